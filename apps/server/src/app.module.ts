@@ -1,0 +1,54 @@
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginSchemaReportingDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
+import { Module, type DynamicModule } from '@nestjs/common';
+import { GraphQLModule } from '@nestjs/graphql';
+import { ScheduleModule } from '@nestjs/schedule';
+import { createErrorFormatter } from '#api';
+import { AuthModule } from '#auth';
+import { ClustersModule } from '#clusters';
+import { ConfigModule, type Environment } from '#config';
+import { DatabaseModule, isDatabaseOutage } from '#database';
+import { HealthController } from './health.controller.js';
+
+export interface AppOptions extends Environment {
+  databaseUrl: string;
+}
+
+@Module({})
+export class AppModule {
+  static forRoot(options: AppOptions): DynamicModule {
+    return {
+      module: AppModule,
+      imports: [
+        ConfigModule.forRoot(options),
+        DatabaseModule.forRoot(options.databaseUrl, options.log),
+        ScheduleModule.forRoot(),
+        GraphQLModule.forRoot<ApolloDriverConfig>({
+          driver: ApolloDriver,
+          autoSchemaFile: true,
+          sortSchema: true,
+          introspection: true,
+          // Nest's own GraphiQL loads from a CDN; /playground is bundled.
+          graphiql: false,
+          includeStacktraceInErrorResponses: false,
+          autoTransformHttpErrors: false,
+          persistedQueries: false,
+          formatError: createErrorFormatter(options.log, isDatabaseOutage),
+          plugins: [
+            ApolloServerPluginCacheControlDisabled(),
+            // Otherwise an APOLLO_KEY meant for another program would send our operations out.
+            ApolloServerPluginUsageReportingDisabled(),
+            ApolloServerPluginSchemaReportingDisabled(),
+          ],
+        }),
+        AuthModule,
+        ClustersModule,
+      ],
+      controllers: [HealthController],
+    };
+  }
+}

@@ -1,0 +1,20 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import { AdminKey } from '#auth';
+import { AppModule, type AppOptions } from './app.module.js';
+import { graphqlBody } from './graphql-body.js';
+import { HttpErrorsFilter } from './http-errors.filter.js';
+import { nestLogger } from './nest-logger.js';
+
+/** The whole server, migrated and ready to listen. */
+export async function createApp(options: AppOptions): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(
+    AppModule.forRoot(options),
+    new ExpressAdapter(),
+    { logger: nestLogger(options.log), bodyParser: false, abortOnError: false, forceCloseConnections: true },
+  );
+  app.useGlobalFilters(new HttpErrorsFilter(options.log));
+  app.use('/graphql', app.get(AdminKey).middleware, graphqlBody);
+  return app;
+}

@@ -1,0 +1,60 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** What each library may import. Data flows clusters -> collection -> processing -> storage -> query. */
+const allowedImports = {
+  config: [],
+  postgres: [],
+  kubernetes: [],
+  database: ['config', 'migrations'],
+  auth: ['config'],
+  api: ['config', 'kubernetes'],
+  processing: ['kubernetes'],
+  clusters: ['config', 'api', 'kubernetes'],
+  storage: ['config', 'kubernetes', 'processing'],
+  collection: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
+  query: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
+};
+
+const tests = ['**/*.spec.ts', 'test/**/*.ts'];
+
+const importDirection = Object.entries(allowedImports).map(([library, allowed]) => ({
+  files: [`libs/${library}/**/*.ts`],
+  ignores: tests,
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^#(?!(${['package', ...allowed].join('|')})$)`,
+            message: `Imports run one way: ${library} may use ${allowed.join(', ') || 'no other library'}.`,
+          },
+          { regex: '^\\.\\./.*(src|apps|test)/', message: 'Reach a library through its entry point.' },
+        ],
+      },
+    ],
+  },
+}));
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    ignores: tests,
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  { files: tests, extends: [typescript.configs.recommended] },
+  importDirection,
+);

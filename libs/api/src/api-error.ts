@@ -1,0 +1,12 @@
+import { GraphQLError } from 'graphql';
+
+export type ApiErrorCode = 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'UNAUTHENTICATED' | 'DATABASE_UNAVAILABLE';
+
+/** An error meant for the caller. Any other is logged, and the caller gets only a reference to it. */
+export class ApiError extends GraphQLError {
+  constructor(code: ApiErrorCode, message: string) {
+    super(message, { extensions: { code } });
+  }
+}
+
+export const badInput = (message: string): ApiError => new ApiError('BAD_USER_INPUT', message);

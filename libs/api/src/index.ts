@@ -1,0 +1,6 @@
+export { ApiError, badInput } from './api-error.js';
+export { createErrorFormatter } from './format-error.js';
+export { Label, selectorArgument, toLabelList } from './label.js';
+export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';
+export { DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
+export { UserError, UserErrorCode } from './user-error.js';

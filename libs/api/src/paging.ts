@@ -1,0 +1,88 @@
+import type { Type } from '@nestjs/common';
+import { ArgsType, Field, Int, ObjectType } from '@nestjs/graphql';
+import type { z } from 'zod';
+import { ApiError, badInput } from './api-error.js';
+
+const MAX_PAGE_SIZE = 1000;
+
+@ObjectType({ description: 'Where a page ends.' })
+export class PageInfo {
+  @Field({ description: 'Whether more items follow.' })
+  hasNextPage!: boolean;
+
+  @Field(() => String, {
+    nullable: true,
+    description: 'Pass it as `after`, with the same arguments, for the next page. Null on an empty page.',
+  })
+  endCursor!: string | null;
+}
+
+@ArgsType()
+export class PageArgs {
+  @Field(() => Int, {
+    nullable: true,
+    defaultValue: 100,
+    description: `The most items to return, up to ${MAX_PAGE_SIZE}.`,
+  })
+  first!: number | null;
+
+  @Field(() => String, { nullable: true, description: 'The `endCursor` of the page before.' })
+  after?: string | null;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** A function is called only if the field is selected. */
+  totalCount: number | null | (() => Promise<number>);
+  pageInfo: PageInfo;
+}
+
+/** The base class of a GraphQL page of `item`. */
+export function PageOf<Item>(item: Type<Item>): Type<Page<Item>> {
+  @ObjectType({ isAbstract: true })
+  class PageBase implements Page<Item> {
+    @Field(() => [item], { description: 'The items on this page.' })
+    items!: Item[];
+
+    @Field(() => Int, { nullable: true, description: 'How many items match, over all pages.' })
+    totalCount!: Page<Item>['totalCount'];
+
+    @Field(() => PageInfo, { description: 'Where this page ends.' })
+    pageInfo!: PageInfo;
+  }
+  return PageBase;
+}
+
+export function pageSize(first: number | null, fallback = 100): number {
+  const size = first ?? fallback;
+  if (size < 0) throw badInput('first must not be negative.');
+  if (size > MAX_PAGE_SIZE) {
+    throw new ApiError(
+      'LIMIT_EXCEEDED',
+      `first may be at most ${MAX_PAGE_SIZE}. Ask for fewer, and follow pageInfo.endCursor for the rest.`,
+    );
+  }
+  return size;
+}
+
+/** Cuts a page from `candidates`, which holds more than `size` items if another page follows. */
+export function cutPage<Item>(
+  candidates: readonly Item[],
+  size: number,
+  cursorOf: (item: Item) => unknown,
+): Pick<Page<Item>, 'items' | 'pageInfo'> {
+  const items = candidates.slice(0, size);
+  const last = items.at(-1);
+  const endCursor =
+    last === undefined ? null : Buffer.from(JSON.stringify(cursorOf(last))).toString('base64url');
+  return { items, pageInfo: { hasNextPage: candidates.length > size, endCursor } };
+}
+
+export function decodeCursor<Cursor>(after: PageArgs['after'], schema: z.ZodType<Cursor>): Cursor | null {
+  if (!after) return null;
+  try {
+    return schema.parse(JSON.parse(Buffer.from(after, 'base64url').toString()));
+  } catch {
+    throw badInput('after is not a cursor of this query. Pass pageInfo.endCursor, with the same arguments.');
+  }
+}

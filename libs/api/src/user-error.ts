@@ -1,0 +1,38 @@
+import { Field, ObjectType, registerEnumType } from '@nestjs/graphql';
+
+export enum UserErrorCode {
+  INVALID = 'INVALID',
+  NAME_TAKEN = 'NAME_TAKEN',
+  SERVER_TAKEN = 'SERVER_TAKEN',
+  NOT_FOUND = 'NOT_FOUND',
+  UNSUPPORTED_CREDENTIALS = 'UNSUPPORTED_CREDENTIALS',
+}
+
+registerEnumType(UserErrorCode, {
+  name: 'UserErrorCode',
+  description: 'Why a mutation was refused.',
+  valuesMap: {
+    INVALID: { description: 'The value is malformed, missing, or at odds with another.' },
+    NAME_TAKEN: { description: 'Another cluster has this name.' },
+    SERVER_TAKEN: { description: 'Another cluster has this server.' },
+    NOT_FOUND: { description: 'Nothing has this id.' },
+    UNSUPPORTED_CREDENTIALS: {
+      description: 'The kubeconfig needs a program, a file or a proxy, which the server never uses.',
+    },
+  },
+});
+
+@ObjectType({ description: 'A fault in the input of a mutation. When there is one, nothing was saved.' })
+export class UserError {
+  @Field(() => UserErrorCode, { description: 'The kind of fault.' })
+  code!: UserErrorCode;
+
+  @Field(() => [String], {
+    nullable: true,
+    description: 'The path to the argument at fault, such as ["input", "connection", "token"].',
+  })
+  field!: string[] | null;
+
+  @Field({ description: 'The cause, and what to do about it.' })
+  message!: string;
+}

@@ -1,0 +1,2 @@
+export { AdminKey } from './admin-key.js';
+export { AuthModule } from './auth.module.js';

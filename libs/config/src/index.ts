@@ -1,0 +1,14 @@
+export { Clock } from './clock.js';
+export { ConfigModule, type Environment } from './config.module.js';
+export { duration } from './duration.js';
+export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-files.js';
+export { createLog, Log } from './log.js';
+export { packageRoot, version } from './package-info.js';
+export {
+  parseSettings,
+  Settings,
+  settingSources,
+  StartupError,
+  type GivenSettings,
+  type SettingName,
+} from './settings.js';

@@ -1,0 +1,28 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { StartupError } from './settings.js';
+
+export const adminKeyPath = (dataDir: string): string => join(dataDir, 'admin.key');
+export const secretKeyPath = (dataDir: string): string => join(dataDir, 'secret.key');
+
+export function readKey(path: string): string {
+  const key = readFileSync(path, 'utf8').trim();
+  if (!key) throw new StartupError(`${path} is empty. Restore it, or delete it to have a new key made.`);
+  return key;
+}
+
+export function readOrCreateKey(path: string): string {
+  if (!existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // Linking a finished file never leaves half a key, and never replaces another process's.
+    const draft = `${path}.${process.pid}`;
+    writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
+    try {
+      linkSync(draft, path);
+    } finally {
+      rmSync(draft);
+    }
+  }
+  return readKey(path);
+}

@@ -1,0 +1,132 @@
+import { resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { duration } from './duration.js';
+
+const HOUR_MS = 3_600_000;
+const LISTEN_ADVICE = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';
+
+const listenAddress = z
+  .string()
+  .regex(/^(\[[0-9a-f:.]+\]|[\w.-]+):\d{1,5}$/i, LISTEN_ADVICE)
+  .transform((text) => {
+    const colon = text.lastIndexOf(':');
+    return { host: text.slice(0, colon).replace(/[[\]]/g, ''), port: Number(text.slice(colon + 1)) };
+  })
+  .refine(({ port }) => port <= 65_535, 'has a port above 65535');
+
+const key = z
+  .string()
+  .min(16, 'must have at least 16 characters; `openssl rand -hex 32` makes a good one')
+  .regex(/^[!-~]*$/, 'must be printable ASCII without spaces');
+
+const schema = z.object({
+  listen: listenAddress.prefault('127.0.0.1:4000'),
+  dataDir: z
+    .string()
+    .default(envPaths('kubetide', { suffix: '' }).data)
+    .transform((path) => resolve(path)),
+  databaseUrl: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must be a URL such as postgres://user:password@host:5432/database')
+    .optional(),
+  adminKey: key.optional(),
+  secretKey: key.optional(),
+  intervalMs: duration
+    .pipe(
+      z
+        .number()
+        .min(10_000, { error: "must be at least 10s, the kubelet's fastest refresh", abort: true })
+        .refine(
+          (ms) => ms % 1000 === 0 && HOUR_MS % ms === 0,
+          'must be whole seconds that divide an hour, such as 15s, 30s, 1m or 5m',
+        ),
+    )
+    .prefault('1m'),
+  logLevel: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent'))
+    .default('info'),
+});
+
+/** The settings as the operator gave them. A key that is absent comes from the data folder. */
+export type GivenSettings = z.output<typeof schema>;
+export type SettingName = keyof GivenSettings;
+
+interface SettingSource {
+  variable: string;
+  /** The keys have none, because other users can read a command line. */
+  flag?: string;
+  help: string;
+}
+
+export const settingSources: Record<SettingName, SettingSource> = {
+  listen: {
+    variable: 'KUBETIDE_LISTEN',
+    flag: '--listen <host:port>',
+    help: 'address to serve on (default: 127.0.0.1:4000)',
+  },
+  dataDir: {
+    variable: 'KUBETIDE_DATA_DIR',
+    flag: '--data-dir <path>',
+    help: "folder for the keys and the private database (default: the user's data folder)",
+  },
+  databaseUrl: {
+    variable: 'KUBETIDE_DATABASE_URL',
+    flag: '--database-url <url>',
+    help: 'PostgreSQL to use (default: a private one in the data folder)',
+  },
+  intervalMs: {
+    variable: 'KUBETIDE_INTERVAL',
+    flag: '--interval <duration>',
+    help: 'time between rounds of collection (default: 1m)',
+  },
+  logLevel: {
+    variable: 'KUBETIDE_LOG_LEVEL',
+    flag: '--log-level <level>',
+    help: 'debug, info, warn, error or silent (default: info)',
+  },
+  adminKey: { variable: 'KUBETIDE_ADMIN_KEY', help: 'key for the API (default: generated at first start)' },
+  secretKey: {
+    variable: 'KUBETIDE_SECRET_KEY',
+    help: 'encrypts stored credentials (default: generated; required with a database URL)',
+  },
+};
+
+/** A reason not to start that the operator can mend; shown without a stack trace. */
+export class StartupError extends Error {}
+
+/** Flags win over variables, and an empty value is an absent one. Problems name the setting, never its value. */
+export function parseSettings(
+  environment: Record<string, string | undefined>,
+  flags: Partial<Record<SettingName, string>> = {},
+): GivenSettings {
+  const given: Partial<Record<SettingName, string>> = {};
+  for (const name of schema.keyof().options) {
+    given[name] = (flags[name] ?? environment[settingSources[name].variable])?.trim() || undefined;
+  }
+
+  const result = schema.safeParse(given);
+  const problems = (result.error?.issues ?? []).map(({ path, message }) => {
+    const { variable, flag } = settingSources[path[0] as SettingName];
+    return `${variable}${flag ? ` (${flag.replace(/ .*/, '')})` : ''} ${message}`;
+  });
+  if (given.databaseUrl && !given.secretKey) {
+    problems.push(
+      'KUBETIDE_SECRET_KEY is required with a database URL, since the credentials in that database ' +
+        'would be lost with this data folder; `openssl rand -hex 32` makes a good one',
+    );
+  }
+  if (!result.success || problems.length > 0) {
+    throw new StartupError(['These settings need mending:', ...problems].join('\n  '));
+  }
+  return result.data;
+}
+
+/** What the running server's modules need. */
+export abstract class Settings {
+  abstract readonly adminKey: string;
+  abstract readonly secretKey: string;
+  abstract readonly intervalMs: number;
+}

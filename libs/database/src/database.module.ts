@@ -1,0 +1,75 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import pRetry from 'p-retry';
+import { DataSource, type DataSourceOptions } from 'typeorm';
+import { Log, StartupError } from '#config';
+import { migrations } from '#migrations';
+import { migrateUnderLock } from './migrate.js';
+import { isDatabaseOutage } from './outage.js';
+
+const OLDEST_POSTGRES = 15;
+
+async function connect(options: DataSourceOptions, log: Log): Promise<DataSource> {
+  try {
+    // A database that starts alongside the server may need a few seconds.
+    return await pRetry(() => new DataSource(options).initialize(), {
+      retries: 4,
+      minTimeout: 500,
+      shouldRetry: ({ error }) => isDatabaseOutage(error),
+      onFailedAttempt: ({ error }) => log.warn({ reason: error.message }, 'Cannot connect to the database'),
+    });
+  } catch (error) {
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new StartupError(`Cannot connect to the database: ${message || code || 'no reason given'}`);
+  }
+}
+
+async function requireSupportedVersion(dataSource: DataSource): Promise<void> {
+  const [{ major }] = await dataSource.query<[{ major: number }]>(
+    `SELECT current_setting('server_version_num')::int / 10000 AS major`,
+  );
+  if (major < OLDEST_POSTGRES) {
+    throw new StartupError(
+      `The database is PostgreSQL ${major}; kubetide needs ${OLDEST_POSTGRES} or later.`,
+    );
+  }
+}
+
+async function open(options: DataSourceOptions, log: Log): Promise<DataSource> {
+  const dataSource = await connect(options, log);
+  try {
+    await requireSupportedVersion(dataSource);
+    await migrateUnderLock(dataSource, log);
+    return dataSource;
+  } catch (error) {
+    await dataSource.destroy();
+    throw error;
+  }
+}
+
+@Module({})
+export class DatabaseModule {
+  static forRoot(url: string, log: Log): DynamicModule {
+    const typeOrm = TypeOrmModule.forRootAsync({
+      useFactory: () => ({
+        type: 'postgres',
+        url,
+        applicationName: 'kubetide',
+        autoLoadEntities: true,
+        migrations,
+        synchronize: false,
+        installExtensions: false,
+        // Ids and counts stay far below 2^53.
+        parseInt8: true,
+        poolSize: 16,
+        connectTimeoutMS: 10_000,
+        extra: { keepAlive: true, keepAliveInitialDelayMillis: 10_000, idleTimeoutMillis: 90_000 },
+        poolErrorHandler: (error: Error) =>
+          log.debug({ reason: error.message }, 'A database connection broke'),
+        toRetry: () => false,
+      }),
+      dataSourceFactory: (options) => open(options as DataSourceOptions, log),
+    });
+    return { module: DatabaseModule, imports: [typeOrm] };
+  }
+}

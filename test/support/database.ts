@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+
+export async function sql(url, text, parameters = []) {
+  const client = new pg.Client({ connectionString: url });
+  await client.connect();
+  try {
+    return (await client.query(text, parameters)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function startServer() {
+  const given = process.env.KUBETIDE_TEST_DATABASE_URL;
+  if (given) return { url: given, stop: async () => {} };
+
+  const { startPrivatePostgres } = await import('#postgres');
+  const dataDir = await mkdtemp(join(tmpdir(), 'kubetide-test-'));
+  const quiet = () => {};
+  const server = await startPrivatePostgres({ dataDir, log: { info: quiet, warn: quiet, error: quiet } });
+  return {
+    url: server.url,
+    async stop() {
+      await server.stop();
+      await rm(dataDir, { recursive: true });
+    },
+  };
+}
+
+/** A real PostgreSQL for one test file, which hands out empty databases. */
+export async function startPostgres() {
+  const server = await startServer();
+  const names = [];
+  return {
+    async createDatabase() {
+      const name = `test_${randomUUID().replaceAll('-', '')}`;
+      await sql(server.url, `CREATE DATABASE ${name}`);
+      names.push(name);
+      const url = new URL(server.url);
+      url.pathname = `/${name}`;
+      return url.href;
+    },
+    async stop() {
+      for (const name of names) await sql(server.url, `DROP DATABASE ${name} WITH (FORCE)`);
+      await server.stop();
+    },
+  };
+}
