@@ -1,0 +1,72 @@
+import { Field, ID, ObjectType } from '@nestjs/graphql';
+import { DateTimeScalar } from '#api';
+import type { ClusterEntity } from './cluster.entity.js';
+import { AuthenticationKind } from './credentials.js';
+import { MetricSource } from './metric-source.js';
+
+@ObjectType({ description: 'A registered Kubernetes cluster. Its credentials are never returned.' })
+export class Cluster {
+  @Field(() => ID, { description: 'Stays through renames, and is never reused.' })
+  id!: number;
+
+  @Field({ description: 'Unique, whatever the letter case.' })
+  name!: string;
+
+  @Field({ description: "The API server's URL, normalised." })
+  server!: string;
+
+  @Field(() => MetricSource, { description: 'Where its metrics are read.' })
+  source!: MetricSource;
+
+  @Field({ description: 'False while collection is paused.' })
+  enabled!: boolean;
+
+  @Field(() => AuthenticationKind, { description: 'The kind of credentials that are stored.' })
+  authentication!: AuthenticationKind;
+
+  @Field(() => DateTimeScalar, {
+    nullable: true,
+    description: 'When the token or client certificate expires. Null if it does not say.',
+  })
+  credentialsExpireAt!: Date | null;
+
+  @Field({
+    description: "Whether a certificate authority is stored, to be trusted in place of the system's.",
+  })
+  hasCertificateAuthority!: boolean;
+
+  @Field(() => String, {
+    nullable: true,
+    description: "The name expected in the server's certificate, if not the host in server.",
+  })
+  tlsServerName!: string | null;
+
+  @Field({ description: "True if the server's certificate is not verified." })
+  insecureSkipTlsVerify!: boolean;
+
+  @Field(() => DateTimeScalar, { description: 'When it was registered.' })
+  createdAt!: Date;
+
+  labelMap!: Record<string, string>;
+
+  /** Rises whenever the connection or the source changes, or a rebuilt cluster is accepted. */
+  connectionVersion!: number;
+}
+
+export function toCluster(row: ClusterEntity): Cluster {
+  return {
+    id: row.id,
+    name: row.name,
+    server: row.server,
+    source: row.source,
+    enabled: row.enabled,
+    authentication: row.authentication,
+    credentialsExpireAt: row.credentialsExpireAt,
+    hasCertificateAuthority: row.certificateAuthority !== null,
+    tlsServerName: row.tlsServerName,
+    insecureSkipTlsVerify: row.insecureSkipTlsVerify,
+    createdAt: row.createdAt,
+    labelMap: row.labels,
+    connectionVersion: row.connectionVersion,
+  };
+}

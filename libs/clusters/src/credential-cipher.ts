@@ -1,0 +1,58 @@
+import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Settings } from '#config';
+import type { Credentials } from './credentials.js';
+
+// An envelope is: version, nonce, tag, ciphertext. The version fixes the cipher and the key derivation.
+const VERSION = 1;
+const CIPHER = 'aes-256-gcm';
+const KEY_BYTES = 32;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const TAG_START = 1 + NONCE_BYTES;
+const CIPHERTEXT_START = TAG_START + TAG_BYTES;
+// Fixed, since every replica must derive the same key from the setting alone.
+const SALT = 'kubetide cluster credentials';
+const SCRYPT_COST = { N: 2 ** 15, r: 8, p: 1, maxmem: 64 * 1024 * 1024 };
+
+/** A cluster's credentials cannot be had. The message is fit for operators. */
+export class CredentialsError extends Error {
+  override readonly name = 'CredentialsError';
+}
+
+/** Envelopes are bound to their server, so that editing the database cannot send a token elsewhere. */
+@Injectable()
+export class CredentialCipher {
+  readonly #key: Buffer;
+
+  constructor(settings: Settings) {
+    this.#key = scryptSync(settings.secretKey, SALT, KEY_BYTES, SCRYPT_COST);
+  }
+
+  seal(credentials: Credentials, server: string): Buffer {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(server));
+    const ciphertext = Buffer.concat([cipher.update(JSON.stringify(credentials)), cipher.final()]);
+    return Buffer.concat([Buffer.of(VERSION), nonce, cipher.getAuthTag(), ciphertext]);
+  }
+
+  /** Null if the envelope is damaged, of another version, or was sealed with another key or server. */
+  open(envelope: Buffer | null, server: string): Credentials | null {
+    if (envelope?.[0] !== VERSION) return null;
+    try {
+      const nonce = envelope.subarray(1, TAG_START);
+      const decipher = createDecipheriv(CIPHER, this.#key, nonce, { authTagLength: TAG_BYTES })
+        .setAAD(Buffer.from(server))
+        .setAuthTag(envelope.subarray(TAG_START, CIPHERTEXT_START));
+      const text = Buffer.concat([decipher.update(envelope.subarray(CIPHERTEXT_START)), decipher.final()]);
+      return JSON.parse(text.toString()) as Credentials;
+    } catch {
+      return null;
+    }
+  }
+}
+
+export const UNREADABLE_CREDENTIALS = {
+  message: 'The stored credentials cannot be decrypted, most likely because KUBETIDE_SECRET_KEY has changed.',
+  remedy: 'Restore that key, or enter the credentials again with clusterUpdate.',
+};

@@ -1,0 +1,30 @@
+import { X509Certificate } from 'node:crypto';
+import { registerEnumType } from '@nestjs/graphql';
+import type { Connection } from '#kubernetes';
+import { jwtExpiry } from './jwt.js';
+
+/** The secret part of a connection. A kubeconfig may bring both kinds, as those of AKS do. */
+export type Credentials = Pick<Connection, 'token' | 'clientCertificate' | 'clientKey'>;
+
+export enum AuthenticationKind {
+  TOKEN = 'TOKEN',
+  CLIENT_CERTIFICATE = 'CLIENT_CERTIFICATE',
+}
+
+registerEnumType(AuthenticationKind, {
+  name: 'AuthenticationKind',
+  description: 'How kubetide signs in to a cluster.',
+  valuesMap: {
+    TOKEN: { description: 'With a bearer token.' },
+    CLIENT_CERTIFICATE: { description: 'With a TLS client certificate and its key.' },
+  },
+});
+
+/** Given both, the API server goes by the certificate. */
+export const authenticationKind = ({ clientCertificate }: Credentials): AuthenticationKind =>
+  clientCertificate ? AuthenticationKind.CLIENT_CERTIFICATE : AuthenticationKind.TOKEN;
+
+export function credentialsExpiry({ token, clientCertificate }: Credentials): Date | null {
+  if (clientCertificate) return new Date(new X509Certificate(clientCertificate).validTo);
+  return token ? jwtExpiry(token) : null;
+}

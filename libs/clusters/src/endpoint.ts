@@ -1,0 +1,32 @@
+import type { Connection } from '#kubernetes';
+import type { Credentials } from './credentials.js';
+
+/** The part of a connection that is no secret: where the API server is, and how it is recognised. */
+export interface Endpoint {
+  server: string;
+  certificateAuthority: string | null;
+  tlsServerName: string | null;
+  insecureSkipTlsVerify: boolean;
+}
+
+export function toConnection(endpoint: Endpoint, credentials: Credentials): Connection {
+  const { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify } = endpoint;
+  return {
+    server,
+    ...credentials,
+    // A stored authority lies unused while verification is off.
+    ...(certificateAuthority && !insecureSkipTlsVerify && { certificateAuthority }),
+    ...(tlsServerName && { tlsServerName }),
+    insecureSkipTlsVerify,
+  };
+}
+
+/** The change, if any, by which stored credentials could reach a party that they did not reach before. */
+export function exposingChange(before: Endpoint, after: Endpoint): string | null {
+  if (after.server !== before.server) return 'the server changes';
+  if (after.tlsServerName !== before.tlsServerName) return 'tlsServerName changes';
+  if (before.insecureSkipTlsVerify) return null;
+  if (after.insecureSkipTlsVerify) return 'TLS verification is turned off';
+  if (after.certificateAuthority !== before.certificateAuthority) return 'the certificate authority changes';
+  return null;
+}

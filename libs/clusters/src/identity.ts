@@ -1,0 +1,30 @@
+import { Not, type Repository } from 'typeorm';
+import type { ClusterEntity } from './cluster.entity.js';
+
+export interface IdentityProblem {
+  message: string;
+  remedy: string;
+}
+
+/** Why the cluster with this kube-system UID must not be collected as `entry` (null: as a new one). */
+export async function identityProblem(
+  rows: Repository<ClusterEntity>,
+  entry: Pick<ClusterEntity, 'id' | 'uid'> | null,
+  uid: string,
+): Promise<IdentityProblem | null> {
+  if (entry?.uid === uid) return null;
+  const twin = await rows.findOneBy({ uid, ...(entry && { id: Not(entry.id) }) });
+  if (twin) {
+    return {
+      message: `This is the same cluster as "${twin.name}", and no cluster is collected twice.`,
+      remedy: `Keep only one entry for it. If its address has changed, update the server of "${twin.name}".`,
+    };
+  }
+  if (!entry?.uid) return null;
+  return {
+    message: 'The server is not the cluster that was collected before: its kube-system has another UID.',
+    remedy:
+      'If the cluster was rebuilt, call clusterUpdate with acceptRebuiltCluster: true to carry on its ' +
+      'history. Otherwise correct the server.',
+  };
+}

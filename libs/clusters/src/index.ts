@@ -1,0 +1,5 @@
+export { Cluster } from './cluster.js';
+export { ClusterRegistry } from './cluster-registry.js';
+export { ClustersModule } from './clusters.module.js';
+export { CredentialsError } from './credential-cipher.js';
+export { MetricSource } from './metric-source.js';
