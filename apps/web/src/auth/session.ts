@@ -1,0 +1,119 @@
+import { withStorage } from '../browser-storage.js';
+import { keyInLink } from './key-text.js';
+
+export const GRAPHQL_PATH = '/graphql';
+
+// Not a cookie: those go to every port of a host, and along with requests that other sites start.
+const STORAGE_NAME = 'kubetide:admin-key';
+const CHECK_TIMEOUT_MS = 10_000;
+
+export type SignInProblem = 'refused' | 'unreachable';
+
+export type SessionState =
+  | { status: 'checking' }
+  | { status: 'signed-in'; key: string }
+  | { status: 'signed-out'; problem?: SignInProblem; keyToRetry?: string };
+
+const rememberedKey = (): string | null => withStorage((storage) => storage.getItem(STORAGE_NAME));
+
+function takeKeyFromAddress(): string | null {
+  const key = keyInLink(location.hash);
+  if (key !== null) history.replaceState(history.state, '', location.pathname + location.search);
+  return key;
+}
+
+function fetchWithKey(key: string, input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const headers = new Headers(init?.headers);
+  headers.set('Authorization', `Bearer ${key}`);
+  return fetch(input, { ...init, headers });
+}
+
+async function problemWithKey(key: string): Promise<SignInProblem | null> {
+  // No key has other characters, and fetch would throw on some as if the network had failed.
+  if (!/^[!-~]+$/.test(key)) return 'refused';
+  try {
+    const response = await fetchWithKey(key, GRAPHQL_PATH, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify({ query: '{ __typename }' }),
+      signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
+    });
+    if (response.status === 401) return 'refused';
+    return response.ok ? null : 'unreachable';
+  } catch {
+    return 'unreachable';
+  }
+}
+
+/** Holds the admin key for one page, in step with the other tabs of its origin. */
+export class Session {
+  private current: SessionState = { status: 'checking' };
+  private readonly listeners = new Set<() => void>();
+  private latestAttempt = 0;
+
+  constructor() {
+    addEventListener('hashchange', () => {
+      const key = takeKeyFromAddress();
+      if (key) void this.signIn(key);
+    });
+    addEventListener('storage', (event) => {
+      if (event.key === STORAGE_NAME || event.key === null) this.resume(rememberedKey());
+    });
+    this.resume(takeKeyFromAddress() || rememberedKey());
+  }
+
+  readonly state = (): SessionState => this.current;
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  /** Remembers a key only once the server has accepted it, so that a stale link cannot replace a good one. */
+  async signIn(key: string): Promise<void> {
+    const attempt = ++this.latestAttempt;
+    const problem = await problemWithKey(key);
+    if (attempt !== this.latestAttempt) return;
+    if (problem === 'refused') {
+      this.refuse(key);
+    } else if (problem === 'unreachable') {
+      this.enter({ status: 'signed-out', problem, keyToRetry: key });
+    } else {
+      withStorage((storage) => storage.setItem(STORAGE_NAME, key));
+      this.enter({ status: 'signed-in', key });
+    }
+  }
+
+  signOut(): void {
+    withStorage((storage) => storage.removeItem(STORAGE_NAME));
+    this.resume(null);
+  }
+
+  /** `fetch` with the key added. A refusal, as after the server's key has changed, ends the session. */
+  readonly fetch: typeof fetch = async (input, init) => {
+    const sentIn = this.current;
+    if (sentIn.status !== 'signed-in') throw new Error('Sign in first.');
+    const response = await fetchWithKey(sentIn.key, input, init);
+    if (response.status === 401 && this.current === sentIn) this.refuse(sentIn.key);
+    return response;
+  };
+
+  private resume(key: string | null): void {
+    if (key) {
+      void this.signIn(key);
+      return;
+    }
+    this.latestAttempt++;
+    this.enter({ status: 'signed-out' });
+  }
+
+  private refuse(key: string): void {
+    if (rememberedKey() === key) withStorage((storage) => storage.removeItem(STORAGE_NAME));
+    this.enter({ status: 'signed-out', problem: 'refused' });
+  }
+
+  private enter(state: SessionState): void {
+    this.current = state;
+    for (const listener of this.listeners) listener();
+  }
+}

@@ -1,0 +1,51 @@
+import { useState, useTransition, type ReactNode, type SubmitEvent } from 'react';
+import { keyInPastedText } from './key-text.js';
+import type { SignInProblem } from './session.js';
+import './sign-in-form.css';
+
+const problemMessages: Record<SignInProblem, string> = {
+  refused: 'That is not the admin key of this server.',
+  unreachable: 'The server did not answer. Check that it is running, then try again.',
+};
+
+interface SignInFormProps {
+  problem?: SignInProblem;
+  initialKey?: string;
+  signIn: (key: string) => Promise<void>;
+}
+
+export function SignInForm({ problem, initialKey = '', signIn }: SignInFormProps): ReactNode {
+  const [text, setText] = useState(initialKey);
+  const [checking, startChecking] = useTransition();
+
+  function submit(event: SubmitEvent): void {
+    event.preventDefault();
+    startChecking(() => signIn(keyInPastedText(text)));
+  }
+
+  return (
+    <main className="sign-in">
+      <form onSubmit={submit}>
+        <h1>Sign in to kubetide</h1>
+        <label htmlFor="admin-key">Admin key</label>
+        <input
+          id="admin-key"
+          type="password"
+          autoComplete="current-password"
+          autoFocus
+          required
+          aria-describedby="key-help"
+          aria-invalid={problem === 'refused'}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+        {problem && !checking && <p role="alert">{problemMessages[problem]}</p>}
+        <button disabled={checking}>Sign in</button>
+        <p id="key-help">
+          The key is in the file <code>admin.key</code> in the server’s data folder, or is the value of{' '}
+          <code>KUBETIDE_ADMIN_KEY</code> if that is set. This browser remembers it until you sign out.
+        </p>
+      </form>
+    </main>
+  );
+}

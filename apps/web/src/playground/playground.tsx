@@ -1,0 +1,48 @@
+import { createTransport } from '@graphiql/toolkit';
+import { GraphiQL, HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN } from 'graphiql';
+import 'graphiql/style.css';
+import { useMemo, type ReactNode } from 'react';
+import { GRAPHQL_PATH, type Session } from '../auth/session.js';
+import iconUrl from '../icon.svg';
+import { exampleTabs } from './example-tabs.js';
+import './playground.css';
+import { workspaceStorage } from './workspace-storage.js';
+
+// Collections are left out: they save variables, credentials and all, past workspaceStorage.
+const plugins = [HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN];
+
+export function Playground({ session }: { session: Session }): ReactNode {
+  // GraphiQL never sees the key, so it can neither show nor save it.
+  const transport = useMemo(
+    () =>
+      createTransport({
+        url: GRAPHQL_PATH,
+        fetch: session.fetch,
+        supportedMethods: ['POST'],
+        enableIncrementalDelivery: false,
+      }),
+    [session],
+  );
+
+  return (
+    <GraphiQL
+      transport={transport}
+      plugins={plugins}
+      storage={workspaceStorage}
+      defaultTabs={exampleTabs}
+      defaultQuery=""
+      defaultEditorToolsVisibility="variables"
+      isHeadersEditorEnabled={false}
+      showPersistHeadersSettings={false}
+      brand={
+        <>
+          <img src={iconUrl} alt="" width={20} height={20} />
+          <span className="graphiql-top-bar-wordmark">kubetide</span>
+          <button type="button" className="sign-out" onClick={() => session.signOut()}>
+            Sign out
+          </button>
+        </>
+      }
+    />
+  );
+}

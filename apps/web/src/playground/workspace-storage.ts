@@ -1,0 +1,33 @@
+import type { Storage as GraphiQLStorage } from '@graphiql/toolkit';
+import { withStorage } from '../browser-storage.js';
+import { redactCredentials } from './redact-credentials.js';
+
+const EDITOR_TEXTS = ['graphiql:query', 'graphiql:variables'];
+const LISTS_OF_EDITOR_TEXTS = ['graphiql:tabState', 'graphiql:queries', 'graphiql:favorites'];
+
+function redactItem(name: string, value: string): string {
+  if (EDITOR_TEXTS.includes(name)) return redactCredentials(value);
+  if (!LISTS_OF_EDITOR_TEXTS.includes(name)) return value;
+  return JSON.stringify(JSON.parse(value), (_name, member: unknown) =>
+    typeof member === 'string' ? redactCredentials(member) : member,
+  );
+}
+
+const savedNames = (): string[] =>
+  (withStorage((storage) => Object.keys(storage)) ?? []).filter((name) => name.startsWith('graphiql:'));
+
+/** Keeps tabs and history between visits, but no cluster's token, which is close to cluster admin. */
+export const workspaceStorage: GraphiQLStorage = {
+  getItem: (name) => withStorage((storage) => storage.getItem(name)),
+  // Left to throw: GraphiQL catches that, and trims its history when the quota is the cause.
+  setItem: (name, value) => localStorage.setItem(name, redactItem(name, value)),
+  removeItem(name) {
+    withStorage((storage) => storage.removeItem(name));
+  },
+  clear() {
+    for (const name of savedNames()) localStorage.removeItem(name);
+  },
+  get length() {
+    return savedNames().length;
+  },
+};

@@ -1,0 +1,23 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  appType: 'mpa',
+  plugins: [react()],
+  // Lets a worker load its formatter on demand.
+  worker: { format: 'es' },
+  build: {
+    outDir: '../../dist/web',
+    emptyOutDir: true,
+    rolldownOptions: {
+      input: { playground: 'playground.html' },
+      // GraphiQL's "use no memo" is meant for a compiler that has already run.
+      checks: { moduleLevelDirective: false },
+    },
+    // The bundles are published with the package, and their licences ask for the notices to go along.
+    license: { fileName: 'licenses.md' },
+    reportCompressedSize: false,
+    // The editor's largest chunk is over 2 MB.
+    chunkSizeWarningLimit: 3000,
+  },
+});
