@@ -1,0 +1,84 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import { Agent, type RequestOptions } from 'node:https';
+import { isIP } from 'node:net';
+import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
+import { KubeConfig } from '@kubernetes/client-node';
+import { lookupAllowed } from './refused-address.js';
+
+export interface Connection {
+  /** A normalised https URL without a trailing slash. It may have a path. */
+  server: string;
+  token?: string;
+  /** PEM, as are the client's certificate and key. Without it, Node's own authorities are trusted. */
+  certificateAuthority?: string;
+  clientCertificate?: string;
+  clientKey?: string;
+  tlsServerName?: string;
+  insecureSkipTlsVerify?: boolean;
+}
+
+export interface Pool {
+  agent: Agent;
+  /** The headers that authenticate a request. */
+  headers: OutgoingHttpHeaders;
+}
+
+const TCP_KEEP_ALIVE_MS = 15_000;
+/** Node's 250 ms gives up on the first address of a server that is merely far away. */
+const NEXT_ADDRESS_AFTER_MS = 1000;
+
+const base64 = (pem: string | undefined) => pem && Buffer.from(pem).toString('base64');
+
+/** Only inline fields are given, so the Kubernetes client has no file to read and no command to run. */
+function toKubeConfig(connection: Connection): KubeConfig {
+  const name = 'kubetide';
+  const config = new KubeConfig();
+  config.loadFromOptions({
+    clusters: [
+      {
+        name,
+        server: connection.server,
+        caData: base64(connection.certificateAuthority),
+        tlsServerName: connection.tlsServerName,
+        skipTLSVerify: connection.insecureSkipTlsVerify === true,
+      },
+    ],
+    users: [
+      {
+        name,
+        token: connection.token,
+        certData: base64(connection.clientCertificate),
+        keyData: base64(connection.clientKey),
+      },
+    ],
+    contexts: [{ name, cluster: name, user: name }],
+    currentContext: name,
+  });
+  return config;
+}
+
+function expectedName(name: string | undefined): ConnectionOptions {
+  if (!name) return {};
+  if (!isIP(name)) return { servername: name };
+  // TLS has no way to ask for an IP address, but the certificate can still be checked against one.
+  return { checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) };
+}
+
+export async function createPool(connection: Connection): Promise<Pool> {
+  const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
+  await toKubeConfig(connection).applyToHTTPSOptions(options);
+  const { ca, cert, key, servername, rejectUnauthorized, headers } = options;
+
+  // The agent that the Kubernetes client supplies would shake hands for every request.
+  const agent = new Agent({
+    keepAlive: true,
+    keepAliveMsecs: TCP_KEEP_ALIVE_MS,
+    autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
+    lookup: lookupAllowed,
+    secureContext: createSecureContext({ ca, cert, key }),
+    // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
+    rejectUnauthorized: rejectUnauthorized ?? true,
+    ...expectedName(servername),
+  });
+  return { agent, headers };
+}

@@ -1,0 +1,25 @@
+export type { KubernetesObject, V1Node, V1Pod } from '@kubernetes/client-node';
+export {
+  accessManifest,
+  accessObjects,
+  type AccessObject,
+  type AccessOptions,
+  type AccessRule,
+} from './access-manifest.js';
+export type { BackoffOptions } from './backoff.js';
+export { readClusterUid } from './cluster-uid.js';
+export type { Connection } from './connection.js';
+export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
+export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
+export { KubeError, type KubeErrorKind } from './kube-error.js';
+export { labelKeyProblem, labelValueProblem } from './labels.js';
+export { listPages, type ListPage } from './list-pages.js';
+export { parseLabelSelector, SelectorError } from './parse-selector.js';
+export { plainText } from './plain-text.js';
+export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
+export { addQuantities, parseQuantity } from './quantity.js';
+export { isRefusedAddress } from './refused-address.js';
+export { addResources, toResources, type Resources } from './resources.js';
+export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';
+export { MAX_SUMMARY_BYTES, summaryPath } from './summary.js';
+export { WatchedList, type WatchedListOptions } from './watched-list.js';

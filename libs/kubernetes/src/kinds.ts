@@ -1,0 +1,28 @@
+function define<const Name extends string>(kind: Name, group: string, resource: string, namespaced: boolean) {
+  const path = `${group ? `/apis/${group}` : '/api'}/v1/${resource}`;
+  return { kind, group, resource, namespaced, path } as const;
+}
+
+/** Everything that is read from a cluster. `group` is '' for the core API; `path` spans all namespaces. */
+export const kinds = {
+  Node: define('Node', '', 'nodes', false),
+  Namespace: define('Namespace', '', 'namespaces', false),
+  Pod: define('Pod', '', 'pods', true),
+  PersistentVolumeClaim: define('PersistentVolumeClaim', '', 'persistentvolumeclaims', true),
+  Service: define('Service', '', 'services', true),
+  Event: define('Event', '', 'events', true),
+  ReplicaSet: define('ReplicaSet', 'apps', 'replicasets', true),
+  Deployment: define('Deployment', 'apps', 'deployments', true),
+  DaemonSet: define('DaemonSet', 'apps', 'daemonsets', true),
+  StatefulSet: define('StatefulSet', 'apps', 'statefulsets', true),
+  Job: define('Job', 'batch', 'jobs', true),
+  CronJob: define('CronJob', 'batch', 'cronjobs', true),
+} as const;
+
+export type KindName = keyof typeof kinds;
+export type Kind = (typeof kinds)[KindName];
+
+/** The kinds that collection keeps by watch. The others are listed only when asked for. */
+export const INVENTORY_KINDS: readonly Kind[] = Object.values(kinds).filter(
+  ({ kind }) => kind !== 'Service' && kind !== 'Event',
+);

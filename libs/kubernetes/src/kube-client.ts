@@ -1,0 +1,175 @@
+import type { IncomingMessage } from 'node:http';
+import { finished, PassThrough, type Readable } from 'node:stream';
+import { urlToHttpOptions } from 'node:url';
+import { decodedBody, formatBytes, MIB, readBody } from './body.js';
+import { createPool, type Connection, type Pool } from './connection.js';
+import { Deadline } from './deadline.js';
+import { isRecord, parseJson } from './json.js';
+import { KubeError } from './kube-error.js';
+import { quoteWithout, sentence, type Quote } from './quote.js';
+import { isRefusedAddress, refusedAddressError } from './refused-address.js';
+import { replyError } from './reply-error.js';
+import { send } from './send.js';
+import { transportError } from './transport-error.js';
+
+const DEFAULT_MAX_BYTES = 32 * MIB;
+
+/** Parameters that are null or undefined are left out. */
+export type Query = Readonly<Record<string, string | number | boolean | null | undefined>>;
+
+export interface RequestOptions {
+  query?: Query;
+  /** From connecting to the last byte of the body, retries included. */
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** The cap on the body after gunzip; 32 MiB by default. */
+  maxBytes?: number;
+  accept?: string;
+}
+
+export interface StreamOptions {
+  query?: Query;
+  /** Until the headers arrive. After that only the signal ends the stream. */
+  timeoutMs: number;
+  signal: AbortSignal;
+  accept?: string;
+}
+
+interface Call extends Pick<RequestOptions, 'query' | 'accept'> {
+  path: string;
+  encoding: 'gzip' | 'identity';
+  body?: string;
+}
+
+function queryString(query: Query = {}): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined && value !== null) parameters.set(name, String(value));
+  }
+  return parameters.size > 0 ? `?${parameters.toString()}` : '';
+}
+
+/** One cluster's API server, over one pool of connections. Every failure is a KubeError. */
+export class KubeClient {
+  // Truly private, so that logging a client cannot print its credentials.
+  readonly #connection: Connection;
+  #pool: Promise<Pool> | undefined;
+  private readonly url: URL;
+  private readonly quote: Quote;
+  private readonly closing = new AbortController();
+
+  constructor(connection: Connection) {
+    this.#connection = { ...connection };
+    this.url = new URL(connection.server);
+    this.quote = quoteWithout(connection.token);
+  }
+
+  get(path: string, options: RequestOptions): Promise<unknown> {
+    return this.requestJson(path, undefined, options);
+  }
+
+  /** May be sent twice, so it suits only requests that can be repeated, such as access reviews. */
+  post(path: string, body: unknown, options: RequestOptions): Promise<unknown> {
+    return this.requestJson(path, JSON.stringify(body ?? null), options);
+  }
+
+  /** The body as it arrives. Destroying the stream ends the request. */
+  async stream(path: string, { query, accept, timeoutMs, signal }: StreamOptions): Promise<Readable> {
+    const deadline = this.deadline(timeoutMs, signal);
+    try {
+      // A gateway that compresses would hold lines back until its buffer fills.
+      const source = decodedBody(await this.open({ path, query, accept, encoding: 'identity' }, deadline));
+      deadline.stopClock();
+
+      const body = source.pipe(new PassThrough());
+      finished(source, (error) => {
+        if (error) body.destroy(this.failure(error, deadline));
+      });
+      finished(body, () => {
+        deadline.release();
+        source.destroy();
+      });
+      return body;
+    } catch (error) {
+      deadline.release();
+      throw this.failure(error, deadline);
+    }
+  }
+
+  /** The error that a Status object stands for, such as the one in a watch's ERROR event. */
+  errorFromStatus(status: unknown): KubeError {
+    const code = isRecord(status) && typeof status.code === 'number' ? status.code : 500;
+    return replyError(code, {}, JSON.stringify(status ?? null), this.quote);
+  }
+
+  /** Aborts the requests under way, refuses further ones and closes the connections. */
+  close(): void {
+    this.closing.abort();
+    this.#pool?.then(
+      ({ agent }) => agent.destroy(),
+      () => undefined, // The request that needed the pool has reported this.
+    );
+  }
+
+  private async requestJson(
+    path: string,
+    body: string | undefined,
+    options: RequestOptions,
+  ): Promise<unknown> {
+    const { query, accept, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const deadline = this.deadline(timeoutMs, signal);
+    try {
+      const response = await this.open({ path, query, accept, body, encoding: 'gzip' }, deadline);
+      const { text, complete } = await readBody(response, maxBytes);
+      const reply = `The reply from ${this.url.host}`;
+      if (!complete) throw new KubeError('too-large', `${reply} is larger than ${formatBytes(maxBytes)}.`);
+      const parsed = parseJson(text);
+      if (parsed === undefined) {
+        throw new KubeError('malformed', sentence(`${reply} is not JSON`, this.quote(text.slice(0, MIB))));
+      }
+      return parsed;
+    } catch (error) {
+      throw this.failure(error, deadline);
+    } finally {
+      deadline.release();
+    }
+  }
+
+  private async open(
+    { path, query, accept, encoding, body }: Call,
+    deadline: Deadline,
+  ): Promise<IncomingMessage> {
+    const { url, quote } = this;
+    deadline.signal.throwIfAborted();
+    // Node skips the lookup, and so its check, for a literal address.
+    if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.hostname);
+
+    const { agent, headers } = await (this.#pool ??= createPool(this.#connection));
+    const { protocol, hostname, port } = urlToHttpOptions(url);
+    const options = {
+      agent,
+      protocol,
+      hostname,
+      port,
+      method: body === undefined ? 'GET' : 'POST',
+      path: url.pathname.replace(/\/$/, '') + path + queryString(query),
+      headers: {
+        ...headers,
+        accept: accept ?? 'application/json',
+        'accept-encoding': encoding,
+        'user-agent': 'kubetide',
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+      },
+    };
+    return send({ options, body, deadline, host: url.host, quote });
+  }
+
+  private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
+    const message = `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s.`;
+    return new Deadline(timeoutMs, message, signal, this.closing.signal);
+  }
+
+  private failure(error: unknown, deadline: Deadline): KubeError {
+    return deadline.error ?? transportError(error, this.url.host, this.quote);
+  }
+}

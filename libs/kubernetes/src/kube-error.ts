@@ -1,0 +1,47 @@
+export type KubeErrorKind =
+  | 'unreachable'
+  | 'timeout'
+  | 'tls'
+  | 'refused-address'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'not-found'
+  | 'gone'
+  | 'throttled'
+  | 'redirect'
+  | 'http'
+  | 'too-large'
+  | 'malformed'
+  | 'aborted';
+
+interface KubeErrorDetails {
+  status?: number | null;
+  code?: string | null;
+  fromApiServer?: boolean;
+  retryAfterMs?: number | null;
+}
+
+/** A failed exchange with a cluster. It has no `cause`, since Node's errors can carry credentials. */
+export class KubeError extends Error {
+  override readonly name = 'KubeError';
+  /** The HTTP status, if the failure was a reply. */
+  readonly status: number | null;
+  /** Node's code, such as ECONNREFUSED or ERR_TLS_CERT_ALTNAME_INVALID. */
+  readonly code: string | null;
+  /** The body was a Status object, and not a kubelet's or a gateway's text passed through. */
+  readonly fromApiServer: boolean;
+  /** How long the reply asked us to wait. */
+  readonly retryAfterMs: number | null;
+
+  constructor(
+    readonly kind: KubeErrorKind,
+    message: string,
+    details: KubeErrorDetails = {},
+  ) {
+    super(message);
+    this.status = details.status ?? null;
+    this.code = details.code ?? null;
+    this.fromApiServer = details.fromApiServer ?? false;
+    this.retryAfterMs = details.retryAfterMs ?? null;
+  }
+}

@@ -1,0 +1,84 @@
+import type { IncomingMessage } from 'node:http';
+import { request, type Agent, type RequestOptions } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import { readBody } from './body.js';
+import type { Deadline } from './deadline.js';
+import { KubeError } from './kube-error.js';
+import type { Quote } from './quote.js';
+import { replyError } from './reply-error.js';
+import { errorCode, transportError } from './transport-error.js';
+
+const MAX_ERROR_BODY_BYTES = 64 * 1024;
+const MAX_RETRIES = 10;
+/** Keeps `Retry-After: 0` from becoming a tight loop. */
+const MIN_RETRY_WAIT_MS = 100;
+
+export interface Exchange {
+  options: RequestOptions & { agent: Agent };
+  body: string | undefined;
+  deadline: Deadline;
+  /** Host and port, for messages. */
+  host: string;
+  quote: Quote;
+}
+
+/** The server, or a load balancer, had dropped the idle connection that the request was sent on. */
+class StaleSocketError extends KubeError {}
+
+function sendOnce({ options, body, deadline, host, quote }: Exchange): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const outgoing = request({ ...options, signal: deadline.signal }, resolve);
+    outgoing.on('error', (cause) => {
+      const error = transportError(cause, host, quote);
+      const stale = outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(errorCode(cause) ?? '');
+      reject(stale ? new StaleSocketError(error.kind, error.message, error) : error);
+    });
+    // Left alone, a protocol upgrade would end the request with neither a reply nor an error.
+    outgoing.on('upgrade', (_response, socket) => {
+      socket.destroy();
+      reject(new KubeError('malformed', `${host} switched to another protocol instead of answering.`));
+    });
+    outgoing.end(body);
+  });
+}
+
+async function attempt(exchange: Exchange): Promise<IncomingMessage> {
+  const { host, quote } = exchange;
+  const response = await sendOnce(exchange).catch((error: unknown) => {
+    throw transportError(error, host, quote);
+  });
+  const status = response.statusCode ?? 0;
+  if (status >= 200 && status < 300) return response;
+
+  // The status says enough even if the body breaks off.
+  const body = await readBody(response, MAX_ERROR_BODY_BYTES).catch(() => null);
+  throw replyError(status, response.headers, body?.text ?? '', quote);
+}
+
+function dropIdleSockets(agent: Agent): void {
+  for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
+}
+
+/** Resolves with the headers of a successful reply, retrying what is worth retrying within the deadline. */
+export function send(exchange: Exchange): Promise<IncomingMessage> {
+  const { deadline, options } = exchange;
+  let retriedStaleSocket = false;
+
+  async function shouldRetry({ error }: { error: Error }): Promise<boolean> {
+    if (error instanceof StaleSocketError && !retriedStaleSocket) {
+      retriedStaleSocket = true;
+      // The other idle connections have most likely met the same end.
+      dropIdleSockets(options.agent);
+      return true;
+    }
+    if (!(error instanceof KubeError) || error.kind !== 'throttled' || error.retryAfterMs === null)
+      return false;
+    const waitMs = Math.max(error.retryAfterMs, MIN_RETRY_WAIT_MS);
+    if (waitMs >= deadline.remainingMs) return false;
+    await sleep(waitMs, undefined, { signal: deadline.signal });
+    return true;
+  }
+
+  return pRetry(() => attempt(exchange), { retries: MAX_RETRIES, minTimeout: 0, shouldRetry });
+}
