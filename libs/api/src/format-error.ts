@@ -6,14 +6,28 @@ import { ApiError } from './api-error.js';
 
 /** graphql-js quotes the offending input in these messages, and that input may hold a token or a key. */
 const QUOTED_INPUT: [pattern: RegExp, replacement: string][] = [
-  [/^(Variable "\$\w+") got invalid value .*?( at "[\w.[\]]+")?; (?=[A-Z])/s, '$1 got an invalid value$2: '],
-  [/(cannot represent [^:]*):.*/s, '$1.'],
+  [/^((?:\w+|Enum "\w+") cannot represent [^:]*):.*/s, '$1.'],
+  [/^Value ".*" (does not exist in "\w+" enum\.)/s, 'The value $1'],
+  [/^Field "(?!\w{1,30}" is not defined).*" (is not defined by type "\w+"\.)/s, 'One of the fields $1'],
   [/^(Expected value of type "[^"]+"), found .*/s, '$1.'],
-  [/^(Syntax Error: .*?\b(?:String|BlockString|Name)) ".*/s, '$1.'],
+  [/^(Argument "\w+") has invalid value .*/s, '$1 has an invalid value.'],
+  [/^(Syntax Error: .*?\b(?:String|BlockString|Name|Int|Float)) ".*/s, '$1.'],
 ];
 
 function withoutQuotedInput(message: string): string {
   return QUOTED_INPUT.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), message);
+}
+
+/**
+ * A bad variable reads `Variable "$x" got invalid value VALUE at "PATH"; REASON`. The value may itself hold
+ * anything, so the reason is taken from the original error and not searched for.
+ */
+function safeMessage({ message, originalError }: GraphQLError): string {
+  const variable = /^(Variable "[^"]+") got invalid value /.exec(message)?.[1];
+  if (!variable) return withoutQuotedInput(message);
+  const reason = originalError?.message ?? '';
+  const place = / at "[\w.[\]]+"(?=; $)/.exec(message.slice(0, -reason.length))?.[0] ?? '';
+  return `${variable} got an invalid value${place}: ${withoutQuotedInput(reason)}`;
 }
 
 /** The one place that decides what a caller learns of a failure. */
@@ -35,8 +49,7 @@ export function createErrorFormatter(log: Log, isDatabaseOutage: (error: unknown
   return (formatted: GraphQLFormattedError, error: unknown): GraphQLFormattedError => {
     const cause = unwrapResolverError(error);
     if (cause instanceof ApiError) return formatted;
-    if (cause instanceof GraphQLError)
-      return { ...formatted, message: withoutQuotedInput(formatted.message) };
+    if (cause instanceof GraphQLError) return { ...formatted, message: safeMessage(cause) };
     if (isDatabaseOutage(cause)) {
       const message = "kubetide's database cannot be reached just now. Try again shortly.";
       return { ...formatted, message, extensions: { code: 'DATABASE_UNAVAILABLE' } };
