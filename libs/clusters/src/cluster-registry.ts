@@ -73,7 +73,7 @@ export class ClusterRegistry {
     if (!row) return null;
     const problem = await identityProblem(this.rows, row, uid);
     if (problem) return `${problem.message} ${problem.remedy}`;
-    if (row.uid === uid || row.connectionVersion !== connectionVersion) return null;
+    if (row.uid !== null || row.connectionVersion !== connectionVersion) return null;
 
     try {
       await this.rows.update({ id, connectionVersion, uid: IsNull(), deletedAt: IsNull() }, { uid });

@@ -53,7 +53,7 @@ export class Cluster {
   connectionVersion!: number;
 }
 
-export function toCluster(row: ClusterEntity): Cluster {
+export function toCluster(row: ClusterEntity): Readonly<Cluster> {
   return {
     id: row.id,
     name: row.name,

@@ -1,0 +1,67 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
+import { Clock } from '#config';
+import { KubeClient } from '#kubernetes';
+import type { ConnectionInput } from '../cluster-inputs.js';
+import { ClusterEntity } from '../cluster.entity.js';
+import { CredentialCipher, UNREADABLE_CREDENTIALS } from '../credential-cipher.js';
+import { toConnection } from '../endpoint.js';
+import { identityProblem } from '../identity.js';
+import { Faults } from '../input/faults.js';
+import { mergeConnection, type StoredSetup } from '../input/merge-connection.js';
+import { findRow, setupOfRow } from '../stored-setup.js';
+import type { ConnectionReport, ConnectionTestPayload } from './connection-report.js';
+import { failed } from './probe.js';
+import { runChecks } from './run-checks.js';
+
+const REQUEST_TIMEOUT_MS = 10_000;
+// Under the 30 s at which many gateways give up on our own reply.
+const TEST_TIMEOUT_MS = 25_000;
+
+/** Saves nothing, not even the identity that it reads. */
+@Injectable()
+export class ConnectionTester implements OnModuleDestroy {
+  private readonly openClients = new Set<KubeClient>();
+
+  constructor(
+    @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
+    private readonly cipher: CredentialCipher,
+    private readonly clock: Clock,
+  ) {}
+
+  async test(id: string | null, input: ConnectionInput | null): Promise<Readonly<ConnectionTestPayload>> {
+    const faults = new Faults();
+    if (id === null && input === null) faults.at('connection').add('or id is needed, or both.');
+    const row = id === null ? null : await findRow(this.rows, id, faults);
+    if (faults.found) return { report: null, userErrors: faults.all };
+
+    const stored = row && setupOfRow(row, this.cipher);
+    const setup = input ? mergeConnection(input, stored, faults.at('connection')).setup : stored;
+    return { report: setup ? await this.report(setup, row) : null, userErrors: faults.all };
+  }
+
+  onModuleDestroy(): void {
+    for (const client of this.openClients) client.close();
+  }
+
+  private async report(setup: StoredSetup, row: ClusterEntity | null): Promise<Readonly<ConnectionReport>> {
+    if (!setup.credentials) {
+      const checks = [failed('Stored credentials', UNREADABLE_CREDENTIALS)];
+      return { ok: false, kubernetesVersion: null, checks };
+    }
+    const connection = toConnection(setup.endpoint, setup.credentials);
+    const client = new KubeClient(connection);
+    this.openClients.add(client);
+    // Closing fails the requests under way, so the checks end with what they have found.
+    const deadline = setTimeout(() => client.close(), TEST_TIMEOUT_MS);
+    try {
+      const probe = { client, connection, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
+      return await runChecks(probe, setup.source, (uid) => identityProblem(this.rows, row, uid));
+    } finally {
+      clearTimeout(deadline);
+      client.close();
+      this.openClients.delete(client);
+    }
+  }
+}

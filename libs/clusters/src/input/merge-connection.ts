@@ -1,0 +1,73 @@
+import type { ConnectionInput } from '../cluster-inputs.js';
+import type { Credentials } from '../credentials.js';
+import { exposingChange, type Endpoint } from '../endpoint.js';
+import { isCollectable, MetricSource, type CollectableSource } from '../metric-source.js';
+import { FAULTY, orStored, type ConnectionFields } from './connection-fields.js';
+import type { Faults } from './faults.js';
+import { mergeCredentials } from './merge-credentials.js';
+import { readConnectionInput } from './read-connection-input.js';
+
+export interface ConnectionSetup {
+  endpoint: Endpoint;
+  source: CollectableSource;
+  credentials: Credentials;
+}
+
+/** Its credentials are null if they cannot be decrypted. */
+export type StoredSetup = Omit<ConnectionSetup, 'credentials'> & { credentials: Credentials | null };
+
+export interface MergedConnection {
+  /** Absent if the input is at fault. */
+  setup?: ConnectionSetup;
+  /** Present whenever the server itself is sound, so that a clash is listed with the other faults. */
+  server?: { url: string; faults: Faults };
+}
+
+function mergeSource(input: ConnectionInput, stored: StoredSetup | null, faults: Faults) {
+  const source = orStored(input.source, stored?.source) ?? MetricSource.API_PROXY;
+  if (isCollectable(source)) return source;
+  faults.at('source').add(`${source} cannot be collected by this version of kubetide. Use API_PROXY.`);
+  return undefined;
+}
+
+function mergeEndpoint(fields: ConnectionFields, stored: Endpoint | undefined): Endpoint | undefined {
+  const server = orStored(fields.server, stored?.server);
+  const certificateAuthority = orStored(fields.certificateAuthority, stored?.certificateAuthority) ?? null;
+  const tlsServerName = orStored(fields.tlsServerName, stored?.tlsServerName) ?? null;
+  const insecureSkipTlsVerify =
+    orStored(fields.insecureSkipTlsVerify, stored?.insecureSkipTlsVerify) ?? false;
+
+  if (!server) fields.faultsOf('server').add("is needed: the API server's address.");
+  if (fields.certificateAuthority && insecureSkipTlsVerify) {
+    fields
+      .faultsOf('certificateAuthority')
+      .add('would not be used while insecureSkipTlsVerify is true. Set that to false, or leave this out.');
+  }
+  if (!server || server === FAULTY || certificateAuthority === FAULTY || tlsServerName === FAULTY) {
+    return undefined;
+  }
+  return { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify };
+}
+
+/** Lays the input over a stored connection, or over nothing for a new one. Saving and testing both start here. */
+export function mergeConnection(
+  input: ConnectionInput,
+  stored: StoredSetup | null,
+  faults: Faults,
+): MergedConnection {
+  const faultsBefore = faults.all.length;
+  const source = mergeSource(input, stored, faults);
+  const fields = readConnectionInput(input, faults);
+  if (!fields) return {};
+
+  const endpoint = mergeEndpoint(fields, stored?.endpoint);
+  const exposure = stored && endpoint ? exposingChange(stored.endpoint, endpoint) : null;
+  const credentials = mergeCredentials(fields, stored ? stored.credentials : {}, exposure);
+  const sound = source && endpoint && credentials && faults.all.length === faultsBefore;
+  return {
+    ...(sound && { setup: { endpoint, source, credentials } }),
+    ...(typeof fields.server === 'string' && {
+      server: { url: fields.server, faults: fields.faultsOf('server') },
+    }),
+  };
+}

@@ -1,0 +1,40 @@
+import type { Repository } from 'typeorm';
+import { UserErrorCode } from '#api';
+import { parseClusterId } from './cluster-id.js';
+import type { ClusterEntity } from './cluster.entity.js';
+import type { CredentialCipher } from './credential-cipher.js';
+import { authenticationKind, credentialsExpiry } from './credentials.js';
+import type { Faults } from './input/faults.js';
+import type { ConnectionSetup, StoredSetup } from './input/merge-connection.js';
+
+/** The row that the `id` argument names, or null and a fault. */
+export async function findRow(
+  rows: Repository<ClusterEntity>,
+  idArgument: string,
+  faults: Faults,
+): Promise<ClusterEntity | null> {
+  const id = parseClusterId(idArgument);
+  const row = id === null ? null : await rows.findOneBy({ id });
+  if (!row)
+    faults.at('id').add('matches no cluster. The query clusters lists them.', UserErrorCode.NOT_FOUND);
+  return row;
+}
+
+export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): StoredSetup {
+  const { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify, source } = row;
+  return {
+    endpoint: { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify },
+    source,
+    credentials: cipher.open(row.sealedCredentials, server),
+  };
+}
+
+export function columnsOfSetup({ endpoint, source, credentials }: ConnectionSetup, cipher: CredentialCipher) {
+  return {
+    ...endpoint,
+    source,
+    authentication: authenticationKind(credentials),
+    sealedCredentials: cipher.seal(credentials, endpoint.server),
+    credentialsExpireAt: credentialsExpiry(credentials),
+  } satisfies Partial<ClusterEntity>;
+}
