@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmod, mkdtemp, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { chmod, mkdtemp, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { handOver, initdbAccount, type Account } from './account.js';
@@ -73,7 +73,7 @@ export async function createCluster(
 
 /** Restoring a backup or mounting a volume can change the owner and mode, and PostgreSQL checks both. */
 export async function mendClusterPermissions(home: Home, account: Account | undefined): Promise<void> {
-  const path = clusterPath(home);
+  const path = await realpath(clusterPath(home));
   if (account && (await stat(path)).uid !== account.uid) await handOver(path, account);
   await chmod(path, 0o700);
 }

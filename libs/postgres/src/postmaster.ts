@@ -29,8 +29,8 @@ const SETTINGS = {
 export interface Postmaster {
   /** Resolves with the signal or exit code that ended it. */
   ended: Promise<string>;
-  /** Keeps the routine lines of a shutdown out of the log. */
-  expectEnd(): void;
+  /** Begins a fast shutdown, whose routine lines are kept out of the log. */
+  shutDown(): void;
 }
 
 interface Start {
@@ -51,7 +51,12 @@ export function startPostmaster({ home, binaries, account, runFolder, log }: Sta
   const args = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   const child = launch({ program: join(binaries.folder, 'postgres'), args, home, cluster: CLUSTER, account });
 
-  const shutDown = () => child.kill('SIGINT');
+  let phase: 'starting' | 'serving' | 'ending' = 'starting';
+  function shutDown(): void {
+    phase = 'ending';
+    child.kill('SIGINT');
+  }
+
   process.once('exit', shutDown);
   const ended = new Promise<string>((resolve) => {
     child.once('exit', (code, signal) => resolve(signal ?? `exit code ${String(code)}`));
@@ -59,7 +64,6 @@ export function startPostmaster({ home, binaries, account, runFolder, log }: Sta
   }).finally(() => process.off('exit', shutDown));
 
   return new Promise((resolve, reject) => {
-    let phase: 'starting' | 'serving' | 'ending' = 'starting';
     let lastWords: string[] = [];
 
     createInterface({ input: child.stderr }).on('line', (line) => {
@@ -71,7 +75,7 @@ export function startPostmaster({ home, binaries, account, runFolder, log }: Sta
       lastWords = [...lastWords, message.text].slice(-LAST_WORDS_LINES);
       if (message.text === READY) {
         phase = 'serving';
-        resolve({ ended, expectEnd: () => (phase = 'ending') });
+        resolve({ ended, shutDown });
       }
     });
 

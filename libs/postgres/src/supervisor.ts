@@ -39,7 +39,8 @@ export async function supervise({ start, end, log }: Supervision): Promise<() =>
         await sleep(delayMs, undefined, { signal: stopping.signal });
         delayMs = Math.min(delayMs * 2, LONGEST_DELAY_MS);
         postmaster = await start();
-        return watch();
+        watch();
+        return;
       } catch (error) {
         if (!isStopping())
           log.error({ reason: messageOf(error), delayMs }, 'Cannot restart the private PostgreSQL');
@@ -51,7 +52,7 @@ export async function supervise({ start, end, log }: Supervision): Promise<() =>
   return async () => {
     stopping.abort();
     await restarting;
-    postmaster.expectEnd();
+    postmaster.shutDown();
     await end();
     await postmaster.ended;
   };
