@@ -148,6 +148,7 @@ export class WatchedList<Item> {
   }
 
   private async watch(resourceVersion: string): Promise<void> {
+    const afterFailure = this.error !== null;
     let openedAt = Infinity;
     const events = watchEvents(this.options.client, this.options.kind.path, {
       resourceVersion,
@@ -166,6 +167,8 @@ export class WatchedList<Item> {
         this.version = textOrNull(object.metadata?.resourceVersion) ?? this.version;
       }
       if (this.version !== resourceVersion) this.backoff.reset();
+      // A server restored from a backup accepts a version from its future, and then sends nothing.
+      else if (afterFailure) this.version = null;
     } finally {
       if (performance.now() - openedAt >= STEADY_WATCH_MS) {
         this.backoff.reset();
