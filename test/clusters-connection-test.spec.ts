@@ -156,6 +156,16 @@ describe('reachability and TLS', () => {
     api.intercept(/./, (_request, response) => reply(response));
     expect(await outcome(api.connection)).toEqual(fails(/not a Kubernetes API.*cluster-info/));
   });
+
+  it.each([
+    ['cannot get path "/stray/version"', fails(/^Kubernetes API: .*Remove the path/)],
+    ['cannot list resource "version" in API group ""', fails(/^Kubernetes API: .*Remove the path/)],
+    ['cannot get path "/version"', works()],
+  ])('tells a stray path from a hidden version: %s', async (refusal, result) => {
+    const api = await startCluster();
+    api.intercept(/version/, (_request, response) => sendStatus(response, 403, `User "a" ${refusal}`));
+    expect(await outcome(api.connection)).toEqual(result);
+  });
 });
 
 describe('authentication', () => {

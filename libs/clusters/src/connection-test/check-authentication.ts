@@ -23,11 +23,12 @@ function whyRefused(error: KubeError, { connection, now }: Probe): Finding | nul
     return { message: error.message, remedy: `${advice} ${LASTING_TOKEN}` };
   }
   if (error.kind !== 'forbidden') return findingOf(error);
-  if (error.message.includes('system:anonymous')) {
+  if (/system:(anonymous|unauthenticated)/.test(error.message)) {
     return {
       message: 'The server ignored the credentials, and took the request as anonymous.',
-      remedy:
-        'A gateway that ends TLS drops client certificates. Use a token, or go to the API server directly.',
+      remedy: connection.token
+        ? 'Check that the token is current, and that any gateway passes the Authorization header on.'
+        : 'A gateway that ends TLS drops client certificates. Use a token, or go to the API server directly.',
     };
   }
   if (error.fromApiServer) return null;

@@ -9,6 +9,8 @@ const MAX_VERSION_LENGTH = 100;
 const NO_ANSWER: KubeErrorKind[] = ['unreachable', 'timeout', 'refused-address', 'aborted'];
 const NOT_THE_API: KubeErrorKind[] = ['not-found', 'redirect', 'malformed', 'too-large'];
 const API = 'Kubernetes API';
+// An API server authorises a path before it looks for it, so a wrong prefix gives 403 and not 404.
+const STRAY_PREFIX = /cannot get path "(?!\/version")|resource "version"/;
 
 const versionReply = z.object({ gitVersion: z.string() });
 
@@ -22,6 +24,10 @@ function notKubernetes(evidence: string): Check {
 }
 
 function judgeRefusal(error: KubeError): Check[] {
+  if (error.fromApiServer && STRAY_PREFIX.test(error.message)) {
+    const message = `The API is not under this path. ${error.message}`;
+    return [failed(API, { message, remedy: "Remove the path from the server's URL." })];
+  }
   // Whether the credentials are at fault is for the next check to say.
   if (error.kind === 'unauthorized' || error.kind === 'forbidden') return [];
   return [NOT_THE_API.includes(error.kind) ? notKubernetes(error.message) : failed(API, findingOf(error))];

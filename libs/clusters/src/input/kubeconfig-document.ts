@@ -31,7 +31,10 @@ export type KubeconfigDocument = z.output<typeof schema>;
 
 function sourceText(pasted: string): string {
   const given = unquote(pasted);
-  const text = unquote(decodeBase64(given) ?? given).replace(/\r\n?/g, '\n');
+  // Web pages and chat programs turn spaces into no-break spaces.
+  const text = unquote(decodeBase64(given) ?? given)
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ');
   const isEscapedYaml = !text.trim().includes('\n') && !text.trim().startsWith('{');
   return isEscapedYaml ? unescapeLineBreaks(text) : text;
 }

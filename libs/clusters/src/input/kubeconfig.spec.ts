@@ -58,6 +58,8 @@ describe('a kubeconfig', () => {
     ['YAML with CRLF and a byte-order mark', `\ufeff${yaml.replaceAll('\n', '\r\n')}`],
     ['YAML that is indented as a whole', yaml.replace(/^/gm, '    ')],
     ['YAML between document marks', `---\n${yaml}---\n`],
+    ['YAML in a code fence', `\`\`\`yaml\n${yaml}\`\`\`\n`],
+    ['YAML with no-break spaces', yaml.replaceAll(' ', '\u00a0')],
     ['YAML in quotes', `'${yaml}'`],
     ['YAML with literal \\n', yaml.replaceAll('\n', '\\n')],
     ['wrapped base64', base64(yaml).replace(/.{76}/g, '$&\n')],

@@ -2,14 +2,17 @@ import { InputFault } from './faults.js';
 
 const KIB = 1024;
 const QUOTE_PAIRS = ['""', "''", '``', '“”', '‘’'];
+const CODE_FENCE = /^```\w*\r?\n(.*)```$/s;
 
 export function requireAtMost(text: string, maxKib: number): void {
   if (Buffer.byteLength(text) > maxKib * KIB) throw new InputFault(`may be at most ${maxKib} KiB.`);
 }
 
-/** Drops a byte-order mark and quotes around the whole, and keeps the first line's indentation. */
+/** Drops a byte-order mark, and quotes or a code fence around the whole. Keeps the first line's indentation. */
 export function unquote(text: string): string {
   const trimmed = text.trim();
+  const fenced = CODE_FENCE.exec(trimmed)?.[1];
+  if (fenced !== undefined) return fenced;
   const quoted = trimmed.length > 1 && QUOTE_PAIRS.includes(trimmed.slice(0, 1) + trimmed.slice(-1));
   return (quoted ? trimmed.slice(1, -1) : text).replace(/^\ufeff/, '');
 }
