@@ -1,0 +1,48 @@
+import type { ClusterFacts, NodeFacts } from './facts.js';
+import type { Resource } from './fields.js';
+import { NodeProcessor } from './node-processor.js';
+import type { Row, Sample, Subject } from './sample.js';
+import { parseSummary } from './summary.js';
+
+/** One cluster's processing. It does no I/O and reads no clock. */
+export class ClusterProcessor {
+  private readonly nodes = new Map<string, NodeProcessor>();
+
+  /** Throws NotASummaryError, and then remembers nothing of the reply. */
+  process(reply: unknown, node: NodeFacts, cluster: ClusterFacts, collectedAt: number): Sample {
+    return this.node(node.name).process(parseSummary(reply), node, cluster, collectedAt);
+  }
+
+  /** Takes back the subjects that were alive when the server stopped. */
+  recall(subjects: Iterable<Subject>): void {
+    for (const subject of subjects) {
+      if (subject.node !== null) this.node(subject.node).recall(subject);
+    }
+  }
+
+  /** Rebuilds baselines from one node's stored rows. Rounds must come oldest first. */
+  replay(resource: Resource, rows: readonly Row[], collectedAt: number): void {
+    const node = rows[0]?.subject.node;
+    if (node) this.node(node).replay(resource, rows, collectedAt);
+  }
+
+  forgetNodesExcept(names: ReadonlySet<string>): void {
+    for (const name of this.nodes.keys()) {
+      if (!names.has(name)) this.nodes.delete(name);
+    }
+  }
+
+  /** The keys of the namespaces, workloads and claims that some node had a part of when it was last read. */
+  livingGroups(): Set<string> {
+    return new Set([...this.nodes.values()].flatMap((node) => node.groups().map(({ key }) => key)));
+  }
+
+  private node(name: string): NodeProcessor {
+    let processor = this.nodes.get(name);
+    if (!processor) {
+      processor = new NodeProcessor();
+      this.nodes.set(name, processor);
+    }
+    return processor;
+  }
+}

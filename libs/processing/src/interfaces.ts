@@ -1,0 +1,41 @@
+import { bytesMoved, type Interface, type NetworkStats } from './summary.js';
+
+/**
+ * In order of preference. A bond repeats the bytes of its members, and Azure's enP* those of eth*. None matches
+ * a VLAN (eth0.100), which repeats its parent, or AWS's pod links (eni and hex).
+ */
+const PHYSICAL_NAMES = [/^bond[\w-]*$/, /^eth\d+$/, /^(?!eni[0-9a-f]+$)(en|em|ib|wl)\w*$/];
+
+/** The interfaces whose sum counts each byte once. */
+export function countedInterfaces({ interfaces, defaultName }: NetworkStats, windows: boolean): Interface[] {
+  if (!windows) {
+    const choices = PHYSICAL_NAMES.map((pattern) => interfaces.filter(({ name }) => pattern.test(name)));
+    // Loading the bonding driver makes a bond0 that nothing uses.
+    const physical =
+      choices.find((choice) => choice.some((item) => bytesMoved(item) > 0)) ??
+      choices.find((choice) => choice.length > 0);
+    if (physical) return physical;
+    const byDefault = interfaces.find(({ name }) => name === defaultName);
+    if (byDefault) return [byDefault];
+  }
+  return interfaces
+    .toSorted((a, b) => bytesMoved(b) - bytesMoved(a) || (a.name < b.name ? -1 : 1))
+    .slice(0, 1);
+}
+
+/** A pod and its node are measured some seconds apart, so the same counter differs a little. */
+const SAME_COUNTER_TOLERANCE = 0.05;
+
+/** Whether a pod reports its node's counters: the sign of hostNetwork, for a pod whose spec cannot be read. */
+export function mirrorsNode(pod: NetworkStats, node: NetworkStats): boolean {
+  const near = (a = 0, b = 0): boolean => Math.abs(a - b) <= SAME_COUNTER_TOLERANCE * Math.max(a, b);
+  return pod.interfaces.some((own) => {
+    const nodes = node.interfaces.find(({ name }) => name === own.name)?.values;
+    return (
+      nodes !== undefined &&
+      bytesMoved(own) > 0 &&
+      near(own.values.rxBytes, nodes.rxBytes) &&
+      near(own.values.txBytes, nodes.txBytes)
+    );
+  });
+}

@@ -1,0 +1,243 @@
+// Each figure is declared here once. Parsing, rates, totals, stored columns, the GraphQL types and the
+// Metric enum all follow from these lists. Reported fields bear the kubelet's names.
+import { Resource, type ResourceName } from './fields.js';
+
+const LIMIT_RULE =
+  'Null if any container has none. For a node or cluster, the sum of the limits that are set.';
+const NODES_ONLY = 'Nodes and clusters only.';
+const FRACTION = 'as a fraction (1 is 100%)';
+
+export const cpu = new Resource('cpu', 'CPU, in cores.', [
+  { kind: 'counter', id: 16, name: 'usageCoreNanoSeconds' },
+  { kind: 'raw', id: 17, name: 'usageNanoCores' },
+  {
+    kind: 'rate',
+    id: 18,
+    name: 'usageCores',
+    scale: 1e6,
+    of: 'usageCoreNanoSeconds',
+    divisor: 1e9,
+    zeroIsMissing: true,
+    description: 'Cores in use, averaged since the measurement before.',
+  },
+  {
+    kind: 'setting',
+    id: 19,
+    name: 'requestCores',
+    scale: 1e6,
+    from: 'requests',
+    description: 'Cores requested.',
+  },
+  {
+    kind: 'setting',
+    id: 20,
+    name: 'limitCores',
+    scale: 1e6,
+    from: 'limits',
+    needsEveryMember: true,
+    description: `The limit, in cores. ${LIMIT_RULE}`,
+  },
+  {
+    kind: 'setting',
+    id: 21,
+    name: 'allocatableCores',
+    scale: 1e6,
+    from: 'allocatable',
+    description: `Cores that pods can be given. ${NODES_ONLY}`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfRequest',
+    of: 'usageCores',
+    to: 'requestCores',
+    description: `Use over the request, ${FRACTION}.`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfLimit',
+    of: 'usageCores',
+    to: 'limitCores',
+    description: `Use over the limit, ${FRACTION}.`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfAllocatable',
+    of: 'usageCores',
+    to: 'allocatableCores',
+    description: `Use over allocatable, ${FRACTION}. ${NODES_ONLY}`,
+  },
+]);
+
+export const memory = new Resource('memory', 'Memory. What is in use is the working set.', [
+  {
+    kind: 'gauge',
+    id: 16,
+    name: 'workingSetBytes',
+    description: 'Bytes in use, as kubectl top and eviction count them.',
+  },
+  {
+    kind: 'gauge',
+    id: 17,
+    name: 'usageBytes',
+    description: 'Bytes charged, including file cache that can be reclaimed.',
+  },
+  { kind: 'gauge', id: 18, name: 'rssBytes', description: 'Bytes of anonymous memory and swap cache.' },
+  {
+    kind: 'gauge',
+    id: 19,
+    name: 'availableBytes',
+    needsEveryMember: true,
+    description: "Bytes left below the limit, or below a node's capacity. Null without a limit.",
+  },
+  { kind: 'counter', id: 20, name: 'pageFaults' },
+  { kind: 'counter', id: 21, name: 'majorPageFaults' },
+  {
+    kind: 'rate',
+    id: 22,
+    name: 'pageFaultsPerSecond',
+    scale: 1e6,
+    of: 'pageFaults',
+    description: 'Page faults per second.',
+  },
+  {
+    kind: 'rate',
+    id: 23,
+    name: 'majorPageFaultsPerSecond',
+    scale: 1e6,
+    of: 'majorPageFaults',
+    description: 'Page faults per second that had to read from disk.',
+  },
+  { kind: 'setting', id: 24, name: 'requestBytes', from: 'requests', description: 'Bytes requested.' },
+  {
+    kind: 'setting',
+    id: 25,
+    name: 'limitBytes',
+    from: 'limits',
+    needsEveryMember: true,
+    description: `The limit, in bytes. ${LIMIT_RULE}`,
+  },
+  {
+    kind: 'setting',
+    id: 26,
+    name: 'allocatableBytes',
+    from: 'allocatable',
+    description: `Bytes that pods can be given. ${NODES_ONLY}`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfRequest',
+    of: 'workingSetBytes',
+    to: 'requestBytes',
+    description: `The working set over the request, ${FRACTION}.`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfLimit',
+    of: 'workingSetBytes',
+    to: 'limitBytes',
+    description: `The working set over the limit, ${FRACTION}.`,
+  },
+  {
+    kind: 'ratio',
+    name: 'usageOfAllocatable',
+    of: 'workingSetBytes',
+    to: 'allocatableBytes',
+    description: `The working set over allocatable, ${FRACTION}. ${NODES_ONLY}`,
+  },
+]);
+
+export const network = new Resource('network', 'Traffic. Totals count each byte once.', [
+  { kind: 'counter', id: 16, name: 'rxBytes' },
+  { kind: 'counter', id: 17, name: 'txBytes' },
+  { kind: 'counter', id: 18, name: 'rxErrors' },
+  { kind: 'counter', id: 19, name: 'txErrors' },
+  {
+    kind: 'rate',
+    id: 20,
+    name: 'receiveBytesPerSecond',
+    scale: 1e3,
+    of: 'rxBytes',
+    description: 'Bytes received per second.',
+  },
+  {
+    kind: 'rate',
+    id: 21,
+    name: 'transmitBytesPerSecond',
+    scale: 1e3,
+    of: 'txBytes',
+    description: 'Bytes sent per second.',
+  },
+  {
+    kind: 'rate',
+    id: 22,
+    name: 'receiveErrorsPerSecond',
+    scale: 1e6,
+    of: 'rxErrors',
+    description: 'Errors in receiving, per second.',
+  },
+  {
+    kind: 'rate',
+    id: 23,
+    name: 'transmitErrorsPerSecond',
+    scale: 1e6,
+    of: 'txErrors',
+    description: 'Errors in sending, per second.',
+  },
+]);
+
+export const storage = new Resource(
+  'storage',
+  "Disk: a node's root filesystem, a pod's ephemeral storage, a container's rootfs and logs, a claim's volume.",
+  [
+    { kind: 'gauge', id: 16, name: 'usedBytes', description: 'Bytes in use.' },
+    {
+      kind: 'gauge',
+      id: 17,
+      name: 'availableBytes',
+      description:
+        'Bytes free. Null in the totals of pods and containers, which share the disk of their node.',
+    },
+    {
+      kind: 'gauge',
+      id: 18,
+      name: 'capacityBytes',
+      description: 'The size in bytes. Null in the totals of pods and containers; see limitBytes.',
+    },
+    { kind: 'gauge', id: 19, name: 'inodesUsed', description: 'The number of inodes in use.' },
+    {
+      kind: 'gauge',
+      id: 20,
+      name: 'inodesFree',
+      description: 'The number of inodes free. Null in the totals of pods and containers.',
+    },
+    { kind: 'raw', id: 21, name: 'inodes' },
+    {
+      kind: 'setting',
+      id: 22,
+      name: 'limitBytes',
+      from: 'limits',
+      needsEveryMember: true,
+      description: 'The ephemeral-storage limit in bytes. Null if any container has none, and for nodes.',
+    },
+    {
+      kind: 'ratio',
+      name: 'usageOfCapacity',
+      of: 'usedBytes',
+      to: 'capacityBytes',
+      description: `Bytes in use over the size, ${FRACTION}.`,
+    },
+    {
+      kind: 'ratio',
+      name: 'usageOfLimit',
+      of: 'usedBytes',
+      to: 'limitBytes',
+      description: `Bytes in use over the limit, ${FRACTION}.`,
+    },
+  ],
+);
+
+export const resources: readonly Resource[] = [cpu, memory, network, storage];
+
+export function perResource<Value>(make: (resource: Resource) => Value): Record<ResourceName, Value> {
+  return { cpu: make(cpu), memory: make(memory), network: make(network), storage: make(storage) };
+}

@@ -1,0 +1,65 @@
+import type { ResourceName, Values } from './fields.js';
+
+export enum Level {
+  CLUSTER = 'CLUSTER',
+  NODE = 'NODE',
+  NAMESPACE = 'NAMESPACE',
+  WORKLOAD = 'WORKLOAD',
+  POD = 'POD',
+  CONTAINER = 'CONTAINER',
+  CLAIM = 'CLAIM',
+}
+
+export type Labels = Readonly<Record<string, string>>;
+
+/** Something that is measured, and where it belongs. */
+export interface Subject {
+  /** Its identity within the cluster. Stored, so its form must not change. */
+  readonly key: string;
+  readonly level: Level;
+  readonly name: string;
+  readonly node: string | null;
+  readonly namespace: string | null;
+  /** Null for a pod, too, until its API object has been seen. */
+  readonly workloadKind: string | null;
+  readonly workload: string | null;
+  readonly pod: string | null;
+  /** Null when unknown, in which case the ones last seen stand. */
+  readonly labels: Labels | null;
+  readonly hostNetwork: boolean;
+}
+
+/** The device of a row that stands for its subject as a whole. */
+export const WHOLE = '';
+/** The device of a pod's own CPU or memory reading, where its series use the sum of its containers instead. */
+export const OVERRULED = 'overruled';
+
+/** Bits of `Row.flags`. Stored, so their values must not change. */
+export const RowFlag = {
+  /** The row's reported fields are the kubelet's own figures. */
+  reading: 1,
+  /** The interface is part of its subject's total. */
+  counted: 2,
+  /** The pod has finished, so its lack of a limit does not cancel the limit of a total. */
+  finished: 4,
+} as const;
+
+export interface Row {
+  subject: Subject;
+  /** An interface, a filesystem, WHOLE or OVERRULED. */
+  device: string;
+  flags: number;
+  /** When the kubelet measured, in ms since the epoch on its own clock. */
+  time?: number;
+  /** When the subject's counters began, likewise. */
+  startTime?: number;
+  values: Values;
+}
+
+/** One scrape of a node, or one round's totals. */
+export interface Sample {
+  /** Milliseconds since the epoch, on our clock. */
+  collectedAt: number;
+  subjects: Subject[];
+  rows: Record<ResourceName, Row[]>;
+}

@@ -1,0 +1,51 @@
+import { Level, type Labels, type Subject } from './sample.js';
+
+const nowhere = {
+  node: null,
+  namespace: null,
+  workloadKind: null,
+  workload: null,
+  pod: null,
+  labels: null,
+  hostNetwork: false,
+};
+
+export function clusterSubject(name: string): Subject {
+  return { ...nowhere, key: 'cluster', level: Level.CLUSTER, name };
+}
+
+export function nodeSubject(name: string, labels: Labels | null): Subject {
+  return { ...nowhere, key: `node/${name}`, level: Level.NODE, name, node: name, labels };
+}
+
+/** A static pod's UID can repeat on other nodes, so the node is part of a pod's identity. */
+export const podKey = (node: string, uid: string): string => `pod/${node}/${uid}`;
+
+export function containerSubject(pod: Subject, name: string): Subject {
+  return { ...pod, key: `${pod.key}/${name}`, level: Level.CONTAINER, name };
+}
+
+export function claimSubject(namespace: string, name: string): Subject {
+  return { ...nowhere, key: `claim/${namespace}/${name}`, level: Level.CLAIM, name, namespace };
+}
+
+/** The namespace and, if it is known, the workload whose totals a pod is part of. */
+export function groupsOf({ namespace, workloadKind, workload }: Subject): Subject[] {
+  if (namespace === null) return [];
+  const groups: Subject[] = [
+    { ...nowhere, key: `namespace/${namespace}`, level: Level.NAMESPACE, name: namespace, namespace },
+  ];
+  if (workloadKind !== null && workload !== null) {
+    const key = `workload/${namespace}/${workloadKind}/${workload}`;
+    groups.push({
+      ...nowhere,
+      key,
+      level: Level.WORKLOAD,
+      name: workload,
+      namespace,
+      workloadKind,
+      workload,
+    });
+  }
+  return groups;
+}

@@ -1,0 +1,202 @@
+// Reads a kubelet's stats/summary. Anything in it may be absent, null or junk, and costs only itself.
+import type { Resource, Values } from './fields.js';
+import { cpu, memory, network, storage } from './resources.js';
+
+/** One of the kubelet's measurements. */
+export interface Block {
+  /** Milliseconds since the epoch, on the node's clock. */
+  time: number | undefined;
+  values: Values;
+}
+
+export interface Interface extends Block {
+  name: string;
+}
+
+export interface NetworkStats {
+  defaultName: string | undefined;
+  interfaces: Interface[];
+}
+
+export interface Volume extends Block {
+  name: string;
+  claim: string | undefined;
+}
+
+export interface ComputeStats {
+  startTime: number | undefined;
+  cpu: Block | undefined;
+  memory: Block | undefined;
+}
+
+export interface ContainerStats extends ComputeStats {
+  name: string;
+  rootfs: Block | undefined;
+  logs: Block | undefined;
+}
+
+export interface PodStats extends ComputeStats {
+  name: string;
+  namespace: string;
+  uid: string;
+  containers: ContainerStats[];
+  network: NetworkStats;
+  volumes: Volume[];
+  ephemeral: Block | undefined;
+}
+
+export interface NodeStats extends ComputeStats {
+  network: NetworkStats;
+  fs: Block | undefined;
+  imageFs: Block | undefined;
+}
+
+export interface Summary {
+  node: NodeStats;
+  pods: PodStats[];
+}
+
+export class NotASummaryError extends Error {
+  constructor() {
+    super("The reply is JSON, but not a kubelet's stats/summary: it has no node.");
+  }
+}
+
+type Json = Record<string, unknown>;
+
+/** Kubelets report an unknown size as -1 in an unsigned or signed 64-bit number. */
+const UNKNOWN_SIZE = 2 ** 62;
+const MAX_COUNTER = 2 ** 64;
+// What PostgreSQL can store and index. Object names have no slash, which separates the parts of a key.
+const OBJECT_NAME = /^[^\p{Cc}\p{Cs}/]{1,253}$/u;
+const INTERFACE_NAME = /^[^\p{Cc}\p{Cs}]{1,253}$/u;
+
+const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null;
+const objectOf = (value: unknown): Json => (isObject(value) ? value : {});
+
+function nameOf(value: unknown, pattern = OBJECT_NAME): string | undefined {
+  return typeof value === 'string' && pattern.test(value) ? value : undefined;
+}
+
+/** Go writes an unset time as the year 1, and some runtimes as 1970. */
+function timeOf(value: unknown): number | undefined {
+  const time = typeof value === 'string' ? Date.parse(value) : NaN;
+  return time > 0 && time < Date.UTC(10_000, 0) ? time : undefined;
+}
+
+function blockOf(resource: Resource, json: unknown): Block | undefined {
+  if (!isObject(json)) return undefined;
+  const values: Values = {};
+  for (const { name, kind } of resource.reported) {
+    const value = json[name];
+    if (typeof value !== 'number' || value < 0) continue;
+    if (kind === 'counter' ? value <= MAX_COUNTER : value < UNKNOWN_SIZE) values[name] = value;
+  }
+  return { time: timeOf(json.time), values };
+}
+
+/** Parses a list, keeping of the entries that share an identity the one that ranks highest. */
+function listOf<Item>(
+  json: unknown,
+  parse: (entry: Json) => Item | undefined,
+  identity: (item: Item) => string,
+  rank: (item: Item) => number[],
+): Item[] {
+  const items = new Map<string, Item>();
+  for (const entry of Array.isArray(json) ? json : []) {
+    const item = parse(objectOf(entry));
+    if (item === undefined) continue;
+    const rival = items.get(identity(item));
+    if (rival === undefined || outranks(rank(item), rank(rival))) items.set(identity(item), item);
+  }
+  return [...items.values()];
+}
+
+function outranks(a: number[], b: number[]): boolean {
+  return (a.map((value, index) => value - (b[index] ?? 0)).find((lead) => lead !== 0) ?? 0) > 0;
+}
+
+/** Of a container listed twice, the live entry is non-zero, then the later started, then the later measured. */
+function liveliness({ cpu, memory, startTime }: ComputeStats): number[] {
+  return [
+    Math.sign(memory?.values.workingSetBytes ?? 0) + Math.sign(cpu?.values.usageCoreNanoSeconds ?? 0),
+    startTime ?? 0,
+    cpu?.time ?? memory?.time ?? 0,
+  ];
+}
+
+export const bytesMoved = ({ values }: Interface): number => (values.rxBytes ?? 0) + (values.txBytes ?? 0);
+
+function networkOf(value: unknown): NetworkStats {
+  const json = objectOf(value);
+  const time = timeOf(json.time);
+  const defaultName = nameOf(json.name, INTERFACE_NAME);
+  const interfaceOf = (entry: Json): Interface | undefined => {
+    const name = nameOf(entry.name, INTERFACE_NAME);
+    return name === undefined ? undefined : { name, time, values: blockOf(network, entry)?.values ?? {} };
+  };
+  const interfaces = listOf(json.interfaces, interfaceOf, byName, (item) => [bytesMoved(item)]);
+
+  // The top-level counters copy the default interface, so they matter only where there is no list.
+  const topLevel = interfaces.length === 0 && interfaceOf({ ...json, name: defaultName ?? 'eth0' });
+  if (topLevel && Object.keys(topLevel.values).length > 0) interfaces.push(topLevel);
+  return { defaultName, interfaces };
+}
+
+const byName = ({ name }: { name: string }): string => name;
+
+function computeOf(json: Json): ComputeStats {
+  return {
+    startTime: timeOf(json.startTime),
+    cpu: blockOf(cpu, json.cpu),
+    memory: blockOf(memory, json.memory),
+  };
+}
+
+function containerOf(json: Json): ContainerStats | undefined {
+  const name = nameOf(json.name);
+  if (name === undefined) return undefined;
+  return {
+    name,
+    rootfs: blockOf(storage, json.rootfs),
+    logs: blockOf(storage, json.logs),
+    ...computeOf(json),
+  };
+}
+
+function volumeOf(json: Json): Volume | undefined {
+  const name = nameOf(json.name);
+  const block = blockOf(storage, json);
+  return name && block ? { name, claim: nameOf(objectOf(json.pvcRef).name), ...block } : undefined;
+}
+
+function podOf(json: Json): PodStats | undefined {
+  const reference = objectOf(json.podRef);
+  const [name, namespace, uid] = [nameOf(reference.name), nameOf(reference.namespace), nameOf(reference.uid)];
+  if (name === undefined || namespace === undefined || uid === undefined) return undefined;
+  return {
+    name,
+    namespace,
+    uid,
+    containers: listOf(json.containers, containerOf, byName, liveliness),
+    network: networkOf(json.network),
+    volumes: listOf(json.volume, volumeOf, byName, ({ time }) => [time ?? 0]),
+    ephemeral: blockOf(storage, json['ephemeral-storage']),
+    ...computeOf(json),
+  };
+}
+
+export function parseSummary(json: unknown): Summary {
+  const { node, pods } = objectOf(json);
+  // Taking any JSON for an empty summary would mark all the node's pods as gone.
+  if (!isObject(node)) throw new NotASummaryError();
+  return {
+    node: {
+      network: networkOf(node.network),
+      fs: blockOf(storage, node.fs),
+      imageFs: blockOf(storage, objectOf(node.runtime).imageFs),
+      ...computeOf(node),
+    },
+    pods: listOf(pods, podOf, ({ uid }) => uid, liveliness),
+  };
+}
