@@ -1,0 +1,97 @@
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import type { Labels, Level, Subject } from '#processing';
+
+/** Byte order: the same on every server, and the order in which kubectl lists. */
+const byteOrder = { type: 'text', collation: 'C' } as const;
+
+/** Something that has been measured. The row is written when it arrives, changes or goes, and not every round. */
+@Entity('component')
+@Index('component_key', ['clusterId', 'key'], { unique: true })
+@Index('component_name', ['clusterId', 'level', 'name'])
+@Index('component_gone', ['clusterId', 'level', 'goneAt'])
+export class StoredComponent implements Subject {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  /** From the sequence component_id, so never reused. */
+  @PrimaryColumn('bigint')
+  id!: number;
+
+  @Column({ ...byteOrder })
+  key!: string;
+
+  @Column({ ...byteOrder })
+  level!: Level;
+
+  @Column({ ...byteOrder })
+  name!: string;
+
+  @Column({ ...byteOrder, nullable: true })
+  node!: string | null;
+
+  @Column({ ...byteOrder, nullable: true })
+  namespace!: string | null;
+
+  @Column({ ...byteOrder, name: 'workload_kind', nullable: true })
+  workloadKind!: string | null;
+
+  @Column({ ...byteOrder, nullable: true })
+  workload!: string | null;
+
+  @Column({ ...byteOrder, nullable: true })
+  pod!: string | null;
+
+  @Column('jsonb', { nullable: true })
+  labels!: Labels | null;
+
+  @Column('boolean', { name: 'host_network' })
+  hostNetwork!: boolean;
+
+  /** Whose frames hold its rows: the id of its node's component, or a negative number for totals and claims. */
+  @Column('bigint')
+  shard!: number;
+
+  /** The slot of its first round. */
+  @Column('timestamptz', { name: 'first_seen_at' })
+  firstSeenAt!: Date;
+
+  /** The slot of its last round. Null while it is alive, when its shard's last slot stands for it. */
+  @Column('timestamptz', { name: 'last_seen_at', nullable: true })
+  lastSeenAt!: Date | null;
+
+  /** The end of that slot. Null while it is alive. */
+  @Column('timestamptz', { name: 'gone_at', nullable: true })
+  goneAt!: Date | null;
+}
+
+/** A stretch for which a component was gone before it came back, as a CronJob is between its runs. */
+@Entity('component_absence')
+export class Absence {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  @PrimaryColumn('bigint', { name: 'component_id' })
+  componentId!: number;
+
+  @PrimaryColumn('timestamptz', { name: 'ends_at' })
+  endsAt!: Date;
+
+  @Column('timestamptz', { name: 'starts_at' })
+  startsAt!: Date;
+}
+
+/** The newest round that each shard has frames for. */
+@Entity('shard')
+export class Shard {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  @PrimaryColumn('bigint')
+  shard!: number;
+
+  @Column('timestamptz', { name: 'last_slot' })
+  lastSlot!: Date;
+
+  @Column('timestamptz', { name: 'last_slot_end' })
+  lastSlotEnd!: Date;
+}

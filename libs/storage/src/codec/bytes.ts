@@ -1,0 +1,102 @@
+/** Stored bytes that fail their checksum or break the format. */
+export class DamagedDataError extends Error {
+  constructor(fault: string) {
+    super(`Stored data is damaged: ${fault}.`);
+  }
+}
+
+/** Varints hold whole numbers up to 2^53, so they use arithmetic: JavaScript's bit operators stop at 2^32. */
+export class ByteWriter {
+  private buffer = Buffer.allocUnsafe(512);
+  private end = 0;
+
+  get length(): number {
+    return this.end;
+  }
+
+  unsigned(value: number): void {
+    this.reserve(8);
+    for (; value >= 0x80; value = Math.floor(value / 0x80)) this.buffer[this.end++] = (value % 0x80) | 0x80;
+    this.buffer[this.end++] = value;
+  }
+
+  /** Zigzag: 0, -1, 1, -2 become 0, 1, 2, 3. */
+  signed(value: number): void {
+    this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  double(value: number): void {
+    this.reserve(8);
+    this.end = this.buffer.writeDoubleLE(value, this.end);
+  }
+
+  /** The length, then the bytes. */
+  section(bytes: Uint8Array): void {
+    this.unsigned(bytes.length);
+    this.reserve(bytes.length);
+    this.buffer.set(bytes, this.end);
+    this.end += bytes.length;
+  }
+
+  /** What has been written, valid until the next write. The writer starts afresh. */
+  take(): Buffer {
+    const bytes = this.buffer.subarray(0, this.end);
+    this.end = 0;
+    return bytes;
+  }
+
+  private reserve(bytes: number): void {
+    if (this.end + bytes <= this.buffer.length) return;
+    const larger = Buffer.allocUnsafe(2 * (this.end + bytes));
+    this.buffer.copy(larger, 0, 0, this.end);
+    this.buffer = larger;
+  }
+}
+
+export class ByteReader {
+  constructor(
+    private readonly buffer: Buffer,
+    private position = 0,
+    private readonly end = buffer.length,
+  ) {}
+
+  get done(): boolean {
+    return this.position === this.end;
+  }
+
+  unsigned(): number {
+    let value = 0;
+    for (let weight = 1; weight <= 2 ** 49; weight *= 0x80) {
+      const byte = this.buffer[this.advance(1)] ?? 0;
+      value += (byte & 0x7f) * weight;
+      if (byte < 0x80) return value;
+    }
+    throw new DamagedDataError('a number is too long');
+  }
+
+  signed(): number {
+    const value = this.unsigned();
+    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+  }
+
+  double(): number {
+    return this.buffer.readDoubleLE(this.advance(8));
+  }
+
+  /** A reader of the next section, which this one steps over. */
+  section(): ByteReader {
+    const start = this.advance(this.unsigned());
+    return new ByteReader(this.buffer, start, this.position);
+  }
+
+  text(): string {
+    const start = this.advance(this.unsigned());
+    return this.buffer.toString('utf8', start, this.position);
+  }
+
+  private advance(bytes: number): number {
+    if (bytes > this.end - this.position) throw new DamagedDataError('it ends too early');
+    this.position += bytes;
+    return this.position - bytes;
+  }
+}
