@@ -175,7 +175,9 @@ export class FakeApiServer {
   }
 
   private async serve(request, response, path, query) {
-    if (!request.socket.authorized && request.headers.authorization !== `Bearer ${this.token}`) {
+    // Node calls a resumed session authorized even if the client has never shown a certificate.
+    const certified = request.socket.authorized && request.socket.getPeerCertificate().raw;
+    if (!certified && request.headers.authorization !== `Bearer ${this.token}`) {
       return sendStatus(response, 401, 'Unauthorized');
     }
     if (path === '/version') return sendJson(response, VERSION);

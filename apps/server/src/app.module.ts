@@ -10,8 +10,11 @@ import { ScheduleModule } from '@nestjs/schedule';
 import { createErrorFormatter } from '#api';
 import { AuthModule } from '#auth';
 import { ClustersModule } from '#clusters';
+import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
-import { DatabaseModule, isDatabaseOutage } from '#database';
+import { DatabaseModule } from '#database';
+import { QueryModule } from '#query';
+import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
 
 export interface AppOptions extends Environment {
@@ -37,7 +40,7 @@ export class AppModule {
           includeStacktraceInErrorResponses: false,
           autoTransformHttpErrors: false,
           persistedQueries: false,
-          formatError: createErrorFormatter(options.log, isDatabaseOutage),
+          formatError: createErrorFormatter(options.log, explainError),
           plugins: [
             ApolloServerPluginCacheControlDisabled(),
             // Otherwise an APOLLO_KEY meant for another program would send our operations out.
@@ -47,6 +50,8 @@ export class AppModule {
         }),
         AuthModule,
         ClustersModule,
+        CollectionModule,
+        QueryModule,
       ],
       controllers: [HealthController],
     };

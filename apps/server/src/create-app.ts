@@ -6,6 +6,7 @@ import { AppModule, type AppOptions } from './app.module.js';
 import { graphqlBody } from './graphql-body.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
 import { nestLogger } from './nest-logger.js';
+import { webPages } from './web-pages.js';
 
 /** The whole server, migrated and ready to listen. */
 export async function createApp(options: AppOptions): Promise<NestExpressApplication> {
@@ -15,6 +16,7 @@ export async function createApp(options: AppOptions): Promise<NestExpressApplica
     { logger: nestLogger(options.log), bodyParser: false, abortOnError: false, forceCloseConnections: true },
   );
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
+  app.use(webPages());
   app.use('/graphql', app.get(AdminKey).middleware, graphqlBody);
   return app;
 }

@@ -1,6 +1,6 @@
 import { GraphQLError } from 'graphql';
 
-export type ApiErrorCode = 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'UNAUTHENTICATED' | 'DATABASE_UNAVAILABLE';
+export type ApiErrorCode = 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'DATABASE_UNAVAILABLE' | 'DATA_DAMAGED';
 
 /** An error meant for the caller. Any other is logged, and the caller gets only a reference to it. */
 export class ApiError extends GraphQLError {

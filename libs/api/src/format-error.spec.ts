@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { buildSchema, graphql } from 'graphql';
 import { badInput } from './api-error.js';
+import { ApiError } from './api-error.js';
 import { createErrorFormatter } from './format-error.js';
 
 const SECRET = 'a_secret_that_must_never_be_quoted';
@@ -14,9 +15,8 @@ const OUTAGE = new Error('connect ECONNREFUSED');
 
 async function run(source, variableValues = {}, save = () => 'saved') {
   const logged = [];
-  const format = createErrorFormatter(
-    { error: (fields) => logged.push(fields) },
-    (error) => error === OUTAGE,
+  const format = createErrorFormatter({ error: (fields) => logged.push(fields) }, (error) =>
+    error === OUTAGE ? new ApiError('DATABASE_UNAVAILABLE', 'Try again.') : null,
   );
   const result = await graphql({ schema, source, variableValues, rootValue: { save } });
   return { errors: result.errors.map((error) => format(error.toJSON(), error)), logged };

@@ -30,8 +30,11 @@ function safeMessage({ message, originalError }: GraphQLError): string {
   return `${variable} got an invalid value${place}: ${withoutQuotedInput(reason)}`;
 }
 
-/** The one place that decides what a caller learns of a failure. */
-export function createErrorFormatter(log: Log, isDatabaseOutage: (error: unknown) => boolean) {
+/**
+ * The one place that decides what a caller learns of a failure. `explain` words the expected failures of libraries
+ * that know nothing of the API.
+ */
+export function createErrorFormatter(log: Log, explain: (error: unknown) => ApiError | null) {
   const references = new WeakMap<object, string>();
 
   // A failed batch hands the same error to each of its fields, so it is logged once.
@@ -50,10 +53,8 @@ export function createErrorFormatter(log: Log, isDatabaseOutage: (error: unknown
     const cause = unwrapResolverError(error);
     if (cause instanceof ApiError) return formatted;
     if (cause instanceof GraphQLError) return { ...formatted, message: safeMessage(cause) };
-    if (isDatabaseOutage(cause)) {
-      const message = "kubetide's database cannot be reached just now. Try again shortly.";
-      return { ...formatted, message, extensions: { code: 'DATABASE_UNAVAILABLE' } };
-    }
+    const explained = explain(cause);
+    if (explained) return { ...formatted, message: explained.message, extensions: explained.extensions };
     const reference = logOnce(cause);
     return {
       ...formatted,

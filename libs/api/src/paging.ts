@@ -32,8 +32,8 @@ export class PageArgs {
 
 export interface Page<Item> {
   items: Item[];
-  /** A function is called only if the field is selected. */
-  totalCount: number | null | (() => Promise<number>);
+  /** A getter runs only if the field is selected. */
+  readonly totalCount: number | null | Promise<number>;
   pageInfo: PageInfo;
 }
 

@@ -12,17 +12,26 @@ export function readKey(path: string): string {
   return key;
 }
 
-export function readOrCreateKey(path: string): string {
-  if (!existsSync(path)) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    // Linking a finished file never leaves half a key, and never replaces another process's.
-    const draft = `${path}.${process.pid}`;
-    writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-    try {
-      linkSync(draft, path);
-    } finally {
-      rmSync(draft);
-    }
+function createKey(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // Linking a finished file never leaves half a key, and never replaces another process's.
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, path);
+  } finally {
+    rmSync(draft);
   }
-  return readKey(path);
+}
+
+export function readOrCreateKey(path: string): string {
+  try {
+    if (!existsSync(path)) createKey(path);
+    return readKey(path);
+  } catch (error) {
+    if (error instanceof StartupError) throw error;
+    throw new StartupError(
+      `Cannot keep a key in the data folder (KUBETIDE_DATA_DIR): ${(error as Error).message}`,
+    );
+  }
 }

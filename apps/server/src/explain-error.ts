@@ -1,0 +1,20 @@
+import { ApiError } from '#api';
+import { isDatabaseOutage } from '#database';
+import { DamagedDataError } from '#storage';
+
+/** What a caller is told of the failures that are expected below the API. */
+export function explainError(error: unknown): ApiError | null {
+  if (error instanceof DamagedDataError) {
+    return new ApiError(
+      'DATA_DAMAGED',
+      `${error.message} Ranges that leave out the damaged round still answer.`,
+    );
+  }
+  if (isDatabaseOutage(error)) {
+    return new ApiError(
+      'DATABASE_UNAVAILABLE',
+      "kubetide's database cannot be reached just now. Try again shortly.",
+    );
+  }
+  return null;
+}

@@ -1,0 +1,104 @@
+import type { AddressInfo } from 'node:net';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import {
+  adminKeyPath,
+  Clock,
+  createLog,
+  parseSettings,
+  readOrCreateKey,
+  secretKeyPath,
+  StartupError,
+  version,
+  type GivenSettings,
+  type Log,
+  type SettingName,
+  type Settings,
+} from '#config';
+import { PrivatePostgresError, startPrivatePostgres } from '#postgres';
+import { createApp } from './create-app.js';
+
+/** Under the 30 s that Kubernetes allows, so that the database still stops cleanly. */
+const SHUTDOWN_LIMIT_MS = 20_000;
+
+/** Runs the server until it is told to stop. */
+export async function serve(flags: Partial<Record<SettingName, string>>): Promise<void> {
+  const given = parseSettings(process.env, flags);
+  const log = createLog(given.logLevel);
+  // From the outset, so that a signal during start-up does not orphan the database.
+  const stopSignal = new Promise<string>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  });
+
+  const database = await openDatabase(given, log);
+  try {
+    const settings = withKeys(given);
+    const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
+    try {
+      announce(await listen(app, given), given, settings, log);
+      log.info({ signal: await stopSignal }, 'Stopping');
+    } finally {
+      await close(app, log);
+    }
+  } finally {
+    await database.stop();
+  }
+  log.info({}, 'Stopped');
+  // A connection to a database that has vanished would otherwise hold the process.
+  process.exit(0);
+}
+
+async function openDatabase(
+  { databaseUrl, dataDir }: GivenSettings,
+  log: Log,
+): Promise<{ url: string; stop(): Promise<void> }> {
+  if (databaseUrl) return { url: databaseUrl, stop: () => Promise.resolve() };
+  try {
+    return await startPrivatePostgres({ dataDir, log });
+  } catch (error) {
+    throw error instanceof PrivatePostgresError ? new StartupError(error.message) : error;
+  }
+}
+
+function withKeys({ adminKey, secretKey, dataDir, intervalMs }: GivenSettings): Settings {
+  return {
+    intervalMs,
+    adminKey: adminKey ?? readOrCreateKey(adminKeyPath(dataDir)),
+    secretKey: secretKey ?? readOrCreateKey(secretKeyPath(dataDir)),
+  };
+}
+
+/** Returns the URL at which this machine reaches the server. */
+async function listen(
+  app: NestExpressApplication,
+  { listen: { host, port } }: GivenSettings,
+): Promise<string> {
+  await app.init();
+  try {
+    await app.listen(port, host);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'EADDRINUSE' ? 'another program is using that port' : message;
+    throw new StartupError(`Cannot listen on ${host}:${port}: ${cause}. Set KUBETIDE_LISTEN or --listen.`);
+  }
+  const bound = app.getHttpServer().address() as AddressInfo;
+  const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
+  return `http://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
+}
+
+function announce(url: string, given: GivenSettings, { adminKey }: Settings, log: Log): void {
+  const adminKeyIn = given.adminKey ? 'KUBETIDE_ADMIN_KEY' : adminKeyPath(given.dataDir);
+  log.info({ url, playground: `${url}/playground`, adminKeyIn, version }, 'kubetide is ready');
+  // The link holds the key, so it must never reach a log.
+  if (!process.stdout.isTTY) return;
+  process.stdout.write(
+    `\n  Playground, signed in:  ${url}/playground#key=${encodeURIComponent(adminKey)}` +
+      `\n  GraphQL:                ${url}/graphql` +
+      `\n  The admin key is in:    ${adminKeyIn}\n\n`,
+  );
+}
+
+async function close(app: NestExpressApplication, log: Log): Promise<void> {
+  const late = new Promise<'late'>((resolve) => setTimeout(resolve, SHUTDOWN_LIMIT_MS, 'late').unref());
+  if ((await Promise.race([app.close(), late])) === 'late')
+    log.warn({}, 'Gave up waiting for work in progress');
+}

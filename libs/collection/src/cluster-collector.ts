@@ -1,0 +1,185 @@
+import { CredentialsError, type Cluster, type ClusterRegistry } from '#clusters';
+import type { Clock, Log } from '#config';
+import type { ClusterProcessor } from '#processing';
+import { slotAt, type HistoryStore, type HistoryWriter, type Problem, type Rounds } from '#storage';
+import { ClusterLink } from './cluster-link.js';
+import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
+import type { InventoryNode } from './inventory/inventory.js';
+import { sweepNodes } from './node-sweep.js';
+import type { ReadPool } from './read-pool.js';
+import { totalsFor, type Recovery } from './recovery.js';
+import type { Timing } from './timing.js';
+
+export interface CollectorServices {
+  registry: ClusterRegistry;
+  store: HistoryStore;
+  rounds: Rounds;
+  recovery: Recovery;
+  pool: ReadPool;
+  clock: Clock;
+  log: Log;
+}
+
+interface PreviousRound {
+  problems: Problem[];
+  failures: NodeFailure[];
+  nodesExpected: number;
+}
+
+type Target = { link: ClusterLink; nodes: InventoryNode[] } | { problem: string };
+
+const OUT_OF_TIME = 'The round ran out of time before this node had been read.';
+
+/** One cluster's rounds. It shares nothing with other clusters' but the read pool and the database. */
+export class ClusterCollector {
+  /** Resolves when no round is running. Never rejects. */
+  idle: Promise<void> = Promise.resolve();
+  private round: AbortController | null = null;
+  private stopped = false;
+  private lastStartedAt: number | null = null;
+  private link: ClusterLink | null = null;
+  private writer: HistoryWriter | null = null;
+  /** Null until the stored history has been taken up. */
+  private previous: PreviousRound | null = null;
+
+  constructor(
+    /** Its name and labels may be replaced; a new connection needs a new collector. */
+    public cluster: Cluster,
+    private readonly timing: Timing,
+    private readonly processor: ClusterProcessor,
+    private readonly services: CollectorServices,
+  ) {}
+
+  startIfDue(): void {
+    const now = this.services.clock.now();
+    if (this.round || this.stopped || !this.timing.isDue(now, this.lastStartedAt)) return;
+    const isFirst = this.lastStartedAt === null;
+    this.lastStartedAt = now;
+
+    const round = (this.round = new AbortController());
+    const deadline = setTimeout(() => round.abort(), this.timing.roundMs);
+    this.idle = this.collect(now, round, isFirst)
+      .catch((error: unknown) => {
+        this.writer = null;
+        this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
+      })
+      .finally(() => {
+        clearTimeout(deadline);
+        this.round = null;
+      });
+  }
+
+  /** A round in progress ends with the nodes that it has. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.round?.abort();
+    await this.idle;
+    await this.link?.close();
+  }
+
+  private async collect(startedAt: number, round: AbortController, isFirst: boolean): Promise<void> {
+    const { store, recovery, pool, clock } = this.services;
+    const writer = (this.writer ??= await recovery.reopen(this.cluster));
+    const previous = (this.previous ??= await this.resume(writer));
+    const target = await this.reach(round.signal);
+    if (this.stopped) return;
+
+    const slot = slotAt(startedAt, this.timing.intervalMs);
+    const nodesExpected = 'nodes' in target ? target.nodes.length : previous.nodesExpected;
+    // Mended credentials should not have to wait out the slot in which the old ones failed.
+    if (!(await store.beginRound(this.cluster.id, slot, { startedAt, nodesExpected, retry: isFirst })))
+      return;
+
+    const totals = totalsFor(this.cluster);
+    let failures: NodeFailure[] = [];
+    let names: Set<string> | null = null;
+    if ('nodes' in target) {
+      names = new Set(target.nodes.map(({ name }) => name));
+      this.processor.forgetNodesExcept(names);
+      failures = await sweepNodes(pool, {
+        ...target,
+        round,
+        processor: this.processor,
+        failedBefore: previous.failures,
+        patienceMs: this.timing.patienceMs,
+        now: () => clock.now(),
+        store: (sample) => {
+          totals.addSample(sample);
+          return writer.writeNode(slot, sample);
+        },
+      });
+    }
+
+    const nodesCollected = (names?.size ?? 0) - failures.length;
+    if (failures.length > 0 && nodesCollected === 0) this.link?.doubt();
+    const causes =
+      'problem' in target
+        ? [{ node: null, message: target.problem }]
+        : explainFailures(failures, nodesExpected, this.cancellation());
+    const problems = dated(causes, previous.problems, startedAt);
+    const livingGroups = this.processor.livingGroups();
+    const finishedAt = clock.now();
+    await writer.finishRound(slot, {
+      finishedAt,
+      nodesCollected,
+      problems,
+      warnings: 'link' in target ? target.link.inventory.warnings() : [],
+      totals: totals.toSample(finishedAt, (group) => this.link?.inventory.labelsOf(group) ?? null),
+      groupStays: (key) => livingGroups.has(key),
+      nodeStays: (name) => names?.has(name) ?? true,
+    });
+    this.logOutcome(previous.problems, problems, { nodesCollected, ms: finishedAt - startedAt });
+    this.previous = { problems, failures, nodesExpected };
+  }
+
+  private async resume(writer: HistoryWriter): Promise<PreviousRound> {
+    const { recovery, rounds, clock } = this.services;
+    await recovery.restoreBaselines(this.cluster, writer, this.processor);
+    const last = (await rounds.last([this.cluster.id], clock.now())).get(this.cluster.id)?.round;
+    return { problems: last?.problems ?? [], failures: [], nodesExpected: last?.nodesExpected ?? 0 };
+  }
+
+  private async reach(signal: AbortSignal): Promise<Target> {
+    const { registry, log } = this.services;
+    try {
+      this.link ??= new ClusterLink(
+        this.cluster,
+        await registry.connectionOf(this.cluster.id),
+        registry,
+        this.timing,
+        log,
+      );
+    } catch (error) {
+      if (error instanceof CredentialsError) return { problem: error.message };
+      throw error;
+    }
+    const prepared = await this.link.prepare(signal);
+    return 'nodes' in prepared ? { link: this.link, ...prepared } : prepared;
+  }
+
+  private cancellation(): string {
+    return this.stopped ? INTERRUPTED : OUT_OF_TIME;
+  }
+
+  /** Logs changes, so that a lasting problem is one line and not one a minute. */
+  private logOutcome(
+    before: Problem[],
+    now: Problem[],
+    figures: { nodesCollected: number; ms: number },
+  ): void {
+    const { log } = this.services;
+    const fields = { cluster: this.cluster.name, ...figures };
+    const known = new Set(before.map(({ node }) => node));
+    const [fresh, ...others] = now.filter(({ node }) => !known.has(node));
+    if (fresh) {
+      log.warn(
+        { ...fields, node: fresh.node, reason: fresh.message, others: others.length },
+        'A round fell short',
+      );
+    } else if (before.length > 0 && now.length === 0) {
+      log.info(fields, 'Collection has recovered');
+    } else {
+      log.debug(fields, 'Finished a round');
+    }
+  }
+}

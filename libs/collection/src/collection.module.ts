@@ -1,0 +1,15 @@
+import { Module } from '@nestjs/common';
+import { ClustersModule } from '#clusters';
+import { ProcessingModule } from '#processing';
+import { StorageModule } from '#storage';
+import { CollectionResolver } from './collection.resolver.js';
+import { Collector } from './collector.js';
+import { HistoryEraser } from './history-eraser.js';
+import { ReadPool } from './read-pool.js';
+import { Recovery } from './recovery.js';
+
+@Module({
+  imports: [ClustersModule, ProcessingModule, StorageModule],
+  providers: [Collector, CollectionResolver, HistoryEraser, ReadPool, Recovery],
+})
+export class CollectionModule {}

@@ -1,0 +1,29 @@
+import { Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import DataLoader from 'dataloader';
+import { Cluster } from '#clusters';
+import { Clock } from '#config';
+import { Rounds, type LastRound } from '#storage';
+import { CollectionStatus, toCollectionStatus } from './collection-status.js';
+
+@Resolver(() => Cluster)
+export class CollectionResolver {
+  // It only batches and keeps nothing, so requests can share it.
+  private readonly lastRounds: DataLoader<number, LastRound | undefined>;
+
+  constructor(rounds: Rounds, clock: Clock) {
+    this.lastRounds = new DataLoader(
+      async (ids) => {
+        const found = await rounds.last(ids, clock.now());
+        return ids.map((id) => found.get(id));
+      },
+      { cache: false },
+    );
+  }
+
+  @ResolveField(() => CollectionStatus, {
+    description: 'Whether its nodes are being collected, and if not, why.',
+  })
+  async collection(@Parent() cluster: Cluster): Promise<CollectionStatus> {
+    return toCollectionStatus(cluster.enabled, await this.lastRounds.load(cluster.id));
+  }
+}

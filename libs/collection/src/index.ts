@@ -1,0 +1,2 @@
+export { CollectionModule } from './collection.module.js';
+export { Collector } from './collector.js';

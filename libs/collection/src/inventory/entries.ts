@@ -1,0 +1,99 @@
+// API objects trimmed to what collection uses, since the largest clusters have 150,000 pods.
+import {
+  isFinished,
+  labelKeyProblem,
+  labelValueProblem,
+  plainText,
+  podResources,
+  toResources,
+  type KubernetesObject,
+  type PodResources,
+  type Resources,
+  type V1Node,
+  type V1Pod,
+} from '#kubernetes';
+import type { Labels } from '#processing';
+
+const MAX_NAME_LENGTH = 253;
+
+export interface Owner {
+  /** '' for the core API; null if the reference does not say. */
+  group: string | null;
+  kind: string;
+  name: string;
+}
+
+export interface Entry {
+  /** `namespace/name`, or `name`. */
+  path: string;
+  uid: string;
+  labels: Labels;
+  owner: Owner | null;
+}
+
+export interface NodeEntry extends Entry {
+  ready: boolean;
+  windows: boolean;
+  capacityCores: number | null;
+  allocatable: Resources;
+}
+
+export interface PodEntry extends Entry, PodResources {
+  node: string | null;
+  hostNetwork: boolean;
+  finished: boolean;
+}
+
+export function trimObject({ metadata = {} }: KubernetesObject): Entry {
+  const { namespace, name = '', uid = '', labels, ownerReferences } = metadata;
+  if (name !== plainText(name, MAX_NAME_LENGTH))
+    throw new Error('An object has a name that cannot be stored');
+  const owner = ownerReferences?.find(({ controller }) => controller) ?? ownerReferences?.[0];
+  return {
+    path: namespace ? `${namespace}/${name}` : name,
+    uid,
+    labels: Object.fromEntries(Object.entries(labels ?? {}).filter(isLabel)),
+    owner: owner
+      ? {
+          group: groupOf(owner.apiVersion),
+          kind: plainText(owner.kind, MAX_NAME_LENGTH),
+          name: plainText(owner.name, MAX_NAME_LENGTH),
+        }
+      : null,
+  };
+}
+
+export function trimNode(object: KubernetesObject): NodeEntry {
+  const { status } = object as V1Node;
+  const entry = trimObject(object);
+  return {
+    ...entry,
+    ready: status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
+    windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
+    capacityCores: toResources(status?.capacity).cpuCores,
+    allocatable: toResources(status?.allocatable),
+  };
+}
+
+export function trimPod(object: KubernetesObject): PodEntry {
+  const pod = object as V1Pod;
+  const entry = trimObject(object);
+  const annotations = pod.metadata?.annotations;
+  return {
+    ...entry,
+    ...podResources(pod),
+    // The kubelet knows a static pod by this hash, and not by the UID of its mirror in the API.
+    uid: annotations?.['kubernetes.io/config.hash'] ?? entry.uid,
+    node: pod.spec?.nodeName ?? null,
+    hostNetwork: pod.spec?.hostNetwork ?? false,
+    finished: isFinished(pod),
+  };
+}
+
+function isLabel([key, value]: [string, unknown]): boolean {
+  return typeof value === 'string' && labelKeyProblem(key) === null && labelValueProblem(value) === null;
+}
+
+function groupOf(apiVersion: string | undefined): string | null {
+  return apiVersion ? apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) : null;
+}

@@ -1,0 +1,149 @@
+import {
+  addResources,
+  INVENTORY_KINDS,
+  kinds,
+  toResources,
+  type Kind,
+  type KubeClient,
+  type KubeError,
+  type Resources,
+} from '#kubernetes';
+import {
+  Level,
+  type ClusterFacts,
+  type Labels,
+  type NodeFacts,
+  type PodFacts,
+  type Subject,
+} from '#processing';
+import {
+  trimNode,
+  trimObject,
+  trimPod,
+  type Entry,
+  type NodeEntry,
+  type Owner,
+  type PodEntry,
+} from './entries.js';
+import { KindCache } from './kind-cache.js';
+import { workloadOf } from './owner-chain.js';
+
+export interface InventoryNode extends NodeFacts {
+  ready: boolean;
+}
+
+export interface InventoryEvents {
+  /** The watch of nodes broke, as it does when the API server goes away. */
+  onInterrupted: () => void;
+  onBadObject: (error: unknown) => void;
+}
+
+const NOTHING_REQUESTED: Resources = { cpuCores: 0, memoryBytes: 0, ephemeralStorageBytes: 0 };
+
+/** What depends on each kind, beyond its own labels. */
+const USES: Partial<Record<Kind['kind'], string>> = {
+  Node: 'the list of nodes',
+  Pod: "pods' requests, limits, owners and labels",
+  ReplicaSet: 'which Deployment a pod belongs to',
+  Job: 'which CronJob a pod belongs to',
+};
+
+/** What the API server knows of a cluster, kept by watch, so that a steady round lists nothing. */
+export class Inventory implements ClusterFacts {
+  private readonly nodeCache: KindCache<NodeEntry>;
+  private readonly podCache: KindCache<PodEntry>;
+  private readonly caches = new Map<string, KindCache<Entry> | KindCache<NodeEntry> | KindCache<PodEntry>>();
+
+  constructor(client: KubeClient, { onInterrupted, onBadObject }: InventoryEvents) {
+    const shared = { client, onCallbackError: onBadObject };
+    this.nodeCache = new KindCache({ ...shared, kind: kinds.Node, trim: trimNode, onInterrupted });
+    this.podCache = new KindCache({ ...shared, kind: kinds.Pod, trim: trimPod });
+    this.caches.set('Node', this.nodeCache).set('Pod', this.podCache);
+    for (const kind of INVENTORY_KINDS.filter(({ kind }) => !this.caches.has(kind))) {
+      this.caches.set(kind.kind, new KindCache({ ...shared, kind, trim: trimObject, metadataOnly: true }));
+    }
+    for (const { watch } of this.caches.values()) watch.start();
+  }
+
+  /** Resolves when each kind has been listed or has failed, trying again at once those that are failing. */
+  async catchUp(): Promise<void> {
+    await Promise.all(
+      [...this.caches.values()].map(({ watch }) => watch.retryNow().then(() => watch.attempted)),
+    );
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.caches.values()].map((cache) => cache.stop()));
+  }
+
+  /** The failure, if any, behind `nodes()` being null. */
+  get nodesError(): KubeError | null {
+    return this.nodeCache.watch.error;
+  }
+
+  /** Null until the nodes have been listed. */
+  nodes(): InventoryNode[] | null {
+    if (!this.nodeCache.watch.listed) return null;
+    const load = this.loadByNode();
+    return [...this.nodeCache.watch.items.values()].map(({ path, owner, ...node }) => ({
+      ...node,
+      name: path,
+      ...(this.podCache.watch.listed && (load.get(path) ?? { requests: NOTHING_REQUESTED })),
+    }));
+  }
+
+  pod(namespace: string, name: string, uid: string): PodFacts | null {
+    const path = `${namespace}/${name}`;
+    const present = this.podCache.present(path);
+    const pod = present?.uid === uid ? present : this.podCache.deleted(path);
+    if (pod?.uid !== uid) return null;
+    return {
+      ...pod,
+      finished: pod.finished || pod !== present,
+      workload: workloadOf(name, pod, (owner) => this.ownerObject(namespace, owner)),
+    };
+  }
+
+  labelsOf({ level, namespace, name, workloadKind }: Subject): Labels | null {
+    if (level === Level.NAMESPACE) return this.find('Namespace', name)?.labels ?? null;
+    const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;
+    return kind && namespace ? (this.find(kind, `${namespace}/${name}`)?.labels ?? null) : null;
+  }
+
+  /** What samples lack just now because a kind cannot be read. */
+  warnings(): string[] {
+    return [...this.caches.values()].flatMap(({ kind, watch: { error, listed } }) => {
+      // An expired version is routine, and a new list follows at once.
+      if (!error || error.kind === 'gone') return [];
+      const use = USES[kind.kind] ?? `the labels and owners of ${kind.resource}`;
+      const effect = listed ? 'may be out of date' : 'cannot be known';
+      return `Cannot read ${kind.resource}, so ${use} ${effect}. ${error.message}`;
+    });
+  }
+
+  /** As `kubectl describe node` adds them up: every pod bound to the node that has not finished. */
+  private loadByNode(): Map<string, { requests: Resources; limits: Resources }> {
+    const load = new Map<string, { requests: Resources; limits: Resources }>();
+    for (const { node, finished, requests, declaredLimits } of this.podCache.watch.items.values()) {
+      if (node === null || finished) continue;
+      const sum = load.get(node) ?? { requests: NOTHING_REQUESTED, limits: toResources(null) };
+      load.set(node, {
+        requests: addResources(sum.requests, requests),
+        limits: addResources(sum.limits, declaredLimits),
+      });
+    }
+    return load;
+  }
+
+  private ownerObject(namespace: string, { group, kind, name }: Owner): Entry | 'missing' | 'unkept' {
+    const kept = this.caches.get(kind)?.kind;
+    // Custom resources may share a built-in kind's name, as Volcano's Job does.
+    if (!kept || (group !== null && group !== kept.group)) return 'unkept';
+    return this.find(kind, `${namespace}/${name}`) ?? 'missing';
+  }
+
+  private find(kind: string, path: string): Entry | undefined {
+    const cache = this.caches.get(kind);
+    return cache?.present(path) ?? cache?.deleted(path);
+  }
+}

@@ -1,0 +1,65 @@
+import { expect, test } from '@jest/globals';
+import { duration } from './duration.js';
+import { parseSettings } from './settings.js';
+
+test('nothing given is loopback, a minute and a private database', () => {
+  expect(parseSettings({ KUBETIDE_PORT: 'tcp://injected:80', KUBETIDE_DATABASE_URL: '' })).toEqual({
+    listen: { host: '127.0.0.1', port: 4000 },
+    dataDir: expect.stringMatching(/kubetide$/),
+    intervalMs: 60_000,
+    logLevel: 'info',
+  });
+});
+
+test('a flag wins over its variable, and stray white space is dropped', () => {
+  const environment = {
+    KUBETIDE_INTERVAL: '5m',
+    KUBETIDE_LISTEN: ' [::1]:80\r',
+    KUBETIDE_ADMIN_KEY: `${'k'.repeat(16)}\n`,
+  };
+  expect(parseSettings(environment, { intervalMs: '10s' })).toMatchObject({
+    intervalMs: 10_000,
+    listen: { host: '::1', port: 80 },
+    adminKey: 'k'.repeat(16),
+  });
+});
+
+test('bad settings are all listed at once, without their values', () => {
+  const bad = {
+    KUBETIDE_LISTEN: 'hunter2',
+    KUBETIDE_DATABASE_URL: 'mysql://root:hunter2@db',
+    KUBETIDE_ADMIN_KEY: 'hunter2',
+    KUBETIDE_INTERVAL: '7m',
+    KUBETIDE_LOG_LEVEL: 'hunter2',
+  };
+  for (const variable of [...Object.keys(bad), 'KUBETIDE_SECRET_KEY'])
+    expect(() => parseSettings(bad)).toThrow(variable);
+  expect(() => parseSettings(bad)).not.toThrow('hunter2');
+});
+
+test.each([
+  ['9s', /at least 10s/],
+  ['45m', /divide an hour/],
+  ['12500ms', /whole seconds/],
+  ['60', /with a unit/],
+])('an interval of %s is refused', (KUBETIDE_INTERVAL, reason) => {
+  expect(() => parseSettings({ KUBETIDE_INTERVAL })).toThrow(reason);
+});
+
+test.each([
+  ['500ms', 500],
+  [' 90s ', 90_000],
+  ['1h30m', 5_400_000],
+  ['1h 30m', 5_400_000],
+  ['1.5h', 5_400_000],
+  ['2w', 1_209_600_000],
+])('the duration %j is %d ms', (text, ms) => {
+  expect(duration.parse(text)).toBe(ms);
+});
+
+test.each(['', '5', '1h30', '-5m', '0s', '1M', '1 month', '1,5h', '1s'.repeat(99)])(
+  '%j is no duration',
+  (text) => {
+    expect(duration.safeParse(text).success).toBe(false);
+  },
+);

@@ -1,0 +1,120 @@
+import { Args, Context, Float, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { selectorArgument } from '#api';
+import { Cluster, ClusterRegistry } from '#clusters';
+import { Statistic } from '#storage';
+import { Histories } from './history/histories.js';
+import { clusterTotals, listComponents, listMetrics, listReadings, listTop } from './history/listings.js';
+import { Component, ComponentPage } from './schema/component.js';
+import {
+  ComponentsArgs,
+  MetricsArgs,
+  ReadingsArgs,
+  StatisticArgs,
+  TopArgs,
+  WindowArgs,
+} from './schema/inputs.js';
+import { Metrics, MetricsPage } from './schema/metrics.js';
+import { ReadingPage } from './schema/reading.js';
+import { Point, Series } from './schema/series.js';
+
+const COMPONENT_ID = /^\d{1,15}$/;
+
+/** Answered from the database, whether or not the cluster can be reached. */
+@Resolver(() => Cluster)
+export class ClusterHistoryResolver {
+  constructor(
+    private readonly histories: Histories,
+    private readonly registry: ClusterRegistry,
+  ) {}
+
+  @Query(() => [Metrics], { description: "The fleet's top components: each cluster's own ranking, merged." })
+  async top(@Args() args: TopArgs, @Context() request: object): Promise<Metrics[]> {
+    const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
+    return listTop(
+      clusters.map((cluster) => this.histories.of(request, cluster)),
+      args,
+    );
+  }
+
+  @ResolveField(() => ComponentPage, {
+    nullable: true,
+    description: 'What was alive at some moment of the range, including what has since gone.',
+  })
+  components(
+    @Parent() cluster: Cluster,
+    @Args() args: ComponentsArgs,
+    @Context() request: object,
+  ): Promise<ComponentPage> {
+    return listComponents(this.histories.of(request, cluster), args);
+  }
+
+  @ResolveField(() => Component, {
+    nullable: true,
+    description: 'One component of this cluster, alive or gone.',
+  })
+  async component(
+    @Parent() cluster: Cluster,
+    @Args('id', { type: () => ID, description: "The component's id." }) id: string,
+    @Context() request: object,
+  ): Promise<Component | null> {
+    const history = this.histories.of(request, cluster);
+    const stored = COMPONENT_ID.test(id.trim()) ? await history.component(Number(id)) : undefined;
+    return stored ? new Component(history, stored) : null;
+  }
+
+  @ResolveField(() => Metrics, {
+    nullable: true,
+    description: "The cluster's own totals: the sum of its nodes. Null until a node has been collected.",
+  })
+  totals(
+    @Parent() cluster: Cluster,
+    @Args() args: WindowArgs,
+    @Context() request: object,
+  ): Promise<Metrics | null> {
+    return clusterTotals(this.histories.of(request, cluster), args);
+  }
+
+  @ResolveField(() => MetricsPage, {
+    nullable: true,
+    description: 'One item per component alive in the range, in name order unless ranked.',
+  })
+  metrics(
+    @Parent() cluster: Cluster,
+    @Args() args: MetricsArgs,
+    @Context() request: object,
+  ): Promise<MetricsPage> {
+    return listMetrics(this.histories.of(request, cluster), args);
+  }
+}
+
+@Resolver(() => Component)
+export class ComponentResolver {
+  @ResolveField(() => Metrics, { description: 'Its history.' })
+  async metrics(@Parent() component: Component, @Args() args: WindowArgs): Promise<Metrics> {
+    return new Metrics(component, await component.history.timeline(args));
+  }
+
+  @ResolveField(() => ReadingPage, {
+    description:
+      'What the kubelet reported, before any arithmetic. Empty for clusters, namespaces and workloads.',
+  })
+  readings(@Parent() component: Component, @Args() args: ReadingsArgs): Promise<ReadingPage> {
+    return listReadings(component, args);
+  }
+}
+
+@Resolver(() => Series)
+export class SeriesResolver {
+  @ResolveField(() => [Float], {
+    nullable: 'items',
+    description: 'One per timestamp; null where nothing was measured.',
+  })
+  values(@Parent() series: Series, @Args() { by }: StatisticArgs): Promise<(number | null)[]> {
+    return series.steps(by ?? Statistic.AVERAGE, (_time, value) => value);
+  }
+
+  @ResolveField(() => [Point], { description: 'The same as rows, for tools that want them.' })
+  points(@Parent() series: Series, @Args() { by }: StatisticArgs): Promise<Point[]> {
+    return series.steps(by ?? Statistic.AVERAGE, (time, value) => ({ time, value }));
+  }
+}

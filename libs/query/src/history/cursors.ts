@@ -1,0 +1,36 @@
+// A cursor comes back from the caller, so it is checked like any other input.
+import { z } from 'zod';
+import { stepCount } from '#storage';
+import { MAX_POINTS_IN_SERIES } from './window-planner.js';
+
+/** Far past the year 9999 and its widest step, and within what Date and PostgreSQL hold. */
+const time = z
+  .int()
+  .min(0)
+  .max(2 ** 48);
+const text = z.string().regex(/^\P{Cc}*$/u);
+const span = z.object({ start: time, end: time });
+const nameKey = z.tuple([text, text, text, z.int()]);
+
+const window = span
+  .extend({
+    stepMs: z
+      .int()
+      .positive()
+      .max(2 ** 40)
+      .multipleOf(1000),
+    horizon: time,
+    settledUntil: time,
+  })
+  .refine((pinned) => {
+    const points = stepCount(pinned);
+    return Number.isInteger(points) && points > 0 && points <= MAX_POINTS_IN_SERIES;
+  });
+
+export const componentsCursor = z.object({ span, name: nameKey });
+export const namedMetricsCursor = z.object({ window, name: nameKey });
+export const rankedMetricsCursor = z.object({
+  window,
+  rank: z.object({ value: z.number().nullable(), id: z.int() }),
+});
+export const readingsCursor = z.object({ span, reading: z.tuple([time, z.string()]) });

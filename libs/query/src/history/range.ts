@@ -1,0 +1,21 @@
+import { badInput } from '#api';
+import { HOUR_MS, type Span } from '#storage';
+import type { TimeRange } from '../schema/inputs.js';
+
+export function toSpan(range: TimeRange | null | undefined, now: number): Span {
+  const { last = null, start = null, end = null } = range ?? {};
+  if (last !== null && (start !== null || end !== null)) {
+    throw badInput('A range takes either last, or start and end, but not both.');
+  }
+  if (start === null && end !== null) throw badInput('A range with an end needs a start.');
+
+  // A range leaves out its end, and one that runs until now must hold this very moment.
+  const span = { start: start ?? now - (last ?? HOUR_MS), end: end ?? now + 1 };
+  if (span.start >= span.end) {
+    throw badInput(
+      end === null ? "The range's start is in the future." : "The range's start must be before its end.",
+    );
+  }
+  // Nothing was measured before the epoch, and PostgreSQL's times do not reach back without limit.
+  return { start: Math.max(0, Math.floor(span.start)), end: Math.max(1, span.end) };
+}

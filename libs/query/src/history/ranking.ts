@@ -1,0 +1,43 @@
+import { WHOLE } from '#processing';
+import { Statistic } from '#storage';
+import { metricEnum } from '../schema/enums.js';
+import type { Ranking } from '../schema/inputs.js';
+import type { ClusterHistory } from './cluster-history.js';
+import type { Match } from './conditions.js';
+import type { Timeline } from './timeline.js';
+
+export interface Rank {
+  value: number | null;
+  id: number;
+}
+
+/** No value comes last in either direction. Ids break ties, and are unique across clusters. */
+export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number {
+  const direction = descending === false ? 1 : -1;
+  return (a, b) => {
+    if (a.value === b.value) return a.id - b.id;
+    if (a.value === null || b.value === null) return a.value === null ? 1 : -1;
+    return direction * (a.value - b.value);
+  };
+}
+
+/** Every match, in order. */
+export async function rankAll(
+  history: ClusterHistory,
+  { window }: Timeline,
+  match: Match,
+  ranking: Ranking,
+): Promise<Rank[]> {
+  const { catalogue, reader } = history.services;
+  const clusterId = history.cluster.id;
+  const { resource, field } = metricEnum.of(ranking.metric);
+  const components = await catalogue.locate({ ...match, clusterId, during: window });
+  const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
+  const results = await reader.series({ clusterId, resource }, window, requests);
+  return components
+    .map(({ id }, index) => ({
+      id,
+      value: results[index]?.whole.get(ranking.by ?? Statistic.AVERAGE) ?? null,
+    }))
+    .sort(rankOrder(ranking));
+}

@@ -1,0 +1,90 @@
+import { Field, ID, ObjectType } from '@nestjs/graphql';
+import { DateTimeScalar, Label, PageOf, toLabelList } from '#api';
+import { Cluster } from '#clusters';
+import { Level } from '#processing';
+import type { StoredComponent } from '#storage';
+import type { ClusterHistory } from '../history/cluster-history.js';
+
+const optionalText = (description: string) => Field(() => String, { nullable: true, description });
+
+@ObjectType({ description: 'Something that has been measured. It outlives the Kubernetes object.' })
+export class Component {
+  constructor(
+    readonly history: ClusterHistory,
+    readonly stored: StoredComponent,
+  ) {}
+
+  @Field(() => ID, { description: 'Opaque, and never reused.' })
+  get id(): number {
+    return this.stored.id;
+  }
+
+  @Field(() => Cluster, { description: 'The cluster that it is, or was, part of.' })
+  get cluster(): Cluster {
+    return this.history.cluster;
+  }
+
+  @Field(() => Level, { description: 'What kind of component it is.' })
+  get level(): Level {
+    return this.stored.level;
+  }
+
+  @Field(() => String, { description: 'Its own name.' })
+  get name(): string {
+    return this.level === Level.CLUSTER ? this.cluster.name : this.stored.name;
+  }
+
+  @optionalText('The node that it is, or runs on.')
+  get node(): string | null {
+    return this.stored.node;
+  }
+
+  @optionalText('The namespace that it is, or is in.')
+  get namespace(): string | null {
+    return this.stored.namespace;
+  }
+
+  @optionalText(
+    "The top controller's kind as Kubernetes spells it (Deployment, CronJob, Rollout), or Pod if there is none. " +
+      "Null until the pod's API object has been seen.",
+  )
+  get workloadKind(): string | null {
+    return this.stored.workloadKind;
+  }
+
+  @optionalText("The top controller's name, or the pod's if there is none.")
+  get workload(): string | null {
+    return this.stored.workload;
+  }
+
+  @optionalText('The pod that it is, or is in.')
+  get pod(): string | null {
+    return this.stored.pod;
+  }
+
+  @Field(() => [Label], { description: "The labels last seen. A container has its pod's." })
+  get labels(): Label[] {
+    return toLabelList(this.level === Level.CLUSTER ? this.cluster.labelMap : (this.stored.labels ?? {}));
+  }
+
+  @Field(() => DateTimeScalar, { description: 'The start of the first round that measured it.' })
+  get firstSeenAt(): Date {
+    return this.stored.firstSeenAt;
+  }
+
+  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it.' })
+  get lastSeenAt(): Date | Promise<Date> {
+    const { lastSeenAt, shard, firstSeenAt } = this.stored;
+    return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot ?? firstSeenAt);
+  }
+
+  @Field(() => Boolean, {
+    description: 'False once its node has been read without it, or its node has left the cluster.',
+  })
+  get alive(): boolean {
+    return this.stored.goneAt === null;
+  }
+}
+
+@ObjectType({ description: 'A page of components, in name order.' })
+export class ComponentPage extends PageOf(Component) {}

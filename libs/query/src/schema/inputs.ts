@@ -1,0 +1,137 @@
+import { ArgsType, Field, InputType, Int, IntersectionType } from '@nestjs/graphql';
+import { DateTimeScalar, DurationScalar, PageArgs } from '#api';
+import { Level } from '#processing';
+import { Statistic } from '#storage';
+import { metricEnum, resourceEnum } from './enums.js';
+
+const optionalText = (description: string) => Field(() => String, { nullable: true, description });
+
+@InputType({ description: 'Either last, or start (and end, by default now). Omitted: the last hour.' })
+export class TimeRange {
+  @Field(() => DurationScalar, { nullable: true, description: 'How far back from now.' })
+  last?: number | null;
+
+  @Field(() => DateTimeScalar, { nullable: true, description: 'The first moment of the range.' })
+  start?: number | null;
+
+  @Field(() => DateTimeScalar, { nullable: true, description: 'The moment just after the range.' })
+  end?: number | null;
+}
+
+@InputType({
+  description: 'Conditions are combined with AND. One that makes no sense for the level is an error.',
+})
+export class ComponentFilter {
+  @optionalText('The name of the node. For nodes, pods and containers.')
+  node?: string | null;
+
+  @optionalText('The name of the namespace. For all levels but cluster and node.')
+  namespace?: string | null;
+
+  @optionalText('The kind of the top controller, in any letter case. For workloads, pods and containers.')
+  workloadKind?: string | null;
+
+  @optionalText('The name of the top controller. For workloads, pods and containers.')
+  workload?: string | null;
+
+  @optionalText('The name of the pod. For pods and containers.')
+  pod?: string | null;
+
+  @optionalText("The component's own name, exactly.")
+  name?: string | null;
+
+  @optionalText("Part of the component's own name, in any letter case.")
+  search?: string | null;
+
+  @optionalText('A Kubernetes label selector. Matches the labels last seen.')
+  labelSelector?: string | null;
+
+  @Field(() => Boolean, { nullable: true, description: 'Only what still exists, or only what has gone.' })
+  alive?: boolean | null;
+}
+
+@InputType({ description: 'Ranks every match, not only the page. Components with no value come last.' })
+export class Ranking {
+  @Field(() => metricEnum.type, { description: 'The series to rank by.' })
+  metric!: string;
+
+  @Field(() => Statistic, {
+    nullable: true,
+    defaultValue: Statistic.AVERAGE,
+    description: 'Taken over the whole window.',
+  })
+  by!: Statistic | null;
+
+  @Field(() => Boolean, {
+    nullable: true,
+    defaultValue: true,
+    description: 'Whether the highest comes first.',
+  })
+  descending!: boolean | null;
+}
+
+@ArgsType()
+class RangeArgs {
+  @Field(() => TimeRange, { nullable: true, description: 'The last hour, if omitted.' })
+  range?: TimeRange | null;
+}
+
+@ArgsType()
+export class WindowArgs extends RangeArgs {
+  @Field(() => DurationScalar, {
+    nullable: true,
+    description:
+      'The time between points, rounded up to a multiple of the interval. By default, it gives at most about 300.',
+  })
+  step?: number | null;
+}
+
+@ArgsType()
+class MatchArgs {
+  @Field(() => Level, { description: 'The kind of component.' })
+  level!: Level;
+
+  @Field(() => ComponentFilter, { nullable: true, description: 'All of the level, if omitted.' })
+  filter?: ComponentFilter | null;
+}
+
+@ArgsType()
+export class ComponentsArgs extends IntersectionType(IntersectionType(MatchArgs, RangeArgs), PageArgs) {}
+
+@ArgsType()
+export class MetricsArgs extends IntersectionType(IntersectionType(MatchArgs, WindowArgs), PageArgs) {
+  @Field(() => Ranking, { nullable: true, description: 'Name order, if omitted.' })
+  rankBy?: Ranking | null;
+}
+
+@ArgsType()
+export class TopArgs extends IntersectionType(MatchArgs, WindowArgs) {
+  @Field(() => Ranking, { description: 'What to rank by.' })
+  rankBy!: Ranking;
+
+  @optionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
+  clusterSelector?: string | null;
+
+  @Field(() => Int, {
+    nullable: true,
+    defaultValue: 10,
+    description: 'The most items to return, up to 1000.',
+  })
+  first!: number | null;
+}
+
+@ArgsType()
+export class ReadingsArgs extends IntersectionType(RangeArgs, PageArgs) {
+  @Field(() => resourceEnum.type, { description: 'Whose readings.' })
+  resource!: string;
+}
+
+@ArgsType()
+export class StatisticArgs {
+  @Field(() => Statistic, {
+    nullable: true,
+    defaultValue: Statistic.AVERAGE,
+    description: 'How the samples in each step become its value.',
+  })
+  by!: Statistic | null;
+}

@@ -1,0 +1,98 @@
+import { Field, Float, ObjectType } from '@nestjs/graphql';
+import { DateTimeScalar } from '#api';
+import type { Resource, SeriesField } from '#processing';
+import { Statistic, type Location, type SeriesResult } from '#storage';
+import type { Timeline } from '../history/timeline.js';
+
+/** One resource of a component, or of one of its interfaces or filesystems. */
+export interface Scope {
+  timeline: Timeline;
+  component: Location;
+  resource: Resource;
+  device: string;
+}
+
+@ObjectType({ description: 'One step of a series.' })
+export class Point {
+  @Field(() => DateTimeScalar, { description: 'The start of the step.' })
+  time!: number;
+
+  @Field(() => Float, {
+    nullable: true,
+    description: 'In the unit of the series; null where nothing was measured.',
+  })
+  value!: number | null;
+}
+
+const statistic = (description: string) => Field(() => Float, { nullable: true, description });
+
+@ObjectType({
+  description:
+    'One figure over time, in the unit of the field that holds it. Its statistics cover the whole window, ' +
+    'come from the samples and not from the steps, and are null if nothing was measured.',
+})
+export class Series {
+  private stepped = false;
+  private result: Promise<SeriesResult> | undefined;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly field: SeriesField,
+  ) {}
+
+  @statistic('The newest sample.')
+  get latest(): Promise<number | null> {
+    return this.overall(Statistic.LATEST);
+  }
+
+  @Field(() => DateTimeScalar, { nullable: true, description: "The start of the newest sample's round." })
+  get latestAt(): Promise<number | null> {
+    return this.read(false).then(({ whole }) => (whole.seconds > 0 ? whole.latestAt : null));
+  }
+
+  @statistic('Weighted by time, over the time that was measured.')
+  get average(): Promise<number | null> {
+    return this.overall(Statistic.AVERAGE);
+  }
+
+  @statistic('The lowest sample.')
+  get min(): Promise<number | null> {
+    return this.overall(Statistic.MIN);
+  }
+
+  @statistic('The highest sample.')
+  get max(): Promise<number | null> {
+    return this.overall(Statistic.MAX);
+  }
+
+  @statistic('Value times seconds: bytes for a byte rate, core-seconds for cores.')
+  get total(): Promise<number | null> {
+    return this.overall(Statistic.TOTAL);
+  }
+
+  @Field(() => Float, { description: 'How many seconds of the window have a sample.' })
+  get measuredSeconds(): Promise<number> {
+    return this.read(false).then(({ whole }) => whole.seconds);
+  }
+
+  async steps<Item>(by: Statistic, toItem: (time: number, value: number | null) => Item): Promise<Item[]> {
+    const { timeline } = this.scope;
+    timeline.spendPoints();
+    const { steps } = await this.read(true);
+    return timeline.eachStep((time, index) => toItem(time, steps[index]?.get(by) ?? null));
+  }
+
+  private async overall(by: Statistic): Promise<number | null> {
+    return (await this.read(false)).whole.get(by);
+  }
+
+  /** A read with steps serves the statistics too. */
+  private read(stepped: boolean): Promise<SeriesResult> {
+    if (!this.result || (stepped && !this.stepped)) {
+      const { timeline, resource, component, device } = this.scope;
+      this.result = timeline.series[resource.name]({ component, device, field: this.field, stepped });
+      this.stepped = stepped;
+    }
+    return this.result;
+  }
+}

@@ -1,0 +1,23 @@
+// Writes schema.graphql from the built server, which needs a database to start.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { GraphQLSchemaHost } from '@nestjs/graphql';
+import { printSchema } from 'graphql';
+import { Clock, createLog } from '#config';
+import { startPrivatePostgres } from '#postgres';
+import { createApp } from '../dist/apps/server/src/create-app.js';
+
+const log = createLog('error');
+const dataDir = mkdtempSync(join(tmpdir(), 'kubetide-schema-'));
+const database = await startPrivatePostgres({ dataDir, log });
+try {
+  const settings = { adminKey: 'unused', secretKey: 'unused', intervalMs: 60_000 };
+  const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
+  await app.init();
+  writeFileSync('schema.graphql', `${printSchema(app.get(GraphQLSchemaHost).schema)}\n`);
+  await app.close();
+} finally {
+  await database.stop();
+  rmSync(dataDir, { recursive: true });
+}
