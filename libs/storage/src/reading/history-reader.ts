@@ -55,7 +55,7 @@ export class HistoryReader {
     const tasks = requests.map((request) => ({
       ...request,
       read: readers.get(request.field),
-      result: { whole: new Statistics(), steps: [] } as SeriesResult,
+      result: emptyResult(),
     }));
     await this.eachRow(source, visible(window), tasks, (table, row, { device, read, stepped, result }) => {
       const value = table.device(row) === device ? read?.(table, row) : undefined;
@@ -148,6 +148,7 @@ export class HistoryReader {
   }
 }
 
+const emptyResult = (): SeriesResult => ({ whole: new Statistics(), steps: [] });
 const visible = ({ start, end, horizon }: Window): Span => ({ start, end: Math.min(end, horizon) });
 const isReading = (table: SampleTable, row: number): boolean => (table.flags(row) & RowFlag.reading) !== 0;
 const readingDevice = (device: string): string | null =>
