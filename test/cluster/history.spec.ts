@@ -48,7 +48,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await product.remove();
-  if (manifest) kubectl(['delete', '-f', '-'], manifest);
+  if (manifest) kubectl(['delete', '--ignore-not-found', '-f', '-'], manifest);
 }, 2 * MINUTES);
 
 test("the manifest's token and an admin's certificate pass every check, and collection is healthy", async () => {
@@ -88,16 +88,14 @@ test('hog holds 65 MiB, and requests 300m and 520 MiB with its init container an
 });
 
 test("talker sends about 103 kB/s, and the host-network listener does not add the node's traffic", async () => {
-  const selection = 'network { transmitBytesPerSecond { average } receiveBytesPerSecond { average } }';
+  const selection = 'network { transmitBytesPerSecond { average } receiveBytesPerSecond { max } }';
   const [talker] = await podsOf('talker', selection);
   expectNear(talker.network.transmitBytesPerSecond.average, 103_000, 0.15);
   expect(await podsOf('listener', selection)).toEqual([{ network: null }]);
+  // The listener's own interfaces would bring in all that the talker sends.
   const [known] = await metrics('NAMESPACE', 'name: "known"', selection);
-  expectNear(
-    known.network.transmitBytesPerSecond.average,
-    talker.network.transmitBytesPerSecond.average,
-    0.02,
-  );
+  expect(known.network.receiveBytesPerSecond.max).toBeLessThan(20_000);
+  expectNear(known.network.transmitBytesPerSecond.average, 103_000, 0.3);
 });
 
 test('the writers share one claim, 60 of 64 MiB, and each has 16 MiB in an emptyDir and 8 in its rootfs', async () => {

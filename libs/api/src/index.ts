@@ -1,4 +1,5 @@
 export { ApiError, badInput } from './api-error.js';
+export { Execution } from './execution.js';
 export { createErrorFormatter } from './format-error.js';
 export { Label, selectorArgument, toLabelList } from './label.js';
 export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { ClusterChanges } from './cluster-changes.js';
+import { ClusterClients } from './cluster-clients.js';
 import { ClusterEditor } from './cluster-editor.js';
 import { ClusterRegistry } from './cluster-registry.js';
 import { ClusterEntity } from './cluster.entity.js';
@@ -13,6 +14,7 @@ import { CredentialCipher } from './credential-cipher.js';
   imports: [TypeOrmModule.forFeature([ClusterEntity])],
   providers: [
     ClusterChanges,
+    ClusterClients,
     ClusterEditor,
     ClusterRegistry,
     ClustersResolver,
@@ -20,6 +22,6 @@ import { CredentialCipher } from './credential-cipher.js';
     ConnectionTestResolver,
     CredentialCipher,
   ],
-  exports: [ClusterRegistry],
+  exports: [ClusterRegistry, ClusterClients],
 })
 export class ClustersModule {}

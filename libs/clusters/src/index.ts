@@ -1,4 +1,5 @@
 export { Cluster } from './cluster.js';
+export { ClusterClients } from './cluster-clients.js';
 export { ClusterRegistry } from './cluster-registry.js';
 export { ClustersModule } from './clusters.module.js';
 export { CredentialsError } from './credential-cipher.js';

@@ -1,4 +1,4 @@
-import { CredentialsError, type Cluster, type ClusterRegistry } from '#clusters';
+import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
 import type { ClusterProcessor } from '#processing';
 import { slotAt, type HistoryStore, type HistoryWriter, type Problem, type Rounds } from '#storage';
@@ -12,6 +12,7 @@ import type { Timing } from './timing.js';
 
 export interface CollectorServices {
   registry: ClusterRegistry;
+  clients: ClusterClients;
   store: HistoryStore;
   rounds: Rounds;
   recovery: Recovery;
@@ -140,15 +141,9 @@ export class ClusterCollector {
   }
 
   private async reach(signal: AbortSignal): Promise<Target> {
-    const { registry, log } = this.services;
+    const { registry, clients, log } = this.services;
     try {
-      this.link ??= new ClusterLink(
-        this.cluster,
-        await registry.connectionOf(this.cluster.id),
-        registry,
-        this.timing,
-        log,
-      );
+      this.link ??= new ClusterLink(this.cluster, await clients.of(this.cluster), registry, this.timing, log);
     } catch (error) {
       if (error instanceof CredentialsError) return { problem: error.message };
       throw error;

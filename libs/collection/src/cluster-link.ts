@@ -1,32 +1,23 @@
 import { aborted } from 'node:util';
 import type { Cluster, ClusterRegistry } from '#clusters';
 import type { Log } from '#config';
-import {
-  KubeClient,
-  KubeError,
-  MAX_SUMMARY_BYTES,
-  readClusterUid,
-  summaryPath,
-  type Connection,
-} from '#kubernetes';
+import { type KubeClient, KubeError, MAX_SUMMARY_BYTES, readClusterUid, summaryPath } from '#kubernetes';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
 import { settledOrLate, type Timing } from './timing.js';
 
 /** The connection to one cluster, and the knowledge that it is the cluster that was registered. */
 export class ClusterLink {
   readonly inventory: Inventory;
-  private readonly client: KubeClient;
   /** While the connection holds, the server behind it cannot have become another cluster. */
   private confirmed = false;
 
   constructor(
     private readonly cluster: Cluster,
-    connection: Connection,
+    private readonly client: KubeClient,
     private readonly registry: ClusterRegistry,
     private readonly timing: Timing,
     log: Log,
   ) {
-    this.client = new KubeClient(connection);
     this.inventory = new Inventory(this.client, {
       onInterrupted: () => this.doubt(),
       onBadObject: (error) => log.warn({ cluster: cluster.name, err: error }, 'Skipped an unreadable object'),
@@ -64,10 +55,8 @@ export class ClusterLink {
     });
   }
 
-  async close(): Promise<void> {
-    const stopped = this.inventory.stop();
-    this.client.close();
-    await stopped;
+  close(): Promise<void> {
+    return this.inventory.stop();
   }
 
   private async identityProblem(signal: AbortSignal): Promise<string | null> {

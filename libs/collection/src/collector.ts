@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Interval } from '@nestjs/schedule';
 import pLimit from 'p-limit';
 import type { Subscription } from 'rxjs';
-import { ClusterRegistry, type Cluster } from '#clusters';
+import { ClusterClients, ClusterRegistry, type Cluster } from '#clusters';
 import { Clock, Log, Settings } from '#config';
 import { Processing } from '#processing';
 import { HistoryStore, Rounds } from '#storage';
@@ -29,6 +29,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly processing: Processing,
     private readonly eraser: HistoryEraser,
     registry: ClusterRegistry,
+    clients: ClusterClients,
     store: HistoryStore,
     rounds: Rounds,
     recovery: Recovery,
@@ -36,7 +37,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     clock: Clock,
     log: Log,
   ) {
-    this.services = { registry, store, rounds, recovery, pool, clock, log };
+    this.services = { registry, clients, store, rounds, recovery, pool, clock, log };
   }
 
   onApplicationBootstrap(): void {

@@ -1,5 +1,5 @@
-import { Args, Context, Float, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { selectorArgument } from '#api';
+import { Args, Float, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Execution, selectorArgument } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { Statistic } from '#storage';
 import { Histories } from './history/histories.js';
@@ -28,7 +28,7 @@ export class ClusterHistoryResolver {
   ) {}
 
   @Query(() => [Metrics], { description: "The fleet's top components: each cluster's own ranking, merged." })
-  async top(@Args() args: TopArgs, @Context() request: object): Promise<Metrics[]> {
+  async top(@Args() args: TopArgs, @Execution() request: object): Promise<Metrics[]> {
     const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
     return listTop(
       clusters.map((cluster) => this.histories.of(request, cluster)),
@@ -43,7 +43,7 @@ export class ClusterHistoryResolver {
   components(
     @Parent() cluster: Cluster,
     @Args() args: ComponentsArgs,
-    @Context() request: object,
+    @Execution() request: object,
   ): Promise<ComponentPage> {
     return listComponents(this.histories.of(request, cluster), args);
   }
@@ -55,7 +55,7 @@ export class ClusterHistoryResolver {
   async component(
     @Parent() cluster: Cluster,
     @Args('id', { type: () => ID, description: "The component's id." }) id: string,
-    @Context() request: object,
+    @Execution() request: object,
   ): Promise<Component | null> {
     const history = this.histories.of(request, cluster);
     const stored = COMPONENT_ID.test(id.trim()) ? await history.component(Number(id)) : undefined;
@@ -69,7 +69,7 @@ export class ClusterHistoryResolver {
   totals(
     @Parent() cluster: Cluster,
     @Args() args: WindowArgs,
-    @Context() request: object,
+    @Execution() request: object,
   ): Promise<Metrics | null> {
     return clusterTotals(this.histories.of(request, cluster), args);
   }
@@ -81,7 +81,7 @@ export class ClusterHistoryResolver {
   metrics(
     @Parent() cluster: Cluster,
     @Args() args: MetricsArgs,
-    @Context() request: object,
+    @Execution() request: object,
   ): Promise<MetricsPage> {
     return listMetrics(this.histories.of(request, cluster), args);
   }

@@ -29,7 +29,7 @@ export class Histories {
     this.services = { catalogue, reader, rounds, planner };
   }
 
-  /** `request` is the GraphQL context. */
+  /** `request` comes from the parameter decorator `Execution`. */
   of(request: object, cluster: Cluster): ClusterHistory {
     const state = this.requests.get(request) ?? {
       now: this.clock.now(),
