@@ -8,10 +8,17 @@ export {
 } from './access-manifest.js';
 export type { BackoffOptions } from './backoff.js';
 export { readClusterUid } from './cluster-uid.js';
-export type { Connection } from './connection.js';
+export type { Connection, Pool } from './connection.js';
 export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
 export { KubeError, type KubeErrorKind } from './kube-error.js';
+export {
+  KubeconfigError,
+  kubeconfigSchema,
+  parseKubeconfigYaml,
+  tidyKubeconfigText,
+  type KubeconfigDocument,
+} from './kubeconfig-text.js';
 export { labelKeyProblem, labelValueProblem } from './labels.js';
 export { listPages, type ListPage } from './list-pages.js';
 export { parseLabelSelector, SelectorError } from './parse-selector.js';

@@ -35,10 +35,16 @@ export interface StreamOptions {
   accept?: string;
 }
 
+interface Body {
+  method: 'POST' | 'PATCH';
+  type: string;
+  text: string;
+}
+
 interface Call extends Pick<RequestOptions, 'query' | 'accept'> {
   path: string;
   encoding: 'gzip' | 'identity';
-  body?: string;
+  body?: Body;
 }
 
 function queryString(query: Query = {}): string {
@@ -58,7 +64,11 @@ export class KubeClient {
   private readonly quote: Quote;
   private readonly closing = new AbortController();
 
-  constructor(connection: Connection) {
+  /** The command line opens a pool of its own, since an operator's kubeconfig may name a proxy. */
+  constructor(
+    connection: Connection,
+    private readonly openPool = createPool,
+  ) {
     this.#connection = { ...connection };
     this.url = new URL(connection.server);
     this.quote = quoteWithout(connection.token);
@@ -70,7 +80,14 @@ export class KubeClient {
 
   /** May be sent twice, so it suits only requests that can be repeated, such as access reviews. */
   post(path: string, body: unknown, options: RequestOptions): Promise<unknown> {
-    return this.requestJson(path, JSON.stringify(body ?? null), options);
+    const text = JSON.stringify(body ?? null);
+    return this.requestJson(path, { method: 'POST', type: 'application/json', text }, options);
+  }
+
+  /** Server-side apply. The query must name a `fieldManager`. */
+  apply(path: string, object: object, options: RequestOptions): Promise<unknown> {
+    const text = JSON.stringify(object);
+    return this.requestJson(path, { method: 'PATCH', type: 'application/apply-patch+yaml', text }, options);
   }
 
   /** The body as it arrives. Destroying the stream ends the request. */
@@ -111,11 +128,7 @@ export class KubeClient {
     );
   }
 
-  private async requestJson(
-    path: string,
-    body: string | undefined,
-    options: RequestOptions,
-  ): Promise<unknown> {
+  private async requestJson(path: string, body: Body | undefined, options: RequestOptions): Promise<unknown> {
     const { query, accept, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
     const deadline = this.deadline(timeoutMs, signal);
     try {
@@ -144,24 +157,24 @@ export class KubeClient {
     // Node skips the lookup, and so its check, for a literal address.
     if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.hostname);
 
-    const { agent, headers } = await (this.#pool ??= createPool(this.#connection));
+    const { agent, headers } = await (this.#pool ??= this.openPool(this.#connection));
     const { protocol, hostname, port } = urlToHttpOptions(url);
     const options = {
       agent,
       protocol,
       hostname,
       port,
-      method: body === undefined ? 'GET' : 'POST',
+      method: body?.method ?? 'GET',
       path: url.pathname.replace(/\/$/, '') + path + queryString(query),
       headers: {
         ...headers,
         accept: accept ?? 'application/json',
         'accept-encoding': encoding,
         'user-agent': 'kubetide',
-        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...(body && { 'content-type': body.type }),
       },
     };
-    return send({ options, body, deadline, host: url.host, quote });
+    return send({ options, body: body?.text, deadline, host: url.host, quote });
   }
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
