@@ -7,7 +7,8 @@ import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ScheduleModule } from '@nestjs/schedule';
-import { createErrorFormatter } from '#api';
+import type { Response } from 'express';
+import { callerContext, createErrorFormatter } from '#api';
 import { AuthModule } from '#auth';
 import { ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
@@ -16,6 +17,7 @@ import { DatabaseModule } from '#database';
 import { QueryModule } from '#query';
 import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
+import { GraphqlSockets } from './sockets/graphql-sockets.js';
 
 export interface AppOptions extends Environment {
   databaseUrl: string;
@@ -40,6 +42,7 @@ export class AppModule {
           includeStacktraceInErrorResponses: false,
           autoTransformHttpErrors: false,
           persistedQueries: false,
+          context: ({ res }: { res: Response }) => callerContext(res),
           formatError: createErrorFormatter(options.log, explainError),
           plugins: [
             ApolloServerPluginCacheControlDisabled(),
@@ -54,6 +57,7 @@ export class AppModule {
         QueryModule,
       ],
       controllers: [HealthController],
+      providers: [GraphqlSockets],
     };
   }
 }

@@ -1,6 +1,6 @@
 import { json, type RequestHandler } from 'express';
 
-const MAX_BODY_BYTES = 2 * 1024 * 1024;
+export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 const parse = json({ limit: MAX_BODY_BYTES });
 
 /** Reads a JSON body. The parser's own messages quote the body, which may hold credentials. */

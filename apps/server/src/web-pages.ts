@@ -12,6 +12,7 @@ const securityHeaders = helmet({
       defaultSrc: ["'none'"],
       scriptSrc: ["'self'"],
       workerSrc: ["'self'"],
+      // Since CSP level 3 this covers WebSockets to the same host and port.
       connectSrc: ["'self'"],
       // The editor writes style elements and attributes as it runs, and takes no nonce.
       styleSrc: ["'self'", "'unsafe-inline'"],

@@ -1,4 +1,6 @@
 export { ApiError, badInput } from './api-error.js';
+export { callerContext, Departure, type CallerContext } from './departure.js';
+export { eventStream } from './event-stream.js';
 export { Execution } from './execution.js';
 export { createErrorFormatter } from './format-error.js';
 export { Label, selectorArgument, toLabelList } from './label.js';

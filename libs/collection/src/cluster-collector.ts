@@ -4,6 +4,7 @@ import type { ClusterProcessor } from '#processing';
 import { slotAt, type HistoryStore, type HistoryWriter, type Problem, type Rounds } from '#storage';
 import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
+import type { FinishedRounds } from './finished-rounds.js';
 import type { InventoryNode } from './inventory/inventory.js';
 import { sweepNodes } from './node-sweep.js';
 import type { ReadPool } from './read-pool.js';
@@ -17,6 +18,7 @@ export interface CollectorServices {
   rounds: Rounds;
   recovery: Recovery;
   pool: ReadPool;
+  finished: FinishedRounds;
   clock: Clock;
   log: Log;
 }
@@ -131,6 +133,7 @@ export class ClusterCollector {
     });
     this.logOutcome(previous.problems, problems, { nodesCollected, ms: finishedAt - startedAt });
     this.previous = { problems, failures, nodesExpected };
+    this.services.finished.next(this.cluster);
   }
 
   private async resume(writer: HistoryWriter): Promise<PreviousRound> {

@@ -4,12 +4,22 @@ import { ProcessingModule } from '#processing';
 import { StorageModule } from '#storage';
 import { CollectionResolver } from './collection.resolver.js';
 import { Collector } from './collector.js';
+import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
+import { RoundFinishedResolver } from './round-finished.resolver.js';
 
 @Module({
   imports: [ClustersModule, ProcessingModule, StorageModule],
-  providers: [Collector, CollectionResolver, HistoryEraser, ReadPool, Recovery],
+  providers: [
+    Collector,
+    CollectionResolver,
+    FinishedRounds,
+    HistoryEraser,
+    ReadPool,
+    Recovery,
+    RoundFinishedResolver,
+  ],
 })
 export class CollectionModule {}

@@ -7,6 +7,7 @@ import { Clock, Log, Settings } from '#config';
 import { Processing } from '#processing';
 import { HistoryStore, Rounds } from '#storage';
 import { ClusterCollector, type CollectorServices } from './cluster-collector.js';
+import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
@@ -34,10 +35,11 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     rounds: Rounds,
     recovery: Recovery,
     pool: ReadPool,
+    finished: FinishedRounds,
     clock: Clock,
     log: Log,
   ) {
-    this.services = { registry, clients, store, rounds, recovery, pool, clock, log };
+    this.services = { registry, clients, store, rounds, recovery, pool, finished, clock, log };
   }
 
   onApplicationBootstrap(): void {

@@ -6,6 +6,7 @@ import { GRAPHQL_PATH, type Session } from '../auth/session.js';
 import iconUrl from '../icon.svg';
 import { exampleTabs } from './example-tabs.js';
 import './playground.css';
+import { subscriptionClient } from './subscription-client.js';
 import { workspaceStorage } from './workspace-storage.js';
 
 // Collections are left out: they save variables, credentials and all, past workspaceStorage.
@@ -18,6 +19,7 @@ export function Playground({ session }: { session: Session }): ReactNode {
       createTransport({
         url: GRAPHQL_PATH,
         fetch: session.fetch,
+        subscriptionClient: subscriptionClient(session),
         supportedMethods: ['POST'],
         enableIncrementalDelivery: false,
       }),

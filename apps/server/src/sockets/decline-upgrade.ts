@@ -1,0 +1,16 @@
+import type { IncomingMessage, Server } from 'node:http';
+import type { Duplex } from 'node:stream';
+
+/**
+ * Has the request answered as plain HTTP. Node hands every upgrade to whoever listens for one, and some clients
+ * (Java's, `curl --http2`) offer HTTP/2 that way on ordinary requests.
+ */
+export function declineUpgrade(server: Server, request: IncomingMessage, socket: Duplex, rest: Buffer): void {
+  const { method = 'GET', url = '/', httpVersion, headersDistinct } = request;
+  const headers = Object.entries(headersDistinct)
+    .filter(([name]) => name !== 'upgrade')
+    .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+  const head = `${method} ${url} HTTP/${httpVersion}\r\n${headers.join('')}\r\n`;
+  socket.unshift(Buffer.concat([Buffer.from(head, 'latin1'), rest]));
+  server.emit('connection', socket);
+}

@@ -1,0 +1,91 @@
+import type { IncomingMessage, Server as HttpServer } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { GraphQLSchemaHost } from '@nestjs/graphql';
+import { Interval } from '@nestjs/schedule';
+import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { createErrorFormatter } from '#api';
+import { AdminKey } from '#auth';
+import { Log } from '#config';
+import { explainError } from '../explain-error.js';
+import { MAX_BODY_BYTES } from '../graphql-body.js';
+import { declineUpgrade } from './decline-upgrade.js';
+import { Peer } from './peer.js';
+import { createProtocol } from './protocol.js';
+
+/** Also keeps a quiet socket open through proxies, which commonly allow 60 s. */
+const PING_MS = 20_000;
+const GOING_AWAY = 1001;
+
+const asksForSocket = ({ url = '', headers }: IncomingMessage): boolean =>
+  /^\/graphql\/?(\?|$)/.test(url) && headers.upgrade?.toLowerCase() === 'websocket';
+
+/**
+ * GraphQL over WebSockets. Nest's own wiring has no bounds for a client without the key, prints errors to the
+ * console, and waits half a minute for a silent client at shutdown.
+ */
+@Injectable()
+export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly peers = new Set<Peer>();
+  private readonly sockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: MAX_BODY_BYTES,
+    handleProtocols,
+  });
+
+  constructor(
+    private readonly adapterHost: HttpAdapterHost,
+    private readonly schemaHost: GraphQLSchemaHost,
+    private readonly key: AdminKey,
+    private readonly log: Log,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const formatter = createErrorFormatter(this.log, explainError);
+    const protocol = createProtocol(this.schemaHost.schema, this.key, formatter);
+    const server = this.adapterHost.httpAdapter.getHttpServer() as HttpServer;
+    server.on('upgrade', (request: IncomingMessage, connection: Duplex, rest: Buffer) => {
+      if (!asksForSocket(request)) declineUpgrade(server, request, connection, rest);
+      else this.sockets.handleUpgrade(request, connection, rest, (ws) => this.serve(protocol, ws, request));
+    });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.sockets.close();
+    for (const peer of this.peers) peer.close(GOING_AWAY, 'The server is stopping.');
+    await Promise.all([...this.peers].map(({ closed }) => closed));
+  }
+
+  @Interval(PING_MS)
+  pingPeers(): void {
+    for (const peer of this.peers) peer.ping();
+  }
+
+  private serve(protocol: Server<Peer>, socket: WebSocket, upgrade: IncomingMessage): void {
+    const peer = new Peer(socket, upgrade);
+    const fail = (error: unknown): void => {
+      this.log.error({ err: error }, 'A WebSocket failed');
+      peer.close(CloseCode.InternalServerError, "Internal error. The server's log has the cause.");
+    };
+    const endOperations = protocol.opened(
+      {
+        protocol: socket.protocol,
+        send: peer.send,
+        close: peer.close,
+        onMessage: (handle) =>
+          socket.on('message', (message: Buffer) => {
+            if (socket.readyState === socket.OPEN) handle(message.toString()).catch(fail);
+          }),
+      },
+      peer,
+    );
+    this.peers.add(peer);
+    socket.once('close', () => {
+      this.peers.delete(peer);
+      endOperations().catch(fail);
+    });
+  }
+}
