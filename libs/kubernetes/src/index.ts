@@ -6,7 +6,7 @@ export {
   type AccessOptions,
   type AccessRule,
 } from './access-manifest.js';
-export type { BackoffOptions } from './backoff.js';
+export { Backoff, type BackoffOptions } from './backoff.js';
 export { readClusterUid } from './cluster-uid.js';
 export type { Connection, Pool } from './connection.js';
 export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
@@ -21,6 +21,7 @@ export {
 } from './kubeconfig-text.js';
 export { labelKeyProblem, labelValueProblem } from './labels.js';
 export { listPages, type ListPage } from './list-pages.js';
+export * from './logs/index.js';
 export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';

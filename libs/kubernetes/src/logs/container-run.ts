@@ -1,0 +1,38 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { isRecord } from '../json.js';
+import type { KubeClient } from '../kube-client.js';
+import { KubeError } from '../kube-error.js';
+import { podPath, type ContainerAddress } from './container-address.js';
+import { LOG_HEADERS_TIMEOUT_MS } from './stream-log.js';
+
+/** Which run of a container its log is that of, and whether the log can still grow. */
+export interface ContainerRun {
+  podUid: string;
+  restarts: number;
+  state: 'waiting' | 'running' | 'terminated';
+}
+
+export function containerRun({ metadata, status }: V1Pod, container: string): ContainerRun {
+  const { state, restartCount = 0 } =
+    [status?.containerStatuses, status?.initContainerStatuses, status?.ephemeralContainerStatuses]
+      .flatMap((statuses) => statuses ?? [])
+      .find(({ name }) => name === container) ?? {};
+  const stopped = state?.terminated ? 'terminated' : 'waiting';
+  return { podUid: metadata?.uid ?? '', restarts: restartCount, state: state?.running ? 'running' : stopped };
+}
+
+/** As it is now. Null if the pod has gone. */
+export async function readContainerRun(
+  client: KubeClient,
+  address: ContainerAddress,
+  signal: AbortSignal | undefined,
+): Promise<ContainerRun | null> {
+  try {
+    const pod = await client.get(podPath(address), { timeoutMs: LOG_HEADERS_TIMEOUT_MS, signal });
+    if (!isRecord(pod)) throw new KubeError('malformed', `The reply for ${address.pod} is not a pod.`);
+    return containerRun(pod, address.container);
+  } catch (error) {
+    if (error instanceof KubeError && error.kind === 'not-found' && error.fromApiServer) return null;
+    throw error;
+  }
+}
