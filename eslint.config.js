@@ -16,6 +16,7 @@ const allowedImports = {
   storage: ['config', 'kubernetes', 'processing'],
   collection: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   query: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
+  live: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'query'],
 };
 
 const tests = ['**/*.spec.ts', 'test/**/*.ts'];

@@ -14,6 +14,7 @@ import { ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
 import { DatabaseModule } from '#database';
+import { LiveModule } from '#live';
 import { QueryModule } from '#query';
 import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
@@ -55,6 +56,7 @@ export class AppModule {
         ClustersModule,
         CollectionModule,
         QueryModule,
+        LiveModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

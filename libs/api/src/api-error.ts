@@ -1,6 +1,15 @@
 import { GraphQLError } from 'graphql';
 
-export type ApiErrorCode = 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'DATABASE_UNAVAILABLE' | 'DATA_DAMAGED';
+export type ApiErrorCode =
+  | 'BAD_USER_INPUT'
+  | 'LIMIT_EXCEEDED'
+  | 'DATABASE_UNAVAILABLE'
+  | 'DATA_DAMAGED'
+  | 'CLUSTER_UNREACHABLE'
+  | 'CLUSTER_TIMEOUT'
+  | 'CLUSTER_UNAUTHORIZED'
+  | 'CLUSTER_FORBIDDEN'
+  | 'CLUSTER_ERROR';
 
 /** An error meant for the caller. Any other is logged, and the caller gets only a reference to it. */
 export class ApiError extends GraphQLError {

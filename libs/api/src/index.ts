@@ -1,4 +1,4 @@
-export { ApiError, badInput } from './api-error.js';
+export { ApiError, badInput, type ApiErrorCode } from './api-error.js';
 export { callerContext, Departure, type CallerContext } from './departure.js';
 export { eventStream } from './event-stream.js';
 export { Execution } from './execution.js';

@@ -9,6 +9,7 @@ export {
 export { Backoff, type BackoffOptions } from './backoff.js';
 export { readClusterUid } from './cluster-uid.js';
 export type { Connection, Pool } from './connection.js';
+export { isRecord, records, textOrNull } from './json.js';
 export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
 export { KubeError, type KubeErrorKind } from './kube-error.js';
@@ -19,9 +20,19 @@ export {
   tidyKubeconfigText,
   type KubeconfigDocument,
 } from './kubeconfig-text.js';
-export { labelKeyProblem, labelValueProblem } from './labels.js';
-export { listPages, type ListPage } from './list-pages.js';
+export { isDnsName, labelKeyProblem, labelValueProblem } from './labels.js';
+export { acceptMetadata, followPages, listPage, listPages, type ListPage } from './list-pages.js';
 export * from './logs/index.js';
+export { isNodeReady, nodeLoad } from './nodes.js';
+export {
+  CONFIG_HASH,
+  groupOf,
+  kindOfOwner,
+  kubeletUid,
+  MAX_OWNER_LINKS,
+  ownerOf,
+  type Owner,
+} from './owners.js';
 export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';

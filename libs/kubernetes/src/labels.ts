@@ -4,6 +4,11 @@ const DNS_LABEL = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 const MAX_NAME_LENGTH = 63;
 const MAX_PREFIX_LENGTH = 253;
 
+/** Whether it can be the name of a node, namespace, pod, workload, service or claim. */
+export function isDnsName(text: string): boolean {
+  return text.length <= MAX_PREFIX_LENGTH && text.split('.').every((label) => DNS_LABEL.test(label));
+}
+
 /** Why Kubernetes would refuse this label key, or null. */
 export function labelKeyProblem(key: string): string | null {
   const parts = key.split('/');
@@ -15,7 +20,7 @@ export function labelKeyProblem(key: string): string | null {
     if (prefix.length > MAX_PREFIX_LENGTH) {
       return `A label key's prefix may have at most ${MAX_PREFIX_LENGTH} characters.`;
     }
-    if (!prefix.split('.').every((label) => DNS_LABEL.test(label))) {
+    if (!isDnsName(prefix)) {
       return "A label key's prefix, before the '/', must be a lower-case DNS name such as example.com.";
     }
   }

@@ -15,5 +15,5 @@ export {
   type Sample,
   type Subject,
 } from './sample.js';
-export { clusterSubject } from './subjects.js';
+export { clusterSubject, componentKeys, podKey } from './subjects.js';
 export { NotASummaryError } from './summary.js';

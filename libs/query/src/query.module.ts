@@ -8,5 +8,6 @@ import { WindowPlanner } from './history/window-planner.js';
 @Module({
   imports: [ClustersModule, StorageModule],
   providers: [Histories, WindowPlanner, ClusterHistoryResolver, ComponentResolver, SeriesResolver],
+  exports: [Histories],
 })
 export class QueryModule {}

@@ -30,6 +30,7 @@ export type ReadingKey = [number, string];
 export class ClusterHistory {
   readonly lastSlot: (shard: number) => Promise<Date | undefined>;
   readonly component: (id: number) => Promise<StoredComponent | undefined>;
+  readonly componentByKey: (key: string) => Promise<StoredComponent | undefined>;
   private readonly windows = new Memo<Promise<PlannedWindow>>();
   private readonly spans = new Memo<Promise<Span>>();
   private readonly timelines = new Memo<Timeline>();
@@ -51,6 +52,12 @@ export class ClusterHistory {
         (await services.catalogue.byIds(cluster.id, ids)).map((stored) => [stored.id, stored]),
       );
       return ids.map((id) => found.get(id));
+    });
+    this.componentByKey = batched(async (keys) => {
+      const found = new Map(
+        (await services.catalogue.byKeys(cluster.id, keys)).map((stored) => [stored.key, stored]),
+      );
+      return keys.map((key) => found.get(key));
     });
   }
 

@@ -58,6 +58,10 @@ export class Catalogue {
     return this.components.findBy({ clusterId, id: Any(ids) });
   }
 
+  byKeys(clusterId: number, keys: readonly string[]): Promise<StoredComponent[]> {
+    return this.components.findBy({ clusterId, key: Any(keys) });
+  }
+
   living(clusterId: number): Promise<StoredComponent[]> {
     return this.components.findBy({ clusterId, goneAt: IsNull() });
   }

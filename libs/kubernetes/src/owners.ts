@@ -1,0 +1,46 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+import { records } from './json.js';
+import { kinds, type Kind } from './kinds.js';
+import { plainText } from './plain-text.js';
+
+const MAX_NAME_LENGTH = 253;
+
+/** Real chains have at most four links; a longer one is a loop. */
+export const MAX_OWNER_LINKS = 10;
+export const CONFIG_HASH = 'kubernetes.io/config.hash';
+
+export interface Owner {
+  /** '' for the core API; null if the reference does not say. */
+  group: string | null;
+  kind: string;
+  name: string;
+}
+
+export function groupOf(apiVersion: string | undefined): string | null {
+  return apiVersion ? apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) : null;
+}
+
+/** An object's controller or, failing that, its first owner. */
+export function ownerOf({ metadata }: KubernetesObject): Owner | null {
+  const references = records(metadata?.ownerReferences);
+  const owner = references.find(({ controller }) => controller) ?? references[0];
+  if (!owner) return null;
+  return {
+    group: groupOf(owner.apiVersion),
+    kind: plainText(owner.kind, MAX_NAME_LENGTH),
+    name: plainText(owner.name, MAX_NAME_LENGTH),
+  };
+}
+
+/** Null for any other kind. Custom resources may share a built-in kind's name, as Volcano's Job does. */
+export function kindOfOwner({ group, kind }: Pick<Owner, 'group' | 'kind'>): Kind | null {
+  return (
+    Object.values(kinds).find((known) => known.kind === kind && known.group === (group ?? known.group)) ??
+    null
+  );
+}
+
+/** The kubelet knows a static pod by a hash, and not by the UID of its mirror in the API. */
+export function kubeletUid({ metadata }: KubernetesObject): string {
+  return metadata?.annotations?.[CONFIG_HASH] ?? metadata?.uid ?? '';
+}

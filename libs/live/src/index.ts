@@ -1,0 +1,2 @@
+export { LiveModule } from './live.module.js';
+export { LiveLimits } from './reading/limits.js';

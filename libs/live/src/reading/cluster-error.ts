@@ -1,0 +1,22 @@
+import { ApiError, type ApiErrorCode } from '#api';
+import { CredentialsError, type Cluster } from '#clusters';
+import { KubeError, type KubeErrorKind } from '#kubernetes';
+
+const CODES: Partial<Record<KubeErrorKind, ApiErrorCode>> = {
+  unreachable: 'CLUSTER_UNREACHABLE',
+  tls: 'CLUSTER_UNREACHABLE',
+  'refused-address': 'CLUSTER_UNREACHABLE',
+  redirect: 'CLUSTER_UNREACHABLE',
+  aborted: 'CLUSTER_UNREACHABLE',
+  timeout: 'CLUSTER_TIMEOUT',
+  unauthorized: 'CLUSTER_UNAUTHORIZED',
+  forbidden: 'CLUSTER_FORBIDDEN',
+  'too-large': 'LIMIT_EXCEEDED',
+};
+
+/** Words a failure to read `what` (such as "pods") for the caller. An error that is not the cluster's stays as it is. */
+export function clusterError(error: unknown, cluster: Cluster, what: string): unknown {
+  if (!(error instanceof KubeError || error instanceof CredentialsError)) return error;
+  const code = error instanceof KubeError ? (CODES[error.kind] ?? 'CLUSTER_ERROR') : 'CLUSTER_UNAUTHORIZED';
+  return new ApiError(code, `Cannot read ${what} of cluster ${cluster.name}. ${error.message}`);
+}

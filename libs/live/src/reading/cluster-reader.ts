@@ -1,0 +1,117 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Cluster, ClusterClients } from '#clusters';
+import {
+  acceptMetadata,
+  isRecord,
+  KubeError,
+  kinds,
+  listPage,
+  textOrNull,
+  type KindName,
+  type KubeClient,
+  type KubernetesObject,
+  type ListPage,
+} from '#kubernetes';
+import { Memo } from '#query';
+import { trimMetadata } from '../objects/trim-metadata.js';
+import { trimmers, type ObjectOf } from '../objects/trimmers.js';
+import { clusterError } from './cluster-error.js';
+import type { LiveLimits } from './limits.js';
+import type { ReplyCache } from './reply-cache.js';
+import { toRequest, type Selection } from './selection.js';
+
+export interface ReaderServices {
+  clients: ClusterClients;
+  cache: ReplyCache;
+  limits: LiveLimits;
+}
+
+/** One operation's requests to one API server: each sent at most once, and all under one deadline. */
+export class ClusterReader {
+  private readonly replies = new Memo<Promise<unknown>>();
+  private readonly inTurn: LimitFunction;
+  private endsAt: number | undefined;
+
+  constructor(
+    readonly cluster: Cluster,
+    private readonly services: ReaderServices,
+  ) {
+    this.inTurn = pLimit(services.limits.concurrentRequests);
+  }
+
+  get limits(): LiveLimits {
+    return this.services.limits;
+  }
+
+  version(): Promise<string | null> {
+    return this.read('the version', '/version', async (client, timeoutMs) => {
+      const version = await client.get('/version', { timeoutMs });
+      return isRecord(version) ? textOrNull(version.gitVersion) : null;
+    });
+  }
+
+  objects<Kind extends KindName>(
+    list: Selection<Kind>,
+    token: string | null,
+  ): Promise<ListPage<ObjectOf[Kind]>> {
+    return this.page(list, token, trimmers[list.kind]);
+  }
+
+  /** The same page as `objects` gives for the token, with only each object's metadata. */
+  names(list: Selection, token: string | null): Promise<ListPage> {
+    const trim = (object: KubernetesObject) => ({ metadata: trimMetadata(object) });
+    return this.page(list, token, trim, acceptMetadata('PartialObjectMetadataList'));
+  }
+
+  private page<Item>(
+    list: Selection,
+    token: string | null,
+    trim: (object: KubernetesObject) => Item,
+    accept?: string,
+  ): Promise<ListPage<Item>> {
+    const { path, query } = toRequest(list);
+    return this.read(kinds[list.kind].resource, [path, query, token, accept], async (client, timeoutMs) => {
+      const page = await listPage(client, path, { query: { ...query, continue: token }, accept, timeoutMs });
+      return { ...page, items: page.items.map(trim) };
+    });
+  }
+
+  private read<Reply>(
+    what: string,
+    request: unknown,
+    send: (client: KubeClient, timeoutMs: number) => Promise<Reply>,
+  ): Promise<Reply> {
+    const { clients, cache, limits } = this.services;
+    // Other operations may join a request, so it has a whole deadline of its own.
+    const shared = () =>
+      cache.get(this.cluster, request, async () => send(await clients.of(this.cluster), limits.deadlineMs));
+    return this.replies.get(request, () =>
+      this.inTurn(() => this.beforeDeadline(shared)).catch((error: unknown) => {
+        throw clusterError(error, this.cluster, what);
+      }),
+    ) as Promise<Reply>;
+  }
+
+  private beforeDeadline<Reply>(start: () => Promise<Reply>): Promise<Reply> {
+    const { deadlineMs } = this.limits;
+    const remainingMs = (this.endsAt ??= performance.now() + deadlineMs) - performance.now();
+    return new Promise((resolve, reject) => {
+      const giveUp = () => {
+        // A timer may fire a moment early, which must not let the queue behind it through.
+        this.endsAt = 0;
+        const advice = 'If the cluster is large, narrow the query by namespace, node or labelSelector.';
+        reject(
+          new KubeError('timeout', `Its API server did not answer within ${deadlineMs / 1000} s. ${advice}`),
+        );
+      };
+      if (remainingMs <= 0) {
+        giveUp();
+        return;
+      }
+      const timer = setTimeout(giveUp, remainingMs);
+      void start()
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
+}

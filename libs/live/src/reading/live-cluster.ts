@@ -1,0 +1,65 @@
+import { ApiError } from '#api';
+import type { Cluster } from '#clusters';
+import type { KindName } from '#kubernetes';
+import { Component, type ClusterHistory } from '#query';
+import type { ObjectOf } from '../objects/trimmers.js';
+import type { ClusterReader } from './cluster-reader.js';
+import { ListPlanner } from './list-planner.js';
+import { Scan, type Search } from './scan.js';
+import { canMatch, fieldsEqual } from './selection.js';
+
+/** One cluster's objects as one operation sees them. */
+export class LiveCluster {
+  private readonly planner: ListPlanner;
+  private objectsInReply = 0;
+
+  constructor(
+    private readonly reader: ClusterReader,
+    private readonly history: ClusterHistory,
+  ) {
+    this.planner = new ListPlanner(reader);
+  }
+
+  get cluster(): Cluster {
+    return this.reader.cluster;
+  }
+
+  version(): Promise<string | null> {
+    return this.reader.version();
+  }
+
+  /** A search with a list of its own. */
+  scan<Kind extends KindName>(search: Search<Kind>): Scan<Kind> {
+    return new Scan(this.reader, search);
+  }
+
+  /** A search that many objects make at once, so that they may share a list. */
+  async link<Kind extends KindName>(search: Search<Kind>): Promise<Scan<Kind>> {
+    return new Scan(this.reader, search, canMatch(search) ? await this.planner.listFor(search) : search);
+  }
+
+  async named<Kind extends KindName>(
+    kind: Kind,
+    namespace: string | undefined,
+    name: string,
+  ): Promise<ObjectOf[Kind] | null> {
+    const scan = await this.link({ kind, namespace, fields: fieldsEqual({ 'metadata.name': name }) });
+    return (await scan.find(1))[0] ?? null;
+  }
+
+  async component(key: string | null): Promise<Component | null> {
+    const stored = key === null ? undefined : await this.history.componentByKey(key);
+    return stored ? new Component(this.history, stored) : null;
+  }
+
+  /** Charges the reply for the items of a list. */
+  counted<Item>(items: Item[]): Item[] {
+    const limit = this.reader.limits.objectsInReply;
+    this.objectsInReply += items.length;
+    if (this.objectsInReply <= limit) return items;
+    throw new ApiError(
+      'LIMIT_EXCEEDED',
+      `A reply may list at most ${limit.toLocaleString('en')} live objects of one cluster. Lower first, or nest fewer lists.`,
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import { ApiError } from '#api';
+import { followPages, kinds, type KindName, type KubernetesObject, type ListPage } from '#kubernetes';
+import type { ObjectOf } from '../objects/trimmers.js';
+import { clusterError } from './cluster-error.js';
+import type { ClusterReader } from './cluster-reader.js';
+import { selectFrom } from './page-index.js';
+import { canMatch, keyOf, type Selection } from './selection.js';
+
+type Test<Item> = (object: Item) => boolean;
+
+/** A selection, and the further tests that the API server cannot apply. */
+export interface Search<Kind extends KindName> extends Selection<Kind> {
+  byMetadata?: Test<KubernetesObject> | undefined;
+  byContent?: Test<ObjectOf[Kind]> | undefined;
+}
+
+const always = () => true;
+
+/** `namespace/name`, or `name`. The API server lists in this order. */
+export function pathOf({ metadata: { namespace, name = '' } = {} }: KubernetesObject): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** Reads as little of a list as a question about a search needs. The list may be wider than the search. */
+export class Scan<Kind extends KindName> {
+  private readonly isOwnList: boolean;
+
+  constructor(
+    private readonly reader: ClusterReader,
+    private readonly search: Search<Kind>,
+    private readonly list: Selection<Kind> = search,
+  ) {
+    this.isOwnList = keyOf(search) === keyOf(list);
+  }
+
+  /** In the list's order, at least `count` matches if there are so many that pass `isAhead`. */
+  async find(count = Infinity, isAhead: Test<KubernetesObject> = always): Promise<ObjectOf[Kind][]> {
+    const { byMetadata = always, byContent = always } = this.search;
+    const isWanted = (object: KubernetesObject) => isAhead(object) && byMetadata(object);
+    const read = this.limitedReads();
+    const found: ObjectOf[Kind][] = [];
+    let skimming = false;
+
+    // After a page with nothing wanted, metadata alone says whether the next is worth reading in full.
+    const readIfWanted = async (token: string | null) => {
+      const names = skimming ? await read.names(token) : null;
+      return names && !names.items.some(isWanted) ? { ...names, items: [] } : read.objects(token);
+    };
+    for await (const { items } of this.pages(readIfWanted)) {
+      const wanted = this.ownPart(items).filter(isWanted);
+      skimming = this.isOwnList && wanted.length === 0;
+      found.push(...wanted.filter(byContent));
+      if (found.length >= count) break;
+    }
+    return found;
+  }
+
+  async count(): Promise<number> {
+    const { byMetadata, byContent } = this.search;
+    if (byContent || !this.isOwnList) return (await this.find()).length;
+
+    const read = this.limitedReads();
+    let count = 0;
+    // The first page has been read in full for the items.
+    const pages = this.pages<ListPage>((token) => (token === null ? read.objects(token) : read.names(token)));
+    for await (const { items, remaining } of pages) {
+      count += items.filter(byMetadata ?? always).length;
+      if (!byMetadata && remaining !== null) return count + remaining;
+    }
+    return count;
+  }
+
+  private ownPart(items: ObjectOf[Kind][]): ObjectOf[Kind][] {
+    return this.isOwnList ? items : selectFrom(items, this.search);
+  }
+
+  private async *pages<Page extends ListPage>(
+    read: (token: string | null) => Promise<Page>,
+  ): AsyncGenerator<Page> {
+    const { resource } = kinds[this.list.kind];
+    try {
+      if (canMatch(this.search)) yield* followPages(resource, read);
+    } catch (error) {
+      throw clusterError(error, this.reader.cluster, resource);
+    }
+  }
+
+  private limitedReads() {
+    const { reader, list } = this;
+    const limited = <Page extends ListPage>(limit: number, read: (token: string | null) => Promise<Page>) => {
+      let spent = 0;
+      return async (token: string | null): Promise<Page> => {
+        if (spent >= limit) throw this.tooMany(limit);
+        const page = await read(token);
+        spent += page.items.length;
+        return page;
+      };
+    };
+    return {
+      objects: limited(reader.limits.objectsInList, (token) => reader.objects(list, token)),
+      names: limited(reader.limits.namesInList, (token) => reader.names(list, token)),
+    };
+  }
+
+  private tooMany(limit: number): ApiError {
+    const what = `${limit.toLocaleString('en')} ${kinds[this.list.kind].resource}`;
+    return new ApiError(
+      'LIMIT_EXCEEDED',
+      `This needs more than ${what} to be read from cluster ${this.reader.cluster.name}. ` +
+        'Narrow it by a condition that the API server applies, such as namespace.',
+    );
+  }
+}

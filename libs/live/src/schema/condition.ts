@@ -1,0 +1,31 @@
+import { ObjectType } from '@nestjs/graphql';
+import type { RawCondition } from '../objects/trim-metadata.js';
+import { optionalText, optionalTime, text, toMessage, toTime } from './fields.js';
+
+@ObjectType({ description: 'One aspect of the state of a Kubernetes object.' })
+export class ObjectCondition {
+  @text('Which aspect, such as Ready or MemoryPressure.')
+  type!: string;
+
+  @text('True, False or Unknown.')
+  status!: string;
+
+  @optionalText('The cause, in one word.')
+  reason!: string | null;
+
+  @optionalText('The cause, for people.')
+  message!: string | null;
+
+  @optionalTime('When its status last changed.')
+  since!: number | null;
+}
+
+export function toConditions(conditions: readonly RawCondition[] = []): ObjectCondition[] {
+  return conditions.map(({ type, status, reason, message, lastTransitionTime }) => ({
+    type,
+    status,
+    reason: toMessage(reason),
+    message: toMessage(message),
+    since: toTime(lastTransitionTime),
+  }));
+}
