@@ -331,12 +331,4 @@ describe('the arguments', () => {
   ])('%j are refused', async (variables, code, field) => {
     expect(await run(variables)).toEqual({ report: null, userErrors: [{ code, field }] });
   });
-
-  it.each(['KUBELET', 'METRICS_API'])('cannot name the source %s yet', async (source) => {
-    const api = await startCluster();
-    expect(await run({ connection: { ...api.connection, source } })).toEqual({
-      report: null,
-      userErrors: [{ code: 'INVALID', field: ['connection', 'source'] }],
-    });
-  });
 });

@@ -108,7 +108,7 @@ describe('clusterCreate', () => {
         server: `${other.server}/`,
         token: 'two words',
         certificateAuthority: 'ca.crt',
-        source: 'KUBELET',
+        kubeletCertificateAuthority: 'kubelet.crt',
       },
       labels: [
         { key: 'env', value: 'a' },
@@ -119,7 +119,7 @@ describe('clusterCreate', () => {
     expect(result.cluster).toBeNull();
     expect(faultsIn(result)).toEqual([
       'NAME_TAKEN input.name',
-      'INVALID input.connection.source',
+      'INVALID input.connection.kubeletCertificateAuthority',
       'INVALID input.connection.token',
       'INVALID input.connection.certificateAuthority',
       'SERVER_TAKEN input.connection.server',

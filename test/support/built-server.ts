@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fetchThrough } from './fetch-through.js';
 import { graphqlClient } from './graphql-client.js';
 
 export const BIN = JSON.parse(readFileSync('package.json', 'utf8')).bin.kubetide;
@@ -31,9 +32,10 @@ export async function runBuilt(args, settings = {}) {
   return { code, ...output };
 }
 
-/** The built server as a process of its own, once it says that it is ready. */
-export async function startBuilt(settings) {
-  const child = spawn(process.execPath, [BIN, 'serve'], {
+/** The built server as a process of its own, once it is ready. It is run and reached behind the command `prefix`. */
+export async function startBuilt(settings, prefix = []) {
+  const [command, ...args] = [...prefix, process.execPath, BIN, 'serve'];
+  const child = spawn(command, args, {
     env: environment(settings),
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -53,7 +55,7 @@ export async function startBuilt(settings) {
     url,
     key,
     lines,
-    ...graphqlClient(url, key),
+    ...graphqlClient(url, key, prefix.length > 0 ? fetchThrough(prefix) : fetch),
     /** Resolves to the exit code. */
     async stop(signal = 'SIGTERM') {
       child.kill(signal);

@@ -23,6 +23,8 @@ export class FakeApiServer {
   /** How many connections have been opened so far. */
   connections = 0;
   readonly objects = new FakeObjects();
+  /** By API group, what answers `(response, target)` once the request has been authorised. */
+  readonly aggregatedApis = new Map();
   private readonly summaries = new Map();
   private readonly interceptors = new Set();
   private readonly denials = new Set();
@@ -49,7 +51,7 @@ export class FakeApiServer {
   private constructor(
     private readonly pathPrefix,
     public token,
-    private readonly authority,
+    readonly authority,
     identity,
   ) {
     // Like the real one, it completes the handshake with any client and answers 401 afterwards.
@@ -118,7 +120,7 @@ export class FakeApiServer {
     return () => void this.interceptors.delete(interceptor);
   }
 
-  /** Denies a resource such as 'jobs' or 'nodes/proxy', for the given verbs or all. Returns the undo. */
+  /** Denies a resource such as 'nodes/proxy' or 'pods.metrics.k8s.io', for the given verbs or all. Returns the undo. */
   forbid(resource, verbs = null) {
     const denial = { resource, verbs };
     this.denials.add(denial);
@@ -197,14 +199,17 @@ export class FakeApiServer {
     if (withSubresource(target) === 'nodes/proxy' && target.rest === '/stats/summary') {
       return this.serveSummary(response, target.name);
     }
+    if (this.aggregatedApis.has(group)) return this.aggregatedApis.get(group)(response, target);
     if (!target.kind || target.subresource) return sendStatus(response, 404, NO_SUCH_PATH);
     this.serveObjects(request, response, target, query);
   }
 
-  private allows(attributes) {
+  allows(attributes) {
+    const { group } = attributes;
+    const named =
+      group === 'metrics.k8s.io' ? `${attributes.resource}.${group}` : withSubresource(attributes);
     return ![...this.denials].some(
-      ({ resource, verbs }) =>
-        resource === withSubresource(attributes) && (verbs?.includes(attributes.verb) ?? true),
+      ({ resource, verbs }) => resource === named && (verbs?.includes(attributes.verb) ?? true),
     );
   }
 

@@ -1,8 +1,8 @@
 /** A client of a running server, as any user's program would be. */
-export function graphqlClient(url, key) {
+export function graphqlClient(url, key, send = fetch) {
   /** The whole reply: data and errors. */
   async function request(query, variables = {}) {
-    const response = await fetch(`${url}/graphql`, {
+    const response = await send(`${url}/graphql`, {
       method: 'POST',
       headers: { 'content-type': 'application/json', authorization: `Bearer ${key}` },
       body: JSON.stringify({ query, variables }),

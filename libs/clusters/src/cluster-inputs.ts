@@ -43,13 +43,28 @@ export class ConnectionInput {
 
   @Field(
     () => Boolean,
-    optional('Accepts any certificate, so whoever can intercept the traffic can take the credentials.'),
+    optional(
+      'Accepts any certificate from the API server, so whoever can intercept the traffic can take the credentials. ' +
+        'Kubelets are verified regardless.',
+    ),
   )
   insecureSkipTlsVerify?: boolean | null;
 
   @Field(
     () => String,
-    optional('YAML or JSON with inline credentials. It replaces the whole connection, apart from source.'),
+    optional(
+      "For the source KUBELET: what signs the kubelets' certificates, if not certificateAuthority. " +
+        'PEM, or PEM in base64; it may be a bundle.',
+    ),
+  )
+  kubeletCertificateAuthority?: string | null;
+
+  @Field(
+    () => String,
+    optional(
+      'YAML or JSON with inline credentials. It replaces the whole connection, apart from source and ' +
+        'kubeletCertificateAuthority.',
+    ),
   )
   kubeconfig?: string | null;
 

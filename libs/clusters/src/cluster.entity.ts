@@ -1,7 +1,7 @@
 import { Column, DeleteDateColumn, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { AuthenticationKind } from './credentials.js';
 import type { Endpoint } from './endpoint.js';
-import type { CollectableSource } from './metric-source.js';
+import type { MetricSource } from './metric-source.js';
 
 const AMONG_THE_LIVING = { unique: true, where: 'deleted_at IS NULL' };
 
@@ -27,7 +27,7 @@ export class ClusterEntity implements Endpoint {
   enabled!: boolean;
 
   @Column('text')
-  source!: CollectableSource;
+  source!: MetricSource;
 
   @Column('text')
   server!: string;
@@ -40,6 +40,9 @@ export class ClusterEntity implements Endpoint {
 
   @Column('boolean', { name: 'insecure_skip_tls_verify' })
   insecureSkipTlsVerify!: boolean;
+
+  @Column('text', { name: 'kubelet_certificate_authority', nullable: true })
+  kubeletCertificateAuthority!: string | null;
 
   @Column('text')
   authentication!: AuthenticationKind;

@@ -41,8 +41,11 @@ export class Cluster {
   })
   tlsServerName!: string | null;
 
-  @Field({ description: "True if the server's certificate is not verified." })
+  @Field({ description: "True if the API server's certificate is not verified. Kubelets' always are." })
   insecureSkipTlsVerify!: boolean;
+
+  @Field({ description: 'Whether kubelets are verified against an authority of their own.' })
+  hasKubeletCertificateAuthority!: boolean;
 
   @Field(() => DateTimeScalar, { description: 'When it was registered.' })
   createdAt!: Date;
@@ -65,6 +68,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     hasCertificateAuthority: row.certificateAuthority !== null,
     tlsServerName: row.tlsServerName,
     insecureSkipTlsVerify: row.insecureSkipTlsVerify,
+    hasKubeletCertificateAuthority: row.kubeletCertificateAuthority !== null,
     createdAt: row.createdAt,
     labelMap: row.labels,
     connectionVersion: row.connectionVersion,

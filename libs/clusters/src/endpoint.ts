@@ -1,16 +1,18 @@
 import type { Connection } from '#kubernetes';
 import type { Credentials } from './credentials.js';
 
-/** The part of a connection that is no secret: where the API server is, and how it is recognised. */
+/** The part of a connection that is no secret: where the API server is, and how it and the kubelets are recognised. */
 export interface Endpoint {
   server: string;
   certificateAuthority: string | null;
   tlsServerName: string | null;
   insecureSkipTlsVerify: boolean;
+  kubeletCertificateAuthority: string | null;
 }
 
 export function toConnection(endpoint: Endpoint, credentials: Credentials): Connection {
-  const { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify } = endpoint;
+  const { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify, kubeletCertificateAuthority } =
+    endpoint;
   return {
     server,
     ...credentials,
@@ -18,6 +20,7 @@ export function toConnection(endpoint: Endpoint, credentials: Credentials): Conn
     ...(certificateAuthority && !insecureSkipTlsVerify && { certificateAuthority }),
     ...(tlsServerName && { tlsServerName }),
     insecureSkipTlsVerify,
+    ...(kubeletCertificateAuthority && { kubeletCertificateAuthority }),
   };
 }
 
@@ -25,6 +28,9 @@ export function toConnection(endpoint: Endpoint, credentials: Credentials): Conn
 export function exposingChange(before: Endpoint, after: Endpoint): string | null {
   if (after.server !== before.server) return 'the server changes';
   if (after.tlsServerName !== before.tlsServerName) return 'tlsServerName changes';
+  if (after.kubeletCertificateAuthority !== before.kubeletCertificateAuthority) {
+    return 'kubeletCertificateAuthority changes';
+  }
   if (before.insecureSkipTlsVerify) return null;
   if (after.insecureSkipTlsVerify) return 'TLS verification is turned off';
   if (after.certificateAuthority !== before.certificateAuthority) return 'the certificate authority changes';

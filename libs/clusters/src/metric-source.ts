@@ -8,7 +8,7 @@ export enum MetricSource {
 
 registerEnumType(MetricSource, {
   name: 'MetricSource',
-  description: "Where a cluster's metrics are read. Only API_PROXY can be collected so far.",
+  description: "Where a cluster's metrics are read.",
   valuesMap: {
     API_PROXY: { description: "Each kubelet's stats/summary through the API server. Needs nodes/proxy." },
     KUBELET: {
@@ -19,11 +19,3 @@ registerEnumType(MetricSource, {
     },
   },
 });
-
-const COLLECTABLE = [MetricSource.API_PROXY] as const;
-
-/** The sources that a cluster can be saved or tested with. */
-export type CollectableSource = (typeof COLLECTABLE)[number];
-
-export const isCollectable = (source: MetricSource): source is CollectableSource =>
-  COLLECTABLE.some((collectable) => collectable === source);

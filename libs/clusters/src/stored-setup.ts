@@ -21,9 +21,22 @@ export async function findRow(
 }
 
 export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): StoredSetup {
-  const { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify, source } = row;
+  const {
+    server,
+    certificateAuthority,
+    tlsServerName,
+    insecureSkipTlsVerify,
+    kubeletCertificateAuthority,
+    source,
+  } = row;
   return {
-    endpoint: { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify },
+    endpoint: {
+      server,
+      certificateAuthority,
+      tlsServerName,
+      insecureSkipTlsVerify,
+      kubeletCertificateAuthority,
+    },
     source,
     credentials: cipher.open(row.sealedCredentials, server),
   };

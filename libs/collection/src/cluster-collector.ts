@@ -118,7 +118,7 @@ export class ClusterCollector {
     const causes =
       'problem' in target
         ? [{ node: null, message: target.problem }]
-        : explainFailures(failures, nodesExpected, this.cancellation());
+        : explainFailures(failures, nodesExpected, this.cancellation(), target.link.source);
     const problems = dated(causes, previous.problems, startedAt);
     const livingGroups = this.processor.livingGroups();
     const finishedAt = clock.now();

@@ -1,13 +1,29 @@
 import { aborted } from 'node:util';
 import type { Cluster, ClusterRegistry } from '#clusters';
 import type { Log } from '#config';
-import { type KubeClient, KubeError, MAX_SUMMARY_BYTES, readClusterUid, summaryPath } from '#kubernetes';
+import {
+  createSource,
+  KubeError,
+  readClusterUid,
+  type KubeClient,
+  type ReadNode,
+  type Source,
+  type SourcePod,
+} from '#kubernetes';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
 import { settledOrLate, type Timing } from './timing.js';
+
+/** Processing doubts a kubelet's CPU gauge where it is 0 on Windows, or above the capacity. A finished rate stands. */
+const takenAtItsWord = (node: InventoryNode): InventoryNode => ({
+  ...node,
+  windows: false,
+  capacityCores: null,
+});
 
 /** The connection to one cluster, and the knowledge that it is the cluster that was registered. */
 export class ClusterLink {
   readonly inventory: Inventory;
+  readonly source: Source;
   /** While the connection holds, the server behind it cannot have become another cluster. */
   private confirmed = false;
 
@@ -18,6 +34,7 @@ export class ClusterLink {
     private readonly timing: Timing,
     log: Log,
   ) {
+    this.source = createSource(cluster.source, client);
     this.inventory = new Inventory(this.client, {
       onInterrupted: () => this.doubt(),
       onBadObject: (error) => log.warn({ cluster: cluster.name, err: error }, 'Skipped an unreadable object'),
@@ -41,22 +58,30 @@ export class ClusterLink {
     }
     const nodes = this.inventory.nodes();
     this.confirmed = nodes !== null;
-    if (nodes) return { nodes };
+    if (nodes) return { nodes: this.source.givesRates ? nodes.map(takenAtItsWord) : nodes };
     return {
       problem: `Cannot list the nodes. ${this.inventory.nodesError?.message ?? 'The list has not arrived yet.'}`,
     };
   }
 
-  readNode({ name }: InventoryNode, signal: AbortSignal): Promise<unknown> {
-    return this.client.get(summaryPath(name), {
-      timeoutMs: this.timing.nodeMs,
-      maxBytes: MAX_SUMMARY_BYTES,
-      signal,
-    });
+  startRound(nodes: readonly InventoryNode[], signal: AbortSignal): ReadNode {
+    return this.source.startRound({ nodes, pods: () => this.pods(), timeoutMs: this.timing.nodeMs, signal });
   }
 
   close(): Promise<void> {
+    this.source.close();
     return this.inventory.stop();
+  }
+
+  private pods(): SourcePod[] {
+    const pods = this.inventory.boundPods();
+    if (pods) return pods;
+    const error = this.inventory.podsError;
+    const cause = error?.message ?? 'The list has not arrived yet.';
+    throw new KubeError(
+      error?.kind ?? 'timeout',
+      `Cannot list the pods, without which their figures cannot be placed on nodes. ${cause}`,
+    );
   }
 
   private async identityProblem(signal: AbortSignal): Promise<string | null> {

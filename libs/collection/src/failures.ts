@@ -1,35 +1,25 @@
-import { KubeError } from '#kubernetes';
+import { KubeError, withRemedy, type NodeFailure, type Source } from '#kubernetes';
 import type { Problem } from '#storage';
 
-export interface NodeFailure {
-  node: string;
-  error: Error;
-}
+export type { NodeFailure };
 
 export const INTERRUPTED = 'Collection stopped before the round was complete.';
 
 /** The node was cut short or never asked, through no fault of its own. */
 export const wasCancelled = (error: Error): boolean => error instanceof KubeError && error.kind === 'aborted';
 
-/** A kubelet's own 401 or 403 is passed through as plain text, and says nothing of our credentials. */
-function concernsCluster(error: Error): boolean {
-  if (!(error instanceof KubeError)) return false;
-  if (error.kind === 'unauthorized' || error.kind === 'forbidden') return error.fromApiServer;
-  return error.kind === 'unreachable' || error.kind === 'tls' || error.kind === 'refused-address';
-}
-
 /** One problem for the cluster if that is what failed every node; otherwise one for each node. */
 export function explainFailures(
   failures: readonly NodeFailure[],
   nodeCount: number,
   cancellation: string,
+  source: Source,
 ): Omit<Problem, 'since'>[] {
-  const [first] = failures;
-  if (first && failures.length === nodeCount && failures.every(({ error }) => concernsCluster(error))) {
-    return [{ node: null, message: first.error.message }];
-  }
+  const allFailed = failures.length === nodeCount && !failures.some(({ error }) => wasCancelled(error));
+  const shared = allFailed ? source.sharedCause(failures) : null;
+  if (shared !== null) return [{ node: null, message: shared }];
   return failures
-    .map(({ node, error }) => ({ node, message: wasCancelled(error) ? cancellation : error.message }))
+    .map(({ node, error }) => ({ node, message: wasCancelled(error) ? cancellation : withRemedy(error) }))
     .sort((a, b) => (a.node < b.node ? -1 : 1));
 }
 

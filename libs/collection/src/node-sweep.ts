@@ -29,9 +29,10 @@ function inReadingOrder({ nodes, failedBefore }: Sweep): InventoryNode[] {
 export async function sweepNodes(pool: ReadPool, sweep: Sweep): Promise<NodeFailure[]> {
   const { link, processor, round, now, store } = sweep;
   const failures: NodeFailure[] = [];
+  const read = link.startRound(sweep.nodes, round.signal);
   await pool.readAll(inReadingOrder(sweep), sweep.patienceMs, async (node) => {
     try {
-      const reply = await link.readNode(node, round.signal);
+      const reply = await read(node);
       await store(processor.process(reply, node, link.inventory, now()));
     } catch (error) {
       if (error instanceof KubeError || error instanceof NotASummaryError) {

@@ -1,8 +1,9 @@
 import { stringify } from 'yaml';
 import { kinds } from './kinds.js';
+import type { SourceName } from './sources/source.js';
 
 export interface AccessOptions {
-  source: 'API_PROXY' | 'KUBELET' | 'METRICS_API';
+  source: SourceName;
   logs: boolean;
 }
 
@@ -34,7 +35,7 @@ const SOURCES: Record<AccessOptions['source'], { rule: AccessRule; grant: string
   },
   KUBELET: {
     rule: { apiGroups: [''], resources: ['nodes/stats'], verbs: ['get'] },
-    grant: ["- get nodes/stats, to read each kubelet's statistics directly."],
+    grant: ["- get nodes/stats, to read each kubelet's statistics directly. Every node is sent the token."],
   },
   METRICS_API: {
     rule: { apiGroups: ['metrics.k8s.io'], resources: ['nodes', 'pods'], verbs: ['get', 'list'] },

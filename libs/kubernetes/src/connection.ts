@@ -1,7 +1,12 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import { Agent, type RequestOptions } from 'node:https';
+import { Agent, type AgentOptions, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
-import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
+import {
+  checkServerIdentity,
+  createSecureContext,
+  type ConnectionOptions,
+  type SecureContext,
+} from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node';
 import { lookupAllowed } from './refused-address.js';
 
@@ -15,6 +20,8 @@ export interface Connection {
   clientKey?: string;
   tlsServerName?: string;
   insecureSkipTlsVerify?: boolean;
+  /** PEM. Trusted for kubelets in place of `certificateAuthority`, and never for the API server. */
+  kubeletCertificateAuthority?: string;
 }
 
 export interface Pool {
@@ -39,8 +46,6 @@ function toKubeConfig(connection: Connection): KubeConfig {
         name,
         server: connection.server,
         caData: base64(connection.certificateAuthority),
-        tlsServerName: connection.tlsServerName,
-        skipTLSVerify: connection.insecureSkipTlsVerify === true,
       },
     ],
     users: [
@@ -64,21 +69,36 @@ function expectedName(name: string | undefined): ConnectionOptions {
   return { checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) };
 }
 
-export async function createPool(connection: Connection): Promise<Pool> {
+/** The authority and client certificate as a TLS context, and the token as headers. */
+export async function prepareCredentials(
+  connection: Connection,
+): Promise<{ secureContext: SecureContext; headers: OutgoingHttpHeaders }> {
   const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
   await toKubeConfig(connection).applyToHTTPSOptions(options);
-  const { ca, cert, key, servername, rejectUnauthorized, headers } = options;
+  const { ca, cert, key, headers } = options;
+  return { secureContext: createSecureContext({ ca, cert, key }), headers };
+}
 
-  // The agent that the Kubernetes client supplies would shake hands for every request.
-  const agent = new Agent({
+/**
+ * The agent that the Kubernetes client supplies would shake hands for every request.
+ * `rejectUnauthorized` must be stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
+ */
+export function keepAliveAgent(tls: AgentOptions & { rejectUnauthorized: boolean }): Agent {
+  return new Agent({
     keepAlive: true,
     keepAliveMsecs: TCP_KEEP_ALIVE_MS,
     autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
     lookup: lookupAllowed,
-    secureContext: createSecureContext({ ca, cert, key }),
-    // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
-    rejectUnauthorized: rejectUnauthorized ?? true,
-    ...expectedName(servername),
+    ...tls,
+  });
+}
+
+export async function createPool(connection: Connection): Promise<Pool> {
+  const { secureContext, headers } = await prepareCredentials(connection);
+  const agent = keepAliveAgent({
+    secureContext,
+    rejectUnauthorized: connection.insecureSkipTlsVerify !== true,
+    ...expectedName(connection.tlsServerName),
   });
   return { agent, headers };
 }

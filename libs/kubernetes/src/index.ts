@@ -40,5 +40,16 @@ export { addQuantities, parseQuantity } from './quantity.js';
 export { isRefusedAddress } from './refused-address.js';
 export { addResources, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';
-export { MAX_SUMMARY_BYTES, summaryPath } from './summary.js';
+export { createSource } from './sources/create-source.js';
+export { kubeletUrl } from './sources/kubelet-url.js';
+export {
+  SourceError,
+  withRemedy,
+  type NodeFailure,
+  type ReadNode,
+  type Source,
+  type SourceNode,
+  type SourcePod,
+} from './sources/source.js';
+export { summaryPath } from './summary.js';
 export { WatchedList, type WatchedListOptions } from './watched-list.js';

@@ -10,6 +10,7 @@ import { quoteWithout, sentence, type Quote } from './quote.js';
 import { isRefusedAddress, refusedAddressError } from './refused-address.js';
 import { replyError } from './reply-error.js';
 import { send } from './send.js';
+import { kubeletPools, type KubeletPools } from './sources/kubelet-pools.js';
 import { transportError } from './transport-error.js';
 
 const DEFAULT_MAX_BYTES = 32 * MIB;
@@ -55,11 +56,12 @@ function queryString(query: Query = {}): string {
   return parameters.size > 0 ? `?${parameters.toString()}` : '';
 }
 
-/** One cluster's API server, over one pool of connections. Every failure is a KubeError. */
+/** One cluster's API server, or one of its kubelets, over one pool of connections. Every failure is a KubeError. */
 export class KubeClient {
   // Truly private, so that logging a client cannot print its credentials.
   readonly #connection: Connection;
   #pool: Promise<Pool> | undefined;
+  #kubeletPools: KubeletPools | undefined;
   private readonly url: URL;
   private readonly quote: Quote;
   private readonly closing = new AbortController();
@@ -111,6 +113,12 @@ export class KubeClient {
       deadline.release();
       throw this.failure(error, deadline);
     }
+  }
+
+  /** A client of one node's kubelet, with the same credentials. It is the caller's to close. */
+  kubelet(node: string, url: string): KubeClient {
+    const pools = (this.#kubeletPools ??= kubeletPools(this.#connection));
+    return new KubeClient({ server: url, token: this.#connection.token }, () => pools(node));
   }
 
   /** The error that a Status object stands for, such as the one in a watch's ERROR event. */

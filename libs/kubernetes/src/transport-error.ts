@@ -10,6 +10,10 @@ interface Meaning {
   quoted?: true;
 }
 
+/** Node's codes for a certificate that no trusted authority signed. */
+export const UNTRUSTED_CERTIFICATE =
+  /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_(UNTRUSTED|SIGNATURE_FAILURE)$/;
+
 /** The first match holds. */
 const MEANINGS: Meaning[] = [
   { codes: /^ECONNREFUSED$/, kind: 'unreachable', cause: (host) => `${host} refused the connection` },
@@ -22,7 +26,7 @@ const MEANINGS: Meaning[] = [
   },
   { codes: /^ETIMEDOUT$/, kind: 'timeout', cause: (host) => `The connection to ${host} timed out` },
   {
-    codes: /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_(UNTRUSTED|SIGNATURE_FAILURE)$/,
+    codes: UNTRUSTED_CERTIFICATE,
     kind: 'tls',
     cause: (host) => `The certificate of ${host} is not signed by a trusted certificate authority`,
   },

@@ -1,40 +1,22 @@
-import pLimit from 'p-limit';
-import { z } from 'zod';
 import { KubeError } from '#kubernetes';
+import { MetricSource } from '../metric-source.js';
+import { AccessReviews } from './access-reviews.js';
 import type { Check } from './connection-report.js';
-import type { Permission } from './permissions.js';
+import { targetOf, type Permission } from './permissions.js';
 import { failed, optional, outcomeOf, passed, type Probe } from './probe.js';
 import { APPLY_MANIFEST, findingOf } from './remedies.js';
+import { SOURCE_TESTS } from './source-tests.js';
 
-const REVIEW_API = 'authorization.k8s.io/v1';
-const CONCURRENT_REVIEWS = 4;
-
-const reviewReply = z.object({ status: z.object({ allowed: z.boolean() }) });
-
-async function isAllowed(
-  { client, timeoutMs }: Probe,
-  permission: Permission,
-  verb: string,
-): Promise<boolean> {
-  const { group, resource, subresource } = permission;
-  const review = {
-    apiVersion: REVIEW_API,
-    kind: 'SelfSubjectAccessReview',
-    spec: { resourceAttributes: { group, resource, subresource, verb } },
-  };
-  const reply = await client.post(`/apis/${REVIEW_API}/selfsubjectaccessreviews`, review, { timeoutMs });
-  const { data } = reviewReply.safeParse(reply);
-  if (!data) throw new KubeError('malformed', 'The reply to an access review has no verdict.');
-  return data.status.allowed;
+interface Access {
+  checks: Check[];
+  /** Null if the server would not say. */
+  allowedSources: MetricSource[] | null;
 }
 
-async function checkPermission(probe: Probe, permission: Permission): Promise<Check> {
-  const { resource, subresource, verbs, required, loss, remedy = APPLY_MANIFEST } = permission;
-  const denied: string[] = [];
-  for (const verb of verbs) {
-    if (!(await isAllowed(probe, permission, verb))) denied.push(verb);
-  }
-  const target = subresource ? `${resource}/${subresource}` : resource;
+async function checkPermission(reviews: AccessReviews, permission: Permission): Promise<Check> {
+  const { verbs, required, loss, remedy = APPLY_MANIFEST } = permission;
+  const denied = await reviews.deniedVerbs(permission);
+  const target = targetOf(permission);
   const name = `Permission: ${target}`;
   if (denied.length === 0) {
     return { ...passed(name, `The account may ${verbs.join(' and ')} ${target}.`), required };
@@ -46,14 +28,27 @@ async function checkPermission(probe: Probe, permission: Permission): Promise<Ch
   return { ...failed(name, { message, remedy }), required: required && !onlyLate };
 }
 
-/** Asks the API server, as `kubectl auth can-i --all-namespaces` does. */
-export async function checkPermissions(probe: Probe, permissions: Permission[]): Promise<Check[]> {
-  const limit = pLimit(CONCURRENT_REVIEWS);
-  const checks = await outcomeOf(limit.map(permissions, (permission) => checkPermission(probe, permission)));
-  if (!(checks instanceof KubeError)) return checks;
+async function reviewSource(reviews: AccessReviews, source: MetricSource) {
+  const checks = await Promise.all(
+    SOURCE_TESTS[source].permissions.map((each) => checkPermission(reviews, each)),
+  );
+  return { source, checks, allowed: checks.every(({ ok, required }) => ok || !required) };
+}
 
-  limit.clearQueue();
-  const message = `The server would not say what this account may do. ${findingOf(checks).message}`;
-  const remedy = 'Compare `kubectl auth can-i --list`, run as this account, with clusterAccessManifest.';
-  return [optional(failed('Permissions', { message, remedy }))];
+/** The checks for one source, and which of all the sources would pass theirs. */
+export async function checkPermissions(probe: Probe, tested: MetricSource): Promise<Access> {
+  const reviews = new AccessReviews(probe);
+  const results = await outcomeOf(
+    Promise.all(Object.values(MetricSource).map((source) => reviewSource(reviews, source))),
+  );
+  if (results instanceof KubeError) {
+    reviews.abandon();
+    const message = `The server would not say what this account may do. ${findingOf(results).message}`;
+    const remedy = 'Compare `kubectl auth can-i --list`, run as this account, with clusterAccessManifest.';
+    return { checks: [optional(failed('Permissions', { message, remedy }))], allowedSources: null };
+  }
+  return {
+    checks: results.flatMap(({ source, checks }) => (source === tested ? checks : [])),
+    allowedSources: results.filter(({ allowed }) => allowed).map(({ source }) => source),
+  };
 }

@@ -1,5 +1,6 @@
 import { Field, ObjectType } from '@nestjs/graphql';
 import { Payload } from '../cluster-payloads.js';
+import { MetricSource } from '../metric-source.js';
 
 @ObjectType({ description: 'One step of a connection test.' })
 export class ConnectionCheck {
@@ -28,6 +29,14 @@ export class ConnectionReport {
 
   @Field(() => String, { nullable: true, description: "The API server's version, if it told." })
   kubernetesVersion!: string | null;
+
+  @Field(() => [MetricSource], {
+    nullable: true,
+    description:
+      'The sources for which this account has every required permission, whichever was tested. Only a test ' +
+      'with a source shows that it also works. Null if the API server could not be asked.',
+  })
+  allowedSources!: MetricSource[] | null;
 
   @Field(() => [ConnectionCheck], {
     description:

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Clock } from '#config';
-import { KubeClient } from '#kubernetes';
+import { createSource, KubeClient } from '#kubernetes';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import { ClusterEntity } from '../cluster.entity.js';
 import { CredentialCipher, UNREADABLE_CREDENTIALS } from '../credential-cipher.js';
@@ -22,7 +22,8 @@ const TEST_TIMEOUT_MS = 25_000;
 /** Saves nothing, not even the identity that it reads. */
 @Injectable()
 export class ConnectionTester implements OnModuleDestroy {
-  private readonly openClients = new Set<KubeClient>();
+  /** For each test under way, what closes its connections. */
+  private readonly closers = new Set<() => void>();
 
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
@@ -42,26 +43,31 @@ export class ConnectionTester implements OnModuleDestroy {
   }
 
   onModuleDestroy(): void {
-    for (const client of this.openClients) client.close();
+    for (const close of this.closers) close();
   }
 
   private async report(setup: StoredSetup, row: ClusterEntity | null): Promise<Readonly<ConnectionReport>> {
     if (!setup.credentials) {
       const checks = [failed('Stored credentials', UNREADABLE_CREDENTIALS)];
-      return { ok: false, kubernetesVersion: null, checks };
+      return { ok: false, kubernetesVersion: null, allowedSources: null, checks };
     }
     const connection = toConnection(setup.endpoint, setup.credentials);
     const client = new KubeClient(connection);
-    this.openClients.add(client);
+    const source = createSource(setup.source, client);
+    const close = (): void => {
+      source.close();
+      client.close();
+    };
+    this.closers.add(close);
     // Closing fails the requests under way, so the checks end with what they have found.
-    const deadline = setTimeout(() => client.close(), TEST_TIMEOUT_MS);
+    const deadline = setTimeout(close, TEST_TIMEOUT_MS);
     try {
-      const probe = { client, connection, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
+      const probe = { client, connection, source, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
       return await runChecks(probe, setup.source, (uid) => identityProblem(this.rows, row, uid));
     } finally {
       clearTimeout(deadline);
-      client.close();
-      this.openClients.delete(client);
+      close();
+      this.closers.delete(close);
     }
   }
 }

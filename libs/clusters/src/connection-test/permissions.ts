@@ -12,6 +12,8 @@ export interface Permission {
   remedy?: string;
 }
 
+export const METRICS_GROUP = 'metrics.k8s.io';
+
 const LOSSES: Partial<Record<KindName, string>> = {
   Node: 'there are no nodes to read metrics from',
   Namespace: 'namespaces lack their labels',
@@ -21,11 +23,35 @@ const LOSSES: Partial<Record<KindName, string>> = {
   Job: 'pods are grouped by Job and not by CronJob',
 };
 
-/** What every source needs for the inventory. */
-export const inventoryPermissions: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) => ({
+const INVENTORY: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) => ({
   group,
   resource,
   verbs: ['list', 'watch'],
   required: kind === 'Node',
   loss: LOSSES[kind] ?? `${kind}s lack their labels and owners`,
 }));
+
+const LIVE_COMPONENTS: Permission[] = [
+  { group: '', resource: 'services', verbs: ['list'], required: false, loss: 'services cannot be shown' },
+  { group: '', resource: 'events', verbs: ['list'], required: false, loss: 'events cannot be shown' },
+  {
+    group: '',
+    resource: 'pods',
+    subresource: 'log',
+    verbs: ['get'],
+    required: false,
+    loss: 'logs cannot be shown',
+  },
+];
+
+/** As kubectl spells it. The metrics API repeats the core API's names, so it alone needs its group. */
+export function targetOf({ group, resource, subresource }: Permission): string {
+  if (group === METRICS_GROUP) return `${resource}.${group}`;
+  return subresource ? `${resource}/${subresource}` : resource;
+}
+
+/** A source's own permissions, and then those that every source uses, unless it has restated them. */
+export function withCommonPermissions(own: Permission[]): Permission[] {
+  const restated = new Set(own.map(targetOf));
+  return [...own, ...[...INVENTORY, ...LIVE_COMPONENTS].filter((each) => !restated.has(targetOf(each)))];
+}

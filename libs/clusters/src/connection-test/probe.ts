@@ -1,10 +1,11 @@
-import { KubeError, type Connection, type KubeClient } from '#kubernetes';
+import { KubeError, type Connection, type KubeClient, type Source } from '#kubernetes';
 import type { Check } from './connection-report.js';
 
 /** What the checks of one test share. */
 export interface Probe {
   client: KubeClient;
   connection: Connection;
+  source: Source;
   /** For each request. */
   timeoutMs: number;
   /** Milliseconds since the epoch. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { kinds, listPages } from '#kubernetes';
+import { kinds, kubeletUrl, listPages, type SourceNode, type V1Node } from '#kubernetes';
 import type { Probe } from './probe.js';
 
 const SAMPLE_SIZE = 3;
@@ -19,18 +19,22 @@ function isPromising({ metadata, status }: z.output<typeof nodeSchema>): boolean
   return ready === true && metadata.labels?.type !== 'virtual-kubelet';
 }
 
-/** The names of a few nodes, Ready ones first, so that one bad node does not fail the test. */
-export async function sampleNodes({ client, timeoutMs }: Probe): Promise<string[]> {
-  const promising: string[] = [];
-  const others: string[] = [];
+/** A few nodes, Ready ones first, so that one bad node does not fail the test. */
+export async function sampleNodes({ client, timeoutMs }: Probe): Promise<SourceNode[]> {
+  const promising: SourceNode[] = [];
+  const others: SourceNode[] = [];
   let pages = 0;
-  for await (const { items } of listPages(client, kinds.Node.path, {
+  for await (const { items } of listPages<V1Node>(client, kinds.Node.path, {
     timeoutMs,
     query: { limit: PAGE_SIZE },
   })) {
     for (const item of items) {
       const { data: node } = nodeSchema.safeParse(item);
-      if (node) (isPromising(node) ? promising : others).push(node.metadata.name);
+      if (!node) continue;
+      (isPromising(node) ? promising : others).push({
+        name: node.metadata.name,
+        kubeletUrl: kubeletUrl(item),
+      });
     }
     if (promising.length >= SAMPLE_SIZE || ++pages >= MAX_PAGES) break;
   }

@@ -76,6 +76,7 @@ describe('a kubeconfig', () => {
           certificateAuthority: authority.certificate,
           tlsServerName: null,
           insecureSkipTlsVerify: false,
+          kubeletCertificateAuthority: null,
         },
       },
     });

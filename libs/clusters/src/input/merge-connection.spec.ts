@@ -15,6 +15,7 @@ const endpoint = {
   certificateAuthority: authority.certificate,
   tlsServerName: 'kubernetes',
   insecureSkipTlsVerify: false,
+  kubeletCertificateAuthority: null,
 };
 const withToken = { endpoint, source: 'API_PROXY', credentials: { token: 'old' } };
 const withPair = { ...withToken, credentials: pair };
@@ -77,6 +78,7 @@ describe('a changed connection', () => {
     ["the system's authorities", { certificateAuthority: null }],
     ['another TLS name', { tlsServerName: 'other' }],
     ['no TLS name', { tlsServerName: null }],
+    ['an authority for kubelets', { kubeletCertificateAuthority: otherAuthority.certificate }],
   ])('needs the credentials again for %s', (_what, change) => {
     expect(merge(change, withToken)).toEqual(faults(/^token: .*entered again when/));
     expect(merge({ ...change, clientCertificate: pair.clientCertificate }, withPair)).toEqual(
@@ -92,6 +94,25 @@ describe('a changed connection', () => {
     expect(merge({ insecureSkipTlsVerify: null }, unverified)).toEqual(withToken);
     const stricter = { insecureSkipTlsVerify: false, certificateAuthority: otherAuthority.certificate };
     expect(merge(stricter, unverified).credentials).toEqual({ token: 'old' });
+  });
+
+  it("guards the kubelets' authority even while the API server is not verified", () => {
+    const change = { kubeletCertificateAuthority: otherAuthority.certificate };
+    expect(merge(change, unverified)).toEqual(faults(/^token: .*kubeletCertificateAuthority changes/));
+    expect(merge({ ...change, token: 'new' }, unverified).endpoint).toMatchObject(change);
+  });
+
+  it("takes the kubelets' authority beside a kubeconfig, and keeps it through another", () => {
+    const kubeconfig = JSON.stringify({
+      contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+      clusters: [{ name: 'a', cluster: { server: endpoint.server } }],
+      users: [{ name: 'a', user: { token: 'new' } }],
+    });
+    const stored = merge({ kubeconfig, kubeletCertificateAuthority: btoa(authority.certificate) });
+    expect(merge({ kubeconfig }, stored).endpoint.kubeletCertificateAuthority).toBe(authority.certificate);
+    expect(merge({ kubeconfig, kubeletCertificateAuthority: 'kubelet.crt' })).toEqual(
+      faults(/^kubeletCertificateAuthority: .*not its path/),
+    );
   });
 
   it('refuses an authority that would lie unused', () => {

@@ -1,15 +1,15 @@
 import type { ConnectionInput } from '../cluster-inputs.js';
 import type { Credentials } from '../credentials.js';
 import { exposingChange, type Endpoint } from '../endpoint.js';
-import { isCollectable, MetricSource, type CollectableSource } from '../metric-source.js';
-import { FAULTY, orStored, type ConnectionFields } from './connection-fields.js';
+import { MetricSource } from '../metric-source.js';
+import { FAULTY, orStored, parseField, type ConnectionFields, type FieldValue } from './connection-fields.js';
 import type { Faults } from './faults.js';
 import { mergeCredentials } from './merge-credentials.js';
 import { readConnectionInput } from './read-connection-input.js';
 
 export interface ConnectionSetup {
   endpoint: Endpoint;
-  source: CollectableSource;
+  source: MetricSource;
   credentials: Credentials;
 }
 
@@ -23,14 +23,21 @@ export interface MergedConnection {
   server?: { url: string; faults: Faults };
 }
 
-function mergeSource(input: ConnectionInput, stored: StoredSetup | null, faults: Faults) {
-  const source = orStored(input.source, stored?.source) ?? MetricSource.API_PROXY;
-  if (isCollectable(source)) return source;
-  faults.at('source').add(`${source} cannot be collected by this version of kubetide. Use API_PROXY.`);
-  return undefined;
+/** No kubeconfig has a place for it, so it is given and kept beside one too. */
+function mergeKubeletAuthority(
+  input: ConnectionInput,
+  stored: Endpoint | undefined,
+  faults: Faults,
+): FieldValue {
+  const field = 'kubeletCertificateAuthority';
+  return orStored(parseField('certificateAuthority', input[field], faults.at(field)), stored?.[field]);
 }
 
-function mergeEndpoint(fields: ConnectionFields, stored: Endpoint | undefined): Endpoint | undefined {
+function mergeEndpoint(
+  fields: ConnectionFields,
+  kubeletAuthority: FieldValue,
+  stored: Endpoint | undefined,
+): Endpoint | undefined {
   const server = orStored(fields.server, stored?.server);
   const certificateAuthority = orStored(fields.certificateAuthority, stored?.certificateAuthority) ?? null;
   const tlsServerName = orStored(fields.tlsServerName, stored?.tlsServerName) ?? null;
@@ -43,10 +50,22 @@ function mergeEndpoint(fields: ConnectionFields, stored: Endpoint | undefined): 
       .faultsOf('certificateAuthority')
       .add('would not be used while insecureSkipTlsVerify is true. Set that to false, or leave this out.');
   }
-  if (!server || server === FAULTY || certificateAuthority === FAULTY || tlsServerName === FAULTY) {
+  if (
+    !server ||
+    server === FAULTY ||
+    certificateAuthority === FAULTY ||
+    tlsServerName === FAULTY ||
+    kubeletAuthority === FAULTY
+  ) {
     return undefined;
   }
-  return { server, certificateAuthority, tlsServerName, insecureSkipTlsVerify };
+  return {
+    server,
+    certificateAuthority,
+    tlsServerName,
+    insecureSkipTlsVerify,
+    kubeletCertificateAuthority: kubeletAuthority ?? null,
+  };
 }
 
 /** Lays the input over a stored connection, or over nothing for a new one. Saving and testing both start here. */
@@ -56,14 +75,15 @@ export function mergeConnection(
   faults: Faults,
 ): MergedConnection {
   const faultsBefore = faults.all.length;
-  const source = mergeSource(input, stored, faults);
+  const source = orStored(input.source, stored?.source) ?? MetricSource.API_PROXY;
+  const kubeletAuthority = mergeKubeletAuthority(input, stored?.endpoint, faults);
   const fields = readConnectionInput(input, faults);
   if (!fields) return {};
 
-  const endpoint = mergeEndpoint(fields, stored?.endpoint);
+  const endpoint = mergeEndpoint(fields, kubeletAuthority, stored?.endpoint);
   const exposure = stored && endpoint ? exposingChange(stored.endpoint, endpoint) : null;
   const credentials = mergeCredentials(fields, stored ? stored.credentials : {}, exposure);
-  const sound = source && endpoint && credentials && faults.all.length === faultsBefore;
+  const sound = endpoint && credentials && faults.all.length === faultsBefore;
   return {
     ...(sound && { setup: { endpoint, source, credentials } }),
     ...(typeof fields.server === 'string' && {

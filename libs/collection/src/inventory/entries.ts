@@ -1,6 +1,7 @@
 // API objects trimmed to what collection uses, since the largest clusters have 150,000 pods.
 import {
   isFinished,
+  kubeletUrl,
   labelKeyProblem,
   labelValueProblem,
   plainText,
@@ -9,6 +10,7 @@ import {
   type KubernetesObject,
   type PodResources,
   type Resources,
+  type SourcePod,
   type V1Node,
   type V1Pod,
 } from '#kubernetes';
@@ -33,12 +35,14 @@ export interface Entry {
 
 export interface NodeEntry extends Entry {
   ready: boolean;
+  kubeletUrl: string | null;
   windows: boolean;
   capacityCores: number | null;
   allocatable: Resources;
 }
 
-export interface PodEntry extends Entry, PodResources {
+export interface PodEntry
+  extends Entry, PodResources, Pick<SourcePod, 'startedAt' | 'running' | 'runningContainers'> {
   node: string | null;
   hostNetwork: boolean;
   finished: boolean;
@@ -69,6 +73,7 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   return {
     ...entry,
     ready: status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
+    kubeletUrl: kubeletUrl(object),
     windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
     capacityCores: toResources(status?.capacity).cpuCores,
     allocatable: toResources(status?.allocatable),
@@ -87,7 +92,21 @@ export function trimPod(object: KubernetesObject): PodEntry {
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     finished: isFinished(pod),
+    startedAt: startOf(pod),
+    running: pod.status?.phase === 'Running',
+    runningContainers: [
+      ...(pod.status?.initContainerStatuses ?? []),
+      ...(pod.status?.containerStatuses ?? []),
+    ]
+      .filter(({ state }) => state?.running)
+      .map(({ name }) => name),
   };
+}
+
+/** The kubelet's own time is preferred, since it is on the clock that also dates the pod's figures. */
+function startOf({ status, metadata }: V1Pod): number | null {
+  const time = new Date(status?.startTime ?? metadata?.creationTimestamp ?? NaN).getTime();
+  return Number.isNaN(time) ? null : time;
 }
 
 function isLabel([key, value]: [string, unknown]): boolean {

@@ -7,6 +7,8 @@ import {
   type KubeClient,
   type KubeError,
   type Resources,
+  type SourceNode,
+  type SourcePod,
 } from '#kubernetes';
 import {
   Level,
@@ -28,7 +30,7 @@ import {
 import { KindCache } from './kind-cache.js';
 import { workloadOf } from './owner-chain.js';
 
-export interface InventoryNode extends NodeFacts {
+export interface InventoryNode extends NodeFacts, SourceNode {
   ready: boolean;
 }
 
@@ -90,6 +92,21 @@ export class Inventory implements ClusterFacts {
       name: path,
       ...(this.podCache.watch.listed && (load.get(path) ?? { requests: NOTHING_REQUESTED })),
     }));
+  }
+
+  /** The failure, if any, behind `boundPods()` being null. */
+  get podsError(): KubeError | null {
+    return this.podCache.watch.error;
+  }
+
+  /** The pods that have a node. Null until the pods have been listed. */
+  boundPods(): SourcePod[] | null {
+    if (!this.podCache.watch.listed) return null;
+    return [...this.podCache.watch.items.values()].flatMap((pod) => {
+      const { path, uid, node, startedAt, running, runningContainers } = pod;
+      const [namespace = '', name = ''] = path.split('/');
+      return node === null ? [] : { namespace, name, uid, node, startedAt, running, runningContainers };
+    });
   }
 
   pod(namespace: string, name: string, uid: string): PodFacts | null {

@@ -1,0 +1,47 @@
+import type { KubeError } from '../kube-error.js';
+import { UNTRUSTED_CERTIFICATE } from '../transport-error.js';
+
+const OTHER_SOURCES = 'the source API_PROXY or METRICS_API';
+const SIGN_CERTIFICATES =
+  "set serverTLSBootstrap: true in the kubelets' configuration and approve their requests (kubectl get csr)";
+
+function tlsRemedy(code: string): string {
+  if (UNTRUSTED_CERTIFICATE.test(code)) {
+    return (
+      `Many kubelets sign their own certificates. Either ${SIGN_CERTIFICATES}, or put their authority, or ` +
+      "each node's /var/lib/kubelet/pki/kubelet.crt, in kubeletCertificateAuthority."
+    );
+  }
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    return `The certificate must hold the node's name or that address. To have it reissued, ${SIGN_CERTIFICATES}.`;
+  }
+  if (/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/.test(code)) {
+    return `Check the clock of kubetide's machine. To have kubelets renew their certificates, ${SIGN_CERTIFICATES}.`;
+  }
+  return 'A kubelet with serverTLSBootstrap has no certificate until its request is approved: see kubectl get csr.';
+}
+
+/** For a failed request to a kubelet itself, in which the API server had no part. */
+export function kubeletRemedy({ kind, code, status }: KubeError): string {
+  if (kind === 'tls') return tlsRemedy(code ?? '');
+  if (kind === 'unreachable' || kind === 'timeout') {
+    return (
+      "Check that the node is up, and that kubetide's machine has a route to its address and port. " +
+      `From outside the nodes' network, use ${OTHER_SOURCES}.`
+    );
+  }
+  if (kind === 'refused-address') return `Give the node another address, or use ${OTHER_SOURCES}.`;
+  if (kind === 'unauthorized') {
+    return (
+      'Check that the credentials are current. A kubelet takes tokens only with authentication.webhook.enabled, ' +
+      'and client certificates only with authentication.x509.clientCAFile.'
+    );
+  }
+  if (kind === 'forbidden') {
+    return 'The account needs get on nodes/stats: apply clusterAccessManifest(source: KUBELET) to the cluster.';
+  }
+  if (kind === 'not-found' || kind === 'malformed' || status === 501) {
+    return 'Virtual nodes may serve no stats/summary. A cluster with no other nodes needs the source METRICS_API.';
+  }
+  return "See the kubelet's log on that node.";
+}
