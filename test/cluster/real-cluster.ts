@@ -23,8 +23,14 @@ export class Product {
   readonly dataDir = mkdtempSync(join(tmpdir(), 'kubetide-cluster-'));
   server;
 
+  /** `prefix` is a command, as its words, behind which the server is run and reached. */
+  constructor(private readonly prefix = []) {}
+
   async start() {
-    this.server = await startBuilt({ KUBETIDE_DATA_DIR: this.dataDir, KUBETIDE_INTERVAL: '10s' });
+    this.server = await startBuilt(
+      { KUBETIDE_DATA_DIR: this.dataDir, KUBETIDE_INTERVAL: '10s' },
+      this.prefix,
+    );
   }
 
   async get(selection) {
