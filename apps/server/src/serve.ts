@@ -6,9 +6,11 @@ import {
   createLog,
   parseSettings,
   readOrCreateKey,
+  removeServerFile,
   secretKeyPath,
   StartupError,
   version,
+  writeServerFile,
   type GivenSettings,
   type Log,
   type SettingName,
@@ -34,10 +36,13 @@ export async function serve(flags: Partial<Record<SettingName, string>>): Promis
     const settings = withKeys(given);
     const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
     try {
-      announce(await listen(app, given), given, settings, log);
+      const url = await listen(app, given);
+      leaveAddress(url, given, log);
+      announce(url, given, settings, log);
       log.info({ signal: await stopSignal }, 'Stopping');
     } finally {
       await close(app, log);
+      removeServerFile(given.dataDir);
     }
   } finally {
     await database.stop();
@@ -83,6 +88,16 @@ async function listen(
   const bound = app.getHttpServer().address() as AddressInfo;
   const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
   return `http://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
+}
+
+/** With a database URL and both keys given, the data folder need not be writable. */
+function leaveAddress(url: string, { dataDir }: GivenSettings, log: Log): void {
+  try {
+    writeServerFile(dataDir, url);
+  } catch (error) {
+    const cause = (error as Error).message;
+    log.info({ cause }, 'The data folder cannot be written, so the command line needs --url');
+  }
 }
 
 function announce(url: string, given: GivenSettings, { adminKey }: Settings, log: Log): void {

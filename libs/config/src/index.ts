@@ -4,6 +4,7 @@ export { duration } from './duration.js';
 export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-files.js';
 export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';
+export { removeServerFile, writeServerFile } from './server-file.js';
 export {
   parseSettings,
   Settings,
