@@ -8,6 +8,7 @@ const allowedImports = {
   config: [],
   postgres: [],
   kubernetes: [],
+  cli: ['config/light', 'kubernetes', 'kubernetes/plain-text'],
   database: ['config', 'migrations'],
   auth: ['config'],
   api: ['config', 'kubernetes'],

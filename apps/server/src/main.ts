@@ -1,11 +1,8 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { settingSources, StartupError, version, type SettingName } from '#config';
+import { addClientCommands, createProgram, runProgram } from '#cli';
+import { settingSources, StartupError, type SettingName } from '#config/light';
 
-const program = new Command('kubetide')
-  .description('Resource monitoring for many Kubernetes clusters, with nothing installed in any of them.')
-  .version(version)
-  .showHelpAfterError('See kubetide --help.');
+const program = createProgram(process);
 
 const serveCommand = program
   .command('serve')
@@ -28,8 +25,10 @@ serveCommand.action(async (options: Record<string, string | undefined>) => {
   await serve(Object.fromEntries([...flagNames].map(([name, attribute]) => [name, options[attribute]])));
 });
 
+addClientCommands(program, process);
+
 try {
-  await program.parseAsync();
+  process.exitCode = await runProgram(program, process.argv.slice(2), process);
 } catch (error) {
   console.error(error instanceof StartupError ? `kubetide: ${error.message}` : error);
   process.exit(1);

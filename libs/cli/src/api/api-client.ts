@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { EXIT, Failure } from '../failure.js';
+import type { Server } from './find-server.js';
+
+const TIMEOUT_SECONDS = 120;
+const SAME_VERSION = 'Check that this command and the server are the same version.';
+
+export interface Operation<Data> {
+  query: string;
+  data: z.ZodType<Data>;
+}
+
+const envelope = z.object({
+  data: z.unknown().optional(),
+  errors: z
+    .array(
+      z.object({ message: z.string(), extensions: z.object({ code: z.string().optional() }).optional() }),
+    )
+    .optional(),
+});
+
+const networkError = z.object({ cause: z.object({ code: z.string().optional(), message: z.string() }) });
+
+function describeNetworkError(error: unknown): string {
+  const cause = networkError.safeParse(error).data?.cause;
+  if (!cause) return `no answer within ${TIMEOUT_SECONDS} s`;
+  return cause.code === 'ECONNREFUSED' ? 'the connection was refused' : cause.message || String(cause.code);
+}
+
+/** A kubetide server's GraphQL API. Every error is a Failure. */
+export class ApiClient {
+  // Truly private, so that printing a client cannot show its key.
+  readonly #server: Server;
+
+  constructor(server: Server) {
+    this.#server = server;
+  }
+
+  get url(): string {
+    return this.#server.url;
+  }
+
+  async run<Data>({ query, data }: Operation<Data>, variables: object = {}): Promise<Data> {
+    const secrets = [this.#server.key];
+    const body = JSON.stringify({ query, variables }, (field, value: unknown) => {
+      if (['token', 'clientKey'].includes(field) && typeof value === 'string') secrets.push(value);
+      return value;
+    });
+    const reply = await this.post(body);
+
+    const [error] = reply.errors ?? [];
+    if (error) {
+      // GraphQL quotes a variable that it rejects.
+      const message = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), error.message);
+      const code = error.extensions?.code;
+      if (code === 'GRAPHQL_VALIDATION_FAILED') throw new Failure(`${message} ${SAME_VERSION}`);
+      throw new Failure(message, code === 'BAD_USER_INPUT' ? EXIT.usage : EXIT.failed);
+    }
+    const parsed = data.safeParse(reply.data);
+    if (!parsed.success) throw new Failure(`The reply from ${this.url} is not as expected. ${SAME_VERSION}`);
+    return parsed.data;
+  }
+
+  private async post(body: string): Promise<z.output<typeof envelope>> {
+    const { url, key, keyOrigin } = this.#server;
+    const response = await fetch(`${url}/graphql`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+      body,
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+    }).catch((error: unknown) => {
+      throw new Failure(
+        `Cannot reach ${url}: ${describeNetworkError(error)}. Check the address, and that \`kubetide serve\` runs there.`,
+        EXIT.noServer,
+      );
+    });
+
+    const { status } = response;
+    const reply = envelope.safeParse(await response.json().catch(() => null)).data;
+    if (status === 401) {
+      throw new Failure(
+        `${url} refused the key in ${keyOrigin}. Set KUBETIDE_ADMIN_KEY to that server's key.`,
+        EXIT.noServer,
+      );
+    }
+    if (status >= 300 && status < 400) {
+      throw new Failure(
+        `${url} answered with a redirect, which is not followed. Give the final address in --url.`,
+        EXIT.noServer,
+      );
+    }
+    if (!reply?.data && !reply?.errors) {
+      throw new Failure(
+        `${url} did not answer as kubetide does (HTTP ${status}). Check the address.`,
+        EXIT.noServer,
+      );
+    }
+    return reply;
+  }
+}

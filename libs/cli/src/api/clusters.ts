@@ -1,0 +1,36 @@
+import { Failure } from '../failure.js';
+import type { ApiClient } from './api-client.js';
+import {
+  getCluster,
+  testConnection,
+  type Cluster,
+  type ConnectionInput,
+  type Report,
+  type UserErrors,
+} from './operations.js';
+
+export const refusal = (errors: UserErrors): Failure =>
+  new Failure(errors.map(({ message }) => message).join(' '));
+
+export async function clusterNamed(api: ApiClient, name: string): Promise<Cluster> {
+  const { cluster } = await api.run(getCluster, { name });
+  if (!cluster) throw new Failure(`No cluster is named "${name}". See \`kubetide cluster list\`.`);
+  return cluster;
+}
+
+export async function connectionReport(
+  api: ApiClient,
+  subject: { id?: string; connection?: ConnectionInput },
+): Promise<Report> {
+  const { result } = await api.run(testConnection, subject);
+  if (!result.report) throw refusal(result.userErrors);
+  return result.report;
+}
+
+/** The last round's first problem, and how many more there are. */
+export function firstProblem({ collection: { problems } }: Cluster): string | null {
+  const [first] = problems;
+  if (!first) return null;
+  const more = problems.length > 1 ? ` (and ${problems.length - 1} more)` : '';
+  return `${first.node === null ? '' : `Node ${first.node}: `}${first.message}${more}`;
+}

@@ -1,0 +1,88 @@
+import { isIPv4 } from 'node:net';
+import { adminKeyPath, parseSettings, readKey, runningServer } from '#config/light';
+import { EXIT, Failure } from '../failure.js';
+import type { Host } from '../host.js';
+
+export interface ServerOptions {
+  url?: string;
+  allowHttp?: boolean;
+  dataDir?: string;
+}
+
+export interface Server {
+  /** Without /graphql or a trailing slash. */
+  url: string;
+  key: string;
+  /** Where the key came from, for messages. */
+  keyOrigin: string;
+}
+
+const KEY_VARIABLE = 'KUBETIDE_ADMIN_KEY';
+
+const isLoopback = (host: string): boolean =>
+  host === 'localhost' || host === '[::1]' || (isIPv4(host) && host.startsWith('127.'));
+
+function parseUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password) {
+    throw new Failure(
+      '--url (KUBETIDE_URL) must be like https://kubetide.example.com, without a user name or password.',
+      EXIT.usage,
+    );
+  }
+  return url.origin + url.pathname.replace(/(\/graphql)?\/*$/, '');
+}
+
+function requireEncryption(url: string): void {
+  const { protocol, hostname } = new URL(url);
+  if (protocol === 'https:' || isLoopback(hostname)) return;
+  throw new Failure(
+    `Secrets would travel unencrypted to ${url}. Use https://, or --allow-http on a network that you trust.`,
+    EXIT.usage,
+  );
+}
+
+function localKey(dataDir: string): Omit<Server, 'url'> {
+  const keyOrigin = adminKeyPath(dataDir);
+  try {
+    return { key: readKey(keyOrigin), keyOrigin };
+  } catch {
+    throw new Failure(
+      `No key can be read from ${keyOrigin}. Set ${KEY_VARIABLE} to the server's key.`,
+      EXIT.noServer,
+    );
+  }
+}
+
+export function findServer(options: ServerOptions, env: Host['env']): Server {
+  const { dataDir } = parseSettings(
+    { KUBETIDE_DATA_DIR: env.KUBETIDE_DATA_DIR },
+    { dataDir: options.dataDir },
+  );
+  const localUrl = runningServer(dataDir)?.url;
+  const givenUrl = (options.url ?? env.KUBETIDE_URL)?.trim();
+  const url = givenUrl ? parseUrl(givenUrl) : localUrl;
+  if (!url) {
+    throw new Failure(
+      `No server is running on the data folder ${dataDir}. Start one with \`kubetide serve\`, or give --data-dir or --url.`,
+      EXIT.noServer,
+    );
+  }
+  // Loopback alone does not make a server local: the port may be a tunnel, or another user's.
+  const isLocal = url === localUrl;
+  if (!isLocal && !options.allowHttp) requireEncryption(url);
+
+  const givenKey = env[KEY_VARIABLE]?.trim();
+  if (!givenKey && !isLocal) {
+    throw new Failure(
+      `Set ${KEY_VARIABLE} to the key of ${url}. The local key is never sent to another server.`,
+      EXIT.noServer,
+    );
+  }
+  const { key, keyOrigin } = givenKey ? { key: givenKey, keyOrigin: KEY_VARIABLE } : localKey(dataDir);
+  // Node's own complaint about a header would quote it.
+  if (!/^[!-~]+$/.test(key)) {
+    throw new Failure(`The key in ${keyOrigin} must be printable ASCII without spaces.`, EXIT.noServer);
+  }
+  return { url, key, keyOrigin };
+}

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+
+const CLUSTER = `id name server source labels { key value } collection {
+  state lastSuccessAt nodesCollected nodesFailed problems { node message } warnings }`;
+const USER_ERRORS = 'userErrors { code field message }';
+
+const label = z.object({ key: z.string(), value: z.string() });
+const cluster = z.object({
+  id: z.string(),
+  name: z.string(),
+  server: z.string(),
+  source: z.enum(['API_PROXY', 'KUBELET', 'METRICS_API']),
+  labels: z.array(label),
+  collection: z.object({
+    state: z.enum(['PENDING', 'HEALTHY', 'DEGRADED', 'FAILING', 'PAUSED']),
+    lastSuccessAt: z.string().nullable(),
+    nodesCollected: z.number(),
+    nodesFailed: z.number(),
+    problems: z.array(z.object({ node: z.string().nullable(), message: z.string() })),
+    warnings: z.array(z.string()),
+  }),
+});
+const check = z.object({
+  name: z.string(),
+  ok: z.boolean(),
+  required: z.boolean(),
+  message: z.string().nullable(),
+  remedy: z.string().nullable(),
+});
+const report = z.object({ ok: z.boolean(), checks: z.array(check) });
+const userErrors = z.array(
+  z.object({ code: z.string(), field: z.array(z.string()).nullable(), message: z.string() }),
+);
+const saved = z.object({ result: z.object({ cluster: cluster.nullable(), userErrors }) });
+
+export type Label = z.output<typeof label>;
+export type Cluster = z.output<typeof cluster>;
+export type Source = Cluster['source'];
+export type Check = z.output<typeof check>;
+export type Report = z.output<typeof report>;
+export type UserErrors = z.output<typeof userErrors>;
+
+/** Certificates and keys are PEM in base64. */
+export interface ConnectionInput {
+  server: string;
+  source: Source;
+  certificateAuthority: string | null;
+  tlsServerName: string | null;
+  insecureSkipTlsVerify: boolean;
+  token?: string;
+  clientCertificate?: string;
+  clientKey?: string;
+}
+
+export const listClusters = {
+  query: `query ($selector: String) { clusters(labelSelector: $selector) { ${CLUSTER} } }`,
+  data: z.object({ clusters: z.array(cluster) }),
+};
+
+export const getCluster = {
+  query: `query ($id: ID, $name: String) { cluster(id: $id, name: $name) { ${CLUSTER} } }`,
+  data: z.object({ cluster: cluster.nullable() }),
+};
+
+export const getManifest = {
+  query: `query ($source: MetricSource!, $logs: Boolean) {
+    manifest: clusterAccessManifest(source: $source, logs: $logs) }`,
+  data: z.object({ manifest: z.string() }),
+};
+
+export const testConnection = {
+  query: `mutation ($id: ID, $connection: ConnectionInput) {
+    result: clusterConnectionTest(id: $id, connection: $connection) {
+      report { ok checks { name ok required message remedy } } ${USER_ERRORS} } }`,
+  data: z.object({ result: z.object({ report: report.nullable(), userErrors }) }),
+};
+
+export const createCluster = {
+  query: `mutation ($input: ClusterCreateInput!) {
+    result: clusterCreate(input: $input) { cluster { ${CLUSTER} } ${USER_ERRORS} } }`,
+  data: saved,
+};
+
+export const updateCluster = {
+  query: `mutation ($id: ID!, $input: ClusterUpdateInput!) {
+    result: clusterUpdate(id: $id, input: $input) { cluster { ${CLUSTER} } ${USER_ERRORS} } }`,
+  data: saved,
+};
+
+export const deleteCluster = {
+  query: `mutation ($id: ID!) { result: clusterDelete(id: $id) { ${USER_ERRORS} } }`,
+  data: z.object({ result: z.object({ userErrors }) }),
+};

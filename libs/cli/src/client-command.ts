@@ -1,0 +1,35 @@
+import { Option, type Command } from 'commander';
+import { ApiClient } from './api/api-client.js';
+import { findServer, type ServerOptions } from './api/find-server.js';
+import type { Host } from './host.js';
+import { Terminal } from './output/terminal.js';
+
+export interface Session {
+  api: ApiClient;
+  terminal: Terminal;
+  host: Host;
+}
+
+/** A command that talks to a kubetide server. */
+export function clientCommand(parent: Command, name: string, description: string): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .optionsGroup('Server:')
+    .option('--url <url>', 'a remote server, whose key is in KUBETIDE_ADMIN_KEY [KUBETIDE_URL]')
+    .option('--allow-http', 'send secrets to a remote server without TLS')
+    .option('--data-dir <path>', "the local server's data folder [KUBETIDE_DATA_DIR]")
+    .optionsGroup('Options:');
+}
+
+export function withOutputOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('-o, --output <format>', 'what to print').choices(['table', 'json', 'csv']).default('table'),
+    )
+    .option('--no-headers', 'leave out the first row of a table or CSV');
+}
+
+export function openSession(options: ServerOptions, host: Host): Session {
+  return { api: new ApiClient(findServer(options, host.env)), terminal: new Terminal(host), host };
+}

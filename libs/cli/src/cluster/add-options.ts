@@ -1,0 +1,13 @@
+import type { Label, Source } from '../api/operations.js';
+
+export interface AddOptions {
+  kubeconfig?: string;
+  context?: string;
+  allContexts?: boolean;
+  name?: string;
+  label?: Label[];
+  source?: Source;
+  logs: boolean;
+  useMyCredentials?: boolean;
+  yes?: boolean;
+}

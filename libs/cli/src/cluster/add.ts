@@ -1,0 +1,41 @@
+import type { Session } from '../client-command.js';
+import { EXIT, Failure } from '../failure.js';
+import { chooseContexts, readContext } from '../kubeconfig/context.js';
+import { loadKubeconfig } from '../kubeconfig/load.js';
+import { printable } from '../output/printable.js';
+import { counted } from '../output/units.js';
+import { addContext } from './add-context.js';
+import type { AddOptions } from './add-options.js';
+
+export async function addClusters(session: Session, options: AddOptions): Promise<void> {
+  const { terminal, host } = session;
+  const files = loadKubeconfig(options.kubeconfig, host.env);
+  const contexts = chooseContexts(files, options);
+  const namesByServer = new Map<string, string>();
+
+  async function add(contextName: string): Promise<string> {
+    const context = readContext(files, contextName);
+    const done = namesByServer.get(context.server);
+    if (done) return `${contextName} is already registered, as "${done}".`;
+    const { name, outcome } = await addContext(session, context, options);
+    namesByServer.set(context.server, name);
+    return outcome;
+  }
+
+  const failed: string[] = [];
+  for (const context of contexts) {
+    try {
+      terminal.print(`${printable(await add(context))}\n`);
+    } catch (error) {
+      // The other kinds of failure would meet every context alike.
+      if (!options.allContexts || !(error instanceof Failure) || error.exitCode !== EXIT.failed) throw error;
+      terminal.note(`${context}: ${error.message}`);
+      failed.push(context);
+    }
+  }
+  if (failed.length === 0) return;
+  throw new Failure(
+    `Not added, of ${counted(contexts.length, 'context')}: ${failed.join(', ')}.`,
+    failed.length < contexts.length ? EXIT.incomplete : EXIT.failed,
+  );
+}

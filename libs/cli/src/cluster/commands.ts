@@ -1,0 +1,76 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { ServerOptions } from '../api/find-server.js';
+import type { Label, Source } from '../api/operations.js';
+import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
+import type { Host } from '../host.js';
+import type { OutputOptions } from '../output/render.js';
+import type { AddOptions } from './add-options.js';
+import { listRegistered, type ListOptions } from './list.js';
+import { removeCluster } from './remove.js';
+import { testClusters } from './test.js';
+
+const SOURCES: Source[] = ['API_PROXY', 'KUBELET', 'METRICS_API'];
+
+function parseSource(text: string): Source {
+  const source = SOURCES.find((each) => each === text.toUpperCase().replace('-', '_'));
+  if (!source) throw new InvalidArgumentError('Choose api-proxy, kubelet or metrics-api.');
+  return source;
+}
+
+function collectLabels(text: string, earlier: Label[] = []): Label[] {
+  const labels = text.split(',').map((pair) => {
+    const [key, value, extra] = pair.split('=').map((part) => part.trim());
+    if (!key || value === undefined || extra !== undefined)
+      throw new InvalidArgumentError('Write it as KEY=VALUE.');
+    return { key, value };
+  });
+  return [...earlier, ...labels];
+}
+
+export function addClusterCommands(program: Command, host: Host): void {
+  const cluster = program
+    .command('cluster')
+    .alias('clusters')
+    .description('add, list, test and remove clusters');
+
+  clientCommand(cluster, 'add', 'create an account in a cluster of your kubeconfig, and register it')
+    .option('--kubeconfig <path>', 'the file to use (default: KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', 'the context to add (default: the current one)')
+    .addOption(new Option('--all-contexts', 'add every context').conflicts(['context', 'name']))
+    .option('--name <name>', "its name in kubetide (default: from the context's)")
+    .option('--label <key=value>', 'a label for selecting clusters; may be repeated', collectLabels)
+    .option('--source <source>', 'api-proxy (default), kubelet or metrics-api', parseSource)
+    .addOption(new Option('--no-logs', "do not grant reading containers' logs").conflicts('useMyCredentials'))
+    .option(
+      '--use-my-credentials',
+      "register the kubeconfig's credentials, and change nothing in the cluster",
+    )
+    .option('-y, --yes', 'agree without being asked')
+    .action(async (options: AddOptions & ServerOptions) => {
+      const session = openSession(options, host);
+      // Only this command needs the Kubernetes client, which is slow to load.
+      const { addClusters } = await import('./add.js');
+      await addClusters(session, options);
+    });
+
+  withOutputOptions(
+    clientCommand(cluster, 'list', 'list the registered clusters, and how their collection goes'),
+  )
+    .alias('ls')
+    .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
+    .action((options: ListOptions & ServerOptions) => listRegistered(openSession(options, host), options));
+
+  withOutputOptions(clientCommand(cluster, 'test', "test the server's connection to a cluster"))
+    .argument('[name]', 'the cluster (default: all)')
+    .action((name: string | undefined, options: OutputOptions & ServerOptions) =>
+      testClusters(openSession(options, host), name, options),
+    );
+
+  clientCommand(cluster, 'remove', 'remove a cluster and its history from kubetide')
+    .aliases(['rm', 'delete'])
+    .argument('<name>', 'the cluster')
+    .option('-y, --yes', 'agree without being asked')
+    .action((name: string, options: { yes?: boolean } & ServerOptions) =>
+      removeCluster(openSession(options, host), name, options),
+    );
+}

@@ -1,0 +1,2 @@
+export type { Host } from './host.js';
+export { addClientCommands, createProgram, runProgram } from './program.js';

@@ -1,0 +1,131 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { Failure } from '../failure.js';
+import type { KubeconfigFile } from './load.js';
+import { clusterSection, userSection, type ClusterSection, type UserSection } from './sections.js';
+
+/** Certificates and keys are PEM in base64. */
+export interface Credentials {
+  token?: string;
+  clientCertificate?: string;
+  clientKey?: string;
+}
+
+/** One context of the operator's kubeconfig, with the files that it names read. */
+export interface Context {
+  name: string;
+  /** Without a trailing slash. */
+  server: string;
+  certificateAuthority?: string;
+  credentials: Credentials;
+  cluster: ClusterSection;
+  user: UserSection;
+  /** What a relative path in `user` starts from. */
+  userFolder: string;
+}
+
+const PLACEHOLDERS = ['REDACTED', 'DATA+OMITTED'];
+
+export function chooseContexts(
+  files: KubeconfigFile[],
+  options: { context?: string; allContexts?: boolean },
+): string[] {
+  const names = [...new Set(files.flatMap(({ contexts }) => contexts.map(({ name }) => name)))];
+  if (names.length === 0)
+    throw new Failure(`There is no context in ${files.map(({ path }) => path).join(' or ')}.`);
+  if (options.allContexts) return names;
+
+  const current = files.map((file) => file['current-context']).find(Boolean);
+  const chosen = options.context ?? current ?? (names.length === 1 ? names[0] : undefined);
+  if (chosen !== undefined && names.includes(chosen)) return [chosen];
+  const lacking = chosen === undefined ? 'current-context' : `context "${chosen}"`;
+  throw new Failure(`The kubeconfig has no ${lacking}. Give --context one of: ${names.join(', ')}.`);
+}
+
+function firstNamed<Entry extends { name: string }>(
+  files: KubeconfigFile[],
+  entriesOf: (file: KubeconfigFile) => Entry[],
+  kind: string,
+  name: string | null | undefined,
+): Entry & { path: string } {
+  if (!name) throw new Failure(`The context names no ${kind}.`);
+  for (const file of files) {
+    const [entry, twin] = entriesOf(file).filter((each) => each.name === name);
+    if (twin) throw new Failure(`The kubeconfig ${file.path} has more than one ${kind} named "${name}".`);
+    if (entry) return { ...entry, path: file.path };
+  }
+  throw new Failure(`The kubeconfig lacks the ${kind} "${name}", which the context names.`);
+}
+
+function parseSection<Section>(
+  schema: z.ZodType<Section>,
+  section: object | null | undefined,
+  owner: string,
+): Section {
+  const { success, data, error } = schema.safeParse(section ?? {});
+  if (success) return data;
+  throw new Failure(`${owner} has a missing or malformed ${z.core.toDotPath(error.issues[0]?.path ?? [])}.`);
+}
+
+/** The inline value, else the file's content. The path is never quoted, since people paste keys in its place. */
+function flatten(
+  key: string,
+  inline: string | undefined,
+  file: string | undefined,
+  folder: string,
+  encoding: BufferEncoding = 'base64',
+): string | undefined {
+  if (inline && PLACEHOLDERS.includes(inline)) {
+    throw new Failure(
+      `The kubeconfig holds the placeholder ${inline}. Save it again with \`kubectl config view --raw\`.`,
+    );
+  }
+  if (inline || !file) return inline;
+  try {
+    return readFileSync(resolve(folder, file), encoding).trim();
+  } catch (error) {
+    const { code = 'unknown cause' } = error as NodeJS.ErrnoException;
+    throw new Failure(
+      `The file that ${key} names cannot be read (${code}). A relative path starts from ${folder}.`,
+    );
+  }
+}
+
+export function readContext(files: KubeconfigFile[], name: string): Context {
+  const { context } = firstNamed(files, ({ contexts }) => contexts, 'context', name);
+  const clusterEntry = firstNamed(files, ({ clusters }) => clusters, 'cluster', context?.cluster);
+  const userEntry = firstNamed(files, ({ users }) => users, 'user', context?.user);
+  const cluster = parseSection(
+    clusterSection,
+    clusterEntry.cluster,
+    `The cluster "${clusterEntry.name}" in ${clusterEntry.path}`,
+  );
+  const user = parseSection(userSection, userEntry.user, `The user "${userEntry.name}" in ${userEntry.path}`);
+
+  const { protocol, origin, pathname } = new URL(cluster.server);
+  if (protocol !== 'https:')
+    throw new Failure(`${origin} must use https://, or credentials would travel unencrypted.`);
+  const userFolder = dirname(userEntry.path);
+  const userPem = (key: 'client-certificate' | 'client-key') =>
+    flatten(key, user[`${key}-data`], user[key], userFolder);
+  const authority = 'certificate-authority';
+  return {
+    name,
+    server: origin + pathname.replace(/\/+$/, ''),
+    certificateAuthority: flatten(
+      authority,
+      cluster[`${authority}-data`],
+      cluster[authority],
+      dirname(clusterEntry.path),
+    ),
+    credentials: {
+      token: flatten('tokenFile', user.token, user.tokenFile, userFolder, 'utf8'),
+      clientCertificate: userPem('client-certificate'),
+      clientKey: userPem('client-key'),
+    },
+    cluster,
+    user,
+    userFolder,
+  };
+}

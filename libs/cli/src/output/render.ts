@@ -1,0 +1,61 @@
+import { printable, printableJson } from './printable.js';
+
+export type Value = string | number | boolean | null;
+
+export interface OutputOptions {
+  output: 'table' | 'json' | 'csv';
+  headers: boolean;
+}
+
+export interface Column<Row> {
+  /** In JSON and CSV. */
+  key: string;
+  /** In a table. A column without one is left out there. */
+  header?: string;
+  value: (row: Row) => Value;
+  /** Gives a number its unit in a table. */
+  format?: (value: number) => string;
+}
+
+function cell<Row>({ value, format }: Column<Row>, row: Row): string {
+  const raw = value(row);
+  if (raw === null || raw === '') return '-';
+  return typeof raw === 'number' && format ? format(raw) : printable(String(raw));
+}
+
+/** As kubectl lays one out. */
+function table<Row>(all: Column<Row>[], rows: Row[], headers: boolean): string {
+  if (rows.length === 0) return '';
+  const padded = all.flatMap((column) => {
+    if (!column.header) return [];
+    const cells = [...(headers ? [column.header] : []), ...rows.map((row) => cell(column, row))];
+    const width = cells.reduce((widest, text) => Math.max(widest, text.length), 0);
+    return [cells.map((text) => text.padEnd(width))];
+  });
+  const lines = (padded[0] ?? []).map((_, line) => padded.map((cells) => cells[line]).join('   '));
+  return lines.map((line) => `${line.trimEnd()}\n`).join('');
+}
+
+async function csv<Row>(columns: Column<Row>[], rows: Row[], headers: boolean): Promise<string> {
+  const { stringify } = await import('csv-stringify/sync');
+  const records = rows.map((row) =>
+    columns.map(({ value }) => value(row)).map((raw) => (typeof raw === 'string' ? printable(raw) : raw)),
+  );
+  return stringify(headers ? [columns.map(({ key }) => key), ...records] : records, {
+    escape_formulas: true,
+    // Spreadsheets in many languages split at a semicolon, which would start a new cell.
+    quoted_match: ';',
+    cast: { boolean: String },
+  });
+}
+
+export async function render<Row>(
+  columns: Column<Row>[],
+  rows: Row[],
+  { output, headers }: OutputOptions,
+): Promise<string> {
+  if (output === 'table') return table(columns, rows, headers);
+  if (output === 'csv') return csv(columns, rows, headers);
+  const objects = rows.map((row) => Object.fromEntries(columns.map(({ key, value }) => [key, value(row)])));
+  return `${printableJson(objects)}\n`;
+}

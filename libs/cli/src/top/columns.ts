@@ -1,0 +1,34 @@
+import type { Column } from '../output/render.js';
+import type { Question, Row } from './fetch-rows.js';
+
+/** A table leaves out what every row would share; JSON and CSV always have the same fields. */
+export function columnsFor(
+  { level, figures, filter, last }: Question,
+  severalClusters: boolean,
+): Column<Row>[] {
+  const columns: (Column<Row> | false)[] = [
+    { key: 'cluster', header: severalClusters ? 'CLUSTER' : undefined, value: ({ cluster }) => cluster },
+    level !== 'NODE' && {
+      key: 'namespace',
+      header: filter.namespace ? undefined : 'NAMESPACE',
+      value: ({ component }) => component.namespace,
+    },
+    level === 'WORKLOAD' && { key: 'kind', header: 'KIND', value: ({ component }) => component.workloadKind },
+    { key: 'name', header: 'NAME', value: ({ component }) => component.name },
+    level === 'POD' && { key: 'node', value: ({ component }) => component.node },
+    level === 'POD' && { key: 'workload', value: ({ component }) => component.workload },
+    ...figures.map(({ key, name, format }) => ({
+      key,
+      format,
+      header: name.toUpperCase(),
+      value: ({ values }: Row) => values[key] ?? null,
+    })),
+    Boolean(last) && {
+      key: 'state',
+      header: 'STATE',
+      value: ({ component }) => (component.alive ? 'alive' : 'gone'),
+    },
+    { key: 'measuredAt', value: ({ measuredAt }) => measuredAt },
+  ];
+  return columns.filter((column) => column !== false);
+}

@@ -1,0 +1,81 @@
+import { bytes, bytesPerSecond, cores, percent } from '../output/units.js';
+
+export type Level = 'NODE' | 'POD' | 'WORKLOAD';
+
+/** One statistic of one series, and so one column. */
+export interface Figure {
+  /** Its name for --sort, which in capitals is its header. */
+  name: string;
+  /** In JSON and CSV. */
+  key: string;
+  resource: 'cpu' | 'memory' | 'storage' | 'network';
+  field: string;
+  statistic: 'latest' | 'average' | 'max';
+  format: (value: number) => string;
+}
+
+type Series = Omit<Figure, 'statistic'>;
+
+const series = (
+  name: string,
+  key: string,
+  resource: Series['resource'],
+  field: string,
+  format: Series['format'],
+): Series => ({ name, key, resource, field, format });
+
+const CPU = series('cpu', 'cpuCores', 'cpu', 'usageCores', cores);
+const CPU_SHARE = series('cpu%', 'cpuOfAllocatable', 'cpu', 'usageOfAllocatable', percent);
+const CPU_REQUEST = series('cpu-request', 'cpuRequestCores', 'cpu', 'requestCores', cores);
+const MEMORY = series('memory', 'memoryBytes', 'memory', 'workingSetBytes', bytes);
+const MEMORY_SHARE = series('memory%', 'memoryOfAllocatable', 'memory', 'usageOfAllocatable', percent);
+const MEMORY_LIMIT = series('memory-limit', 'memoryLimitBytes', 'memory', 'limitBytes', bytes);
+const DISK = series('disk', 'diskBytes', 'storage', 'usedBytes', bytes);
+const DISK_SHARE = series('disk%', 'diskOfCapacity', 'storage', 'usageOfCapacity', percent);
+const NET_IN = series('net-in', 'receiveBytesPerSecond', 'network', 'receiveBytesPerSecond', bytesPerSecond);
+const NET_OUT = series(
+  'net-out',
+  'transmitBytesPerSecond',
+  'network',
+  'transmitBytesPerSecond',
+  bytesPerSecond,
+);
+
+const latest = (of: Series): Figure => ({ ...of, statistic: 'latest' });
+const average = (of: Series): Figure => ({
+  ...of,
+  statistic: 'average',
+  name: `${of.name}-avg`,
+  key: `${of.key}Average`,
+});
+const peak = (of: Series): Figure => ({
+  ...of,
+  statistic: 'max',
+  name: `${of.name}-peak`,
+  key: `${of.key}Peak`,
+});
+
+export function figuresFor(level: Level, overTime: boolean): Figure[] {
+  if (overTime) {
+    return [
+      average(CPU),
+      peak(CPU),
+      average(MEMORY),
+      peak(MEMORY),
+      peak(DISK),
+      average(NET_IN),
+      average(NET_OUT),
+    ];
+  }
+  const shown =
+    level === 'NODE'
+      ? [CPU, CPU_SHARE, MEMORY, MEMORY_SHARE, DISK, DISK_SHARE]
+      : [CPU, CPU_REQUEST, MEMORY, MEMORY_LIMIT, DISK];
+  return [...shown, NET_IN, NET_OUT].map(latest);
+}
+
+/** The API's Ranking for a figure. */
+export function rankingBy({ resource, field, statistic }: Figure): { metric: string; by: string } {
+  const metric = `${resource}_${field.replace(/[A-Z]/g, '_$&')}`;
+  return { metric: metric.toUpperCase(), by: statistic.toUpperCase() };
+}

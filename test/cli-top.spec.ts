@@ -1,0 +1,189 @@
+import { beforeEach, expect, test } from '@jest/globals';
+import { cells, useOperator } from './support/cli.js';
+import { iso, useFleets } from './support/fleet.js';
+import { MINUTE } from './support/manual-clock.js';
+import { MIB, pod, podStats } from './support/objects.js';
+import { sendStatus } from './support/fake-api-server.js';
+
+const startFleet = useFleets();
+const operator = useOperator();
+const names = async (args) => (await operator.json(args)).map(({ name }) => name);
+let fleet, prod;
+
+beforeEach(async () => {
+  fleet = await startFleet();
+  operator.runsServerAt(fleet.app.url);
+  prod = await fleet.cluster('prod', { nodes: ['a', 'b'] });
+  const web = {
+    labels: { app: 'web' },
+    owner: 'StatefulSet/web',
+    requests: { cpu: '500m' },
+    limits: { memory: '1Gi' },
+  };
+  prod.api.apply(pod('web-0', web));
+  prod.api.apply(pod('db', { namespace: 'data', node: 'b' }));
+  prod.pods.a = (time) => [podStats('web-0', time, { cores: 0.25, memory: 65 * MIB })];
+  prod.pods.b = (time) => [podStats('db', time, { namespace: 'data', cores: 0.1, memory: 900 * MIB })];
+  await prod.register({ labels: [{ key: 'env', value: 'prod' }] });
+});
+
+async function addStaging() {
+  const staging = await fleet.cluster('staging');
+  staging.pods.a = (time) => [podStats('cache', time, { cores: 0.2 })];
+  await staging.register();
+  return staging;
+}
+
+test("tables are in Kubernetes' units, with a dash for what is unknown", async () => {
+  const { code, stdout, stderr } = await operator.run('top pods');
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(cells(stdout).slice(0, 2)).toEqual([
+    ['NAMESPACE', 'NAME', 'CPU', 'CPU-REQUEST', 'MEMORY', 'MEMORY-LIMIT', 'DISK', 'NET-IN', 'NET-OUT'],
+    ['shop', 'web-0', '250m', '500m', '65Mi', '1024Mi', '5Mi', '-', '-'],
+  ]);
+  await fleet.rounds();
+  expect(cells((await operator.run('top no a --no-headers')).stdout)).toEqual([
+    ['a', '1000m', '25%', '2048Mi', '25%', '25600Mi', '25%', '10kB/s', '5000B/s'],
+  ]);
+  expect(cells((await operator.run('top workloads -n shop')).stdout)[1].slice(0, 3)).toEqual([
+    'StatefulSet',
+    'web',
+    '250m',
+  ]);
+});
+
+test('JSON and CSV have raw numbers and nulls', async () => {
+  expect(await operator.json('top po -l app=web')).toMatchObject([
+    {
+      cluster: 'prod',
+      node: 'a',
+      cpuCores: 0.25,
+      memoryBytes: 65 * MIB,
+      receiveBytesPerSecond: null,
+      measuredAt: iso(0),
+    },
+  ]);
+  const [header, row] = (await operator.run('top po -o csv')).stdout.split('\n');
+  expect(header).toMatch(/^cluster,namespace,name,node,workload,cpuCores,/);
+  expect(row).toBe(`prod,shop,web-0,a,web,0.25,0.5,${65 * MIB},${1024 * MIB},${5 * MIB},,,${iso(0)}`);
+  expect(await operator.run('top po -n none -o json')).toEqual({
+    code: 0,
+    stdout: '[]\n',
+    stderr: 'No pods were found.\n',
+  });
+});
+
+test('sorting, limits and filters hold across clusters', async () => {
+  await addStaging();
+  expect(cells((await operator.run('top pods')).stdout).map(([cluster]) => cluster)).toEqual([
+    'CLUSTER',
+    'prod',
+    'staging',
+    'prod',
+  ]);
+  expect(await names('top pods --limit 2')).toEqual(['web-0', 'cache']);
+  expect(await names('top pods --sort memory --limit 1')).toEqual(['db']);
+  expect(await names('top pods --sort-by=name -n data -A')).toEqual(['db', 'web-0', 'cache']);
+  expect(await names('top pods --cluster STAGING')).toEqual(['cache']);
+  expect(await names('top pods -n data')).toEqual(['db']);
+});
+
+test('more rows than a page holds are all listed', async () => {
+  prod.pods.b = (time) => Array.from({ length: 1001 }, (_, index) => podStats(`p${index}`, time));
+  await fleet.rounds();
+  expect(new Set(await names('top pods')).size).toBe(1002);
+});
+
+test('--last gives average and peak, and what has gone', async () => {
+  prod.pods.a = (time) => [podStats('web-0', time, { cores: 0.25, memory: 135 * MIB })];
+  prod.pods.b = () => [];
+  await fleet.rounds();
+  expect(await names('top pods')).toEqual(['web-0']);
+  expect(await operator.json('top pods --last 24h --sort memory-peak')).toMatchObject([
+    { name: 'db', state: 'gone' },
+    { name: 'web-0', state: 'alive', memoryBytesAverage: 100 * MIB, memoryBytesPeak: 135 * MIB },
+  ]);
+});
+
+test('the figures of a node that cannot be read are not shown as current', async () => {
+  prod.api.intercept(/nodes\/a\/proxy/, (_, response) => sendStatus(response, 503, 'kubelet down'));
+  await fleet.rounds();
+  expect(await operator.json('top pods')).toMatchObject([
+    { name: 'db', cpuCores: 0.1 },
+    { name: 'web-0', cpuCores: null },
+  ]);
+  expect(await names('top pods --limit 1')).toEqual(['db']);
+  expect(await operator.run('top nodes')).toMatchObject({
+    code: 4,
+    stderr: expect.stringMatching(/prod lacks current figures for 1 node.*Node a:/),
+  });
+});
+
+test('nor are those of an unreachable or paused cluster, or old ones', async () => {
+  const staging = await addStaging();
+  await prod.api.stop();
+  await fleet.rounds();
+  const { code, stdout, stderr } = await operator.run('top pods --no-headers');
+  expect([code, cells(stdout).map(([, , name]) => name)]).toEqual([4, ['cache']]);
+  expect(stderr).toMatch(/prod has no current figures; --last/);
+  expect(await names('top pods --last 1h')).toEqual(['web-0', 'cache', 'db']);
+
+  fleet.clock.advance(5 * MINUTE);
+  expect(await operator.json('top pods --cluster staging')).toMatchObject([
+    { cpuCores: null, measuredAt: null },
+  ]);
+  await staging.update({ enabled: false });
+  expect(await operator.run('top pods --cluster staging')).toMatchObject({
+    code: 4,
+    stdout: '',
+    stderr: expect.stringContaining('paused'),
+  });
+});
+
+test('bad arguments are named', async () => {
+  for (const [args, code, message] of [
+    ['top pods --last 24', 2, /with a unit/],
+    ['top pods --sort size', 2, /one of: name, cpu,/],
+    ['top pods --limit 0', 2, /above 0/],
+    ['top pods -o yaml', 2, /table, json, csv/],
+    ['top pods -l ((', 2, /labelSelector/],
+    ['top nodes -n shop', 2, /unknown option/],
+    ['top pods --cluster nope', 1, /No cluster is named "nope"/],
+  ])
+    expect(await operator.run(args)).toEqual({ code, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('cluster list and cluster test say what is wrong', async () => {
+  const staging = await addStaging();
+  expect(await names('cluster list -l env=prod')).toEqual(['prod']);
+  expect((await operator.run('cluster test')).code).toBe(0);
+  await staging.api.stop();
+  await fleet.rounds();
+
+  const { stdout, stderr } = await operator.run('cluster ls --no-headers');
+  expect(cells(stdout)).toEqual([
+    ['prod', 'HEALTHY', '2', '0', 'API_PROXY', prod.api.url, 'env=prod'],
+    ['staging', 'FAILING', '0', '1', 'API_PROXY', staging.api.url, '-'],
+  ]);
+  expect(stderr).toMatch(/^staging: .*refused/);
+  expect(await operator.run('cluster test')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/prod +Metrics +passed[^]*staging +Reachability +failed/),
+    stderr: expect.stringMatching(/Remedy: [^]*cannot be collected from staging\.\n$/),
+  });
+});
+
+test('cluster remove asks, and tells how to delete the account', async () => {
+  expect((await operator.run('cluster remove prod')).code).toBe(2);
+  expect(await operator.run('cluster remove prod', { typed: 'no\n' })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('all its history'),
+  });
+  expect(await names('cluster list')).toEqual(['prod']);
+  expect(await operator.run('cluster rm prod --yes')).toMatchObject({
+    code: 0,
+    stdout: 'Removed "prod".\n',
+    stderr: expect.stringContaining('kubectl delete'),
+  });
+  expect(await names('cluster list')).toEqual([]);
+});
