@@ -1,7 +1,13 @@
 export { ClusterProcessor } from './cluster-processor.js';
 export type { ClusterFacts, NodeFacts, PodFacts, Workload } from './facts.js';
 export type { Resource, ResourceName, SeriesField, StoredField, Values } from './fields.js';
-export { FilesystemKind, filesystemOf, type Filesystem } from './filesystems.js';
+export {
+  filesystemDevices,
+  FilesystemKind,
+  filesystemOf,
+  volumeDevice,
+  type Filesystem,
+} from './filesystems.js';
 export { Processing, ProcessingModule } from './processing.module.js';
 export { cpu, memory, network, perResource, resources, storage } from './resources.js';
 export { RoundTotals } from './round-totals.js';

@@ -1,0 +1,84 @@
+import type { Node } from '../model/node.js';
+import type { Pod } from '../model/pod.js';
+import { draw } from '../model/random.js';
+import { PAGE } from '../model/units.js';
+import { receivedBy, sentBy } from '../model/usage.js';
+import {
+  addConsumption,
+  cpuBlock,
+  folderBlock,
+  interfaceBlock,
+  memoryBlock,
+  networkBlock,
+  NO_PRESSURE,
+  type Consumption,
+} from './blocks.js';
+import { consumptionOf, containerStats } from './container-stats.js';
+import type { FilesystemStats, NetworkStats, PodStats } from './stats.js';
+import { lastMeasured, recentTimestamp } from './timing.js';
+import { volumeStats } from './volume-stats.js';
+
+/** What a node's pods repeat of it. */
+export interface Host {
+  node: Node;
+  disk: FilesystemStats;
+  network: NetworkStats;
+}
+
+/** The pause container, which is in the pod's figures and in no container's. */
+function sandboxOf({ seed }: Pod): Consumption {
+  const size = draw(seed, -1);
+  const workingSetBytes = (52 + Math.floor(size * 60)) * PAGE;
+  return {
+    cores: 0,
+    coreSeconds: 0.02 + 0.02 * size,
+    rssBytes: 11 * PAGE,
+    workingSetBytes,
+    usageBytes: workingSetBytes + 2 * PAGE,
+    pageFaults: 700 + 300 * size,
+    majorPageFaults: 0,
+  };
+}
+
+function ownNetwork({ replica, seed, startedAt }: Pod, now: number): NetworkStats {
+  const measuredAt = Math.max(lastMeasured(seed + 1, now), startedAt);
+  const received = 446 + receivedBy(replica, startedAt, measuredAt);
+  const sent = 1102 + sentBy(replica, startedAt, measuredAt);
+  return networkBlock(recentTimestamp(measuredAt), interfaceBlock('eth0', received, sent));
+}
+
+export function podStats(pod: Pod, { node, disk, network }: Host, now: number): PodStats {
+  const { workload } = pod;
+  const measuredAt = Math.max(lastMeasured(pod.seed, now), pod.runs.startOf(pod.runs.turnAt(now)));
+  const time = recentTimestamp(measuredAt);
+
+  const use = sandboxOf(pod);
+  let limits = 0;
+  for (const container of workload.containers) {
+    addConsumption(use, consumptionOf(pod, container, pod.runAt(container, now), pod.startedAt, measuredAt));
+    limits += container.limitBytes ?? Infinity;
+  }
+  const limitBytes = limits < Infinity ? limits : undefined;
+
+  const containers = workload.containers.map((container) => containerStats(pod, container, disk, now));
+  // The pod's own file is its /etc/hosts.
+  let [usedBytes, inodesUsed] = [PAGE, 1];
+  for (const { rootfs, logs } of containers) {
+    usedBytes += rootfs.usedBytes + logs.usedBytes;
+    inodesUsed += rootfs.inodesUsed + logs.inodesUsed;
+  }
+
+  return {
+    podRef: { name: pod.name, namespace: workload.namespace, uid: pod.uid },
+    startTime: pod.startTime,
+    containers,
+    cpu: cpuBlock(time, use),
+    memory: memoryBlock(time, use, limitBytes),
+    io: { time, psi: NO_PRESSURE },
+    network: workload.hostNetwork ? network : ownNetwork(pod, now),
+    volume: volumeStats(pod, node, limitBytes, now),
+    'ephemeral-storage': folderBlock(recentTimestamp(now), disk, usedBytes, inodesUsed),
+    process_stats: { process_count: containers.length },
+    swap: { time, swapAvailableBytes: undefined, swapUsageBytes: 0 },
+  };
+}

@@ -1,0 +1,54 @@
+import type { Node } from '../model/node.js';
+import type { Pod } from '../model/pod.js';
+import { inPages, MIB, MINUTE, PAGE } from '../model/units.js';
+import { fullnessOfClaim } from '../model/usage.js';
+import type { VolumeStats } from './stats.js';
+import { lastMeasured, recentTimestamp } from './timing.js';
+
+const TOKEN = { bytes: 3 * PAGE, inodes: 9 };
+const BYTES_PER_INODE = 16_384;
+/** What the filesystem's own tables leave of a disk. */
+const USABLE_SHARE = 0.979;
+
+export function volumeStats(
+  pod: Pod,
+  { machine }: Node,
+  limitBytes: number | undefined,
+  now: number,
+): VolumeStats[] {
+  const measuredAt = Math.max(lastMeasured(pod.seed + 2, now, MINUTE), pod.startedAt);
+  const time = recentTimestamp(measuredAt);
+  // The token is on a tmpfs as big as the pod's memory may be.
+  const tmpfsBytes = limitBytes ?? machine.allocatableBytes;
+  const tmpfsInodes = Math.floor(machine.memoryBytes / PAGE / 2);
+  const token = {
+    time,
+    availableBytes: tmpfsBytes - TOKEN.bytes,
+    capacityBytes: tmpfsBytes,
+    usedBytes: TOKEN.bytes,
+    inodesFree: tmpfsInodes - TOKEN.inodes,
+    inodes: tmpfsInodes,
+    inodesUsed: TOKEN.inodes,
+    name: pod.tokenVolume,
+    pvcRef: undefined,
+  };
+
+  const { claimBytes, namespace } = pod.workload;
+  if (claimBytes === undefined) return [token];
+  const capacityBytes = inPages(claimBytes * USABLE_SHARE);
+  const usedBytes = inPages(capacityBytes * fullnessOfClaim(pod.replica, measuredAt));
+  const inodes = claimBytes / BYTES_PER_INODE;
+  const inodesUsed = 12 + Math.floor(usedBytes / (8 * MIB));
+  const claim = {
+    time,
+    availableBytes: capacityBytes - usedBytes,
+    capacityBytes,
+    usedBytes,
+    inodesFree: inodes - inodesUsed,
+    inodes,
+    inodesUsed,
+    name: 'data',
+    pvcRef: { name: pod.replica.claimName, namespace },
+  };
+  return [token, claim];
+}

@@ -1,0 +1,76 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import { duration } from '#config';
+import { startSimulator } from './server/start-simulator.js';
+import { SimulatedCluster } from './simulated-cluster.js';
+
+interface Flags {
+  clusters: number;
+  nodes: number;
+  pods: number;
+  seed: number;
+  hanging: number;
+  uneventful?: true;
+  aligned?: number;
+}
+
+const parsedBy = (schema: z.ZodType<number>) => (text: string) => {
+  const { data, error } = schema.safeParse(text);
+  if (error) throw new InvalidArgumentError(`It ${error.issues[0]?.message ?? 'is not valid'}.`);
+  return data;
+};
+
+function atLeast(least: number) {
+  const advice = `must be a whole number, ${least} or more`;
+  return parsedBy(z.coerce.number(advice).int(advice).min(least, advice));
+}
+
+const program = new Command('simulator')
+  .description(
+    'Serves simulated Kubernetes clusters on loopback, and prints how to reach them as a line of JSON.',
+  )
+  .option('--clusters <count>', 'how many clusters', atLeast(1), 1)
+  .option('--nodes <count>', 'nodes in each cluster', atLeast(1), 10)
+  .option('--pods <count>', 'pods on each node', atLeast(1), 30)
+  .option('--seed <number>', 'the same seed gives the same data', atLeast(0), 1)
+  .option(
+    '--hanging <count>',
+    'how many of the clusters, the last ones, never answer for a node',
+    atLeast(0),
+    0,
+  )
+  .option('--uneventful', 'no rollouts, restarts, Jobs or failing nodes')
+  .option(
+    '--aligned <duration>',
+    'hold every value still for slots of this length, such as 1m',
+    parsedBy(duration),
+  )
+  .parse();
+
+const { aligned, ...flags } = program.opts<Flags>();
+if (flags.hanging > flags.clusters) program.error('error: --hanging cannot be more than --clusters');
+
+const served = Array.from({ length: flags.clusters }, (_, index) => {
+  const options = {
+    name: `sim-${index + 1}`,
+    seed: flags.seed,
+    nodes: flags.nodes,
+    podsPerNode: flags.pods,
+    eventful: !flags.uneventful,
+  };
+  return { options, cluster: new SimulatedCluster(options) };
+});
+const simulator = await startSimulator({
+  clusters: served.map(({ cluster }) => cluster),
+  hanging: served.slice(flags.clusters - flags.hanging).map(({ cluster }) => cluster.name),
+  sampleTime: (now) => (aligned ? now - (now % aligned) : now),
+});
+for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void simulator.stop());
+
+const clusters = served.map(({ options, cluster: { name, nodeNames } }) => ({
+  name,
+  options,
+  connection: simulator.connectionOf(name),
+  metricsUrls: nodeNames.map((node) => simulator.metricsUrl(name, node)),
+}));
+console.log(JSON.stringify({ clusters }));

@@ -1,0 +1,90 @@
+// What an online shop might run.
+
+/** Busy ones serve traffic, quiet ones tick over, and idle ones sleep with their memory standing still. */
+export type Temper = 'busy' | 'quiet' | 'idle';
+
+export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet' | 'CronJob';
+
+export type Quirk = 'leaks' | 'crashes' | 'fills' | 'nocturnal' | 'hostNetwork' | 'unschedulable';
+
+export interface Application {
+  kind: WorkloadKind;
+  namespace: string;
+  name: string;
+  temper: Temper;
+  /** In a small cluster. */
+  replicas: number;
+  memoryMib: number;
+  quirk: Quirk | undefined;
+}
+
+const ofKind =
+  (kind: WorkloadKind) =>
+  (path: string, temper: Temper, replicas: number, memoryMib: number, quirk?: Quirk): Application => {
+    const [namespace = '', name = ''] = path.split('/');
+    return { kind, namespace, name, temper, replicas, memoryMib, quirk };
+  };
+const deployment = ofKind('Deployment');
+const statefulSet = ofKind('StatefulSet');
+const daemonSet = ofKind('DaemonSet');
+
+export const DAEMONS = [
+  daemonSet('kube-system/kube-proxy', 'quiet', 1, 30, 'hostNetwork'),
+  daemonSet('observability/log-shipper', 'quiet', 1, 70),
+  daemonSet('observability/node-exporter', 'quiet', 1, 18, 'hostNetwork'),
+];
+
+/** Nodes are filled from the top, so the first few show every behaviour even in a tiny cluster. */
+export const SERVICES = [
+  deployment('shop/storefront', 'busy', 4, 420),
+  statefulSet('orders/postgres', 'busy', 2, 1500, 'fills'),
+  deployment('search/recommender', 'quiet', 2, 300, 'leaks'),
+  deployment('payments/webhook-relay', 'quiet', 1, 90, 'crashes'),
+  deployment('tools/wiki', 'idle', 1, 160),
+  deployment('shop/cart', 'quiet', 3, 140),
+  deployment('payments/invoice-renderer', 'idle', 2, 110),
+  deployment('kube-system/coredns', 'quiet', 2, 28),
+  deployment('edge/gateway', 'busy', 3, 190),
+  deployment('staging/storefront', 'idle', 2, 260),
+  deployment('identity/accounts', 'quiet', 3, 210),
+  statefulSet('shop/redis', 'quiet', 3, 380),
+  deployment('orders/returns', 'idle', 2, 95),
+  deployment('analytics/etl-worker', 'busy', 2, 900, 'nocturnal'),
+  deployment('staging/checkout', 'idle', 2, 180),
+  deployment('orders/checkout', 'busy', 4, 340),
+  deployment('orders/inventory', 'quiet', 4, 170),
+  deployment('edge/cert-renewer', 'idle', 1, 40),
+  deployment('identity/sessions', 'quiet', 4, 75),
+  statefulSet('analytics/kafka', 'busy', 3, 1900, 'fills'),
+  deployment('tools/ci-runner', 'idle', 6, 55),
+  deployment('payments/ledger', 'quiet', 3, 280),
+  deployment('shop/thumbnailer', 'idle', 4, 85),
+  deployment('search/query-api', 'busy', 5, 520),
+  deployment('orders/mailer', 'idle', 3, 65),
+  deployment('shop/catalogue', 'quiet', 8, 230),
+  statefulSet('search/index', 'quiet', 3, 1300),
+  deployment('staging/catalogue', 'idle', 3, 150),
+  deployment('payments/fraud-check', 'quiet', 3, 610),
+  deployment('observability/dashboards', 'quiet', 1, 130),
+  deployment('identity/password-reset', 'idle', 2, 50),
+  deployment('shop/reviews', 'quiet', 3, 120),
+  deployment('analytics/notebooks', 'idle', 4, 350),
+  deployment('orders/shipping', 'quiet', 4, 145),
+  deployment('tools/feature-flags', 'quiet', 2, 45),
+  deployment('staging/previews', 'idle', 8, 100),
+];
+
+export const REPORT_JOB = ofKind('CronJob')('analytics/sales-report', 'busy', 1, 480);
+export const STUCK_TRAINER = deployment('analytics/model-trainer', 'busy', 1, 6000, 'unschedulable');
+
+export const SIDECARS = ['mesh-proxy', 'metrics-exporter', 'config-reloader'];
+
+export const TEAMS: Record<string, string | undefined> = {
+  shop: 'storefront',
+  staging: 'storefront',
+  search: 'discovery',
+  orders: 'fulfilment',
+  payments: 'payments',
+  identity: 'security',
+  analytics: 'data',
+};

@@ -1,0 +1,60 @@
+import { SIDECARS, type Application, type Temper } from './applications.js';
+import { PEAK_OVER_MEAN } from './demand.js';
+import { Dice, hash } from './random.js';
+import { inPages, MIB, PAGE } from './units.js';
+
+type Range = readonly [low: number, high: number];
+
+/** Mean rates per second, and how many pages memory moves by from one minute to the next. */
+const HABITS: Record<Temper, Record<'cores' | 'faults' | 'logBytes' | 'restlessPages', Range>> = {
+  busy: { cores: [0.08, 0.7], faults: [80, 3000], logBytes: [200, 6000], restlessPages: [800, 6000] },
+  quiet: { cores: [0.001, 0.03], faults: [0.3, 40], logBytes: [1, 150], restlessPages: [6, 600] },
+  idle: { cores: [0.00003, 0.0004], faults: [0, 0], logBytes: [0, 0], restlessPages: [0, 0] },
+};
+
+const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+
+/** One container of a workload's pods: what it asks for, and how it behaves. */
+export class Container {
+  readonly name: string;
+  readonly temper: Temper;
+  readonly meanCores: number;
+  readonly faultsPerSecond: number;
+  readonly logBytesPerSecond: number;
+  readonly baseBytes: number;
+  readonly restlessBytes: number;
+  readonly requestMillicores: number;
+  readonly limitMillicores: number | undefined;
+  readonly requestBytes: number;
+  readonly limitBytes: number | undefined;
+
+  constructor(
+    application: Application,
+    /** 0 is the application itself, and the rest are sidecars. */
+    readonly position: number,
+    workloadSeed: number,
+  ) {
+    const dice = new Dice(hash(workloadSeed, position));
+    const isMain = position === 0;
+    this.name = isMain ? application.name : (SIDECARS[position - 1] ?? `helper-${position}`);
+    const sidecarTemper = application.temper === 'busy' || dice.chance(0.6) ? 'quiet' : 'idle';
+    this.temper = isMain ? application.temper : sidecarTemper;
+
+    const within = ([low, high]: Range) => (high === 0 ? 0 : dice.magnitude(low, high));
+    const habits = HABITS[this.temper];
+    this.meanCores = within(habits.cores);
+    this.faultsPerSecond = within(habits.faults);
+    this.logBytesPerSecond = within(habits.logBytes);
+    this.baseBytes = inPages(MIB * (isMain ? application.memoryMib * within([0.8, 1.25]) : within([12, 60])));
+    this.restlessBytes = Math.min(within(habits.restlessPages) * PAGE, this.baseBytes / 10);
+
+    // People guess their requests, and mostly too high.
+    const millicores = this.meanCores * 1000;
+    this.requestMillicores = roundUp(millicores * within([0.8, 3]), isMain ? 50 : 10);
+    this.requestBytes = roundUp(this.baseBytes * within([0.9, 2.5]), (isMain ? 64 : 16) * MIB);
+    const cpuLimit = roundUp(Math.max(millicores * PEAK_OVER_MEAN * 1.1, this.requestMillicores), 100);
+    const memoryLimit = roundUp(Math.max(this.baseBytes * within([1.7, 3]), this.requestBytes), 64 * MIB);
+    this.limitMillicores = dice.chance(0.6) ? cpuLimit : undefined;
+    this.limitBytes = application.quirk === 'leaks' || dice.chance(0.85) ? memoryLimit : undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import { hash } from './random.js';
+
+/** The characters of Kubernetes' generated names. */
+const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+const SUFFIX_LENGTH = 5;
+const SUFFIXES = ALPHABET.length ** SUFFIX_LENGTH;
+/** Shares no factor with SUFFIXES, so that its multiples visit every suffix once. */
+const STRIDE = 8_868_113;
+
+export const hex = (bits: number): string => (bits >>> 0).toString(16).padStart(8, '0');
+
+/** Looks random, but differs for each serial number. */
+export function nameSuffix(seed: number, serial: number): string {
+  let rest = ((serial % SUFFIXES) * STRIDE + (seed >>> 0)) % SUFFIXES;
+  let suffix = '';
+  while (suffix.length < SUFFIX_LENGTH) {
+    suffix += ALPHABET.charAt(rest % ALPHABET.length);
+    rest = Math.floor(rest / ALPHABET.length);
+  }
+  return suffix;
+}
+
+/** A UUID that hides `index`, so that its object can be found without a table. */
+export function uidOf(seed: number, index = 0): string {
+  const first = hash(seed, 1);
+  const middle = hex(hash(seed, 2)) + hex(hash(seed, 3));
+  return [
+    hex(first),
+    middle.slice(0, 4),
+    `4${middle.slice(4, 7)}`,
+    `a${middle.slice(7, 10)}`,
+    middle.slice(10, 14) + hex(hash(first, 4) ^ index),
+  ].join('-');
+}
+
+export function indexInUid(uid: string): number {
+  return hash(parseInt(uid.slice(0, 8), 16), 4) ^ parseInt(uid.slice(-8), 16);
+}

@@ -1,0 +1,63 @@
+import type { Container } from './container.js';
+import { Cycle } from './cycle.js';
+import { nameSuffix, uidOf } from './names.js';
+import { Dice, hash } from './random.js';
+import type { Replica } from './replica.js';
+import { HOUR, inSeconds, timestamp } from './units.js';
+import type { Workload } from './workload.js';
+
+/** One life of a container, from a start to the next restart. */
+export interface Run {
+  restarts: number;
+  startedAt: number;
+  /** Infinity if nothing but the end of the pod stops it. */
+  endsAt: number;
+}
+
+function msBetweenRestarts({ quirk }: Workload, dice: Dice): number {
+  if (quirk === 'leaks') return inSeconds(dice.between(5, 11) * HOUR);
+  return quirk === 'crashes' ? inSeconds(dice.magnitude(2, 16) * HOUR) : Infinity;
+}
+
+export class Pod {
+  readonly workload: Workload;
+  readonly seed: number;
+  readonly name: string;
+  readonly uid: string;
+  readonly startTime: string;
+  /** Of the main container. Sidecars never restart. */
+  readonly runs: Cycle;
+
+  constructor(
+    readonly replica: Replica,
+    readonly revision: number,
+    readonly startedAt: number,
+  ) {
+    const { workload, ordinal, index } = replica;
+    this.workload = workload;
+    this.seed = hash(replica.seed, revision);
+    const suffix =
+      workload.kind === 'StatefulSet'
+        ? ordinal
+        : nameSuffix(workload.seed, revision * workload.replicas + ordinal);
+    // Joined, since concatenation would keep every piece in memory.
+    this.name = [workload.controllerName(revision), suffix].join('-');
+    this.uid = uidOf(this.seed, index);
+    this.startTime = timestamp(startedAt);
+    this.runs = new Cycle(startedAt, msBetweenRestarts(workload, new Dice(this.seed)));
+  }
+
+  get finishesAt(): number {
+    return this.startedAt + this.workload.runsFor;
+  }
+
+  get tokenVolume(): string {
+    return `kube-api-access-${nameSuffix(this.seed, 0)}`;
+  }
+
+  runAt({ position }: Container, time: number): Run {
+    if (position > 0) return { restarts: 0, startedAt: this.startedAt, endsAt: Infinity };
+    const restarts = this.runs.turnAt(time);
+    return { restarts, startedAt: this.runs.startOf(restarts), endsAt: this.runs.startOf(restarts + 1) };
+  }
+}

@@ -1,0 +1,97 @@
+// What containers, claims and whole nodes use at a moment.
+import type { Container } from './container.js';
+import type { Node } from './node.js';
+import type { Pod, Run } from './pod.js';
+import { draw, drift, hash } from './random.js';
+import type { Replica } from './replica.js';
+import { DAY, HOUR, inPages, MIB, PAGE, SECOND } from './units.js';
+
+const LOG_ROTATION_BYTES = 10 * MIB;
+
+export interface MemoryUse {
+  rssBytes: number;
+  workingSetBytes: number;
+  usageBytes: number;
+}
+
+/** Seconds of work at the container's mean rate. It is the replica's, so a node's sum outlasts its pods. */
+export function workOf(replica: Replica, { position }: Container, from: number, to: number): number {
+  return replica.share * replica.workload.demand.work(hash(replica.seed, position), from, to);
+}
+
+export function receivedBy({ workload, seed, share }: Replica, from: number, to: number): number {
+  return workload.receivedPerSecond * share * workload.demand.work(hash(seed, -2), from, to);
+}
+
+export function sentBy({ workload, seed, share }: Replica, from: number, to: number): number {
+  return workload.sentPerSecond * share * workload.demand.work(hash(seed, -3), from, to);
+}
+
+export function memoryOf(pod: Pod, container: Container, run: Run, time: number): MemoryUse {
+  const { baseBytes, restlessBytes, temper, limitBytes = Infinity } = container;
+  const seed = hash(pod.seed, container.position);
+  const mappedBytes = inPages(baseBytes * (0.04 + 0.12 * draw(seed, -1)));
+  let cacheBytes = baseBytes * 0.5 * draw(seed, -2) ** 2;
+  let heapBytes = baseBytes * (0.8 + 0.1 * draw(seed, -3));
+  let kernelBytes = 40 * PAGE;
+  if (temper !== 'idle') {
+    heapBytes += restlessBytes * (drift(seed, time, 35 * SECOND) + 2 * drift(~seed, time, 2 * HOUR));
+    kernelBytes += (restlessBytes / 30) * drift(seed + 1, time, 50 * SECOND);
+    cacheBytes += restlessBytes * drift(seed + 2, time, HOUR / 2);
+  }
+  if (temper === 'busy') heapBytes += baseBytes * 0.12 * pod.workload.demand.tideAt(time);
+  if (pod.workload.quirk === 'leaks' && container.position === 0) {
+    const progress = (time - run.startedAt) / (run.endsAt - run.startedAt);
+    heapBytes += (limitBytes - mappedBytes - kernelBytes - heapBytes) * progress;
+  }
+  const rssBytes = inPages(heapBytes);
+  const workingSetBytes = rssBytes + mappedBytes + inPages(kernelBytes);
+  // The kernel reclaims cache before it lets a container pass its limit.
+  return {
+    rssBytes,
+    workingSetBytes,
+    usageBytes: Math.min(workingSetBytes + inPages(cacheBytes), limitBytes),
+  };
+}
+
+export function logBytesOf({ logBytesPerSecond }: Container, work: number): number {
+  return PAGE + inPages((logBytesPerSecond * work) % LOG_ROTATION_BYTES);
+}
+
+/** From 0 to 1. A claim that fills is cleared out just before it is full. */
+export function fullnessOfClaim({ workload, seed }: Replica, time: number): number {
+  const churn = 0.0005 * drift(seed, time, 90 * SECOND);
+  if (workload.quirk !== 'fills') return 0.1 + 0.5 * draw(seed, -4) + 0.03 * drift(seed, time, DAY) + churn;
+  const laps = time / (DAY * (5 + 7 * draw(seed, -4))) + draw(seed, -5);
+  return 0.4 + 0.58 * (laps % 1) + churn;
+}
+
+export interface NodeTotals {
+  coreSeconds: number;
+  pageFaults: number;
+  received: number;
+  sent: number;
+}
+
+/** What all the pods that a node has ever had did between its boot and `time`. */
+export function totalsOfPods({ replicas, world: { foundedAt } }: Node, time: number): NodeTotals {
+  const totals = { coreSeconds: 0, pageFaults: 0, received: 0, sent: 0 };
+  for (const replica of replicas) {
+    const { containers, revisions, runsFor, receivedPerSecond, sentPerSecond } = replica.workload;
+    // A Job's past runs cannot be summed in closed form, so they count at the mean rate.
+    let jobSeconds: number | undefined;
+    if (runsFor < Infinity) {
+      const turn = revisions.turnAt(time);
+      jobSeconds = (turn * runsFor + Math.min(time - revisions.startOf(turn), runsFor)) / SECOND;
+    }
+    for (const container of containers) {
+      const work = jobSeconds ?? workOf(replica, container, foundedAt, time);
+      totals.coreSeconds += work * container.meanCores;
+      totals.pageFaults += work * container.faultsPerSecond;
+    }
+    totals.received +=
+      jobSeconds === undefined ? receivedBy(replica, foundedAt, time) : jobSeconds * receivedPerSecond;
+    totals.sent += jobSeconds === undefined ? sentBy(replica, foundedAt, time) : jobSeconds * sentPerSecond;
+  }
+  return totals;
+}

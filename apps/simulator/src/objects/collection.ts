@@ -1,0 +1,50 @@
+import type { KindName } from '#kubernetes';
+import { uidOf } from '../model/names.js';
+import { hashText } from '../model/random.js';
+import { timestamp } from '../model/units.js';
+import type { World } from '../model/world.js';
+
+type Labels = Record<string, string>;
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid: string;
+  creationTimestamp: string;
+  labels?: Labels;
+  annotations?: Labels;
+  ownerReferences?: object[];
+}
+
+/** An API object as JSON, before the server adds its kind and version. */
+export interface ApiObject {
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+/** The objects of one kind: a fixed list of places, each holding one object or none at any time. */
+export interface Collection<Place = unknown> {
+  places: readonly Place[];
+  namespaceOf?(place: Place): string;
+  objectAt(place: Place, time: number): ApiObject | null;
+  /** No change comes sooner. Absent if nothing ever changes. */
+  nextChange?(place: Place, time: number): number;
+  /** What selectors ask about most, where that is far cheaper than the whole object. */
+  glanceAt?(place: Place, time: number): { name: string; labels: Labels; nodeName: string };
+}
+
+export function metadataOf(
+  world: World,
+  kind: KindName,
+  { name, namespace, labels }: Pick<Metadata, 'name' | 'namespace' | 'labels'>,
+  createdAt = world.foundedAt,
+): Metadata {
+  const uid = uidOf(hashText(world.seed, `${kind}/${namespace ?? ''}/${name}`));
+  return { name, namespace, uid, creationTimestamp: timestamp(createdAt), labels };
+}
+
+export function ownedBy(world: World, kind: KindName, namespace: string, name: string): object[] {
+  const apiVersion = kind === 'Job' || kind === 'CronJob' ? 'batch/v1' : 'apps/v1';
+  const { uid } = metadataOf(world, kind, { name, namespace });
+  return [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }];
+}

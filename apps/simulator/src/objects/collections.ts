@@ -1,0 +1,25 @@
+import type { KindName } from '#kubernetes';
+import type { Topology } from '../model/topology.js';
+import type { Collection } from './collection.js';
+import { events } from './events.js';
+import { claims, namespaces, services } from './fixtures.js';
+import { nodes } from './nodes.js';
+import { pods } from './pods.js';
+import { jobs, replicaSets, workloads } from './workloads.js';
+
+export function collectionsOf(topology: Topology): Record<KindName, Collection> {
+  return {
+    Node: nodes(topology),
+    Namespace: namespaces(topology),
+    Pod: pods(topology),
+    PersistentVolumeClaim: claims(topology),
+    Service: services(topology),
+    Event: events(topology),
+    ReplicaSet: replicaSets(topology),
+    Deployment: workloads(topology, 'Deployment'),
+    DaemonSet: workloads(topology, 'DaemonSet'),
+    StatefulSet: workloads(topology, 'StatefulSet'),
+    Job: jobs(topology),
+    CronJob: workloads(topology, 'CronJob'),
+  };
+}

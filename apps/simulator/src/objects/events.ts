@@ -1,0 +1,80 @@
+import { Node } from '../model/node.js';
+import type { Replica } from '../model/replica.js';
+import type { Topology } from '../model/topology.js';
+import { HOUR, timestamp } from '../model/units.js';
+import { metadataOf, type Collection } from './collection.js';
+import { UNSCHEDULABLE } from './pods.js';
+
+const EVENT_LIFETIME = HOUR;
+
+interface Occurrence {
+  at: number;
+  involvedObject: { kind: string; name: string; namespace?: string; uid: string };
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+function latestOfNode(node: Node, time: number): Occurrence | null {
+  const outage = node.lastOutage(time);
+  if (!outage) return null;
+  const [at, reason] = time < outage.end ? [outage.start, 'NodeNotReady'] : [outage.end, 'NodeReady'];
+  const involvedObject = { kind: 'Node', name: node.name, uid: node.uid };
+  return {
+    at,
+    involvedObject,
+    type: 'Normal',
+    reason,
+    message: `Node ${node.name} status is now: ${reason}`,
+  };
+}
+
+function latestOfPod(replica: Replica, time: number): Occurrence {
+  const { name, uid, workload, runs, startedAt } = replica.podAt(time);
+  const involvedObject = { kind: 'Pod', name, namespace: workload.namespace, uid };
+  if (!replica.node) {
+    const at = Math.max(startedAt, time - (time % EVENT_LIFETIME));
+    return { at, involvedObject, type: 'Warning', reason: 'FailedScheduling', message: UNSCHEDULABLE };
+  }
+  const restarts = runs.turnAt(time);
+  const at = runs.startOf(restarts);
+  return restarts === 0
+    ? { at, involvedObject, type: 'Normal', reason: 'Started', message: `Started container ${workload.name}` }
+    : {
+        at,
+        involvedObject,
+        type: 'Warning',
+        reason: 'BackOff',
+        message: `Back-off restarting failed container ${workload.name}`,
+      };
+}
+
+function currentOf(place: Node | Replica, time: number): Occurrence | null {
+  const latest = place instanceof Node ? latestOfNode(place, time) : latestOfPod(place, time);
+  return latest && time < latest.at + EVENT_LIFETIME ? latest : null;
+}
+
+const namespaceOf = (place: Node | Replica) => (place instanceof Node ? 'default' : place.workload.namespace);
+
+/** The latest thing to have happened to each node and pod, for an hour. */
+export function events({ nodes, replicas, world }: Topology): Collection<Node | Replica> {
+  return {
+    places: [...nodes, ...replicas],
+    namespaceOf,
+    nextChange: (place, time) =>
+      Math.min(place.nextChange(time), (currentOf(place, time)?.at ?? Infinity) + EVENT_LIFETIME),
+    objectAt(place, time) {
+      const current = currentOf(place, time);
+      if (!current) return null;
+      const { at, ...details } = current;
+      const name = `${details.involvedObject.name}.${at.toString(16)}`;
+      return {
+        metadata: metadataOf(world, 'Event', { name, namespace: namespaceOf(place) }, at),
+        ...details,
+        count: 1,
+        firstTimestamp: timestamp(at),
+        lastTimestamp: timestamp(at),
+      };
+    },
+  };
+}

@@ -1,0 +1,124 @@
+import { filesystemDevices, perResource, volumeDevice } from '#processing';
+import type { GroupStats, InterfaceStats, PodStats, Summary } from '../kubelet/stats.js';
+import type { Node } from '../model/node.js';
+import type { Pod } from '../model/pod.js';
+import { LabelSet } from './label-set.js';
+import { seriesName, type SeriesLevel } from './series-name.js';
+
+export interface Series {
+  name: string;
+  labels: Record<string, string>;
+  value: number;
+}
+
+type Emit = (name: string, labels: LabelSet, value: number) => void;
+type Names = readonly { field: string; name: string }[];
+
+const reportedAt = (level: SeriesLevel) =>
+  perResource(({ name, reported }): Names =>
+    reported.map((field) => ({ field: field.name, name: seriesName(level, name, field.name) })),
+  );
+
+const [NODE, POD, CONTAINER] = [reportedAt('node'), reportedAt('pod'), reportedAt('container')];
+const ALLOCATABLE_CORES = seriesName('node', 'cpu', 'allocatableCores');
+const ALLOCATABLE_BYTES = seriesName('node', 'memory', 'allocatableBytes');
+const REQUEST_CORES = seriesName('container', 'cpu', 'requestCores');
+const LIMIT_CORES = seriesName('container', 'cpu', 'limitCores');
+const REQUEST_BYTES = seriesName('container', 'memory', 'requestBytes');
+const LIMIT_BYTES = seriesName('container', 'memory', 'limitBytes');
+
+function emitBlock(emit: Emit, names: Names, labels: LabelSet, block: object): void {
+  for (const { field, name } of names) {
+    const value = (block as Record<string, unknown>)[field];
+    if (typeof value === 'number') emit(name, labels, value);
+  }
+}
+
+function emitGroup(
+  emit: Emit,
+  names: typeof NODE,
+  labels: LabelSet,
+  stats: GroupStats,
+  interfaces: InterfaceStats[],
+): void {
+  emitBlock(emit, names.cpu, labels, stats.cpu);
+  emitBlock(emit, names.memory, labels, stats.memory);
+  for (const item of interfaces) emitBlock(emit, names.network, labels.with('device', item.name), item);
+}
+
+/** The figures that kubetide stores of a summary, as series for Prometheus and its like. */
+export class PeerView {
+  private readonly labelSets = new WeakMap<Node | Pod, LabelSet>();
+
+  constructor(private readonly cluster: string) {}
+
+  series(node: Node, summary: Summary, time: number): Series[] {
+    const series: Series[] = [];
+    this.emitNode((name, { labels }, value) => series.push({ name, labels, value }), node, summary, time);
+    return series;
+  }
+
+  text(node: Node, summary: Summary, time: number): string {
+    // The format wants the lines of a metric together.
+    const families = new Map<string, { lines: string }>();
+    const addLine: Emit = (name, { text }, value) => {
+      let family = families.get(name);
+      if (!family) families.set(name, (family = { lines: '' }));
+      family.lines += `${name}${text}${value}\n`;
+    };
+    this.emitNode(addLine, node, summary, time);
+    return [...families.values()].reduce((text, { lines }) => text + lines, '');
+  }
+
+  private emitNode(emit: Emit, node: Node, { node: stats, pods }: Summary, time: number): void {
+    const labels = this.labelsOf(node, () => ({ node: node.name }));
+    emitGroup(emit, NODE, labels, stats, stats.network.interfaces);
+    emitBlock(emit, NODE.storage, labels.with('device', filesystemDevices.NODE), stats.fs);
+    emitBlock(emit, NODE.storage, labels.with('device', filesystemDevices.IMAGES), stats.runtime.imageFs);
+    emit(ALLOCATABLE_CORES, labels, node.machine.allocatableMillicores / 1000);
+    emit(ALLOCATABLE_BYTES, labels, node.machine.allocatableBytes);
+
+    // In the model's order, which unlike the summary's is the same each time.
+    const statsByUid = new Map(pods.map((pod) => [pod.podRef.uid, pod]));
+    for (const pod of node.runningPods(time)) {
+      const podStats = statsByUid.get(pod.uid);
+      if (podStats) this.emitPod(emit, node, pod, podStats);
+    }
+  }
+
+  private emitPod(emit: Emit, node: Node, pod: Pod, stats: PodStats): void {
+    const { namespace, name: workload, hostNetwork, containers } = pod.workload;
+    const labels = this.labelsOf(pod, () => ({ node: node.name, namespace, workload, pod: pod.name }));
+    emitGroup(emit, POD, labels, stats, hostNetwork ? [] : stats.network.interfaces);
+    emitBlock(
+      emit,
+      POD.storage,
+      labels.with('device', filesystemDevices.EPHEMERAL),
+      stats['ephemeral-storage'],
+    );
+    for (const volume of stats.volume) {
+      const device = volumeDevice({ name: volume.name, claim: volume.pvcRef?.name });
+      emitBlock(emit, POD.storage, labels.with('device', device), volume);
+    }
+
+    for (const container of stats.containers) {
+      const own = labels.with('container', container.name);
+      emitGroup(emit, CONTAINER, own, container, []);
+      emitBlock(emit, CONTAINER.storage, own.with('device', filesystemDevices.ROOTFS), container.rootfs);
+      emitBlock(emit, CONTAINER.storage, own.with('device', filesystemDevices.LOGS), container.logs);
+    }
+    for (const { name, requestMillicores, limitMillicores, requestBytes, limitBytes } of containers) {
+      const own = labels.with('container', name);
+      emit(REQUEST_CORES, own, requestMillicores / 1000);
+      emit(REQUEST_BYTES, own, requestBytes);
+      if (limitMillicores !== undefined) emit(LIMIT_CORES, own, limitMillicores / 1000);
+      if (limitBytes !== undefined) emit(LIMIT_BYTES, own, limitBytes);
+    }
+  }
+
+  private labelsOf(subject: Node | Pod, make: () => Record<string, string>): LabelSet {
+    let labels = this.labelSets.get(subject);
+    if (!labels) this.labelSets.set(subject, (labels = new LabelSet({ cluster: this.cluster, ...make() })));
+    return labels;
+  }
+}

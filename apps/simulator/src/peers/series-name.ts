@@ -1,0 +1,20 @@
+import { resources, type ResourceName } from '#processing';
+
+export type SeriesLevel = 'node' | 'pod' | 'container';
+
+/** Where the kubelet's word makes a poor Prometheus name. */
+const RENAMED: Record<string, string | undefined> = {
+  usageCoreNanoSeconds: 'usage_nanoseconds',
+  usageNanoCores: 'usage_nanocores',
+  rxBytes: 'receive_bytes',
+  txBytes: 'transmit_bytes',
+  rxErrors: 'receive_errors',
+  txErrors: 'transmit_errors',
+};
+
+/** Such as pod_cpu_usage_nanoseconds_total, for ('pod', 'cpu', 'usageCoreNanoSeconds'). */
+export function seriesName(level: SeriesLevel, resource: ResourceName, field: string): string {
+  const words = RENAMED[field] ?? field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+  const kind = resources.find(({ name }) => name === resource)?.storedField(field).kind;
+  return `${level}_${resource}_${words}${kind === 'counter' ? '_total' : ''}`;
+}

@@ -1,0 +1,128 @@
+import { randomBytes } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
+import { kinds, type KindName } from '#kubernetes';
+import type { Collection } from '../objects/collection.js';
+import { collectionsOf } from '../objects/collections.js';
+import { KUBERNETES_VERSION } from '../objects/nodes.js';
+import type { SimulatedCluster } from '../simulated-cluster.js';
+import { listPage } from './list.js';
+import { PodLog } from './pod-log.js';
+import { isSet, Refusal, sendAscii, sendJson, wholeNumber } from './replies.js';
+import { Selection } from './selection.js';
+import { Streams } from './streams.js';
+import { Watch } from './watch.js';
+
+const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+const KUBELET_PATH = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/(stats\/summary|metrics)$/;
+const LOG_PATH = /^\/api\/v1\/namespaces\/([^/]+)\/pods\/([^/]+)\/log$/;
+const OBJECTS_PATH = /^(\/api\/v1|\/apis\/[^/]+\/v1)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
+
+const accessReview = z.object({
+  spec: z.looseObject({ resourceAttributes: z.looseObject({ verb: z.string() }) }),
+});
+
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  /** Below the cluster's prefix. */
+  path: string;
+  query: URLSearchParams;
+  time: number;
+}
+
+/** The read-only part of one cluster's Kubernetes API. */
+export class ApiServer {
+  readonly token = randomBytes(24).toString('base64url');
+  readonly streams = new Streams();
+  private readonly collections: Record<KindName, Collection>;
+
+  constructor(
+    private readonly cluster: SimulatedCluster,
+    /** The names of clusters and nodes. */
+    private readonly hanging: ReadonlySet<string>,
+  ) {
+    this.collections = collectionsOf(cluster.topology);
+  }
+
+  async answer(exchange: Exchange): Promise<void> {
+    const { request, response, path } = exchange;
+    if (request.headers.authorization !== `Bearer ${this.token}`) throw new Refusal(401, 'Unauthorized');
+    if (request.method === 'POST' && path === REVIEW_PATH) return this.reviewAccess(exchange);
+    if (request.method !== 'GET') throw new Refusal(405, 'a simulated cluster cannot be changed');
+
+    const [, node, wanted] = KUBELET_PATH.exec(path) ?? [];
+    const [, namespace, pod] = LOG_PATH.exec(path) ?? [];
+    if (node) this.proxyToKubelet(exchange, node, wanted === 'metrics');
+    else if (namespace && pod) this.readLog(exchange, namespace, pod);
+    else if (path === '/version') sendJson(response, KUBERNETES_VERSION);
+    else this.readObjects(exchange);
+  }
+
+  private async reviewAccess({ request, response }: Exchange): Promise<void> {
+    const { data } = accessReview.safeParse(await json(request).catch(() => null));
+    if (!data) throw new Refusal(400, 'the body is not an access review');
+    const allowed = ['get', 'list', 'watch'].includes(data.spec.resourceAttributes.verb);
+    sendJson(
+      response,
+      {
+        kind: 'SelfSubjectAccessReview',
+        apiVersion: 'authorization.k8s.io/v1',
+        ...data,
+        status: { allowed },
+      },
+      201,
+    );
+  }
+
+  private proxyToKubelet({ response, time }: Exchange, node: string, forPrometheus: boolean): void {
+    if (!this.cluster.hasNode(node)) throw new Refusal(404, `nodes "${node}" not found`);
+    if (this.hanging.has(this.cluster.name) || this.hanging.has(node)) return;
+    // As in a real cluster, a pod is in the API before it is in a summary.
+    this.streams.advance(time);
+    const text = forPrometheus
+      ? this.cluster.prometheusText(node, time)
+      : this.cluster.summaryText(node, time);
+    if (!text) throw new Refusal(503, `error trying to reach service: no route to ${node}`);
+    sendAscii(response, forPrometheus ? 'text/plain; version=0.0.4' : 'application/json', text);
+  }
+
+  private readLog({ response, query, time }: Exchange, namespace: string, name: string): void {
+    const replica = this.cluster.topology.replicas.find(
+      (candidate) => candidate.workload.namespace === namespace && candidate.podAt(time).name === name,
+    );
+    if (!replica) throw new Refusal(404, `pods "${name}" not found`);
+    if (!replica.node) return void response.writeHead(204).end();
+    if (replica.node.isFailing(time)) throw new Refusal(500, `no route to ${replica.node.name}`);
+
+    const log = new PodLog(replica.podAt(time), query, time);
+    if (!isSet(query, 'follow')) {
+      return sendAscii(response, 'text/plain', log.advance(time).slice(0, wholeNumber(query, 'limitBytes')));
+    }
+    this.streams.open(response, 'text/plain', log);
+    this.streams.advance(time);
+  }
+
+  private readObjects({ request, response, path, query, time }: Exchange): void {
+    const [, api = '', namespace, resource = '', name] = OBJECTS_PATH.exec(path) ?? [];
+    const kind = Object.values(kinds).find((candidate) => candidate.path === `${api}/${resource}`);
+    if (!kind || (namespace && !kind.namespaced))
+      throw new Refusal(404, 'the server could not find the requested resource');
+    const { accept } = request.headers;
+    const selection = new Selection(kind, this.collections[kind.kind], { namespace, name, query, accept });
+
+    if (isSet(query, 'watch')) {
+      const version = wholeNumber(query, 'resourceVersion') ?? 0;
+      const watch = new Watch(selection, version === 0 ? null : version);
+      this.streams.open(response, 'application/json', watch, wholeNumber(query, 'timeoutSeconds'));
+      this.streams.advance(time);
+    } else if (name) {
+      const object = selection.firstAt(time);
+      if (!object) throw new Refusal(404, `${resource} "${name}" not found`);
+      sendJson(response, selection.present(object, time));
+    } else {
+      sendJson(response, listPage(selection, query, time));
+    }
+  }
+}

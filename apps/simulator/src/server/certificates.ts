@@ -1,0 +1,64 @@
+import 'reflect-metadata';
+import { KeyObject, webcrypto } from 'node:crypto';
+import { isIP } from 'node:net';
+import * as x509 from '@peculiar/x509';
+import { DAY } from '../model/units.js';
+
+const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
+
+const generateKeys = () => webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
+
+/** Starts long ago, so that it is also valid on a test's own clock, and before any expiry that a test picks. */
+const validity = (notAfter = Date.now() + 3650 * DAY) => ({
+  notBefore: new Date('2000-01-01T00:00:00Z'),
+  notAfter: new Date(notAfter),
+});
+
+/** A certificate authority that exists only in memory. Everything it returns is PEM. */
+export async function createAuthority() {
+  const keys = await generateKeys();
+  const root = await x509.X509CertificateGenerator.createSelfSigned({
+    name: 'CN=test-authority',
+    keys,
+    signingAlgorithm: ALGORITHM,
+    ...validity(),
+    extensions: [
+      new x509.BasicConstraintsExtension(true, undefined, true),
+      new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
+    ],
+  });
+
+  async function issue(
+    subject: string,
+    usage: x509.ExtendedKeyUsage,
+    notAfter?: number,
+    extensions: x509.Extension[] = [],
+  ) {
+    const { publicKey, privateKey } = await generateKeys();
+    const certificate = await x509.X509CertificateGenerator.create({
+      subject,
+      issuer: root.subject,
+      publicKey,
+      signingKey: keys.privateKey,
+      signingAlgorithm: ALGORITHM,
+      ...validity(notAfter),
+      extensions: [new x509.ExtendedKeyUsageExtension([usage]), ...extensions],
+    });
+    return {
+      cert: `${certificate.toString('pem')}\n`,
+      key: KeyObject.from(privateKey).export({ type: 'pkcs8', format: 'pem' }).toString(),
+    };
+  }
+
+  return {
+    certificate: `${root.toString('pem')}\n`,
+    issueForServer: ({ names, notAfter }: { names: string[]; notAfter?: number }) =>
+      issue('CN=test-server', x509.ExtendedKeyUsage.serverAuth, notAfter, [
+        new x509.SubjectAlternativeNameExtension(
+          names.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value })),
+        ),
+      ]),
+    issueForClient: ({ notAfter }: { notAfter?: number }) =>
+      issue('CN=test-client', x509.ExtendedKeyUsage.clientAuth, notAfter),
+  };
+}

@@ -1,0 +1,56 @@
+import type { ServerResponse } from 'node:http';
+
+const REASONS = {
+  400: 'BadRequest',
+  401: 'Unauthorized',
+  404: 'NotFound',
+  405: 'MethodNotAllowed',
+  500: 'InternalError',
+  503: 'ServiceUnavailable',
+};
+
+/** Thrown to answer with a Kubernetes Status. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: keyof typeof REASONS,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  send(response: ServerResponse): void {
+    const { code, message } = this;
+    sendJson(
+      response,
+      {
+        kind: 'Status',
+        apiVersion: 'v1',
+        metadata: {},
+        status: 'Failure',
+        message,
+        reason: REASONS[code],
+        code,
+      },
+      code,
+    );
+  }
+}
+
+export function sendJson(response: ServerResponse, body: object, status = 200): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+/** For big bodies: Latin-1 is a plain copy, where UTF-8 would look at each character. */
+export function sendAscii(response: ServerResponse, type: string, text: string): void {
+  response.writeHead(200, { 'content-type': type, 'content-length': text.length }).end(text, 'latin1');
+}
+
+export function wholeNumber(query: URLSearchParams, name: string): number | undefined {
+  const text = query.get(name);
+  if (!text) return undefined;
+  if (!/^\d{1,15}$/.test(text)) throw new Refusal(400, `${name} must be a whole number`);
+  return Number(text);
+}
+
+export const isSet = (query: URLSearchParams, name: string): boolean =>
+  ['true', '1'].includes(query.get(name) ?? '');

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { MINUTE } from '../model/units.js';
+import type { SimulatedCluster } from '../simulated-cluster.js';
+import { ApiServer } from './api-server.js';
+import { createAuthority } from './certificates.js';
+import { Refusal } from './replies.js';
+
+const HOST = '127.0.0.1';
+const STREAM_TICK_MS = 250;
+/** Longer than the time between rounds, so that readers keep their connections as with a real server. */
+const KEEP_ALIVE_MS = 10 * MINUTE;
+/** Hundreds of clusters connect at once. */
+const BACKLOG = 4096;
+
+export interface SimulatorOptions {
+  clusters: readonly SimulatedCluster[];
+  /** The names of clusters, or of nodes, whose summaries and metrics never answer. */
+  hanging?: readonly string[];
+  now?: () => number;
+  /** The moment to show at a given time. Rounding down gives every reader in a slot the same values. */
+  sampleTime?: (now: number) => number;
+}
+
+export interface Simulator {
+  connectionOf(name: string): { server: string; token: string; certificateAuthority: string };
+  metricsUrl(clusterName: string, nodeName: string): string;
+  stop(): Promise<void>;
+}
+
+/** Serves each cluster's API under its own path, on one HTTPS port of loopback. */
+export async function startSimulator(options: SimulatorOptions): Promise<Simulator> {
+  const { clusters, hanging, now = Date.now, sampleTime = (time) => time } = options;
+  const hangingNames = new Set(hanging);
+  const apis = new Map(clusters.map((cluster) => [cluster.name, new ApiServer(cluster, hangingNames)]));
+  if (apis.size < clusters.length) throw new Error('Two simulated clusters have the same name.');
+  const modelTime = () => Math.floor(sampleTime(now()));
+
+  function apiOf(name: string): ApiServer {
+    const api = apis.get(name);
+    if (!api) throw new Refusal(404, `There is no simulated cluster ${name}.`);
+    return api;
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const { pathname, searchParams: query } = new URL(request.url ?? '', `https://${HOST}`);
+      const [, name = '', path = ''] = /^\/clusters\/([^/]+)(.*)$/.exec(pathname) ?? [];
+      await apiOf(name).answer({ request, response, path, query, time: modelTime() });
+    } catch (error) {
+      if (response.headersSent) response.destroy();
+      else (error instanceof Refusal ? error : new Refusal(500, String(error))).send(response);
+    }
+  }
+
+  const authority = await createAuthority();
+  const identity = await authority.issueForServer({ names: [HOST, 'localhost'] });
+  const server = createServer(
+    { ...identity, keepAliveTimeout: KEEP_ALIVE_MS },
+    (request, response) => void answer(request, response),
+  );
+  await once(server.listen({ host: HOST, port: 0, backlog: BACKLOG }), 'listening');
+  const { port } = server.address() as AddressInfo;
+  const urlOf = (name: string) => `https://${HOST}:${port}/clusters/${name}`;
+
+  const ticker = setInterval(() => {
+    const time = modelTime();
+    for (const { streams } of apis.values()) streams.advance(time);
+  }, STREAM_TICK_MS);
+
+  return {
+    connectionOf: (name) => ({
+      server: urlOf(name),
+      token: apiOf(name).token,
+      certificateAuthority: authority.certificate,
+    }),
+    metricsUrl: (clusterName, nodeName) => `${urlOf(clusterName)}/api/v1/nodes/${nodeName}/proxy/metrics`,
+    async stop() {
+      clearInterval(ticker);
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

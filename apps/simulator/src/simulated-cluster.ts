@@ -1,0 +1,80 @@
+import type { ClusterFacts, NodeFacts } from '#processing';
+import { clusterOptions, type ClusterOptions } from './cluster-options.js';
+import { Facts } from './facts.js';
+import type { Summary } from './kubelet/stats.js';
+import { summaryText } from './kubelet/summary-text.js';
+import { summaryOf } from './kubelet/summary.js';
+import type { Node } from './model/node.js';
+import { draw, hashText } from './model/random.js';
+import { Topology } from './model/topology.js';
+import { HOUR, timestamp } from './model/units.js';
+import { PeerView, type Series } from './peers/peer-view.js';
+
+/** All that a round of collection would learn. */
+export interface Moment {
+  nodes: NodeFacts[];
+  facts: ClusterFacts;
+  summaryOf(nodeName: string): Summary | null;
+}
+
+/** A cluster as a pure function of time, in ms since the epoch. A failing node gives null, or no series. */
+export class SimulatedCluster {
+  readonly name: string;
+  readonly nodeNames: string[];
+  readonly topology: Topology;
+  private readonly nodes: Map<string, Node>;
+  private readonly peerView: PeerView;
+  private facts: Facts | undefined;
+
+  constructor(options: ClusterOptions) {
+    const { name, nodes, podsPerNode, ...traits } = clusterOptions.parse(options);
+    const seed = hashText(traits.seed, name);
+    const world = { ...traits, seed, peakAt: (12 + 7 * draw(~seed, 0)) * HOUR };
+    this.name = name;
+    this.topology = new Topology(world, name.toLowerCase(), nodes, podsPerNode);
+    this.nodes = new Map(this.topology.nodes.map((node) => [node.name, node]));
+    this.nodeNames = [...this.nodes.keys()];
+    this.peerView = new PeerView(name);
+  }
+
+  hasNode(nodeName: string): boolean {
+    return this.nodes.has(nodeName);
+  }
+
+  summary(nodeName: string, time: number): Summary | null {
+    const { foundedAt } = this.topology.world;
+    if (time < foundedAt) throw new RangeError(`${this.name} does not exist before ${timestamp(foundedAt)}.`);
+    const node = this.node(nodeName);
+    return node.isFailing(time) ? null : summaryOf(node, time);
+  }
+
+  summaryText(nodeName: string, time: number): string | null {
+    const summary = this.summary(nodeName, time);
+    return summary && summaryText(summary);
+  }
+
+  series(nodeName: string, time: number): Series[] {
+    const summary = this.summary(nodeName, time);
+    return summary ? this.peerView.series(this.node(nodeName), summary, time) : [];
+  }
+
+  prometheusText(nodeName: string, time: number): string {
+    const summary = this.summary(nodeName, time);
+    return summary ? this.peerView.text(this.node(nodeName), summary, time) : '';
+  }
+
+  moment(time: number): Moment {
+    this.facts ??= new Facts(this.topology);
+    return {
+      nodes: this.facts.nodesAt(time),
+      facts: this.facts.clusterAt(time),
+      summaryOf: (nodeName) => this.summary(nodeName, time),
+    };
+  }
+
+  private node(name: string): Node {
+    const node = this.nodes.get(name);
+    if (!node) throw new RangeError(`${this.name} has no node ${name}.`);
+    return node;
+  }
+}
