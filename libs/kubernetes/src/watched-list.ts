@@ -5,7 +5,7 @@ import { textOrNull } from './json.js';
 import type { Kind } from './kinds.js';
 import type { KubeClient } from './kube-client.js';
 import { KubeError } from './kube-error.js';
-import { listPages } from './list-pages.js';
+import { acceptMetadata, listPages } from './list-pages.js';
 import { objectKey, ObjectStore, type Entry } from './object-store.js';
 import { watchEvents, type WatchTimeouts } from './watch-events.js';
 
@@ -177,10 +177,8 @@ export class WatchedList<Item> {
     }
   }
 
-  private accept(as: string): string | undefined {
-    return this.options.metadataOnly
-      ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`
-      : undefined;
+  private accept(as: Parameters<typeof acceptMetadata>[0]): string | undefined {
+    return this.options.metadataOnly ? acceptMetadata(as) : undefined;
   }
 
   private toEntry(object: KubernetesObject): Entry<Item> | null {

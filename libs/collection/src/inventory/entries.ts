@@ -1,13 +1,17 @@
 // API objects trimmed to what collection uses, since the largest clusters have 150,000 pods.
 import {
   isFinished,
+  isNodeReady,
+  kubeletUid,
   kubeletUrl,
   labelKeyProblem,
   labelValueProblem,
+  ownerOf,
   plainText,
   podResources,
   toResources,
   type KubernetesObject,
+  type Owner,
   type PodResources,
   type Resources,
   type SourcePod,
@@ -17,13 +21,6 @@ import {
 import type { Labels } from '#processing';
 
 const MAX_NAME_LENGTH = 253;
-
-export interface Owner {
-  /** '' for the core API; null if the reference does not say. */
-  group: string | null;
-  kind: string;
-  name: string;
-}
 
 export interface Entry {
   /** `namespace/name`, or `name`. */
@@ -49,21 +46,14 @@ export interface PodEntry
 }
 
 export function trimObject({ metadata = {} }: KubernetesObject): Entry {
-  const { namespace, name = '', uid = '', labels, ownerReferences } = metadata;
+  const { namespace, name = '', uid = '', labels } = metadata;
   if (name !== plainText(name, MAX_NAME_LENGTH))
     throw new Error('An object has a name that cannot be stored');
-  const owner = ownerReferences?.find(({ controller }) => controller) ?? ownerReferences?.[0];
   return {
     path: namespace ? `${namespace}/${name}` : name,
     uid,
     labels: Object.fromEntries(Object.entries(labels ?? {}).filter(isLabel)),
-    owner: owner
-      ? {
-          group: groupOf(owner.apiVersion),
-          kind: plainText(owner.kind, MAX_NAME_LENGTH),
-          name: plainText(owner.name, MAX_NAME_LENGTH),
-        }
-      : null,
+    owner: ownerOf({ metadata }),
   };
 }
 
@@ -72,7 +62,7 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   const entry = trimObject(object);
   return {
     ...entry,
-    ready: status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
+    ready: isNodeReady(object),
     kubeletUrl: kubeletUrl(object),
     windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
     capacityCores: toResources(status?.capacity).cpuCores,
@@ -83,12 +73,10 @@ export function trimNode(object: KubernetesObject): NodeEntry {
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
   const entry = trimObject(object);
-  const annotations = pod.metadata?.annotations;
   return {
     ...entry,
     ...podResources(pod),
-    // The kubelet knows a static pod by this hash, and not by the UID of its mirror in the API.
-    uid: annotations?.['kubernetes.io/config.hash'] ?? entry.uid,
+    uid: kubeletUid(pod),
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     finished: isFinished(pod),
@@ -111,8 +99,4 @@ function startOf({ status, metadata }: V1Pod): number | null {
 
 function isLabel([key, value]: [string, unknown]): boolean {
   return typeof value === 'string' && labelKeyProblem(key) === null && labelValueProblem(value) === null;
-}
-
-function groupOf(apiVersion: string | undefined): string | null {
-  return apiVersion ? apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) : null;
 }

@@ -1,12 +1,12 @@
 import {
-  addResources,
   INVENTORY_KINDS,
+  kindOfOwner,
   kinds,
-  toResources,
+  nodeLoad,
   type Kind,
   type KubeClient,
   type KubeError,
-  type Resources,
+  type Owner,
   type SourceNode,
   type SourcePod,
 } from '#kubernetes';
@@ -18,15 +18,7 @@ import {
   type PodFacts,
   type Subject,
 } from '#processing';
-import {
-  trimNode,
-  trimObject,
-  trimPod,
-  type Entry,
-  type NodeEntry,
-  type Owner,
-  type PodEntry,
-} from './entries.js';
+import { trimNode, trimObject, trimPod, type Entry, type NodeEntry, type PodEntry } from './entries.js';
 import { KindCache } from './kind-cache.js';
 import { workloadOf } from './owner-chain.js';
 
@@ -39,8 +31,6 @@ export interface InventoryEvents {
   onInterrupted: () => void;
   onBadObject: (error: unknown) => void;
 }
-
-const NOTHING_REQUESTED: Resources = { cpuCores: 0, memoryBytes: 0, ephemeralStorageBytes: 0 };
 
 /** What depends on each kind, beyond its own labels. */
 const USES: Partial<Record<Kind['kind'], string>> = {
@@ -86,11 +76,11 @@ export class Inventory implements ClusterFacts {
   /** Null until the nodes have been listed. */
   nodes(): InventoryNode[] | null {
     if (!this.nodeCache.watch.listed) return null;
-    const load = this.loadByNode();
+    const pods = this.unfinishedPodsByNode();
     return [...this.nodeCache.watch.items.values()].map(({ path, owner, ...node }) => ({
       ...node,
       name: path,
-      ...(this.podCache.watch.listed && (load.get(path) ?? { requests: NOTHING_REQUESTED })),
+      ...(this.podCache.watch.listed && nodeLoad(pods.get(path) ?? [])),
     }));
   }
 
@@ -138,25 +128,20 @@ export class Inventory implements ClusterFacts {
     });
   }
 
-  /** As `kubectl describe node` adds them up: every pod bound to the node that has not finished. */
-  private loadByNode(): Map<string, { requests: Resources; limits: Resources }> {
-    const load = new Map<string, { requests: Resources; limits: Resources }>();
-    for (const { node, finished, requests, declaredLimits } of this.podCache.watch.items.values()) {
-      if (node === null || finished) continue;
-      const sum = load.get(node) ?? { requests: NOTHING_REQUESTED, limits: toResources(null) };
-      load.set(node, {
-        requests: addResources(sum.requests, requests),
-        limits: addResources(sum.limits, declaredLimits),
-      });
+  private unfinishedPodsByNode(): Map<string, PodEntry[]> {
+    const byNode = new Map<string, PodEntry[]>();
+    for (const pod of this.podCache.watch.items.values()) {
+      if (pod.node === null || pod.finished) continue;
+      const pods = byNode.get(pod.node) ?? [];
+      byNode.set(pod.node, pods);
+      pods.push(pod);
     }
-    return load;
+    return byNode;
   }
 
-  private ownerObject(namespace: string, { group, kind, name }: Owner): Entry | 'missing' | 'unkept' {
-    const kept = this.caches.get(kind)?.kind;
-    // Custom resources may share a built-in kind's name, as Volcano's Job does.
-    if (!kept || (group !== null && group !== kept.group)) return 'unkept';
-    return this.find(kind, `${namespace}/${name}`) ?? 'missing';
+  private ownerObject(namespace: string, owner: Owner): Entry | 'missing' | 'unkept' {
+    if (!kindOfOwner(owner) || !this.caches.has(owner.kind)) return 'unkept';
+    return this.find(owner.kind, `${namespace}/${owner.name}`) ?? 'missing';
   }
 
   private find(kind: string, path: string): Entry | undefined {

@@ -1,8 +1,6 @@
+import { MAX_OWNER_LINKS, type Owner } from '#kubernetes';
 import type { Workload } from '#processing';
-import type { Entry, Owner } from './entries.js';
-
-/** Real chains have at most four links; a longer one is a loop. */
-const MAX_LINKS = 10;
+import type { Entry } from './entries.js';
 
 /** An owner's object; `missing` if its kind is kept but it is not there; `unkept` for any other kind. */
 export type OwnerLookup = (owner: Owner) => Entry | 'missing' | 'unkept';
@@ -12,7 +10,7 @@ export function workloadOf(podName: string, pod: Entry, lookUp: OwnerLookup): Wo
   let top = { kind: 'Pod', name: podName };
   let { owner } = pod;
   // A Node owns its static pods, but is no workload.
-  for (let links = 0; owner && !(owner.kind === 'Node' && !owner.group) && links < MAX_LINKS; links++) {
+  for (let links = 0; owner && !(owner.kind === 'Node' && !owner.group) && links < MAX_OWNER_LINKS; links++) {
     top = { kind: owner.kind, name: owner.name };
     const found = lookUp(owner);
     if (typeof found === 'string') return { ...top, certain: found === 'unkept' };
