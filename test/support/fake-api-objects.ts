@@ -57,16 +57,17 @@ export class FakeObjects {
   list(response, { kind, query, covers, view }) {
     const snapshot = query.continue
       ? this.unfinishedLists.get(query.continue)
-      : { items: this.matching(covers), resourceVersion: String(this.version) };
+      : { id: randomUUID(), items: this.matching(covers), resourceVersion: String(this.version) };
     if (!snapshot) return sendStatus(response, 410, 'The provided continue parameter is too old');
 
     const size = Math.min(Number(query.limit) || Infinity, this.maxPageSize);
     const rest = snapshot.items.slice(size);
-    const next = rest.length > 0 ? randomUUID() : undefined;
+    const next = rest.length > 0 ? `${snapshot.id}-${rest.length}` : undefined;
     if (next) this.unfinishedLists.set(next, { ...snapshot, items: rest });
+    const remainingItemCount = next && !query.labelSelector && !query.fieldSelector ? rest.length : undefined;
     sendJson(response, {
       kind: `${kind}List`,
-      metadata: { resourceVersion: snapshot.resourceVersion, continue: next },
+      metadata: { resourceVersion: snapshot.resourceVersion, continue: next, remainingItemCount },
       items: snapshot.items.slice(0, size).map(view),
     });
   }

@@ -26,14 +26,14 @@ function fieldTest(term) {
   if (!field) throw new Error(`invalid selector: '${term}'`);
   return (object) => {
     const actual = field.split('.').reduce((value, key) => value?.[key], object) ?? '';
-    return (String(actual) === wanted) !== (operator === '!=');
+    return (String(actual) === wanted.replace(/\\(.)/g, '$1')) !== (operator === '!=');
   };
 }
 
 /** Which objects a list or watch covers. Throws if a selector is not valid. */
 export function objectFilter({ kind, namespace }, { labelSelector = '', fieldSelector = '' }) {
   const labels = parseLabelSelector(labelSelector);
-  const fields = fieldSelector.split(',').filter(Boolean).map(fieldTest);
+  const fields = (fieldSelector.match(/(?:\\.|[^,])+/g) ?? []).map(fieldTest);
   return (object) =>
     object.kind === kind &&
     (!namespace || object.metadata.namespace === namespace) &&

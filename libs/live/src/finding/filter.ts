@@ -1,14 +1,12 @@
 import { badInput, selectorArgument } from '#api';
-import { kinds, textOrNull, type KindName } from '#kubernetes';
+import { kinds, type KindName } from '#kubernetes';
 import type { Search } from '../reading/scan.js';
 import { fieldsEqual } from '../reading/selection.js';
 import type { ObjectFilter } from '../schema/inputs.js';
 
 type Test<Item> = ((object: Item) => boolean) | undefined;
 
-/** An argument's text. A blank one, as an empty form field sends, is no condition. */
-export const given = (text: string | null | undefined): string | undefined =>
-  textOrNull(text?.trim()) ?? undefined;
+export const given = (text: string | null | undefined): string | undefined => text?.trim();
 
 function both<Item>(a: Test<Item>, b: Test<Item>): Test<Item> {
   return a && b ? (object) => a(object) && b(object) : (a ?? b);
