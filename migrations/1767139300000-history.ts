@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-const FRAME_TABLES = ['cpu_frame', 'memory_frame', 'network_frame', 'storage_frame'];
+const RESOURCES = ['cpu', 'memory', 'network', 'storage'];
 
 // No foreign keys: they would make deleting a cluster one long statement, with partition upkeep queued behind it.
 export class History1767139300000 implements MigrationInterface {
@@ -20,6 +20,26 @@ export class History1767139300000 implements MigrationInterface {
       );
       CREATE INDEX round_unfinished ON round (cluster_id) WHERE finished_at IS NULL;
 
+      CREATE TABLE hour (
+        cluster_id integer NOT NULL,
+        start timestamptz NOT NULL,
+        state text NOT NULL,
+        has_frames boolean NOT NULL,
+        covered_seconds double precision NOT NULL,
+        PRIMARY KEY (cluster_id, start)
+      );
+      CREATE INDEX hour_with_frames ON hour (cluster_id, start) WHERE has_frames;
+
+      CREATE TABLE day (
+        cluster_id integer NOT NULL,
+        start timestamptz NOT NULL,
+        intervals integer[] NOT NULL,
+        holds_data boolean NOT NULL,
+        rolled_up boolean NOT NULL,
+        has_samples boolean NOT NULL,
+        PRIMARY KEY (cluster_id, start)
+      );
+
       CREATE SEQUENCE component_id;
       CREATE TABLE component (
         cluster_id integer NOT NULL,
@@ -34,7 +54,7 @@ export class History1767139300000 implements MigrationInterface {
         pod text COLLATE "C",
         labels jsonb,
         host_network boolean NOT NULL,
-        shard bigint NOT NULL,
+        shard integer NOT NULL,
         first_seen_at timestamptz NOT NULL,
         last_seen_at timestamptz,
         gone_at timestamptz,
@@ -55,27 +75,57 @@ export class History1767139300000 implements MigrationInterface {
       -- Every row is updated every round; the room left in each page keeps that out of the index.
       CREATE TABLE shard (
         cluster_id integer NOT NULL,
-        shard bigint NOT NULL,
+        shard integer NOT NULL,
         last_slot timestamptz NOT NULL,
-        last_slot_end timestamptz NOT NULL,
+        seconds integer NOT NULL,
         PRIMARY KEY (cluster_id, shard)
       ) WITH (fillfactor = 50);
     `);
-    for (const table of FRAME_TABLES) {
+    for (const resource of RESOURCES) {
       await runner.query(`
-        CREATE TABLE ${table} (
+        CREATE TABLE ${resource}_frame (
           cluster_id integer NOT NULL,
-          shard bigint NOT NULL,
-          slot timestamptz NOT NULL,
+          shard integer NOT NULL,
+          start timestamptz NOT NULL,
+          collected_at timestamptz NOT NULL,
+          seconds integer NOT NULL,
           data bytea NOT NULL,
-          PRIMARY KEY (cluster_id, shard, slot)
-        ) PARTITION BY RANGE (slot)
+          PRIMARY KEY (cluster_id, shard, start)
+        ) PARTITION BY RANGE (start);
+
+        CREATE TABLE ${resource}_block (
+          cluster_id integer NOT NULL,
+          shard integer NOT NULL,
+          start timestamptz NOT NULL,
+          offsets integer[] NOT NULL,
+          data bytea NOT NULL,
+          PRIMARY KEY (cluster_id, shard, start)
+        ) PARTITION BY RANGE (start);
+
+        CREATE TABLE ${resource}_rollup (
+          cluster_id integer NOT NULL,
+          shard integer NOT NULL,
+          start timestamptz NOT NULL,
+          seconds integer NOT NULL,
+          lasting boolean NOT NULL,
+          offsets integer[] NOT NULL,
+          data bytea NOT NULL,
+          PRIMARY KEY (cluster_id, shard, seconds, start, lasting)
+        ) PARTITION BY RANGE (lasting, start);
+
+        -- The blobs are packed already, and a part can be cut only from one that is stored as it is.
+        ALTER TABLE ${resource}_frame ALTER data SET STORAGE EXTERNAL;
+        ALTER TABLE ${resource}_block ALTER data SET STORAGE EXTERNAL;
+        ALTER TABLE ${resource}_rollup ALTER data SET STORAGE EXTERNAL;
       `);
     }
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query(`DROP TABLE round, component, component_absence, shard, ${FRAME_TABLES.join(', ')}`);
+    for (const resource of RESOURCES) {
+      await runner.query(`DROP TABLE ${resource}_frame, ${resource}_block, ${resource}_rollup`);
+    }
+    await runner.query('DROP TABLE round, hour, day, component, component_absence, shard');
     await runner.query('DROP SEQUENCE component_id');
   }
 }

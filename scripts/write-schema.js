@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { printSchema } from 'graphql';
-import { Clock, createLog } from '#config';
+import { Clock, createLog, parseSettings } from '#config';
 import { startPrivatePostgres } from '#postgres';
 import { createApp } from '../dist/apps/server/src/create-app.js';
 
@@ -12,7 +12,7 @@ const log = createLog('error');
 const dataDir = mkdtempSync(join(tmpdir(), 'kubetide-schema-'));
 const database = await startPrivatePostgres({ dataDir, log });
 try {
-  const settings = { adminKey: 'unused', secretKey: 'unused', intervalMs: 60_000 };
+  const settings = { ...parseSettings({}), adminKey: 'unused', secretKey: 'unused' };
   const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
   await app.init();
   writeFileSync('schema.graphql', `${printSchema(app.get(GraphQLSchemaHost).schema)}\n`);

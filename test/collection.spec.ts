@@ -202,6 +202,32 @@ describe('a bad node', () => {
     expect((await totals(prod)).cores).toEqual([2, 2]);
   });
 
+  test('pages of a ranking that was begun during a round neither repeat nor skip', async () => {
+    const fleet = await startFleet();
+    const prod = await fleet.cluster();
+    const memories = { x: [30, 0], y: [20, 20], z: [10, 90] };
+    prod.pods.a = (time) =>
+      Object.entries(memories).map(([name, [before, after]]) =>
+        podStats(name, time, { namespace: name, memory: time < Date.parse(iso(1)) ? before : after }),
+      );
+    await prod.register();
+    const held = [];
+    prod.api.intercept(summaryOf('a'), (_request, _response, proceed) => held.push(proceed));
+    fleet.startRound();
+    await eventually(() => held.length);
+
+    const page = async (after) =>
+      (
+        await prod.get(`metrics(level: NAMESPACE, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, first: 2, after: "${after}") {
+        items { component { name } } pageInfo { endCursor } }`)
+      ).metrics;
+    const first = await page('');
+    held[0]();
+    await fleet.collector.idle();
+    const second = await page(first.pageInfo.endCursor);
+    expect([...first.items, ...second.items].map(({ component }) => component.name)).toEqual(['x', 'y', 'z']);
+  });
+
   test('more hanging nodes than the cap do not use up the round for a live one', async () => {
     const fleet = await startFleet({ intervalMs: 10_000 });
     const dead = Array.from({ length: 100 }, (_, index) => `dead-${index}`);

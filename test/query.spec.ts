@@ -330,7 +330,7 @@ describe('cost', () => {
     const statements = await statementsOf(
       'metrics(level: POD) { items { cpu { usageCores { values max } usageOfLimit { latest } } network { receiveBytesPerSecond { total } } } }',
     );
-    expect(statements.flatMap((text) => text.match(/\w+_frame/) ?? []).sort()).toEqual([
+    expect(statements.flatMap((text) => text.match(/\w+_frame\b/) ?? []).sort()).toEqual([
       'cpu_frame',
       'network_frame',
     ]);
@@ -339,7 +339,7 @@ describe('cost', () => {
   test('a hundred items take no more statements than one', async () => {
     const selection = (
       first,
-    ) => `components(level: POD, first: ${first}) { items { lastSeenAt cluster { collection { state } }
+    ) => `components(level: POD, first: ${first}) { items { lastSeenAt cluster { collection { state } totals { cpu { usageCores { max } } } components(level: NODE) { totalCount } }
       readings(resource: CPU, first: 2) { totalCount items { values } }
       metrics { window { coverage } memory { rssBytes { values } } storage { filesystems { usedBytes { max } } } } } }`;
     expect(await statementsOf(selection(100))).toHaveLength((await statementsOf(selection(1))).length);
@@ -373,6 +373,15 @@ describe('bad input', () => {
   test("one field's error spares the rest of the reply", async () => {
     const { data } = await prod.request('name totals(step: "99999w") { __typename }');
     expect(data.cluster).toEqual({ name: 'prod', totals: null });
+  });
+
+  test('lists within lists are refused once they hold too many components', async () => {
+    const within = (selection) => `components(level: POD, first: 120) { items { cluster { ${selection} } } }`;
+    const { errors } = await staging.request(within(within(within('id'))));
+    expect(errors[0]).toMatchObject({
+      message: expect.stringMatching(/at most 50,000 components/),
+      extensions: { code: 'LIMIT_EXCEEDED' },
+    });
   });
 
   test('more than a million points in a reply are refused with advice', async () => {

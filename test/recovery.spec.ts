@@ -36,6 +36,41 @@ test('after a restart, history is whole and rates continue', async () => {
   expect(await prod.get('components(level: CONTAINER) { items { id firstSeenAt } }')).toEqual(before);
 });
 
+test('a node that is down over a restart keeps its baselines, its claims and when they were last seen', async () => {
+  const { fleet, prod, received } = await collecting();
+  prod.pods.b = (time) => [podStats('other', time, { namespace: 'elsewhere' })];
+  const mend = prod.api.intercept(/nodes\/a\/proxy/, (_, response) => response.writeHead(503).end());
+  await fleet.rounds(5);
+  await fleet.app.stop();
+  await fleet.start();
+  await fleet.rounds();
+  const seen = async (level) =>
+    Object.values(await prod.metrics(level, 'component { alive lastSeenAt }')).at(-1).component;
+  for (const level of ['CLAIM', 'NAMESPACE'])
+    expect(await seen(level)).toMatchObject({ alive: true, lastSeenAt: iso(0) });
+
+  mend();
+  await fleet.rounds();
+  expect(await received()).toEqual([...Array(7).fill(null), 100]);
+  expect(await seen('NAMESPACE')).toMatchObject({ alive: true, lastSeenAt: iso(7) });
+});
+
+test('a database that answers but takes no writes shows as a failure, which is logged once', async () => {
+  const { fleet, prod } = await collecting();
+  await sql(fleet.databaseUrl, 'ALTER TABLE round ADD CONSTRAINT never CHECK (false) NOT VALID');
+  await fleet.rounds(3);
+  expect(await prod.status()).toMatchObject({
+    state: 'FAILING',
+    nodesFailed: 2,
+    problems: [{ node: null, message: expect.stringMatching(/could not be stored.*never/), since: iso(1.5) }],
+  });
+  expect(fleet.app.logged.filter(({ level }) => level === 'error')).toHaveLength(1);
+
+  await sql(fleet.databaseUrl, 'ALTER TABLE round DROP CONSTRAINT never');
+  await fleet.rounds();
+  expect((await prod.status()).state).toBe('HEALTHY');
+});
+
 test('a restart within a slot does not scrape it again', async () => {
   const { fleet, prod } = await collecting();
   await fleet.app.stop();
@@ -86,7 +121,7 @@ test('an interrupted round gets the totals that it would have had, from its stor
 
 test("a node's four frames commit together, or not at all", async () => {
   const { fleet, prod, received } = await collecting();
-  await sql(fleet.databaseUrl, `ALTER TABLE storage_frame ADD CONSTRAINT never CHECK (slot < '${iso(1)}')`);
+  await sql(fleet.databaseUrl, `ALTER TABLE storage_frame ADD CONSTRAINT never CHECK (start < '${iso(1)}')`);
   prod.pods.b = (time) => [podStats('late', time)];
   await fleet.rounds();
   await sql(fleet.databaseUrl, 'ALTER TABLE storage_frame DROP CONSTRAINT never');
@@ -163,7 +198,7 @@ test('a damaged frame is an error for its range, and stops neither other ranges 
   await fleet.app.stop();
   await sql(
     fleet.databaseUrl,
-    `UPDATE cpu_frame SET data = set_byte(data, 9, get_byte(data, 9) # 1) WHERE slot = $1`,
+    `UPDATE cpu_frame SET data = set_byte(data, 9, get_byte(data, 9) # 1) WHERE start = $1`,
     [iso(0)],
   );
   await fleet.start();

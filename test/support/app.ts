@@ -9,6 +9,8 @@ export async function startApp({
   databaseUrl,
   clock = new ManualClock(),
   intervalMs = MINUTE,
+  retentionDays = 15,
+  rollupRetentionDays = 400,
   secretKey = 'secret-key-for-tests-only',
 }) {
   const logged = [];
@@ -16,7 +18,7 @@ export async function startApp({
     logged.push({ level, message, ...fields, err: fields.err?.stack });
   const log = { debug: record('debug'), info: record('info'), warn: record('warn'), error: record('error') };
 
-  const settings = { adminKey: ADMIN_KEY, secretKey, intervalMs };
+  const settings = { adminKey: ADMIN_KEY, secretKey, intervalMs, retentionDays, rollupRetentionDays };
   const nest = await createApp({ databaseUrl, settings, clock, log });
   await nest.listen(0, '127.0.0.1');
   const url = await nest.getUrl();

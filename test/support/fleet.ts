@@ -156,9 +156,9 @@ export function useFleets() {
     await postgres.stop();
   });
 
-  return async function startFleet({ intervalMs = MINUTE, keep = false } = {}) {
+  return async function startFleet({ intervalMs = MINUTE, keep = false, ...settings } = {}) {
     const fleet = new Fleet(await postgres.createDatabase(), intervalMs);
-    await fleet.start();
+    await fleet.start(settings);
     (keep ? kept : passing).push(fleet);
     return fleet;
   };

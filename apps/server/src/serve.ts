@@ -64,9 +64,9 @@ async function openDatabase(
   }
 }
 
-function withKeys({ adminKey, secretKey, dataDir, intervalMs }: GivenSettings): Settings {
+function withKeys({ adminKey, secretKey, dataDir, ...others }: GivenSettings): Settings {
   return {
-    intervalMs,
+    ...others,
     adminKey: adminKey ?? readOrCreateKey(adminKeyPath(dataDir)),
     secretKey: secretKey ?? readOrCreateKey(secretKeyPath(dataDir)),
   };

@@ -4,6 +4,7 @@ export { eventStream } from './event-stream.js';
 export { Execution } from './execution.js';
 export { createErrorFormatter } from './format-error.js';
 export { Label, selectorArgument, toLabelList } from './label.js';
+export { OptionalText } from './optional-text.js';
 export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';
 export { DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
 export { UserError, UserErrorCode } from './user-error.js';

@@ -59,7 +59,7 @@ export function pageSize(first: number | null, fallback = 100): number {
   if (size > MAX_PAGE_SIZE) {
     throw new ApiError(
       'LIMIT_EXCEEDED',
-      `first may be at most ${MAX_PAGE_SIZE}. Ask for fewer, and follow pageInfo.endCursor for the rest.`,
+      `first may be at most ${MAX_PAGE_SIZE}. Ask for fewer; where a field has pages, pageInfo.endCursor leads to the rest.`,
     );
   }
   return size;

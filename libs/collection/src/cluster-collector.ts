@@ -1,7 +1,8 @@
 import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
+import { plainText } from '#kubernetes';
 import type { ClusterProcessor } from '#processing';
-import { slotAt, type HistoryStore, type HistoryWriter, type Problem, type Rounds } from '#storage';
+import { slotAt, type HistoryWriter, type Problem, type Rounds } from '#storage';
 import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
 import type { FinishedRounds } from './finished-rounds.js';
@@ -14,7 +15,7 @@ import type { Timing } from './timing.js';
 export interface CollectorServices {
   registry: ClusterRegistry;
   clients: ClusterClients;
-  store: HistoryStore;
+
   rounds: Rounds;
   recovery: Recovery;
   pool: ReadPool;
@@ -37,6 +38,8 @@ const OUT_OF_TIME = 'The round ran out of time before this node had been read.';
 export class ClusterCollector {
   /** Resolves when no round is running. Never rejects. */
   idle: Promise<void> = Promise.resolve();
+  /** Why rounds are not being stored, which the database itself cannot then say. */
+  storageProblem: Problem | null = null;
   private round: AbortController | null = null;
   private stopped = false;
   private lastStartedAt: number | null = null;
@@ -62,10 +65,10 @@ export class ClusterCollector {
     const round = (this.round = new AbortController());
     const deadline = setTimeout(() => round.abort(), this.timing.roundMs);
     this.idle = this.collect(now, round, isFirst)
-      .catch((error: unknown) => {
-        this.writer = null;
-        this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
-      })
+      .then(
+        () => this.noteStored(),
+        (error: unknown) => this.noteNotStored(error, now),
+      )
       .finally(() => {
         clearTimeout(deadline);
         this.round = null;
@@ -81,7 +84,7 @@ export class ClusterCollector {
   }
 
   private async collect(startedAt: number, round: AbortController, isFirst: boolean): Promise<void> {
-    const { store, recovery, pool, clock } = this.services;
+    const { recovery, pool, clock } = this.services;
     const writer = (this.writer ??= await recovery.reopen(this.cluster));
     const previous = (this.previous ??= await this.resume(writer));
     const target = await this.reach(round.signal);
@@ -90,8 +93,9 @@ export class ClusterCollector {
     const slot = slotAt(startedAt, this.timing.intervalMs);
     const nodesExpected = 'nodes' in target ? target.nodes.length : previous.nodesExpected;
     // Mended credentials should not have to wait out the slot in which the old ones failed.
-    if (!(await store.beginRound(this.cluster.id, slot, { startedAt, nodesExpected, retry: isFirst })))
-      return;
+    const stored = await writer.beginRound(slot, { startedAt, nodesExpected, retry: isFirst });
+
+    if (!stored) return;
 
     const totals = totalsFor(this.cluster);
     let failures: NodeFailure[] = [];
@@ -108,7 +112,7 @@ export class ClusterCollector {
         now: () => clock.now(),
         store: (sample) => {
           totals.addSample(sample);
-          return writer.writeNode(slot, sample);
+          return stored.writeNode(sample);
         },
       });
     }
@@ -120,15 +124,15 @@ export class ClusterCollector {
         ? [{ node: null, message: target.problem }]
         : explainFailures(failures, nodesExpected, this.cancellation(), target.link.source);
     const problems = dated(causes, previous.problems, startedAt);
-    const livingGroups = this.processor.livingGroups();
+
     const finishedAt = clock.now();
-    await writer.finishRound(slot, {
+    await stored.finish({
       finishedAt,
       nodesCollected,
       problems,
       warnings: 'link' in target ? target.link.inventory.warnings() : [],
       totals: totals.toSample(finishedAt, (group) => this.link?.inventory.labelsOf(group) ?? null),
-      groupStays: (key) => livingGroups.has(key),
+      groupStays: names ? this.processor.isHeldBy(failures.map(({ node }) => node)) : () => true,
       nodeStays: (name) => names?.has(name) ?? true,
     });
     this.logOutcome(previous.problems, problems, { nodesCollected, ms: finishedAt - startedAt });
@@ -138,7 +142,7 @@ export class ClusterCollector {
 
   private async resume(writer: HistoryWriter): Promise<PreviousRound> {
     const { recovery, rounds, clock } = this.services;
-    await recovery.restoreBaselines(this.cluster, writer, this.processor);
+    await recovery.restoreBaselines(this.cluster, writer, this.processor, clock.now());
     const last = (await rounds.last([this.cluster.id], clock.now())).get(this.cluster.id)?.round;
     return { problems: last?.problems ?? [], failures: [], nodesExpected: last?.nodesExpected ?? 0 };
   }
@@ -153,6 +157,21 @@ export class ClusterCollector {
     }
     const prepared = await this.link.prepare(signal);
     return 'nodes' in prepared ? { link: this.link, ...prepared } : prepared;
+  }
+
+  private noteStored(): void {
+    if (this.storageProblem)
+      this.services.log.info({ cluster: this.cluster.name }, 'Rounds are being stored again');
+    this.storageProblem = null;
+  }
+
+  private noteNotStored(error: unknown, startedAt: number): void {
+    this.writer = null;
+    const message = `The round could not be stored: ${plainText(error instanceof Error ? error.message : String(error), 300)}`;
+    if (message !== this.storageProblem?.message) {
+      this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
+    }
+    this.storageProblem = { node: null, message, since: this.storageProblem?.since ?? startedAt };
   }
 
   private cancellation(): string {

@@ -87,3 +87,9 @@ export function toCollectionStatus(enabled: boolean, last: LastRound | undefined
     warnings: round?.warnings ?? [],
   };
 }
+
+/** The status when a later round than the last stored one has failed altogether. */
+export function failing(last: Readonly<CollectionStatus>, problem: CollectionProblem): CollectionStatus {
+  const nodesFailed = last.nodesCollected + last.nodesFailed;
+  return { ...last, state: CollectionState.FAILING, nodesCollected: 0, nodesFailed, problems: [problem] };
+}

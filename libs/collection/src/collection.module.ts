@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ClustersModule } from '#clusters';
 import { ProcessingModule } from '#processing';
 import { StorageModule } from '#storage';
+import { Backfill } from './backfill.js';
 import { CollectionResolver } from './collection.resolver.js';
 import { Collector } from './collector.js';
 import { FinishedRounds } from './finished-rounds.js';
@@ -13,6 +14,7 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
 @Module({
   imports: [ClustersModule, ProcessingModule, StorageModule],
   providers: [
+    Backfill,
     Collector,
     CollectionResolver,
     FinishedRounds,

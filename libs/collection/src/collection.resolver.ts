@@ -3,14 +3,19 @@ import DataLoader from 'dataloader';
 import { Cluster } from '#clusters';
 import { Clock } from '#config';
 import { Rounds, type LastRound } from '#storage';
-import { CollectionStatus, toCollectionStatus } from './collection-status.js';
+import { CollectionStatus, failing, toCollectionStatus } from './collection-status.js';
+import { Collector } from './collector.js';
 
 @Resolver(() => Cluster)
 export class CollectionResolver {
   // It only batches and keeps nothing, so requests can share it.
   private readonly lastRounds: DataLoader<number, LastRound | undefined>;
 
-  constructor(rounds: Rounds, clock: Clock) {
+  constructor(
+    private readonly collector: Collector,
+    rounds: Rounds,
+    clock: Clock,
+  ) {
     this.lastRounds = new DataLoader(
       async (ids) => {
         const found = await rounds.last(ids, clock.now());
@@ -24,6 +29,8 @@ export class CollectionResolver {
     description: 'Whether its nodes are being collected, and if not, why.',
   })
   async collection(@Parent() cluster: Cluster): Promise<CollectionStatus> {
-    return toCollectionStatus(cluster.enabled, await this.lastRounds.load(cluster.id));
+    const status = toCollectionStatus(cluster.enabled, await this.lastRounds.load(cluster.id));
+    const unstored = this.collector.storageProblem(cluster.id);
+    return unstored ? failing(status, unstored) : status;
   }
 }

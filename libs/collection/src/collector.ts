@@ -5,7 +5,7 @@ import type { Subscription } from 'rxjs';
 import { ClusterClients, ClusterRegistry, type Cluster } from '#clusters';
 import { Clock, Log, Settings } from '#config';
 import { Processing } from '#processing';
-import { HistoryStore, Rounds } from '#storage';
+import { Rounds, Upkeep, type Problem } from '#storage';
 import { ClusterCollector, type CollectorServices } from './cluster-collector.js';
 import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
@@ -29,9 +29,10 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly settings: Settings,
     private readonly processing: Processing,
     private readonly eraser: HistoryEraser,
+    private readonly upkeep: Upkeep,
     registry: ClusterRegistry,
     clients: ClusterClients,
-    store: HistoryStore,
+
     rounds: Rounds,
     recovery: Recovery,
     pool: ReadPool,
@@ -39,7 +40,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     clock: Clock,
     log: Log,
   ) {
-    this.services = { registry, clients, store, rounds, recovery, pool, finished, clock, log };
+    this.services = { registry, clients, rounds, recovery, pool, finished, clock, log };
   }
 
   onApplicationBootstrap(): void {
@@ -51,7 +52,8 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     this.changes?.unsubscribe();
     this.changes = null;
     await this.oneAtATime(() => this.collectOnly([]));
-    await this.eraser.stop();
+    await this.upkeep.stop();
+    await this.eraser.idle();
   }
 
   @Interval(TICK_MS)
@@ -61,7 +63,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Interval(RESYNC_MS)
   async followRegistry(): Promise<void> {
-    const { registry, log } = this.services;
+    const { registry, recovery, log } = this.services;
     // One that has not begun yet will see every change made so far.
     if (this.oneAtATime.pendingCount > 0) return;
     try {
@@ -69,19 +71,25 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
         if (!this.changes) return;
         // Read first, so that none of these still has a collector when its history is erased.
         const deleted = await registry.deletedIds();
-        await this.collectOnly((await registry.list()).filter(({ enabled }) => enabled));
+        const clusters = await registry.list();
+        await this.collectOnly(clusters.filter(({ enabled }) => enabled));
         this.startDueRounds();
         this.eraser.erase(deleted);
+        await recovery.finishRoundsOf(clusters.filter(({ enabled }) => !enabled));
       });
     } catch (error) {
       log.warn({ err: error }, 'Cannot read the list of clusters');
     }
   }
 
+  storageProblem(clusterId: number): Problem | null {
+    return this.collectors.get(clusterId)?.storageProblem ?? null;
+  }
+
   /** Resolves when the changes, rounds and erasures under way have ended. */
   async idle(): Promise<void> {
     await this.oneAtATime(() => undefined);
-    await Promise.all([this.eraser.idle, ...[...this.collectors.values()].map(({ idle }) => idle)]);
+    await Promise.all([this.eraser.idle(), ...[...this.collectors.values()].map(({ idle }) => idle)]);
   }
 
   private async collectOnly(clusters: readonly Cluster[]): Promise<void> {

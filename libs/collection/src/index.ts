@@ -1,2 +1,3 @@
+export { Backfill, type Moment } from './backfill.js';
 export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';

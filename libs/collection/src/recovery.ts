@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
-import { Clock, Log } from '#config';
+import { Log } from '#config';
 import { clusterSubject, cpu, RoundTotals, type ClusterProcessor } from '#processing';
 import { endOf, HistoryStore, Rounds, slotOf, type HistoryWriter, type Round } from '#storage';
 import { INTERRUPTED } from './failures.js';
@@ -17,7 +17,7 @@ export class Recovery {
   constructor(
     private readonly store: HistoryStore,
     private readonly rounds: Rounds,
-    private readonly clock: Clock,
+
     private readonly log: Log,
   ) {}
 
@@ -28,33 +28,48 @@ export class Recovery {
     return writer;
   }
 
+  /** No collector will do so for a cluster that is paused, and an unfinished round keeps its hour from being sealed. */
+  async finishRoundsOf(paused: readonly Cluster[]): Promise<void> {
+    if (paused.length === 0) return;
+    const unfinished = new Set((await this.rounds.unfinished()).map(({ clusterId }) => clusterId));
+    for (const cluster of paused) if (unfinished.has(cluster.id)) await this.reopen(cluster);
+  }
+
   /** Lets rates continue from the stored counters. */
   async restoreBaselines(
     cluster: Cluster,
     writer: HistoryWriter,
     processor: ClusterProcessor,
+    now: number,
   ): Promise<void> {
     processor.recall(writer.livingSubjects());
-    const span = await this.rounds.recentSpan(cluster.id, this.clock.now(), ROUNDS_REPLAYED);
-    if (span) await writer.replay(span, (...frame) => processor.replay(...frame), this.skipper(cluster));
+    const span = await this.rounds.recentSpan(cluster.id, now, ROUNDS_REPLAYED);
+    if (!span) return;
+    const replay = { visit: processor.replay.bind(processor), onDamaged: this.skipper(cluster) };
+    await writer.replayLastBefore(span.start, replay);
+    await writer.replay(span, replay);
   }
 
   /** The slot is not scraped again: its totals come from the frames that it did store. */
   private async finish(cluster: Cluster, writer: HistoryWriter, round: Round): Promise<void> {
     const slot = slotOf(round);
+    const resumed = await writer.resumeRound(slot);
     const totals = totalsFor(cluster);
     let nodesCollected = 0;
     let finishedAt = round.startedAt.getTime();
     await writer.replay(
       { start: slot.start, end: endOf(slot) },
-      (resource, rows, collectedAt) => {
-        totals.add(resource, rows);
-        if (resource === cpu) nodesCollected++;
-        finishedAt = Math.max(finishedAt, collectedAt);
+      {
+        visit: (resource, rows, collectedAt) => {
+          resumed.adopt(resource, rows);
+          totals.add(resource, rows);
+          if (resource === cpu) nodesCollected++;
+          finishedAt = Math.max(finishedAt, collectedAt);
+        },
+        onDamaged: this.skipper(cluster),
       },
-      this.skipper(cluster),
     );
-    await writer.finishRound(slot, {
+    await resumed.finish({
       finishedAt,
       nodesCollected,
       problems:

@@ -1,7 +1,10 @@
 import parse from 'parse-duration';
 import { z } from 'zod';
 
-const ADVICE = 'must be a length of time with a unit, such as 500ms, 90s, 15m, 1h30m, 7d or 2w';
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+
+const ADVICE = 'must be a number with a unit, which is one of ms, s, m, h, d and w, such as 30s or 1h30m';
 
 /** Text to milliseconds. The unit is required: a bare 60 means seconds to some people and minutes to others. */
 export const duration = z

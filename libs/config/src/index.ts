@@ -1,6 +1,6 @@
 export { Clock } from './clock.js';
 export { ConfigModule, type Environment } from './config.module.js';
-export { duration } from './duration.js';
+export { DAY_MS, duration, HOUR_MS } from './duration.js';
 export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-files.js';
 export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';

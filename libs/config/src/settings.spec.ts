@@ -7,6 +7,8 @@ test('nothing given is loopback, a minute and a private database', () => {
     listen: { host: '127.0.0.1', port: 4000 },
     dataDir: expect.stringMatching(/kubetide$/),
     intervalMs: 60_000,
+    retentionDays: 15,
+    rollupRetentionDays: 400,
     logLevel: 'info',
   });
 });
@@ -30,6 +32,7 @@ test('bad settings are all listed at once, without their values', () => {
     KUBETIDE_DATABASE_URL: 'mysql://root:hunter2@db',
     KUBETIDE_ADMIN_KEY: 'hunter2',
     KUBETIDE_INTERVAL: '7m',
+    KUBETIDE_RETENTION: '36h',
     KUBETIDE_LOG_LEVEL: 'hunter2',
   };
   for (const variable of [...Object.keys(bad), 'KUBETIDE_SECRET_KEY'])

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
-import { duration } from './duration.js';
+import { DAY_MS, duration, HOUR_MS } from './duration.js';
 
-const HOUR_MS = 3_600_000;
 const LISTEN_ADVICE = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';
 
 const listenAddress = z
@@ -19,6 +18,10 @@ const key = z
   .string()
   .min(16, 'must have at least 16 characters; `openssl rand -hex 32` makes a good one')
   .regex(/^[!-~]*$/, 'must be printable ASCII without spaces');
+
+const days = duration
+  .transform((ms) => ms / DAY_MS)
+  .pipe(z.int('must be whole days, such as 15d or 2w').max(36_500, 'may be at most 36500d'));
 
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
@@ -43,6 +46,8 @@ const schema = z.object({
         ),
     )
     .prefault('1m'),
+  retentionDays: days.prefault('15d'),
+  rollupRetentionDays: days.prefault('400d'),
   logLevel: z
     .string()
     .toLowerCase()
@@ -81,6 +86,16 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_INTERVAL',
     flag: '--interval <duration>',
     help: 'time between rounds of collection (default: 1m)',
+  },
+  retentionDays: {
+    variable: 'KUBETIDE_RETENTION',
+    flag: '--retention <duration>',
+    help: 'how long every sample is kept (default: 15d)',
+  },
+  rollupRetentionDays: {
+    variable: 'KUBETIDE_ROLLUP_RETENTION',
+    flag: '--rollup-retention <duration>',
+    help: 'how long hourly figures are kept, if longer (default: 400d)',
   },
   logLevel: {
     variable: 'KUBETIDE_LOG_LEVEL',
@@ -129,4 +144,6 @@ export abstract class Settings {
   abstract readonly adminKey: string;
   abstract readonly secretKey: string;
   abstract readonly intervalMs: number;
+  abstract readonly retentionDays: number;
+  abstract readonly rollupRetentionDays: number;
 }

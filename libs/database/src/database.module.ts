@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import pRetry from 'p-retry';
@@ -20,7 +21,10 @@ async function connect(options: DataSourceOptions, log: Log): Promise<DataSource
     });
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new StartupError(`Cannot connect to the database: ${message || code || 'no reason given'}`);
+    throw new StartupError(
+      `Cannot connect to the database: ${message || code || 'no reason given'}\n` +
+        '  Check the host, user, password and database in KUBETIDE_DATABASE_URL. The password may be in PGPASSWORD instead.',
+    );
   }
 }
 
@@ -63,7 +67,13 @@ export class DatabaseModule {
         parseInt8: true,
         poolSize: 16,
         connectTimeoutMS: 10_000,
-        extra: { keepAlive: true, keepAliveInitialDelayMillis: 10_000, idleTimeoutMillis: 90_000 },
+        extra: {
+          keepAlive: true,
+          keepAliveInitialDelayMillis: 10_000,
+          idleTimeoutMillis: 90_000,
+          // Between the pool's listener and TypeORM's there is a moment in which an error would end the process.
+          onConnect: (client: EventEmitter) => void client.on('error', () => undefined),
+        },
         poolErrorHandler: (error: Error) =>
           log.debug({ reason: error.message }, 'A database connection broke'),
         toRetry: () => false,

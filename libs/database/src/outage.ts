@@ -1,10 +1,13 @@
 // SQLSTATE classes 08 (connection) and 57P (shutdown, start-up), too many connections, and socket errors.
 const OUTAGE_CODE = /^(08|57P|53300$|E(CONN|PIPE|NOENT|TIMEDOUT|NOTFOUND|HOSTUNREACH|NETUNREACH|AI_AGAIN))/;
 // pg gives these no code.
-const OUTAGE_MESSAGE = /^(Connection terminated|timeout exceeded when trying to connect)/;
+const OUTAGE_MESSAGE =
+  /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection error)/;
+// TypeORM releases a query runner whose connection breaks.
+const OUTAGE_NAME = /^QueryRunner\w*AlreadyReleasedError$/;
 
 /** Whether the database is out of reach, as opposed to refusing a statement. */
 export function isDatabaseOutage(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return ('code' in error && OUTAGE_CODE.test(String(error.code))) || OUTAGE_MESSAGE.test(error.message);
+  const { code = '', message = '', name = '' } = Object(error) as Partial<NodeJS.ErrnoException>;
+  return OUTAGE_CODE.test(code) || OUTAGE_MESSAGE.test(message) || OUTAGE_NAME.test(name);
 }

@@ -26,7 +26,8 @@ const KUBERNETES_NAMES = {
 export function toResources(resourceList: unknown): Resources {
   return eachResource((resource) => {
     const amount = isRecord(resourceList) ? parseQuantity(resourceList[KUBERNETES_NAMES[resource]]) : null;
-    return amount !== null && amount >= 0 ? amount : null;
+    // Nothing real is that large, and sums of such amounts would overflow.
+    return amount !== null && amount >= 0 && amount < 2 ** 62 ? amount : null;
   });
 }
 

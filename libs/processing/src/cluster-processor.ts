@@ -32,9 +32,18 @@ export class ClusterProcessor {
     }
   }
 
-  /** The keys of the namespaces, workloads and claims that some node had a part of when it was last read. */
-  livingGroups(): Set<string> {
-    return new Set([...this.nodes.values()].flatMap((node) => node.groups().map(({ key }) => key)));
+  /** Whether, by its key, a namespace, workload or claim had a part on one of these nodes when that was last read. */
+  isHeldBy(nodeNames: readonly string[]): (key: string) => boolean {
+    const keys = new Set(
+      nodeNames.flatMap(
+        (name) =>
+          this.nodes
+            .get(name)
+            ?.groups()
+            .map(({ key }) => key) ?? [],
+      ),
+    );
+    return (key) => keys.has(key);
   }
 
   private node(name: string): NodeProcessor {

@@ -5,7 +5,7 @@ export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage';
 
 interface Stored {
   name: string;
-  /** The column in stored frames: 16 or above, unique in its resource, never changed or reused. */
+  /** Its place in stored data: 16 or above, unique in its resource, never changed or reused. */
   id: number;
   /** Stored as round(value * scale); 1 if omitted. */
   scale?: number;
@@ -14,6 +14,11 @@ interface Stored {
 interface Served {
   /** For the API, with the unit. */
   description: string;
+  /** Worth ranking pods and containers by, so rolled up for them too. Other levels roll up every series. */
+  ranked?: true;
+}
+
+interface Summed extends Served {
   /** A total is the sum of the members that have a value; with this, it is unknown unless all have one. */
   needsEveryMember?: true;
 }
@@ -29,12 +34,12 @@ export interface RawField extends Stored {
 }
 
 /** A kubelet's figure that is a series as it stands. */
-export interface GaugeField extends Stored, Served {
+export interface GaugeField extends Stored, Summed {
   kind: 'gauge';
 }
 
 /** The rise of a counter per second. */
-export interface RateField extends Stored, Served {
+export interface RateField extends Stored, Summed {
   kind: 'rate';
   of: string;
   /** Units of the counter in one unit of the rate; 1 if omitted. */
@@ -44,18 +49,16 @@ export interface RateField extends Stored, Served {
 }
 
 /** A figure from the object's spec or status, stored so that history shows what held at the time. */
-export interface SettingField extends Stored, Served {
+export interface SettingField extends Stored, Summed {
   kind: 'setting';
   from: 'requests' | 'limits' | 'allocatable';
 }
 
-/** Computed when read. */
-export interface RatioField {
+/** Computed when read or rolled up. */
+export interface RatioField extends Stored, Served {
   kind: 'ratio';
-  name: string;
   of: string;
   to: string;
-  description: string;
 }
 
 export type ReportedField = CounterField | RawField | GaugeField;
@@ -89,6 +92,11 @@ export class Resource {
     this.settings = ofKind('setting');
     this.series = ofKind('gauge', 'rate', 'setting', 'ratio');
     this.measured = ofKind('gauge', 'rate');
+  }
+
+  /** The stored fields that a series is read from. */
+  sourcesOf(field: SeriesField): StoredField[] {
+    return field.kind === 'ratio' ? [this.storedField(field.of), this.storedField(field.to)] : [field];
   }
 
   storedField(name: string): StoredField {

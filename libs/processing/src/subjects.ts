@@ -12,6 +12,7 @@ const nowhere = {
 
 /** What tells a component from all others in its cluster. */
 export const componentKeys = {
+  cluster: 'cluster',
   node: (name: string) => `node/${name}`,
   namespace: (name: string) => `namespace/${name}`,
   workload: (namespace: string, kind: string, name: string) => `workload/${namespace}/${kind}/${name}`,
@@ -20,7 +21,7 @@ export const componentKeys = {
 };
 
 export function clusterSubject(name: string): Subject {
-  return { ...nowhere, key: 'cluster', level: Level.CLUSTER, name };
+  return { ...nowhere, key: componentKeys.cluster, level: Level.CLUSTER, name };
 }
 
 export function nodeSubject(name: string, labels: Labels | null): Subject {

@@ -1,47 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Catalogue } from './catalogue/catalogue.js';
-import { Partitions } from './frames/partitions.js';
-import { ResourceRepositories } from './frames/resource-repositories.js';
-import { HistoryWriter } from './history-writer.js';
-import { Rounds, type Claim } from './rounds/rounds.js';
-import type { Slot } from './rounds/slot.js';
-
-const SHARDS_PER_DELETE = 100;
+import { LivingComponents } from './catalogue/living-components.js';
+import { Scanner } from './reading/scanner.js';
+import { Calendar } from './rounds/calendar.js';
+import { Rounds } from './rounds/rounds.js';
+import { Partitions } from './tables/partitions.js';
+import { ResourceRepositories } from './tables/resource-repositories.js';
+import { HistoryWriter } from './writing/history-writer.js';
 
 /** The way in for collection. */
 @Injectable()
 export class HistoryStore {
   constructor(
-    private readonly dataSource: DataSource,
     private readonly catalogue: Catalogue,
-    private readonly repositories: ResourceRepositories,
-    private readonly partitions: Partitions,
-    private readonly rounds: Rounds,
+    readonly dataSource: DataSource,
+    readonly repositories: ResourceRepositories,
+    readonly partitions: Partitions,
+    readonly rounds: Rounds,
+    readonly calendar: Calendar,
+    readonly scanner: Scanner,
   ) {}
 
-  openWriter(clusterId: number): Promise<HistoryWriter> {
-    const { dataSource, catalogue, repositories, rounds } = this;
-    return HistoryWriter.open({ dataSource, catalogue, repositories, rounds }, clusterId);
-  }
-
-  /** Returns false if the slot has been collected already. */
-  async beginRound(clusterId: number, slot: Slot, claim: Claim): Promise<boolean> {
-    await this.partitions.ensure(slot.start);
-    return this.rounds.claim(clusterId, slot, claim);
-  }
-
-  /** Removes a cluster's history in small steps. It can be stopped, and begun again, between any two. */
-  async erase(clusterId: number, signal: AbortSignal): Promise<void> {
-    const shards = [...(await this.catalogue.lastSlots(clusterId)).keys()];
-    for (let hour; (hour = await this.rounds.oldestHour(clusterId));) {
-      for (let start = 0; start < shards.length; start += SHARDS_PER_DELETE) {
-        signal.throwIfAborted();
-        const some = shards.slice(start, start + SHARDS_PER_DELETE);
-        for (const repository of this.repositories.all) await repository.remove(clusterId, hour, some);
-      }
-      await this.rounds.removeBefore(clusterId, hour.end);
-    }
-    while (await this.catalogue.removeSome(clusterId)) signal.throwIfAborted();
+  /** A cluster must have only one writer at a time. */
+  async openWriter(clusterId: number): Promise<HistoryWriter> {
+    return new HistoryWriter(this, clusterId, await LivingComponents.load(this.catalogue, clusterId));
   }
 }

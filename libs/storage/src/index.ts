@@ -1,21 +1,19 @@
 export { Catalogue, nameKeyOf, type NameKey } from './catalogue/catalogue.js';
-export type { Location } from './catalogue/catalogue-changes.js';
 export type { Conditions } from './catalogue/conditions.js';
 export type { StoredComponent } from './catalogue/entities.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryStore } from './history-store.js';
-export type { HistoryWriter } from './history-writer.js';
-export {
-  HistoryReader,
-  type Device,
-  type SeriesRequest,
-  type SeriesResult,
-  type Source,
-  type StoredReading,
-} from './reading/history-reader.js';
-export { Statistic, type Statistics } from './reading/statistics.js';
-export { stepCount, type Window } from './reading/window.js';
+export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';
+export type { Source } from './reading/scanner.js';
+export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';
+export { stepCount, visibleSpan, type Window } from './reading/window.js';
+export { Calendar, type Survey } from './rounds/calendar.js';
 export type { Problem, Round } from './rounds/round.entity.js';
 export { Rounds, slotOf, type LastRound } from './rounds/rounds.js';
-export { ceilTo, endOf, floorTo, HOUR_MS, slotAt, type Slot, type Span } from './rounds/slot.js';
+export { ceilTo, endOf, floorTo, slotAt, type Slot, type Span } from './rounds/slot.js';
+export { Statistic, type Statistics } from './samples/statistics.js';
+export type { Location } from './shards.js';
 export { StorageModule } from './storage.module.js';
+export { Upkeep } from './upkeep/upkeep.js';
+export type { HistoryWriter } from './writing/history-writer.js';
+export type { RoundWriter } from './writing/round-writer.js';

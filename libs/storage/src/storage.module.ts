@@ -2,37 +2,41 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Catalogue } from './catalogue/catalogue.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
-import { CpuFrame, MemoryFrame, NetworkFrame, StorageFrame } from './frames/frame.entity.js';
-import { Partitions } from './frames/partitions.js';
+import { HistoryStore } from './history-store.js';
+import { ReadingsReader } from './reading/readings-reader.js';
+import { Scanner } from './reading/scanner.js';
+import { SeriesReader } from './reading/series-reader.js';
+import { Day, Hour } from './rounds/calendar.entities.js';
+import { Calendar } from './rounds/calendar.js';
+import { Round } from './rounds/round.entity.js';
+import { Rounds } from './rounds/rounds.js';
+import { resourceEntities } from './tables/entities.js';
+import { Partitions } from './tables/partitions.js';
 import {
   CpuRepository,
   MemoryRepository,
   NetworkRepository,
   ResourceRepositories,
   StorageRepository,
-} from './frames/resource-repositories.js';
-import { HistoryStore } from './history-store.js';
-import { HistoryReader } from './reading/history-reader.js';
-import { Round } from './rounds/round.entity.js';
-import { Rounds } from './rounds/rounds.js';
+} from './tables/resource-repositories.js';
+import { Retention } from './upkeep/retention.js';
+import { Sealer } from './upkeep/sealer.js';
+import { Upkeep } from './upkeep/upkeep.js';
+
+const repositories = [
+  CpuRepository,
+  MemoryRepository,
+  NetworkRepository,
+  StorageRepository,
+  ResourceRepositories,
+];
+const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, ReadingsReader, Upkeep];
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([CpuFrame, MemoryFrame, NetworkFrame, StorageFrame]),
-    TypeOrmModule.forFeature([StoredComponent, Absence, Shard, Round]),
+    TypeOrmModule.forFeature([...resourceEntities, StoredComponent, Absence, Shard, Round, Hour, Day]),
   ],
-  providers: [
-    CpuRepository,
-    MemoryRepository,
-    NetworkRepository,
-    StorageRepository,
-    ResourceRepositories,
-    Partitions,
-    Catalogue,
-    Rounds,
-    HistoryStore,
-    HistoryReader,
-  ],
-  exports: [Catalogue, Rounds, HistoryStore, HistoryReader],
+  providers: [...repositories, Partitions, Scanner, Sealer, Retention, ...exported],
+  exports: exported,
 })
 export class StorageModule {}

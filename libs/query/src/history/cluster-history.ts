@@ -1,25 +1,29 @@
 import type { Cluster } from '#clusters';
 import type { Resource } from '#processing';
 import type {
+  Calendar,
   Catalogue,
-  HistoryReader,
   Location,
-  Rounds,
+  ReadingsReader,
+  SeriesReader,
+  Slot,
   Span,
   StoredComponent,
   StoredReading,
+  Survey,
 } from '#storage';
 import type { TimeRange, WindowArgs } from '../schema/inputs.js';
 import { batched, Memo } from './batch.js';
-import type { PointBudget } from './point-budget.js';
 import { toSpan } from './range.js';
+import type { ReplyBudget } from './reply-budget.js';
 import { Timeline } from './timeline.js';
 import type { PlannedWindow, WindowPlanner } from './window-planner.js';
 
 export interface HistoryServices {
   catalogue: Catalogue;
-  reader: HistoryReader;
-  rounds: Rounds;
+  calendar: Calendar;
+  series: SeriesReader;
+  readings: ReadingsReader;
   planner: WindowPlanner;
 }
 
@@ -28,19 +32,15 @@ export type ReadingKey = [number, string];
 
 /** One cluster's history as one request sees it: with one `now`, and with like reads gathered into one. */
 export class ClusterHistory {
-  readonly lastSlot: (shard: number) => Promise<Date | undefined>;
+  readonly lastSlot: (shard: number) => Promise<Slot | undefined>;
   readonly component: (id: number) => Promise<StoredComponent | undefined>;
   readonly componentByKey: (key: string) => Promise<StoredComponent | undefined>;
-  private readonly windows = new Memo<Promise<PlannedWindow>>();
-  private readonly spans = new Memo<Promise<Span>>();
-  private readonly timelines = new Memo<Timeline>();
-  private readonly readingLoaders = new Memo<(component: Location) => Promise<StoredReading[]>>();
-  private readonly readingCounters = new Memo<(component: Location) => Promise<number>>();
+  private readonly memo = new Memo<unknown>();
 
   constructor(
     readonly cluster: Cluster,
     readonly now: number,
-    private readonly budget: PointBudget,
+    readonly budget: ReplyBudget,
     readonly services: HistoryServices,
   ) {
     this.lastSlot = batched(async (shards) => {
@@ -61,22 +61,27 @@ export class ClusterHistory {
     });
   }
 
-  async timeline({ range, step }: WindowArgs): Promise<Timeline> {
-    const span = toSpan(range, this.now);
-    const plan = () => this.services.planner.plan(this.cluster.id, span, step, this.now);
-    return this.timelineOver(await this.windows.get([span, step], plan));
+  /** Makes a value once in the request, however many items ask for it. The key begins with what it is. */
+  once<Value>(key: [string, ...unknown[]], make: () => Value): Value {
+    return this.memo.get(key, make) as Value;
   }
 
-  timelineOver(window: PlannedWindow): Timeline {
-    return this.timelines.get(
-      window,
-      () => new Timeline(this.cluster.id, window, this.budget, this.services),
-    );
+  /** Over a window that a cursor has pinned, or else the one that the arguments ask for. */
+  timeline({ range, step }: WindowArgs, pinned?: PlannedWindow): Promise<Timeline> {
+    const span = pinned ?? toSpan(range, this.now);
+    return this.once(['timeline', span, step], async () => {
+      const plan = pinned
+        ? { window: pinned, survey: await this.survey(pinned) }
+        : await this.services.planner.plan(this.cluster.id, span, step, this.now);
+      return new Timeline(this.cluster.id, plan, this.budget, this.services);
+    });
   }
 
   wholeRounds(range: TimeRange | null | undefined): Promise<Span> {
     const span = toSpan(range, this.now);
-    return this.spans.get(span, () => this.services.planner.wholeRounds(this.cluster.id, span, this.now));
+    return this.once(['whole rounds', span], () =>
+      this.services.planner.wholeRounds(this.cluster.id, span, this.now),
+    );
   }
 
   /** At least `count` readings, oldest first, if there are so many after `after`. */
@@ -87,32 +92,35 @@ export class ClusterHistory {
     count: number,
     after?: ReadingKey,
   ): Promise<StoredReading[]> {
-    this.budget.spend(count);
+    this.budget.points.spend(count);
     const [afterSlot, afterDevice] = after ?? [-1, ''];
-    const load = this.readingLoaders.get([resource.name, span, count, after], () =>
-      batched(async (components) => {
-        this.budget.check();
+    const load = this.once(['readings', resource.name, span, count, after], () =>
+      batched(async (components: readonly Location[]) => {
+        this.budget.points.check();
+        const source = { clusterId: this.cluster.id, resource, survey: await this.survey(span) };
         const remaining = { start: Math.max(span.start, afterSlot), end: span.end };
-        return this.services.reader.readings(
-          { clusterId: this.cluster.id, resource },
-          remaining,
-          components,
-          {
-            count,
-            accept: (slot, device) => slot > afterSlot || device > afterDevice,
-          },
-        );
+        return this.services.readings.readings(source, remaining, components, {
+          count,
+          accept: (slot, device) => slot > afterSlot || device > afterDevice,
+        });
       }),
     );
     return load(component);
   }
 
   countReadings(component: Location, resource: Resource, span: Span): Promise<number> {
-    const count = this.readingCounters.get([resource.name, span], () =>
-      batched((components) =>
-        this.services.reader.countReadings({ clusterId: this.cluster.id, resource }, span, components),
-      ),
+    const count = this.once(['count of readings', resource.name, span], () =>
+      batched(async (components: readonly Location[]) => {
+        const source = { clusterId: this.cluster.id, resource, survey: await this.survey(span) };
+        return this.services.readings.count(source, span, components);
+      }),
     );
     return count(component);
+  }
+
+  private survey({ start, end }: Span): Promise<Survey> {
+    return this.once(['survey', start, end], () =>
+      this.services.calendar.survey(this.cluster.id, { start, end }),
+    );
   }
 }

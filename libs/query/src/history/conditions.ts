@@ -28,7 +28,8 @@ export function toMatch(level: Level, filter: ComponentFilter | null | undefined
   };
   for (const [name, levels] of Object.entries(LEVELS) as [keyof typeof LEVELS, Level[]][]) {
     const text = filter?.[name]?.trim();
-    if (text === undefined) continue;
+    // An empty field of a form is no condition.
+    if (!text) continue;
     if (!levels.includes(level)) {
       throw badInput(`filter.${name} makes no sense for level ${level}; it applies to ${levels.join(', ')}.`);
     }

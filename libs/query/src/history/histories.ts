@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
 import { Clock } from '#config';
-import { Catalogue, HistoryReader, Rounds } from '#storage';
+import { Calendar, Catalogue, ReadingsReader, SeriesReader } from '#storage';
 import { Memo } from './batch.js';
 import { ClusterHistory, type HistoryServices } from './cluster-history.js';
-import { PointBudget } from './point-budget.js';
+import { ReplyBudget } from './reply-budget.js';
 import { WindowPlanner } from './window-planner.js';
 
 interface RequestState {
   now: number;
-  budget: PointBudget;
+  budget: ReplyBudget;
   clusters: Memo<ClusterHistory>;
 }
 
@@ -22,18 +22,19 @@ export class Histories {
   constructor(
     private readonly clock: Clock,
     catalogue: Catalogue,
-    reader: HistoryReader,
-    rounds: Rounds,
+    calendar: Calendar,
+    series: SeriesReader,
+    readings: ReadingsReader,
     planner: WindowPlanner,
   ) {
-    this.services = { catalogue, reader, rounds, planner };
+    this.services = { catalogue, calendar, series, readings, planner };
   }
 
   /** `request` comes from the parameter decorator `Execution`. */
   of(request: object, cluster: Cluster): ClusterHistory {
     const state = this.requests.get(request) ?? {
       now: this.clock.now(),
-      budget: new PointBudget(),
+      budget: new ReplyBudget(),
       clusters: new Memo(),
     };
     this.requests.set(request, state);

@@ -1,6 +1,6 @@
-import { cutPage, decodeCursor, pageSize } from '#api';
-import { Level } from '#processing';
-import { nameKeyOf } from '#storage';
+import { cutPage, decodeCursor, pageSize, type Page } from '#api';
+import { componentKeys } from '#processing';
+import { nameKeyOf, type Conditions, type NameKey } from '#storage';
 import { Component, type ComponentPage } from '../schema/component.js';
 import { resourceEnum } from '../schema/enums.js';
 import type {
@@ -21,22 +21,38 @@ import { toSpan } from './range.js';
 import { rankAll, rankOrder, type Rank } from './ranking.js';
 import type { Timeline } from './timeline.js';
 
-export async function listComponents(history: ClusterHistory, args: ComponentsArgs): Promise<ComponentPage> {
+/** A page in name order. Its cursor holds `pinned` too. */
+async function namedPage<Item>(
+  history: ClusterHistory,
+  conditions: Conditions,
+  { size, after, pinned }: { size: number; after: NameKey | undefined; pinned: object },
+  toItem: (component: Component) => Item,
+): Promise<Page<Item>> {
   const { catalogue } = history.services;
-  const size = pageSize(args.first);
+  const found = await history.once(['page', conditions, size, after], () =>
+    catalogue.inNameOrder(conditions, size + 1, after),
+  );
+  const { items, pageInfo } = cutPage(found, size, (last) => ({ ...pinned, name: nameKeyOf(last) }));
+  history.budget.components.spend(items.length);
+  return {
+    items: items.map((stored) => toItem(new Component(history, stored))),
+    pageInfo,
+    get totalCount() {
+      return history.once(['count', conditions], () => catalogue.count(conditions));
+    },
+  };
+}
+
+export function listComponents(history: ClusterHistory, args: ComponentsArgs): Promise<ComponentPage> {
   const cursor = decodeCursor(args.after, componentsCursor);
   const span = cursor?.span ?? toSpan(args.range, history.now);
   const conditions = { ...toMatch(args.level, args.filter), clusterId: history.cluster.id, during: span };
-
-  const found = await catalogue.inNameOrder(conditions, size + 1, cursor?.name);
-  const { items, pageInfo } = cutPage(found, size, (last) => ({ span, name: nameKeyOf(last) }));
-  return {
-    items: items.map((stored) => new Component(history, stored)),
-    pageInfo,
-    get totalCount() {
-      return catalogue.count(conditions);
-    },
-  };
+  return namedPage(
+    history,
+    conditions,
+    { size: pageSize(args.first), after: cursor?.name, pinned: { span } },
+    (component) => component,
+  );
 }
 
 export function listMetrics(history: ClusterHistory, args: MetricsArgs): Promise<MetricsPage> {
@@ -44,24 +60,15 @@ export function listMetrics(history: ClusterHistory, args: MetricsArgs): Promise
 }
 
 async function namedMetrics(history: ClusterHistory, args: MetricsArgs): Promise<MetricsPage> {
-  const { catalogue } = history.services;
   const size = pageSize(args.first);
   const match = toMatch(args.level, args.filter);
   const cursor = decodeCursor(args.after, namedMetricsCursor);
-  const timeline = cursor ? history.timelineOver(cursor.window) : await history.timeline(args);
+  const timeline = await history.timeline(args, cursor?.window);
   const { window } = timeline;
   const conditions = { ...match, clusterId: history.cluster.id, during: window };
-
-  const found = await catalogue.inNameOrder(conditions, size + 1, cursor?.name);
-  const { items, pageInfo } = cutPage(found, size, (last) => ({ window, name: nameKeyOf(last) }));
-  return {
-    window: new Window(timeline),
-    items: items.map((stored) => new Metrics(new Component(history, stored), timeline)),
-    pageInfo,
-    get totalCount() {
-      return catalogue.count(conditions);
-    },
-  };
+  const paging = { size, after: cursor?.name, pinned: { window } };
+  const page = await namedPage(history, conditions, paging, (component) => new Metrics(component, timeline));
+  return Object.assign(page, { window: new Window(timeline) });
 }
 
 async function rankedMetrics(
@@ -72,7 +79,7 @@ async function rankedMetrics(
   const size = pageSize(args.first);
   const match = toMatch(args.level, args.filter);
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
-  const timeline = cursor ? history.timelineOver(cursor.window) : await history.timeline(args);
+  const timeline = await history.timeline(args, cursor?.window);
 
   const ranks = await rankAll(history, timeline, match, ranking);
   const order = rankOrder(ranking);
@@ -103,6 +110,7 @@ export async function listTop(histories: readonly ClusterHistory[], args: TopArg
 async function metricsOf(
   ranks: (Rank & { history: ClusterHistory; timeline: Timeline })[],
 ): Promise<Metrics[]> {
+  ranks[0]?.history.budget.components.spend(ranks.length);
   const found = await Promise.all(
     ranks.map(async ({ id, history, timeline }) => {
       // Absent if its cluster has just been deleted.
@@ -115,10 +123,9 @@ async function metricsOf(
 
 /** Null until a node has been collected. */
 export async function clusterTotals(history: ClusterHistory, args: WindowArgs): Promise<Metrics | null> {
-  const conditions = { clusterId: history.cluster.id, level: Level.CLUSTER };
-  const [timeline, [stored]] = await Promise.all([
+  const [timeline, stored] = await Promise.all([
     history.timeline(args),
-    history.services.catalogue.inNameOrder(conditions, 1),
+    history.componentByKey(componentKeys.cluster),
   ]);
   return stored ? new Metrics(new Component(history, stored), timeline) : null;
 }

@@ -1,5 +1,6 @@
 import { badInput } from '#api';
-import { HOUR_MS, type Span } from '#storage';
+import { HOUR_MS } from '#config';
+import type { Span } from '#storage';
 import type { TimeRange } from '../schema/inputs.js';
 
 export function toSpan(range: TimeRange | null | undefined, now: number): Span {

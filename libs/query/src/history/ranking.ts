@@ -22,22 +22,28 @@ export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number
 }
 
 /** Every match, in order. */
-export async function rankAll(
+export function rankAll(
   history: ClusterHistory,
-  { window }: Timeline,
+  timeline: Timeline,
   match: Match,
   ranking: Ranking,
 ): Promise<Rank[]> {
-  const { catalogue, reader } = history.services;
-  const clusterId = history.cluster.id;
-  const { resource, field } = metricEnum.of(ranking.metric);
-  const components = await catalogue.locate({ ...match, clusterId, during: window });
-  const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
-  const results = await reader.series({ clusterId, resource }, window, requests);
-  return components
-    .map(({ id }, index) => ({
-      id,
-      value: results[index]?.whole.get(ranking.by ?? Statistic.AVERAGE) ?? null,
-    }))
-    .sort(rankOrder(ranking));
+  return history.once(['ranks', timeline.window, match, ranking], async () => {
+    const { catalogue, series } = history.services;
+    const { resource, field } = metricEnum.of(ranking.metric);
+    // A round in progress is left out, or its later nodes and its totals would reorder the pages.
+    const window = {
+      ...timeline.window,
+      horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
+    };
+    const components = await catalogue.locate({ ...match, clusterId: history.cluster.id, during: window });
+    const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
+    const results = await series.read(timeline.source(resource), window, requests);
+    return components
+      .map(({ id }, index) => ({
+        id,
+        value: results[index]?.whole.get(ranking.by ?? Statistic.AVERAGE) ?? null,
+      }))
+      .sort(rankOrder(ranking));
+  });
 }

@@ -1,67 +1,85 @@
-import { perResource, type ResourceName } from '#processing';
+import { perResource, type Resource, type ResourceName } from '#processing';
 import {
   stepCount,
+  visibleSpan,
+  type Calendar,
   type Device,
-  type HistoryReader,
   type Location,
-  type Rounds,
+  type ReadingsReader,
+  type SeriesReader,
   type SeriesRequest,
   type SeriesResult,
+  type Source,
 } from '#storage';
 import { batched } from './batch.js';
-import type { PointBudget } from './point-budget.js';
-import type { PlannedWindow } from './window-planner.js';
+import type { ReplyBudget } from './reply-budget.js';
+import type { Plan, PlannedWindow } from './window-planner.js';
 
 /**
  * One cluster's history over one window, for one request. Fields ask for what they need, and all that is asked of a
  * resource together is one scan; a resource that no field asks for is not read.
  */
 export class Timeline {
+  readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
   readonly devices: Record<ResourceName, (component: Location) => Promise<Device[]>>;
+  private knownTimestamps: Promise<number[]> | undefined;
   private knownCoverage: Promise<number[]> | undefined;
 
   constructor(
     private readonly clusterId: number,
-    readonly window: PlannedWindow,
-    private readonly budget: PointBudget,
-    private readonly services: { reader: HistoryReader; rounds: Rounds },
+    private readonly plan: Plan,
+    private readonly budget: ReplyBudget,
+    private readonly services: { series: SeriesReader; readings: ReadingsReader; calendar: Calendar },
   ) {
-    const { reader } = services;
+    const window = (this.window = plan.window);
     this.series = perResource((resource) =>
       batched(async (requests) => {
-        budget.check();
-        return reader.series({ clusterId, resource }, window, requests);
+        budget.points.check();
+        return services.series.read(this.source(resource), window, requests);
       }),
     );
     this.devices = perResource((resource) =>
-      batched((components) => reader.devices({ clusterId, resource }, window, components)),
+      batched((components) =>
+        services.readings.devices(this.source(resource), visibleSpan(window), components),
+      ),
     );
+  }
+
+  source(resource: Resource): Source {
+    return { clusterId: this.clusterId, resource, survey: this.plan.survey };
   }
 
   /** Charges the reply for one value per step. */
   spendPoints(): void {
-    this.budget.spend(stepCount(this.window));
+    this.budget.points.spend(stepCount(this.window));
   }
 
   /** One value for each step, from its start in ms since the epoch and its index. */
   eachStep<Value>(valueAt: (time: number, index: number) => Value): Value[] {
     const { start, stepMs } = this.window;
+    this.budget.points.check();
     return Array.from({ length: stepCount(this.window) }, (_, index) =>
       valueAt(start + index * stepMs, index),
     );
   }
 
+  /** A turn later, by when the other items of a page have been charged for theirs. */
+  timestamps(): Promise<number[]> {
+    return (this.knownTimestamps ??= Promise.resolve().then(() => this.eachStep((time) => time)));
+  }
+
   coverage(): Promise<number[]> {
-    const { stepMs, settledUntil } = this.window;
-    const settled = { start: this.window.start, end: Math.min(this.window.end, settledUntil) };
-    return (this.knownCoverage ??= this.services.rounds
-      .coveredSeconds(this.clusterId, settled, stepMs)
-      .then((covered) =>
-        this.eachStep((time, index) => {
-          const seconds = Math.min(stepMs, settledUntil - time) / 1000;
-          return seconds > 0 ? Math.min(1, (covered.get(index) ?? 0) / seconds) : 0;
-        }),
-      ));
+    return (this.knownCoverage ??= this.readCoverage());
+  }
+
+  private async readCoverage(): Promise<number[]> {
+    const { start, end, stepMs, settledUntil } = this.window;
+    const settled = { start, end: Math.min(end, settledUntil) };
+    const covered = await this.services.calendar.coveredSeconds(this.clusterId, settled, stepMs);
+    return this.eachStep((time, index) => {
+      const seconds = Math.min(stepMs, settledUntil - time) / 1000;
+      return seconds > 0 ? Math.min(1, (covered.get(index) ?? 0) / seconds) : 0;
+    });
   }
 }

@@ -1,13 +1,13 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
-import { DateTimeScalar, Label, PageOf, toLabelList } from '#api';
+import { DateTimeScalar, OptionalText, Label, PageOf, toLabelList } from '#api';
 import { Cluster } from '#clusters';
 import { Level } from '#processing';
 import type { StoredComponent } from '#storage';
 import type { ClusterHistory } from '../history/cluster-history.js';
 
-const optionalText = (description: string) => Field(() => String, { nullable: true, description });
-
-@ObjectType({ description: 'Something that has been measured. It outlives the Kubernetes object.' })
+@ObjectType({
+  description: 'Something that has been measured. It outlives the Kubernetes object until its data expires.',
+})
 export class Component {
   constructor(
     readonly history: ClusterHistory,
@@ -34,17 +34,17 @@ export class Component {
     return this.level === Level.CLUSTER ? this.cluster.name : this.stored.name;
   }
 
-  @optionalText('The node that it is, or runs on.')
+  @OptionalText('The node that it is, or runs on.')
   get node(): string | null {
     return this.stored.node;
   }
 
-  @optionalText('The namespace that it is, or is in.')
+  @OptionalText('The namespace that it is, or is in.')
   get namespace(): string | null {
     return this.stored.namespace;
   }
 
-  @optionalText(
+  @OptionalText(
     "The top controller's kind as Kubernetes spells it (Deployment, CronJob, Rollout), or Pod if there is none. " +
       "Null until the pod's API object has been seen.",
   )
@@ -52,12 +52,12 @@ export class Component {
     return this.stored.workloadKind;
   }
 
-  @optionalText("The top controller's name, or the pod's if there is none.")
+  @OptionalText("The top controller's name, or the pod's if there is none.")
   get workload(): string | null {
     return this.stored.workload;
   }
 
-  @optionalText('The pod that it is, or is in.')
+  @OptionalText('The pod that it is, or is in.')
   get pod(): string | null {
     return this.stored.pod;
   }
@@ -73,13 +73,14 @@ export class Component {
   }
 
   @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it.' })
-  get lastSeenAt(): Date | Promise<Date> {
+  get lastSeenAt(): Date | Promise<Date | number> {
     const { lastSeenAt, shard, firstSeenAt } = this.stored;
-    return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot ?? firstSeenAt);
+    return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot?.start ?? firstSeenAt);
   }
 
   @Field(() => Boolean, {
-    description: 'False once its node has been read without it, or its node has left the cluster.',
+    description:
+      'False once its node has been read without it, or its node has left the cluster. A kubelet does not report a pod that waits to be restarted.',
   })
   get alive(): boolean {
     return this.stored.goneAt === null;

@@ -1,10 +1,8 @@
 import { ArgsType, Field, InputType, Int, IntersectionType } from '@nestjs/graphql';
-import { DateTimeScalar, DurationScalar, PageArgs } from '#api';
+import { DateTimeScalar, OptionalText, DurationScalar, PageArgs } from '#api';
 import { Level } from '#processing';
 import { Statistic } from '#storage';
 import { metricEnum, resourceEnum } from './enums.js';
-
-const optionalText = (description: string) => Field(() => String, { nullable: true, description });
 
 @InputType({ description: 'Either last, or start (and end, by default now). Omitted: the last hour.' })
 export class TimeRange {
@@ -22,31 +20,34 @@ export class TimeRange {
   description: 'Conditions are combined with AND. One that makes no sense for the level is an error.',
 })
 export class ComponentFilter {
-  @optionalText('The name of the node. For nodes, pods and containers.')
+  @OptionalText('The name of the node. For nodes, pods and containers.')
   node?: string | null;
 
-  @optionalText('The name of the namespace. For all levels but cluster and node.')
+  @OptionalText('The name of the namespace. For all levels but cluster and node.')
   namespace?: string | null;
 
-  @optionalText('The kind of the top controller, in any letter case. For workloads, pods and containers.')
+  @OptionalText('The kind of the top controller, in any letter case. For workloads, pods and containers.')
   workloadKind?: string | null;
 
-  @optionalText('The name of the top controller. For workloads, pods and containers.')
+  @OptionalText('The name of the top controller. For workloads, pods and containers.')
   workload?: string | null;
 
-  @optionalText('The name of the pod. For pods and containers.')
+  @OptionalText('The name of the pod. For pods and containers.')
   pod?: string | null;
 
-  @optionalText("The component's own name, exactly.")
+  @OptionalText("The component's own name, exactly.")
   name?: string | null;
 
-  @optionalText("Part of the component's own name, in any letter case.")
+  @OptionalText("Part of the component's own name, in any letter case.")
   search?: string | null;
 
-  @optionalText('A Kubernetes label selector. Matches the labels last seen.')
+  @OptionalText('A Kubernetes label selector. Matches the labels last seen.')
   labelSelector?: string | null;
 
-  @Field(() => Boolean, { nullable: true, description: 'Only what still exists, or only what has gone.' })
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'Only what its node still reports, or only what it no longer does.',
+  })
   alive?: boolean | null;
 }
 
@@ -81,7 +82,7 @@ export class WindowArgs extends RangeArgs {
   @Field(() => DurationScalar, {
     nullable: true,
     description:
-      'The time between points, rounded up to a multiple of the interval. By default, it gives at most about 300.',
+      'The time between points, rounded up to a multiple of the interval, or to whole hours where samples have expired. By default, it gives at most about 300.',
   })
   step?: number | null;
 }
@@ -109,7 +110,7 @@ export class TopArgs extends IntersectionType(MatchArgs, WindowArgs) {
   @Field(() => Ranking, { description: 'What to rank by.' })
   rankBy!: Ranking;
 
-  @optionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
+  @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
   clusterSelector?: string | null;
 
   @Field(() => Int, {

@@ -24,9 +24,9 @@ export class Window {
   }
 
   @Field(() => [DateTimeScalar], { description: 'The start of each step, aligned to the epoch.' })
-  get timestamps(): number[] {
+  get timestamps(): Promise<number[]> {
     this.timeline.spendPoints();
-    return this.timeline.eachStep((time) => time);
+    return this.timeline.timestamps();
   }
 
   @Field(() => [Float], {

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, IsNull, type Repository, type SelectQueryBuilder } from 'typeorm';
-import type { Location } from './catalogue-changes.js';
+import type { Slot } from '../rounds/slot.js';
+import type { Location } from '../shards.js';
 import { applyConditions, type Conditions } from './conditions.js';
-import { Absence, Shard, StoredComponent } from './entities.js';
+import { Shard, StoredComponent } from './entities.js';
 
 /** A component's place in name order: name, namespace, pod, id. */
 export type NameKey = [string, string, string, number];
@@ -21,14 +22,12 @@ const NAME_ORDER = [
   `coalesce(component.pod, '')`,
   'component.id',
 ];
-const ROWS_PER_DELETE = 5000;
 
 /** Finds the components that have been measured. */
 @Injectable()
 export class Catalogue {
   constructor(
     @InjectRepository(StoredComponent) private readonly components: Repository<StoredComponent>,
-    @InjectRepository(Absence) private readonly absences: Repository<Absence>,
     @InjectRepository(Shard) private readonly shards: Repository<Shard>,
   ) {}
 
@@ -47,11 +46,15 @@ export class Catalogue {
     return this.matching(conditions).getCount();
   }
 
-  locate(conditions: Conditions): Promise<Location[]> {
-    return this.matching(conditions)
-      .select('component.id', 'id')
-      .addSelect('component.shard', 'shard')
-      .getRawMany<Location>();
+  async locate(conditions: Conditions): Promise<Location[]> {
+    // One row of two arrays is read many times sooner than a row for each.
+    const found = await this.matching(conditions)
+      .select('json_agg(component.id)', 'ids')
+      .addSelect('json_agg(component.shard)', 'shards')
+      .getRawOne<{ ids: number[] | null; shards: number[] }>();
+    return (
+      found?.ids?.map((id, index) => ({ id, level: conditions.level, shard: found.shards[index] ?? 0 })) ?? []
+    );
   }
 
   byIds(clusterId: number, ids: readonly number[]): Promise<StoredComponent[]> {
@@ -67,28 +70,16 @@ export class Catalogue {
   }
 
   /** By shard, the slot of its newest frames. */
-  async lastSlots(clusterId: number, shards?: readonly number[]): Promise<Map<number, Date>> {
-    const rows = await this.shards.findBy({ clusterId, ...(shards && { shard: Any(shards) }) });
-    return new Map(rows.map(({ shard, lastSlot }) => [shard, lastSlot]));
+  async lastSlots(clusterId: number, shards: readonly number[]): Promise<Map<number, Slot>> {
+    const rows = await this.shards.findBy({ clusterId, shard: Any(shards) });
+    return new Map(
+      rows.map(({ shard, lastSlot, seconds }) => [shard, { start: lastSlot.getTime(), seconds }]),
+    );
   }
 
-  /** Removes some of a cluster's rows. Returns false once there were none left. */
-  async removeSome(clusterId: number): Promise<boolean> {
-    for (const table of [this.absences, this.components, this.shards]) {
-      const { tableName, primaryColumns } = table.metadata;
-      const key = primaryColumns.map(({ databaseName }) => databaseName).join(', ');
-      const { affected } = await table
-        .createQueryBuilder()
-        .delete()
-        .where(
-          `cluster_id = :clusterId AND (${key}) IN
-             (SELECT ${key} FROM ${tableName} WHERE cluster_id = :clusterId LIMIT ${ROWS_PER_DELETE})`,
-          { clusterId },
-        )
-        .execute();
-      if (affected) return true;
-    }
-    return false;
+  /** 0 if no node has been collected. */
+  async highestNodeShard(clusterId: number): Promise<number> {
+    return Math.max(0, (await this.shards.maximum('shard', { clusterId })) ?? 0);
   }
 
   private matching(conditions: Conditions): SelectQueryBuilder<StoredComponent> {

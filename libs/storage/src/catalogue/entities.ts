@@ -47,15 +47,15 @@ export class StoredComponent implements Subject {
   @Column('boolean', { name: 'host_network' })
   hostNetwork!: boolean;
 
-  /** Whose frames hold its rows: the id of its node's component, or a negative number for totals and claims. */
-  @Column('bigint')
+  /** Whose frames hold its rows: see shards.ts. */
+  @Column('integer')
   shard!: number;
 
   /** The slot of its first round. */
   @Column('timestamptz', { name: 'first_seen_at' })
   firstSeenAt!: Date;
 
-  /** The slot of its last round. Null while it is alive, when its shard's last slot stands for it. */
+  /** The slot of its last round. Null while it is in each round of its shard, whose last slot then stands for it. */
   @Column('timestamptz', { name: 'last_seen_at', nullable: true })
   lastSeenAt!: Date | null;
 
@@ -86,12 +86,13 @@ export class Shard {
   @PrimaryColumn('integer', { name: 'cluster_id' })
   clusterId!: number;
 
-  @PrimaryColumn('bigint')
+  @PrimaryColumn('integer')
   shard!: number;
 
   @Column('timestamptz', { name: 'last_slot' })
   lastSlot!: Date;
 
-  @Column('timestamptz', { name: 'last_slot_end' })
-  lastSlotEnd!: Date;
+  /** The length of that slot. */
+  @Column('integer')
+  seconds!: number;
 }

@@ -1,21 +1,17 @@
 import { Level, type Labels, type Subject } from '#processing';
-import type { CatalogueChanges, Location } from './catalogue-changes.js';
-import type { StoredComponent } from './entities.js';
+import type { Slot } from '../rounds/slot.js';
+import { totalsShard, type Location } from '../shards.js';
+import type { CatalogueChanges, Sighting } from './catalogue-changes.js';
+import type { Catalogue } from './catalogue.js';
 
 interface Entry extends Location {
   subject: Subject;
+  /** Its last round, if that is not its shard's: a total all of whose nodes cannot be read. */
+  stalledAt: Slot | null;
 }
 
 /** Keeps a query for one total from decoding thousands, and a small cluster from storing many tiny frames. */
-const TOTALS_PER_SHARD = 256;
-/** A level's shards are its first, then that less SHARD_STRIDE, and so on. */
-const SHARD_STRIDE = 8;
-const FIRST_SHARD: Partial<Record<Level, number>> = {
-  [Level.CLUSTER]: -1,
-  [Level.NAMESPACE]: -2,
-  [Level.WORKLOAD]: -3,
-  [Level.CLAIM]: -4,
-};
+const TOTALS_PER_SHARD = 64;
 
 /**
  * One cluster's living components, in memory, so that a steady round writes nothing to the catalogue. It changes
@@ -25,15 +21,35 @@ export class LivingComponents {
   /** By node, then by key. Totals and claims are under null. */
   private readonly byNode = new Map<string | null, Map<string, Entry>>();
 
-  constructor(stored: readonly StoredComponent[]) {
+  private constructor(
+    /** By shard, the slot of its newest frames. */
+    readonly lastSlots: Map<number, Slot>,
+    private highestNodeShard: number,
+  ) {}
+
+  static async load(catalogue: Catalogue, clusterId: number): Promise<LivingComponents> {
+    const stored = await catalogue.living(clusterId);
+    const lastSlots = await catalogue.lastSlots(clusterId, [...new Set(stored.map(({ shard }) => shard))]);
+    const living = new LivingComponents(lastSlots, await catalogue.highestNodeShard(clusterId));
     for (const { clusterId, id, shard, firstSeenAt, lastSeenAt, goneAt, ...subject } of stored) {
-      this.on(subject.node).set(subject.key, { id, shard, subject });
+      const stalledAt = lastSeenAt && {
+        start: lastSeenAt.getTime(),
+        seconds: lastSlots.get(shard)?.seconds ?? 0,
+      };
+      living.on(subject.node).set(subject.key, { id, level: subject.level, shard, subject, stalledAt });
     }
+    return living;
   }
 
   subjectsById(): Map<number, Subject> {
-    const entries = [...this.byNode.values()].flatMap((members) => [...members.values()]);
-    return new Map(entries.map(({ id, subject }) => [id, subject]));
+    const subjects = new Map<number, Subject>();
+    for (const members of this.byNode.values())
+      for (const { id, subject } of members.values()) subjects.set(id, subject);
+    return subjects;
+  }
+
+  nodes(): string[] {
+    return [...this.byNode.keys()].filter((node) => node !== null);
   }
 
   locate({ node, key }: Subject): Location {
@@ -42,102 +58,120 @@ export class LivingComponents {
     return entry;
   }
 
-  /** Records those of the subjects that are new or have changed. */
+  /** Whether these, all of one node, are just what the catalogue has for it. */
+  matches(subjects: readonly Subject[]): boolean {
+    const members = this.byNode.get(subjects[0]?.node ?? null);
+    return (
+      members?.size === subjects.length &&
+      subjects.every((subject) => isCurrent(members.get(subject.key), subject))
+    );
+  }
+
+  /** Records those of the subjects that are new, have changed or are back. */
   async admit(changes: CatalogueChanges, subjects: readonly Subject[]): Promise<void> {
-    const changed = subjects.filter((subject) => {
-      const known = this.byNode.get(subject.node)?.get(subject.key);
-      return !known || differs(subject, known.subject);
-    });
+    const changed = subjects.filter(
+      (subject) => !isCurrent(this.byNode.get(subject.node)?.get(subject.key), subject),
+    );
     if (changed.length === 0) return;
 
-    // Nodes go first, since their ids are the shards of their pods and containers.
-    await this.record(
-      changes,
-      changed.filter(({ level }) => level === Level.NODE),
-      () => null,
-    );
-    const nodeShards = new Map(
-      subjects
-        .filter(({ level }) => level === Level.NODE)
-        .map((node) => [node.node, this.locate(node).shard]),
-    );
+    // Nodes go first: one that is back has its old shard, which its pods must share.
+    const isNode = ({ level }: Subject): boolean => level === Level.NODE;
+    await this.record(changes, changed.filter(isNode), () => ++this.highestNodeShard);
+    const nodeShards = new Map(subjects.filter(isNode).map((node) => [node.node, this.locate(node).shard]));
     const nextTotalsShard = this.totalsShardAllocator();
     await this.record(
       changes,
-      changed.filter(({ level }) => level !== Level.NODE),
-      ({ node, level }) => nodeShards.get(node) ?? nextTotalsShard(level),
+      changed.filter((subject) => !isNode(subject)),
+      (subject) => nodeShards.get(subject.node) ?? nextTotalsShard(subject),
     );
   }
 
-  /** Records the departure of the members of these nodes (null for totals and claims) that do not stay. */
-  async dismiss(
+  /**
+   * Records what has become of the members of these nodes (null for totals and claims) that were not measured:
+   * they have gone, unless they stay. It must come before their shards' last slots move on.
+   */
+  async review(
     changes: CatalogueChanges,
     nodes: Iterable<string | null>,
-    stays: (subject: Subject) => boolean,
+    measured: readonly Subject[],
+    stays: (subject: Subject) => boolean = () => false,
   ): Promise<void> {
-    const ids: number[] = [];
+    const keys = new Set(measured.map(({ key }) => key));
+    const [gone, stalled]: [Sighting[], Sighting[]] = [[], []];
     for (const node of nodes) {
       const members = this.on(node);
-      for (const { id, subject } of members.values()) {
-        if (stays(subject)) continue;
-        ids.push(id);
-        members.delete(subject.key);
+      for (const entry of members.values()) {
+        if (keys.has(entry.subject.key)) continue;
+        const slot = entry.stalledAt ?? this.lastSlots.get(entry.shard) ?? changes.slot;
+        if (!stays(entry.subject)) {
+          gone.push({ id: entry.id, slot });
+          members.delete(entry.subject.key);
+        } else if (!entry.stalledAt) {
+          stalled.push({ id: entry.id, slot });
+          entry.stalledAt = slot;
+        }
       }
       if (members.size === 0) this.byNode.delete(node);
     }
-    await changes.depart(ids);
-  }
-
-  nodes(): string[] {
-    return [...this.byNode.keys()].filter((node) => node !== null);
+    await changes.lastSeen(gone, { gone: true });
+    await changes.lastSeen(stalled, { gone: false });
   }
 
   private async record(
     changes: CatalogueChanges,
     subjects: readonly Subject[],
-    shardOf: (subject: Subject) => number | null,
+    allocate: (subject: Subject) => number,
   ): Promise<void> {
-    const locations = await changes.arrive(subjects.map((subject) => ({ subject, shard: shardOf(subject) })));
+    const locations = await changes.arrive(
+      subjects.map((subject) => ({
+        subject,
+        shard: this.byNode.get(subject.node)?.get(subject.key)?.shard ?? allocate(subject),
+      })),
+    );
     for (const subject of subjects) {
-      const location = locations.get(subject.key);
-      if (location) this.on(subject.node).set(subject.key, { ...location, subject });
+      const { id, level, shard } = locations.get(subject.key) as Location;
+      this.on(subject.node).set(subject.key, { id, level, shard, subject, stalledAt: null });
     }
   }
 
-  /** Hands out places in the first shard of a level that has room. */
-  private totalsShardAllocator(): (level: Level) => number {
+  /** Hands out places in the first shard of the right kind that has room. */
+  private totalsShardAllocator(): (subject: Subject) => number {
     let sizes: Map<number, number> | undefined;
-    return (level) => {
+    return (subject) => {
       if (!sizes) {
         sizes = new Map();
         for (const { shard } of this.on(null).values()) sizes.set(shard, (sizes.get(shard) ?? 0) + 1);
       }
-      let shard = FIRST_SHARD[level];
-      if (shard === undefined) throw new Error(`A ${level} came without its node`);
-      while ((sizes.get(shard) ?? 0) >= TOTALS_PER_SHARD) shard -= SHARD_STRIDE;
-      sizes.set(shard, (sizes.get(shard) ?? 0) + 1);
-      return shard;
+      for (let index = 0; ; index++) {
+        const shard = totalsShard(subject, index);
+        const size = sizes.get(shard) ?? 0;
+        if (size >= TOTALS_PER_SHARD) continue;
+        sizes.set(shard, size + 1);
+        return shard;
+      }
     };
   }
 
   private on(node: string | null): Map<string, Entry> {
     let members = this.byNode.get(node);
-    if (!members) {
-      members = new Map();
-      this.byNode.set(node, members);
-    }
+    if (!members) this.byNode.set(node, (members = new Map<string, Entry>()));
     return members;
   }
 }
 
-/** What is unknown now is no change. */
-function differs(now: Subject, known: Subject): boolean {
-  return (
-    now.name !== known.name ||
-    now.hostNetwork !== known.hostNetwork ||
-    (now.workload !== null && (now.workload !== known.workload || now.workloadKind !== known.workloadKind)) ||
-    (now.labels !== null && !sameLabels(now.labels, known.labels ?? {}))
-  );
+/** Whether the entry says all that the subject does; what is unknown now is no change. If so, it adopts the subject. */
+function isCurrent(entry: Entry | undefined, now: Subject): boolean {
+  if (!entry || entry.stalledAt) return false;
+  const known = entry.subject;
+  if (known === now) return true;
+  const same =
+    now.name === known.name &&
+    now.hostNetwork === known.hostNetwork &&
+    (now.workload === null || (now.workload === known.workload && now.workloadKind === known.workloadKind)) &&
+    (now.labels === null || sameLabels(now.labels, known.labels ?? {}));
+  // Sharing processing's object makes the next comparison instant, and frees the copy.
+  if (same && now.labels !== null) entry.subject = now;
+  return same;
 }
 
 function sameLabels(a: Labels, b: Labels): boolean {

@@ -16,8 +16,14 @@ export class ByteWriter {
 
   unsigned(value: number): void {
     this.reserve(8);
-    for (; value >= 0x80; value = Math.floor(value / 0x80)) this.buffer[this.end++] = (value % 0x80) | 0x80;
-    this.buffer[this.end++] = value;
+    const { buffer } = this;
+    let { end } = this;
+    // A bit operator keeps the low bits of a number of any size, so only the shift needs arithmetic.
+    for (; value > 0x7fffffff; value = Math.floor(value / 0x80)) buffer[end++] = value | 0x80;
+    let small = value | 0;
+    for (; small >= 0x80; small >>= 7) buffer[end++] = small | 0x80;
+    buffer[end++] = small;
+    this.end = end;
   }
 
   /** Zigzag: 0, -1, 1, -2 become 0, 1, 2, 3. */
@@ -65,18 +71,23 @@ export class ByteReader {
   }
 
   unsigned(): number {
+    const { buffer } = this;
+    const end = Math.min(this.end, this.position + 8);
     let value = 0;
-    for (let weight = 1; weight <= 2 ** 49; weight *= 0x80) {
-      const byte = this.buffer[this.advance(1)] ?? 0;
+    for (let position = this.position, weight = 1; position < end; weight *= 0x80) {
+      const byte = buffer[position++] ?? 0;
       value += (byte & 0x7f) * weight;
-      if (byte < 0x80) return value;
+      if (byte < 0x80) {
+        this.position = position;
+        return value;
+      }
     }
-    throw new DamagedDataError('a number is too long');
+    throw new DamagedDataError('a number does not end');
   }
 
   signed(): number {
     const value = this.unsigned();
-    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+    return (value & 1) === 0 ? value / 2 : -(value + 1) / 2;
   }
 
   double(): number {
@@ -89,9 +100,9 @@ export class ByteReader {
     return new ByteReader(this.buffer, start, this.position);
   }
 
+  /** All that is left, which stays unread. */
   text(): string {
-    const start = this.advance(this.unsigned());
-    return this.buffer.toString('utf8', start, this.position);
+    return this.done ? '' : this.buffer.toString('utf8', this.position, this.end);
   }
 
   private advance(bytes: number): number {

@@ -1,4 +1,5 @@
 // One column of whole numbers, in which NaN stands for null. docs/storage.md has the format.
+// Every stored value passes through these loops, so they allocate nothing for each.
 import { DamagedDataError, type ByteReader, type ByteWriter } from './bytes.js';
 
 const CONSTANT = 0;
@@ -8,55 +9,79 @@ const DOUBLES = 2;
 /** Below this, the zigzag of any difference is still exact in a double. */
 const DELTA_LIMIT = 2 ** 51;
 
+export type Column = ArrayLike<number>;
+
+/** A column's values without its nulls; reused. */
+let present = new Float64Array(1024);
+
 function greatestCommonDivisor(a: number, b: number): number {
-  while (b !== 0) [a, b] = [b, a % b];
+  while (b !== 0) {
+    const remainder = a % b;
+    a = b;
+    b = remainder;
+  }
   return Math.abs(a);
 }
 
 /** Writes nothing for a column that is all null. */
-export function writeColumn(out: ByteWriter, column: readonly number[]): void {
-  const present = column.filter((value) => !Number.isNaN(value));
-  const [first] = present;
-  if (first === undefined) return;
-  writePresence(out, column);
+export function writeColumn(out: ByteWriter, column: Column): void {
+  if (present.length < column.length) present = new Float64Array(column.length);
+  const values = present;
+  let count = 0;
+  let largest = 0;
+  for (let row = 0; row < column.length; row++) {
+    const value = column[row] ?? NaN;
+    if (Number.isNaN(value)) continue;
+    values[count++] = value;
+    largest = Math.max(largest, Math.abs(value));
+  }
+  if (count === 0) return;
+  if (count === column.length) out.unsigned(count);
+  else writePresence(out, column);
 
-  if (present.some((value) => Math.abs(value) >= DELTA_LIMIT)) {
+  if (largest >= DELTA_LIMIT) {
     out.unsigned(DOUBLES);
-    for (const value of present) out.double(value);
+    for (let index = 0; index < count; index++) out.double(values[index] ?? 0);
     return;
   }
-  const divisor = present.reduce((common, value) => greatestCommonDivisor(common, value - first), 0);
+  let divisor = 0;
+  for (let index = 1; index < count && divisor !== 1; index++) {
+    const delta = (values[index] ?? 0) - (values[index - 1] ?? 0);
+    // Division is many times quicker than a remainder of doubles, and exact at these sizes.
+    if (delta !== 0 && !Number.isInteger(delta / divisor)) divisor = greatestCommonDivisor(delta, divisor);
+  }
   out.unsigned(divisor === 0 ? CONSTANT : DELTAS);
-  out.signed(first);
-  if (divisor !== 0) writeDeltas(out, present, divisor);
+  out.signed(values[0] ?? 0);
+  if (divisor !== 0) writeDeltas(out, values, count, divisor);
 }
 
 /** The lengths of alternate runs, of values and of nulls. */
-function writePresence(out: ByteWriter, column: readonly number[]): void {
+function writePresence(out: ByteWriter, column: Column): void {
   let inNulls = false;
-  let run = 0;
-  for (const value of column) {
-    if (Number.isNaN(value) !== inNulls) {
-      out.unsigned(run);
-      inNulls = !inNulls;
-      run = 0;
-    }
-    run++;
+  let runStart = 0;
+  for (let row = 0; row < column.length; row++) {
+    if (Number.isNaN(column[row] ?? NaN) === inNulls) continue;
+    out.unsigned(row - runStart);
+    inNulls = !inNulls;
+    runStart = row;
   }
-  out.unsigned(run);
+  out.unsigned(column.length - runStart);
 }
 
-function writeDeltas(out: ByteWriter, values: readonly number[], divisor: number): void {
+function writeDeltas(out: ByteWriter, values: Float64Array, count: number, divisor: number): void {
   out.unsigned(divisor);
-  for (let index = 1; index < values.length; index++) {
+  for (let index = 1; index < count; index++) {
     const delta = (values[index] ?? 0) - (values[index - 1] ?? 0);
     out.signed(delta / divisor);
     if (delta !== 0) continue;
     const runStart = index;
-    while (values[index + 1] === values[index]) index++;
+    while (index + 1 < count && values[index + 1] === values[index]) index++;
     out.unsigned(index - runStart);
   }
 }
+
+/** A new array of nulls. V8 keeps its numbers unboxed, and makes it far sooner than a typed array. */
+export const nulls = (length: number): number[] => new Array<number>(length).fill(NaN);
 
 export function readColumn(input: ByteReader, rowCount: number): number[] {
   const runs: number[] = [];
@@ -67,34 +92,28 @@ export function readColumn(input: ByteReader, rowCount: number): number[] {
     if (covered > rowCount) throw new DamagedDataError('a column is longer than its table');
   }
 
-  const next = valueReader(input);
-  const column: number[] = [];
-  for (const [index, run] of runs.entries()) {
-    for (let left = run; left > 0; left--) column.push(index % 2 === 0 ? next() : NaN);
+  const encoding = input.unsigned();
+  if (encoding > DOUBLES) throw new DamagedDataError('a column has an unknown encoding');
+  let value = encoding === DOUBLES ? 0 : input.signed();
+  const divisor = encoding === DELTAS ? input.unsigned() : 0;
+  let repeats = encoding === CONSTANT ? rowCount : encoding === DELTAS ? 1 : 0;
+
+  const column = nulls(rowCount);
+  for (let run = 0, row = 0; run < runs.length; run += 2) {
+    for (const end = row + (runs[run] ?? 0); row < end; row++) {
+      if (repeats > 0) {
+        repeats--;
+      } else if (encoding === DOUBLES) {
+        value = input.double();
+      } else {
+        const delta = input.signed();
+        if (delta === 0) repeats = input.unsigned();
+        value += delta * divisor;
+      }
+      column[row] = value;
+    }
+    row += runs[run + 1] ?? 0;
   }
   if (!input.done) throw new DamagedDataError('a column has bytes left over');
   return column;
-}
-
-function valueReader(input: ByteReader): () => number {
-  const encoding = input.unsigned();
-  if (encoding === DOUBLES) return () => input.double();
-  if (encoding !== CONSTANT && encoding !== DELTAS)
-    throw new DamagedDataError('a column has an unknown encoding');
-
-  let value = input.signed();
-  if (encoding === CONSTANT) return () => value;
-
-  const divisor = input.unsigned();
-  let repeats = 1;
-  return () => {
-    if (repeats > 0) {
-      repeats--;
-      return value;
-    }
-    const delta = input.signed();
-    if (delta === 0) repeats = input.unsigned();
-    value += delta * divisor;
-    return value;
-  };
 }

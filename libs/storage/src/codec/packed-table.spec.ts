@@ -5,7 +5,7 @@ import { DamagedDataError } from './bytes.js';
 import { PackedTable, packTable } from './packed-table.js';
 
 const SEEDED = { seed: 20260302, numRuns: 500 };
-const pack = (column) => packTable({ rowCount: column.length, devices: [], columns: [[16, column]] });
+const pack = (column) => packTable({ rowCount: column.length, columns: [[16, column]] });
 const read = (table, id) => Array.from({ length: table.rowCount }, (_, row) => table.column(id)[row] ?? NaN);
 
 const edge = fc.constantFrom(
@@ -35,19 +35,22 @@ const column = (rowCount) =>
 const table = fc.nat(40).chain((rowCount) =>
   fc.record({
     rowCount: fc.constant(rowCount),
-    devices: fc.array(fc.string({ unit: 'grapheme' }), { maxLength: 4 }),
-    columns: fc.uniqueArray(fc.tuple(fc.nat(300), column(rowCount)), {
-      selector: ([id]) => id,
-      maxLength: 5,
-    }),
+    names: fc.array(fc.string({ unit: 'grapheme' }), { maxLength: 4 }),
+    columns: fc
+      .uniqueArray(fc.tuple(fc.nat(300), column(rowCount)), {
+        selector: ([id]) => id,
+        maxLength: 5,
+      })
+      .map((columns) => columns.toSorted(([a], [b]) => a - b)),
   }),
 );
 
 test('any table comes back as it was packed', () => {
   fc.assert(
-    fc.property(table, (contents) => {
-      const decoded = new PackedTable(packTable(contents));
-      expect([decoded.rowCount, decoded.devices]).toEqual([contents.rowCount, [...contents.devices]]);
+    fc.property(table, fc.boolean(), (contents, deflate) => {
+      const decoded = new PackedTable(packTable(contents, { deflate }));
+      expect(decoded.rowCount).toBe(contents.rowCount);
+      for (const [index, name] of contents.names.entries()) expect(decoded.name(index)).toBe(name);
       for (const [id, values] of contents.columns) expect(read(decoded, id)).toEqual([...values]);
     }),
     SEEDED,
@@ -57,7 +60,7 @@ test('any table comes back as it was packed', () => {
 test('the bytes are those that docs/storage.md describes', () => {
   const blob = packTable({
     rowCount: 6,
-    devices: ['fs'],
+    names: ['fs'],
     columns: [
       [16, [10, 14, NaN, 14, 14, 6]],
       [17, Array(6).fill(-1)],
@@ -66,16 +69,24 @@ test('the bytes are those that docs/storage.md describes', () => {
   expect([...blob.subarray(5)]).toEqual([
     ...[6, 1, 2, 0x66, 0x73],
     ...[16, 10, 2, 1, 3, 1, 20, 4, 2, 0, 1, 3],
-    ...[17, 3, 6, 0, 1],
+    ...[0, 3, 6, 0, 1],
   ]);
   expect([blob[0], blob.readUInt32LE(1)]).toEqual([1, crc32(blob.subarray(5))]);
 });
 
 test('nulls cost nothing, and constants and repeats next to nothing', () => {
-  const empty = packTable({ rowCount: 1000, devices: [], columns: [] }).length;
+  const empty = packTable({ rowCount: 1000, columns: [] }).length;
   expect(pack(Array(1000).fill(NaN))).toHaveLength(empty);
   expect(pack(Array(1000).fill(2 ** 40)).length - empty).toBeLessThan(12);
   expect(pack([...Array(999).fill(7), 8]).length - empty).toBeLessThan(12);
+});
+
+test('deflate removes what columns repeat of each other', () => {
+  const column = Array.from({ length: 60 }, (_, row) => row ** 5);
+  const contents = { rowCount: 60, columns: Array.from({ length: 100 }, (_, id) => [id, column]) };
+  const blob = packTable(contents, { deflate: true });
+  expect(blob.length).toBeLessThan(packTable(contents).length / 20);
+  expect(read(new PackedTable(blob), 99)).toEqual(column);
 });
 
 test('a column that is absent is null', () => {

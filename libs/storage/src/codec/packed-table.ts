@@ -1,69 +1,99 @@
-// Numbered columns and a list of device names, in one blob. docs/storage.md has the format.
-import { crc32 } from 'node:zlib';
+// Numbered columns and a list of names, in one blob. docs/storage.md has the format.
+import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { ByteReader, ByteWriter, DamagedDataError } from './bytes.js';
-import { readColumn, writeColumn } from './column.js';
+import { readColumn, writeColumn, type Column } from './column.js';
 
-const VERSION = 1;
-/** The version and the checksum. */
+/** The first byte: the format's version, and whether the body is deflated. */
+const PLAIN = 1;
+const DEFLATED = 2;
+/** That byte and the checksum. */
 const HEADER_BYTES = 5;
-/** Far above any real table; bounds what a few bytes can make a reader allocate. */
+/** Far above any real table; they bound what a few bytes can make a reader allocate. */
 const MAX_ROWS = 2 ** 22;
+const MAX_INFLATED_BYTES = 2 ** 28;
+/** Inflating costs each read some 30 µs, which a smaller saving is not worth. */
+const LEAST_BYTES_SAVED = 128;
+
+const body = new ByteWriter();
+const scratch = new ByteWriter();
 
 export interface TableContents {
   rowCount: number;
-  devices: readonly string[];
-  /** By column id, `rowCount` whole numbers each; NaN is null. */
-  columns: Iterable<readonly [number, readonly number[]]>;
+  names?: readonly string[];
+  /** In order of id, `rowCount` whole numbers each; NaN is null. Each is used up before the next is asked for. */
+  columns: Iterable<readonly [id: number, column: Column]>;
 }
 
-export function packTable({ rowCount, devices, columns }: TableContents): Buffer {
+export function packTable(
+  { rowCount, names = [], columns }: TableContents,
+  { deflate = false } = {},
+): Buffer {
   if (rowCount > MAX_ROWS) throw new RangeError(`A table may have at most ${MAX_ROWS} rows`);
-  const out = new ByteWriter();
-  out.unsigned(rowCount);
-  out.unsigned(devices.length);
-  for (const device of devices) out.section(Buffer.from(device));
+  body.take();
+  body.unsigned(rowCount);
+  body.unsigned(names.length);
+  for (const name of names) body.section(Buffer.from(name));
 
-  const scratch = new ByteWriter();
+  let previousId = -1;
   for (const [id, column] of columns) {
+    if (id <= previousId) throw new RangeError('Columns must come in order of id');
     writeColumn(scratch, column);
     if (scratch.length === 0) continue;
-    out.unsigned(id);
-    out.section(scratch.take());
+    body.unsigned(id - previousId - 1);
+    body.section(scratch.take());
+    previousId = id;
   }
 
-  const body = out.take();
-  const header = Buffer.alloc(HEADER_BYTES, VERSION);
-  header.writeUInt32LE(crc32(body), 1);
-  return Buffer.concat([header, body]);
+  const plain = body.take();
+  const deflated = deflate && plain.length > LEAST_BYTES_SAVED ? deflateRawSync(plain, { level: 4 }) : plain;
+  const stored = plain.length - deflated.length >= LEAST_BYTES_SAVED ? deflated : plain;
+  const blob = Buffer.allocUnsafe(HEADER_BYTES + stored.length);
+  blob[0] = stored === plain ? PLAIN : DEFLATED;
+  blob.writeUInt32LE(crc32(stored), 1);
+  blob.set(stored, HEADER_BYTES);
+  return blob;
 }
 
-/** Decodes a column only when it is asked for. */
+function bodyOf(blob: Buffer): Buffer {
+  if (blob.length < HEADER_BYTES) throw new DamagedDataError('it ends too early');
+  const stored = blob.subarray(HEADER_BYTES);
+  if (blob.readUInt32LE(1) !== crc32(stored)) throw new DamagedDataError('its checksum does not match');
+  if (blob[0] === PLAIN) return stored;
+  if (blob[0] !== DEFLATED) throw new DamagedDataError(`its format, ${blob[0] ?? 0}, is unknown`);
+  try {
+    return inflateRawSync(stored, { maxOutputLength: MAX_INFLATED_BYTES });
+  } catch {
+    throw new DamagedDataError('it cannot be inflated');
+  }
+}
+
+const NO_COLUMN: readonly number[] = [];
+
+/** Decodes a column or a name only when it is asked for. */
 export class PackedTable {
   readonly rowCount: number;
-  readonly devices: string[] = [];
-  private readonly columns = new Map<number, ByteReader | readonly number[]>();
+  private readonly names: (ByteReader | string)[] = [];
+  private readonly columns: (ByteReader | readonly number[] | undefined)[] = [];
 
   constructor(blob: Buffer) {
-    if (blob.length < HEADER_BYTES) throw new DamagedDataError('it ends too early');
-    if (blob[0] !== VERSION)
-      throw new DamagedDataError(`its format version is ${blob[0] ?? 0}, not ${VERSION}`);
-    if (blob.readUInt32LE(1) !== crc32(blob.subarray(HEADER_BYTES))) {
-      throw new DamagedDataError('its checksum does not match');
-    }
-
-    const input = new ByteReader(blob, HEADER_BYTES);
+    const input = new ByteReader(bodyOf(blob));
     this.rowCount = input.unsigned();
     if (this.rowCount > MAX_ROWS) throw new DamagedDataError('it has too many rows');
-    for (let left = input.unsigned(); left > 0; left--) this.devices.push(input.text());
-    while (!input.done) this.columns.set(input.unsigned(), input.section());
+    for (let left = input.unsigned(); left > 0; left--) this.names.push(input.section());
+    for (let id = -1; !input.done;) {
+      id += input.unsigned() + 1;
+      this.columns[id] = input.section();
+    }
+  }
+
+  name(index: number): string {
+    const entry = this.names[index] ?? '';
+    return typeof entry === 'string' ? entry : (this.names[index] = entry.text());
   }
 
   /** NaN is null. A column that the table lacks is empty, so every index of it gives undefined. */
   column(id: number): readonly number[] {
-    const entry = this.columns.get(id) ?? [];
-    if (!(entry instanceof ByteReader)) return entry;
-    const column = readColumn(entry, this.rowCount);
-    this.columns.set(id, column);
-    return column;
+    const entry = this.columns[id] ?? NO_COLUMN;
+    return entry instanceof ByteReader ? (this.columns[id] = readColumn(entry, this.rowCount)) : entry;
   }
 }

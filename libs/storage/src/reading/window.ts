@@ -8,3 +8,8 @@ export interface Window extends Span {
 }
 
 export const stepCount = ({ start, end, stepMs }: Window): number => (end - start) / stepMs;
+
+export const visibleSpan = ({ start, end, horizon }: Window): Span => ({
+  start,
+  end: Math.min(end, horizon),
+});

@@ -1,18 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { IsNull, LessThan, LessThanOrEqual, MoreThan, type EntityManager, type Repository } from 'typeorm';
+import { IsNull, LessThanOrEqual, MoreThan, type EntityManager, type Repository } from 'typeorm';
+import { DAY_MS, HOUR_MS } from '#config';
 import { Round, type Problem } from './round.entity.js';
-import { endOf, floorTo, HOUR_MS, type Slot, type Span } from './slot.js';
+import { endOf, floorTo, type Slot, type Span } from './slot.js';
 
 export interface Claim {
   startedAt: number;
   nodesExpected: number;
   /** Whether a finished round of the same slot gives way if it collected nothing. */
   retry: boolean;
-}
-
-export interface NewestRound extends Slot {
-  finished: boolean;
 }
 
 export interface RoundOutcome {
@@ -28,7 +25,9 @@ export interface LastRound {
   lastSuccessAt: Date | null;
 }
 
-const SLOT_END = `slot + seconds * interval '1 second'`;
+/** SQL for a round's seconds, weighted by the share of nodes that it collected. */
+export const COVERED_SECONDS = `seconds * CASE WHEN nodes_expected > 0 THEN nodes_collected::float8 / nodes_expected
+  ELSE (problems = '[]')::integer END`;
 
 export const slotOf = ({ slot, seconds }: Round): Slot => ({ start: slot.getTime(), seconds });
 
@@ -37,20 +36,41 @@ export class Rounds {
   constructor(@InjectRepository(Round) private readonly rounds: Repository<Round>) {}
 
   /**
-   * Takes a slot, unless a stored round overlaps it: after a restart, a change of interval or a clock set back, no
-   * moment is counted twice.
+   * Takes a slot, unless its hour is closed or a stored round overlaps it: after a restart, a change of interval or
+   * a clock set back, no moment is counted twice.
    */
-  async claim(clusterId: number, slot: Slot, { startedAt, nodesExpected, retry }: Claim): Promise<boolean> {
-    // Intervals divide an hour, so only rounds of the same hour can overlap.
-    const claimed = await this.rounds.query<unknown[]>(
-      `INSERT INTO round (cluster_id, slot, seconds, started_at, nodes_expected, nodes_collected, problems, warnings)
-       SELECT $1, $2, $3, $4, $5, 0, '[]', '{}'
-       WHERE NOT EXISTS (
-         SELECT FROM round WHERE cluster_id = $1 AND slot >= $6 AND slot < $7 AND slot <> $2 AND ${SLOT_END} > $2)
-       ON CONFLICT (cluster_id, slot) DO UPDATE
-         SET seconds = $3, started_at = $4, finished_at = NULL, nodes_expected = $5, problems = '[]'
-         WHERE $8 AND round.finished_at IS NOT NULL AND round.nodes_collected = 0
-       RETURNING slot`,
+  async claim(
+    transaction: EntityManager,
+    clusterId: number,
+    slot: Slot,
+    { startedAt, nodesExpected, retry }: Claim,
+  ): Promise<boolean> {
+    // The hour's row stays locked until the commit, so it cannot be closed in between. Intervals divide an hour, so
+    // only rounds of the same hour can overlap.
+    const claimed = await transaction.query<unknown[]>(
+      `WITH open_hour AS (
+         INSERT INTO hour (cluster_id, start, state, has_frames, covered_seconds)
+         SELECT $1, $6, 'open', true, 0
+         WHERE NOT EXISTS (SELECT FROM day WHERE cluster_id = $1 AND start = $9 AND NOT has_samples)
+         ON CONFLICT (cluster_id, start) DO UPDATE SET state = 'open' WHERE hour.state = 'open'
+         RETURNING start
+       ), claimed AS (
+         INSERT INTO round (cluster_id, slot, seconds, started_at, nodes_expected, nodes_collected, problems, warnings)
+         SELECT $1, $2, $3, $4, $5, 0, '[]', '{}' FROM open_hour
+         WHERE NOT EXISTS (
+           SELECT FROM round WHERE cluster_id = $1 AND slot >= $6 AND slot < $7 AND slot <> $2
+             AND slot + seconds * interval '1 second' > $2)
+         ON CONFLICT (cluster_id, slot) DO UPDATE
+           SET seconds = $3, started_at = $4, finished_at = NULL, nodes_expected = $5, problems = '[]'
+           WHERE $8 AND round.finished_at IS NOT NULL AND round.nodes_collected = 0
+         RETURNING seconds
+       ), open_day AS (
+         INSERT INTO day (cluster_id, start, intervals, holds_data, rolled_up, has_samples)
+         SELECT $1, $9, ARRAY[seconds], false, false, true FROM claimed
+         ON CONFLICT (cluster_id, start) DO UPDATE SET rolled_up = false, intervals = array_remove(day.intervals, $3) || $3
+           WHERE day.rolled_up OR $3 <> ALL (day.intervals)
+       )
+       SELECT FROM claimed`,
       [
         clusterId,
         new Date(slot.start),
@@ -60,6 +80,7 @@ export class Rounds {
         new Date(floorTo(slot.start, HOUR_MS)),
         new Date(endOf(slot)),
         retry,
+        new Date(floorTo(slot.start, DAY_MS)),
       ],
     );
     return claimed.length > 0;
@@ -80,8 +101,12 @@ export class Rounds {
     return affected === 1;
   }
 
-  unfinished(clusterId: number): Promise<Round[]> {
-    return this.rounds.find({ where: { clusterId, finishedAt: IsNull() }, order: { slot: 'ASC' } });
+  /** Of one cluster, or of all. */
+  unfinished(clusterId?: number): Promise<Round[]> {
+    return this.rounds.find({
+      where: { ...(clusterId !== undefined && { clusterId }), finishedAt: IsNull() },
+      order: { slot: 'ASC' },
+    });
   }
 
   /** The span of the newest `count` rounds that collected anything, or null if none has. */
@@ -109,46 +134,5 @@ export class Rounds {
       [clusterIds, new Date(now)],
     );
     return new Map(rows.map(({ lastSuccessAt, ...round }) => [round.clusterId, { round, lastSuccessAt }]));
-  }
-
-  /** The lengths in seconds of the rounds that overlap the span, and the newest of those rounds. */
-  async survey(clusterId: number, span: Span): Promise<{ intervals: number[]; newest: NewestRound | null }> {
-    const rows = await this.rounds.query<{ seconds: number; slot: Date; finished: Date | null }[]>(
-      `SELECT seconds, max(slot) AS slot, max(slot) FILTER (WHERE finished_at IS NOT NULL) AS finished
-       FROM round WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 AND ${SLOT_END} > $4
-       GROUP BY seconds ORDER BY 2 DESC`,
-      [clusterId, new Date(floorTo(span.start, HOUR_MS)), new Date(span.end), new Date(span.start)],
-    );
-    const [first] = rows;
-    const start = first?.slot.getTime() ?? 0;
-    return {
-      intervals: rows.map(({ seconds }) => seconds),
-      newest: first ? { start, seconds: first.seconds, finished: first.finished?.getTime() === start } : null,
-    };
-  }
-
-  /** By index of step, the seconds of finished rounds, each weighted by the share of nodes that it collected. */
-  async coveredSeconds(clusterId: number, span: Span, stepMs: number): Promise<Map<number, number>> {
-    const rows = await this.rounds.query<{ step: number; covered: number }[]>(
-      `SELECT floor(extract(epoch FROM slot - $2) / $4)::integer AS step,
-              sum(seconds * CASE WHEN nodes_expected > 0 THEN nodes_collected::float8 / nodes_expected
-                                 ELSE (problems = '[]')::integer END) AS covered
-       FROM round WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 AND finished_at IS NOT NULL
-       GROUP BY 1`,
-      [clusterId, new Date(span.start), new Date(span.end), stepMs / 1000],
-    );
-    return new Map(rows.map(({ step, covered }) => [step, covered]));
-  }
-
-  /** The oldest hour in which the cluster has a round. */
-  async oldestHour(clusterId: number): Promise<Span | null> {
-    const oldest = await this.rounds.findOne({ where: { clusterId }, order: { slot: 'ASC' } });
-    if (!oldest) return null;
-    const start = floorTo(oldest.slot.getTime(), HOUR_MS);
-    return { start, end: start + HOUR_MS };
-  }
-
-  async removeBefore(clusterId: number, time: number): Promise<void> {
-    await this.rounds.delete({ clusterId, slot: LessThan(new Date(time)) });
   }
 }

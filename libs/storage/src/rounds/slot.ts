@@ -11,8 +11,6 @@ export interface Span {
   end: number;
 }
 
-export const HOUR_MS = 3_600_000;
-
 export const floorTo = (time: number, unit: number): number => Math.floor(time / unit) * unit;
 export const ceilTo = (time: number, unit: number): number => Math.ceil(time / unit) * unit;
 
@@ -22,3 +20,9 @@ export const slotAt = (time: number, intervalMs: number): Slot => ({
 });
 
 export const endOf = ({ start, seconds }: Slot): number => start + seconds * 1000;
+
+/** The stretch of the given length, aligned to the epoch, that holds a time. */
+export const spanAt = (time: number, lengthMs: number): Span => ({
+  start: floorTo(time, lengthMs),
+  end: floorTo(time, lengthMs) + lengthMs,
+});

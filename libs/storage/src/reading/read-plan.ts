@@ -1,0 +1,66 @@
+// Decides from which stored form each part of a span is read: the coarsest that gives the same answer.
+import { DAY_MS, HOUR_MS } from '#config';
+import type { Survey } from '../rounds/calendar.js';
+import { ceilTo, floorTo, type Span } from '../rounds/slot.js';
+
+/** `digests` are frames too, of the summary shards; a round has them once it has finished. */
+export type Form = 'days' | 'hours' | 'blocks' | 'frames' | 'digests';
+
+export interface Piece extends Span {
+  form: Form;
+}
+
+/** What will do for a reader, beyond samples. */
+export interface Latitude {
+  hours?: boolean;
+  days?: boolean;
+  digests?: boolean;
+}
+
+/** Oldest first, leaving out what holds nothing. */
+export function planRead(survey: Survey, span: Span, latitude: Latitude = {}): Piece[] {
+  const pieces: Piece[] = [];
+  const add = (form: Form, start: number, end: number): void => {
+    const last = pieces.at(-1);
+    if (start >= end) return;
+    if (last?.form === form && last.end === start) last.end = end;
+    else pieces.push({ form, start, end });
+  };
+
+  const addFrames = (start: number, end: number): void => {
+    const { newestRound } = survey;
+    const unfinished = newestRound?.finished === false ? newestRound.start : Infinity;
+    const digested = latitude.digests ? Math.max(start, Math.min(end, unfinished)) : start;
+    add('digests', start, digested);
+    add('frames', digested, end);
+  };
+
+  const addSealed = (start: number, end: number, hasSamples: boolean): void => {
+    const [first, last] = [ceilTo(start, HOUR_MS), floorTo(end, HOUR_MS)];
+    const rolledUp = latitude.hours && first < last;
+    if (hasSamples) add('blocks', start, rolledUp ? first : end);
+    if (!rolledUp) return;
+    add('hours', first, last);
+    if (hasSamples) add('blocks', last, end);
+  };
+
+  for (const day of survey.days) {
+    const [start, end] = [Math.max(day.start, span.start), Math.min(day.start + DAY_MS, span.end)];
+    if (latitude.days && day.rolledUp && end - start === DAY_MS) {
+      add('days', start, end);
+      continue;
+    }
+    let reached = start;
+    for (const hour of survey.hoursWithFrames) {
+      const [from, to] = [Math.max(hour.start, start), Math.min(hour.start + HOUR_MS, end)];
+      // Of a sealed hour, only a part of its digests is quicker to read than its rollup or blocks.
+      if (from >= to || (hour.sealed && (!latitude.digests || (latitude.hours && to - from === HOUR_MS))))
+        continue;
+      addSealed(reached, from, day.hasSamples);
+      addFrames(from, to);
+      reached = to;
+    }
+    addSealed(reached, end, day.hasSamples);
+  }
+  return pieces;
+}

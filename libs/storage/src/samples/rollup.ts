@@ -1,0 +1,105 @@
+// A rollup summarises one shard over an hour or a day: a part for each field, which has a row for each component.
+import { WHOLE, type Resource, type SeriesField } from '#processing';
+import { DamagedDataError } from '../codec/bytes.js';
+import { packTable } from '../codec/packed-table.js';
+import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import { COLUMN, fieldCells, type Samples } from './samples.js';
+import { Statistics, type Summary } from './statistics.js';
+
+/** The part that lists the components. */
+export const ROLLUP_INDEX = [COLUMN.component];
+/** A field's columns, in order of id. */
+const SUMMARY_COLUMNS = ['seconds', 'sum', 'min', 'max', 'latest', 'latestAt'] as const;
+
+export class Rollup {
+  readonly components: readonly number[];
+
+  constructor(
+    /** Milliseconds since the epoch. */
+    readonly start: number,
+    private readonly parts: Parts,
+  ) {
+    const index = parts(COLUMN.component);
+    if (!index) throw new DamagedDataError('a rollup has no index');
+    this.components = index.column(COLUMN.component);
+  }
+
+  /** A field's summary by row, or undefined where it was not measured. */
+  summaries({ id }: SeriesField): (row: number) => Summary | undefined {
+    const part = this.parts(id);
+    const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = []] = SUMMARY_COLUMNS.map(
+      (_, column) => part?.column(column),
+    );
+    return (row) =>
+      seconds[row]
+        ? {
+            seconds: seconds[row],
+            sum: sum[row] ?? 0,
+            min: min[row] ?? 0,
+            max: max[row] ?? 0,
+            latest: latest[row] ?? 0,
+            latestAt: latestAt[row] ?? 0,
+          }
+        : undefined;
+  }
+}
+
+/** Makes an hour's rollup from its samples, or a day's from its hours'. */
+export class RollupBuilder {
+  /** By component, in the order of the fields. */
+  private readonly statistics = new Map<number, Statistics[]>();
+
+  constructor(
+    private readonly resource: Resource,
+    private readonly fields: readonly SeriesField[],
+  ) {}
+
+  addSamples(samples: Samples): void {
+    const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
+    for (const [series, component] of samples.components.entries()) {
+      if (samples.device(series) !== WHOLE) continue;
+      const statistics = this.of(component);
+      for (const [round, { start, seconds }] of samples.rounds.entries()) {
+        for (let field = 0; field < statistics.length; field++) {
+          const value = cellsByField[field]?.(series, round) ?? NaN;
+          if (!Number.isNaN(value)) statistics[field]?.add(start, seconds, value);
+        }
+      }
+    }
+  }
+
+  addRollup(rollup: Rollup): void {
+    const summariesByField = this.fields.map((field) => rollup.summaries(field));
+    for (const [row, component] of rollup.components.entries()) {
+      for (const [field, statistics] of this.of(component).entries()) {
+        const summary = summariesByField[field]?.(row);
+        if (summary) statistics.merge(summary);
+      }
+    }
+  }
+
+  pack(): JoinedParts {
+    const rows = [...this.statistics].sort(([a], [b]) => a - b);
+    const rowCount = rows.length;
+    const parts = new Map([
+      [COLUMN.component, packTable({ rowCount, columns: [[COLUMN.component, rows.map(([id]) => id)]] })],
+    ]);
+    for (const [index, { id }] of this.fields.entries()) {
+      const measured = rows.map(([, statistics]) =>
+        statistics[index]?.seconds ? statistics[index] : undefined,
+      );
+      if (!measured.some(Boolean)) continue;
+      const columns = SUMMARY_COLUMNS.map(
+        (name, column) => [column, measured.map((summary) => summary?.[name] ?? NaN)] as const,
+      );
+      parts.set(id, packTable({ rowCount, columns }));
+    }
+    return joinParts(parts);
+  }
+
+  private of(component: number): Statistics[] {
+    let statistics = this.statistics.get(component);
+    if (!statistics) this.statistics.set(component, (statistics = this.fields.map(() => new Statistics())));
+    return statistics;
+  }
+}

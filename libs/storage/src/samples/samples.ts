@@ -1,0 +1,72 @@
+import type { Resource, Row, SeriesField, Values } from '#processing';
+import type { Slot } from '../rounds/slot.js';
+
+/** The columns that every resource has; its own begin at 16. Stored, so the ids must not change. */
+export const COLUMN = { component: 0, device: 1, round: 2, flags: 5, time: 6, startTime: 7 };
+
+export interface RoundStamp extends Slot {
+  /** Milliseconds since the epoch, on our clock. */
+  collectedAt: number;
+}
+
+/** The stored number for a series and a round, both by index. NaN is unknown. */
+export type Cells = (series: number, round: number) => number;
+
+/** One resource of one shard, over some rounds: a frame or a block. A series is a component and a device. */
+export interface Samples {
+  /** Oldest first. */
+  readonly rounds: readonly RoundStamp[];
+  /** By series. */
+  readonly components: readonly number[];
+  device(series: number): string;
+  /** Flags are unknown where the series had no row. */
+  cells(column: number): Cells;
+}
+
+/** Every column that a series can have, in order of id. */
+export const columnsOf = ({ stored }: Resource): number[] =>
+  [COLUMN.flags, COLUMN.time, COLUMN.startTime, ...stored.map(({ id }) => id)].sort((a, b) => a - b);
+
+/** A field's values as whole numbers, times its scale. Whole numbers add up alike in any order. */
+export function fieldCells(resource: Resource, field: SeriesField, samples: Samples): Cells {
+  if (field.kind !== 'ratio') return samples.cells(field.id);
+  const [of, to] = [resource.storedField(field.of), resource.storedField(field.to)];
+  const [dividends, divisors] = [samples.cells(of.id), samples.cells(to.id)];
+  const scale = ((field.scale ?? 1) * (to.scale ?? 1)) / (of.scale ?? 1);
+  return (series, round) => {
+    const divisor = divisors(series, round);
+    return divisor > 0 ? Math.round((dividends(series, round) / divisor) * scale) : NaN;
+  };
+}
+
+export type StoredRow = Omit<Row, 'subject'>;
+
+/** Reads rows as processing made them, or undefined where the series had none. */
+export function rowReader(
+  resource: Resource,
+  samples: Samples,
+): (series: number, round: number) => StoredRow | undefined {
+  const known = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
+  const [flags, times, startTimes] = [
+    samples.cells(COLUMN.flags),
+    samples.cells(COLUMN.time),
+    samples.cells(COLUMN.startTime),
+  ];
+  const fields = resource.stored.map(({ id, name, scale = 1 }) => ({
+    name,
+    scale,
+    cells: samples.cells(id),
+  }));
+  return (series, round) => {
+    if (Number.isNaN(flags(series, round))) return undefined;
+    const values: Values = {};
+    for (const { name, scale, cells } of fields) values[name] = known(cells(series, round) / scale);
+    return {
+      device: samples.device(series),
+      flags: flags(series, round),
+      time: known(times(series, round)),
+      startTime: known(startTimes(series, round)),
+      values,
+    };
+  };
+}

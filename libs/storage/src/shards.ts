@@ -1,0 +1,65 @@
+// A shard is the unit that is stored together. A positive one is a node with its pods and containers; nodes are
+// numbered from 1 in order of arrival. A negative one is -(kind + 16 * index). Stored, so none of this may change.
+import { Level, type Resource, type SeriesField, type Subject } from '#processing';
+
+const KINDS = 16;
+const KIND = {
+  cluster: 1,
+  namespaces: 2,
+  workloads: 3,
+  /** Bare pods and ownerless Jobs, which come and go as pods do. */
+  passingWorkloads: 4,
+  claims: 5,
+  // A digest repeats the figures of one level from a group of nodes, so that ranking reads a few rows.
+  nodeDigest: 6,
+  podDigest: 7,
+  containerDigest: 8,
+};
+const KIND_OF_LEVEL: Record<Level, number> = {
+  CLUSTER: KIND.cluster,
+  NAMESPACE: KIND.namespaces,
+  WORKLOAD: KIND.workloads,
+  CLAIM: KIND.claims,
+  NODE: KIND.nodeDigest,
+  POD: KIND.podDigest,
+  CONTAINER: KIND.containerDigest,
+};
+const NODES_PER_DIGEST = 32;
+
+/** Where a component's rows are. */
+export interface Location {
+  id: number;
+  level: Level;
+  shard: number;
+}
+
+const shardOf = (kind: number, index: number): number => -(kind + KINDS * index);
+const kindOf = (shard: number): number => (shard < 0 ? -shard % KINDS : 0);
+
+/** The nth of the shards that a total or claim may be put in. */
+export function totalsShard({ level, workloadKind }: Subject, index: number): number {
+  const passing = level === Level.WORKLOAD && (workloadKind === 'Pod' || workloadKind === 'Job');
+  return shardOf(passing ? KIND.passingWorkloads : KIND_OF_LEVEL[level], index);
+}
+
+/** The shard whose rollups hold a component: its digest, or for totals and claims their own. */
+export function summaryShard({ level, shard }: Location): number {
+  return shard < 0 ? shard : shardOf(KIND_OF_LEVEL[level], Math.floor(shard / NODES_PER_DIGEST));
+}
+
+export const isDigest = (shard: number): boolean => kindOf(shard) >= KIND.nodeDigest;
+
+/** Whether its rollups outlast the samples. */
+export function isLasting(shard: number): boolean {
+  return ![KIND.passingWorkloads, KIND.podDigest, KIND.containerDigest].includes(kindOf(shard));
+}
+
+/** Whether a summary shard has the series. */
+export const summarises = (shard: number, { ranked }: SeriesField): boolean =>
+  ranked === true || kindOf(shard) < KIND.podDigest;
+
+export const summarisedFields = ({ series }: Resource, shard: number): SeriesField[] =>
+  series.filter((field) => summarises(shard, field));
+
+/** SQL that holds for the rows of `component` whose history ends with the samples. */
+export const IS_PASSING_SQL = `(level IN ('POD', 'CONTAINER') OR (shard < 0 AND -shard % ${KINDS} = ${KIND.passingWorkloads}))`;

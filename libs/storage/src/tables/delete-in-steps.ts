@@ -1,0 +1,24 @@
+import type { ObjectLiteral, Repository } from 'typeorm';
+
+/** Few enough that no lock is held for long, even where a row is a block. */
+const ROWS_PER_STEP = 1000;
+
+/** Deletes a cluster's rows that meet `condition`. It can be stopped, and begun again, between any two steps. */
+export async function deleteInSteps(
+  table: Repository<ObjectLiteral>,
+  condition: string,
+  parameters: { clusterId: number } & Record<string, unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { tableName, primaryColumns } = table.metadata;
+  const key = primaryColumns.map(({ databaseName }) => databaseName).join(', ');
+  const some = `SELECT ${key} FROM ${tableName} WHERE cluster_id = :clusterId AND ${condition} LIMIT ${ROWS_PER_STEP}`;
+  for (let affected = ROWS_PER_STEP; affected === ROWS_PER_STEP;) {
+    signal.throwIfAborted();
+    const query = table
+      .createQueryBuilder()
+      .delete()
+      .where(`cluster_id = :clusterId AND (${key}) IN (${some})`, parameters);
+    affected = (await query.execute()).affected ?? 0;
+  }
+}

@@ -1,0 +1,165 @@
+import { setImmediate } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { DAY_MS, HOUR_MS, Log } from '#config';
+import { DamagedDataError } from '../codec/bytes.js';
+import { chunks, groupBy } from '../collections.js';
+import { COVERED_SECONDS } from '../rounds/rounds.js';
+import { spanAt, type Span } from '../rounds/slot.js';
+import { packBlock } from '../samples/block.js';
+import { RollupBuilder } from '../samples/rollup.js';
+import { isDigest, summarisedFields } from '../shards.js';
+import { BLOCKS, LASTING_ROLLUPS, Partitions, PASSING_ROLLUPS } from '../tables/partitions.js';
+import { ResourceRepositories } from '../tables/resource-repositories.js';
+import type { Fetched, ResourceRepository, ShardParts } from '../tables/resource.repository.js';
+
+/** A round claims its slot only once it has reached its cluster, which can take this long. */
+const GRACE_MS = 120_000;
+const SHARDS_PER_STEP = 8;
+
+const ROUND_OF_HOUR = `cluster_id = $1 AND slot >= $2 AND slot < $2::timestamptz + interval '1 hour'`;
+const ALL_HOURS_SEALED = `NOT EXISTS (
+  SELECT FROM hour WHERE hour.cluster_id = day.cluster_id AND has_frames AND state <> 'sealed'
+    AND hour.start >= day.start AND hour.start < day.start + interval '24 hours')`;
+
+interface Period {
+  clusterId: number;
+  start: Date;
+}
+
+/**
+ * Turns each past hour's frames into blocks and rollups, and each past day's rollups into daily ones. Readers use
+ * the results only once the hour or day is marked, and every step can be repeated after a crash.
+ */
+@Injectable()
+export class Sealer {
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly repositories: ResourceRepositories,
+    private readonly partitions: Partitions,
+    private readonly log: Log,
+  ) {}
+
+  async sealDue(now: number, signal: AbortSignal): Promise<void> {
+    const hours = await this.dataSource.query<Period[]>(
+      `SELECT cluster_id AS "clusterId", start FROM hour WHERE has_frames AND state <> 'sealed' AND start <= $1 ORDER BY start`,
+      [new Date(now - HOUR_MS - GRACE_MS)],
+    );
+    for (const hour of hours) if (await this.close(hour)) await this.sealHour(hour, signal);
+
+    const days = await this.dataSource.query<Period[]>(
+      `SELECT cluster_id AS "clusterId", start FROM day WHERE NOT rolled_up AND start <= $1 AND ${ALL_HOURS_SEALED} ORDER BY start`,
+      [new Date(now - DAY_MS - GRACE_MS)],
+    );
+    for (const day of days) await this.rollUpDay(day, signal);
+  }
+
+  /** Closes an hour to new rounds, unless one of its own is still to be finished. */
+  private close({ clusterId, start }: Period): Promise<boolean> {
+    return this.dataSource.transaction(async (transaction) => {
+      // In a statement of its own, so that the next sees any round whose claim held the lock.
+      await transaction.query('SELECT FROM hour WHERE cluster_id = $1 AND start = $2 FOR UPDATE', [
+        clusterId,
+        start,
+      ]);
+      const [, closed] = await transaction.query<[unknown, number]>(
+        `UPDATE hour SET state = 'closed' WHERE cluster_id = $1 AND start = $2
+           AND NOT EXISTS (SELECT FROM round WHERE ${ROUND_OF_HOUR} AND finished_at IS NULL)`,
+        [clusterId, start],
+      );
+      return closed > 0;
+    });
+  }
+
+  private async sealHour({ clusterId, start }: Period, signal: AbortSignal): Promise<void> {
+    const startedAt = performance.now();
+    const span = spanAt(start.getTime(), HOUR_MS);
+    for (const family of [BLOCKS, PASSING_ROLLUPS, LASTING_ROLLUPS])
+      await this.partitions.ensure(family, span.start);
+    for (const repository of this.repositories.all) {
+      for (const shards of chunks(await repository.shardsIn('frames', clusterId, span), SHARDS_PER_STEP)) {
+        signal.throwIfAborted();
+        await this.sealShards(repository, clusterId, span, shards);
+      }
+    }
+    await this.dataSource.query(
+      `WITH sealed AS (
+         UPDATE hour SET state = 'sealed',
+           covered_seconds = (SELECT coalesce(sum(${COVERED_SECONDS}), 0) FROM round WHERE ${ROUND_OF_HOUR})
+         WHERE cluster_id = $1 AND start = $2
+       )
+       UPDATE day SET holds_data = true WHERE cluster_id = $1 AND start = $3
+         AND EXISTS (SELECT FROM round WHERE ${ROUND_OF_HOUR} AND nodes_collected > 0)`,
+      [clusterId, start, new Date(spanAt(span.start, DAY_MS).start)],
+    );
+    this.log.debug(
+      { clusterId, hour: start, ms: Math.round(performance.now() - startedAt) },
+      'Sealed an hour',
+    );
+  }
+
+  private async sealShards(
+    repository: ResourceRepository,
+    clusterId: number,
+    span: Span,
+    shards: number[],
+  ): Promise<void> {
+    const { resource } = repository;
+    const blocks: ShardParts[] = [];
+    const rollups: ShardParts[] = [];
+    for (const [shard, fetched] of groupBy(
+      await repository.readFrames({ clusterId, shards, span }),
+      (row) => row.shard,
+    )) {
+      const frames = this.undamaged(clusterId, fetched);
+      // A digest only repeats its nodes' figures, and those are rolled up through it.
+      if (!isDigest(shard)) blocks.push({ shard, ...packBlock(resource, frames) });
+      if (shard < 0) {
+        const rollup = new RollupBuilder(resource, summarisedFields(resource, shard));
+        for (const frame of frames) rollup.addSamples(frame);
+        rollups.push({ shard, ...rollup.pack() });
+      }
+      await setImmediate();
+    }
+    await repository.insertBlocks(clusterId, span.start, blocks);
+    await repository.saveRollups(clusterId, span, rollups);
+  }
+
+  private async rollUpDay({ clusterId, start }: Period, signal: AbortSignal): Promise<void> {
+    const span = spanAt(start.getTime(), DAY_MS);
+    for (const repository of this.repositories.all) {
+      for (const shard of await repository.shardsIn('rollups', clusterId, span)) {
+        signal.throwIfAborted();
+        const fields = summarisedFields(repository.resource, shard);
+        const hours = await repository.readRollups(
+          { clusterId, shards: [shard], span },
+          HOUR_MS,
+          fields.map(({ id }) => id),
+        );
+        const rollup = new RollupBuilder(repository.resource, fields);
+        for (const { open } of hours) this.unlessDamaged(clusterId, () => rollup.addRollup(open()));
+        await repository.saveRollups(clusterId, span, [{ shard, ...rollup.pack() }]);
+      }
+    }
+    // A clock set back may have opened one of its hours meanwhile.
+    await this.dataSource.query(
+      `UPDATE day SET rolled_up = true WHERE cluster_id = $1 AND start = $2 AND ${ALL_HOURS_SEALED}`,
+      [clusterId, start],
+    );
+  }
+
+  private undamaged<Contents>(clusterId: number, fetched: readonly Fetched<Contents>[]): Contents[] {
+    return fetched.flatMap(({ open }) => this.unlessDamaged(clusterId, open) ?? []);
+  }
+
+  /** What is damaged is lost already, and must not keep the rest from being sealed. */
+  private unlessDamaged<Result>(clusterId: number, read: () => Result): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof DamagedDataError)) throw error;
+      this.log.error({ clusterId, err: error }, 'Left damaged data out of a sealed period');
+      return undefined;
+    }
+  }
+}

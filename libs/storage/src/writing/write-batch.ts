@@ -1,0 +1,64 @@
+import type { EntityManager } from 'typeorm';
+import type { Resource } from '#processing';
+import { groupBy } from '../collections.js';
+import type { RoundStamp } from '../samples/samples.js';
+import type { ResourceRepositories } from '../tables/resource-repositories.js';
+
+export interface PackedFrame {
+  resource: Resource;
+  shard: number;
+  round: RoundStamp;
+  data: Buffer;
+}
+
+/** Bounds the memory that waits, and how long building one statement holds the event loop. */
+const MAX_WAITING_FRAMES = 512;
+
+/** One transaction on one cluster's history. Frames wait in it, so that many go in one statement. */
+export class WriteBatch {
+  private waiting: PackedFrame[] = [];
+
+  constructor(
+    readonly transaction: EntityManager,
+    private readonly clusterId: number,
+    private readonly repositories: ResourceRepositories,
+  ) {}
+
+  async add(frame: PackedFrame): Promise<void> {
+    this.waiting.push(frame);
+    if (this.waiting.length >= MAX_WAITING_FRAMES) await this.flush();
+  }
+
+  /** Must be called before the commit. */
+  async flush(): Promise<void> {
+    const { clusterId, waiting } = this;
+    if (waiting.length === 0) return;
+    this.waiting = [];
+    for (const [resource, frames] of groupBy(waiting, (frame) => frame.resource)) {
+      await this.repositories.of(resource).insertFrames(
+        this.transaction,
+        frames.map(({ shard, round: { start, seconds, collectedAt }, data }) => ({
+          clusterId,
+          shard,
+          start: new Date(start),
+          seconds,
+          collectedAt: new Date(collectedAt),
+          data,
+        })),
+      );
+    }
+
+    const newest = [...new Map(waiting.map(({ shard, round }) => [shard, round]))];
+    await this.transaction.query(
+      `INSERT INTO shard (cluster_id, shard, last_slot, seconds)
+       SELECT $1, * FROM unnest($2::integer[], $3::timestamptz[], $4::integer[])
+       ON CONFLICT (cluster_id, shard) DO UPDATE SET last_slot = excluded.last_slot, seconds = excluded.seconds`,
+      [
+        clusterId,
+        newest.map(([shard]) => shard),
+        newest.map(([, { start }]) => new Date(start)),
+        newest.map(([, { seconds }]) => seconds),
+      ],
+    );
+  }
+}
