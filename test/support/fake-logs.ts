@@ -20,7 +20,9 @@ class FakeContainer {
 
   get status() {
     const restartCount = Math.max(0, this.runs.length - 1);
-    return { name: this.name, image: 'app', restartCount, state: { [this.state]: {} } };
+    const hasEnded = this.runs.length > (this.state === 'waiting' ? 0 : 1);
+    const lastState = hasEnded ? { terminated: { exitCode: 1 } } : {};
+    return { name: this.name, image: 'app', restartCount, state: { [this.state]: {} }, lastState };
   }
 
   start() {

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ClustersModule } from '#clusters';
 import { QueryModule } from '#query';
+import { logProviders } from './logs/providers.js';
 import { LiveLimits } from './reading/limits.js';
 import { LiveClusters } from './reading/live-clusters.js';
 import { ReplyCache } from './reading/reply-cache.js';
@@ -30,6 +31,7 @@ import { WorkloadResolver } from './resolvers/workload.resolver.js';
     PodResolver,
     ServiceResolver,
     WorkloadResolver,
+    ...logProviders,
   ],
 })
 export class LiveModule {}

@@ -1,16 +1,11 @@
 import { KubeError } from '../kube-error.js';
+import { isDnsName } from '../labels.js';
 
 export interface ContainerAddress {
   namespace: string;
   pod: string;
   container: string;
 }
-
-const MAX_NAME_LENGTH = 253;
-const NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
-
-/** Whether a namespace, pod, container or workload could have this name. Such a name is safe in a path. */
-export const isDnsName = (name: string): boolean => name.length <= MAX_NAME_LENGTH && NAME.test(name);
 
 export function podPath({ namespace, pod, container }: ContainerAddress): string {
   if (![namespace, pod, container].every(isDnsName)) {

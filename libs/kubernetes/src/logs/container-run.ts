@@ -2,6 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { isRecord } from '../json.js';
 import type { KubeClient } from '../kube-client.js';
 import { KubeError } from '../kube-error.js';
+import { isFinished } from '../pod-resources.js';
 import { podPath, type ContainerAddress } from './container-address.js';
 import { LOG_HEADERS_TIMEOUT_MS } from './stream-log.js';
 
@@ -9,16 +10,24 @@ import { LOG_HEADERS_TIMEOUT_MS } from './stream-log.js';
 export interface ContainerRun {
   podUid: string;
   restarts: number;
-  state: 'waiting' | 'running' | 'terminated';
+  /** `backing-off` is waiting after a run, which the restart count does not show after the first. */
+  state: 'waiting' | 'running' | 'terminated' | 'backing-off';
 }
 
-export function containerRun({ metadata, status }: V1Pod, container: string): ContainerRun {
-  const { state, restartCount = 0 } =
-    [status?.containerStatuses, status?.initContainerStatuses, status?.ephemeralContainerStatuses]
-      .flatMap((statuses) => statuses ?? [])
-      .find(({ name }) => name === container) ?? {};
-  const stopped = state?.terminated ? 'terminated' : 'waiting';
-  return { podUid: metadata?.uid ?? '', restarts: restartCount, state: state?.running ? 'running' : stopped };
+export function containerRun(pod: V1Pod, container: string): ContainerRun {
+  const { metadata, status } = pod;
+  const {
+    state,
+    lastState,
+    restartCount = 0,
+  } = [status?.containerStatuses, status?.initContainerStatuses, status?.ephemeralContainerStatuses]
+    .flatMap((statuses) => statuses ?? [])
+    .find(({ name }) => name === container) ?? {};
+  // An evicted pod's containers may keep the state that they last had.
+  const ended = state?.terminated !== undefined || isFinished(pod);
+  const idle = lastState?.terminated ? 'backing-off' : 'waiting';
+  const unended = state?.running ? 'running' : idle;
+  return { podUid: metadata?.uid ?? '', restarts: restartCount, state: ended ? 'terminated' : unended };
 }
 
 /** As it is now. Null if the pod has gone. */

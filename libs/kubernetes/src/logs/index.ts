@@ -1,4 +1,4 @@
-export { isDnsName, type ContainerAddress } from './container-address.js';
+export type { ContainerAddress } from './container-address.js';
 export { containerRun, readContainerRun, type ContainerRun } from './container-run.js';
 export { LogCursor } from './log-cursor.js';
 export { lineFilter, type LogEntry } from './log-entry.js';
