@@ -286,6 +286,7 @@ describe('kubeconfigs', () => {
       [yaml.replace(token, `[${token}]`), /user "prod".*malformed token/],
       [yaml.replace(token, 'REDACTED'), /placeholder REDACTED.*--raw/],
       [yaml.replace('token:', 'tokenFile:'), /tokenFile names cannot be read/],
+      [yaml.replace('authority-data: ', 'authority-data: é'), /malformed .*certificate-authority-data/],
       [yaml.replace('https:', 'http:'), /must use https/],
       [token, /not a YAML or JSON mapping/],
       ['', /no context in/],

@@ -5,13 +5,14 @@ const text = z
   .trim()
   .nullish()
   .transform((value) => value || undefined);
+const base64 = text.refine((value = '') => /^[\w+/=\s]*$/.test(value));
 // kubectl reads YAML 1.1, in which yes and on are true.
 const flag = z.union([z.boolean(), z.stringbool()]).nullish();
 
 export const clusterSection = z.object({
   server: z.url({ protocol: /^https?$/ }),
   'certificate-authority': text,
-  'certificate-authority-data': text,
+  'certificate-authority-data': base64,
   'insecure-skip-tls-verify': flag,
   'tls-server-name': text,
   'proxy-url': text.pipe(z.url({ protocol: /^(https?|socks5h?)$/ }).optional()),
@@ -32,9 +33,9 @@ export const userSection = z.object({
   token: text,
   tokenFile: text,
   'client-certificate': text,
-  'client-certificate-data': text,
+  'client-certificate-data': base64,
   'client-key': text,
-  'client-key-data': text,
+  'client-key-data': base64,
   username: text,
   password: text,
   as: text,
