@@ -83,6 +83,14 @@ describe('with an account', () => {
     });
   });
 
+  test('--source decides what is shown and granted', async () => {
+    const { stderr } = await add('--source metrics-api');
+    expect(stderr).toContain('get and list nodes and pods (metrics.k8s.io)');
+    expect(stderr).not.toContain('cluster admin');
+    expect(prod.accounts.granted).toContain('pods');
+    expect(prod.accounts.granted).not.toContain('nodes/proxy');
+  });
+
   test('nothing changes without consent', async () => {
     await expectUnchanged(operator.run('cluster add'), 2, /cluster admin[^]*no terminal.*--yes/);
     for (const typed of ['n\n', '\n', ''])
