@@ -39,7 +39,8 @@ function execInfo(
 /** The Kubernetes client's own runner hides a plugin's prompts and gives it no terminal, so that it hangs. */
 export async function runLoginPlugin(exec: ExecSection, context: Context, host: Host): Promise<Credentials> {
   const plugin = `The login plugin ${exec.command}`;
-  const { isTTY = false }: { isTTY?: boolean } = host.stdin;
+  // Despite its type, it is undefined for a pipe, and JSON would drop it.
+  const { isTTY = false } = host.stdin as { isTTY?: boolean };
   const interactive = isTTY && exec.interactiveMode !== 'Never';
   if (exec.interactiveMode === 'Always' && !interactive)
     throw new Failure(`${plugin} needs a terminal, and there is none.`);
