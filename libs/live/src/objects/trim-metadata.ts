@@ -1,4 +1,3 @@
-import type { V1ObjectMeta } from '@kubernetes/client-node';
 import type { KubernetesObject } from '#kubernetes';
 import { pick, pickEach } from './pick.js';
 
@@ -11,7 +10,7 @@ export interface RawCondition {
 }
 
 /** Annotations are left out: kubectl's last-applied-configuration repeats every environment value. */
-export function trimMetadata({ metadata }: KubernetesObject): V1ObjectMeta {
+export function trimMetadata({ metadata }: KubernetesObject) {
   return {
     ...pick(metadata, 'name', 'namespace', 'uid', 'labels', 'creationTimestamp', 'deletionTimestamp'),
     ownerReferences: pickEach(metadata?.ownerReferences, 'apiVersion', 'kind', 'name', 'uid', 'controller'),
