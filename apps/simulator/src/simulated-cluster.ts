@@ -48,7 +48,7 @@ export class SimulatedCluster {
     return node.isFailing(time) ? null : summaryOf(node, time);
   }
 
-  summaryText(nodeName: string, time: number): string | null {
+  summaryText(nodeName: string, time: number): Buffer | null {
     const summary = this.summary(nodeName, time);
     return summary && summaryText(summary);
   }

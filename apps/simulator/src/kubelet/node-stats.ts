@@ -28,8 +28,8 @@ function diskOf(node: Node, measuredAt: number): FilesystemStats {
   const { seed, diskBytes, diskInodes } = node;
   const litter = 14 * drift(seed, measuredAt, 3 * DAY) + 0.3 * drift(seed + 1, measuredAt, HOUR);
   const churn = drift(seed + 2, measuredAt, 45 * SECOND);
-  const usedBytes = imageBytesOf(node) + inPages(GIB * (9 + litter) + 6 * MIB * churn);
-  const inodesUsed = imageInodesOf(node) + Math.floor(90_000 + 3000 * litter + 25 * churn);
+  const usedBytes = imageBytesOf(node) + inPages(GIB * (9 + litter) + 30 * MIB * churn);
+  const inodesUsed = imageInodesOf(node) + Math.floor(90_000 + 3000 * litter + 400 * churn);
   return {
     time: recentTimestamp(measuredAt),
     availableBytes: inPages(diskBytes * (1 - RESERVED_SHARE_OF_DISK)) - usedBytes,

@@ -1,4 +1,4 @@
-// Writes what JSON.stringify(summary, null, 1) would, several times faster. No string in a summary needs escaping.
+// Writes what JSON.stringify(summary, null, 1) would, at less cost. No string in a summary needs escaping.
 import { NO_PRESSURE } from './blocks.js';
 import type {
   ContainerStats,
@@ -13,7 +13,8 @@ import type {
   SwapStats,
   VolumeStats,
 } from './stats.js';
-import { holes, indent, JSON_TEXT, list, template, TEXT, type Hole } from './template.js';
+import { holes, indent, JSON_TEXT, list, template, TEXT } from './template.js';
+import { print, type Filled, type Hole } from './print.js';
 
 const STALL = { ...NO_PRESSURE.full, total: JSON_TEXT };
 const MEMORY = {
@@ -90,7 +91,12 @@ const pod = template(
 );
 const summary = template({ node: JSON_TEXT, pods: [JSON_TEXT] }, 0);
 
-function containerText({ name, startTime, cpu, memory, io, rootfs, logs, swap }: ContainerStats): string {
+const interfaceList = list(5, (item: InterfaceStats) => networkInterface(...interfaceValues(item)));
+const containerList = list(4, containerText);
+const volumeList = list(4, volumeText);
+const podList = list(2, podText);
+
+function containerText({ name, startTime, cpu, memory, io, rootfs, logs, swap }: ContainerStats): Filled {
   return container(
     name,
     startTime,
@@ -103,33 +109,32 @@ function containerText({ name, startTime, cpu, memory, io, rootfs, logs, swap }:
   );
 }
 
-function networkText(stats: NetworkStats): string {
-  const interfaces = list(stats.interfaces, 5, (item) => networkInterface(...interfaceValues(item)));
-  return network(stats.time, ...interfaceValues(stats), interfaces);
+function networkText(stats: NetworkStats): Filled {
+  return network(stats.time, ...interfaceValues(stats), interfaceList(stats.interfaces));
 }
 
-function volumeText(stats: VolumeStats): string {
+function volumeText(stats: VolumeStats): Hole {
   return stats.pvcRef ? indent(stats, 4) : volume(...filesystemValues(stats), stats.name);
 }
 
-function podText(stats: PodStats): string {
+function podText(stats: PodStats): Filled {
   return pod(
     stats.podRef.name,
     stats.podRef.namespace,
     stats.podRef.uid,
     stats.startTime,
-    list(stats.containers, 4, containerText),
+    containerList(stats.containers),
     ofPod.cpu(stats.cpu),
     ofPod.memory(stats.memory),
     ofPod.io(stats.io),
     networkText(stats.network),
-    list(stats.volume, 4, volumeText),
+    volumeList(stats.volume),
     ofPod.filesystem(stats['ephemeral-storage']),
     stats.process_stats.process_count,
     ofPod.swap(stats.swap),
   );
 }
 
-export function summaryText({ node, pods }: Summary): string {
-  return summary(indent(node, 1), list(pods, 2, podText));
+export function summaryText({ node, pods }: Summary): Buffer {
+  return print(summary(indent(node, 1), podList(pods)));
 }

@@ -9,7 +9,7 @@ import { KUBERNETES_VERSION } from '../objects/nodes.js';
 import type { SimulatedCluster } from '../simulated-cluster.js';
 import { listPage } from './list.js';
 import { PodLog } from './pod-log.js';
-import { isSet, Refusal, sendAscii, sendJson, wholeNumber } from './replies.js';
+import { isSet, Refusal, sendText, sendJson, wholeNumber } from './replies.js';
 import { Selection } from './selection.js';
 import { Streams } from './streams.js';
 import { Watch } from './watch.js';
@@ -85,7 +85,7 @@ export class ApiServer {
       ? this.cluster.prometheusText(node, time)
       : this.cluster.summaryText(node, time);
     if (!text) throw new Refusal(503, `error trying to reach service: no route to ${node}`);
-    sendAscii(response, forPrometheus ? 'text/plain; version=0.0.4' : 'application/json', text);
+    sendText(response, forPrometheus ? 'text/plain; version=0.0.4' : 'application/json', text);
   }
 
   private readLog({ response, query, time }: Exchange, namespace: string, name: string): void {
@@ -97,11 +97,12 @@ export class ApiServer {
     if (replica.node.isFailing(time)) throw new Refusal(500, `no route to ${replica.node.name}`);
 
     const log = new PodLog(replica.podAt(time), query, time);
-    if (!isSet(query, 'follow')) {
-      return sendAscii(response, 'text/plain', log.advance(time).slice(0, wholeNumber(query, 'limitBytes')));
+    if (isSet(query, 'follow')) {
+      this.streams.open(response, 'text/plain', log);
+      this.streams.advance(time);
+    } else {
+      sendText(response, 'text/plain', log.advance(time).slice(0, wholeNumber(query, 'limitBytes')));
     }
-    this.streams.open(response, 'text/plain', log);
-    this.streams.advance(time);
   }
 
   private readObjects({ request, response, path, query, time }: Exchange): void {

@@ -40,8 +40,8 @@ export function sendJson(response: ServerResponse, body: object, status = 200): 
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
-/** For big bodies: Latin-1 is a plain copy, where UTF-8 would look at each character. */
-export function sendAscii(response: ServerResponse, type: string, text: string): void {
+/** A string must be ASCII: Latin-1 is a plain copy, where UTF-8 would look at each character. */
+export function sendText(response: ServerResponse, type: string, text: string | Buffer): void {
   response.writeHead(200, { 'content-type': type, 'content-length': text.length }).end(text, 'latin1');
 }
 

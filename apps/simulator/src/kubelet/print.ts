@@ -1,0 +1,86 @@
+import { endianness } from 'node:os';
+
+/** ASCII text, a whole number that is not negative, or another template. */
+export type Hole = string | number | Filled;
+
+/** Fixed ASCII text, eight bytes to a word: copying short pieces by the word is far cheaper than by a call. */
+export interface Piece {
+  words: Float64Array;
+  length: number;
+}
+
+/** Each piece is followed by its value, if it has one. */
+export interface Filled {
+  pieces: readonly Piece[];
+  values: readonly Hole[];
+}
+
+const ZERO = 0x30;
+const BILLION = 1e9;
+const WORD = 8;
+const LITTLE_ENDIAN = endianness() === 'LE';
+
+// Bytes go straight into one reused buffer: joining strings and formatting doubles took most of the time.
+let scratch = new Uint8Array(2 ** 18);
+let scratchView = new DataView(scratch.buffer);
+
+export function pieceOf(text: string): Piece {
+  const words = new Float64Array(Math.ceil(text.length / WORD));
+  Buffer.from(words.buffer).write(text, 'latin1');
+  return { words, length: text.length };
+}
+
+function writePiece({ words, length }: Piece, at: number): number {
+  const view = scratchView;
+  if (at + length + WORD > scratch.length) return at + length;
+  for (let index = 0; index < words.length; index++)
+    view.setFloat64(at + index * WORD, words[index] ?? 0, LITTLE_ENDIAN);
+  return at + length;
+}
+
+function writeText(text: string, at: number): number {
+  const bytes = scratch;
+  for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+  return at + text.length;
+}
+
+/** `value` is under a billion. */
+function writeDigits(value: number, at: number, leastDigits: number): number {
+  const bytes = scratch;
+  let digits = 1;
+  for (let bound = 10; bound <= value; bound *= 10) digits++;
+  const end = at + Math.max(digits, leastDigits);
+  for (let index = end - 1, rest = value | 0; index >= at; index--, rest = (rest / 10) | 0) {
+    bytes[index] = ZERO + (rest % 10);
+  }
+  return end;
+}
+
+function writeNumber(value: number, at: number): number {
+  if (value < BILLION) return writeDigits(value, at, 1);
+  if (value > Number.MAX_SAFE_INTEGER) return writeText(String(value), at);
+  const billions = Math.floor(value / BILLION);
+  return writeDigits(value - billions * BILLION, writeDigits(billions, at, 1), 9);
+}
+
+/** Returns where it ended. What does not fit is counted, and not written. */
+function write({ pieces, values }: Filled, start: number): number {
+  let at = start;
+  let index = 0;
+  for (const piece of pieces) {
+    at = writePiece(piece, at);
+    const value = values[index++];
+    if (typeof value === 'number') at = writeNumber(value, at);
+    else if (typeof value === 'string') at = writeText(value, at);
+    else if (value) at = write(value, at);
+  }
+  return at;
+}
+
+export function print(filled: Filled): Buffer {
+  const length = write(filled, 0);
+  if (length + WORD <= scratch.length) return Buffer.from(scratch.subarray(0, length));
+  scratch = new Uint8Array(2 * length);
+  scratchView = new DataView(scratch.buffer);
+  return print(filled);
+}
