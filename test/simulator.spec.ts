@@ -1,0 +1,119 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { isDeepStrictEqual } from 'node:util';
+import { afterEach, expect, test } from '@jest/globals';
+import { KubeClient, summaryPath } from '#kubernetes';
+import { ClusterProcessor, Level } from '#processing';
+import { SimulatedCluster, startSimulator } from '#simulator';
+import { Inventory } from '../libs/collection/src/inventory/inventory.js';
+import { eventually, useFleets } from './support/fleet.js';
+import { MINUTE, T0 } from './support/manual-clock.js';
+
+const DAY = 24 * 60 * MINUTE;
+const COMMAND = 'dist/apps/simulator/src/main.js';
+const startFleet = useFleets();
+const stops = [];
+afterEach(async () => {
+  for (const stop of stops.splice(0).reverse()) await stop();
+});
+
+async function serve(now) {
+  const cluster = new SimulatedCluster({ name: 'prod', seed: 1, nodes: 3 });
+  const simulator = await startSimulator({ clusters: [cluster], now });
+  stops.push(() => simulator.stop());
+  return { cluster, connection: simulator.connectionOf('prod') };
+}
+
+test('the server passes the connection test, and collects through a rollout', async () => {
+  const fleet = await startFleet();
+  const { cluster, connection } = await serve(() => fleet.clock.now());
+  const storefront = cluster.topology.workloads.find(({ name }) => name === 'storefront');
+  const rollout = storefront.revisions.nextAfter(T0);
+  fleet.clock.time = rollout - (rollout % MINUTE) - 1.5 * MINUTE;
+
+  const { clusterConnectionTest, clusterCreate } = await fleet.app.query(
+    `mutation ($connection: ConnectionInput!) {
+      clusterConnectionTest(connection: $connection) { report { ok checks { name ok } } }
+      clusterCreate(input: { name: "prod", connection: $connection }) { cluster { id } }
+    }`,
+    { connection },
+  );
+  expect(clusterConnectionTest.report.ok).toBe(true);
+  expect(clusterConnectionTest.report.checks.filter(({ ok }) => !ok)).toEqual([]);
+  const get = async (selection) =>
+    (await fleet.app.query(`{ cluster(id: "${clusterCreate.cluster.id}") { ${selection} } }`)).cluster;
+
+  await fleet.collector.idle();
+  for (let round = 0; round < 5; round++) {
+    await fleet.rounds();
+    const { collection } = await get('collection { state nodesCollected warnings }');
+    expect(collection).toEqual({ state: 'HEALTHY', nodesCollected: 3, warnings: [] });
+  }
+
+  const start = new Date(rollout - 5 * MINUTE).toISOString();
+  const { metrics } = await get(
+    `metrics(level: POD, range: { start: "${start}" }, first: 200) { items { component { name namespace alive } } }`,
+  );
+  const pods = metrics.items
+    .map(({ component }) => component)
+    .filter(({ name, namespace }) => namespace === 'shop' && name.startsWith('storefront'));
+  expect(pods.filter(({ alive }) => alive)).toHaveLength(storefront.replicas);
+  expect(pods.filter(({ alive }) => !alive)).toHaveLength(storefront.replicas);
+});
+
+test("a moment's facts give the same samples and labels as the inventory's", async () => {
+  let now = T0;
+  const { cluster, connection } = await serve(() => now);
+  const inventory = new Inventory(new KubeClient(connection), { onInterrupted() {}, onBadObject() {} });
+  stops.push(() => inventory.stop());
+  await inventory.catchUp();
+
+  const view = (nodes, facts) => {
+    const processor = new ClusterProcessor();
+    const samples = nodes.map((node) => processor.process(cluster.summary(node.name, now), node, facts, now));
+    const labels = [
+      { level: Level.NAMESPACE, namespace: 'shop', name: 'shop' },
+      { level: Level.CLAIM, namespace: 'orders', name: 'data-postgres-1' },
+      ...cluster.topology.workloads.map(({ namespace, name, kind }) => ({
+        level: Level.WORKLOAD,
+        namespace,
+        name,
+        workloadKind: kind,
+      })),
+    ].map((group) => facts.labelsOf(group));
+    expect(labels).not.toContain(null);
+    return JSON.parse(JSON.stringify({ samples, labels }));
+  };
+
+  const job = cluster.topology.workloads.find(({ kind }) => kind === 'CronJob');
+  const jobStart = job.revisions.nextAfter(T0 + 8 * DAY);
+  for (now of [T0, jobStart + MINUTE, jobStart + 20 * MINUTE]) {
+    const { nodes, facts } = cluster.moment(now);
+    const expected = view(nodes, facts);
+    await eventually(() => isDeepStrictEqual(view(inventory.nodes(), inventory), expected), { everyMs: 300 });
+    expect(view(inventory.nodes(), inventory)).toEqual(expected);
+  }
+});
+
+test('the command says how to reach and rebuild its clusters, and stops on SIGTERM', async () => {
+  const flags = ['--clusters', '2', '--nodes', '2', '--pods', '5', '--uneventful', '--aligned', '1h'];
+  const child = spawn(process.execPath, [COMMAND, ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
+  stops.push(() => child.kill('SIGKILL'));
+  const [line] = await once(createInterface(child.stdout), 'line');
+  const { clusters } = JSON.parse(line);
+  expect(clusters.map(({ name, metricsUrls }) => [name, metricsUrls.length])).toEqual([
+    ['sim-1', 2],
+    ['sim-2', 2],
+  ]);
+
+  const twin = new SimulatedCluster(clusters[1].options);
+  const [node] = twin.nodeNames;
+  const summary = await new KubeClient(clusters[1].connection).get(summaryPath(node), { timeoutMs: 30_000 });
+  const readAt = Date.parse(summary.node.rlimit.time);
+  expect(readAt % (60 * MINUTE)).toBe(0);
+  expect(summary).toEqual(twin.summary(node, readAt));
+
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
