@@ -1,13 +1,19 @@
 import { createClient, type Client } from 'graphql-ws';
 import { GRAPHQL_PATH, type Session } from '../auth/session.js';
 
-/** Connects with the first subscription, and disconnects after the last. */
+/** Connects with the first subscription, and disconnects after the last or on signing out. */
 export function subscriptionClient(session: Session): Client {
-  return createClient({
+  const client = createClient({
     url: location.origin.replace(/^http/, 'ws') + GRAPHQL_PATH,
     connectionParams: () => {
       const state = session.state();
       return state.status === 'signed-in' ? { authorization: `Bearer ${state.key}` } : {};
     },
   });
+  const stopListening = session.subscribe(() => {
+    if (session.state().status === 'signed-in') return;
+    stopListening();
+    void client.dispose();
+  });
+  return client;
 }
