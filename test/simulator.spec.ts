@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { afterEach, expect, test } from '@jest/globals';
+import { ClusterRegistry } from '#clusters';
+import { Backfill } from '#collection';
 import { KubeClient, summaryPath } from '#kubernetes';
 import { ClusterProcessor, Level } from '#processing';
 import { SimulatedCluster, startSimulator } from '#simulator';
@@ -60,6 +62,41 @@ test('the server passes the connection test, and collects through a rollout', as
     .filter(({ name, namespace }) => namespace === 'shop' && name.startsWith('storefront'));
   expect(pods.filter(({ alive }) => alive)).toHaveLength(storefront.replicas);
   expect(pods.filter(({ alive }) => !alive)).toHaveLength(storefront.replicas);
+});
+
+test('a live round after a backfill changes no component', async () => {
+  const fleet = await startFleet();
+  const { cluster, connection } = await serve(() => fleet.clock.now());
+  const { clusterCreate } = await fleet.app.query(
+    'mutation ($input: ClusterCreateInput!) { clusterCreate(input: $input) { cluster { id } } }',
+    { input: { name: 'prod', connection, enabled: false } },
+  );
+  const { id } = clusterCreate.cluster;
+  const get = async (selection) =>
+    (await fleet.app.query(`{ cluster(id: "${id}") { ${selection} } }`)).cluster;
+  const components = () =>
+    Promise.all(
+      ['NODE', 'NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'].map(async (level) => {
+        const fields = 'id name alive firstSeenAt labels { key value }';
+        return (await get(`metrics(level: ${level}, first: 200) { items { component { ${fields} } } }`))
+          .metrics.items;
+      }),
+    );
+
+  const span = { start: T0 - 3 * MINUTE, end: T0, intervalMs: MINUTE };
+  const registered = await fleet.app.nest.get(ClusterRegistry).find(Number(id));
+  await fleet.app.nest.get(Backfill).run(registered, span, (time) => cluster.moment(time));
+  const before = await components();
+  expect(before.map(({ length }) => length)).not.toContain(0);
+
+  await fleet.app.query(
+    `mutation { clusterUpdate(id: "${id}", input: { enabled: true }) { cluster { id } } }`,
+  );
+  await fleet.collector.idle();
+  expect(await get('collection { state nodesCollected }')).toEqual({
+    collection: { state: 'HEALTHY', nodesCollected: 3 },
+  });
+  expect(await components()).toEqual(before);
 });
 
 test("a moment's facts give the same samples and labels as the inventory's", async () => {
