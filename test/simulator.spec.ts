@@ -154,3 +154,27 @@ test('the command says how to reach and rebuild its clusters, and stops on SIGTE
   child.kill('SIGTERM');
   expect(await once(child, 'exit')).toEqual([0, null]);
 });
+
+test('live components are read from it, with their owners and Events', async () => {
+  const fleet = await startFleet();
+  const { connection } = await serve(() => fleet.clock.now());
+  await fleet.app.query(
+    'mutation ($input: ClusterCreateInput!) { clusterCreate(input: $input) { cluster { id } } }',
+    { input: { name: 'prod', connection, enabled: false } },
+  );
+  const { cluster } = await fleet.app.query(`{
+    cluster(name: "prod") {
+      pending: pods(phases: [PENDING]) { items { events { items { reason } } } }
+      database: pods(filter: { namespace: "orders", labelSelector: "app=postgres" }) {
+        items { status node { name } workload { name desired ready } }
+      }
+    }
+  }`);
+  expect(cluster.pending.items).toEqual([{ events: { items: [{ reason: 'FailedScheduling' }] } }]);
+  const replica = {
+    status: 'Running',
+    node: { name: expect.stringMatching(/^prod-/) },
+    workload: { name: 'postgres', desired: 2, ready: 2 },
+  };
+  expect(cluster.database.items).toEqual([replica, replica]);
+});
