@@ -266,6 +266,29 @@ describe('requests and limits', () => {
     });
   });
 
+  test('a pod that waits to be restarted, which the kubelet leaves out, still counts in its totals', async () => {
+    const crashing = pod('web', { owner: 'StatefulSet/web', requests: { cpu: '50m' } });
+    const { fleet, prod } = await prepare([crashing], ['web']);
+    await prod.register();
+    const containerStatuses = [{ name: 'main', state: { waiting: { reason: 'CrashLoopBackOff' } } }];
+    await prod.change((api) => api.apply({ ...crashing, status: { phase: 'Running', containerStatuses } }));
+    prod.pods.a = () => [];
+    await fleet.rounds();
+
+    for (const level of ['WORKLOAD', 'NAMESPACE']) {
+      const [total] = Object.values(
+        await prod.metrics(
+          level,
+          'component { alive } cpu { usageCores { values } requestCores { values } }',
+        ),
+      );
+      expect(total).toMatchObject({
+        component: { alive: true },
+        cpu: { usageCores: { values: [0.1, null] }, requestCores: { values: [0.05, 0.05] } },
+      });
+    }
+  });
+
   test('a ratio is a fraction, is not clamped, and is null without its divisor', async () => {
     const { prod } = await prepare([pod('web', { requests: { cpu: '50m', memory: '0' } })], ['web']);
     await prod.register();

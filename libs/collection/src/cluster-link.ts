@@ -56,8 +56,9 @@ export class ClusterLink {
         this.timing.preparationMs,
       );
     }
-    const nodes = this.inventory.nodes();
-    this.confirmed = nodes !== null;
+    this.confirmed = true;
+    const nodes = await this.inventory.nodes();
+    if (!nodes) this.doubt();
     if (nodes) return { nodes: this.source.givesRates ? nodes.map(takenAtItsWord) : nodes };
     return {
       problem: `Cannot list the nodes. ${this.inventory.nodesError?.message ?? 'The list has not arrived yet.'}`,

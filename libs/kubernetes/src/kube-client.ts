@@ -1,6 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { finished, PassThrough, type Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
+import pLimit from 'p-limit';
 import { decodedBody, formatBytes, MIB, readBody } from './body.js';
 import { createPool, type Connection, type Pool } from './connection.js';
 import { Deadline } from './deadline.js';
@@ -14,6 +16,9 @@ import { kubeletPools, type KubeletPools } from './sources/kubelet-pools.js';
 import { transportError } from './transport-error.js';
 
 const DEFAULT_MAX_BYTES = 32 * MIB;
+const LARGE_BODY_LENGTH = 16_384;
+/** One is parsed in each turn of the event loop, so that the many that a round brings at once hold up no query. */
+const largeBodies = pLimit(1);
 
 /** Parameters that are null or undefined are left out. */
 export type Query = Readonly<Record<string, string | number | boolean | null | undefined>>;
@@ -144,6 +149,7 @@ export class KubeClient {
       const { text, complete } = await readBody(response, maxBytes);
       const reply = `The reply from ${this.url.host}`;
       if (!complete) throw new KubeError('too-large', `${reply} is larger than ${formatBytes(maxBytes)}.`);
+      if (text.length > LARGE_BODY_LENGTH) await largeBodies(() => setImmediate());
       const parsed = parseJson(text);
       if (parsed === undefined) {
         throw new KubeError('malformed', sentence(`${reply} is not JSON`, this.quote(text.slice(0, MIB))));

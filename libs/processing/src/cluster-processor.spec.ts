@@ -16,6 +16,7 @@ import {
   clusterSubject,
   NotASummaryError,
   OVERRULED,
+  perResource,
   RoundTotals,
   RowFlag,
   WHOLE,
@@ -25,14 +26,29 @@ const T1 = T0 + MINUTE;
 const NODE = { name: 'a', uid: 'node-1', labels: {}, windows: false, capacityCores: 4 };
 const NO_FACTS = { pod: () => null, labelsOf: () => null };
 
+/** With each row's known figures by name. */
+function named(sample) {
+  const figures = ({ stored }, values) =>
+    Object.fromEntries(
+      stored.map(({ name, index }) => [name, values[index]]).filter(([, value]) => !Number.isNaN(value)),
+    );
+  return {
+    ...sample,
+    rows: perResource((resource) =>
+      sample.rows[resource.name].map((row) => ({ ...row, values: figures(resource, row.values) })),
+    ),
+  };
+}
+
 /** The last sample, after processing one summary a minute. */
-function run(summaries, { node = {}, facts = NO_FACTS } = {}) {
+function lastSample(summaries, { node = {}, facts = NO_FACTS } = {}) {
   const processor = new ClusterProcessor();
   return summaries
     .map((reply, index) => processor.process(reply, { ...NODE, ...node }, facts, T0 + index * MINUTE))
     .at(-1);
 }
 
+const run = (summaries, options) => named(lastSample(summaries, options));
 const rowsOf = (sample, resource, name) =>
   sample.rows[resource].filter(({ subject }) => subject.name === name);
 const valuesOf = (sample, resource, name, device = WHOLE) =>
@@ -162,7 +178,7 @@ describe('CPU', () => {
   test('no rate across a node that was replaced under the same name', () => {
     const processor = new ClusterProcessor();
     processor.process(summary(T0), NODE, NO_FACTS, T0);
-    const sample = processor.process(summary(T1), { ...NODE, uid: 'node-2' }, NO_FACTS, T1);
+    const sample = named(processor.process(summary(T1), { ...NODE, uid: 'node-2' }, NO_FACTS, T1));
     expect(valuesOf(sample, 'network', 'a').receiveBytesPerSecond).toBeUndefined();
   });
 });
@@ -315,8 +331,8 @@ describe('totals', () => {
       { override: nodeOverride },
     );
     const totals = new RoundTotals(clusterSubject('prod'));
-    totals.addSample(run([reply], { facts: { ...NO_FACTS, pod } }));
-    const sample = totals.toSample(T0, () => null);
+    totals.addSample(lastSample([reply], { facts: { ...NO_FACTS, pod } }));
+    const sample = named(totals.toSample(T0, () => null));
     return Object.fromEntries(['prod', 'shop', 'web'].map((name) => [name, valuesOf(sample, 'cpu', name)]));
   }
 

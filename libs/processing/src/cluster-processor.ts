@@ -34,15 +34,7 @@ export class ClusterProcessor {
 
   /** Whether, by its key, a namespace, workload or claim had a part on one of these nodes when that was last read. */
   isHeldBy(nodeNames: readonly string[]): (key: string) => boolean {
-    const keys = new Set(
-      nodeNames.flatMap(
-        (name) =>
-          this.nodes
-            .get(name)
-            ?.groups()
-            .map(({ key }) => key) ?? [],
-      ),
-    );
+    const keys = new Set(nodeNames.flatMap((name) => this.nodes.get(name)?.groupKeys() ?? []));
     return (key) => keys.has(key);
   }
 

@@ -8,12 +8,21 @@ export interface Allowance {
   allocatable?: Resources;
 }
 
+export interface PodReference {
+  namespace: string;
+  name: string;
+  /** The kubelet's. */
+  uid: string;
+}
+
 export interface NodeFacts extends Allowance {
   name: string;
   uid: string;
   labels: Labels;
   windows: boolean;
   capacityCores: number | null;
+  /** Its unfinished pods that have no running container: starting, or waiting to be restarted. */
+  idlePods?: readonly PodReference[];
 }
 
 export interface Workload {

@@ -1,5 +1,8 @@
-/** Figures by field name. An unknown one is absent. */
-export type Values = Record<string, number | undefined>;
+/**
+ * A row's figures, each at the index of its field, with NaN for unknown. Millions pass through in a round, and an
+ * array holds numbers unboxed where an object would not.
+ */
+export type Values = number[];
 
 export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage';
 
@@ -61,30 +64,62 @@ export interface RatioField extends Stored, Served {
   to: string;
 }
 
-export type ReportedField = CounterField | RawField | GaugeField;
-export type SummedField = GaugeField | RateField | SettingField;
-export type StoredField = ReportedField | SummedField;
-export type SeriesField = SummedField | RatioField;
-type Field = StoredField | RatioField;
+type Declared = CounterField | RawField | GaugeField | RateField | SettingField | RatioField;
+
+interface Placed {
+  /** Its place in `Values`. */
+  index: number;
+  /** The place of the kubelet's figure behind it: a rate's counter, or else its own. */
+  sourceIndex: number;
+}
+
+type OfKind<Kind extends Declared['kind']> = Extract<Declared, { kind: Kind }> & Placed;
+
+export type SummedField = OfKind<'gauge' | 'rate' | 'setting'>;
+export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
+export type SeriesField = SummedField | OfKind<'ratio'>;
 
 /** A resource's fields, and the views of them that parsing, storage and the API work from. */
 export class Resource {
   readonly stored: readonly StoredField[];
-  readonly reported: readonly ReportedField[];
+  readonly reported: readonly OfKind<'counter' | 'raw' | 'gauge'>[];
   readonly summed: readonly SummedField[];
-  readonly rates: readonly RateField[];
-  readonly settings: readonly SettingField[];
+  readonly rates: readonly OfKind<'rate'>[];
+  readonly settings: readonly OfKind<'setting'>[];
   readonly series: readonly SeriesField[];
   /** The series that each interface or filesystem has too. */
-  readonly measured: readonly (GaugeField | RateField)[];
+  readonly measured: readonly OfKind<'gauge' | 'rate'>[];
+  private readonly allUnknown: Values;
 
   constructor(
     readonly name: ResourceName,
     readonly description: string,
-    fields: readonly Field[],
+    declared: readonly Declared[],
   ) {
-    const ofKind = <Kind extends Field['kind']>(...kinds: Kind[]) =>
-      fields.filter((field): field is Extract<Field, { kind: Kind }> => kinds.includes(field.kind as Kind));
+    const names = declared.filter(({ kind }) => kind !== 'ratio').map((field) => field.name);
+    // Every field gets every property, so that the loops over them meet objects of one shape.
+    const blank = {
+      kind: '',
+      id: 0,
+      name: '',
+      scale: 1,
+      description: '',
+      ranked: undefined,
+      needsEveryMember: undefined,
+      of: '',
+      to: '',
+      from: '',
+      divisor: 1,
+      zeroIsMissing: undefined,
+    };
+    const fields = declared.map((field) => ({
+      ...blank,
+      ...field,
+      index: names.indexOf(field.name),
+      sourceIndex: names.indexOf(field.kind === 'rate' ? field.of : field.name),
+    }));
+    const ofKind = <Kind extends Declared['kind']>(...kinds: Kind[]) =>
+      fields.filter((field) => kinds.includes(field.kind as Kind)) as unknown as OfKind<Kind>[];
     this.stored = ofKind('counter', 'raw', 'gauge', 'rate', 'setting');
     this.reported = ofKind('counter', 'raw', 'gauge');
     this.summed = ofKind('gauge', 'rate', 'setting');
@@ -92,6 +127,11 @@ export class Resource {
     this.settings = ofKind('setting');
     this.series = ofKind('gauge', 'rate', 'setting', 'ratio');
     this.measured = ofKind('gauge', 'rate');
+    this.allUnknown = names.map(() => NaN);
+  }
+
+  unknown(): Values {
+    return this.allUnknown.slice();
   }
 
   /** The stored fields that a series is read from. */
@@ -104,4 +144,19 @@ export class Resource {
     if (!field) throw new Error(`${this.name} stores no field ${name}`);
     return field;
   }
+
+  /** The places in `Values` of the fields named. */
+  indexes<Name extends string>(...names: Name[]): Record<Name, number> {
+    return Object.fromEntries(names.map((name) => [name, this.storedField(name).index])) as Record<
+      Name,
+      number
+    >;
+  }
 }
+
+/** The figure at a place. */
+export const at = (values: Values, index: number): number => values[index] ?? NaN;
+
+/** The first of the two that is known. */
+export const either = (preferred: number, otherwise: number): number =>
+  Number.isNaN(preferred) ? otherwise : preferred;

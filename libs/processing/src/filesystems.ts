@@ -1,7 +1,7 @@
-import type { Values } from './fields.js';
+import { at, type Values } from './fields.js';
 import { storage } from './resources.js';
 import type { Block, Volume } from './summary.js';
-import { sumOf } from './total.js';
+import { addKnown } from './total.js';
 
 export enum FilesystemKind {
   NODE = 'NODE',
@@ -29,29 +29,48 @@ export interface Filesystem {
 }
 
 export function volumeDevice({ name, claim }: Pick<Volume, 'name' | 'claim'>): string {
-  return [filesystemDevices.VOLUME, name, ...(claim === undefined ? [] : [claim])].join('/');
+  return `${filesystemDevices.VOLUME}/${name}${claim === undefined ? '' : `/${claim}`}`;
+}
+
+/** The claim that backs a device, if one does. */
+export function claimBehind(device: string): string | null {
+  const slash = device.indexOf('/', filesystemDevices.VOLUME.length + 1);
+  return slash < 0 ? null : device.slice(slash + 1);
 }
 
 export function filesystemOf(device: string): Filesystem {
-  const [prefix, volume = null, claim = null] = device.split('/');
+  const [prefix, volume = null] = device.split('/');
   const kind = Object.values(FilesystemKind).find((candidate) => filesystemDevices[candidate] === prefix);
   if (!kind) throw new Error(`${device} is not a filesystem`);
-  return { kind, volume, claim };
+  return { kind, volume, claim: claimBehind(device) };
 }
 
+const { usedBytes, inodes, inodesUsed, inodesFree } = storage.indexes(
+  'usedBytes',
+  'inodes',
+  'inodesUsed',
+  'inodesFree',
+);
+
 /** The figures of a subject that has the filesystem to itself. */
-export function ownFilesystem({ inodes, inodesUsed, inodesFree, ...bytes }: Values): Values {
+export function ownFilesystem(reported: Values = storage.unknown()): Values {
+  const values = reported.slice();
   // Windows, btrfs and many network filesystems have no inode count, and report 0 free of 0.
-  return inodes === 0 ? bytes : { ...bytes, inodesUsed, inodesFree };
+  if (values[inodes] === 0) values[inodesUsed] = values[inodesFree] = NaN;
+  values[inodes] = NaN;
+  return values;
 }
 
 /** The figures of a subject with folders on its node's disk, whose size and free space are not its own. */
-export function shareOfDisk(folders: (Block | undefined)[]): Values {
-  const shares = folders.map((folder) => {
-    const { usedBytes, inodes, inodesUsed = NaN, inodesFree = NaN } = folder?.values ?? {};
+export function shareOfDisk(...folders: (Block | undefined)[]): Values {
+  const share = storage.unknown();
+  for (const folder of folders) {
+    if (!folder) continue;
+    const { values } = folder;
+    addKnown(share, usedBytes, at(values, usedBytes));
     // Older kubelets give the whole disk's inodes for a container's logs; Windows gives 0.
-    const ownInodes = inodesUsed > 0 && inodesUsed + inodesFree !== inodes;
-    return { usedBytes, inodesUsed: ownInodes ? inodesUsed : undefined };
-  });
-  return sumOf(storage.measured, shares);
+    const used = at(values, inodesUsed);
+    if (used > 0 && used + at(values, inodesFree) !== values[inodes]) addKnown(share, inodesUsed, used);
+  }
+  return share;
 }

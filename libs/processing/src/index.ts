@@ -1,5 +1,5 @@
 export { ClusterProcessor } from './cluster-processor.js';
-export type { ClusterFacts, NodeFacts, PodFacts, Workload } from './facts.js';
+export type { ClusterFacts, NodeFacts, PodFacts, PodReference, Workload } from './facts.js';
 export type { Resource, ResourceName, SeriesField, StoredField, Values } from './fields.js';
 export {
   filesystemDevices,

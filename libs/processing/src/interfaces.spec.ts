@@ -5,7 +5,7 @@ const stats = (bytes, defaultName = undefined) => ({
   defaultName,
   interfaces: Object.entries(bytes).map(([name, rxBytes]) => ({
     name,
-    values: { rxBytes, txBytes: rxBytes / 2 },
+    values: [rxBytes, rxBytes / 2],
   })),
 });
 const counted = (network, windows = false) => countedInterfaces(network, windows).map(({ name }) => name);

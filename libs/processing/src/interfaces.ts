@@ -1,3 +1,5 @@
+import { at } from './fields.js';
+import { network } from './resources.js';
 import { bytesMoved, type Interface, type NetworkStats } from './summary.js';
 
 /**
@@ -8,6 +10,7 @@ const PHYSICAL_NAMES = [/^bond[\w-]*$/, /^eth\d+$/, /^(?!eni[0-9a-f]+$)(en|em|ib
 
 /** The interfaces whose sum counts each byte once. */
 export function countedInterfaces({ interfaces, defaultName }: NetworkStats, windows: boolean): Interface[] {
+  if (interfaces.length <= 1) return interfaces;
   if (!windows) {
     const choices = PHYSICAL_NAMES.map((pattern) => interfaces.filter(({ name }) => pattern.test(name)));
     // Loading the bonding driver makes a bond0 that nothing uses.
@@ -25,17 +28,17 @@ export function countedInterfaces({ interfaces, defaultName }: NetworkStats, win
 
 /** A pod and its node are measured some seconds apart, so the same counter differs a little. */
 const SAME_COUNTER_TOLERANCE = 0.05;
+const BYTE_COUNTERS = Object.values(network.indexes('rxBytes', 'txBytes'));
 
 /** Whether a pod reports its node's counters: the sign of hostNetwork, for a pod whose spec cannot be read. */
 export function mirrorsNode(pod: NetworkStats, node: NetworkStats): boolean {
-  const near = (a = 0, b = 0): boolean => Math.abs(a - b) <= SAME_COUNTER_TOLERANCE * Math.max(a, b);
+  const near = (a: number, b: number): boolean => Math.abs(a - b) <= SAME_COUNTER_TOLERANCE * Math.max(a, b);
   return pod.interfaces.some((own) => {
     const nodes = node.interfaces.find(({ name }) => name === own.name)?.values;
     return (
       nodes !== undefined &&
       bytesMoved(own) > 0 &&
-      near(own.values.rxBytes, nodes.rxBytes) &&
-      near(own.values.txBytes, nodes.txBytes)
+      BYTE_COUNTERS.every((index) => near(at(own.values, index), at(nodes, index)))
     );
   });
 }

@@ -1,20 +1,22 @@
-import type { ClusterFacts, NodeFacts, PodFacts } from './facts.js';
+import type { ClusterFacts, NodeFacts } from './facts.js';
 import type { Resource } from './fields.js';
 import { mirrorsNode } from './interfaces.js';
+import { PodSubjects } from './pod-subjects.js';
 import { Rates } from './rates.js';
-import { claimOf } from './round-totals.js';
 import { storage } from './resources.js';
+import { claimOf } from './round-totals.js';
 import { SampleBuilder } from './sample-builder.js';
 import { Level, RowFlag, type Row, type Sample, type Subject } from './sample.js';
-import { groupsOf, nodeSubject, podKey } from './subjects.js';
-import type { PodStats, Summary } from './summary.js';
+import { groupKeysOf, nodeSubject, uidInPodKey } from './subjects.js';
+import type { Summary } from './summary.js';
 
 /** Turns one node's successive summaries into samples, remembering what the next one needs. */
 export class NodeProcessor {
   private rates = new Rates();
   private uid: string | undefined;
-  private pods = new Map<string, Subject>();
-  private claims: Subject[] = [];
+  /** By UID. */
+  private readonly pods = new Map<string, PodSubjects>();
+  private claimKeys: string[] = [];
 
   process(summary: Summary, node: NodeFacts, cluster: ClusterFacts, collectedAt: number): Sample {
     if (this.uid !== undefined && this.uid !== node.uid) this.rates = new Rates();
@@ -22,15 +24,26 @@ export class NodeProcessor {
 
     const builder = new SampleBuilder(node, this.rates, collectedAt);
     builder.addNode(nodeSubject(node.name, node.labels), summary.node);
-    const pods = new Map<string, Subject>();
+    const present = new Set<string>();
     for (const stats of summary.pods) {
       const facts = cluster.pod(stats.namespace, stats.name, stats.uid);
-      const subject = this.podSubject(node.name, stats, facts, summary);
-      pods.set(subject.key, subject);
-      builder.addPod(subject, stats, facts);
+      const subjects = PodSubjects.update(this.pods.get(stats.uid), node.name, stats, facts, () =>
+        mirrorsNode(stats.network, summary.node.network),
+      );
+      this.pods.set(stats.uid, subjects);
+      present.add(stats.uid);
+      builder.addPod(subjects, stats, facts);
+    }
+    for (const idle of node.idlePods ?? []) {
+      const facts = present.has(idle.uid) ? null : cluster.pod(idle.namespace, idle.name, idle.uid);
+      if (!facts || facts.finished) continue;
+      const subjects = PodSubjects.update(this.pods.get(idle.uid), node.name, idle, facts, () => false);
+      this.pods.set(idle.uid, subjects);
+      present.add(idle.uid);
+      builder.addReservation(subjects.pod, facts);
     }
 
-    this.pods = pods;
+    for (const uid of this.pods.keys()) if (!present.has(uid)) this.pods.delete(uid);
     this.rememberClaims(builder.sample.rows.storage);
     this.rates.forgetUnused(collectedAt);
     return builder.sample;
@@ -38,48 +51,26 @@ export class NodeProcessor {
 
   /** Takes back a subject that was alive when the server stopped. */
   recall(subject: Subject): void {
-    if (subject.level === Level.POD) this.pods.set(subject.key, subject);
+    if (subject.level === Level.POD) this.pods.set(uidInPodKey(subject.key), new PodSubjects(subject));
   }
 
   /** Rebuilds baselines from stored rows, which must come oldest round first. */
   replay(resource: Resource, rows: readonly Row[], collectedAt: number): void {
     if (resource === storage) this.rememberClaims(rows);
     if (resource.rates.length === 0) return;
-    for (const row of rows) {
-      if (row.flags & RowFlag.reading)
-        this.rates.addTo(resource, { ...row, values: { ...row.values } }, collectedAt);
-    }
+    for (const row of rows) if (row.flags & RowFlag.reading) this.rates.addTo(resource, row, collectedAt);
   }
 
-  /** The namespaces, workloads and claims that this node had a part of when it was last read. */
-  groups(): Subject[] {
-    return [...this.pods.values()].flatMap(groupsOf).concat(this.claims);
+  /** Of the namespaces, workloads and claims that this node had a part of when it was last read. */
+  groupKeys(): string[] {
+    return [...this.pods.values()].flatMap(({ pod }) => groupKeysOf(pod)).concat(this.claimKeys);
   }
 
   private rememberClaims(rows: readonly Row[]): void {
-    this.claims = rows.flatMap((row) => claimOf(row) ?? []);
-  }
-
-  private podSubject(node: string, stats: PodStats, facts: PodFacts | null, summary: Summary): Subject {
-    const key = podKey(node, stats.uid);
-    const known = this.pods.get(key);
-    // Owners are often deleted before their pods, which must not pass to another workload for that.
-    const owner = facts && (facts.workload.certain || !known?.workload) ? facts.workload : null;
-    return {
-      key,
-      level: Level.POD,
-      name: stats.name,
-      node,
-      namespace: stats.namespace,
-      workloadKind: owner?.kind ?? known?.workloadKind ?? null,
-      workload: owner?.name ?? known?.workload ?? null,
-      pod: stats.name,
-      labels: facts?.labels ?? known?.labels ?? null,
-      hostNetwork:
-        facts?.hostNetwork ??
-        (known?.workload || known?.hostNetwork
-          ? known.hostNetwork
-          : mirrorsNode(stats.network, summary.node.network)),
-    };
+    this.claimKeys = [];
+    for (const row of rows) {
+      const claim = claimOf(row);
+      if (claim) this.claimKeys.push(claim.key);
+    }
   }
 }

@@ -1,51 +1,54 @@
-import { Counter } from './counter.js';
-import type { Resource } from './fields.js';
+import { Counters, TOO_EARLY } from './counters.js';
+import { at, type Resource } from './fields.js';
+import { perResource } from './resources.js';
 import { OVERRULED, WHOLE, type Row } from './sample.js';
 
 /** A subject that one scrape leaves out is often back in the next, so its baselines outlast it a little. */
 const KEEP_BASELINES_MS = 600_000;
 
-interface Baselines {
-  /** In the order of the resource's rates. */
-  counters: Counter[];
-  usedAt: number;
-}
-
 /** The baselines of all the counters on one node. */
 export class Rates {
-  private readonly baselines = new Map<string, Baselines>();
+  /** By device, then by the key of the subject. */
+  private readonly baselines = perResource(() => new Map<string, Map<string, Counters>>());
+  private sweptAt = 0;
 
   /** Adds its rates to a reading. Returns whether one is absent only because it is too early to have it. */
   addTo(resource: Resource, row: Row, collectedAt: number): boolean {
-    const { counters } = this.baselinesOf(resource, row, collectedAt);
-    const { time, startTime, values } = row;
+    const counters = this.countersOf(resource, row);
+    const { time, values } = row;
     let tooEarly = false;
-    for (const [index, { name, of, divisor = 1 }] of resource.rates.entries()) {
-      const value = values[of];
-      const rate =
-        value === undefined || time === undefined
-          ? 'new'
-          : counters[index]?.advance({ value, time, startTime }, collectedAt);
-      if (typeof rate === 'number') values[name] = rate / divisor;
-      tooEarly ||= rate === 'new';
+    let counter = 0;
+    for (const { index, sourceIndex, divisor = 1, zeroIsMissing } of resource.rates) {
+      const value = at(values, sourceIndex);
+      const rate = Number.isNaN(value + time)
+        ? TOO_EARLY
+        : counters.advance(counter, value, row, collectedAt, zeroIsMissing);
+      if (rate === TOO_EARLY) tooEarly = true;
+      else values[index] = rate / divisor;
+      counter++;
     }
     return tooEarly;
   }
 
   forgetUnused(now: number): void {
-    for (const [key, { usedAt }] of this.baselines) {
-      if (Math.abs(now - usedAt) > KEEP_BASELINES_MS) this.baselines.delete(key);
+    const isRecent = (time: number): boolean => Math.abs(now - time) <= KEEP_BASELINES_MS;
+    if (isRecent(this.sweptAt)) return;
+    this.sweptAt = now;
+    for (const byDevice of Object.values(this.baselines)) {
+      for (const [device, bySubject] of byDevice) {
+        for (const [key, { usedAt }] of bySubject) if (!isRecent(usedAt)) bySubject.delete(key);
+        if (bySubject.size === 0) byDevice.delete(device);
+      }
     }
   }
 
-  private baselinesOf(resource: Resource, { subject, device }: Row, now: number): Baselines {
-    const key = `${resource.name}\n${subject.key}\n${device === OVERRULED ? WHOLE : device}`;
-    let baselines = this.baselines.get(key);
-    if (!baselines) {
-      baselines = { counters: resource.rates.map((rate) => new Counter(rate.zeroIsMissing)), usedAt: now };
-      this.baselines.set(key, baselines);
-    }
-    baselines.usedAt = now;
-    return baselines;
+  private countersOf({ name, rates }: Resource, { subject, device }: Row): Counters {
+    const byDevice = this.baselines[name];
+    const measured = device === OVERRULED ? WHOLE : device;
+    let bySubject = byDevice.get(measured);
+    if (!bySubject) byDevice.set(measured, (bySubject = new Map<string, Counters>()));
+    let counters = bySubject.get(subject.key);
+    if (!counters) bySubject.set(subject.key, (counters = new Counters(rates.length)));
+    return counters;
   }
 }

@@ -69,6 +69,9 @@ test.each(resources)(
   (resource) => {
     const ids = fieldsOf(resource).map(({ id }) => id);
     expect(new Set(ids).size).toBe(ids.length);
+    // A total keeps a bit for each.
+    expect(resource.stored.length).toBeLessThan(32);
+    expect(resource.stored.map(({ id }) => id)).toEqual(resource.stored.map(({ id }) => id).toSorted());
     expect(Math.min(...ids)).toBeGreaterThanOrEqual(16);
     for (const { of } of resource.rates) expect(resource.storedField(of).kind).toBe('counter');
     for (const { of, to } of resource.series.filter(({ kind }) => kind === 'ratio')) {

@@ -1,14 +1,25 @@
-import type { Resource, ResourceName } from './fields.js';
-import { filesystemOf, ownFilesystem, volumeDevice } from './filesystems.js';
+import { at, either, type Resource, type ResourceName } from './fields.js';
+import { claimBehind, ownFilesystem, volumeDevice } from './filesystems.js';
 import { perResource, resources, storage } from './resources.js';
-import { Level, RowFlag, WHOLE, type Labels, type Row, type Sample, type Subject } from './sample.js';
-import { claimSubject, groupsOf } from './subjects.js';
+import {
+  derivedRow,
+  Level,
+  RowFlag,
+  WHOLE,
+  type Labels,
+  type Row,
+  type Sample,
+  type Subject,
+} from './sample.js';
+import { claimSubject, namespaceSubject, workloadSubject } from './subjects.js';
 import { Total } from './total.js';
+
+const { usedBytes } = storage.indexes('usedBytes');
 
 /** The claim that a pod's storage row measures, if it does. */
 export function claimOf({ subject, device }: Row): Subject | null {
-  if (subject.level !== Level.POD || subject.namespace === null || device === WHOLE) return null;
-  const { claim } = filesystemOf(device);
+  if (subject.level !== Level.POD || subject.namespace === null) return null;
+  const claim = claimBehind(device);
   return claim === null ? null : claimSubject(subject.namespace, claim);
 }
 
@@ -19,30 +30,33 @@ interface Group {
 
 /** Adds up one round's rows, fresh or stored, into the cluster, its namespaces, workloads and claims. */
 export class RoundTotals {
-  private readonly groups = new Map<string, Group>();
+  private readonly groups: Group[] = [];
+  private cluster: Group | undefined;
+  /** Workloads are by name, which those of different kinds may share. */
+  private readonly namespaces = new Map<string, Group & { workloads: Map<string, Group[]> }>();
   /** A claim counts once, however many pods mount it: its newest reading stands. */
   private readonly claims = new Map<string, Row>();
 
-  constructor(private readonly cluster: Subject) {}
+  constructor(private readonly clusterSubject: Subject) {}
 
-  addSample({ rows }: Sample): void {
+  addSample({ rows, reservations = [] }: Sample): void {
     for (const resource of resources) this.add(resource, rows[resource.name]);
+    for (const [resource, row] of reservations) this.addPod(resource, row);
   }
 
   add(resource: Resource, rows: readonly Row[]): void {
     for (const row of rows) {
-      const { subject, device, values, flags } = row;
-      if (device !== WHOLE) {
+      if (row.device !== WHOLE) {
         if (resource === storage) this.noteClaim(row);
-      } else if (subject.level === Level.NODE) {
-        this.totalOf(this.cluster, resource).add(values, { optional: true });
-      } else if (subject.level === Level.POD) {
-        const optional = (flags & RowFlag.finished) !== 0;
-        for (const group of groupsOf(subject)) this.totalOf(group, resource).add(values, { optional });
+      } else if (row.subject.level === Level.NODE) {
+        (this.cluster ??= this.newGroup(this.clusterSubject)).totals[resource.name].add(row.values, true);
+      } else if (row.subject.level === Level.POD) {
+        this.addPod(resource, row);
       }
     }
   }
 
+  /** Nothing more can be added afterwards. */
   toSample(collectedAt: number, labelsOf: (group: Subject) => Labels | null): Sample {
     const sample: Sample = { collectedAt, subjects: [], rows: perResource(() => []) };
     const enter = (group: Subject): Subject => {
@@ -51,29 +65,42 @@ export class RoundTotals {
       return subject;
     };
 
-    for (const group of this.groups.values()) {
+    for (const group of this.groups) {
       const subject = enter(group.subject);
-      for (const { name } of resources) {
-        sample.rows[name].push({ subject, device: WHOLE, flags: 0, values: group.totals[name].values() });
-      }
+      for (const { name } of resources)
+        sample.rows[name].push(derivedRow(subject, group.totals[name].values()));
     }
     for (const reading of this.claims.values()) {
       const subject = enter(reading.subject);
-      sample.rows.storage.push(
-        { subject, device: WHOLE, flags: 0, values: ownFilesystem(reading.values) },
-        { ...reading, subject },
-      );
+      sample.rows.storage.push(derivedRow(subject, ownFilesystem(reading.values)), { ...reading, subject });
     }
     return sample;
   }
 
-  private totalOf(subject: Subject, { name }: Resource): Total {
-    let group = this.groups.get(subject.key);
-    if (!group) {
-      group = { subject, totals: perResource(({ summed }) => new Total(summed)) };
-      this.groups.set(subject.key, group);
-    }
-    return group.totals[name];
+  private addPod({ name }: Resource, { subject, values, flags }: Row): void {
+    const { namespace, workloadKind, workload } = subject;
+    if (namespace === null) return;
+    const finished = (flags & RowFlag.finished) !== 0;
+    let group = this.namespaces.get(namespace);
+    if (!group)
+      this.namespaces.set(
+        namespace,
+        (group = { ...this.newGroup(namespaceSubject(namespace)), workloads: new Map() }),
+      );
+    group.totals[name].add(values, finished);
+    if (workloadKind === null || workload === null) return;
+
+    let namesakes = group.workloads.get(workload);
+    if (!namesakes) group.workloads.set(workload, (namesakes = []));
+    let owner = namesakes.find((namesake) => namesake.subject.workloadKind === workloadKind);
+    if (!owner) namesakes.push((owner = this.newGroup(workloadSubject(namespace, workloadKind, workload))));
+    owner.totals[name].add(values, finished);
+  }
+
+  private newGroup(subject: Subject): Group {
+    const group = { subject, totals: perResource((resource) => new Total(resource, resource.summed)) };
+    this.groups.push(group);
+    return group;
   }
 
   private noteClaim(row: Row): void {
@@ -90,4 +117,5 @@ export class RoundTotals {
   }
 }
 
-const freshness = ({ time = 0, values }: Row): number => (values.usedBytes === undefined ? -1 : time);
+const freshness = ({ time, values }: Row): number =>
+  Number.isNaN(at(values, usedBytes)) ? -1 : either(time, 0);

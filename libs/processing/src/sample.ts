@@ -1,4 +1,4 @@
-import type { ResourceName, Values } from './fields.js';
+import type { Resource, ResourceName, Values } from './fields.js';
 
 export enum Level {
   CLUSTER = 'CLUSTER',
@@ -49,10 +49,10 @@ export interface Row {
   /** An interface, a filesystem, WHOLE or OVERRULED. */
   device: string;
   flags: number;
-  /** When the kubelet measured, in ms since the epoch on its own clock. */
-  time?: number;
+  /** When the kubelet measured, in ms since the epoch on its own clock; NaN if unknown. */
+  time: number;
   /** When the subject's counters began, likewise. */
-  startTime?: number;
+  startTime: number;
   values: Values;
 }
 
@@ -62,4 +62,11 @@ export interface Sample {
   collectedAt: number;
   subjects: Subject[];
   rows: Record<ResourceName, Row[]>;
+  /** What pods hold that the kubelet does not report, since they run nothing. They count in totals only. */
+  reservations?: [Resource, Row][];
+}
+
+/** A row for a subject as a whole, which is no reading of the kubelet's. */
+export function derivedRow(subject: Subject, values: Values): Row {
+  return { subject, device: WHOLE, flags: 0, time: NaN, startTime: NaN, values };
 }

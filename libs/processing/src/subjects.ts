@@ -1,6 +1,10 @@
 import { Level, type Labels, type Subject } from './sample.js';
 
+/** In the order of `Subject`, so that all subjects have one shape. */
 const nowhere = {
+  key: '',
+  level: Level.CLUSTER,
+  name: '',
   node: null,
   namespace: null,
   workloadKind: null,
@@ -31,6 +35,8 @@ export function nodeSubject(name: string, labels: Labels | null): Subject {
 /** A static pod's UID can repeat on other nodes, so the node is part of a pod's identity. */
 export const podKey = (node: string, uid: string): string => `pod/${node}/${uid}`;
 
+export const uidInPodKey = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
+
 export function containerSubject(pod: Subject, name: string): Subject {
   return { ...pod, key: componentKeys.container(pod.key, name), level: Level.CONTAINER, name };
 }
@@ -39,29 +45,21 @@ export function claimSubject(namespace: string, name: string): Subject {
   return { ...nowhere, key: componentKeys.claim(namespace, name), level: Level.CLAIM, name, namespace };
 }
 
-/** The namespace and, if it is known, the workload whose totals a pod is part of. */
-export function groupsOf({ namespace, workloadKind, workload }: Subject): Subject[] {
+export function namespaceSubject(name: string): Subject {
+  return { ...nowhere, key: componentKeys.namespace(name), level: Level.NAMESPACE, name, namespace: name };
+}
+
+export function workloadSubject(namespace: string, workloadKind: string, name: string): Subject {
+  const key = componentKeys.workload(namespace, workloadKind, name);
+  return { ...nowhere, key, level: Level.WORKLOAD, name, namespace, workloadKind, workload: name };
+}
+
+/** The keys of the namespace and, if it is known, the workload whose totals a pod is part of. */
+export function groupKeysOf({ namespace, workloadKind, workload }: Subject): string[] {
   if (namespace === null) return [];
-  const groups: Subject[] = [
-    {
-      ...nowhere,
-      key: componentKeys.namespace(namespace),
-      level: Level.NAMESPACE,
-      name: namespace,
-      namespace,
-    },
-  ];
-  if (workloadKind !== null && workload !== null) {
-    const key = componentKeys.workload(namespace, workloadKind, workload);
-    groups.push({
-      ...nowhere,
-      key,
-      level: Level.WORKLOAD,
-      name: workload,
-      namespace,
-      workloadKind,
-      workload,
-    });
-  }
-  return groups;
+  const owner =
+    workloadKind !== null && workload !== null
+      ? [componentKeys.workload(namespace, workloadKind, workload)]
+      : [];
+  return [componentKeys.namespace(namespace), ...owner];
 }

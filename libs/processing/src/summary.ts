@@ -1,11 +1,11 @@
 // Reads a kubelet's stats/summary. Anything in it may be absent, null or junk, and costs only itself.
-import type { Resource, Values } from './fields.js';
+import { at, either, type Resource, type Values } from './fields.js';
 import { cpu, memory, network, storage } from './resources.js';
 
 /** One of the kubelet's measurements. */
 export interface Block {
-  /** Milliseconds since the epoch, on the node's clock. */
-  time: number | undefined;
+  /** Milliseconds since the epoch, on the node's clock; NaN if unknown, as a startTime may be too. */
+  time: number;
   values: Values;
 }
 
@@ -24,7 +24,7 @@ export interface Volume extends Block {
 }
 
 export interface ComputeStats {
-  startTime: number | undefined;
+  startTime: number;
   cpu: Block | undefined;
   memory: Block | undefined;
 }
@@ -78,21 +78,34 @@ function nameOf(value: unknown, pattern = OBJECT_NAME): string | undefined {
   return typeof value === 'string' && pattern.test(value) ? value : undefined;
 }
 
+const { usageCoreNanoSeconds } = cpu.indexes('usageCoreNanoSeconds');
+const { workingSetBytes } = memory.indexes('workingSetBytes');
+const { rxBytes, txBytes } = network.indexes('rxBytes', 'txBytes');
+
+const YEAR_10000 = Date.UTC(10_000, 0);
+/** A summary gives a few dozen times some hundreds of times. */
+const parsedTimes = new Map<string, number>();
+
 /** Go writes an unset time as the year 1, and some runtimes as 1970. */
-function timeOf(value: unknown): number | undefined {
-  const time = typeof value === 'string' ? Date.parse(value) : NaN;
-  return time > 0 && time < Date.UTC(10_000, 0) ? time : undefined;
+function timeOf(value: unknown): number {
+  if (typeof value !== 'string') return NaN;
+  let time = parsedTimes.get(value);
+  if (time === undefined) parsedTimes.set(value, (time = Date.parse(value)));
+  return time > 0 && time < YEAR_10000 ? time : NaN;
+}
+
+function valuesOf(resource: Resource, json: Json): Values {
+  const values = resource.unknown();
+  for (const { name, kind, index } of resource.reported) {
+    const value = json[name];
+    if (typeof value !== 'number' || value < 0) continue;
+    if (kind === 'counter' ? value <= MAX_COUNTER : value < UNKNOWN_SIZE) values[index] = value;
+  }
+  return values;
 }
 
 function blockOf(resource: Resource, json: unknown): Block | undefined {
-  if (!isObject(json)) return undefined;
-  const values: Values = {};
-  for (const { name, kind } of resource.reported) {
-    const value = json[name];
-    if (typeof value !== 'number' || value < 0) continue;
-    if (kind === 'counter' ? value <= MAX_COUNTER : value < UNKNOWN_SIZE) values[name] = value;
-  }
-  return { time: timeOf(json.time), values };
+  return isObject(json) ? { time: timeOf(json.time), values: valuesOf(resource, json) } : undefined;
 }
 
 /** Parses a list, keeping of the entries that share an identity the one that ranks highest. */
@@ -118,14 +131,16 @@ function outranks(a: number[], b: number[]): boolean {
 
 /** Of a container listed twice, the live entry is non-zero, then the later started, then the later measured. */
 function liveliness({ cpu, memory, startTime }: ComputeStats): number[] {
+  const isNonZero = (block: Block | undefined, index: number) => Number(at(block?.values ?? [], index) > 0);
   return [
-    Math.sign(memory?.values.workingSetBytes ?? 0) + Math.sign(cpu?.values.usageCoreNanoSeconds ?? 0),
-    startTime ?? 0,
-    cpu?.time ?? memory?.time ?? 0,
+    isNonZero(memory, workingSetBytes) + isNonZero(cpu, usageCoreNanoSeconds),
+    either(startTime, 0),
+    either(cpu?.time ?? memory?.time ?? 0, 0),
   ];
 }
 
-export const bytesMoved = ({ values }: Interface): number => (values.rxBytes ?? 0) + (values.txBytes ?? 0);
+export const bytesMoved = ({ values }: Interface): number =>
+  either(at(values, rxBytes), 0) + either(at(values, txBytes), 0);
 
 function networkOf(value: unknown): NetworkStats {
   const json = objectOf(value);
@@ -133,13 +148,13 @@ function networkOf(value: unknown): NetworkStats {
   const defaultName = nameOf(json.name, INTERFACE_NAME);
   const interfaceOf = (entry: Json): Interface | undefined => {
     const name = nameOf(entry.name, INTERFACE_NAME);
-    return name === undefined ? undefined : { name, time, values: blockOf(network, entry)?.values ?? {} };
+    return name === undefined ? undefined : { name, time, values: valuesOf(network, entry) };
   };
   const interfaces = listOf(json.interfaces, interfaceOf, byName, (item) => [bytesMoved(item)]);
 
   // The top-level counters copy the default interface, so they matter only where there is no list.
   const topLevel = interfaces.length === 0 && interfaceOf({ ...json, name: defaultName ?? 'eth0' });
-  if (topLevel && Object.keys(topLevel.values).length > 0) interfaces.push(topLevel);
+  if (topLevel && !topLevel.values.every(Number.isNaN)) interfaces.push(topLevel);
   return { defaultName, interfaces };
 }
 
@@ -156,37 +171,49 @@ function computeOf(json: Json): ComputeStats {
 function containerOf(json: Json): ContainerStats | undefined {
   const name = nameOf(json.name);
   if (name === undefined) return undefined;
+  const { startTime, cpu, memory } = computeOf(json);
   return {
     name,
     rootfs: blockOf(storage, json.rootfs),
     logs: blockOf(storage, json.logs),
-    ...computeOf(json),
+    startTime,
+    cpu,
+    memory,
   };
 }
 
 function volumeOf(json: Json): Volume | undefined {
   const name = nameOf(json.name);
-  const block = blockOf(storage, json);
-  return name && block ? { name, claim: nameOf(objectOf(json.pvcRef).name), ...block } : undefined;
+  if (name === undefined) return undefined;
+  return {
+    name,
+    claim: nameOf(objectOf(json.pvcRef).name),
+    time: timeOf(json.time),
+    values: valuesOf(storage, json),
+  };
 }
 
 function podOf(json: Json): PodStats | undefined {
   const reference = objectOf(json.podRef);
   const [name, namespace, uid] = [nameOf(reference.name), nameOf(reference.namespace), nameOf(reference.uid)];
   if (name === undefined || namespace === undefined || uid === undefined) return undefined;
+  const { startTime, cpu, memory } = computeOf(json);
   return {
     name,
     namespace,
     uid,
     containers: listOf(json.containers, containerOf, byName, liveliness),
     network: networkOf(json.network),
-    volumes: listOf(json.volume, volumeOf, byName, ({ time }) => [time ?? 0]),
+    volumes: listOf(json.volume, volumeOf, byName, ({ time }) => [either(time, 0)]),
     ephemeral: blockOf(storage, json['ephemeral-storage']),
-    ...computeOf(json),
+    startTime,
+    cpu,
+    memory,
   };
 }
 
 export function parseSummary(json: unknown): Summary {
+  parsedTimes.clear();
   const { node, pods } = objectOf(json);
   // Taking any JSON for an empty summary would mark all the node's pods as gone.
   if (!isObject(node)) throw new NotASummaryError();

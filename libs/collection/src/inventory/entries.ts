@@ -1,4 +1,5 @@
 // API objects trimmed to what collection uses, since the largest clusters have 150,000 pods.
+import { LRUCache } from 'lru-cache';
 import {
   isFinished,
   isNodeReady,
@@ -43,6 +44,8 @@ export interface PodEntry
   node: string | null;
   hostNetwork: boolean;
   finished: boolean;
+  /** The kubelet has it, but none of its containers is running. */
+  idle: boolean;
 }
 
 export function trimObject({ metadata = {} }: KubernetesObject): Entry {
@@ -70,24 +73,42 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   };
 }
 
+/** The replicas of a workload are alike, so one copy of these parts serves them all. */
+const sharedParts = new LRUCache<string, object>({ max: 50_000 });
+
+function shared<Part extends object>(part: Part, identity: unknown = part): Part {
+  const key = JSON.stringify(identity);
+  const known = sharedParts.get(key);
+  if (!known) sharedParts.set(key, part);
+  return (known ?? part) as Part;
+}
+
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
-  const entry = trimObject(object);
+  const { path, labels, owner } = trimObject(object);
+  const resources = podResources(pod);
+  const { requests, limits, declaredLimits, containers } = shared(resources, [
+    resources,
+    [...resources.containers],
+  ]);
+  const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
+  const runningContainers = shared(statuses.filter(({ state }) => state?.running).map(({ name }) => name));
   return {
-    ...entry,
-    ...podResources(pod),
+    path,
     uid: kubeletUid(pod),
+    labels: shared(labels),
+    owner: owner && shared(owner),
+    requests,
+    limits,
+    declaredLimits,
+    containers,
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     finished: isFinished(pod),
+    idle: statuses.length > 0 && runningContainers.length === 0,
     startedAt: startOf(pod),
     running: pod.status?.phase === 'Running',
-    runningContainers: [
-      ...(pod.status?.initContainerStatuses ?? []),
-      ...(pod.status?.containerStatuses ?? []),
-    ]
-      .filter(({ state }) => state?.running)
-      .map(({ name }) => name),
+    runningContainers,
   };
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import {
   INVENTORY_KINDS,
   kindOfOwner,
@@ -16,6 +17,7 @@ import {
   type Labels,
   type NodeFacts,
   type PodFacts,
+  type PodReference,
   type Subject,
 } from '#processing';
 import { trimNode, trimObject, trimPod, type Entry, type NodeEntry, type PodEntry } from './entries.js';
@@ -39,6 +41,14 @@ const USES: Partial<Record<Kind['kind'], string>> = {
   ReplicaSet: 'which Deployment a pod belongs to',
   Job: 'which CronJob a pod belongs to',
 };
+
+/** Adding up their pods' requests then holds the event loop for a few ms. */
+const NODES_PER_TURN = 100;
+
+function referenceTo({ path, uid }: PodEntry): PodReference {
+  const [namespace = '', name = ''] = path.split('/');
+  return { namespace, name, uid };
+}
 
 /** What the API server knows of a cluster, kept by watch, so that a steady round lists nothing. */
 export class Inventory implements ClusterFacts {
@@ -74,14 +84,17 @@ export class Inventory implements ClusterFacts {
   }
 
   /** Null until the nodes have been listed. */
-  nodes(): InventoryNode[] | null {
+  async nodes(): Promise<InventoryNode[] | null> {
     if (!this.nodeCache.watch.listed) return null;
-    const pods = this.unfinishedPodsByNode();
-    return [...this.nodeCache.watch.items.values()].map(({ path, owner, ...node }) => ({
-      ...node,
-      name: path,
-      ...(this.podCache.watch.listed && nodeLoad(pods.get(path) ?? [])),
-    }));
+    const podsByNode = this.podCache.watch.listed ? this.unfinishedPodsByNode() : null;
+    const nodes: InventoryNode[] = [];
+    for (const { path, owner, ...node } of [...this.nodeCache.watch.items.values()]) {
+      const pods = podsByNode?.get(path) ?? [];
+      const idlePods = pods.filter(({ idle }) => idle).map(referenceTo);
+      nodes.push({ ...node, name: path, idlePods, ...(podsByNode && nodeLoad(pods)) });
+      if (nodes.length % NODES_PER_TURN === 0) await setImmediate();
+    }
+    return nodes;
   }
 
   /** The failure, if any, behind `boundPods()` being null. */
@@ -93,9 +106,8 @@ export class Inventory implements ClusterFacts {
   boundPods(): SourcePod[] | null {
     if (!this.podCache.watch.listed) return null;
     return [...this.podCache.watch.items.values()].flatMap((pod) => {
-      const { path, uid, node, startedAt, running, runningContainers } = pod;
-      const [namespace = '', name = ''] = path.split('/');
-      return node === null ? [] : { namespace, name, uid, node, startedAt, running, runningContainers };
+      const { node, startedAt, running, runningContainers } = pod;
+      return node === null ? [] : { ...referenceTo(pod), node, startedAt, running, runningContainers };
     });
   }
 
@@ -104,8 +116,13 @@ export class Inventory implements ClusterFacts {
     const present = this.podCache.present(path);
     const pod = present?.uid === uid ? present : this.podCache.deleted(path);
     if (pod?.uid !== uid) return null;
+    const { labels, hostNetwork, requests, limits, containers } = pod;
     return {
-      ...pod,
+      labels,
+      hostNetwork,
+      requests,
+      limits,
+      containers,
       finished: pod.finished || pod !== present,
       workload: workloadOf(name, pod, (owner) => this.ownerObject(namespace, owner)),
     };

@@ -1,5 +1,5 @@
 // A frame is one round of one shard: a packed table with a row for each series.
-import type { Resource, Row, Subject } from '#processing';
+import type { Resource, Row, StoredField, Subject } from '#processing';
 import { nulls, type Column } from '../codec/column.js';
 import { PackedTable, packTable } from '../codec/packed-table.js';
 import { groupBy } from '../collections.js';
@@ -36,25 +36,37 @@ export function packFrame(
 ): Buffer {
   // Neighbouring rows of one device differ least, and small differences take the fewest bytes.
   const byDevice = groupBy(unordered, ({ device }) => device);
-  const rows = [...byDevice.values()].flat();
-  const devices = [...byDevice.values()].flatMap(({ length }, index) =>
-    new Array<number>(length).fill(index),
-  );
-
-  const cells = nulls(rows.length);
-  const column = (read: (row: Row) => number | undefined, scale = 1): Column => {
-    for (let index = 0; index < rows.length; index++)
-      cells[index] = Math.round((read(rows[index] as Row) ?? NaN) * scale);
-    return cells;
-  };
-  function* columns(): Generator<[number, Column]> {
-    yield [COLUMN.component, column(({ subject }) => idOf(subject))];
-    yield [COLUMN.device, devices];
-    yield [COLUMN.flags, column(({ flags }) => flags)];
-    yield [COLUMN.time, column(({ time }) => time)];
-    yield [COLUMN.startTime, column(({ startTime }) => startTime)];
-    for (const { id, name, scale } of resource.stored)
-      yield [id, column(({ values }) => values[name], scale)];
+  const rows: Row[] = [];
+  const devices = nulls(unordered.length);
+  for (const [index, members] of [...byDevice.values()].entries()) {
+    devices.fill(index, rows.length, rows.length + members.length);
+    rows.push(...members);
   }
-  return packTable({ rowCount: rows.length, names: [...byDevice.keys()], columns: columns() });
+  return packTable({
+    rowCount: rows.length,
+    names: [...byDevice.keys()],
+    columns: columnsOf(resource, rows, devices, idOf),
+  });
+}
+
+/** One array serves for each of the resource's columns in turn. */
+function* columnsOf(
+  resource: Resource,
+  rows: readonly Row[],
+  devices: Column,
+  idOf: (subject: Subject) => number,
+): Generator<[number, Column]> {
+  const cells = nulls(rows.length);
+  yield [COLUMN.component, rows.map(({ subject }) => idOf(subject))];
+  yield [COLUMN.device, devices];
+  yield [COLUMN.flags, rows.map(({ flags }) => flags)];
+  yield [COLUMN.time, rows.map(({ time }) => time)];
+  yield [COLUMN.startTime, rows.map(({ startTime }) => startTime)];
+  for (const field of resource.stored) yield [field.id, scaled(rows, field, cells)];
+}
+
+function scaled(rows: readonly Row[], { index, scale = 1 }: StoredField, cells: number[]): Column {
+  for (let row = 0; row < rows.length; row++)
+    cells[row] = Math.round((rows[row]?.values[index] ?? NaN) * scale);
+  return cells;
 }

@@ -1,4 +1,4 @@
-import type { Resource, Row, SeriesField, Values } from '#processing';
+import type { Resource, Row, SeriesField } from '#processing';
 import type { Slot } from '../rounds/slot.js';
 
 /** The columns that every resource has; its own begin at 16. Stored, so the ids must not change. */
@@ -46,27 +46,20 @@ export function rowReader(
   resource: Resource,
   samples: Samples,
 ): (series: number, round: number) => StoredRow | undefined {
-  const known = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
   const [flags, times, startTimes] = [
     samples.cells(COLUMN.flags),
     samples.cells(COLUMN.time),
     samples.cells(COLUMN.startTime),
   ];
-  const fields = resource.stored.map(({ id, name, scale = 1 }) => ({
-    name,
-    scale,
-    cells: samples.cells(id),
-  }));
-  return (series, round) => {
-    if (Number.isNaN(flags(series, round))) return undefined;
-    const values: Values = {};
-    for (const { name, scale, cells } of fields) values[name] = known(cells(series, round) / scale);
-    return {
-      device: samples.device(series),
-      flags: flags(series, round),
-      time: known(times(series, round)),
-      startTime: known(startTimes(series, round)),
-      values,
-    };
-  };
+  const fields = resource.stored.map(({ id, scale = 1 }) => ({ scale, cells: samples.cells(id) }));
+  return (series, round) =>
+    Number.isNaN(flags(series, round))
+      ? undefined
+      : {
+          device: samples.device(series),
+          flags: flags(series, round),
+          time: times(series, round),
+          startTime: startTimes(series, round),
+          values: fields.map(({ scale, cells }) => cells(series, round) / scale),
+        };
 }

@@ -24,7 +24,7 @@ export class Digests {
       if (!digest) byShard.set(shard, (digest = emptyDigest(resource, shard)));
       digest.ids.push(location.id);
       for (const column of digest.columns) {
-        column.values.push(Math.round((values[column.field.name] ?? NaN) * (column.field.scale ?? 1)));
+        column.values.push(Math.round((values[column.field.index] ?? NaN) * (column.field.scale ?? 1)));
       }
     }
   }

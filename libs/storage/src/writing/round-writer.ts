@@ -40,15 +40,14 @@ const SLICE_MS = 5;
 /** Writes one round: its nodes as they come, and then its end. */
 export class RoundWriter {
   private readonly digests = new Digests();
-  private readonly locate: (subject: Subject) => Location;
+  private readonly locate = (subject: Subject): Location => this.context.living.locate(subject);
+  private readonly idOf = (subject: Subject): number => this.locate(subject).id;
   private waiting: WaitingNodes | null = null;
 
   constructor(
     private readonly context: RoundContext,
     private readonly slot: Slot,
-  ) {
-    this.locate = (subject) => context.living.locate(subject);
-  }
+  ) {}
 
   /** Stores a node's four frames together. Nodes that arrive during one commit share the next. */
   writeNode(sample: Sample): Promise<void> {
@@ -82,7 +81,7 @@ export class RoundWriter {
         ({ key, level }) => level === Level.CLUSTER || groupStays(key),
       );
       await living.admit(changes, totals.subjects);
-      await this.store(batch, this.pack(totals));
+      await this.store(batch, this.packTotals(totals));
       await this.store(batch, this.digests.frames({ ...this.slot, collectedAt: outcome.finishedAt }));
     });
   }
@@ -106,10 +105,17 @@ export class RoundWriter {
 
   private packNode(sample: Sample): PackedFrame[] {
     for (const resource of resources) this.adopt(resource, sample.rows[resource.name]);
-    return [...this.pack(sample)];
+    const round = { ...this.slot, collectedAt: sample.collectedAt };
+    const { shard } = this.locate(sample.subjects[0] as Subject);
+    return resources.map((resource) => ({
+      resource,
+      shard,
+      round,
+      data: packFrame(resource, sample.rows[resource.name], this.idOf),
+    }));
   }
 
-  private *pack({ rows, collectedAt }: Sample): Generator<PackedFrame> {
+  private *packTotals({ rows, collectedAt }: Sample): Generator<PackedFrame> {
     const round = { ...this.slot, collectedAt };
     for (const resource of resources) {
       for (const [shard, members] of groupBy(
@@ -120,7 +126,7 @@ export class RoundWriter {
           resource,
           shard,
           round,
-          data: packFrame(resource, members, (subject) => this.locate(subject).id),
+          data: packFrame(resource, members, this.idOf),
         };
       }
     }

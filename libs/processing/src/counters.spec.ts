@@ -1,18 +1,17 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { Counter } from './counter.js';
+import { Counters, TOO_EARLY } from './counters.js';
 
 const SEEDED = { seed: 20260302, numRuns: 500 };
 
 /** Feeds [seconds, value, startTime?] readings, collected at their own time unless a fourth item says when. */
 function ratesOf(readings, zeroIsMissing = false) {
-  const counter = new Counter(zeroIsMissing);
-  return readings.map(([seconds, value, startTime = 0, collectedAt = seconds]) =>
-    counter.advance(
-      { time: seconds * 1000, value, startTime: startTime === null ? undefined : startTime * 1000 },
-      collectedAt * 1000,
-    ),
-  );
+  const counters = new Counters(2);
+  return readings.map(([seconds, value, startTime = 0, collectedAt = seconds]) => {
+    const moment = { time: seconds * 1000, startTime: (startTime ?? NaN) * 1000 };
+    const rate = counters.advance(1, value, moment, collectedAt * 1000, zeroIsMissing);
+    return rate === TOO_EARLY ? 'new' : Number.isNaN(rate) ? 'unknown' : rate;
+  });
 }
 
 test("a rate is over the block's own time, not the time between rounds", () => {
