@@ -19,6 +19,8 @@ const shared = {
 
 export default {
   testTimeout: 60_000,
+  // Much of a test's time is spent waiting for its database, so no core is held back.
+  maxWorkers: '100%',
   projects: [
     {
       ...shared,
