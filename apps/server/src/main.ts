@@ -1,28 +1,30 @@
 #!/usr/bin/env node
 import { addClientCommands, createProgram, runProgram } from '#cli';
-import { settingSources, StartupError, type SettingName } from '#config/light';
+import { StartupError } from '#config/light';
+import { addSettingFlags } from './setting-flags.js';
 
 const program = createProgram(process);
 
 const serveCommand = program
   .command('serve')
   .description('collect from the registered clusters and serve the API');
-const flagNames = new Map<SettingName, string>();
-const keyHelp: string[] = [];
-for (const [name, { variable, flag, help }] of Object.entries(settingSources)) {
-  if (flag) {
-    const option = serveCommand.createOption(flag, `${help} [${variable}]`);
-    serveCommand.addOption(option);
-    flagNames.set(name as SettingName, option.attributeName());
-  } else {
-    keyHelp.push(`  ${variable.padEnd(21)} ${help}`);
-  }
-}
-serveCommand.addHelpText('after', `\nKeys, from the environment only:\n${keyHelp.join('\n')}`);
-serveCommand.action(async (options: Record<string, string | undefined>) => {
+const serveFlags = addSettingFlags(serveCommand);
+serveCommand.action(async () => {
   // Loaded here, so that --help and the client commands start without the server's modules.
   const { serve } = await import('./serve.js');
-  await serve(Object.fromEntries([...flagNames].map(([name, attribute]) => [name, options[attribute]])));
+  await serve(serveFlags());
+});
+
+const demoCommand = program
+  .command('demo')
+  .description('serve three simulated clusters that already have a history')
+  .option('--history <duration>', 'how far back the simulated history goes', '25h');
+const demoFlags = addSettingFlags(demoCommand, {
+  dataDir: 'folder for the keys and the private database (default: kubetide-demo, beside the real one)',
+});
+demoCommand.action(async ({ history }: { history: string }) => {
+  const { demo } = await import('./demo/demo.js');
+  await demo(demoFlags(), history);
 });
 
 addClientCommands(program, process);

@@ -22,26 +22,44 @@ import { createApp } from './create-app.js';
 /** Under the 30 s that Kubernetes allows, so that the database still stops cleanly. */
 const SHUTDOWN_LIMIT_MS = 20_000;
 
+/** Something that runs inside the server, as the demo does. */
+export interface Companion {
+  /** Runs once the server listens, which is announced afterwards. The signal aborts when it is told to stop. */
+  prepare(signal: AbortSignal): Promise<void>;
+  /** Runs before the server closes. */
+  leave(): Promise<void>;
+}
+
+/** Called with the database migrated, before collection begins. */
+export type JoinServer = (app: NestExpressApplication, log: Log) => Promise<Companion>;
+
 /** Runs the server until it is told to stop. */
-export async function serve(flags: Partial<Record<SettingName, string>>): Promise<void> {
+export async function serve(flags: Partial<Record<SettingName, string>>, join?: JoinServer): Promise<void> {
   const given = parseSettings(process.env, flags);
   const log = createLog(given.logLevel);
   // From the outset, so that a signal during start-up does not orphan the database.
   const stopSignal = new Promise<string>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
+  const stopping = new AbortController();
+  void stopSignal.then(() => stopping.abort());
 
   const database = await openDatabase(given, log);
   try {
     const settings = withKeys(given);
     const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
+    let companion: Companion | undefined;
     try {
+      companion = await join?.(app, log);
       const url = await listen(app, given);
       leaveAddress(url, given, log);
-      announce(url, given, settings, log);
+      await companion?.prepare(stopping.signal).catch((error: unknown) => {
+        if (!stopping.signal.aborted) throw error;
+      });
+      if (!stopping.signal.aborted) announce(url, given, settings, log);
       log.info({ signal: await stopSignal }, 'Stopping');
     } finally {
-      await close(app, log);
+      await close(app, companion, log);
       removeServerFile(given.dataDir);
     }
   } finally {
@@ -112,8 +130,10 @@ function announce(url: string, given: GivenSettings, { adminKey }: Settings, log
   );
 }
 
-async function close(app: NestExpressApplication, log: Log): Promise<void> {
+async function close(app: NestExpressApplication, companion: Companion | undefined, log: Log): Promise<void> {
   const late = new Promise<'late'>((resolve) => setTimeout(resolve, SHUTDOWN_LIMIT_MS, 'late').unref());
+  const left = companion?.leave().catch((error: unknown) => log.warn({ err: error }, 'Could not tidy up'));
+  await Promise.race([left, late]);
   if ((await Promise.race([app.close(), late])) === 'late')
     log.warn({}, 'Gave up waiting for work in progress');
 }

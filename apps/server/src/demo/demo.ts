@@ -1,0 +1,42 @@
+import { DAY_MS, duration, parseSettings, StartupError, type SettingName } from '#config';
+import { startSimulator } from '#simulator';
+import { serve, type JoinServer } from '../serve.js';
+import { createFleet } from './fleet.js';
+import { HistoryLoader } from './history-loader.js';
+import { startProgress } from './progress.js';
+import { Registrations } from './registrations.js';
+
+const MAX_HISTORY_DAYS = 30;
+
+function parseHistory(text: string): number {
+  const { data: ms } = duration.safeParse(text);
+  if (ms && ms <= MAX_HISTORY_DAYS * DAY_MS) return ms;
+  throw new StartupError(`--history must be a duration of at most ${MAX_HISTORY_DAYS}d, such as 6h or 7d.`);
+}
+
+/** Runs the server with simulated clusters, until it is told to stop. */
+export async function demo(flags: Partial<Record<SettingName, string>>, history: string): Promise<void> {
+  const historyMs = parseHistory(history);
+  const dataDir =
+    (flags.dataDir ?? process.env.KUBETIDE_DATA_DIR)?.trim() || `${parseSettings({}).dataDir}-demo`;
+  const fleet = createFleet();
+  const simulator = await startSimulator({ clusters: fleet.map(({ model }) => model) });
+
+  const joinServer: JoinServer = async (app, log) => {
+    const registrations = new Registrations(app);
+    for (const cluster of fleet) await registrations.add(cluster, simulator);
+    return {
+      async prepare(signal) {
+        const progress = startProgress(log);
+        await new HistoryLoader(app, registrations.all, historyMs)
+          .load(signal, progress.show)
+          .finally(progress.end);
+        await registrations.setEnabled(true);
+      },
+      // The simulator ends with this process, and another server on this database would only record failures.
+      leave: () => registrations.setEnabled(false),
+    };
+  };
+
+  await serve({ ...flags, dataDir }, joinServer);
+}
