@@ -42,7 +42,7 @@ const importDirection = Object.entries(allowedImports).map(([library, allowed]) 
 }));
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage'] },
+  { ignores: ['dist', 'coverage', '**/schema-types.d.ts'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

@@ -34,15 +34,19 @@ describe('the web pages', () => {
     expect(await response.text()).toContain('<title>kubetide playground</title>');
   });
 
-  it('send the root to the playground', async () => {
-    const response = await get('/');
+  it.each(['/', '/clusters', '/clusters/new', '/cluster/1/namespaces/shop/pods/web.0'])(
+    'serve the dashboard at %s, with nothing inline allowed',
+    async (path) => {
+      const response = await get(path);
+      const sources = matchesOf(response.headers.get('content-security-policy'), / ([^ ;]+)/g);
 
-    expect(response.status).toBe(302);
-    expect(response.headers.get('location')).toBe('/playground');
-  });
+      expect(await response.text()).toContain('<title>kubetide</title>');
+      expect([...new Set(sources)].sort()).toEqual(["'none'", "'self'"]);
+    },
+  );
 
-  it('refer to nothing but their own assets', async () => {
-    const html = await (await get('/playground')).text();
+  it.each(['/', '/playground'])('refer to nothing but their own assets from %s', async (page) => {
+    const html = await (await get(page)).text();
     const assets = assetPaths();
     const references = matchesOf(html, /(?:src|href)="([^"]*)"/g);
     for (const path of assets.filter((asset) => asset.endsWith('.css'))) {
@@ -70,7 +74,7 @@ describe('the web pages', () => {
     }
   });
 
-  it.each(['/assets/missing.js', '/assets/', '/assets/..%2Fplayground.html'])(
+  it.each(['/api/clusters', '/assets/missing.js', '/assets/', '/assets/..%2Fplayground.html'])(
     'have nothing at %s',
     async (path) => {
       expect((await get(path)).status).toBe(404);

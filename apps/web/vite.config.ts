@@ -9,8 +9,10 @@ export default defineConfig({
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,
+    // The dashboard's policy allows no data: URLs.
+    assetsInlineLimit: 0,
     rolldownOptions: {
-      input: { playground: 'playground.html' },
+      input: { dashboard: 'index.html', playground: 'playground.html' },
       // GraphiQL's "use no memo" is meant for a compiler that has already run.
       checks: { moduleLevelDirective: false },
     },

@@ -123,8 +123,10 @@ function announce(url: string, given: GivenSettings, { adminKey }: Settings, log
   log.info({ url, playground: `${url}/playground`, adminKeyIn, version }, 'kubetide is ready');
   // The link holds the key, so it must never reach a log.
   if (!process.stdout.isTTY) return;
+  const signIn = `#key=${encodeURIComponent(adminKey)}`;
   process.stdout.write(
-    `\n  Playground, signed in:  ${url}/playground#key=${encodeURIComponent(adminKey)}` +
+    `\n  Dashboard, signed in:   ${url}/${signIn}` +
+      `\n  Playground, signed in:  ${url}/playground${signIn}` +
       `\n  GraphQL:                ${url}/graphql` +
       `\n  The admin key is in:    ${adminKeyIn}\n\n`,
   );

@@ -5,25 +5,36 @@ import { packageRoot } from '#config';
 
 const webRoot = join(packageRoot, 'dist', 'web');
 
-const securityHeaders = helmet({
-  contentSecurityPolicy: {
-    useDefaults: false,
-    directives: {
-      defaultSrc: ["'none'"],
-      scriptSrc: ["'self'"],
-      workerSrc: ["'self'"],
-      // Since CSP level 3 this covers WebSockets to the same host and port.
-      connectSrc: ["'self'"],
-      // The editor writes style elements and attributes as it runs, and takes no nonce.
-      styleSrc: ["'self'", "'unsafe-inline'"],
-      // GraphiQL's style sheet has its fonts and icons inline.
-      fontSrc: ["'self'", 'data:'],
-      imgSrc: ["'self'", 'data:'],
-      baseUri: ["'none'"],
-      formAction: ["'none'"],
-      frameAncestors: ["'none'"],
-    },
+/** The dashboard routes these in the browser, so each must load it. */
+const DASHBOARD_PATHS = ['/', '/clusters{/*rest}', '/cluster/*rest'];
+
+const STRICT_POLICY = {
+  defaultSrc: ["'none'"],
+  scriptSrc: ["'self'"],
+  // Since CSP level 3 this covers WebSockets to the same host and port.
+  connectSrc: ["'self'"],
+  styleSrc: ["'self'"],
+  imgSrc: ["'self'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+const playgroundPolicy = helmet.contentSecurityPolicy({
+  useDefaults: false,
+  directives: {
+    ...STRICT_POLICY,
+    workerSrc: ["'self'"],
+    // The editor writes style elements and attributes as it runs, and takes no nonce.
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    // GraphiQL's style sheet has its fonts and icons inline.
+    fontSrc: ["'self'", 'data:'],
+    imgSrc: ["'self'", 'data:'],
   },
+});
+
+const securityHeaders = helmet({
+  contentSecurityPolicy: { useDefaults: false, directives: STRICT_POLICY },
   xFrameOptions: { action: 'deny' },
   // The server is often reached over plain HTTP, where browsers ignore these three or log errors for them.
   strictTransportSecurity: false,
@@ -41,8 +52,8 @@ function page(file: string): RequestHandler {
 export function webPages(): Router {
   return Router()
     .use(securityHeaders)
-    .get('/', (_request, response) => response.redirect('/playground'))
-    .get('/playground', page('playground.html'))
+    .get(DASHBOARD_PATHS, page('index.html'))
+    .get('/playground', playgroundPolicy, page('playground.html'))
     .use(
       '/assets',
       // Each name holds a hash of the content, so a file never changes.

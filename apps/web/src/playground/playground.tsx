@@ -3,10 +3,10 @@ import { GraphiQL, HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN } from 'graphiql';
 import 'graphiql/style.css';
 import { useMemo, type ReactNode } from 'react';
 import { GRAPHQL_PATH, type Session } from '../auth/session.js';
+import { subscriptionClient } from '../auth/subscription-client.js';
 import iconUrl from '../icon.svg';
 import { exampleTabs } from './example-tabs.js';
 import './playground.css';
-import { subscriptionClient } from './subscription-client.js';
 import { workspaceStorage } from './workspace-storage.js';
 
 // Collections are left out: they save variables, credentials and all, past workspaceStorage.

@@ -1,5 +1,5 @@
 import { createClient, type Client } from 'graphql-ws';
-import { GRAPHQL_PATH, type Session } from '../auth/session.js';
+import { GRAPHQL_PATH, type Session } from './session.js';
 
 /** Connects with the first subscription, and disconnects after the last or on signing out. */
 export function subscriptionClient(session: Session): Client {

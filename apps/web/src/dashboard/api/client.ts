@@ -1,0 +1,24 @@
+import { Client, fetchExchange, subscriptionExchange } from 'urql';
+import { GRAPHQL_PATH, type Session } from '../../auth/session.js';
+import { subscriptionClient } from '../../auth/subscription-client.js';
+
+/** It has no cache, since every answer is out of date after the next round. */
+export function createApiClient(session: Session): Client {
+  const sockets = subscriptionClient(session);
+  return new Client({
+    url: GRAPHQL_PATH,
+    fetch: session.fetch,
+    // Apollo's CSRF check refuses queries sent by GET.
+    preferGetMethod: false,
+    exchanges: [
+      fetchExchange,
+      subscriptionExchange({
+        forwardSubscription: (request) => ({
+          subscribe: (sink) => ({
+            unsubscribe: sockets.subscribe({ ...request, query: request.query ?? '' }, sink),
+          }),
+        }),
+      }),
+    ],
+  });
+}

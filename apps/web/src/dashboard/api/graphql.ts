@@ -1,0 +1,11 @@
+import { initGraphQLTada } from 'gql.tada';
+import type { introspection } from './schema-types.js';
+
+/** Types a document from schema.graphql. `npm run schema:types` regenerates what it reads. */
+export const graphql = initGraphQLTada<{
+  introspection: introspection;
+  disableMasking: true;
+  scalars: { ID: string; DateTime: string; Duration: string; JSON: unknown };
+}>();
+
+export type { ResultOf, VariablesOf } from 'gql.tada';

@@ -1,0 +1,34 @@
+import { UNKNOWN } from './units.js';
+
+/** RFC 3339, or milliseconds since the epoch. */
+type Moment = string | number | null | undefined;
+
+function localFormat(options: Intl.DateTimeFormatOptions): (moment: Moment) => string {
+  const format = new Intl.DateTimeFormat(undefined, { ...options, hourCycle: 'h23' });
+  return (moment) => (moment == null ? UNKNOWN : format.format(new Date(moment)));
+}
+
+const DAY = { month: 'short', day: 'numeric' } as const;
+const MINUTE = { hour: '2-digit', minute: '2-digit' } as const;
+
+export const formatDay = localFormat(DAY);
+export const formatDate = localFormat({ dateStyle: 'medium' });
+export const formatMinute = localFormat(MINUTE);
+export const formatTime = localFormat({ ...MINUTE, second: '2-digit' });
+export const formatDateTime = localFormat({ weekday: 'short', ...DAY, ...MINUTE });
+
+/** In one unit, as in kubectl's AGE column: 45s, 90m, 30h, 12d. */
+export function formatDuration(seconds: number): string {
+  if (seconds < 120) return `${Math.max(0, Math.floor(seconds))}s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  if (seconds < 2 * 86_400) return `${Math.floor(seconds / 3600)}h`;
+  return `${Math.floor(seconds / 86_400)}d`;
+}
+
+export function formatAge(moment: Moment, now = Date.now()): string {
+  return moment == null ? UNKNOWN : formatDuration((now - new Date(moment).getTime()) / 1000);
+}
+
+export function formatAgo(moment: Moment, now = Date.now()): string {
+  return moment == null ? UNKNOWN : `${formatAge(moment, now)} ago`;
+}

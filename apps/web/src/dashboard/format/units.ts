@@ -1,0 +1,56 @@
+/** What stands for a figure that is not known, which is never the same as 0. */
+export const UNKNOWN = '–';
+
+export type Amount = number | null | undefined;
+export type Unit = 'cores' | 'bytes' | 'bytesPerSecond';
+
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
+
+// Kubernetes writes quantities with a decimal point, whatever the reader's locale.
+const threeDigits = new Intl.NumberFormat('en', {
+  maximumSignificantDigits: 3,
+  maximumFractionDigits: 0,
+  roundingPriority: 'morePrecision',
+  useGrouping: false,
+});
+const twoDecimals = new Intl.NumberFormat('en', { maximumFractionDigits: 2 });
+const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
+
+/** 250m below one core, 1.5 above. */
+export function formatCores(cores: Amount): string {
+  if (cores == null) return UNKNOWN;
+  if (cores === 0) return '0';
+  const millicores = cores * 1000;
+  if (millicores < 0.005) return '<0.01m';
+  if (millicores < 1) return `${twoDecimals.format(millicores)}m`;
+  if (millicores < 10) return `${twoDecimals.format(Math.round(millicores * 10) / 10)}m`;
+  return millicores < 999.5 ? `${whole.format(millicores)}m` : threeDigits.format(cores);
+}
+
+export function formatBytes(bytes: Amount): string {
+  if (bytes == null) return UNKNOWN;
+  if (bytes < 1) return `${twoDecimals.format(bytes)} B`;
+  // From 1023.5, which would round to 1024 of the smaller unit.
+  const power = BYTE_UNITS.findLastIndex((_unit, index) => bytes >= 1023.5 * 1024 ** (index - 1));
+  return `${threeDigits.format(bytes / 1024 ** power)} ${BYTE_UNITS[power] ?? ''}`;
+}
+
+export function formatByteRate(bytesPerSecond: Amount): string {
+  return bytesPerSecond == null ? UNKNOWN : `${formatBytes(bytesPerSecond)}/s`;
+}
+
+/** From a fraction: 1 is 100%. */
+export function formatPercent(fraction: Amount): string {
+  if (fraction == null) return UNKNOWN;
+  return fraction > 0 && fraction < 0.005 ? '<1%' : `${whole.format(fraction * 100)}%`;
+}
+
+export function formatCount(count: Amount): string {
+  return count == null ? UNKNOWN : whole.format(count);
+}
+
+export const formatIn: Record<Unit, (amount: Amount) => string> = {
+  cores: formatCores,
+  bytes: formatBytes,
+  bytesPerSecond: formatByteRate,
+};

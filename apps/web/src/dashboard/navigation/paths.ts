@@ -1,0 +1,35 @@
+/** Something that has a page, named as Kubernetes names it, so that a link outlives the object. */
+export type Subject = { clusterId: string } & (
+  | { level: 'CLUSTER' }
+  | { level: 'NODE'; name: string }
+  | { level: 'NAMESPACE'; name: string }
+  | { level: 'WORKLOAD'; namespace: string; kind: string; name: string }
+  | { level: 'POD'; namespace: string; name: string }
+  | { level: 'CONTAINER'; namespace: string; pod: string; name: string }
+  | { level: 'CLAIM'; namespace: string; name: string }
+);
+
+export type Level = Subject['level'];
+
+function segmentsOf(subject: Subject): string[] {
+  switch (subject.level) {
+    case 'CLUSTER':
+      return [];
+    case 'NODE':
+      return ['nodes', subject.name];
+    case 'NAMESPACE':
+      return ['namespaces', subject.name];
+    case 'WORKLOAD':
+      return ['namespaces', subject.namespace, 'workloads', subject.kind, subject.name];
+    case 'POD':
+      return ['namespaces', subject.namespace, 'pods', subject.name];
+    case 'CONTAINER':
+      return ['namespaces', subject.namespace, 'pods', subject.pod, 'containers', subject.name];
+    case 'CLAIM':
+      return ['namespaces', subject.namespace, 'claims', subject.name];
+  }
+}
+
+export function pathOf(subject: Subject): string {
+  return `/cluster/${[subject.clusterId, ...segmentsOf(subject)].map(encodeURIComponent).join('/')}`;
+}

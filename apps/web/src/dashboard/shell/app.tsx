@@ -1,0 +1,17 @@
+import { useState, type ReactNode } from 'react';
+import { Provider } from 'urql';
+import type { Session } from '../../auth/session.js';
+import { createApiClient } from '../api/client.js';
+import { Layout } from './layout.js';
+import { Routes } from './routes.js';
+
+export function App({ session }: { session: Session }): ReactNode {
+  const [client] = useState(() => createApiClient(session));
+  return (
+    <Provider value={client}>
+      <Layout signOut={() => session.signOut()}>
+        <Routes />
+      </Layout>
+    </Provider>
+  );
+}

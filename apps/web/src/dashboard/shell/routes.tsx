@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { Link, Route, Switch } from 'wouter';
+import { PodPage } from '../drill-down/pod-page.js';
+import { Empty } from '../ui/states.js';
+
+/** The server's web-pages.ts must know the first segment of every path here. */
+export function Routes(): ReactNode {
+  return (
+    <Switch>
+      <Route path="/cluster/:clusterId/namespaces/:namespace/pods/:name">
+        {({ clusterId, namespace, name }) => (
+          <PodPage clusterId={clusterId} namespace={namespace} name={name} />
+        )}
+      </Route>
+      <Route>
+        <Empty title="There is no such page">
+          Check the address, or start from the <Link href="/">fleet</Link>.
+        </Empty>
+      </Route>
+    </Switch>
+  );
+}

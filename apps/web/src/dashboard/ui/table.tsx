@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import './table.css';
+
+export interface Column<Row> {
+  header: string;
+  cell: (row: Row) => ReactNode;
+  /** Aligned to the right. */
+  numeric?: boolean;
+  /** Prose, which may run over several lines. */
+  wraps?: boolean;
+  sort?: { direction?: 'ascending' | 'descending'; toggle: () => void };
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: readonly Row[];
+  rowKey: (row: Row) => string;
+}
+
+const classOf = ({ numeric, wraps }: Pick<Column<never>, 'numeric' | 'wraps'>): string | undefined =>
+  numeric ? 'numeric' : wraps ? 'wraps' : undefined;
+
+export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): ReactNode {
+  return (
+    <div className="table">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map(({ header, sort, ...column }) => (
+              <th key={header} scope="col" className={classOf(column)} aria-sort={sort?.direction}>
+                {sort ? (
+                  <button type="button" onClick={sort.toggle}>
+                    {header}
+                  </button>
+                ) : (
+                  header
+                )}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={rowKey(row)}>
+              {columns.map((column) => (
+                <td key={column.header} className={classOf(column)}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
