@@ -20,7 +20,8 @@ const allowedImports = {
   live: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'query'],
 };
 
-const tests = ['**/*.spec.ts', 'test/**/*.ts'];
+/** The benchmark is held to the rules of the source. */
+const tests = ['**/*.spec.ts', 'test/*.ts', 'test/!(bench)/**/*.ts'];
 
 const importDirection = Object.entries(allowedImports).map(([library, allowed]) => ({
   files: [`libs/${library}/**/*.ts`],
@@ -42,7 +43,7 @@ const importDirection = Object.entries(allowedImports).map(([library, allowed]) 
 }));
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '**/schema-types.d.ts'] },
+  { ignores: ['**/dist', 'coverage', '**/schema-types.d.ts'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

@@ -1,0 +1,69 @@
+// The process behind `loadPast`. Its argument is the job, and its last line the result.
+import { randomUUID } from 'node:crypto';
+import { DataSource } from 'typeorm';
+import { ClusterRegistry } from '#clusters';
+import { Backfill } from '#collection';
+import { createLog, parseSettings, readOrCreateKey, secretKeyPath } from '#config';
+import { startPrivatePostgres } from '#postgres';
+import { createApp } from '#server';
+import { SimulatedCluster } from '#simulator';
+import { Upkeep } from '#storage';
+import { LOOPBACK } from '../harness/http.js';
+import { cpuSeconds } from '../harness/usage.js';
+import { Api } from '../systems/api.js';
+import type { PastJob, PastResult } from './past.js';
+
+const { dataDir, clusters, spans, upkeepAt } = JSON.parse(process.argv[2] ?? '') as PastJob;
+const log = createLog('warn');
+const adminKey = randomUUID();
+/** The server's clock follows the loading, so that its own upkeep seals nothing early. */
+let reached = spans[0]?.start ?? 0;
+
+async function load(databaseUrl: string): Promise<PastResult> {
+  const settings = { ...parseSettings({}), adminKey, secretKey: readOrCreateKey(secretKeyPath(dataDir)) };
+  const app = await createApp({ databaseUrl, settings, log, clock: { now: () => reached } });
+  await app.listen(0, LOOPBACK);
+  const api = new Api(await app.getUrl(), adminKey);
+
+  const registered = [];
+  for (const options of clusters) {
+    // A paused cluster is never contacted.
+    const connection = { server: `https://${LOOPBACK}:1/${options.name}`, token: randomUUID() };
+    const cluster = await app.get(ClusterRegistry).find(await api.register(options.name, connection, false));
+    if (!cluster) throw new Error(`${options.name} was not registered.`);
+    registered.push({ cluster, simulated: new SimulatedCluster(options) });
+  }
+
+  for (const [index, span] of spans.entries()) {
+    const report = (done: number) =>
+      console.log(`${Math.round(100 * done)}% of ${index + 1}/${spans.length}`);
+    // They take turns by the hour, so that their rows are mixed as live ones would be.
+    await Promise.all(
+      registered.map(({ cluster, simulated }) =>
+        app.get(Backfill).run(cluster, span, (time) => simulated.moment((reached = time)), report),
+      ),
+    );
+  }
+
+  const before = await cpuSeconds(process.pid);
+  // The first pass releases what the second drops.
+  for (let pass = 0; pass < 2; pass++) await app.get(Upkeep).pass(upkeepAt);
+  const upkeepCpuSeconds = (await cpuSeconds(process.pid)).total - before.total;
+  // What autovacuum would have done by now, and would otherwise do during a measurement.
+  await app.get(DataSource).query('VACUUM ANALYZE');
+  await app.close();
+  return { upkeepCpuSeconds };
+}
+
+const stopped = new Promise<never>((_, reject) => process.on('SIGTERM', () => reject(new Error('Stopped.'))));
+stopped.catch(() => undefined);
+const database = await startPrivatePostgres({ dataDir, log });
+const url = new URL(database.url);
+url.searchParams.set('options', `${url.searchParams.get('options') ?? ''} --synchronous_commit=off`);
+
+const [outcome] = await Promise.allSettled([Promise.race([load(url.href), stopped])]);
+process.on('unhandledRejection', () => undefined);
+await database.stop();
+if (outcome.status === 'fulfilled') console.log(JSON.stringify(outcome.value));
+else console.error(outcome.reason);
+process.exit(outcome.status === 'fulfilled' ? 0 : 1);

@@ -1,0 +1,45 @@
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import { duration } from '#config/light';
+import { cleanUp, exitAfterCleanUp } from './harness/cleanup.js';
+import { describeMachine } from './harness/machine.js';
+import { progress, render } from './harness/report.js';
+import type { Options } from './options.js';
+import { queries } from './scenarios/queries.js';
+
+const scenarios = { queries };
+type Name = keyof typeof scenarios;
+const names = Object.keys(scenarios) as Name[];
+
+const parsedBy = (schema: z.ZodType<number>) => (text: string) => {
+  const { data, error } = schema.safeParse(text);
+  if (error) throw new InvalidArgumentError(error.issues[0]?.message ?? 'It is not valid.');
+  return data;
+};
+const between = (least: number, most: number) => parsedBy(z.coerce.number().int().min(least).max(most));
+
+const program = new Command('bench')
+  .description('Measures kubetide beside Prometheus and VictoriaMetrics. See docs/performance.md.')
+  .addArgument(new Argument('[scenarios...]', 'by default, all but real').choices(names))
+  .option('--nodes <count>', 'nodes in each cluster', between(1, 10_000))
+  .option('--clusters <count>', 'for fleet: clusters, a tenth of which hang', between(2, 1000))
+  .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
+  .option('--rounds <count>', 'for ingest, large, fleet and real: rounds measured', between(0, 50))
+  .option('--interval <duration>', 'for ingest and fleet: time between rounds', parsedBy(duration))
+  .option('--minutes <count>', 'for real: also record this long, and seal it', between(1, 60))
+  .option('--keep <folder>', 'for queries and growth: keep loaded data here, and use what is here')
+  .option('--profile <folder>', "write a CPU profile of each of kubetide's servers here")
+  .parse();
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void exitAfterCleanUp(130));
+process.on('uncaughtException', (error) => void exitAfterCleanUp(1, error));
+
+const chosen = program.args.length > 0 ? (program.args as Name[]) : names;
+console.log(describeMachine());
+for (const name of chosen) {
+  progress(`Scenario ${name}`);
+  console.log(render(name, await scenarios[name](program.opts<Options>())));
+  await cleanUp();
+}
+progress('Finished');
+await exitAfterCleanUp(0);

@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { SimulatedCluster } from '#simulator';
+import { dataFolder, loadOnce } from '../harness/folders.js';
+import { measure, warmUp, type Race } from '../harness/interleave.js';
+import { figure, megabytes, NO_TARGET, progress, times, verdict, type Table } from '../harness/report.js';
+import { HOUR, MINUTE } from '../harness/time.js';
+import { loadPast, PAST_ENDS_AT, SEALED_UNTIL, servePast } from '../loading/past.js';
+import { loadPeers, startPeers, type PeersLoaded } from '../loading/peers.js';
+import type { Options } from '../options.js';
+import { disagreements, RATE_TOLERANCE } from '../questions/answer.js';
+import { historyCases, overviewCases, type Case } from '../questions/cases.js';
+import { placesIn } from '../questions/components.js';
+import type { Api } from '../systems/api.js';
+import type { Database } from '../systems/database.js';
+import type { Peer } from '../systems/peer.js';
+
+const COMPONENTS_CHECKED = 20;
+
+export async function queries({ nodes = 100, hours = 24, keep, profile }: Options): Promise<Table[]> {
+  const options = { name: 'bench', seed: 1, nodes, eventful: false };
+  const cluster = new SimulatedCluster(options);
+  const folder = dataFolder(keep, `queries-${nodes}-nodes-${hours}-hours`);
+  const [dataDir, peersFolder] = [join(folder, 'kubetide'), join(folder, 'peers')];
+  const spans = [{ start: SEALED_UNTIL - hours * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }];
+  const job = { dataDir, clusters: [options], spans, upkeepAt: PAST_ENDS_AT };
+  const [loaded] = await Promise.all([
+    loadOnce(peersFolder, () => loadPeers(peersFolder, cluster, hours)),
+    loadOnce(dataDir, () => loadPast('kubetide', job)),
+  ]);
+
+  const [{ api, database }, peers] = await Promise.all([
+    servePast(dataDir, profile),
+    startPeers(peersFolder),
+  ]);
+  await database.requireSealedHours(hours);
+  const histories = historyCases(placesIn(cluster, SEALED_UNTIL));
+  const overviews = [1, hours].flatMap((length) => overviewCases(cluster.name, length));
+  progress('Checking that the answers agree');
+  for (const question of histories) await requireAgreement(question, COMPONENTS_CHECKED, api, peers);
+  for (const question of overviews) await requireAgreement(question, 1, api, peers);
+
+  const size = `${nodes} nodes, ${hours} sealed hours`;
+  return [
+    await diskTable(size, database, loaded),
+    await latencyTable(size, [...histories, ...overviews], api, peers),
+  ];
+}
+
+async function requireAgreement(question: Case, draws: number, api: Api, peers: Peer[]): Promise<void> {
+  for (let draw = 0; draw < draws; draw++) {
+    const { ours, theirs } = question.draw();
+    const { body: answer } = await ours(api);
+    for (const peer of peers) {
+      const [first] = disagreements(answer, (await theirs(peer)).body, question);
+      if (first) throw new Error(`kubetide and ${peer.name} disagree. ${question.name}: ${first}`);
+    }
+  }
+}
+
+async function diskTable(size: string, database: Database, peers: PeersLoaded): Promise<Table> {
+  const { sealed, blocks, rollups, rest, frames } = await database.bytes();
+  const sizes = (bytes: number) => [megabytes(bytes), figure(bytes / peers.values)];
+  const peerCells = (bytes: number) => [...sizes(bytes), times(sealed / bytes)];
+  return {
+    caption:
+      `Disk for ${size} and ${figure(peers.values)} values. In ${await database.version()}, blocks take ` +
+      `${megabytes(blocks)} MB, rollups ${megabytes(rollups)} and the rest ${megabytes(rest)}; ` +
+      `the latest hours' frames, which are not counted, take ${megabytes(frames)}.`,
+    columns: ['System', 'MB', 'Bytes a value', 'Ours / theirs', 'Target', 'Result'],
+    rows: [
+      ['kubetide', ...sizes(sealed), '', ...NO_TARGET],
+      [
+        'Prometheus',
+        ...peerCells(peers.prometheusBytes),
+        ...verdict('≤ 1×', sealed <= peers.prometheusBytes),
+      ],
+      ['VictoriaMetrics', ...peerCells(peers.victoriaMetricsBytes), ...NO_TARGET],
+    ],
+  };
+}
+
+async function latencyTable(size: string, cases: Case[], api: Api, peers: Peer[]): Promise<Table> {
+  const raceOf =
+    (question: Case): Race =>
+    () => {
+      const { ours, theirs } = question.draw();
+      return [() => ours(api), ...peers.map((peer) => () => theirs(peer))];
+    };
+  progress('Warming up');
+  for (const question of cases) await warmUp(raceOf(question));
+
+  const rows = [];
+  for (const question of cases) {
+    const { name, leastSpeedUp } = question;
+    progress(name);
+    const { medians, cells } = await measure(raceOf(question));
+    const [ours = NaN, ...theirs] = medians;
+    const speedUp = Math.min(...theirs) / ours;
+    rows.push([name, ...cells, times(speedUp), ...verdict(`≥ ${leastSpeedUp}×`, speedUp >= leastSpeedUp)]);
+  }
+  return {
+    caption:
+      `Latency in ms, median (p95), at ${size} and 30 unsealed minutes. The answers agreed: gauges exactly, ` +
+      `and the means of rates within ${100 * RATE_TOLERANCE}%.`,
+    columns: [
+      'Query',
+      'kubetide',
+      ...peers.map(({ name }) => name),
+      'Runs',
+      'Faster peer / ours',
+      'Target',
+      'Result',
+    ],
+    rows,
+  };
+}

@@ -1,0 +1,63 @@
+import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import pg from 'pg';
+import { sum } from '../harness/statistics.js';
+
+/** Times are in ms since the epoch. */
+export interface Round {
+  clusterId: number;
+  slot: number;
+  startedAt: number;
+  finishedAt: number | null;
+  nodesExpected: number;
+  nodesCollected: number;
+}
+
+const inMs = (column: string) => `(extract(epoch FROM ${column}) * 1000)::float8`;
+
+/** Reads a running kubetide's private database. */
+export class Database {
+  constructor(private readonly dataDir: string) {}
+
+  /** On a connection of its own, since a lasting one would count in the server's memory. */
+  async rows<Row extends object>(sql: string): Promise<Row[]> {
+    const host = await realpath(join(this.dataDir, 'postgres/run/socket'));
+    const client = new pg.Client({ host, port: 5432, user: 'kubetide', database: 'postgres', ssl: false });
+    await client.connect();
+    try {
+      return (await client.query<Row>(sql)).rows;
+    } finally {
+      await client.end();
+    }
+  }
+
+  async version(): Promise<string> {
+    const [row] = await this.rows<{ server_version: string }>('SHOW server_version');
+    return `PostgreSQL ${row?.server_version.split(' ')[0] ?? ''}`;
+  }
+
+  rounds(): Promise<Round[]> {
+    return this.rows(
+      `SELECT cluster_id AS "clusterId", ${inMs('slot')} AS slot, ${inMs('started_at')} AS "startedAt",
+         ${inMs('finished_at')} AS "finishedAt", nodes_expected AS "nodesExpected", nodes_collected AS "nodesCollected"
+       FROM round ORDER BY slot`,
+    );
+  }
+
+  async requireSealedHours(expected: number): Promise<void> {
+    const { length } = await this.rows(`SELECT start FROM hour WHERE state = 'sealed'`);
+    if (length !== expected) throw new Error(`${length} hours are sealed, and not ${expected}.`);
+  }
+
+  /** Every table, with its indexes and TOAST. `rest` is the catalogue, rounds, calendar and registry. */
+  async bytes() {
+    const tables = await this.rows<{ kind: string | null; bytes: number }>(
+      `SELECT substring(relname FROM '_(frame|block|rollup)') AS kind, pg_total_relation_size(oid)::float8 AS bytes
+       FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace`,
+    );
+    const of = (wanted: string | null) =>
+      sum(tables.filter(({ kind }) => kind === wanted).map(({ bytes }) => bytes));
+    const [frames, blocks, rollups, rest] = [of('frame'), of('block'), of('rollup'), of(null)];
+    return { frames, blocks, rollups, rest, sealed: blocks + rollups + rest };
+  }
+}

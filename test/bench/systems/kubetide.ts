@@ -1,0 +1,60 @@
+import { readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Child } from '../harness/child.js';
+import { LOOPBACK } from '../harness/http.js';
+import { MINUTE } from '../harness/time.js';
+import { Api } from './api.js';
+import { Database } from './database.js';
+
+const MAIN = fileURLToPath(new URL('main.js', import.meta.resolve('#server')));
+
+interface Launch {
+  dataDir: string;
+  intervalMs?: number;
+  /** What its clock shows at launch, in ms since the epoch. */
+  clockStartsAt: number;
+  clockStopsAt?: number;
+  logLevel?: string;
+  /** A folder for a CPU profile. */
+  profile: string | undefined;
+}
+
+export interface Kubetide {
+  child: Child;
+  api: Api;
+  database: Database;
+  /** By its clock, as is the time to sleep until. */
+  now: () => number;
+  sleepUntil: (time: number) => Promise<void>;
+}
+
+/** The built `kubetide serve`, with its private PostgreSQL. */
+export async function startKubetide(launch: Launch): Promise<Kubetide> {
+  const { dataDir, intervalMs = MINUTE, clockStopsAt = Infinity, logLevel = 'info', profile } = launch;
+  const offsetMs = launch.clockStartsAt - Date.now();
+  const profiling = profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`] : [];
+  const child = Child.start(
+    'kubetide',
+    [process.execPath, ...profiling, '--import', import.meta.resolve('./shift-clock.js'), MAIN, 'serve'],
+    {
+      KUBETIDE_LISTEN: `${LOOPBACK}:0`,
+      KUBETIDE_DATA_DIR: dataDir,
+      KUBETIDE_INTERVAL: `${intervalMs}ms`,
+      KUBETIDE_LOG_LEVEL: logLevel,
+      BENCH_CLOCK_OFFSET_MS: String(offsetMs),
+      BENCH_CLOCK_STOPS_AT: String(clockStopsAt),
+    },
+  );
+  const { url } = await child.jsonLine<{ url: string }>('kubetide is ready', 3 * MINUTE);
+  const key = (await readFile(join(dataDir, 'admin.key'), 'utf8')).trim();
+  const now = () => Math.min(Date.now() + offsetMs, clockStopsAt);
+  return {
+    child,
+    api: new Api(url, key),
+    database: new Database(dataDir),
+    now,
+    sleepUntil: (time) => sleep(Math.max(0, time - now())),
+  };
+}

@@ -1,0 +1,7 @@
+// Loaded ahead of the built server, which then runs unchanged at another time of day.
+import { Clock } from '#config';
+
+const offsetMs = Number(process.env.BENCH_CLOCK_OFFSET_MS);
+const stopsAt = Number(process.env.BENCH_CLOCK_STOPS_AT);
+
+Clock.prototype.now = () => Math.min(Date.now() + offsetMs, stopsAt);
