@@ -33,8 +33,8 @@ export async function runBuilt(args, settings = {}) {
 }
 
 /** The built server as a process of its own, once it is ready. It is run and reached behind the command `prefix`. */
-export async function startBuilt(settings, prefix = []) {
-  const [command, ...args] = [...prefix, process.execPath, BIN, 'serve'];
+export async function startBuilt(settings, prefix = [], words = ['serve']) {
+  const [command, ...args] = [...prefix, process.execPath, BIN, ...words];
   const child = spawn(command, args, {
     env: environment(settings),
     stdio: ['ignore', 'pipe', 'inherit'],
