@@ -1,5 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link, Route, Switch } from 'wouter';
+import { ClustersPage } from '../clusters/clusters-page.js';
+import { EditClusterPage } from '../clusters/edit-cluster-page.js';
+import { NewClusterPage } from '../clusters/new-cluster-page.js';
 import { PodPage } from '../drill-down/pod-page.js';
 import { Empty } from '../ui/states.js';
 
@@ -7,6 +10,9 @@ import { Empty } from '../ui/states.js';
 export function Routes(): ReactNode {
   return (
     <Switch>
+      <Route path="/clusters" component={ClustersPage} />
+      <Route path="/clusters/new" component={NewClusterPage} />
+      <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
       <Route path="/cluster/:clusterId/namespaces/:namespace/pods/:name">
         {({ clusterId, namespace, name }) => (
           <PodPage clusterId={clusterId} namespace={namespace} name={name} />

@@ -1,0 +1,94 @@
+import { useState, type ReactNode } from 'react';
+import { useMutation } from 'urql';
+import { Link } from 'wouter';
+import { refreshQueries } from '../api/refresh.js';
+import { formatAgo, formatDate } from '../format/time.js';
+import { pathOf } from '../navigation/paths.js';
+import { Button, ButtonLink } from '../ui/button.js';
+import { CollectionBadge } from '../ui/collection-badge.js';
+import { Facts } from '../ui/facts.js';
+import { Panel } from '../ui/panel.js';
+import { ErrorNotice } from '../ui/states.js';
+import { ClusterNotices } from './cluster-notices.js';
+import { ConnectionReport, Testing } from './connection-report.js';
+import { DeleteDialog } from './delete-dialog.js';
+import { FaultsNotice } from './faults-notice.js';
+import { TestConnection, UpdateCluster, type SavedCluster } from './operations.js';
+import { sources } from './sources.js';
+import './cluster-card.css';
+
+function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
+  const { collection, labels, credentialsExpireAt } = cluster;
+  const nodes = collection.nodesCollected + collection.nodesFailed;
+  const credentials = cluster.authentication === 'TOKEN' ? 'Token' : 'Client certificate';
+  return {
+    Server: cluster.server,
+    Source: sources[cluster.source].name,
+    Credentials: credentialsExpireAt
+      ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
+      : credentials,
+    'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : null,
+    'Last collected': collection.lastSuccessAt ? formatAgo(collection.lastSuccessAt) : 'Never',
+    Labels:
+      labels.length > 0 ? (
+        <ul className="cluster-labels">
+          {labels.map(({ key, value }) => (
+            <li key={key}>{value ? `${key}=${value}` : key}</li>
+          ))}
+        </ul>
+      ) : null,
+  };
+}
+
+export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
+  const { id, name, enabled } = cluster;
+  const [testing, test] = useMutation(TestConnection);
+  const [updating, update] = useMutation(UpdateCluster);
+  const [showsTest, setShowsTest] = useState(false);
+  const [deleting, setDeleting] = useState(false);
+
+  function startTest(): void {
+    setShowsTest(true);
+    if (!testing.fetching) void test({ id });
+  }
+
+  return (
+    <Panel
+      title={
+        <span className="cluster-title row">
+          <Link href={pathOf({ level: 'CLUSTER', clusterId: id })}>{name}</Link>
+          <CollectionBadge state={cluster.collection.state} />
+        </span>
+      }
+      actions={
+        <>
+          <Button onClick={startTest}>Test</Button>
+          <ButtonLink href={`/clusters/${id}/edit`}>Edit</ButtonLink>
+          <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
+            {enabled ? 'Pause' : 'Resume'}
+          </Button>
+          <Button onClick={() => setDeleting(true)}>Delete</Button>
+        </>
+      }
+    >
+      <Facts facts={factsOf(cluster)} />
+      <ClusterNotices cluster={cluster} />
+      {updating.error && <ErrorNotice error={updating.error} />}
+      {testing.fetching && <Testing />}
+      {showsTest && !testing.fetching && (
+        <>
+          {testing.error && <ErrorNotice error={testing.error} retry={startTest} />}
+          <FaultsNotice faults={testing.data?.test.userErrors ?? []} />
+          {testing.data?.test.report && (
+            <ConnectionReport
+              report={testing.data.test.report}
+              source={cluster.source}
+              close={() => setShowsTest(false)}
+            />
+          )}
+        </>
+      )}
+      {deleting && <DeleteDialog cluster={cluster} onClose={() => setDeleting(false)} />}
+    </Panel>
+  );
+}

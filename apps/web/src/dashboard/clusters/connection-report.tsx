@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import { Button } from '../ui/button.js';
+import { Notice } from '../ui/states.js';
+import { StatusBadge, type Tone } from '../ui/status-badge.js';
+import { Message } from './message.js';
+import type { Report, Source } from './operations.js';
+import { sources } from './sources.js';
+import './connection-report.css';
+
+type Check = Report['checks'][number];
+
+const outcomeOf = ({ ok, required }: Check): [Tone, string] =>
+  ok ? ['good', 'Passed'] : required ? ['bad', 'Failed'] : ['warning', 'Limited'];
+
+function verdictOf({ ok, checks, kubernetesVersion }: Report): [Tone, string] {
+  if (!ok) return ['bad', 'Metrics cannot be collected yet.'];
+  const works = `Metrics can be collected${kubernetesVersion ? ` from Kubernetes ${kubernetesVersion}` : ''}`;
+  return checks.every((check) => check.ok)
+    ? ['good', `${works}.`]
+    : ['warning', `${works}, with the limits below.`];
+}
+
+function CheckItem({ check }: { check: Check }): ReactNode {
+  const [tone, outcome] = outcomeOf(check);
+  return (
+    <li>
+      <StatusBadge tone={tone}>{outcome}</StatusBadge>
+      <strong>{check.name}</strong>
+      <div>
+        {check.message && (
+          <p className={check.ok ? 'muted' : undefined}>
+            <Message text={check.message} />
+          </p>
+        )}
+        {check.remedy && (
+          <p>
+            <strong>Remedy:</strong> <Message text={check.remedy} />
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function Testing(): ReactNode {
+  return <Notice tone="neutral">Testing the connection, which can take up to 25 seconds…</Notice>;
+}
+
+interface ConnectionReportProps {
+  report: Report;
+  /** The one that was tested. */
+  source: Source;
+  close?: () => void;
+}
+
+export function ConnectionReport({ report, source, close }: ConnectionReportProps): ReactNode {
+  const [tone, verdict] = verdictOf(report);
+  const alternatives = report.ok ? [] : (report.allowedSources ?? []).filter((other) => other !== source);
+  return (
+    <div className="stack">
+      <Notice tone={tone}>
+        <div className="row">
+          <p>
+            <strong>{verdict}</strong>
+            {alternatives.length > 0 &&
+              ` This account may use another source: ${alternatives.map((other) => sources[other].name).join(', ')}.`}
+          </p>
+          {close && <Button onClick={close}>Close</Button>}
+        </div>
+      </Notice>
+      <ul className="checks" aria-label="Checks">
+        {report.checks.map((check) => (
+          <CheckItem key={check.name} check={check} />
+        ))}
+      </ul>
+    </div>
+  );
+}

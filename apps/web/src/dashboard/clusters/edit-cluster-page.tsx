@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { CollectionBadge } from '../ui/collection-badge.js';
+import { Page } from '../ui/page.js';
+import { Empty, ErrorNotice, Loading } from '../ui/states.js';
+import { ClusterForm } from './form/cluster-form.js';
+import { ReadCluster } from './operations.js';
+
+export function EditClusterPage({ id }: { id: string }): ReactNode {
+  // Frozen, since a refresh that failed would take the form away with all that was typed.
+  const { data, error, retry } = useRefreshingQuery({ query: ReadCluster, variables: { id }, frozen: true });
+  const cluster = data?.cluster;
+  return (
+    <Page
+      title={`Edit ${cluster?.name ?? 'a cluster'}`}
+      crumbs={[{ label: 'Clusters', href: '/clusters' }]}
+      badges={cluster && <CollectionBadge state={cluster.collection.state} />}
+    >
+      {error && <ErrorNotice error={error} retry={retry} />}
+      {!data && !error && <Loading />}
+      {cluster === null && !error && (
+        <Empty title="There is no such cluster">
+          It may have been deleted. See the <Link href="/clusters">list of clusters</Link>.
+        </Empty>
+      )}
+      {cluster && <ClusterForm key={cluster.id} saved={cluster} />}
+    </Page>
+  );
+}

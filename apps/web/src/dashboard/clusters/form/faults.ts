@@ -1,0 +1,32 @@
+import type { Fault } from '../operations.js';
+import { pageWording } from '../page-wording.js';
+import type { ConnectionDraft } from './draft.js';
+
+const FIELDS = {
+  kubeconfig: ['kubeconfig', 'context'],
+  address: ['server', 'token', 'certificateAuthority', 'clientCertificate', 'clientKey'],
+};
+
+/** Such as token or labels.0.key, whether the fault is a save's or a test's. */
+export const placeOf = ({ field }: Fault): string =>
+  (field ?? []).filter((part) => part !== 'input' && part !== 'connection').join('.');
+
+export function errorAt(faults: readonly Fault[], place: string): string | undefined {
+  const messages = faults
+    .filter((fault) => placeOf(fault) === place)
+    .map(({ message }) => pageWording(message));
+  return messages.join(' ') || undefined;
+}
+
+export function hasField(fault: Fault, { method, source }: ConnectionDraft): boolean {
+  const shown = ['name', 'tlsServerName', ...FIELDS[method]];
+  if (source === 'KUBELET') shown.push('kubeletCertificateAuthority');
+  return shown.includes(placeOf(fault)) || /^labels\.\d+\./.test(placeOf(fault));
+}
+
+/** The server takes a blank kubeconfig for none, and would ask for an address instead. */
+export function blankKubeconfig({ method, kubeconfig }: ConnectionDraft): Fault[] {
+  return method === 'kubeconfig' && !kubeconfig.trim()
+    ? [{ field: ['kubeconfig'], message: 'Paste a kubeconfig.' }]
+    : [];
+}

@@ -1,0 +1,9 @@
+import type { ReactNode } from 'react';
+import { pageWording } from './page-wording.js';
+
+/** A message from the server, which puts commands between backticks. */
+export function Message({ text }: { text: string }): ReactNode {
+  return pageWording(text)
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+}

@@ -1,0 +1,130 @@
+import { graphql, type ResultOf, type VariablesOf } from '../api/graphql.js';
+
+const SavedCluster = graphql(`
+  fragment SavedCluster on Cluster {
+    id
+    name
+    server
+    source
+    enabled
+    authentication
+    credentialsExpireAt
+    hasCertificateAuthority
+    hasKubeletCertificateAuthority
+    tlsServerName
+    insecureSkipTlsVerify
+    labels {
+      key
+      value
+    }
+    collection {
+      state
+      lastRoundAt
+      lastSuccessAt
+      nodesCollected
+      nodesFailed
+      warnings
+      problems {
+        node
+        message
+        since
+      }
+    }
+  }
+`);
+
+const Fault = graphql(`
+  fragment Fault on UserError {
+    field
+    message
+  }
+`);
+
+export const ListClusters = graphql(
+  `
+    query ListClusters {
+      clusters {
+        ...SavedCluster
+      }
+    }
+  `,
+  [SavedCluster],
+);
+
+export const ReadCluster = graphql(
+  `
+    query ReadCluster($id: ID!) {
+      cluster(id: $id) {
+        ...SavedCluster
+      }
+    }
+  `,
+  [SavedCluster],
+);
+
+export const CreateCluster = graphql(
+  `
+    mutation CreateCluster($input: ClusterCreateInput!) {
+      saved: clusterCreate(input: $input) {
+        userErrors {
+          ...Fault
+        }
+      }
+    }
+  `,
+  [Fault],
+);
+
+export const UpdateCluster = graphql(
+  `
+    mutation UpdateCluster($id: ID!, $input: ClusterUpdateInput!) {
+      saved: clusterUpdate(id: $id, input: $input) {
+        userErrors {
+          ...Fault
+        }
+      }
+    }
+  `,
+  [Fault],
+);
+
+export const DeleteCluster = graphql(`
+  mutation DeleteCluster($id: ID!) {
+    clusterDelete(id: $id) {
+      deletedId
+    }
+  }
+`);
+
+export const TestConnection = graphql(
+  `
+    mutation TestConnection($id: ID, $connection: ConnectionInput) {
+      test: clusterConnectionTest(id: $id, connection: $connection) {
+        report {
+          ok
+          kubernetesVersion
+          allowedSources
+          checks {
+            name
+            ok
+            required
+            message
+            remedy
+          }
+        }
+        userErrors {
+          ...Fault
+        }
+      }
+    }
+  `,
+  [Fault],
+);
+
+export type SavedCluster = ResultOf<typeof SavedCluster>;
+export type Fault = ResultOf<typeof Fault>;
+export type Source = SavedCluster['source'];
+export type Report = NonNullable<ResultOf<typeof TestConnection>['test']['report']>;
+export type CreateInput = VariablesOf<typeof CreateCluster>['input'];
+export type UpdateInput = VariablesOf<typeof UpdateCluster>['input'];
+export type ConnectionInput = CreateInput['connection'];
