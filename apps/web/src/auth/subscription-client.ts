@@ -1,9 +1,13 @@
-import { createClient, type Client } from 'graphql-ws';
+import { createClient, type Client, type ClientOptions } from 'graphql-ws';
 import { GRAPHQL_PATH, type Session } from './session.js';
 
 /** Connects with the first subscription, and disconnects after the last or on signing out. */
-export function subscriptionClient(session: Session): Client {
+export function subscriptionClient(
+  session: Session,
+  options: Pick<ClientOptions, 'retryAttempts'> = {},
+): Client {
   const client = createClient({
+    ...options,
     url: location.origin.replace(/^http/, 'ws') + GRAPHQL_PATH,
     connectionParams: () => {
       const state = session.state();

@@ -4,7 +4,8 @@ import { subscriptionClient } from '../../auth/subscription-client.js';
 
 /** It has no cache, since every answer is out of date after the next round. */
 export function createApiClient(session: Session): Client {
-  const sockets = subscriptionClient(session);
+  // Subscribers reconnect for themselves: after a silent retry, a log would get its last lines twice.
+  const sockets = subscriptionClient(session, { retryAttempts: 0 });
   return new Client({
     url: GRAPHQL_PATH,
     fetch: session.fetch,

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { PodLive } from '../pod-live/pod-live.js';
 import { Facts } from '../ui/facts.js';
 import { Page } from '../ui/page.js';
 
@@ -8,10 +9,11 @@ interface PodPageProps {
   name: string;
 }
 
-export function PodPage({ namespace, name }: PodPageProps): ReactNode {
+export function PodPage({ clusterId, namespace, name }: PodPageProps): ReactNode {
   return (
     <Page title={name}>
       <Facts facts={{ Namespace: namespace }} />
+      <PodLive clusterId={clusterId} namespace={namespace} name={name} />
     </Page>
   );
 }

@@ -13,7 +13,9 @@ const ORDINARY_REASONS = ['Completed', 'ContainerCreating', 'PodInitializing'];
 function stateOf({ state, reason, ready, role, startedAt }: LiveContainer): [Tone, string] {
   if (state === null) return ['neutral', 'Not started'];
   if (state === 'RUNNING') {
-    return ready || role === 'INIT' ? ['good', `Running for ${formatAge(startedAt)}`] : ['warning', 'Running, not ready'];
+    return ready || role === 'INIT'
+      ? ['good', `Running for ${formatAge(startedAt)}`]
+      : ['warning', 'Running, not ready'];
   }
   if (!reason) return ['neutral', state === 'WAITING' ? 'Waiting' : 'Terminated'];
   return [ORDINARY_REASONS.includes(reason) ? 'neutral' : 'bad', reason];
@@ -34,7 +36,11 @@ function lastTermination({ lastTermination: ending }: LiveContainer): ReactNode 
   return (
     <>
       {ending.reason ?? 'Ended'}, exit code {ending.exitCode}
-      {ending.finishedAt && <span className="muted">, <Ago time={ending.finishedAt} /></span>}
+      {ending.finishedAt && (
+        <span className="muted">
+          , <Ago time={ending.finishedAt} />
+        </span>
+      )}
     </>
   );
 }
@@ -44,7 +50,10 @@ interface ContainersTableProps {
   containers: LiveContainer[];
 }
 
-export function ContainersTable({ address: { name: pod, ...place }, containers }: ContainersTableProps): ReactNode {
+export function ContainersTable({
+  address: { name: pod, ...place },
+  containers,
+}: ContainersTableProps): ReactNode {
   return (
     <Table
       label="Containers now"
@@ -60,7 +69,11 @@ export function ContainersTable({ address: { name: pod, ...place }, containers }
             </>
           ),
         },
-        { header: 'State', wraps: containers.some(({ message }) => message), cell: (container) => <State container={container} /> },
+        {
+          header: 'State',
+          wraps: containers.some(({ message }) => message),
+          cell: (container) => <State container={container} />,
+        },
         { header: 'Restarts', numeric: true, cell: ({ restarts }) => formatCount(restarts) },
         { header: 'Last termination', cell: lastTermination },
         { header: 'Image', wraps: true, cell: ({ image }) => image },

@@ -6,7 +6,8 @@ import { Ago } from './ago.js';
 import type { RecentEvents } from './operations.js';
 
 export function EventsTable({ events: { items, pageInfo } }: { events: RecentEvents }): ReactNode {
-  if (items.length === 0) return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
+  if (items.length === 0)
+    return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
   return (
     <>
       <Table

@@ -7,7 +7,8 @@ import { ReadLeftEvents, type PodAddress } from './operations.js';
 
 /** Events outlive their pod for a while, and often say why it went. */
 export function GonePod({ address }: { address: PodAddress }): ReactNode {
-  const events = useRefreshingQuery({ query: ReadLeftEvents, variables: { ...address } }).data?.cluster?.events;
+  const events = useRefreshingQuery({ query: ReadLeftEvents, variables: { ...address } }).data?.cluster
+    ?.events;
   return (
     <>
       <Notice tone="neutral">

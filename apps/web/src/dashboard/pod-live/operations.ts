@@ -8,35 +8,83 @@ export interface PodAddress {
 
 const RecentEvents = graphql(`
   fragment RecentEvents on EventPage {
-    items { name type reason message container count lastSeenAt }
-    pageInfo { hasNextPage }
+    items {
+      name
+      type
+      reason
+      message
+      container
+      count
+      lastSeenAt
+    }
+    pageInfo {
+      hasNextPage
+    }
   }
 `);
 
 export const ReadLivePod = graphql(
-  `query ReadLivePod($clusterId: ID!, $namespace: String!, $name: String!) {
-    cluster(id: $clusterId) {
-      pod(namespace: $namespace, name: $name) {
-        uid status phase ready message pendingReason readyContainers totalContainers restarts createdAt
-        nodeName nominatedNodeName ip qosClass
-        conditions { type status reason message since }
-        containers {
-          name role image state reason message ready restarts startedAt
-          lastTermination { reason exitCode finishedAt }
+  `
+    query ReadLivePod($clusterId: ID!, $namespace: String!, $name: String!) {
+      cluster(id: $clusterId) {
+        pod(namespace: $namespace, name: $name) {
+          uid
+          status
+          phase
+          ready
+          message
+          pendingReason
+          readyContainers
+          totalContainers
+          restarts
+          createdAt
+          nodeName
+          nominatedNodeName
+          ip
+          qosClass
+          conditions {
+            type
+            status
+            reason
+            message
+            since
+          }
+          containers {
+            name
+            role
+            image
+            state
+            reason
+            message
+            ready
+            restarts
+            startedAt
+            lastTermination {
+              reason
+              exitCode
+              finishedAt
+            }
+          }
+          events(first: 50) {
+            ...RecentEvents
+          }
         }
-        events(first: 50) { ...RecentEvents }
       }
     }
-  }`,
+  `,
   [RecentEvents],
 );
 
 export const ReadLeftEvents = graphql(
-  `query ReadLeftEvents($clusterId: ID!, $namespace: String!, $name: String!) {
-    cluster(id: $clusterId) {
-      events(namespace: $namespace, objectKind: "Pod", objectName: $name, first: 50) { ...RecentEvents }
+  `
+    query ReadLeftEvents($clusterId: ID!, $namespace: String!, $name: String!) {
+      cluster(id: $clusterId) {
+        events(namespace: $namespace, objectKind: "Pod", objectName: $name, first: 50) {
+          ...RecentEvents
+        }
+      }
     }
-  }`,
+  `,
   [RecentEvents],
 );
 

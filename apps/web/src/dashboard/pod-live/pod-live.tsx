@@ -28,7 +28,11 @@ function LiveParts(address: PodAddress): ReactNode {
             <ContainersTable address={address} containers={pod.containers} />
           </Panel>
           <Panel title="Events">
-            {pod.events ? <EventsTable events={pod.events} /> : error && <ErrorNotice error={error} retry={retry} />}
+            {pod.events ? (
+              <EventsTable events={pod.events} />
+            ) : (
+              error && <ErrorNotice error={error} retry={retry} />
+            )}
           </Panel>
         </>
       );
@@ -59,5 +63,12 @@ function LiveParts(address: PodAddress): ReactNode {
 
 /** What the cluster says of a pod now, whatever time the charts show. */
 export function PodLive({ clusterId, namespace, name }: PodAddress): ReactNode {
-  return <LiveParts key={`${clusterId}/${namespace}/${name}`} clusterId={clusterId} namespace={namespace} name={name} />;
+  return (
+    <LiveParts
+      key={`${clusterId}/${namespace}/${name}`}
+      clusterId={clusterId}
+      namespace={namespace}
+      name={name}
+    />
+  );
 }

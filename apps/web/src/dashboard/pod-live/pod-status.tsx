@@ -53,7 +53,9 @@ export function PodStatus({ clusterId, pod }: { clusterId: string; pod: LivePod 
           Ready: `${pod.readyContainers} of ${pod.totalContainers}`,
           Restarts: pod.restarts,
           Created: <Ago time={pod.createdAt} />,
-          Node: nodeName && <Link href={pathOf({ level: 'NODE', clusterId, name: nodeName })}>{nodeName}</Link>,
+          Node: nodeName && (
+            <Link href={pathOf({ level: 'NODE', clusterId, name: nodeName })}>{nodeName}</Link>
+          ),
           'Nominated node': pod.nominatedNodeName,
           IP: pod.ip,
           'QoS class': pod.qosClass,

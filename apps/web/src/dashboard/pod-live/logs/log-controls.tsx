@@ -25,18 +25,40 @@ export function LogControls({ containers, choice, choose }: LogControlsProps): R
   return (
     <div className="log-controls row">
       {containers.length > 1 && (
-        <select aria-label="Container" value={choice.container} onChange={(event) => choose({ container: event.target.value })}>
+        <select
+          aria-label="Container"
+          value={choice.container}
+          onChange={(event) => choose({ container: event.target.value })}
+        >
           <option value="">All containers</option>
-          {containers.map((name) => <option key={name}>{name}</option>)}
+          {containers.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
         </select>
       )}
-      <input type="search" aria-label="Filter lines" placeholder="Filter lines" spellCheck={false} value={typed ?? choice.filter} onChange={(event) => setTyped(event.target.value)} />
+      <input
+        type="search"
+        aria-label="Filter lines"
+        placeholder="Filter lines"
+        spellCheck={false}
+        value={typed ?? choice.filter}
+        onChange={(event) => setTyped(event.target.value)}
+      />
       <label>
-        <input type="checkbox" checked={choice.follow} disabled={choice.previous} onChange={(event) => choose({ follow: event.target.checked })} />
+        <input
+          type="checkbox"
+          checked={choice.follow}
+          disabled={choice.previous}
+          onChange={(event) => choose({ follow: event.target.checked })}
+        />
         Follow
       </label>
       <label>
-        <input type="checkbox" checked={choice.previous} onChange={(event) => choose({ previous: event.target.checked })} />
+        <input
+          type="checkbox"
+          checked={choice.previous}
+          onChange={(event) => choose({ previous: event.target.checked })}
+        />
         Previous container
       </label>
     </div>

@@ -54,9 +54,15 @@ export function LogLines({ lines, showsContainer, children }: LogLinesProps): Re
     <div className="log-lines">
       {/* A screen reader that spoke every new line could say nothing else. */}
       <div ref={view} role="log" aria-label="Log lines" aria-live="off" tabIndex={0} onScroll={noteScroll}>
-        {lines.length > 0 ? lines.map((line) => <Row key={line.serial} line={line} showsContainer={showsContainer} />) : children}
+        {lines.length > 0
+          ? lines.map((line) => <Row key={line.serial} line={line} showsContainer={showsContainer} />)
+          : children}
       </div>
-      {!sticks && lines.length > 0 && <Button variant="primary" onClick={jumpToEnd}>Jump to the end</Button>}
+      {!sticks && lines.length > 0 && (
+        <Button variant="primary" onClick={jumpToEnd}>
+          Jump to the end
+        </Button>
+      )}
     </div>
   );
 }

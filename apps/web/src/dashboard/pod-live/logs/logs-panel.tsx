@@ -18,9 +18,14 @@ const PHASES: Partial<Record<Log['phase'], string>> = {
 function NoLines({ phase, choice }: { phase: Log['phase']; choice: LogChoice }): ReactNode {
   if (phase === 'loading' || phase === 'reconnecting') return <Loading />;
   if (phase === 'failed') return <Empty title="The log could not be read" />;
-  if (choice.filter) return <Empty title={`No line has “${choice.filter}”`}>Shorten or clear the filter.</Empty>;
+  if (choice.filter)
+    return <Empty title={`No line has “${choice.filter}”`}>Shorten or clear the filter.</Empty>;
   if (choice.previous) {
-    return <Empty title="No lines from a previous run">Only a container that has ended or restarted has one.</Empty>;
+    return (
+      <Empty title="No lines from a previous run">
+        Only a container that has ended or restarted has one.
+      </Empty>
+    );
   }
   return <Empty title="No lines yet">The container has not started, or has written nothing.</Empty>;
 }
@@ -30,7 +35,13 @@ function countOf({ length }: Log['lines']): string {
   return length === 1 ? '1 line.' : `${length} lines.`;
 }
 
-export function LogsPanel({ address, containers }: { address: PodAddress; containers: LiveContainer[] }): ReactNode {
+export function LogsPanel({
+  address,
+  containers,
+}: {
+  address: PodAddress;
+  containers: LiveContainer[];
+}): ReactNode {
   const names = containers.map(({ name }) => name);
   const [choice, choose] = useLogChoice(names);
   const { phase, lines, problems, error, reload } = useLog(address, choice);
@@ -43,7 +54,11 @@ export function LogsPanel({ address, containers }: { address: PodAddress; contai
           {message}
         </Notice>
       ))}
-      <LogLines key={[choice.container, choice.previous, choice.filter].join('/')} lines={lines} showsContainer={names.length > 1 && !choice.container}>
+      <LogLines
+        key={[choice.container, choice.previous, choice.filter].join('/')}
+        lines={lines}
+        showsContainer={names.length > 1 && !choice.container}
+      >
         <NoLines phase={phase} choice={choice} />
       </LogLines>
       <div className="row muted">

@@ -2,26 +2,64 @@ import { graphql, type ResultOf } from '../../api/graphql.js';
 
 const LogBatch = graphql(`
   fragment LogBatch on MergedLog {
-    lines { time container text afterGap }
-    problems { container message }
+    lines {
+      time
+      container
+      text
+      afterGap
+    }
+    problems {
+      container
+      message
+    }
   }
 `);
 
 export const FollowLog = graphql(
-  `subscription FollowLog($clusterId: ID!, $namespace: String!, $name: String!, $container: String, $contains: String, $tail: Int!) {
-    logs(clusterId: $clusterId, namespace: $namespace, pod: $name, container: $container, contains: $contains, tail: $tail) { ...LogBatch }
-  }`,
+  `
+    subscription FollowLog(
+      $clusterId: ID!
+      $namespace: String!
+      $name: String!
+      $container: String
+      $contains: String
+      $tail: Int!
+    ) {
+      logs(
+        clusterId: $clusterId
+        namespace: $namespace
+        pod: $name
+        container: $container
+        contains: $contains
+        tail: $tail
+      ) {
+        ...LogBatch
+      }
+    }
+  `,
   [LogBatch],
 );
 
 export const ReadLog = graphql(
-  `query ReadLog($clusterId: ID!, $namespace: String!, $name: String!, $container: String, $contains: String, $tail: Int!, $previous: Boolean!) {
-    cluster(id: $clusterId) {
-      pod(namespace: $namespace, name: $name) {
-        logs(container: $container, contains: $contains, tail: $tail, previous: $previous) { ...LogBatch }
+  `
+    query ReadLog(
+      $clusterId: ID!
+      $namespace: String!
+      $name: String!
+      $container: String
+      $contains: String
+      $tail: Int!
+      $previous: Boolean!
+    ) {
+      cluster(id: $clusterId) {
+        pod(namespace: $namespace, name: $name) {
+          logs(container: $container, contains: $contains, tail: $tail, previous: $previous) {
+            ...LogBatch
+          }
+        }
       }
     }
-  }`,
+  `,
   [LogBatch],
 );
 

@@ -13,7 +13,8 @@ export type ChooseLog = (changes: Partial<LogChoice>) => void;
 
 function choose({ container, filter, previous, follow }: Partial<LogChoice>): void {
   const url = new URL(location.href);
-  const set = (name: string, value: string): void => (value ? url.searchParams.set(name, value) : url.searchParams.delete(name));
+  const set = (name: string, value: string): void =>
+    value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   if (container !== undefined) set('logContainer', container);
   if (filter !== undefined) set('logFilter', filter);
   if (previous !== undefined) set('logPrevious', previous ? 'true' : '');

@@ -24,7 +24,10 @@ const logOf = ({ lines, problems }: LogBatch, phase: Log['phase'], held: Line[] 
   lines: appendLines(held, lines),
 });
 
-export function useLog({ clusterId, namespace, name }: PodAddress, { container, filter, previous, follow }: LogChoice): Log & { reload: () => void } {
+export function useLog(
+  { clusterId, namespace, name }: PodAddress,
+  { container, filter, previous, follow }: LogChoice,
+): Log & { reload: () => void } {
   const client = useClient();
   const [log, setLog] = useState(NOTHING_YET);
   const [attempt, setAttempt] = useState(0);
@@ -34,8 +37,16 @@ export function useLog({ clusterId, namespace, name }: PodAddress, { container, 
   useEffect(() => setLog(NOTHING_YET), [container, filter, previous]);
 
   useEffect(() => {
-    const variables = { clusterId, namespace, name, container: container || null, contains: filter || null, tail: TAIL };
-    const stop = (phase: Log['phase'], error?: CombinedError): void => setLog((old) => ({ ...old, phase, error }));
+    const variables = {
+      clusterId,
+      namespace,
+      name,
+      container: container || null,
+      contains: filter || null,
+      tail: TAIL,
+    };
+    const stop = (phase: Log['phase'], error?: CombinedError): void =>
+      setLog((old) => ({ ...old, phase, error }));
     if (!follow) {
       return client.query(ReadLog, { ...variables, previous }).subscribe(({ data, error }) => {
         const batch = data?.cluster?.pod?.logs;
@@ -46,20 +57,22 @@ export function useLog({ clusterId, namespace, name }: PodAddress, { container, 
 
     let hasTail = false;
     let timer: number | undefined;
-    const { unsubscribe } = client.subscription(FollowLog, variables).subscribe(({ data, error, hasNext }) => {
-      if (error?.networkError) {
-        stop('reconnecting');
-        timer = window.setTimeout(reload, RECONNECT_MS);
-      } else if (error) {
-        stop('failed', error);
-      } else if (data && hasNext) {
-        const appends = hasTail;
-        hasTail = true;
-        setLog((old) => logOf(data.logs, 'following', appends ? old.lines : []));
-      } else {
-        stop('ended');
-      }
-    });
+    const { unsubscribe } = client
+      .subscription(FollowLog, variables)
+      .subscribe(({ data, error, hasNext }) => {
+        if (error?.networkError) {
+          stop('reconnecting');
+          timer = window.setTimeout(reload, RECONNECT_MS);
+        } else if (error) {
+          stop('failed', error);
+        } else if (data && hasNext) {
+          const appends = hasTail;
+          hasTail = true;
+          setLog((old) => logOf(data.logs, 'following', appends ? old.lines : []));
+        } else {
+          stop('ended');
+        }
+      });
     return () => {
       clearTimeout(timer);
       unsubscribe();
