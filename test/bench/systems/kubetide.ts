@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Child } from '../harness/child.js';
 import { LOOPBACK } from '../harness/http.js';
-import { MINUTE } from '../harness/time.js';
+import { floorTo, HOUR, MINUTE } from '../harness/time.js';
 import { Api } from './api.js';
 import { Database } from './database.js';
 
@@ -58,3 +58,6 @@ export async function startKubetide(launch: Launch): Promise<Kubetide> {
     sleepUntil: (time) => sleep(Math.max(0, time - now())),
   };
 }
+
+/** Live runs begin here, on the hour, so that no hour ends during one unless that is wanted. */
+export const startOfThisHour = (): number => floorTo(Date.now(), HOUR);

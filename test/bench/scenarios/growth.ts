@@ -1,0 +1,129 @@
+import { join } from 'node:path';
+import { SimulatedCluster, type ClusterOptions } from '#simulator';
+import { dataFolder, loadOnce } from '../harness/folders.js';
+import { measure, warmUp, type Race } from '../harness/interleave.js';
+import { figure, progress, times, verdict, type Table } from '../harness/report.js';
+import { pick } from '../harness/statistics.js';
+import { HOUR, MINUTE, type Span } from '../harness/time.js';
+import {
+  lastOfPast,
+  loadPast,
+  PAST_ENDS_AT,
+  SEALED_UNTIL,
+  servePast,
+  type PastJob,
+} from '../loading/past.js';
+import type { Options } from '../options.js';
+import { LEVELS, placesIn } from '../questions/components.js';
+import { CPU, CPU_AND_MEMORY, MEMORY } from '../questions/figures.js';
+import { history, topTen, workloadHistory, type AskKubetide } from '../questions/graphql.js';
+import type { Api } from '../systems/api.js';
+
+/** The long history is at this interval, but for its last day. */
+const OLDER_INTERVAL_MS = 15 * MINUTE;
+
+const everyMinute = (span: Span) => ({ ...span, intervalMs: MINUTE });
+
+export async function growth({ nodes = 1, hours = 360, keep, profile }: Options): Promise<Table[]> {
+  const optionsOf = (number: number): ClusterOptions => ({ name: `small-${number}`, seed: 1, nodes });
+  const clusters = [1, 2, 3, 4].map(optionsOf);
+  const folder = dataFolder(keep, `growth-${nodes}-nodes`);
+  const load = async (name: string, clusters: ClusterOptions[], spans: PastJob['spans']) => {
+    const dataDir = join(folder, `kubetide-${name}`);
+    await loadOnce(dataDir, () => loadPast(name, { dataDir, clusters, spans, upkeepAt: PAST_ENDS_AT }));
+    return dataDir;
+  };
+
+  const ages = [60, Math.min(2235, 45 * hours), 60 * hours];
+  const month = lastOfPast(2 * hours * HOUR);
+  const recent = { start: SEALED_UNTIL - Math.min(24, hours) * HOUR, end: PAST_ENDS_AT };
+  const older = { start: month.start, end: recent.start, intervalMs: OLDER_INTERVAL_MS };
+  const [monthDir, ...agedDirs] = await Promise.all([
+    load(`${2 * hours}-hours`, [optionsOf(1)], [older, everyMinute(recent)]),
+    ...ages.map((minutes) =>
+      load(`${minutes}-minutes`, clusters, [everyMinute(lastOfPast(minutes * MINUTE))]),
+    ),
+  ]);
+
+  const serve = async (dataDir: string) => (await servePast(dataDir, profile)).api;
+  const [monthApi, ...agedApis] = await Promise.all([serve(monthDir), ...agedDirs.map(serve)]);
+  return [await lastHourTable(clusters, ages, agedApis), await monthTable(optionsOf(1), month, monthApi)];
+}
+
+/** An empty answer would be quick, and prove nothing. */
+const withData = (ask: AskKubetide, api: Api) => async () => {
+  const reply = await ask(api);
+  if (reply.body.length === 0) throw new Error('A query found no data.');
+  return reply;
+};
+
+async function rowsOf(races: [string, Race][], judge: (medians: number[]) => string[]): Promise<string[][]> {
+  for (const [, race] of races) await warmUp(race);
+  const rows = [];
+  for (const [name, race] of races) {
+    progress(name);
+    const { medians, cells } = await measure(race);
+    rows.push([name, ...cells, ...judge(medians)]);
+  }
+  return rows;
+}
+
+async function lastHourTable(clusters: ClusterOptions[], ages: number[], apis: Api[]): Promise<Table> {
+  const places = clusters.flatMap((options) => placesIn(new SimulatedCluster(options), SEALED_UNTIL));
+  const races = LEVELS.map((level): [string, Race] => [
+    `Last hour of a ${level}`,
+    () => {
+      const ask = history(level, pick(places), lastOfPast(HOUR), CPU_AND_MEMORY);
+      return apis.map((api) => withData(ask, api));
+    },
+  ]);
+  return {
+    caption: `Latency in ms, median (p95), of CPU and memory, by how long ${clusters.length} clusters have been collected at 1m.`,
+    columns: [
+      'Query',
+      ...ages.map((minutes) => `${figure(minutes)} minutes`),
+      'Runs',
+      'Slowest / fastest',
+      'Target',
+      'Result',
+    ],
+    rows: await rowsOf(races, (medians) => {
+      const ratio = Math.max(...medians) / Math.min(...medians);
+      return [times(ratio), ...verdict('≤ 1.3×', ratio <= 1.3)];
+    }),
+  };
+}
+
+async function monthTable(options: ClusterOptions, month: Span, api: Api): Promise<Table> {
+  const { name, topology } = new SimulatedCluster(options);
+  const workloads = topology.replicas
+    .filter(({ node, workload }) => node && workload.kind !== 'CronJob')
+    .map(({ workload: { namespace, name } }) => ({ namespace, name }));
+  const overBoth = (askFor: (span: Span) => AskKubetide) =>
+    [lastOfPast(HOUR), month].map((span) => withData(askFor(span), api));
+  const oneWorkload = () => {
+    const workload = pick(workloads);
+    return overBoth((span) => workloadHistory(name, workload, span, CPU_AND_MEMORY));
+  };
+  const races: [string, Race][] = [
+    ['One workload, CPU and memory', oneWorkload],
+    ['Top 10 workloads by working set', () => overBoth((span) => topTen(name, 'WORKLOAD', span, MEMORY))],
+    ['Top 10 workloads by CPU', () => overBoth((span) => topTen(name, 'WORKLOAD', span, CPU))],
+  ];
+  return {
+    caption: `The same at the default step, for one cluster collected every ${OLDER_INTERVAL_MS / MINUTE} minutes, and lately at 1m.`,
+    columns: [
+      'Query',
+      'Last hour',
+      `${figure((month.end - month.start) / HOUR / 24)} days`,
+      'Runs',
+      'Ratio',
+      'Target',
+      'Result',
+    ],
+    rows: await rowsOf(races, ([hour = NaN, long = NaN]) => [
+      times(long / hour),
+      ...verdict('< 10×', long < 10 * hour),
+    ]),
+  };
+}

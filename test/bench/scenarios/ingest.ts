@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cost } from '../harness/cost.js';
+import { tempFolder } from '../harness/folders.js';
+import { figure, megabytes, NO_TARGET, progress, times, verdict, type Table } from '../harness/report.js';
+import { SECOND } from '../harness/time.js';
+import { sealingCost } from '../loading/sealing-cost.js';
+import type { Options } from '../options.js';
+import { startKubetide, startOfThisHour } from '../systems/kubetide.js';
+import { startPrometheus } from '../systems/prometheus.js';
+import { measureKubetide, measurePeer, type OurCost } from '../systems/scraping-cost.js';
+import { runSimulator, scrapeConfig } from '../systems/simulator.js';
+import { startVictoriaMetrics } from '../systems/victoria-metrics.js';
+
+const WARM_UP_ROUNDS = 3;
+/** Prometheus takes this long to notice its targets. */
+const DISCOVERY_MS = 5 * SECOND;
+
+export async function ingest(options: Options): Promise<Table[]> {
+  const { nodes = 500, rounds = 6, interval: intervalMs = 20 * SECOND, profile } = options;
+  const fewNodes = Math.ceil(nodes / 10);
+  const prepare = async (nodes: number, profile?: string) => {
+    const [{ clusters }, server] = await Promise.all([
+      runSimulator({ nodes, uneventful: true, aligned: `${intervalMs}ms` }),
+      startKubetide({ dataDir: tempFolder(), intervalMs, clockStartsAt: startOfThisHour(), profile }),
+    ]);
+    return { cluster: clusters[0], server };
+  };
+  const [sealingPerNode, full, small] = await Promise.all([
+    sealingCost(fewNodes),
+    prepare(nodes, profile),
+    prepare(fewNodes),
+  ]);
+
+  const config = await scrapeConfig(full.cluster, intervalMs);
+  const [prometheus, victoriaMetrics] = await Promise.all([
+    startPrometheus(tempFolder(), { config }),
+    startVictoriaMetrics(tempFolder(), { config }),
+  ]);
+  await Promise.all(
+    [full, small].map(({ cluster, server }) => server.api.register(cluster.name, cluster.connection)),
+  );
+  progress(`Warming up for ${WARM_UP_ROUNDS} rounds`);
+  await sleep(DISCOVERY_MS + WARM_UP_ROUNDS * intervalMs);
+
+  progress(`Measuring ${rounds} rounds`);
+  const [ours, oursSmall, ...peers] = await Promise.all([
+    measureKubetide(full.server, nodes, rounds, intervalMs),
+    measureKubetide(small.server, fewNodes, rounds, intervalMs),
+    measurePeer(prometheus, nodes, rounds, intervalMs),
+    measurePeer(victoriaMetrics, nodes, rounds, intervalMs),
+  ]);
+  const caption =
+    `${nodes} nodes, over ${rounds} rounds ${intervalMs / SECOND} s apart. ` +
+    `Sealing is scaled up from an hour of ${fewNodes} nodes; the peers' compaction is not counted.`;
+  return [
+    comparison(caption, ours, sealingPerNode * nodes, peers),
+    scaling([fewNodes, nodes], oursSmall, ours),
+  ];
+}
+
+function comparison(caption: string, ours: Cost, sealing: number, peers: [Cost, Cost]): Table {
+  const row = (name: string, own: number, of: (peer: Cost) => number, most: number) => {
+    const theirs = peers.map(of);
+    const ratios = theirs.map((peer) => own / peer);
+    const met = own <= most * of(peers[0]);
+    return [
+      name,
+      ...[own, ...theirs].map(figure),
+      ...ratios.map(times),
+      ...verdict(`≤ ${times(most)} Prometheus`, met),
+    ];
+  };
+  const part = (name: string, own: number) => [`of which ${name}`, figure(own), '', '', '', '', ...NO_TARGET];
+  const { cpu, memory } = ours;
+  return {
+    caption,
+    columns: [
+      'Figure',
+      'kubetide',
+      'Prometheus',
+      'VictoriaMetrics',
+      'Ours / Prometheus',
+      'Ours / VictoriaMetrics',
+      'Target',
+      'Result',
+    ],
+    rows: [
+      row('CPU seconds a round', cpu.total + sealing, (peer) => peer.cpu.total, 1),
+      part('Node', cpu.own),
+      part('PostgreSQL', cpu.total - cpu.own),
+      part('sealing', sealing),
+      row('Memory, MB', memory.total / 1e6, (peer) => peer.memory.total / 1e6, 1 / 3),
+      part('Node', memory.own / 1e6),
+    ],
+  };
+}
+
+function scaling([fewNodes, nodes]: [number, number], small: OurCost, full: OurCost): Table {
+  const most = (1.1 * nodes) / fewNodes;
+  const row = (name: string, of: (ours: OurCost) => number, show: (value: number) => string) => {
+    const ratio = of(full) / of(small);
+    return [
+      name,
+      show(of(small)),
+      show(of(full)),
+      times(ratio),
+      ...verdict(`≤ ${times(most)}`, ratio <= most),
+    ];
+  };
+  return {
+    caption: 'kubetide at two sizes, in the same rounds.',
+    columns: ['Figure', `${fewNodes} nodes`, `${nodes} nodes`, 'Ratio', 'Target', 'Result'],
+    rows: [
+      row('CPU seconds a round, without sealing', ({ cpu }) => cpu.total, figure),
+      row('Memory, MB', ({ memory }) => memory.total, megabytes),
+      row(
+        'Disk a round before sealing, MB',
+        ({ diskBytes, roundsStored }) => diskBytes / roundsStored,
+        megabytes,
+      ),
+    ],
+  };
+}

@@ -1,0 +1,123 @@
+import { SimulatedCluster } from '#simulator';
+import { tempFolder } from '../harness/folders.js';
+import { askSteadily, type Attempt } from '../harness/open-loop.js';
+import { figure, megabytes, NO_TARGET, progress, verdict, type Table } from '../harness/report.js';
+import { highest, median, pick, quantile } from '../harness/statistics.js';
+import { floorTo, HOUR, MINUTE, SECOND, type Span } from '../harness/time.js';
+import { memoryDuring, type Usage } from '../harness/usage.js';
+import type { Options } from '../options.js';
+import { placesIn } from '../questions/components.js';
+import { CPU_AND_MEMORY } from '../questions/figures.js';
+import { history } from '../questions/graphql.js';
+import type { Round } from '../systems/database.js';
+import { startKubetide, startOfThisHour, type Kubetide } from '../systems/kubetide.js';
+import { runSimulator } from '../systems/simulator.js';
+
+const QUERIES_PER_SECOND = 20;
+/** Upkeep runs each minute from the start, so this makes sealing begin about when a round does. */
+const LAUNCH_INTO_MINUTE_MS = 15 * SECOND;
+
+export async function large({ nodes = 5000, rounds = 3, profile }: Options): Promise<Table[]> {
+  const [cluster] = (await runSimulator({ nodes })).clusters;
+  const places = placesIn(new SimulatedCluster(cluster.options), Date.now());
+  const hourEnd = startOfThisHour();
+  const clockStartsAt = hourEnd - rounds * MINUTE + LAUNCH_INTO_MINUTE_MS;
+  const server = await startKubetide({ dataDir: tempFolder(), clockStartsAt, logLevel: 'debug', profile });
+  await server.api.register(cluster.name, cluster.connection);
+  if (server.now() >= hourEnd) throw new Error('The hour ended before the first round. Use more --rounds.');
+
+  const run = untilSealed(server, hourEnd);
+  const [{ sealing, stored }, memory, attempts] = await Promise.all([
+    run,
+    memoryDuring(server.child.pid, run),
+    askSteadily(QUERIES_PER_SECOND, server.now, run, async () => {
+      const end = floorTo(server.now(), MINUTE) + MINUTE;
+      const ask = history('pod', pick(places), { start: end - HOUR, end }, CPU_AND_MEMORY);
+      return (await ask(server.api)).body.length > 0;
+    }),
+  ]);
+  const held = stored.filter(({ slot }) => slot < hourEnd).length;
+  return [roundsTable(nodes, stored, memory), latencyTable(attempts, stored, sealing, held)];
+}
+
+async function untilSealed({ child, database, now }: Kubetide, hourEnd: number) {
+  const ticker = setInterval(
+    () => progress(`${figure((now() - hourEnd) / MINUTE)} minutes past the hour`),
+    MINUTE,
+  );
+  try {
+    const limitMs = hourEnd - now() + 20 * MINUTE;
+    const { time, ms } = await child.jsonLine<{ time: string; ms: number }>('Sealed an hour', limitMs);
+    // The log keeps real time.
+    const end = now() - (Date.now() - Date.parse(time));
+    const sealing = { start: end - ms, end };
+    const stored = await child.waitFor('to finish its round', 2 * MINUTE, async () => {
+      const all = (await database.rounds()).filter(({ startedAt }) => startedAt < sealing.end);
+      return all.every(({ finishedAt }) => finishedAt !== null) && all;
+    });
+    return { sealing, stored };
+  } finally {
+    clearInterval(ticker);
+  }
+}
+
+const spanOf = ({ startedAt, finishedAt }: Round): Span => ({
+  start: startedAt,
+  end: finishedAt ?? Infinity,
+});
+
+function roundsTable(nodes: number, rounds: Round[], memory: Usage[]): Table {
+  const roundRows = rounds.map((round, index) => {
+    const { start, end } = spanOf(round);
+    const seconds = (end - start) / SECOND;
+    // A round that could not list the nodes is quick, and no success.
+    const met = seconds < 30 && round.nodesCollected >= 0.9 * nodes;
+    return [
+      `Round ${index + 1}, ${round.nodesCollected} nodes read`,
+      `${figure(seconds)} s`,
+      ...verdict('< 30 s', met),
+    ];
+  });
+  const peak = highest(memory.map(({ total }) => total));
+  return {
+    caption: `${nodes} nodes at 1m, with rollouts and failing nodes. The first round lists them and fills the catalogue.`,
+    columns: ['Figure', 'Value', 'Target', 'Result'],
+    rows: [
+      ...roundRows,
+      ['Peak memory', `${megabytes(peak)} MB`, ...verdict('< 2,000 MB', peak < 2e9)],
+      ["Node's own peak", `${megabytes(highest(memory.map(({ own }) => own)))} MB`, ...NO_TARGET],
+    ],
+  };
+}
+
+function latencyTable(attempts: Attempt[], rounds: Round[], sealing: Span, held: number): Table {
+  const during = (spans: Span[]) =>
+    attempts.filter((attempt) => spans.some(({ start, end }) => attempt.start < end && attempt.end > start));
+  const row = (name: string, chosen: Attempt[]) => {
+    const latencies = chosen.map(({ start, end }) => end - start);
+    const count = (wanted: Attempt['outcome']) => chosen.filter(({ outcome }) => outcome === wanted).length;
+    const p99 = quantile(latencies, 0.99);
+    const figures = [
+      chosen.length,
+      count('empty'),
+      count('failed'),
+      median(latencies),
+      p99,
+      highest(latencies),
+    ];
+    return [name, ...figures.map(figure), ...verdict('p99 < 250', p99 < 250 && count('failed') === 0)];
+  };
+  const spans = rounds.map(spanOf);
+  return {
+    caption:
+      `The last hour of a random pod, ${QUERIES_PER_SECOND} times a second, in ms. ` +
+      `Sealing an hour of ${held} rounds took ${figure((sealing.end - sealing.start) / SECOND)} s.`,
+    columns: ['During', 'Queries', 'Empty', 'Failed', 'Median', 'p99', 'Slowest', 'Target', 'Result'],
+    rows: [
+      row('The first round', during(spans.slice(0, 1))),
+      row('Later rounds', during(spans.slice(1))),
+      row('Sealing', during([sealing])),
+      row('The whole run', attempts),
+    ],
+  };
+}
