@@ -1,16 +1,19 @@
 import { createTransport } from '@graphiql/toolkit';
 import { GraphiQL, HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN } from 'graphiql';
 import 'graphiql/style.css';
-import { useMemo, type ReactNode } from 'react';
+import { useEffect, useMemo, type ReactNode } from 'react';
 import { GRAPHQL_PATH, type Session } from '../auth/session.js';
 import { subscriptionClient } from '../auth/subscription-client.js';
 import iconUrl from '../icon.svg';
+import { operationInFragment } from '../playground-link.js';
 import { exampleTabs } from './example-tabs.js';
 import './playground.css';
 import { workspaceStorage } from './workspace-storage.js';
 
 // Collections are left out: they save variables, credentials and all, past workspaceStorage.
 const plugins = [HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN];
+
+const linked = operationInFragment(location.hash);
 
 export function Playground({ session }: { session: Session }): ReactNode {
   // GraphiQL never sees the key, so it can neither show nor save it.
@@ -26,12 +29,17 @@ export function Playground({ session }: { session: Session }): ReactNode {
     [session],
   );
 
+  // Once it is in a tab, a reload should keep the edits made there.
+  useEffect(() => history.replaceState(history.state, '', location.pathname), []);
+
   return (
     <GraphiQL
       transport={transport}
       plugins={plugins}
       storage={workspaceStorage}
-      defaultTabs={exampleTabs}
+      defaultTabs={linked ? [linked, ...exampleTabs] : exampleTabs}
+      initialQuery={linked?.query}
+      initialVariables={linked?.variables}
       defaultQuery=""
       defaultEditorToolsVisibility="variables"
       isHeadersEditorEnabled={false}
@@ -40,7 +48,10 @@ export function Playground({ session }: { session: Session }): ReactNode {
         <>
           <img src={iconUrl} alt="" width={20} height={20} />
           <span className="graphiql-top-bar-wordmark">kubetide</span>
-          <button type="button" className="sign-out" onClick={() => session.signOut()}>
+          <a className="top-bar-action" href="/">
+            Dashboard
+          </a>
+          <button type="button" className="top-bar-action" onClick={() => session.signOut()}>
             Sign out
           </button>
         </>

@@ -32,3 +32,14 @@ export function formatAge(moment: Moment, now = Date.now()): string {
 export function formatAgo(moment: Moment, now = Date.now()): string {
   return moment == null ? UNKNOWN : `${formatAge(moment, now)} ago`;
 }
+
+const spanFormat = new Intl.DateTimeFormat(undefined, {
+  weekday: 'short',
+  ...DAY,
+  ...MINUTE,
+  hourCycle: 'h23',
+});
+
+export function formatSpan(from: NonNullable<Moment>, to: NonNullable<Moment>): string {
+  return spanFormat.formatRange(new Date(from), new Date(to));
+}

@@ -2,7 +2,7 @@
 export const UNKNOWN = '–';
 
 export type Amount = number | null | undefined;
-export type Unit = 'cores' | 'bytes' | 'bytesPerSecond';
+export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'count';
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 
@@ -53,4 +53,5 @@ export const formatIn: Record<Unit, (amount: Amount) => string> = {
   cores: formatCores,
   bytes: formatBytes,
   bytesPerSecond: formatByteRate,
+  count: formatCount,
 };

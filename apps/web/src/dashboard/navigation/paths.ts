@@ -33,3 +33,26 @@ function segmentsOf(subject: Subject): string[] {
 export function pathOf(subject: Subject): string {
   return `/cluster/${[subject.clusterId, ...segmentsOf(subject)].map(encodeURIComponent).join('/')}`;
 }
+
+/** The reverse of `pathOf`. Null for a path that names nothing. */
+export function subjectAt(path: string): Subject | null {
+  let segments: string[];
+  try {
+    segments = path.split('/').filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return null;
+  }
+  const [, clusterId = '', , namespace = '', , parent = ''] = segments;
+  const name = segments.at(-1) ?? '';
+  const candidates: Subject[] = [
+    { clusterId, level: 'CLUSTER' },
+    { clusterId, level: 'NODE', name },
+    { clusterId, level: 'NAMESPACE', name },
+    { clusterId, level: 'WORKLOAD', namespace, kind: parent, name },
+    { clusterId, level: 'POD', namespace, name },
+    { clusterId, level: 'CONTAINER', namespace, pod: parent, name },
+    { clusterId, level: 'CLAIM', namespace, name },
+  ];
+  const canonical = `/${segments.map(encodeURIComponent).join('/')}`;
+  return candidates.find((candidate) => pathOf(candidate) === canonical) ?? null;
+}

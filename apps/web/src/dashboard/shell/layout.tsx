@@ -1,16 +1,26 @@
-import type { ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useLocation, useRoute } from 'wouter';
 import iconUrl from '../../icon.svg';
 import { useRoundRefresh } from '../api/use-round-refresh.js';
+import { useRange } from '../navigation/use-range.js';
 import { Button } from '../ui/button.js';
 import '../ui/field.css';
 import './layout.css';
+import { SimulatedBanner } from './simulated-banner.js';
 
 export function Layout({ signOut, children }: { signOut: () => void; children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const [, drillDown] = useRoute('/cluster/:clusterId/*?');
   useRoundRefresh(drillDown?.clusterId);
   const managing = path.startsWith('/clusters');
+  const { linkTo } = useRange();
+
+  // As after a page load: the top is in view, and Tab goes on from there.
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+  }, [path]);
 
   return (
     <div className="shell">
@@ -20,7 +30,7 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <span>kubetide</span>
         </span>
         <nav aria-label="Main">
-          <Link href="/" aria-current={!managing}>
+          <Link href={linkTo()} aria-current={!managing}>
             Fleet
           </Link>
           <Link href="/clusters" aria-current={managing}>
@@ -32,7 +42,10 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           Sign out
         </Button>
       </header>
-      <main className="stack">{children}</main>
+      <SimulatedBanner clusterId={drillDown?.clusterId} />
+      <main ref={main} tabIndex={-1} className="stack">
+        {children}
+      </main>
     </div>
   );
 }

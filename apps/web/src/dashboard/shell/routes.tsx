@@ -1,27 +1,33 @@
 import type { ReactNode } from 'react';
 import { Link, Route, Switch } from 'wouter';
+import { usePathname } from 'wouter/use-browser-location';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
-import { PodPage } from '../drill-down/pod-page.js';
+import { SubjectPage } from '../drill-down/subject-page.js';
+import { FleetPage } from '../fleet/fleet-page.js';
+import { subjectAt } from '../navigation/paths.js';
+import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 
 /** The server's web-pages.ts must know the first segment of every path here. */
 export function Routes(): ReactNode {
+  const path = usePathname();
+  const subject = subjectAt(path);
+  // The key keeps one subject's figures from showing under another's name.
+  if (subject) return <SubjectPage key={path} subject={subject} />;
   return (
     <Switch>
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/new" component={NewClusterPage} />
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
-      <Route path="/cluster/:clusterId/namespaces/:namespace/pods/:name">
-        {({ clusterId, namespace, name }) => (
-          <PodPage clusterId={clusterId} namespace={namespace} name={name} />
-        )}
-      </Route>
+      <Route path="/" component={FleetPage} />
       <Route>
-        <Empty title="There is no such page">
-          Check the address, or start from the <Link href="/">fleet</Link>.
-        </Empty>
+        <Page title="Not found">
+          <Empty title="There is no such page">
+            Check the address, or start from the <Link href="/">fleet</Link>.
+          </Empty>
+        </Page>
       </Route>
     </Switch>
   );

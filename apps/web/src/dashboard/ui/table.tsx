@@ -27,8 +27,8 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
       <table aria-label={label}>
         <thead>
           <tr>
-            {columns.map(({ header, sort, ...column }) => (
-              <th key={header} scope="col" className={classOf(column)} aria-sort={sort?.direction}>
+            {columns.map(({ header, sort, ...column }, index) => (
+              <th key={index} scope="col" className={classOf(column)} aria-sort={sort?.direction}>
                 {sort ? (
                   <button type="button" onClick={sort.toggle}>
                     {header}
@@ -43,8 +43,8 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
         <tbody>
           {rows.map((row) => (
             <tr key={rowKey(row)}>
-              {columns.map((column) => (
-                <td key={column.header} className={classOf(column)}>
+              {columns.map((column, index) => (
+                <td key={index} className={classOf(column)}>
                   {column.cell(row)}
                 </td>
               ))}

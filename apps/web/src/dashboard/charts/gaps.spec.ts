@@ -1,0 +1,21 @@
+import { describe, expect, it } from '@jest/globals';
+import { incompleteSpans, isolatedIndexes } from './gaps.js';
+
+const MINUTE = 60_000;
+
+describe('gaps', () => {
+  it('leave some values alone, zeros too', () => {
+    expect(isolatedIndexes([1, null, 0, null, 2, 0, null, 3])).toEqual([0, 2, 7]);
+  });
+
+  it('are shaded, but not before the cluster was added or where the round is still to come', () => {
+    const coverage = [0, 0, 1, 0.5, 0, 1, 0.5, 0];
+    const timestamps = coverage.map((_share, index) => new Date(index * MINUTE).toISOString());
+    const clock = { watchedSince: 2 * MINUTE, unsettledSince: 6 * MINUTE };
+
+    expect(incompleteSpans({ timestamps, coverage, stepSeconds: 60 }, clock)).toEqual([
+      { from: 3 * MINUTE, to: 5 * MINUTE },
+      { from: 6 * MINUTE, to: 7 * MINUTE },
+    ]);
+  });
+});

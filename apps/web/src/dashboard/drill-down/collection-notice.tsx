@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatAgo } from '../format/time.js';
+import type { Subject } from '../navigation/paths.js';
+import { Notice } from '../ui/states.js';
+import type { SubjectCluster } from './use-subject.js';
+
+/** Why the newest figures are missing or too low, if they are. */
+export function CollectionNotice({
+  cluster,
+  subject,
+}: {
+  cluster: SubjectCluster;
+  subject: Subject;
+}): ReactNode {
+  const { state, problems, warnings, lastSuccessAt, nodesFailed } = cluster.collection;
+  const manage = <Link href="/clusters">Clusters</Link>;
+  const ownProblem = problems.find(({ node }) => subject.level === 'NODE' && node === subject.name);
+  const { node, message } = ownProblem ?? problems[0] ?? {};
+  const cause = <p className="muted">{node ? `${node}: ${message ?? ''}` : message}</p>;
+
+  if (state === 'PAUSED') {
+    return (
+      <Notice tone="neutral">
+        <p>Collection is paused, so this is history. Resume it under {manage}.</p>
+      </Notice>
+    );
+  }
+  if (state === 'FAILING') {
+    return (
+      <Notice tone="bad">
+        <p>
+          This cluster{' '}
+          {lastSuccessAt ? `was last collected ${formatAgo(lastSuccessAt)}` : 'has never been collected'}.
+          Test its connection under {manage}.
+        </p>
+        {cause}
+      </Notice>
+    );
+  }
+  if (state === 'DEGRADED' && (subject.level === 'CLUSTER' || ownProblem)) {
+    return (
+      <Notice tone="warning">
+        <p>
+          The last round missed{' '}
+          {ownProblem ? 'this node' : `${nodesFailed} of the nodes, so totals are too low`}.
+        </p>
+        {cause}
+      </Notice>
+    );
+  }
+  if (subject.level !== 'CLUSTER' || warnings.length === 0) return null;
+  return <Notice tone="warning">{warnings.join(' ')}</Notice>;
+}

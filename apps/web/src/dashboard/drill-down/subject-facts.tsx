@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatAge, formatAgo, formatSpan } from '../format/time.js';
+import type { Identity } from '../history/identity.js';
+import { useRange } from '../navigation/use-range.js';
+import { Facts } from '../ui/facts.js';
+import type { LiveSubject } from './use-live-subject.js';
+import type { SubjectCluster } from './use-subject.js';
+
+const listed = (texts: (string | null)[] | undefined): string | null => texts?.join(', ') || null;
+
+export function ClusterFacts({ cluster }: { cluster: SubjectCluster }): ReactNode {
+  const { nodesCollected, nodesFailed, lastSuccessAt } = cluster.collection;
+  const nodes = nodesCollected + nodesFailed;
+  return (
+    <Facts
+      facts={{
+        Kubernetes: cluster.kubernetesVersion,
+        'Nodes collected': nodes > 0 ? `${nodesCollected} of ${nodes}` : null,
+        'Last collected': lastSuccessAt && formatAgo(lastSuccessAt),
+        Labels: listed(cluster.labels.map(({ key, value }) => `${key}=${value}`)),
+      }}
+    />
+  );
+}
+
+interface ComponentFactsProps {
+  clusterId: string;
+  component: Identity;
+  live: LiveSubject | undefined;
+}
+
+export function ComponentFacts({ clusterId, component, live }: ComponentFactsProps): ReactNode {
+  const { linkTo } = useRange();
+  const { level, name, alive, firstSeenAt, lastSeenAt } = component;
+  const { pod, node, workload, claim } = live ?? {};
+  const container = level === 'CONTAINER' ? pod?.containers.find((each) => each.name === name) : undefined;
+  const createdAt = (node ?? workload ?? claim)?.createdAt;
+
+  function links(linked: 'NODE' | 'POD' | 'CLAIM', names: string[] = []): ReactNode {
+    if (names.length === 0) return null;
+    const namespace = component.namespace ?? '';
+    return (
+      <span className="row">
+        {names.map((each) => (
+          <Link key={each} href={linkTo({ clusterId, level: linked, namespace, name: each })}>
+            {each}
+          </Link>
+        ))}
+      </span>
+    );
+  }
+
+  return (
+    <Facts
+      facts={{
+        Node: level !== 'NODE' && component.node ? links('NODE', [component.node]) : null,
+        Claims: links('CLAIM', pod?.claimNames),
+        Roles: listed(node?.roles),
+        Pods: node?.podCount == null ? null : `${node.podCount} of ${node.podCapacity ?? '?'}`,
+        Kubelet: node?.kubeletVersion,
+        System: node && listed([node.osImage, node.architecture].filter(Boolean)),
+        Address: node?.internalIp,
+        Schedule: workload?.schedule,
+        Image: container?.image ?? listed(workload?.containers.map(({ image }) => image)),
+        Restarts: container?.restarts,
+        'Storage class': claim?.storageClass,
+        Access: listed(claim?.accessModes),
+        Volume: claim?.volume,
+        'Mounted by': links(
+          'POD',
+          claim?.pods?.items.map((each) => each.name),
+        ),
+        Age: createdAt && formatAge(createdAt),
+        Measured: alive ? null : formatSpan(firstSeenAt, lastSeenAt),
+      }}
+    />
+  );
+}

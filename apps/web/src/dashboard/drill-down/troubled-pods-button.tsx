@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import type { Subject } from '../navigation/paths.js';
+import { setParams } from '../navigation/use-params.js';
+import { CHILDREN_PANEL_ID } from '../tables/children-panel.js';
+import { useTroubledPods } from '../tables/use-troubled-pods.js';
+import { Button } from '../ui/button.js';
+import { StatusBadge } from '../ui/status-badge.js';
+
+function listThem(): void {
+  setParams({ tab: 'pods', show: 'troubled', search: null, after: null });
+  document.getElementById(CHILDREN_PANEL_ID)?.scrollIntoView();
+}
+
+/** Pods that use nothing because they cannot run would otherwise never catch the eye. */
+export function TroubledPodsButton({ subject }: { subject: Subject }): ReactNode {
+  const { pods, more } = useTroubledPods(subject, { pause: false });
+  if (pods.length === 0) return null;
+  return (
+    <Button onClick={listThem}>
+      <StatusBadge tone="warning">
+        {pods.length}
+        {more && '+'} {pods.length === 1 ? 'pod' : 'pods'} Pending or crashing
+      </StatusBadge>
+    </Button>
+  );
+}

@@ -1,0 +1,131 @@
+import type { ReactNode } from 'react';
+import { graphql, type ResultOf } from '../api/graphql.js';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { SPARKLINE_POINTS } from '../charts/sparkline.js';
+import { formatAgo } from '../format/time.js';
+import { formatBytes, formatCores } from '../format/units.js';
+import { ComponentLink } from '../history/component-link.js';
+import { Identity, levelNames } from '../history/identity.js';
+import type { Level } from '../navigation/paths.js';
+import { stepFor } from '../navigation/range.js';
+import { chosen } from '../navigation/search.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import { useRange } from '../navigation/use-range.js';
+import { Figure } from '../tables/figure.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Panel } from '../ui/panel.js';
+import { Select } from '../ui/select.js';
+import { Empty } from '../ui/states.js';
+import { Table, type Column } from '../ui/table.js';
+
+const Top = graphql(
+  `
+    query Top($level: Level!, $metric: Metric!, $range: TimeRange, $step: Duration, $isCpu: Boolean!) {
+      top(level: $level, rankBy: { metric: $metric }, range: $range, step: $step) {
+        component {
+          ...Identity
+          cluster {
+            id
+            name
+          }
+        }
+        cpu @include(if: $isCpu) {
+          used: usageCores {
+            values
+            average
+            max
+          }
+        }
+        memory @skip(if: $isCpu) {
+          used: workingSetBytes {
+            values
+            average
+            max
+          }
+        }
+      }
+    }
+  `,
+  [Identity],
+);
+
+type Consumer = ResultOf<typeof Top>['top'][number];
+
+const resources = {
+  cpu: { title: 'Top CPU', metric: 'CPU_USAGE_CORES', format: formatCores },
+  memory: { title: 'Top memory', metric: 'MEMORY_WORKING_SET_BYTES', format: formatBytes },
+} as const;
+
+function choiceOf(level: Level): { id: string; label: string; level: Level } {
+  return { id: levelNames[level].one, label: levelNames[level].many, level };
+}
+
+const choices = [choiceOf('WORKLOAD'), choiceOf('POD'), choiceOf('NAMESPACE'), choiceOf('NODE')] as const;
+
+function whereabouts({ cluster, level, namespace }: Consumer['component']): string {
+  return namespace && level !== 'NAMESPACE' ? `${cluster.name} / ${namespace}` : cluster.name;
+}
+
+export function TopConsumers({ resource }: { resource: keyof typeof resources }): ReactNode {
+  const { title, metric, format } = resources[resource];
+  const { range, input, past } = useRange();
+  const { id, level } = chosen(choices, useParams().get(resource));
+  const query = useRefreshingQuery({
+    query: Top,
+    variables: {
+      level,
+      metric,
+      range: input,
+      step: stepFor(range, SPARKLINE_POINTS),
+      isCpu: resource === 'cpu',
+    },
+    frozen: past,
+  });
+
+  const columns: Column<Consumer>[] = [
+    {
+      header: 'Name',
+      cell: ({ component }) => (
+        <div className="consumer">
+          <ComponentLink clusterId={component.cluster.id} component={component} />
+          <span className="name muted">
+            {whereabouts(component)}
+            {!component.alive && ` · last seen ${formatAgo(component.lastSeenAt)}`}
+          </span>
+        </div>
+      ),
+    },
+    {
+      header: 'Average',
+      numeric: true,
+      cell: (row) => <Figure text={format(row[resource]?.used.average)} trend={row[resource]?.used.values} />,
+    },
+    { header: 'Peak', numeric: true, cell: (row) => format(row[resource]?.used.max) },
+  ];
+  const rows = query.data?.top;
+  return (
+    <Panel
+      title={title}
+      actions={
+        <Select
+          label={`${title} among`}
+          choices={choices}
+          value={id}
+          onChange={(next) => setParams({ [resource]: next })}
+        />
+      }
+    >
+      <div aria-busy={query.outdated}>
+        {!rows ? (
+          <NoAnswer query={query} />
+        ) : rows.length === 0 ? (
+          <Empty title="Nothing was measured in this range">
+            Wait for the first round, or try a longer range.
+          </Empty>
+        ) : (
+          <Table label={title} columns={columns} rows={rows} rowKey={({ component }) => component.id} />
+        )}
+      </div>
+    </Panel>
+  );
+}

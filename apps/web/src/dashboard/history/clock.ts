@@ -1,0 +1,39 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+
+/** The shortest window that there is spans one round, so it tells the server's time and interval. */
+export const ClusterClock = graphql(`
+  fragment ClusterClock on Cluster {
+    createdAt
+    thisRound: totals(range: { last: "1s" }) {
+      component {
+        firstSeenAt
+      }
+      window {
+        start
+        stepSeconds
+      }
+    }
+  }
+`);
+
+/** Moments in a cluster's collection, in milliseconds since the epoch. */
+export interface Clock {
+  /** Before this, nothing could have been collected. */
+  watchedSince: number;
+  /** Rounds that start here or later may be yet to finish. */
+  unsettledSince: number;
+  /** A sample from before this is not current. */
+  freshSince: number;
+}
+
+export function clockOf({ createdAt, thisRound }: ResultOf<typeof ClusterClock>): Clock {
+  if (!thisRound) return { watchedSince: Infinity, unsettledSince: 0, freshSince: Infinity };
+  const start = Date.parse(thisRound.window.start);
+  const intervalMs = thisRound.window.stepSeconds * 1000;
+  return {
+    // A demo's history is older than its registration.
+    watchedSince: Math.min(Date.parse(createdAt), Date.parse(thisRound.component.firstSeenAt)),
+    unsettledSince: start - intervalMs,
+    freshSince: start - 2 * intervalMs,
+  };
+}

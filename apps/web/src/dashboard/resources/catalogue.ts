@@ -1,0 +1,73 @@
+import type { Unit } from '../format/units.js';
+import { childLevels } from '../history/filters.js';
+import type { Level } from '../navigation/paths.js';
+import { TopCpu, TopMemory, TopReceived, TopSent, TopStorage } from './child-queries.js';
+import { byChild } from './child-views.js';
+import { byFilesystem, interfaceViews } from './device-views.js';
+import { cpuTotal, inodesTotal, memoryTotal, networkTotal, storageTotal } from './total-views.js';
+import type { View } from './view.js';
+
+export interface Resource {
+  /** The URL parameter that holds the chosen view. */
+  param: string;
+  title: string;
+  unit: Unit;
+  views: [View, ...View[]];
+  /** Why there may be nothing to draw. */
+  absence?: string;
+}
+
+const networkAbsences: Partial<Record<Level, string>> = {
+  CONTAINER: 'Containers share the network of their pod. See the pod’s page.',
+  POD: 'A pod on the host’s network has no traffic of its own: see its node. Otherwise, try a longer range.',
+};
+
+/** The charts of a level's page. */
+export function resourcesOf(level: Level): Resource[] {
+  if (level === 'CLAIM') {
+    return [
+      { param: 'storage', title: 'Storage', unit: 'bytes', views: [storageTotal] },
+      { param: 'inodes', title: 'Inodes', unit: 'count', views: [inodesTotal] },
+    ];
+  }
+  const children = childLevels[level].filter((child) => child !== 'CLAIM');
+  const hasDevices = level === 'NODE' || level === 'POD';
+  const filesystems = byFilesystem(level === 'POD' ? 'By volume' : 'By filesystem');
+  return [
+    {
+      param: 'cpu',
+      title: 'CPU',
+      unit: 'cores',
+      views: [cpuTotal, ...children.map((child) => byChild(child, TopCpu))],
+    },
+    {
+      param: 'memory',
+      title: 'Memory',
+      unit: 'bytes',
+      views: [memoryTotal, ...children.map((child) => byChild(child, TopMemory))],
+    },
+    {
+      param: 'network',
+      title: 'Network',
+      unit: 'bytesPerSecond',
+      absence: networkAbsences[level],
+      views: [
+        networkTotal,
+        ...children
+          .filter((child) => child !== 'CONTAINER')
+          .flatMap((child) => [byChild(child, TopReceived, 'Received'), byChild(child, TopSent, 'Sent')]),
+        ...(hasDevices ? interfaceViews : []),
+      ],
+    },
+    {
+      param: 'storage',
+      title: 'Storage',
+      unit: 'bytes',
+      views: [
+        storageTotal,
+        ...childLevels[level].map((child) => byChild(child, TopStorage)),
+        ...(hasDevices || level === 'CONTAINER' ? [filesystems] : []),
+      ],
+    },
+  ];
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { formatAgo } from '../format/time.js';
+import { formatIn, type Unit } from '../format/units.js';
+import type { Clock } from '../history/clock.js';
+import { headline, isStale } from '../history/figures.js';
+import { useRange } from '../navigation/use-range.js';
+import type { Drawing } from './view.js';
+
+/** The line above a chart: its figures now and at their peak, or how much of a breakdown is drawn. */
+export function Summary({ drawing, unit, clock }: { drawing: Drawing; unit: Unit; clock: Clock }): ReactNode {
+  const { past } = useRange();
+  const { headlines = {}, lines, partCount } = drawing;
+  const format = formatIn[unit];
+  const [first, ...others] = Object.values(headlines);
+  if (!first) {
+    const partial = partCount != null && partCount > lines.length;
+    return <p className="summary muted">{partial && `The largest ${lines.length} of ${partCount}`}</p>;
+  }
+
+  const when = past
+    ? 'on average'
+    : isStale(first, clock)
+      ? `now, last sample ${formatAgo(first.latestAt)}`
+      : 'now';
+  return (
+    <p className="summary muted">
+      {Object.entries(headlines).map(([name, series]) => (
+        <span key={name}>
+          <strong>{format(headline(series, clock, past))}</strong> {name}{' '}
+        </span>
+      ))}
+      {when}
+      {others.length === 0 && ` · peak ${format(first.max)}`}
+    </p>
+  );
+}

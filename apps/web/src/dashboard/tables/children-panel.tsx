@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import { childLevels } from '../history/filters.js';
+import { levelNames } from '../history/identity.js';
+import type { Scope } from '../history/scope.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import type { Level } from '../navigation/paths.js';
+import { Select } from '../ui/select.js';
+import '../ui/panel.css';
+import './children-panel.css';
+import { SearchBox } from './search-box.js';
+import { podSelections, statisticsOf, tableState } from './table-state.js';
+import { TroubledTable } from './troubled-table.js';
+import { UsageTable } from './usage-table.js';
+
+export const CHILDREN_PANEL_ID = 'contents';
+
+const tabOf = (level: Level): string => levelNames[level].many.toLowerCase();
+
+/** The tables of what is in the subject, one level at a time. */
+export function ChildrenPanel({ scope }: { scope: Scope }): ReactNode {
+  const params = useParams();
+  const levels = childLevels[scope.subject.level];
+  const level = levels.find((each) => tabOf(each) === params.get('tab')) ?? levels[0];
+  if (!level) return null;
+  const state = tableState(level, params);
+  const troubled = state.selection.id === 'troubled';
+
+  return (
+    <section id={CHILDREN_PANEL_ID} className="panel children-panel stack" aria-label="Contents">
+      <header className="row">
+        <div className="tabs" role="group" aria-label="What to list">
+          {levels.map((each) => (
+            <button
+              key={each}
+              type="button"
+              aria-pressed={each === level}
+              onClick={() =>
+                setParams({ tab: tabOf(each), sort: null, order: null, show: null, after: null })
+              }
+            >
+              {levelNames[each].many}
+            </button>
+          ))}
+        </div>
+        <div className="row">
+          <SearchBox label={`Search ${tabOf(level)}`} />
+          {level === 'POD' && (
+            <Select
+              label="Which pods"
+              choices={podSelections}
+              value={state.selection.id}
+              onChange={(show) => setParams({ show, after: null })}
+            />
+          )}
+          {!troubled && (
+            <Select
+              label="Figures"
+              choices={statisticsOf(level)}
+              value={state.statistic.id}
+              onChange={(stat) => setParams({ stat, after: null })}
+            />
+          )}
+        </div>
+      </header>
+      {troubled ? (
+        <TroubledTable subject={scope.subject} state={state} />
+      ) : (
+        <UsageTable key={level} scope={scope} state={state} />
+      )}
+    </section>
+  );
+}

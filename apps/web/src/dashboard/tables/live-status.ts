@@ -1,0 +1,53 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+import type { Level } from '../navigation/paths.js';
+
+export const LiveStatus = graphql(`
+  fragment LiveStatus on Component {
+    livePod @include(if: $withPod) {
+      status
+      phase
+      ready
+      restarts
+      containers {
+        name
+        state
+        reason
+        ready
+        restarts
+      }
+    }
+    liveNode @include(if: $withNode) {
+      status
+      ready
+      cordoned
+    }
+    liveNamespace @include(if: $withNamespace) {
+      status
+    }
+    liveWorkload @include(if: $withWorkload) {
+      ready
+      desired
+      jobStatus
+      suspended
+      schedule
+    }
+    liveClaim @include(if: $withClaim) {
+      status
+    }
+  }
+`);
+
+export type LiveStatus = ResultOf<typeof LiveStatus>;
+
+type LiveSwitches = Record<`with${'Pod' | 'Node' | 'Namespace' | 'Workload' | 'Claim'}`, boolean>;
+
+/** Asks for the live object of that level alone, or for none. */
+export function liveSwitches(level: Level | null): LiveSwitches {
+  return {
+    withPod: level === 'POD' || level === 'CONTAINER',
+    withNode: level === 'NODE',
+    withNamespace: level === 'NAMESPACE',
+    withWorkload: level === 'WORKLOAD',
+    withClaim: level === 'CLAIM',
+  };
+}

@@ -1,0 +1,102 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+import { Statistics } from '../history/figures.js';
+import { Identity } from '../history/identity.js';
+import { LiveStatus } from './live-status.js';
+
+export const UsagePage = graphql(
+  `
+    query UsagePage(
+      $clusterId: ID!
+      $level: Level!
+      $filter: ComponentFilter
+      $range: TimeRange
+      $step: Duration
+      $rankBy: Ranking
+      $first: Int
+      $after: String
+      $isClaim: Boolean!
+      $isNode: Boolean!
+      $withPod: Boolean!
+      $withNode: Boolean!
+      $withNamespace: Boolean!
+      $withWorkload: Boolean!
+      $withClaim: Boolean!
+    ) {
+      cluster(id: $clusterId) {
+        metrics(
+          level: $level
+          filter: $filter
+          range: $range
+          step: $step
+          rankBy: $rankBy
+          first: $first
+          after: $after
+        ) {
+          totalCount
+          pageInfo {
+            hasNextPage
+            endCursor
+          }
+          items {
+            component {
+              ...Identity
+              ...LiveStatus
+            }
+            cpu @skip(if: $isClaim) {
+              usageCores {
+                values
+                ...Statistics
+              }
+              usageOfRequest @skip(if: $isNode) {
+                ...Statistics
+              }
+              usageOfAllocatable @include(if: $isNode) {
+                ...Statistics
+              }
+            }
+            memory @skip(if: $isClaim) {
+              workingSetBytes {
+                values
+                ...Statistics
+              }
+              usageOfLimit @skip(if: $isNode) {
+                ...Statistics
+              }
+              usageOfAllocatable @include(if: $isNode) {
+                ...Statistics
+              }
+            }
+            network @skip(if: $isClaim) {
+              receiveBytesPerSecond {
+                ...Statistics
+              }
+              transmitBytesPerSecond {
+                ...Statistics
+              }
+            }
+            storage {
+              usedBytes {
+                values @include(if: $isClaim)
+                ...Statistics
+              }
+              usageOfCapacity @include(if: $isClaim) {
+                ...Statistics
+              }
+              capacityBytes @include(if: $isClaim) {
+                ...Statistics
+              }
+              availableBytes @include(if: $isClaim) {
+                ...Statistics
+              }
+            }
+          }
+        }
+      }
+    }
+  `,
+  [Identity, LiveStatus, Statistics],
+);
+
+export type Usage = NonNullable<
+  NonNullable<ResultOf<typeof UsagePage>['cluster']>['metrics']
+>['items'][number];

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { levelNames } from '../history/identity.js';
+import type { Scope } from '../history/scope.js';
+import { useRange } from '../navigation/use-range.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Empty, errorText, Notice } from '../ui/states.js';
+import { Table } from '../ui/table.js';
+import { Pager } from './pager.js';
+import type { TableState } from './table-state.js';
+import { rowKey, usageColumns } from './usage-columns.js';
+import { useTroubledPods } from './use-troubled-pods.js';
+import { useUsagePage } from './use-usage-page.js';
+
+/** More would push the usage off the screen. "Pending or crashing" lists them all. */
+const MOST_PINNED = 5;
+
+export function UsageTable({ scope, state }: { scope: Scope; state: TableState }): ReactNode {
+  const { level, search, selection, after } = state;
+  const { past, linkTo } = useRange();
+  const query = useUsagePage(scope, state);
+  const pinsPods = level === 'POD' && !past && after === null && selection.id === 'all';
+  const troubled = useTroubledPods(scope.subject, { search, pause: !pinsPods });
+
+  const page = query.data?.cluster?.metrics;
+  if (!page) return <NoAnswer query={query} />;
+  const listed = new Set(page.items.map(({ component }) => component.id));
+  const pinned = troubled.pods.filter(({ component }) => !component || !listed.has(component.id));
+  const rows = [...pinned.slice(0, MOST_PINNED), ...page.items];
+  const { many } = levelNames[level];
+
+  if (rows.length === 0) {
+    return search ? (
+      <Empty title={`No ${many.toLowerCase()} match “${search}”`}>
+        Try part of the name, or a longer range.
+      </Empty>
+    ) : (
+      <Empty title={`No ${many.toLowerCase()} in this range`}>
+        {level === 'CLAIM' ? 'A claim is measured while a pod mounts it.' : 'Try a longer range.'}
+      </Empty>
+    );
+  }
+  return (
+    <div className="stack" aria-busy={query.outdated}>
+      {query.error && (
+        <Notice tone="warning">Some of this table could not be read. {errorText(query.error)}</Notice>
+      )}
+      <Table
+        label={many}
+        columns={usageColumns({ scope, state, liveKnown: query.liveKnown, past, linkTo })}
+        rows={rows}
+        rowKey={rowKey}
+      />
+      <Pager after={after} page={page} counted="measured in this range" busy={query.outdated} />
+    </div>
+  );
+}

@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react';
+
+interface SelectProps {
+  label: string;
+  choices: readonly { id: string; label: string }[];
+  value: string;
+  onChange: (id: string) => void;
+}
+
+/** For toolbars, where the chosen text explains itself and the label is only spoken. */
+export function Select({ label, choices, value, onChange }: SelectProps): ReactNode {
+  return (
+    <select aria-label={label} value={value} onChange={({ target }) => onChange(target.value)}>
+      {choices.map((choice) => (
+        <option key={choice.id} value={choice.id}>
+          {choice.label}
+        </option>
+      ))}
+    </select>
+  );
+}
