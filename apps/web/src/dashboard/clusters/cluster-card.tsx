@@ -3,6 +3,7 @@ import { useMutation } from 'urql';
 import { Link } from 'wouter';
 import { refreshQueries } from '../api/refresh.js';
 import { formatAgo, formatDate } from '../format/time.js';
+import { UNKNOWN } from '../format/units.js';
 import { pathOf } from '../navigation/paths.js';
 import { Button, ButtonLink } from '../ui/button.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
@@ -18,30 +19,20 @@ import { sources } from './sources.js';
 import './cluster-card.css';
 
 function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
-  const { collection, labels, credentialsExpireAt } = cluster;
+  const { collection, credentialsExpireAt } = cluster;
   const nodes = collection.nodesCollected + collection.nodesFailed;
   const credentials = cluster.authentication === 'TOKEN' ? 'Token' : 'Client certificate';
   return {
-    Server: cluster.server,
-    Source: sources[cluster.source].name,
-    Credentials: credentialsExpireAt
-      ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
-      : credentials,
-    'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : null,
+    'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : UNKNOWN,
     'Last collected': collection.lastSuccessAt ? formatAgo(collection.lastSuccessAt) : 'Never',
-    Labels:
-      labels.length > 0 ? (
-        <ul className="cluster-labels">
-          {labels.map(({ key, value }) => (
-            <li key={key}>{value ? `${key}=${value}` : key}</li>
-          ))}
-        </ul>
-      ) : null,
+    Source: sources[cluster.source].name,
+    Credentials: credentialsExpireAt ? `${credentials}, until ${formatDate(credentialsExpireAt)}` : credentials,
+    Server: cluster.server,
   };
 }
 
 export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
-  const { id, name, enabled } = cluster;
+  const { id, name, enabled, labels } = cluster;
   const [testing, test] = useMutation(TestConnection);
   const [updating, update] = useMutation(UpdateCluster);
   const [showsTest, setShowsTest] = useState(false);
@@ -71,7 +62,16 @@ export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
         </>
       }
     >
-      <Facts facts={factsOf(cluster)} />
+      <div className="cluster-facts">
+        <Facts facts={factsOf(cluster)} />
+      </div>
+      {labels.length > 0 && (
+        <ul className="cluster-labels" aria-label="Labels">
+          {labels.map(({ key, value }) => (
+            <li key={key}>{value ? `${key}=${value}` : key}</li>
+          ))}
+        </ul>
+      )}
       <ClusterNotices cluster={cluster} />
       {updating.error && <ErrorNotice error={updating.error} />}
       {testing.fetching && <Testing />}

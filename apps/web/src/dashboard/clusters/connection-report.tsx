@@ -13,7 +13,7 @@ const outcomeOf = ({ ok, required }: Check): [Tone, string] =>
   ok ? ['good', 'Passed'] : required ? ['bad', 'Failed'] : ['warning', 'Limited'];
 
 function verdictOf({ ok, checks, kubernetesVersion }: Report): [Tone, string] {
-  if (!ok) return ['bad', 'Metrics cannot be collected yet.'];
+  if (!ok) return ['bad', 'Metrics cannot be collected.'];
   const works = `Metrics can be collected${kubernetesVersion ? ` from Kubernetes ${kubernetesVersion}` : ''}`;
   return checks.every((check) => check.ok)
     ? ['good', `${works}.`]
@@ -42,6 +42,14 @@ function CheckItem({ check }: { check: Check }): ReactNode {
   );
 }
 
+function Checks({ label, checks }: { label: string; checks: Check[] }): ReactNode {
+  return (
+    <ul className="checks" aria-label={label}>
+      {checks.map((check) => <CheckItem key={check.name} check={check} />)}
+    </ul>
+  );
+}
+
 export function Testing(): ReactNode {
   return <Notice tone="neutral">Testing the connection, which can take up to 25 seconds…</Notice>;
 }
@@ -56,8 +64,10 @@ interface ConnectionReportProps {
 export function ConnectionReport({ report, source, close }: ConnectionReportProps): ReactNode {
   const [tone, verdict] = verdictOf(report);
   const alternatives = report.ok ? [] : (report.allowedSources ?? []).filter((other) => other !== source);
+  const failed = report.checks.filter(({ ok }) => !ok);
+  const passed = report.checks.filter(({ ok }) => ok);
   return (
-    <div className="stack">
+    <div className="connection-report stack">
       <Notice tone={tone}>
         <div className="row">
           <p>
@@ -68,11 +78,13 @@ export function ConnectionReport({ report, source, close }: ConnectionReportProp
           {close && <Button onClick={close}>Close</Button>}
         </div>
       </Notice>
-      <ul className="checks" aria-label="Checks">
-        {report.checks.map((check) => (
-          <CheckItem key={check.name} check={check} />
-        ))}
-      </ul>
+      {failed.length > 0 && <Checks label="Failed checks" checks={failed} />}
+      {passed.length > 0 && (
+        <details>
+          <summary>{passed.length === 1 ? '1 check' : `${passed.length} checks`} passed</summary>
+          <Checks label="Passed checks" checks={passed} />
+        </details>
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Panel } from '../ui/panel.js';
 import { Notice } from '../ui/states.js';
-import { EventsTable } from './events-table.js';
+import { EventList } from './event-list.js';
 import { ReadLeftEvents, type PodAddress } from './operations.js';
 
 /** Events outlive their pod for a while, and often say why it went. */
@@ -17,7 +17,7 @@ export function GonePod({ address }: { address: PodAddress }): ReactNode {
       </Notice>
       {events && events.items.length > 0 && (
         <Panel title="Events">
-          <EventsTable events={events} />
+          <EventList events={events} />
         </Panel>
       )}
     </>

@@ -4,8 +4,8 @@ import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Button } from '../ui/button.js';
 import { Panel } from '../ui/panel.js';
 import { ErrorNotice, errorText, Loading, Notice } from '../ui/states.js';
-import { ContainersTable } from './containers-table.js';
-import { EventsTable } from './events-table.js';
+import { ContainerList } from './container-list.js';
+import { EventList } from './event-list.js';
 import { GonePod } from './gone-pod.js';
 import { LogsPanel } from './logs/logs-panel.js';
 import { ReadLivePod, type LivePod, type PodAddress } from './operations.js';
@@ -25,11 +25,11 @@ function LiveParts(address: PodAddress): ReactNode {
         <>
           <PodStatus clusterId={address.clusterId} pod={pod} />
           <Panel title="Containers now">
-            <ContainersTable address={address} containers={pod.containers} />
+            <ContainerList address={address} containers={pod.containers} />
           </Panel>
           <Panel title="Events">
             {pod.events ? (
-              <EventsTable events={pod.events} />
+              <EventList events={pod.events} />
             ) : (
               error && <ErrorNotice error={error} retry={retry} />
             )}

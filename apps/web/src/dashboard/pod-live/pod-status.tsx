@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAgo } from '../format/time.js';
-import { pathOf } from '../navigation/paths.js';
+import { useRange } from '../navigation/use-range.js';
 import { Facts } from '../ui/facts.js';
 import { Panel } from '../ui/panel.js';
 import { PodBadge } from '../ui/pod-badge.js';
@@ -45,6 +45,7 @@ function Conditions({ pod }: { pod: LivePod }): ReactNode {
 
 export function PodStatus({ clusterId, pod }: { clusterId: string; pod: LivePod }): ReactNode {
   const { nodeName, pendingReason, message } = pod;
+  const { linkTo } = useRange();
   return (
     <Panel title="Status now">
       <Facts
@@ -54,7 +55,7 @@ export function PodStatus({ clusterId, pod }: { clusterId: string; pod: LivePod 
           Restarts: pod.restarts,
           Created: <Ago time={pod.createdAt} />,
           Node: nodeName && (
-            <Link href={pathOf({ level: 'NODE', clusterId, name: nodeName })}>{nodeName}</Link>
+            <Link href={linkTo({ level: 'NODE', clusterId, name: nodeName })}>{nodeName}</Link>
           ),
           'Nominated node': pod.nominatedNodeName,
           IP: pod.ip,

@@ -40,6 +40,13 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
 
   return (
     <>
+      {/* First, since the access manifest depends on it. */}
+      <RadioGroup
+        legend="Source of metrics"
+        options={sources}
+        value={draft.source}
+        onChange={(source) => onChange({ source })}
+      />
       <RadioGroup
         legend="Connect by"
         options={METHODS}
@@ -85,12 +92,6 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
           />
         </>
       )}
-      <RadioGroup
-        legend="Source of metrics"
-        options={sources}
-        value={draft.source}
-        onChange={(source) => onChange({ source })}
-      />
       {draft.source === 'KUBELET' && (
         <>
           <TextField

@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { formatCount, UNKNOWN } from '../format/units.js';
+import { StatusBadge } from '../ui/status-badge.js';
+import { Ago } from './ago.js';
+import type { RecentEvents } from './operations.js';
+import './event-list.css';
+
+export function EventList({ events: { items, pageInfo } }: { events: RecentEvents }): ReactNode {
+  if (items.length === 0) return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
+  return (
+    <>
+      <ul className="event-list">
+        {items.map(({ name, type, reason, lastSeenAt, count, container, message }) => (
+          <li key={name}>
+            <StatusBadge tone={type === 'WARNING' ? 'warning' : 'neutral'}>
+              {type === 'WARNING' && <span className="visually-hidden">Warning: </span>}
+              {reason ?? UNKNOWN}
+            </StatusBadge>
+            <span className="muted">
+              <Ago time={lastSeenAt} />
+              {count > 1 && `, ${formatCount(count)} times`}
+            </span>
+            <p>
+              {container && <span className="muted">{container}: </span>}
+              {message}
+            </p>
+          </li>
+        ))}
+      </ul>
+      {pageInfo.hasNextPage && <p className="muted">These are the latest {items.length}.</p>}
+    </>
+  );
+}
