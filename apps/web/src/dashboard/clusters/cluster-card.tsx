@@ -26,7 +26,9 @@ function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
     'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : UNKNOWN,
     'Last collected': collection.lastSuccessAt ? formatAgo(collection.lastSuccessAt) : 'Never',
     Source: sources[cluster.source].name,
-    Credentials: credentialsExpireAt ? `${credentials}, until ${formatDate(credentialsExpireAt)}` : credentials,
+    Credentials: credentialsExpireAt
+      ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
+      : credentials,
     Server: cluster.server,
   };
 }

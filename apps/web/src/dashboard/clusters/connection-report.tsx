@@ -45,7 +45,9 @@ function CheckItem({ check }: { check: Check }): ReactNode {
 function Checks({ label, checks }: { label: string; checks: Check[] }): ReactNode {
   return (
     <ul className="checks" aria-label={label}>
-      {checks.map((check) => <CheckItem key={check.name} check={check} />)}
+      {checks.map((check) => (
+        <CheckItem key={check.name} check={check} />
+      ))}
     </ul>
   );
 }

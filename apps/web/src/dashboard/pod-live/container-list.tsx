@@ -41,7 +41,10 @@ interface ContainerListProps {
   containers: LiveContainer[];
 }
 
-export function ContainerList({ address: { name: pod, ...place }, containers }: ContainerListProps): ReactNode {
+export function ContainerList({
+  address: { name: pod, ...place },
+  containers,
+}: ContainerListProps): ReactNode {
   const { linkTo } = useRange();
   return (
     <ul className="container-list">

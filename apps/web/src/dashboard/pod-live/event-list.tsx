@@ -6,7 +6,8 @@ import type { RecentEvents } from './operations.js';
 import './event-list.css';
 
 export function EventList({ events: { items, pageInfo } }: { events: RecentEvents }): ReactNode {
-  if (items.length === 0) return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
+  if (items.length === 0)
+    return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
   return (
     <>
       <ul className="event-list">

@@ -22,7 +22,12 @@ export function CopyBlock({ label, text }: { label: string; text: string }): Rea
 
   return (
     <div className="copy-block">
-      <pre className={text.includes('\n') ? undefined : 'command'} tabIndex={0} role="group" aria-label={`The ${label}`}>
+      <pre
+        className={text.includes('\n') ? undefined : 'command'}
+        tabIndex={0}
+        role="group"
+        aria-label={`The ${label}`}
+      >
         {text}
       </pre>
       <Button aria-label={`Copy the ${label}`} onClick={(event) => void copyText(event.currentTarget)}>

@@ -1,4 +1,4 @@
-import { navigate, useSearch } from 'wouter/use-browser-location';
+import { setParams, useParams } from '../../navigation/use-params.js';
 
 export interface LogChoice {
   /** Empty for all of them. */
@@ -12,19 +12,18 @@ export interface LogChoice {
 export type ChooseLog = (changes: Partial<LogChoice>) => void;
 
 function choose({ container, filter, previous, follow }: Partial<LogChoice>): void {
-  const url = new URL(location.href);
-  const set = (name: string, value: string): void =>
-    value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
-  if (container !== undefined) set('logContainer', container);
-  if (filter !== undefined) set('logFilter', filter);
-  if (previous !== undefined) set('logPrevious', previous ? 'true' : '');
-  if (follow !== undefined) set('logFollow', follow ? '' : 'false');
-  navigate(url, { replace: true });
+  const changes = {
+    ...(container !== undefined && { logContainer: container }),
+    ...(filter !== undefined && { logFilter: filter }),
+    ...(previous !== undefined && { logPrevious: previous ? 'true' : null }),
+    ...(follow !== undefined && { logFollow: follow ? null : 'false' }),
+  };
+  setParams(changes, { replace: true });
 }
 
-/** Kept in the URL. wouter's useSearchParams decodes twice, which would spoil a filter such as %20. */
+/** Kept in the URL. */
 export function useLogChoice(containers: readonly string[]): [LogChoice, ChooseLog] {
-  const parameters = new URLSearchParams(useSearch());
+  const parameters = useParams();
   const previous = parameters.get('logPrevious') === 'true';
   const choice = {
     container: containers.find((name) => name === parameters.get('logContainer')) ?? '',

@@ -1,0 +1,36 @@
+import { expect, test } from '@jest/globals';
+import { draftOf, updateInput } from './draft.js';
+
+const saved = {
+  name: 'prod',
+  labels: [],
+  server: 'https://prod.example.com',
+  source: 'API_PROXY',
+  tlsServerName: null,
+  insecureSkipTlsVerify: false,
+};
+
+/** As it goes over the wire, where undefined is left out. */
+function sentFor(changes) {
+  const draft = draftOf(saved);
+  const input = updateInput({ ...draft, connection: { ...draft.connection, ...changes } }, saved);
+  return JSON.parse(JSON.stringify(input)).connection;
+}
+
+test('an untouched connection is not sent', () => {
+  expect(sentFor({ token: ' \n' })).toBeUndefined();
+});
+
+test('an empty field keeps what is stored, which only forgetting it clears', () => {
+  expect(sentFor({ token: 'new' })).not.toHaveProperty('certificateAuthority');
+  expect(sentFor({ dropsAuthority: true })).toMatchObject({ certificateAuthority: null });
+  expect(sentFor({ dropsAuthority: true })).not.toHaveProperty('token');
+});
+
+test('what was typed in fields that are now hidden is not sent', () => {
+  const hidden = { token: 'typed', kubeletCertificateAuthority: 'typed' };
+  expect(sentFor({ ...hidden, method: 'kubeconfig', kubeconfig: 'text' })).toEqual({
+    source: 'API_PROXY',
+    kubeconfig: 'text',
+  });
+});
