@@ -48,34 +48,33 @@ export function useLog(
     const stop = (phase: Log['phase'], error?: CombinedError): void =>
       setLog((old) => ({ ...old, phase, error }));
     if (!follow) {
-      return client.query(ReadLog, { ...variables, previous }).subscribe(({ data, error }) => {
+      const reading = client.query(ReadLog, { ...variables, previous }).subscribe(({ data, error }) => {
         const batch = data?.cluster?.pod?.logs;
         if (batch) setLog(logOf(batch, 'read'));
         else stop(error ? 'failed' : 'ended', error);
-      }).unsubscribe;
+      });
+      return () => reading.unsubscribe();
     }
 
     let hasTail = false;
     let timer: number | undefined;
-    const { unsubscribe } = client
-      .subscription(FollowLog, variables)
-      .subscribe(({ data, error, hasNext }) => {
-        if (error?.networkError) {
-          stop('reconnecting');
-          timer = window.setTimeout(reload, RECONNECT_MS);
-        } else if (error) {
-          stop('failed', error);
-        } else if (data && hasNext) {
-          const appends = hasTail;
-          hasTail = true;
-          setLog((old) => logOf(data.logs, 'following', appends ? old.lines : []));
-        } else {
-          stop('ended');
-        }
-      });
+    const following = client.subscription(FollowLog, variables).subscribe(({ data, error, hasNext }) => {
+      if (error?.networkError) {
+        stop('reconnecting');
+        timer = window.setTimeout(reload, RECONNECT_MS);
+      } else if (error) {
+        stop('failed', error);
+      } else if (data && hasNext) {
+        const appends = hasTail;
+        hasTail = true;
+        setLog((old) => logOf(data.logs, 'following', appends ? old.lines : []));
+      } else {
+        stop('ended');
+      }
+    });
     return () => {
       clearTimeout(timer);
-      unsubscribe();
+      following.unsubscribe();
     };
   }, [client, clusterId, namespace, name, container, filter, previous, follow, attempt]);
 
