@@ -194,7 +194,9 @@ test('an edit keeps the stored credentials', async () => {
   await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Clusters' }).click();
   await link('Edit').click();
   await button('Add a label').click();
-  await page.keyboard.type('env\ttest');
+  await page.keyboard.type('env');
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('test');
   await field('The cluster was rebuilt').check();
   await button('Save changes').click();
   await page.getByText('env=test').waitFor();
