@@ -72,6 +72,47 @@ describe('the cache', () => {
   });
 });
 
+describe('a list that expires on the way', () => {
+  async function pagedCluster() {
+    const cluster = await pausedCluster();
+    cluster.api.objects.maxPageSize = 1;
+    for (const name of ['api', 'db']) cluster.api.apply(pod(name));
+    return cluster;
+  }
+
+  test.each([
+    ['pods { items { name } }', { items: [{ name: 'db' }, { name: 'web' }] }],
+    ['pods(first: 1, filter: { search: "b" }) { totalCount }', { totalCount: 2 }],
+  ])('is read again from its start, for %s', async (selection, pods) => {
+    const { prod, api } = await pagedCluster();
+    const stopExpiring = api.intercept(/pods\?.*continue=/, (_request, _response, proceed) => {
+      stopExpiring();
+      api.remove('Pod', 'shop', 'api');
+      api.expireWatches();
+      return proceed();
+    });
+    // The second caller meets the expired first page in the cache.
+    expect([await prod.get(selection), await prod.get(selection)]).toEqual([{ pods }, { pods }]);
+  });
+
+  test('is counted again, when only the count goes so far', async () => {
+    const { prod, api } = await pagedCluster();
+    api.objects.maxPageSize = 2;
+    const selection = 'pods(first: 1, filter: { labelSelector: "!absent" })';
+    await prod.get(`${selection} { items { name } }`);
+    api.remove('Pod', 'shop', 'api');
+    api.expireWatches();
+    expect(await prod.get(`${selection} { totalCount }`)).toEqual({ pods: { totalCount: 2 } });
+  });
+
+  test('is an error the third time', async () => {
+    const { prod, api } = await pagedCluster();
+    api.intercept(/pods\?.*continue=/, (_request, response) => sendStatus(response, 410, 'too old'));
+    expect(codes((await prod.request('pods { items { name } }')).errors)).toEqual({ pods: 'CLUSTER_ERROR' });
+    expect(api.requests.filter(({ query }) => !query.continue)).toHaveLength(3);
+  });
+});
+
 describe('a failure nulls its own field', () => {
   test('when the cluster is down', async () => {
     const { prod, api } = await pausedCluster();

@@ -50,27 +50,31 @@ export class ClusterReader {
     });
   }
 
+  /** Each of a list's `restarts` has pages of its own, since the first page before it holds an expired token. */
   objects<Kind extends KindName>(
     list: Selection<Kind>,
     token: string | null,
+    restarts = 0,
   ): Promise<ListPage<ObjectOf[Kind]>> {
-    return this.page(list, token, trimmers[list.kind]);
+    return this.page(list, token, restarts, trimmers[list.kind]);
   }
 
   /** The same page as `objects` gives for the token, with only each object's metadata. */
-  names(list: Selection, token: string | null): Promise<ListPage> {
+  names(list: Selection, token: string | null, restarts: number): Promise<ListPage> {
     const trim = (object: KubernetesObject) => ({ metadata: trimMetadata(object) });
-    return this.page(list, token, trim, acceptMetadata('PartialObjectMetadataList'));
+    return this.page(list, token, restarts, trim, acceptMetadata('PartialObjectMetadataList'));
   }
 
   private page<Item>(
     list: Selection,
     token: string | null,
+    restarts: number,
     trim: (object: KubernetesObject) => Item,
     accept?: string,
   ): Promise<ListPage<Item>> {
     const { path, query } = toRequest(list);
-    return this.read(kinds[list.kind].resource, [path, query, token, accept], async (client, timeoutMs) => {
+    const request = [path, query, token, restarts, accept];
+    return this.read(kinds[list.kind].resource, request, async (client, timeoutMs) => {
       const page = await listPage(client, path, { query: { ...query, continue: token }, accept, timeoutMs });
       return { ...page, items: page.items.map(trim) };
     });

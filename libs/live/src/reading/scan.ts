@@ -1,7 +1,7 @@
 import { ApiError } from '#api';
 import { followPages, kinds, type KindName, type KubernetesObject, type ListPage } from '#kubernetes';
 import type { ObjectOf } from '../objects/trimmers.js';
-import { clusterError } from './cluster-error.js';
+import { clusterError, ExpiredListError } from './cluster-error.js';
 import type { ClusterReader } from './cluster-reader.js';
 import { selectFrom } from './page-index.js';
 import { canMatch, keyOf, type Selection } from './selection.js';
@@ -15,6 +15,19 @@ export interface Search<Kind extends KindName> extends Selection<Kind> {
 }
 
 const always = () => true;
+
+const MAX_RESTARTS = 2;
+
+/** A list that expires on the way is read again from its start, and what was found in it is dropped. */
+async function restarting<Answer>(read: (restarts: number) => Promise<Answer>): Promise<Answer> {
+  for (let restarts = 0; ; restarts++) {
+    try {
+      return await read(restarts);
+    } catch (error) {
+      if (!(error instanceof ExpiredListError) || restarts === MAX_RESTARTS) throw error;
+    }
+  }
+}
 
 /** `namespace/name`, or `name`. The API server lists in this order. */
 export function pathOf({ metadata: { namespace, name = '' } = {} }: KubernetesObject): string {
@@ -34,10 +47,23 @@ export class Scan<Kind extends KindName> {
   }
 
   /** In the list's order, at least `count` matches if there are so many that pass `isAhead`. */
-  async find(count = Infinity, isAhead: Test<KubernetesObject> = always): Promise<ObjectOf[Kind][]> {
+  find(count = Infinity, isAhead: Test<KubernetesObject> = always): Promise<ObjectOf[Kind][]> {
+    return restarting((restarts) => this.findOnce(count, isAhead, restarts));
+  }
+
+  async count(): Promise<number> {
+    if (this.search.byContent || !this.isOwnList) return (await this.find()).length;
+    return restarting((restarts) => this.countOnce(restarts));
+  }
+
+  private async findOnce(
+    count: number,
+    isAhead: Test<KubernetesObject>,
+    restarts: number,
+  ): Promise<ObjectOf[Kind][]> {
     const { byMetadata = always, byContent = always } = this.search;
     const isWanted = (object: KubernetesObject) => isAhead(object) && byMetadata(object);
-    const read = this.limitedReads();
+    const read = this.limitedReads(restarts);
     const found: ObjectOf[Kind][] = [];
     let skimming = false;
 
@@ -55,11 +81,9 @@ export class Scan<Kind extends KindName> {
     return found;
   }
 
-  async count(): Promise<number> {
-    const { byMetadata, byContent } = this.search;
-    if (byContent || !this.isOwnList) return (await this.find()).length;
-
-    const read = this.limitedReads();
+  private async countOnce(restarts: number): Promise<number> {
+    const { byMetadata } = this.search;
+    const read = this.limitedReads(restarts);
     let count = 0;
     // The first page has been read in full for the items.
     const pages = this.pages<ListPage>((token) => (token === null ? read.objects(token) : read.names(token)));
@@ -85,7 +109,7 @@ export class Scan<Kind extends KindName> {
     }
   }
 
-  private limitedReads() {
+  private limitedReads(restarts: number) {
     const { reader, list } = this;
     const limited = <Page extends ListPage>(limit: number, read: (token: string | null) => Promise<Page>) => {
       let spent = 0;
@@ -97,8 +121,8 @@ export class Scan<Kind extends KindName> {
       };
     };
     return {
-      objects: limited(reader.limits.objectsInList, (token) => reader.objects(list, token)),
-      names: limited(reader.limits.namesInList, (token) => reader.names(list, token)),
+      objects: limited(reader.limits.objectsInList, (token) => reader.objects(list, token, restarts)),
+      names: limited(reader.limits.namesInList, (token) => reader.names(list, token, restarts)),
     };
   }
 
