@@ -308,6 +308,12 @@ describe('a saved cluster', () => {
     const twin = await startCluster({ uid: api.uid });
     expect(await outcome(twin.connection)).toEqual(fails(/^Identity: .*same cluster as "original"/));
     expect(await outcome(twin.connection, id)).toEqual(works());
+
+    const duplicateOf = async (id) => {
+      const query = TEST.replace('report { ok', 'report { duplicateOf { id name } ok');
+      return (await app.query(query, { id, connection: twin.connection })).result.report.duplicateOf;
+    };
+    expect([await duplicateOf(null), await duplicateOf(id)]).toEqual([{ id, name: 'original' }, null]);
   });
 
   it('is noticed to have been rebuilt', async () => {

@@ -224,7 +224,7 @@ test('a change of source keeps the components and their history, with no spike',
   const before = await identities();
 
   for (const source of ['METRICS_API', 'KUBELET', 'METRICS_API', 'API_PROXY']) {
-    await prod.update({ connection: { source } });
+    await prod.update({ connection: { source, token: prod.api.token } });
     await fleet.rounds(2);
     expect(await identities()).toEqual(before);
   }

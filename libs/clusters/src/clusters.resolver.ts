@@ -68,8 +68,8 @@ export class ClustersResolver {
   @Mutation(() => ClusterPayload, {
     description:
       'Omitted fields stay, inside connection too; null clears one; labels replaces the list. A new server, ' +
-      'or weaker or changed TLS checking, needs the credentials again. A server that turns out to be another ' +
-      'cluster is not collected.',
+      'weaker or changed TLS checking, or a switch to the source KUBELET needs the credentials again. A server ' +
+      'that turns out to be another cluster is not collected.',
   })
   clusterUpdate(
     @Args('id', ID_ARGUMENT) id: string,

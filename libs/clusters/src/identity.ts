@@ -4,6 +4,8 @@ import type { ClusterEntity } from './cluster.entity.js';
 export interface IdentityProblem {
   message: string;
   remedy: string;
+  /** The other entry that is this cluster. */
+  twin?: ClusterEntity;
 }
 
 /** Why the cluster with this kube-system UID must not be collected as `entry` (null: as a new one). */
@@ -18,6 +20,7 @@ export async function identityProblem(
     return {
       message: `This is the same cluster as "${twin.name}", and no cluster is collected twice.`,
       remedy: `Keep only one entry for it. If its address has changed, update the server of "${twin.name}".`,
+      twin,
     };
   }
   if (!entry?.uid) return null;

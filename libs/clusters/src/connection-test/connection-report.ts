@@ -1,5 +1,6 @@
 import { Field, ObjectType } from '@nestjs/graphql';
 import { Payload } from '../cluster-payloads.js';
+import { Cluster } from '../cluster.js';
 import { MetricSource } from '../metric-source.js';
 
 @ObjectType({ description: 'One step of a connection test.' })
@@ -37,6 +38,13 @@ export class ConnectionReport {
       'with a source shows that it also works. Null if the API server could not be asked.',
   })
   allowedSources!: MetricSource[] | null;
+
+  @Field(() => Cluster, {
+    nullable: true,
+    description:
+      'The other saved cluster that this one is, by the UID of kube-system. Null if none was found.',
+  })
+  duplicateOf!: Readonly<Cluster> | null;
 
   @Field(() => [ConnectionCheck], {
     description:

@@ -49,7 +49,7 @@ export class ConnectionTester implements OnModuleDestroy {
   private async report(setup: StoredSetup, row: ClusterEntity | null): Promise<Readonly<ConnectionReport>> {
     if (!setup.credentials) {
       const checks = [failed('Stored credentials', UNREADABLE_CREDENTIALS)];
-      return { ok: false, kubernetesVersion: null, allowedSources: null, checks };
+      return { ok: false, kubernetesVersion: null, allowedSources: null, duplicateOf: null, checks };
     }
     const connection = toConnection(setup.endpoint, setup.credentials);
     const client = new KubeClient(connection);

@@ -15,7 +15,7 @@ export async function runChecks(
   judgeIdentity: IdentityJudge,
 ): Promise<Readonly<ConnectionReport>> {
   const { checks, version: kubernetesVersion = null } = await checkServer(probe);
-  const cutShort = { ok: false, kubernetesVersion, allowedSources: null, checks };
+  const cutShort = { ok: false, kubernetesVersion, allowedSources: null, duplicateOf: null, checks };
   if (checks.some(({ ok }) => !ok)) return cutShort;
 
   const nodes = await outcomeOf(sampleNodes(probe));
@@ -28,11 +28,12 @@ export async function runChecks(
     checkPermissions(probe, source),
     checkMetrics(probe, SOURCE_TESTS[source], nodes),
   ]);
-  checks.push(identity, ...permissions, metrics);
+  checks.push(identity.check, ...permissions, metrics);
   return {
     ok: checks.every(({ ok, required }) => ok || !required),
     kubernetesVersion,
     allowedSources,
+    duplicateOf: identity.duplicateOf ?? null,
     checks,
   };
 }

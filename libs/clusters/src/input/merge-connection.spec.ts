@@ -90,6 +90,16 @@ describe('a changed connection', () => {
     });
   });
 
+  it('needs the credentials again for KUBELET, but not to stay with it or to leave it', () => {
+    const source = 'KUBELET';
+    for (const stored of [withToken, unverified, { ...withPair, source: 'METRICS_API' }])
+      expect(merge({ source }, stored)).toEqual(faults(/^token: .*entered again when .*every node/));
+    const direct = merge({ source, token: 'new' }, withToken);
+    expect(direct).toEqual({ endpoint, source, credentials: { token: 'new' } });
+    expect(merge({ source }, direct)).toEqual(direct);
+    expect(merge({ source: 'API_PROXY' }, direct)).toEqual({ ...direct, source: 'API_PROXY' });
+  });
+
   it('keeps the credentials when verification is turned on', () => {
     expect(merge({ insecureSkipTlsVerify: null }, unverified)).toEqual(withToken);
     const stricter = { insecureSkipTlsVerify: false, certificateAuthority: otherAuthority.certificate };

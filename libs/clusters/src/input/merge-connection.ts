@@ -81,7 +81,7 @@ export function mergeConnection(
   if (!fields) return {};
 
   const endpoint = mergeEndpoint(fields, kubeletAuthority, stored?.endpoint);
-  const exposure = stored && endpoint ? exposingChange(stored.endpoint, endpoint) : null;
+  const exposure = stored && endpoint ? exposingChange(stored, { endpoint, source }) : null;
   const credentials = mergeCredentials(fields, stored ? stored.credentials : {}, exposure);
   const sound = endpoint && credentials && faults.all.length === faultsBefore;
   return {

@@ -28,7 +28,7 @@ function podWith({ init = [], main = [running()], deleted = false, nodeName = 'a
   };
 }
 
-describe("kubectl's READY, STATUS and RESTARTS", () => {
+describe('READY, STATUS and RESTARTS, as kubectl 1.34 prints them', () => {
   const starting = { phase: 'Pending', main: [waiting('PodInitializing')] };
   const gated = [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated' }];
 
@@ -49,6 +49,7 @@ describe("kubectl's READY, STATUS and RESTARTS", () => {
     ['0/1 Completed 0', { phase: 'Succeeded', main: [done] }],
     ['1/2 NotReady 0', { main: [done, running()] }],
     ['1/2 Running 0', { main: [done, running()], conditions: holding('Ready') }],
+    // Later versions print Error for this one.
     ['0/2 Completed 0', { phase: 'Failed', main: [done, ended(1, 'Error')] }],
     ['0/1 Init:1/3 0', { ...starting, init: [done, running(), waiting('PodInitializing')] }],
     ['0/1 Init:0/1 0', { ...starting, init: [waiting('PodInitializing')] }],

@@ -51,7 +51,7 @@ export class Pod extends NamespacedObject<V1Pod> {
     );
   }
 
-  @text('The STATUS column of kubectl get pods, such as CrashLoopBackOff.')
+  @text('The STATUS column of kubectl get pods in Kubernetes 1.34, such as CrashLoopBackOff.')
   get status(): string {
     return toMessage(summarize(this.object).status) ?? PodPhase.UNKNOWN;
   }
