@@ -6,18 +6,21 @@ import { delimiter, join } from 'node:path';
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { ADMIN_KEY } from './support/app.js';
+import { createAuthority } from './support/certificates.js';
 import { useOperator } from './support/cli.js';
 import { FakeAccounts } from './support/fake-api-apply.js';
 import { useFleets } from './support/fleet.js';
+import { useKubelets } from './support/source-fakes.js';
 
 const startFleet = useFleets();
 const operator = useOperator();
+const addKubelet = useKubelets();
 const base64 = (text) => Buffer.from(text).toString('base64');
 let fleet, prod;
 
 async function newCluster() {
-  const { api } = await fleet.cluster();
-  return { api, accounts: new FakeAccounts(api) };
+  const { api, pods } = await fleet.cluster();
+  return { api, pods, accounts: new FakeAccounts(api) };
 }
 
 /** Each context is [name, fake cluster, settings of the cluster, the user]. */
@@ -133,6 +136,59 @@ describe('with an account', () => {
       1,
       /unexpected objects/,
     );
+  });
+});
+
+describe('sources', () => {
+  test('a switch to kubelet warns, and shows a node the token only once the role has been narrowed', async () => {
+    const kubelet = await addKubelet(fleet, prod, 'a');
+    await add();
+    const report = kubelet.summary;
+    const hadProxy = new Set();
+    kubelet.summary = () => (hadProxy.add(prod.accounts.granted.includes('nodes/proxy')), report());
+    expect(await add('--source kubelet')).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/get nodes\/stats[^]*Every node is sent the token/),
+    });
+    expect([...hadProxy]).toEqual([false]);
+    expect(await registered()).toMatchObject([{ source: 'KUBELET' }]);
+  });
+
+  test('kubelets with an authority of their own need --kubelet-ca, once', async () => {
+    const authority = await createAuthority();
+    await addKubelet(fleet, prod, 'a', { authority });
+    await expectUnchanged(
+      add('--source kubelet --kubelet-ca absent'),
+      1,
+      /--kubelet-ca names cannot be read/,
+    );
+    expect((await add('--source kubelet')).code).toBe(1);
+    const path = operator.write('kubelets.crt', authority.certificate);
+    expect((await add(`--source kubelet --kubelet-ca ${path}`)).stdout).toBe(
+      'Added "prod": collected 1 node.\n',
+    );
+    expect((await add()).code).toBe(0);
+  });
+
+  test('a switch that fails leaves the role that the saved source needs', async () => {
+    await add('--no-logs');
+    const { granted } = prod.accounts;
+    expect(await add('--source metrics-api')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('does not serve metrics.k8s.io'),
+    });
+    expect(prod.accounts.granted).toEqual(granted);
+    expect(await registered()).toMatchObject([{ source: 'API_PROXY' }]);
+  });
+
+  test('where the chosen one fails, add and test name those that are allowed', async () => {
+    expect((await add()).stderr + (await operator.run('cluster test')).stderr).not.toContain('is allowed:');
+    prod.api.forbid('nodes/proxy');
+    for (const result of [await add(), await operator.run('cluster test -o json')])
+      expect(result).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('is allowed: kubelet, metrics-api.'),
+      });
   });
 });
 
@@ -272,11 +328,13 @@ describe('kubeconfigs', () => {
     });
   });
 
-  test('a byte-order mark, CRLF, no-break spaces and JSON are read', async () => {
+  test('a byte-order mark, UTF-16, CRLF, no-break spaces and JSON are read', async () => {
     const document = kubeconfig(['prod', prod]);
     const yaml = stringify(document);
     for (const text of [
       `\ufeff${yaml.replaceAll('\n', '\r\n')}`,
+      Buffer.from(`\ufeff${yaml}`, 'utf16le'),
+      Buffer.from(`\ufeff${yaml}`, 'utf16le').swap16(),
       yaml.replaceAll(' ', '\u00a0'),
       JSON.stringify(document, null, '\t'),
     ]) {
@@ -289,7 +347,8 @@ describe('kubeconfigs', () => {
     const token = prod.accounts.operatorToken;
     const yaml = stringify(kubeconfig(['prod', prod]));
     for (const [content, message] of [
-      [Buffer.from(`\ufeff${yaml}`, 'utf16le'), /not UTF-8.*PowerShell/],
+      [Buffer.from(yaml, 'utf16le'), /neither UTF-8, nor UTF-16 with/],
+      [Buffer.from(yaml.replaceAll('prod', 'pröd'), 'latin1'), /neither UTF-8/],
       [yaml.replace(token, `"${token}`), /not valid YAML or JSON: .* at line \d+/],
       [yaml.replace(token, `[${token}]`), /user "prod".*malformed token/],
       [yaml.replace(token, 'REDACTED'), /placeholder REDACTED.*--raw/],

@@ -5,11 +5,12 @@ const CLUSTER = `id name server source labels { key value } collection {
 const USER_ERRORS = 'userErrors { code field message }';
 
 const label = z.object({ key: z.string(), value: z.string() });
+const source = z.enum(['API_PROXY', 'KUBELET', 'METRICS_API']);
 const cluster = z.object({
   id: z.string(),
   name: z.string(),
   server: z.string(),
-  source: z.enum(['API_PROXY', 'KUBELET', 'METRICS_API']),
+  source,
   labels: z.array(label),
   collection: z.object({
     state: z.enum(['PENDING', 'HEALTHY', 'DEGRADED', 'FAILING', 'PAUSED']),
@@ -27,7 +28,12 @@ const check = z.object({
   message: z.string().nullable(),
   remedy: z.string().nullable(),
 });
-const report = z.object({ ok: z.boolean(), checks: z.array(check) });
+const report = z.object({
+  ok: z.boolean(),
+  allowedSources: z.array(source).nullable(),
+  duplicateOf: z.object({ name: z.string() }).nullable(),
+  checks: z.array(check),
+});
 const userErrors = z.array(
   z.object({ code: z.string(), field: z.array(z.string()).nullable(), message: z.string() }),
 );
@@ -47,6 +53,7 @@ export interface ConnectionInput {
   certificateAuthority: string | null;
   tlsServerName: string | null;
   insecureSkipTlsVerify: boolean;
+  kubeletCertificateAuthority?: string;
   token?: string;
   clientCertificate?: string;
   clientKey?: string;
@@ -71,7 +78,8 @@ export const getManifest = {
 export const testConnection = {
   query: `mutation ($id: ID, $connection: ConnectionInput) {
     result: clusterConnectionTest(id: $id, connection: $connection) {
-      report { ok checks { name ok required message remedy } } ${USER_ERRORS} } }`,
+      report { ok allowedSources duplicateOf { name } checks { name ok required message remedy } }
+      ${USER_ERRORS} } }`,
   data: z.object({ result: z.object({ report: report.nullable(), userErrors }) }),
 };
 

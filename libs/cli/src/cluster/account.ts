@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { KubeError, type AccessObject, type KubeClient } from '#kubernetes';
+import { isRecord, KubeError, type AccessObject, type AccessRule, type KubeClient } from '#kubernetes';
 import { Failure } from '../failure.js';
 import { poll } from './poll.js';
 
@@ -7,6 +7,8 @@ const REQUEST_TIMEOUT_MS = 20_000;
 const TOKEN_WAIT_SECONDS = 30;
 
 const filledSecret = z.object({ data: z.object({ token: z.string().min(1) }) });
+// Rules are not picked apart, so that one goes back whole, with any resourceNames.
+const roleWithRules = z.object({ rules: z.array(z.custom<AccessRule>(isRecord)) });
 
 function pathOf({ apiVersion, kind, metadata: { namespace, name } }: AccessObject): string {
   const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
@@ -40,17 +42,18 @@ export class Account {
 
   /** Undefined until the Secret exists and the cluster has filled it in. */
   async token(): Promise<string | undefined> {
-    const secret = this.manifest.find(({ kind }) => kind === 'Secret');
-    if (!secret) throw new Error('The manifest has no Secret.');
-    const reply = await this.client
-      .get(pathOf(secret), { timeoutMs: REQUEST_TIMEOUT_MS })
-      .catch((error: unknown) =>
-        error instanceof KubeError && error.kind === 'not-found'
-          ? null
-          : explain("read the account's token", error),
-      );
+    const reply = await this.read('Secret', "the account's token");
     const token = filledSecret.safeParse(reply).data?.data.token;
     return token && Buffer.from(token, 'base64').toString();
+  }
+
+  /** What the role in the cluster grants now. Undefined if there is none. */
+  async rules(): Promise<AccessRule[] | undefined> {
+    return roleWithRules.safeParse(await this.read('ClusterRole', "the account's role")).data?.rules;
+  }
+
+  async restoreRules(rules: AccessRule[]): Promise<void> {
+    await this.applyOne({ ...this.objectOf('ClusterRole'), rules });
   }
 
   async awaitToken(): Promise<string> {
@@ -63,6 +66,20 @@ export class Account {
 
   close(): void {
     this.client.close();
+  }
+
+  private objectOf(kind: string): AccessObject {
+    const object = this.manifest.find((each) => each.kind === kind);
+    if (!object) throw new Error(`The manifest has no ${kind}.`);
+    return object;
+  }
+
+  private read(kind: string, what: string): Promise<unknown> {
+    return this.client
+      .get(pathOf(this.objectOf(kind)), { timeoutMs: REQUEST_TIMEOUT_MS })
+      .catch((error: unknown) =>
+        error instanceof KubeError && error.kind === 'not-found' ? null : explain(`read ${what}`, error),
+      );
   }
 
   private async applyOne(object: AccessObject, dryRun?: 'All'): Promise<void> {

@@ -5,7 +5,7 @@ import { connect } from '../kubeconfig/connect.js';
 import type { Context, Credentials } from '../kubeconfig/context.js';
 import { Account } from './account.js';
 import type { AddOptions } from './add-options.js';
-import { requireRoute, testEntry, testNewAccount, twinIn } from './checks.js';
+import { requireRoute, testEarlierAccount, testEntry, testNewAccount } from './checks.js';
 import { describeAccess } from './describe-access.js';
 import { planEntry, saveEntry, type Entry } from './entry.js';
 import { showFailedChecks } from './failed-checks.js';
@@ -13,6 +13,7 @@ import { awaitFirstRound } from './first-round.js';
 import { fetchManifest } from './manifest.js';
 import { ownCredentials } from './own-credentials.js';
 import { DELETE_ACCOUNT } from './remove.js';
+import { describeAllowedSources } from './sources.js';
 
 interface Tested {
   credentials: Credentials;
@@ -41,12 +42,12 @@ async function grantAccess(session: Session, account: Account, entry: Entry): Pr
   // Applying would change the role that another entry for this cluster depends on.
   const earlier = await account.token();
   if (earlier) {
-    const credentials = { token: earlier };
     const report = await terminal.step('Testing the account that is there', () =>
-      testEntry(session, entry, credentials),
+      testEarlierAccount(session, entry, earlier),
     );
-    if (twinIn(report)) return { credentials, report };
+    if (report.duplicateOf) return { credentials: { token: earlier }, report };
   }
+  const earlierRules = earlier ? await account.rules() : undefined;
 
   let usable = false;
   try {
@@ -56,6 +57,9 @@ async function grantAccess(session: Session, account: Account, entry: Entry): Pr
     usable = report.ok;
     return { credentials: { token }, report };
   } finally {
+    // A saved cluster keeps its source after a failure, and so still needs that source's role.
+    if (!usable && earlierRules)
+      await terminal.step('Putting the earlier role back', () => account.restoreRules(earlierRules));
     if (!usable && !earlier)
       terminal.note(`What was created stays for the next try. To delete it: ${DELETE_ACCOUNT}`);
   }
@@ -91,9 +95,11 @@ export async function addContext(
   const obtain = options.useMyCredentials ? withOwnCredentials : withAccount;
   const { credentials, report } = await obtain(session, context, entry, options);
 
-  const twin = twinIn(report);
+  const twin = report.duplicateOf?.name;
   if (twin) return { name: twin, outcome: `${context.name} is already registered, as "${twin}".` };
   showFailedChecks(session.terminal, report.checks);
+  const allowed = describeAllowedSources(report);
+  if (allowed) session.terminal.note(allowed);
   if (!report.ok) throw new Failure(`The connection test failed, so "${entry.name}" was not saved.`);
 
   const cluster = await saveEntry(session.api, entry, { ...entry.endpoint, ...credentials });

@@ -7,6 +7,7 @@ export interface AddOptions {
   name?: string;
   label?: Label[];
   source?: Source;
+  kubeletCa?: string;
   logs: boolean;
   useMyCredentials?: boolean;
   yes?: boolean;

@@ -43,8 +43,10 @@ export async function testNewAccount(session: Session, entry: Entry, token: stri
   return (await poll(granted, GRANT_WAIT_SECONDS)) ?? testEntry(session, entry, { token });
 }
 
-/** The name that this cluster already has in kubetide, under another address. */
-export function twinIn({ checks }: Report): string | undefined {
-  const identity = checks.find(({ name, ok }) => name === 'Identity' && !ok);
-  return /same cluster as "(.+)"/.exec(identity?.message ?? '')?.[1];
+/**
+ * Whether the account that is there belongs to another entry. Its role is still the old one, so no kubelet is asked:
+ * that would hand over a token that may have nodes/proxy, and a kubelet remembers a refusal for 30 s.
+ */
+export function testEarlierAccount(session: Session, entry: Entry, token: string): Promise<Report> {
+  return testEntry(session, { ...entry, endpoint: { ...entry.endpoint, source: 'API_PROXY' } }, { token });
 }

@@ -40,6 +40,10 @@ export function addClusterCommands(program: Command, host: Host): void {
     .option('--name <name>', "its name in kubetide (default: from the context's)")
     .option('--label <key=value>', 'a label for selecting clusters; may be repeated', collectLabels)
     .option('--source <source>', 'api-proxy (default), kubelet or metrics-api', parseSource)
+    .option(
+      '--kubelet-ca <path>',
+      "what signs the kubelets' certificates, if the cluster's authority does not",
+    )
     .addOption(new Option('--no-logs', "do not grant reading containers' logs").conflicts('useMyCredentials'))
     .option(
       '--use-my-credentials',

@@ -48,6 +48,9 @@ export function describeAccess(
     );
     terminal.note('Nothing in the cluster will change.');
   }
+  if (entry.endpoint.source === 'KUBELET' && (manifest || context.credentials.token)) {
+    terminal.note('Every node is sent the token, so whoever controls a node can use it.');
+  }
   if (entry.endpoint.insecureSkipTlsVerify) {
     terminal.note("As in your kubeconfig, the cluster's certificate will not be verified.");
   }

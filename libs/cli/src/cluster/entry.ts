@@ -10,6 +10,7 @@ import {
 } from '../api/operations.js';
 import { Failure } from '../failure.js';
 import type { Context } from '../kubeconfig/context.js';
+import { readNamedFile } from '../kubeconfig/named-file.js';
 import type { AddOptions } from './add-options.js';
 import { namesFor } from './names.js';
 
@@ -57,6 +58,8 @@ export async function planEntry(api: ApiClient, context: Context, options: AddOp
       certificateAuthority: context.certificateAuthority ?? null,
       tlsServerName: context.cluster['tls-server-name'] ?? null,
       insecureSkipTlsVerify: Boolean(context.cluster['insecure-skip-tls-verify']),
+      kubeletCertificateAuthority:
+        options.kubeletCa && readNamedFile('--kubelet-ca', options.kubeletCa, process.cwd()),
     },
   };
   await requireAcceptable(api, entry);

@@ -4,6 +4,7 @@ import type { Session } from '../client-command.js';
 import { Failure } from '../failure.js';
 import { render, type Column, type OutputOptions } from '../output/render.js';
 import { showFailedChecks, verdict } from './failed-checks.js';
+import { describeAllowedSources } from './sources.js';
 
 type Row = Check & { cluster: string };
 
@@ -26,10 +27,13 @@ export async function testClusters(
 
   const rows: Row[] = [];
   const failed: string[] = [];
+  const notes: string[] = [];
   for (const { id, name: cluster } of clusters) {
-    const { ok, checks } = await terminal.step(`Testing ${cluster}`, () => connectionReport(api, { id }));
-    rows.push(...checks.map((check) => ({ ...check, cluster })));
-    if (!ok) failed.push(cluster);
+    const report = await terminal.step(`Testing ${cluster}`, () => connectionReport(api, { id }));
+    rows.push(...report.checks.map((check) => ({ ...check, cluster })));
+    if (!report.ok) failed.push(cluster);
+    const allowed = describeAllowedSources(report);
+    if (allowed) notes.push(`${cluster}: ${allowed}`);
   }
   terminal.print(await render(COLUMNS, rows, options));
   if (options.output === 'table') {
@@ -38,5 +42,6 @@ export async function testClusters(
       rows.map((row) => ({ ...row, name: `${row.cluster}: ${row.name}`, message: null })),
     );
   }
+  for (const note of notes) terminal.note(note);
   if (failed.length > 0) throw new Failure(`Metrics cannot be collected from ${failed.join(', ')}.`);
 }

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { z } from 'zod';
 import { Failure } from '../failure.js';
 import type { KubeconfigFile } from './load.js';
+import { readNamedFile } from './named-file.js';
 import { clusterSection, userSection, type ClusterSection, type UserSection } from './sections.js';
 
 /** Certificates and keys are PEM in base64. */
@@ -68,28 +68,20 @@ function parseSection<Section>(
   throw new Failure(`${owner} has a missing or malformed ${z.core.toDotPath(error.issues[0]?.path ?? [])}.`);
 }
 
-/** The inline value, else the file's content. The path is never quoted, since people paste keys in its place. */
+/** The inline value, else the file's content. */
 function flatten(
   key: string,
   inline: string | undefined,
   file: string | undefined,
   folder: string,
-  encoding: BufferEncoding = 'base64',
+  encoding?: BufferEncoding,
 ): string | undefined {
   if (inline && PLACEHOLDERS.includes(inline)) {
     throw new Failure(
       `The kubeconfig holds the placeholder ${inline}. Save it again with \`kubectl config view --raw\`.`,
     );
   }
-  if (inline || !file) return inline;
-  try {
-    return readFileSync(resolve(folder, file), encoding).trim();
-  } catch (error) {
-    const { code = 'unknown cause' } = error as NodeJS.ErrnoException;
-    throw new Failure(
-      `The file that ${key} names cannot be read (${code}). A relative path starts from ${folder}.`,
-    );
-  }
+  return inline || !file ? inline : readNamedFile(key, file, folder, encoding);
 }
 
 export function readContext(files: KubeconfigFile[], name: string): Context {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import {
   KubeconfigError,
@@ -14,24 +15,22 @@ import type { Host } from '../host.js';
 
 export type KubeconfigFile = KubeconfigDocument & { path: string };
 
+/** As in kubectl, it is UTF-8 unless a byte-order mark says UTF-16, which PowerShell's > writes. */
 function readText(path: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    return legacyHookDecode(readFileSync(path));
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new KubeconfigError(
-      code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-        ? "is not UTF-8 text. Save it as UTF-8: PowerShell's > writes UTF-16, unlike `Out-File -Encoding utf8`."
-        : `cannot be read: ${message}.`,
-    );
+    throw new KubeconfigError(`cannot be read: ${(error as Error).message}.`);
   }
 }
 
 function readFile(path: string): KubeconfigFile {
   try {
-    const { data, error } = kubeconfigSchema.safeParse(
-      parseKubeconfigYaml(tidyKubeconfigText(readText(path))) ?? {},
-    );
+    const text = readText(path);
+    // What other encodings decode to. A name would be silently changed.
+    if (text.includes('\ufffd') || text.includes('\0'))
+      throw new KubeconfigError('is neither UTF-8, nor UTF-16 with a byte-order mark. Save it as UTF-8.');
+    const { data, error } = kubeconfigSchema.safeParse(parseKubeconfigYaml(tidyKubeconfigText(text)) ?? {});
     if (data) return { ...data, path };
     const place = z.core.toDotPath(error.issues[0]?.path ?? []);
     throw new KubeconfigError(
