@@ -58,7 +58,7 @@ export function plotOptions(lines: Line[], unit: Unit, extent: () => Span): Omit
   return {
     height: PLOT_HEIGHT,
     ms: 1,
-    padding: [8, 14, 0, 0],
+    padding: [12, 14, 0, 0],
     legend: { show: false },
     cursor: { y: false, sync: { key: 'page' }, drag: { setScale: false, dist: 6 }, points: { size: 6 } },
     scales: {
@@ -69,7 +69,8 @@ export function plotOptions(lines: Line[], unit: Unit, extent: () => Span): Omit
       {
         ...axis,
         grid: { show: false },
-        size: 24,
+        size: 26,
+        gap: 8,
         space: 64,
         values: (_plot, moments, _axis, _space, spacingMs) => moments.map((at) => timeLabel(at, spacingMs)),
       },

@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ResultOf } from '../api/graphql.js';
-import { formatDateTime, formatDay, formatDuration, formatTime } from '../format/time.js';
+import { formatDateTime, formatDay, formatStep, formatTime } from '../format/time.js';
 import { formatIn, formatPercent, type Unit } from '../format/units.js';
 import type { Clock } from '../history/clock.js';
 import type { Axis } from './fragments.js';
@@ -48,7 +48,7 @@ export function TimeChart({ label, unit, window, lines, clock }: TimeChartProps)
             {inShade ? `${formatPercent(window.coverage[cursor ?? 0])} collected` : 'Incomplete rounds'}
           </span>
         )}
-        <span>{formatDuration(window.stepSeconds)} steps</span>
+        <span>{formatStep(window.stepSeconds)} steps</span>
       </div>
       <Legend
         caption={caption}

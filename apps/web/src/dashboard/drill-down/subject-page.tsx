@@ -18,8 +18,9 @@ import { Page } from '../ui/page.js';
 import { Select } from '../ui/select.js';
 import { Empty, ErrorNotice, Loading, Notice } from '../ui/states.js';
 import { ancestorsOf } from './ancestors.js';
+import { ClusterFacts } from './cluster-facts.js';
 import { CollectionNotice } from './collection-notice.js';
-import { ClusterFacts, ComponentFacts } from './subject-facts.js';
+import { ComponentFacts } from './component-facts.js';
 import './subject-page.css';
 import { TroubledPodsButton } from './troubled-pods-button.js';
 import { Unmeasured } from './unmeasured.js';
@@ -61,6 +62,7 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
       </span>
       {level === 'CLUSTER' && <CollectionBadge state={state} />}
       {component && live && <ComponentStatus component={{ ...live, ...component }} liveKnown={liveKnown} />}
+      {holdsPods && !past && <TroubledPodsButton subject={subject} />}
     </>
   );
 
@@ -83,11 +85,10 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
       )}
       <div className="subject-details row">
         {level === 'CLUSTER' ? (
-          <ClusterFacts cluster={cluster} />
+          <ClusterFacts clusterId={clusterId} cluster={cluster} />
         ) : (
           component && <ComponentFacts clusterId={clusterId} component={component} live={live} />
         )}
-        {holdsPods && !past && <TroubledPodsButton subject={subject} />}
         {inRange && namesakes.length > 1 && (
           <Select
             label="Which one of this name"

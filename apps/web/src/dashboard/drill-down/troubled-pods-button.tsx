@@ -3,7 +3,6 @@ import type { Subject } from '../navigation/paths.js';
 import { setParams } from '../navigation/use-params.js';
 import { CHILDREN_PANEL_ID } from '../tables/children-panel.js';
 import { useTroubledPods } from '../tables/use-troubled-pods.js';
-import { Button } from '../ui/button.js';
 import { StatusBadge } from '../ui/status-badge.js';
 
 function listThem(): void {
@@ -16,11 +15,11 @@ export function TroubledPodsButton({ subject }: { subject: Subject }): ReactNode
   const { pods, more } = useTroubledPods(subject, { pause: false });
   if (pods.length === 0) return null;
   return (
-    <Button onClick={listThem}>
+    <button type="button" className="troubled-pods" onClick={listThem}>
       <StatusBadge tone="warning">
         {pods.length}
         {more && '+'} {pods.length === 1 ? 'pod' : 'pods'} Pending or crashing
       </StatusBadge>
-    </Button>
+    </button>
   );
 }

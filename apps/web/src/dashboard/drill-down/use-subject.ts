@@ -12,7 +12,6 @@ const SubjectInRange = graphql(
     query SubjectInRange($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange) {
       cluster(id: $clusterId) {
         name
-        kubernetesVersion
         labels {
           key
           value

@@ -67,10 +67,9 @@ export function ClusterTable({ clusters }: { clusters: FleetCluster[] }): ReactN
       ),
     },
     { header: past ? 'Health now' : 'Health', cell: ({ collection }) => <Health collection={collection} /> },
-    { header: 'Version', cell: ({ kubernetesVersion }) => kubernetesVersion ?? UNKNOWN },
-    { header: 'Nodes', numeric: true, cell: nodesText },
     ...columnsOf('cpu', 'CPU', formatCores),
     ...columnsOf('memory', 'Memory', formatBytes),
+    { header: 'Nodes', numeric: true, cell: nodesText },
   ];
   return <Table label="Clusters" columns={columns} rows={clusters} rowKey={({ id }) => id} />;
 }

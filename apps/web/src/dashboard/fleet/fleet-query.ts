@@ -8,7 +8,6 @@ export const Fleet = graphql(
       clusters {
         id
         name
-        kubernetesVersion
         collection {
           state
           lastSuccessAt

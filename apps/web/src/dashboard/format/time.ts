@@ -43,3 +43,10 @@ const spanFormat = new Intl.DateTimeFormat(undefined, {
 export function formatSpan(from: NonNullable<Moment>, to: NonNullable<Moment>): string {
   return spanFormat.formatRange(new Date(from), new Date(to));
 }
+
+/** Exactly, in the largest unit that divides it: 90s, 1m, 36h. */
+export function formatStep(seconds: number): string {
+  const sizes = Object.entries({ d: 86_400, h: 3600, m: 60 });
+  const [unit, size] = sizes.find(([, each]) => seconds % each === 0) ?? ['s', 1];
+  return `${seconds / size}${unit}`;
+}

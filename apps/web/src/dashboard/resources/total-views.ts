@@ -25,7 +25,7 @@ export const memoryTotal = ownView(TOTAL, Memory, ({ memory }) => ({
 }));
 
 export const networkTotal = ownView(TOTAL, Network, ({ network }) => ({
-  headlines: { in: network?.receiveBytesPerSecond, out: network?.transmitBytesPerSecond },
+  headlines: { received: network?.receiveBytesPerSecond, sent: network?.transmitBytesPerSecond },
   lines: ownLines({ Received: network?.receiveBytesPerSecond, Sent: network?.transmitBytesPerSecond }),
 }));
 

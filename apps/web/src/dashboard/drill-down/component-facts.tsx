@@ -1,28 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatAge, formatAgo, formatSpan } from '../format/time.js';
+import { formatAge, formatSpan } from '../format/time.js';
 import type { Identity } from '../history/identity.js';
 import { useRange } from '../navigation/use-range.js';
 import { Facts } from '../ui/facts.js';
 import type { LiveSubject } from './use-live-subject.js';
-import type { SubjectCluster } from './use-subject.js';
 
 const listed = (texts: (string | null)[] | undefined): string | null => texts?.join(', ') || null;
-
-export function ClusterFacts({ cluster }: { cluster: SubjectCluster }): ReactNode {
-  const { nodesCollected, nodesFailed, lastSuccessAt } = cluster.collection;
-  const nodes = nodesCollected + nodesFailed;
-  return (
-    <Facts
-      facts={{
-        Kubernetes: cluster.kubernetesVersion,
-        'Nodes collected': nodes > 0 ? `${nodesCollected} of ${nodes}` : null,
-        'Last collected': lastSuccessAt && formatAgo(lastSuccessAt),
-        Labels: listed(cluster.labels.map(({ key, value }) => `${key}=${value}`)),
-      }}
-    />
-  );
-}
 
 interface ComponentFactsProps {
   clusterId: string;
