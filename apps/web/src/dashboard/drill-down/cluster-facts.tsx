@@ -7,10 +7,20 @@ import type { SubjectCluster } from './use-subject.js';
 
 // A live field, which a cluster that is down takes seconds to refuse.
 const ClusterVersion = graphql(`
-  query ClusterVersion($clusterId: ID!) { cluster(id: $clusterId) { kubernetesVersion } }
+  query ClusterVersion($clusterId: ID!) {
+    cluster(id: $clusterId) {
+      kubernetesVersion
+    }
+  }
 `);
 
-export function ClusterFacts({ clusterId, cluster }: { clusterId: string; cluster: SubjectCluster }): ReactNode {
+export function ClusterFacts({
+  clusterId,
+  cluster,
+}: {
+  clusterId: string;
+  cluster: SubjectCluster;
+}): ReactNode {
   const { data } = useRefreshingQuery({ query: ClusterVersion, variables: { clusterId }, frozen: true });
   const { nodesCollected, nodesFailed, lastSuccessAt } = cluster.collection;
   const nodes = nodesCollected + nodesFailed;
@@ -20,9 +30,8 @@ export function ClusterFacts({ clusterId, cluster }: { clusterId: string; cluste
         'Nodes collected': nodes > 0 ? `${nodesCollected} of ${nodes}` : null,
         'Last collected': lastSuccessAt && formatAgo(lastSuccessAt),
         Labels: cluster.labels.map(({ key, value }) => `${key}=${value}`).join(', ') || null,
-Kubernetes: data?.cluster?.kubernetesVersion,
+        Kubernetes: data?.cluster?.kubernetesVersion,
       }}
     />
   );
 }
-

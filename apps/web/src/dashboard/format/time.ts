@@ -33,15 +33,12 @@ export function formatAgo(moment: Moment, now = Date.now()): string {
   return moment == null ? UNKNOWN : `${formatAge(moment, now)} ago`;
 }
 
-const spanFormat = new Intl.DateTimeFormat(undefined, {
-  weekday: 'short',
-  ...DAY,
-  ...MINUTE,
-  hourCycle: 'h23',
-});
-
+/** With the year, unless it starts in this one. */
 export function formatSpan(from: NonNullable<Moment>, to: NonNullable<Moment>): string {
-  return spanFormat.formatRange(new Date(from), new Date(to));
+  const start = new Date(from);
+  const year = start.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const options = { weekday: 'short', year, ...DAY, ...MINUTE, hourCycle: 'h23' } as const;
+  return new Intl.DateTimeFormat(undefined, options).formatRange(start, new Date(to));
 }
 
 /** Exactly, in the largest unit that divides it: 90s, 1m, 36h. */
