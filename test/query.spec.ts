@@ -320,7 +320,9 @@ describe('cost', () => {
     const spy = jest.spyOn(pg.Client.prototype, 'query');
     try {
       await staging.get(selection);
-      return spy.mock.calls.map(([text]) => text).filter((text) => !text.includes('FROM "cluster"'));
+      return spy.mock.calls
+        .map(([query]) => query.text ?? query)
+        .filter((text) => !text.includes('FROM "cluster"'));
     } finally {
       spy.mockRestore();
     }
@@ -377,7 +379,10 @@ describe('bad input', () => {
 
   test('lists within lists are refused once they hold too many components', async () => {
     const within = (selection) => `components(level: POD, first: 120) { items { cluster { ${selection} } } }`;
-    const { errors } = await staging.request(within(within(within('id'))));
+    const inner = [1, 2, 3, 4].map(
+      (alias) => `list${alias}: components(level: POD, first: 120) { totalCount }`,
+    );
+    const { errors } = await staging.request(within(inner.join(' ')));
     expect(errors[0]).toMatchObject({
       message: expect.stringMatching(/at most 50,000 components/),
       extensions: { code: 'LIMIT_EXCEEDED' },

@@ -15,6 +15,8 @@ export async function createApp(options: AppOptions): Promise<NestExpressApplica
     new ExpressAdapter(),
     { logger: nestLogger(options.log), bodyParser: false, abortOnError: false, forceCloseConnections: true },
   );
+  // Nothing can use a hash of the reply to a POST. Static files have their own.
+  app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(webPages());
   app.use('/graphql', app.get(AdminKey).middleware, graphqlBody);

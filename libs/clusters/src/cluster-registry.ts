@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
+import { entityColumns, readPrepared } from '#database';
 import { matchesSelector, type Connection, type LabelSelector } from '#kubernetes';
 import { ClusterChanges } from './cluster-changes.js';
 import { isClusterId } from './cluster-id.js';
@@ -48,7 +49,7 @@ export class ClusterRegistry {
   /** In any letter case. */
   async findByName(text: string): Promise<Cluster | null> {
     const name = tidyName(text);
-    const row = nameProblem(name) ? null : await this.rows.findOneBy({ nameKey: nameKey(name) });
+    const row = nameProblem(name) ? null : await this.rowWith('name_key', nameKey(name));
     return row && toCluster(row);
   }
 
@@ -101,6 +102,13 @@ export class ClusterRegistry {
   }
 
   private async row(id: number): Promise<ClusterEntity | null> {
-    return isClusterId(id) ? this.rows.findOneBy({ id }) : null;
+    return isClusterId(id) ? this.rowWith('id', id) : null;
+  }
+
+  /** Nearly every query begins with this. */
+  private async rowWith(column: 'id' | 'name_key', value: number | string): Promise<ClusterEntity | null> {
+    const { dataSource } = this.rows.manager;
+    const text = `SELECT ${entityColumns(dataSource, ClusterEntity)} FROM cluster WHERE ${column} = $1 AND deleted_at IS NULL`;
+    return (await readPrepared<ClusterEntity>(dataSource, text, [value]))[0] ?? null;
   }
 }

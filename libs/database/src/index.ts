@@ -1,2 +1,3 @@
 export { DatabaseModule } from './database.module.js';
 export { isDatabaseOutage } from './outage.js';
+export { entityColumns, readPrepared } from './prepared.js';

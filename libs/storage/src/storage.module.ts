@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { Catalogue } from './catalogue/catalogue.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
 import { HistoryStore } from './history-store.js';
+import { PartialRollups } from './reading/partial-rollups.js';
 import { ReadingsReader } from './reading/readings-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
@@ -36,7 +37,7 @@ const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, Readi
   imports: [
     TypeOrmModule.forFeature([...resourceEntities, StoredComponent, Absence, Shard, Round, Hour, Day]),
   ],
-  providers: [...repositories, Partitions, Scanner, Sealer, Retention, ...exported],
+  providers: [...repositories, Partitions, Scanner, PartialRollups, Sealer, Retention, ...exported],
   exports: exported,
 })
 export class StorageModule {}

@@ -1,5 +1,5 @@
 import { WHOLE } from '#processing';
-import { Statistic } from '#storage';
+import { Statistic, type SeriesResult } from '#storage';
 import { metricEnum } from '../schema/enums.js';
 import type { Ranking } from '../schema/inputs.js';
 import type { ClusterHistory } from './cluster-history.js';
@@ -39,6 +39,11 @@ export function rankAll(
     const components = await catalogue.locate({ ...match, clusterId: history.cluster.id, during: window });
     const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
     const results = await series.read(timeline.source(resource), window, requests);
+    if (window.horizon === timeline.window.horizon) {
+      let byId: Map<number, SeriesResult | undefined> | undefined;
+      const index = () => new Map(components.map(({ id }, place) => [id, results[place]]));
+      timeline.ranked.set(field, (id) => (byId ??= index()).get(id));
+    }
     return components
       .map(({ id }, index) => ({
         id,

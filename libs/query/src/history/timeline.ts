@@ -1,4 +1,4 @@
-import { perResource, type Resource, type ResourceName } from '#processing';
+import { perResource, type Resource, type ResourceName, type SeriesField } from '#processing';
 import {
   stepCount,
   visibleSpan,
@@ -23,6 +23,8 @@ export class Timeline {
   readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
   readonly devices: Record<ResourceName, (component: Location) => Promise<Device[]>>;
+  /** By field, what a ranking has read of each component, so that showing it takes no second read. */
+  readonly ranked = new Map<SeriesField, (componentId: number) => SeriesResult | undefined>();
   private knownTimestamps: Promise<number[]> | undefined;
   private knownCoverage: Promise<number[]> | undefined;
 

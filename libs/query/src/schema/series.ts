@@ -1,6 +1,6 @@
 import { Field, Float, ObjectType } from '@nestjs/graphql';
 import { DateTimeScalar } from '#api';
-import type { Resource, SeriesField } from '#processing';
+import { WHOLE, type Resource, type SeriesField } from '#processing';
 import { Statistic, type Location, type SeriesResult } from '#storage';
 import type { Timeline } from '../history/timeline.js';
 
@@ -90,7 +90,11 @@ export class Series {
   private read(stepped: boolean): Promise<SeriesResult> {
     if (!this.result || (stepped && !this.stepped)) {
       const { timeline, resource, component, device } = this.scope;
-      this.result = timeline.series[resource.name]({ component, device, field: this.field, stepped });
+      const ranked =
+        stepped || device !== WHOLE ? undefined : timeline.ranked.get(this.field)?.(component.id);
+      this.result = ranked
+        ? Promise.resolve(ranked)
+        : timeline.series[resource.name]({ component, device, field: this.field, stepped });
       this.stepped = stepped;
     }
     return this.result;

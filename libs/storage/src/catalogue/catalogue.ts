@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { Any, IsNull, type Repository, type SelectQueryBuilder } from 'typeorm';
+import { Any, DataSource, type Repository } from 'typeorm';
+import { entityColumns, readPrepared } from '#database';
 import type { Slot } from '../rounds/slot.js';
 import type { Location } from '../shards.js';
-import { applyConditions, type Conditions } from './conditions.js';
+import { whereClause, type Conditions } from './conditions.js';
 import { Shard, StoredComponent } from './entities.js';
 
 /** A component's place in name order: name, namespace, pod, id. */
@@ -16,57 +17,55 @@ export const nameKeyOf = ({ name, namespace, pod, id }: StoredComponent): NameKe
   id,
 ];
 
-const NAME_ORDER = [
-  'component.name',
-  `coalesce(component.namespace, '')`,
-  `coalesce(component.pod, '')`,
-  'component.id',
-];
+const NAME_ORDER = `name, coalesce(namespace, ''), coalesce(pod, ''), id`;
 
 /** Finds the components that have been measured. */
 @Injectable()
 export class Catalogue {
-  constructor(
-    @InjectRepository(StoredComponent) private readonly components: Repository<StoredComponent>,
-    @InjectRepository(Shard) private readonly shards: Repository<Shard>,
-  ) {}
+  private readonly select: string;
 
-  inNameOrder(
-    conditions: Conditions,
-    limit: number,
-    after: NameKey | null = null,
-  ): Promise<StoredComponent[]> {
-    const query = this.matching(conditions).limit(limit);
-    for (const expression of NAME_ORDER) query.addOrderBy(expression);
-    if (after) query.andWhere(`(${NAME_ORDER.join(', ')}) > (:...after)`, { after });
-    return query.getMany();
+  constructor(
+    private readonly dataSource: DataSource,
+    @InjectRepository(Shard) private readonly shards: Repository<Shard>,
+  ) {
+    this.select = `SELECT ${entityColumns(dataSource, StoredComponent)} FROM component`;
   }
 
-  count(conditions: Conditions): Promise<number> {
-    return this.matching(conditions).getCount();
+  inNameOrder(conditions: Conditions, limit: number, after?: NameKey): Promise<StoredComponent[]> {
+    const values: unknown[] = [limit, ...(after ?? [])];
+    const where = whereClause(conditions, values) + (after ? ` AND (${NAME_ORDER}) > ($2, $3, $4, $5)` : '');
+    return readPrepared(this.dataSource, `${this.select} ${where} ORDER BY ${NAME_ORDER} LIMIT $1`, values);
+  }
+
+  async count(conditions: Conditions): Promise<number> {
+    return (await this.aggregate<{ count: number }>('count(*)', conditions))?.count ?? 0;
   }
 
   async locate(conditions: Conditions): Promise<Location[]> {
     // One row of two arrays is read many times sooner than a row for each.
-    const found = await this.matching(conditions)
-      .select('json_agg(component.id)', 'ids')
-      .addSelect('json_agg(component.shard)', 'shards')
-      .getRawOne<{ ids: number[] | null; shards: number[] }>();
+    const columns = 'array_to_json(array_agg(id)) AS ids, array_to_json(array_agg(shard)) AS shards';
+    const found = await this.aggregate<{ ids: number[] | null; shards: number[] }>(columns, conditions);
     return (
       found?.ids?.map((id, index) => ({ id, level: conditions.level, shard: found.shards[index] ?? 0 })) ?? []
     );
   }
 
   byIds(clusterId: number, ids: readonly number[]): Promise<StoredComponent[]> {
-    return this.components.findBy({ clusterId, id: Any(ids) });
+    return readPrepared(this.dataSource, `${this.select} WHERE cluster_id = $1 AND id = ANY($2)`, [
+      clusterId,
+      ids,
+    ]);
   }
 
   byKeys(clusterId: number, keys: readonly string[]): Promise<StoredComponent[]> {
-    return this.components.findBy({ clusterId, key: Any(keys) });
+    return readPrepared(this.dataSource, `${this.select} WHERE cluster_id = $1 AND key = ANY($2)`, [
+      clusterId,
+      keys,
+    ]);
   }
 
   living(clusterId: number): Promise<StoredComponent[]> {
-    return this.components.findBy({ clusterId, goneAt: IsNull() });
+    return this.dataSource.query(`${this.select} WHERE cluster_id = $1 AND gone_at IS NULL`, [clusterId]);
   }
 
   /** By shard, the slot of its newest frames. */
@@ -82,7 +81,12 @@ export class Catalogue {
     return Math.max(0, (await this.shards.maximum('shard', { clusterId })) ?? 0);
   }
 
-  private matching(conditions: Conditions): SelectQueryBuilder<StoredComponent> {
-    return applyConditions(this.components.createQueryBuilder('component'), conditions);
+  private async aggregate<Row extends object>(
+    columns: string,
+    conditions: Conditions,
+  ): Promise<Row | undefined> {
+    const values: unknown[] = [];
+    const text = `SELECT ${columns} FROM component ${whereClause(conditions, values)}`;
+    return (await readPrepared<Row>(this.dataSource, text, values))[0];
   }
 }

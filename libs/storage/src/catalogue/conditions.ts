@@ -1,8 +1,6 @@
-import type { SelectQueryBuilder } from 'typeorm';
 import type { LabelSelector } from '#kubernetes';
 import type { Level } from '#processing';
 import type { Span } from '../rounds/slot.js';
-import type { StoredComponent } from './entities.js';
 
 /** Which components; all the conditions given must hold. */
 export interface Conditions {
@@ -23,46 +21,39 @@ export interface Conditions {
   alive?: boolean;
 }
 
-type Query = SelectQueryBuilder<StoredComponent>;
+const EXACT = ['level', 'node', 'namespace', 'workload', 'pod', 'name'] as const;
 
-const EXACT = ['clusterId', 'level', 'node', 'namespace', 'workload', 'pod', 'name'] as const;
-
-/** The query's alias must be `component`. */
-export function applyConditions(query: Query, conditions: Conditions): Query {
-  for (const name of EXACT) {
-    if (conditions[name] !== undefined)
-      query.andWhere(`component.${name} = :${name}`, { [name]: conditions[name] });
-  }
-  const { during, workloadKind, search, selector = [], alive } = conditions;
-  if (workloadKind !== undefined) {
-    query.andWhere('lower(component.workloadKind) = :workloadKind', {
-      workloadKind: workloadKind.toLowerCase(),
-    });
-  }
-  if (search !== undefined) {
-    query.andWhere('strpos(lower(component.name), :search) > 0', { search: search.toLowerCase() });
-  }
-  if (alive !== undefined) query.andWhere(`component.goneAt IS ${alive ? 'NULL' : 'NOT NULL'}`);
+/** The WHERE clause for the table `component`. It adds its parameters to `values`. */
+export function whereClause(conditions: Conditions, values: unknown[]): string {
+  const parameter = (value: unknown): string => `$${values.push(value)}`;
+  const { clusterId, during, workloadKind, search, selector = [], alive } = conditions;
+  const cluster = parameter(clusterId);
+  const terms = [`cluster_id = ${cluster}`];
+  for (const name of EXACT)
+    if (conditions[name] !== undefined) terms.push(`${name} = ${parameter(conditions[name])}`);
+  if (workloadKind !== undefined)
+    terms.push(`lower(workload_kind) = ${parameter(workloadKind.toLowerCase())}`);
+  if (search !== undefined) terms.push(`strpos(lower(name), ${parameter(search.toLowerCase())}) > 0`);
+  if (alive !== undefined) terms.push(`gone_at IS ${alive ? 'NULL' : 'NOT NULL'}`);
   if (during) {
-    query.andWhere(
-      `component.firstSeenAt < :end AND (component.goneAt IS NULL OR component.goneAt > :start)
-       AND NOT EXISTS (
-         SELECT FROM component_absence absence
-         WHERE absence.cluster_id = :clusterId AND absence.component_id = component.id
-           AND absence.starts_at <= :start AND absence.ends_at >= :end)`,
-      { start: new Date(during.start), end: new Date(during.end) },
+    const [start, end] = [parameter(new Date(during.start)), parameter(new Date(during.end))];
+    terms.push(
+      `first_seen_at < ${end} AND (gone_at IS NULL OR gone_at > ${start})`,
+      `NOT EXISTS (SELECT FROM component_absence absence
+         WHERE absence.cluster_id = ${cluster} AND component_id = id AND starts_at <= ${start} AND ends_at >= ${end})`,
     );
   }
-  for (const [index, { key, operator, values }] of selector.entries()) {
-    query.andWhere(labelCondition(operator, `(component.labels ->> :key${index})`, `:values${index}`), {
-      [`key${index}`]: key,
-      [`values${index}`]: values,
-    });
+  for (const { key, operator, values: wanted } of selector) {
+    terms.push(labelCondition(operator, `(labels ->> ${parameter(key)}::text)`, () => parameter(wanted)));
   }
-  return query;
+  return `WHERE ${terms.join(' AND ')}`;
 }
 
-function labelCondition(operator: LabelSelector[number]['operator'], label: string, values: string): string {
+function labelCondition(
+  operator: LabelSelector[number]['operator'],
+  label: string,
+  values: () => string,
+): string {
   const number = `CASE WHEN ${label} ~ '^[0-9]+$' THEN CAST(${label} AS numeric) END`;
   switch (operator) {
     case 'exists':
@@ -70,12 +61,12 @@ function labelCondition(operator: LabelSelector[number]['operator'], label: stri
     case 'absent':
       return `${label} IS NULL`;
     case 'in':
-      return `${label} = ANY(${values})`;
+      return `${label} = ANY(${values()})`;
     case 'notin':
-      return `(${label} = ANY(${values})) IS NOT TRUE`;
+      return `(${label} = ANY(${values()})) IS NOT TRUE`;
     case 'gt':
-      return `${number} > ANY(${values})`;
+      return `${number} > ANY(${values()})`;
     case 'lt':
-      return `${number} < ANY(${values})`;
+      return `${number} < ANY(${values()})`;
   }
 }

@@ -9,6 +9,9 @@ const byteOrder = { type: 'text', collation: 'C' } as const;
 @Index('component_key', ['clusterId', 'key'], { unique: true })
 @Index('component_name', ['clusterId', 'level', 'name'])
 @Index('component_gone', ['clusterId', 'level', 'goneAt'])
+@Index('component_pod', ['clusterId', 'pod'])
+@Index('component_node', ['clusterId', 'node'])
+@Index('component_workload', ['clusterId', 'namespace', 'workload'])
 export class StoredComponent implements Subject {
   @PrimaryColumn('integer', { name: 'cluster_id' })
   clusterId!: number;

@@ -34,3 +34,7 @@ export function partsOf(selected: Record<number, Buffer | null>): Parts {
     return blob?.length ? (opened[id] ??= new PackedTable(blob)) : undefined;
   };
 }
+
+export function openParts({ offsets, data }: JoinedParts): Parts {
+  return partsOf(offsets.slice(1).map((end, id) => data.subarray(offsets[id], end)));
+}

@@ -3,8 +3,10 @@ import { DAY_MS, HOUR_MS } from '#config';
 import type { Survey } from '../rounds/calendar.js';
 import { ceilTo, floorTo, type Span } from '../rounds/slot.js';
 
+export const PARTIAL_MS = 600_000;
+
 /** `digests` are frames too, of the summary shards; a round has them once it has finished. */
-export type Form = 'days' | 'hours' | 'blocks' | 'frames' | 'digests';
+export type Form = 'days' | 'hours' | 'partials' | 'blocks' | 'frames' | 'digests';
 
 export interface Piece extends Span {
   form: Form;
@@ -15,6 +17,8 @@ export interface Latitude {
   hours?: boolean;
   days?: boolean;
   digests?: boolean;
+  /** In place of digests. */
+  partials?: boolean;
 }
 
 /** Oldest first, leaving out what holds nothing. */
@@ -31,7 +35,18 @@ export function planRead(survey: Survey, span: Span, latitude: Latitude = {}): P
     const { newestRound } = survey;
     const unfinished = newestRound?.finished === false ? newestRound.start : Infinity;
     const digested = latitude.digests ? Math.max(start, Math.min(end, unfinished)) : start;
-    add('digests', start, digested);
+    // Ten minutes are complete once a later round has begun.
+    const [first, last] = [
+      ceilTo(start, PARTIAL_MS),
+      floorTo(Math.min(digested, newestRound?.start ?? 0), PARTIAL_MS),
+    ];
+    if (latitude.partials && first < last) {
+      add('digests', start, first);
+      add('partials', first, last);
+      add('digests', last, digested);
+    } else {
+      add('digests', start, digested);
+    }
     add('frames', digested, end);
   };
 

@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { DAY_MS, HOUR_MS } from '#config';
 import type { Resource } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { chunks } from '../collections.js';
+import { Pace } from '../pace.js';
 import type { Survey } from '../rounds/calendar.js';
 import { floorTo, type Span } from '../rounds/slot.js';
 import type { Rollup } from '../samples/rollup.js';
@@ -38,8 +38,6 @@ export type SamplesVisitor = (samples: Samples, rounds: readonly (readonly [numb
 const CONCURRENT_STATEMENTS = 8;
 /** A few megabytes. A digest's row is worth about 8 of the others, and a block's about 8 frames. */
 const WEIGHT_PER_STATEMENT = 2048;
-/** How long decoding may hold the event loop. */
-const SLICE_MS = 8;
 
 /** Streams stored rows through a visitor, in statements of bounded size. A shard's rows come oldest first. */
 @Injectable()
@@ -116,7 +114,7 @@ export class Scanner {
           span: { start, end: Math.min(span.end, start + stretchMs) },
         };
         const fetched = await this.statements(() => fetch(selection));
-        let sliceStart = performance.now();
+        const pace = new Pace();
         for (const { open } of fetched) {
           try {
             visit(open());
@@ -124,9 +122,7 @@ export class Scanner {
             if (!onDamaged || !(error instanceof DamagedDataError)) throw error;
             onDamaged(error);
           }
-          if (performance.now() - sliceStart < SLICE_MS) continue;
-          await setImmediate();
-          sliceStart = performance.now();
+          if (pace.isDue()) await pace.giveWay();
         }
       }
     }

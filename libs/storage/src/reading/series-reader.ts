@@ -6,7 +6,8 @@ import type { Rollup } from '../samples/rollup.js';
 import { fieldCells } from '../samples/samples.js';
 import { Statistics } from '../samples/statistics.js';
 import { summarises, summaryShard, type Location } from '../shards.js';
-import { planRead, type Latitude } from './read-plan.js';
+import { PartialRollups } from './partial-rollups.js';
+import { PARTIAL_MS, planRead, type Latitude, type Piece } from './read-plan.js';
 import { Scanner, type SamplesVisitor, type Source } from './scanner.js';
 import { visibleSpan, type Window } from './window.js';
 
@@ -52,7 +53,10 @@ const LEAST_NODES_PER_DIGEST = 6;
 /** Reads any number of series of one resource together, each stored row once. */
 @Injectable()
 export class SeriesReader {
-  constructor(private readonly scanner: Scanner) {}
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly partials: PartialRollups,
+  ) {}
 
   async read(source: Source, window: Window, requests: readonly SeriesRequest[]): Promise<SeriesResult[]> {
     const tasks = requests.map((request) => new Task(request, window));
@@ -90,20 +94,25 @@ export class SeriesReader {
     ];
     const { own, summary } = shardsOf(tasks);
 
-    await Promise.all(
-      planRead(source.survey, visibleSpan(window), latitude).map((piece) =>
-        piece.form === 'hours' || piece.form === 'days'
-          ? this.scanner.rollups(source, piece, { shards: summary, columns: fields }, (rollup) =>
-              mergeRollup(index, rollup),
-            )
-          : this.scanner.piece(
-              source,
-              piece,
-              { shards: piece.form === 'digests' ? summary : own, columns },
-              sampleAdder(source, index),
-            ),
-      ),
-    );
+    const readPiece = async (piece: Piece): Promise<void> => {
+      if (piece.form === 'hours' || piece.form === 'days') {
+        await this.scanner.rollups(source, piece, { shards: summary, columns: fields }, (rollup) =>
+          mergeRollup(index, rollup),
+        );
+      } else if (piece.form === 'partials') {
+        for (let start = piece.start; start < piece.end; start += PARTIAL_MS) {
+          for (const entry of index) {
+            await this.partials.visit(source, entry[0], summary, start, (rollup) =>
+              mergeRollup([entry], rollup),
+            );
+          }
+        }
+      } else {
+        const shards = piece.form === 'digests' ? summary : own;
+        await this.scanner.piece(source, piece, { shards, columns }, sampleAdder(source, index));
+      }
+    };
+    await Promise.all(planRead(source.survey, visibleSpan(window), latitude).map(readPiece));
   }
 }
 
@@ -126,6 +135,7 @@ function latitudeOf(tasks: readonly Task[], { stepMs }: Window): Latitude {
   return {
     hours: !stepped || stepMs % HOUR_MS === 0,
     days: !stepped || stepMs % DAY_MS === 0,
+    partials: !stepped,
     digests:
       own.length >= LEAST_NODES_PER_DIGEST * summary.length ||
       tasks.every(({ request }) => request.component.level === Level.NODE),

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { DAY_MS, HOUR_MS } from '#config';
+import { readPrepared } from '#database';
 import { COVERED_SECONDS } from './rounds.js';
 import { ceilTo, floorTo, type Slot, type Span } from './slot.js';
 
@@ -23,7 +24,8 @@ export class Calendar {
   /** Of the whole days that the span touches, as of one moment. */
   async survey(clusterId: number, span: Span): Promise<Survey> {
     const [start, end] = [floorTo(span.start, DAY_MS), ceilTo(span.end, DAY_MS)];
-    const [found] = await this.dataSource.query<[Omit<Survey, keyof Span>]>(
+    const [found] = await readPrepared<Omit<Survey, keyof Span>>(
+      this.dataSource,
       `SELECT
          to_json(ARRAY(
            SELECT json_build_object('start', ${inMs('start')}, 'intervals', intervals, 'rolledUp', rolled_up, 'hasSamples', has_samples)
@@ -35,7 +37,7 @@ export class Calendar {
           FROM round WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 ORDER BY slot DESC LIMIT 1) AS "newestRound"`,
       [clusterId, new Date(start), new Date(end)],
     );
-    return { start, end, ...found };
+    return { start, end, days: [], hoursWithFrames: [], newestRound: null, ...found };
   }
 
   /** The lengths, in seconds, of the rounds that overlap a span. */

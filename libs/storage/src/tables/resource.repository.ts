@@ -1,4 +1,5 @@
 import type { EntityManager, ObjectLiteral, Repository } from 'typeorm';
+import { readPrepared } from '#database';
 import type { Resource } from '#processing';
 import { partsOf, selectParts, type JoinedParts } from '../codec/parts.js';
 import { chunks } from '../collections.js';
@@ -63,9 +64,13 @@ export abstract class ResourceRepository {
 
   /** Oldest first within each shard. */
   async readFrames(selection: Selection): Promise<Fetched<Frame>[]> {
-    const rows = await this.frames.query<
-      { shard: number; start: number; seconds: number; collectedAt: number; data: Buffer }[]
-    >(
+    const rows = await this.read<{
+      shard: number;
+      start: number;
+      seconds: number;
+      collectedAt: number;
+      data: Buffer;
+    }>(
       `SELECT shard, ${inMs('start')} AS start, seconds, ${inMs('collected_at')} AS "collectedAt", data
        FROM ${this.frames.metadata.tableName} WHERE ${SELECTED}`,
       parametersOf(selection),
@@ -78,7 +83,7 @@ export abstract class ResourceRepository {
 
   /** With only the columns given. Oldest first within each shard. */
   async readBlocks(selection: Selection, columns: readonly number[]): Promise<Fetched<Block>[]> {
-    const rows = await this.blocks.query<PartsRow[]>(
+    const rows = await this.read<PartsRow>(
       `SELECT shard, ${inMs('start')} AS start, ${selectParts([...BLOCK_INDEX, ...columns])}
        FROM ${this.blocks.metadata.tableName} WHERE ${SELECTED}`,
       parametersOf(selection),
@@ -92,7 +97,7 @@ export abstract class ResourceRepository {
     lengthMs: number,
     fields: readonly number[],
   ): Promise<Fetched<Rollup>[]> {
-    const rows = await this.rollups.query<PartsRow[]>(
+    const rows = await this.read<PartsRow>(
       `SELECT shard, ${inMs('start')} AS start, ${selectParts([...ROLLUP_INDEX, ...fields])}
        FROM ${this.rollups.metadata.tableName} WHERE ${SELECTED} AND seconds = $5 AND lasting = ANY($6)`,
       [...parametersOf(selection), lengthMs / 1000, [...new Set(selection.shards.map(isLasting))]],
@@ -108,6 +113,10 @@ export abstract class ResourceRepository {
       [clusterId, new Date(start), new Date(end)],
     );
     return rows.map(({ shard }) => shard);
+  }
+
+  private read<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {
+    return readPrepared(this.frames.manager.dataSource, text, values);
   }
 }
 

@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { Level, resources, type Resource, type Row, type Sample, type Subject } from '#processing';
 import { CatalogueChanges } from '../catalogue/catalogue-changes.js';
 import type { LivingComponents } from '../catalogue/living-components.js';
 import { chunks, groupBy } from '../collections.js';
+import { Pace } from '../pace.js';
 import type { RoundOutcome, Rounds } from '../rounds/rounds.js';
 import type { Slot } from '../rounds/slot.js';
 import { packFrame } from '../samples/frame.js';
@@ -34,8 +34,6 @@ interface WaitingNodes {
 
 /** Few enough that recording them does not hold up queries. */
 const NODES_PER_ADMISSION = 8;
-/** How long packing may hold the event loop. */
-const SLICE_MS = 5;
 
 /** Writes one round: its nodes as they come, and then its end. */
 export class RoundWriter {
@@ -133,13 +131,11 @@ export class RoundWriter {
   }
 
   private async store(batch: WriteBatch, frames: Iterable<PackedFrame>): Promise<void> {
-    let sliceStart = performance.now();
+    const pace = new Pace();
     for (const frame of frames) {
       this.context.living.lastSlots.set(frame.shard, this.slot);
       await batch.add(frame);
-      if (performance.now() - sliceStart < SLICE_MS) continue;
-      await setImmediate();
-      sliceStart = performance.now();
+      if (pace.isDue()) await pace.giveWay();
     }
   }
 }

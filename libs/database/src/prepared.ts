@@ -1,0 +1,24 @@
+import type { Pool } from 'pg';
+import type { DataSource } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+
+/** Each connection keeps a plan for each, so only the first to be used are prepared. */
+const MAX_STATEMENTS = 100;
+const names = new Map<string, string>();
+
+/** For the reads that every query makes, where parsing and planning would take longer than running them. */
+export async function readPrepared<Row extends object>(
+  dataSource: DataSource,
+  text: string,
+  values: unknown[],
+): Promise<Row[]> {
+  if (!names.has(text) && names.size < MAX_STATEMENTS) names.set(text, `kubetide_${names.size}`);
+  const pool = (dataSource.driver as PostgresDriver).master as Pool;
+  return (await pool.query<Row>({ name: names.get(text), text, values })).rows;
+}
+
+/** SQL that selects each of an entity's columns under the name of its property. */
+export function entityColumns(dataSource: DataSource, entity: new () => object): string {
+  const { columns } = dataSource.getMetadata(entity);
+  return columns.map(({ databaseName, propertyName }) => `${databaseName} AS "${propertyName}"`).join(', ');
+}
