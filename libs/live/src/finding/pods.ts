@@ -1,4 +1,5 @@
 import type { V1Pod } from '#kubernetes';
+import { holds } from '../objects/pod-summary.js';
 import type { Search } from '../reading/scan.js';
 import { fieldsEqual, type FieldTerm } from '../reading/selection.js';
 import type { Claim } from '../schema/claim.js';
@@ -26,9 +27,13 @@ function hasImage({ spec }: V1Pod, part: string): boolean {
 /** A page of the pods in `scope`, which is null where there can be none. */
 export function listPods(source: Source, scope: Search<'Pod'> | null, args: PodsArgs): Promise<PodPage> {
   const image = given(args.image)?.toLowerCase();
-  const search = narrowed(filtered(scope ?? { kind: 'Pod' }, args.filter), {
+  const ready = args.ready ?? undefined;
+  const candidates = narrowed(filtered(scope ?? { kind: 'Pod' }, args.filter), {
     fields: [...fieldsEqual({ 'spec.nodeName': given(args.node) }), ...phaseTerms(args.phases)],
     byContent: image === undefined ? undefined : (pod) => hasImage(pod, image),
+  });
+  const search = narrowed(candidates, {
+    byContent: ready === undefined ? undefined : (pod) => holds(pod, 'Ready') === ready,
   });
   return pageOf(source, Pod, scope ? [search] : [], args);
 }

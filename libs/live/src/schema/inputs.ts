@@ -37,6 +37,12 @@ export class PodsArgs extends ObjectsArgs {
     'Only pods with a container, of any role, whose image has this text in it, in any letter case.',
   )
   image?: string | null;
+
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'Only pods that are ready, or only those that are not, which includes finished ones.',
+  })
+  ready?: boolean | null;
 }
 
 @ArgsType()

@@ -12,13 +12,13 @@ function listThem(): void {
 
 /** Pods that use nothing because they cannot run would otherwise never catch the eye. */
 export function TroubledPodsButton({ subject }: { subject: Subject }): ReactNode {
-  const { pods, more } = useTroubledPods(subject, { pause: false });
+  const { pods, page } = useTroubledPods(subject, { pause: false });
   if (pods.length === 0) return null;
   return (
     <button type="button" className="troubled-pods" onClick={listThem}>
       <StatusBadge tone="warning">
         {pods.length}
-        {more && '+'} {pods.length === 1 ? 'pod' : 'pods'} Pending or crashing
+        {page?.pageInfo.hasNextPage && '+'} {pods.length === 1 ? 'pod' : 'pods'} not ready
       </StatusBadge>
     </button>
   );

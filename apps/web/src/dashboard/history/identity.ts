@@ -29,6 +29,10 @@ export const levelNames: Record<Level, { one: string; many: string }> = {
   CLAIM: { one: 'volume', many: 'Volumes' },
 };
 
+/** The kinds of workload that the API can read from a cluster. */
+export const isBuiltInKind = (kind: string | null): boolean =>
+  ['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet', 'Job', 'CronJob'].includes(kind ?? '');
+
 export function subjectOf(clusterId: string, component: Identity): Subject {
   const { level, name, namespace, pod, workloadKind } = component;
   // Each level has the names that its subject needs, and the rest go unread.

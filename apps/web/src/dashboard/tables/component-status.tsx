@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatAgo, formatDateTime } from '../format/time.js';
-import type { Identity } from '../history/identity.js';
+import { isBuiltInKind, type Identity } from '../history/identity.js';
 import { PodBadge } from '../ui/pod-badge.js';
 import { StatusBadge, type Tone } from '../ui/status-badge.js';
 import type { LiveStatus } from './live-status.js';
@@ -41,14 +41,16 @@ interface ComponentStatusProps {
 }
 
 export function ComponentStatus({ component, liveKnown }: ComponentStatusProps): ReactNode {
-  const { level, livePod, alive, lastSeenAt } = component;
+  const { level, workloadKind, livePod, alive, lastSeenAt } = component;
   if (level === 'POD' && livePod) return <PodBadge pod={livePod} />;
   const look = liveLook(component);
   if (look) return <StatusBadge tone={look[0]}>{look[1]}</StatusBadge>;
   if (!alive) {
+    // Other kinds never have a live object, and are also unmeasured while their pods wait to be restarted.
+    const gone = liveKnown && (level !== 'WORKLOAD' || isBuiltInKind(workloadKind));
     return (
       <StatusBadge tone="neutral" title={`Last measured ${formatDateTime(lastSeenAt)}`}>
-        {liveKnown ? 'Gone, seen' : 'Last seen'} {formatAgo(lastSeenAt)}
+        {gone ? 'Gone, seen' : 'Last seen'} {formatAgo(lastSeenAt)}
       </StatusBadge>
     );
   }

@@ -17,7 +17,7 @@ export const podSelections = [
   { id: 'all', label: 'All pods', alive: undefined },
   { id: 'running', label: 'Running', alive: true },
   { id: 'ended', label: 'No longer running', alive: false },
-  { id: 'troubled', label: 'Pending or crashing', alive: undefined },
+  { id: 'troubled', label: 'Not ready', alive: undefined },
 ] as const;
 
 export interface TableState {

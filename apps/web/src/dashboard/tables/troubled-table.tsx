@@ -5,7 +5,7 @@ import type { Subject } from '../navigation/paths.js';
 import { useRange } from '../navigation/use-range.js';
 import { NoAnswer } from '../ui/no-answer.js';
 import { PodBadge } from '../ui/pod-badge.js';
-import { Empty, ErrorNotice } from '../ui/states.js';
+import { Empty, ErrorNotice, Notice } from '../ui/states.js';
 import { Table, type Column } from '../ui/table.js';
 import { Pager } from './pager.js';
 import type { TableState } from './table-state.js';
@@ -14,9 +14,8 @@ import { useTroubledPods, type TroubledPod } from './use-troubled-pods.js';
 export function TroubledTable({ subject, state }: { subject: Subject; state: TableState }): ReactNode {
   const { search, after } = state;
   const { linkTo } = useRange();
-  const troubled = useTroubledPods(subject, { search, after, pause: false });
-  const pending = troubled.data?.cluster?.pending;
-  if (!pending) return <NoAnswer query={troubled} />;
+  const { query, page, pods, pendingOnly } = useTroubledPods(subject, { search, after, pause: false });
+  if (!page) return <NoAnswer query={query} />;
 
   const columns: Column<TroubledPod>[] = [
     {
@@ -34,20 +33,23 @@ export function TroubledTable({ subject, state }: { subject: Subject; state: Tab
     { header: 'Why it waits', wraps: true, cell: (pod) => pod.pendingReason ?? UNKNOWN },
   ];
   return (
-    <div className="stack" aria-busy={troubled.outdated}>
-      {troubled.error && <ErrorNotice error={troubled.error} retry={troubled.retry} />}
-      {troubled.pods.length > 0 ? (
-        <Table
-          label="Pending or crashing pods"
-          columns={columns}
-          rows={troubled.pods}
-          rowKey={(pod) => pod.uid}
-        />
-      ) : (
-        <Empty title="No pods are Pending or crashing">Choose “All pods” to see the others.</Empty>
+    <div className="stack" aria-busy={query.outdated}>
+      {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
+      {pendingOnly && (
+        <Notice tone="neutral">
+          Among so many pods, only the Pending ones are listed. Open a namespace, node or workload for the
+          rest.
+        </Notice>
       )}
-      {(after !== null || troubled.more) && (
-        <Pager after={after} page={pending} counted="Pending" busy={troubled.outdated} />
+      {pods.length > 0 ? (
+        <Table label="Pods that are not ready" columns={columns} rows={pods} rowKey={(pod) => pod.uid} />
+      ) : (
+        <Empty title={pendingOnly ? 'No pods are Pending' : 'No pods are waiting to be ready'}>
+          Choose “All pods” to see the others.
+        </Empty>
+      )}
+      {(after !== null || page.pageInfo.hasNextPage) && (
+        <Pager after={after} page={page} counted="not ready" busy={query.outdated} />
       )}
     </div>
   );

@@ -11,7 +11,7 @@ import { rowKey, usageColumns } from './usage-columns.js';
 import { useTroubledPods } from './use-troubled-pods.js';
 import { useUsagePage } from './use-usage-page.js';
 
-/** More would push the usage off the screen. "Pending or crashing" lists them all. */
+/** More would push the usage off the screen. "Not ready" lists them all. */
 const MOST_PINNED = 5;
 
 export function UsageTable({ scope, state }: { scope: Scope; state: TableState }): ReactNode {
