@@ -25,6 +25,14 @@ test('rounds are aligned, leave no gap, and end with the current one, at any int
   );
 });
 
+test('a stretch that starts within an hour ends with it, also where the interval changes', () => {
+  const now = Date.UTC(2026, 5, 1, 12, 48);
+  const overrunning = planHistory(now - 3 * HOUR, now, 60_000).filter(
+    ({ start, end }) => start % HOUR !== 0 && end > Math.ceil(start / HOUR) * HOUR,
+  );
+  expect(overrunning).toEqual([]);
+});
+
 test('a short interval adds few rounds to a day', () => {
   const rounds = (intervalMs) =>
     planHistory(NOW - 25 * HOUR, NOW, intervalMs).reduce((sum, stretch) => sum + roundsIn(stretch), 0);

@@ -1,5 +1,5 @@
 import { HOUR_MS } from '#config';
-import { ceilTo, floorTo, type Span } from '#storage';
+import { ceilTo, type Span } from '#storage';
 
 const MINUTE_MS = 60_000;
 
@@ -36,14 +36,14 @@ function tiersFor(intervalMs: number): { olderThanMs: number; intervalMs: number
  */
 export function planHistory(start: number, now: number, liveIntervalMs: number): Stretch[] {
   const tiers = tiersFor(liveIntervalMs);
-  const firstWholeHour = floorTo(start, HOUR_MS) + HOUR_MS;
   const stretches: Stretch[] = [];
   for (let time = ceilTo(start, liveIntervalMs); time <= now;) {
     const intervalMs =
       tiers.find((tier) => time % tier.intervalMs === 0 && time + tier.intervalMs <= now - tier.olderThanMs)
         ?.intervalMs ?? liveIntervalMs;
     const last = stretches.at(-1);
-    if (last?.intervalMs === intervalMs && time !== firstWholeHour) last.end += intervalMs;
+    const endsBegunHour = last !== undefined && last.start % HOUR_MS !== 0 && time % HOUR_MS === 0;
+    if (last?.intervalMs === intervalMs && !endsBegunHour) last.end += intervalMs;
     else stretches.push({ start: time, end: time + intervalMs, intervalMs });
     time += intervalMs;
   }
