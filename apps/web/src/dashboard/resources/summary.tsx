@@ -17,20 +17,32 @@ export function Summary({ drawing, unit, clock }: { drawing: Drawing; unit: Unit
     return <p className="summary muted">{partial && `The largest ${lines.length} of ${partCount}`}</p>;
   }
 
-  const when = past
-    ? 'on average'
-    : isStale(first, clock)
-      ? `now, last sample ${formatAgo(first.latestAt)}`
-      : 'now';
+  if (first.max === null) return <p className="summary muted">Not measured in this range</p>;
+
+  const peak = others.length === 0 && ` · peak ${format(first.max)}`;
+  if (!past && isStale(first, clock)) {
+    return (
+      <p className="summary muted">
+        Last measured {formatAgo(first.latestAt)}
+        {peak}
+      </p>
+    );
+  }
   return (
     <p className="summary muted">
-      {Object.entries(headlines).map(([name, series]) => (
-        <span key={name}>
-          <strong>{format(headline(series, clock, past))}</strong> {name}{' '}
-        </span>
-      ))}
-      {when}
-      {others.length === 0 && ` · peak ${format(first.max)}`}
+      {Object.entries(headlines).map(([name, series]) => {
+        const figure = format(headline(series, clock, past));
+        // Whole cores have no suffix to say what they are.
+        const noun = unit === 'cores' && /\d$/.test(figure) ? 'cores ' : '';
+        return (
+          <span key={name}>
+            <strong>{figure}</strong> {noun}
+            {name}{' '}
+          </span>
+        );
+      })}
+      {past ? 'on average' : 'now'}
+      {peak}
     </p>
   );
 }

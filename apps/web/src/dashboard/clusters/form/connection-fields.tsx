@@ -25,6 +25,9 @@ interface ConnectionFieldsProps {
 export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionFieldsProps): ReactNode {
   const byAddress = draft.method === 'address';
   const keptIf = (isStored = false): string | undefined => (isStored ? KEPT : undefined);
+  // Kubelets are shown the credentials, so the server wants them entered again.
+  const keptCredentials =
+    draft.source === 'KUBELET' && saved?.source !== 'KUBELET' ? null : saved?.authentication;
   const text = (name: NamesOf<string>) => ({
     value: draft[name],
     error: errorAt(faults, name),
@@ -64,7 +67,7 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
           <TextField
             label="Token"
             rows={2}
-            placeholder={keptIf(saved?.authentication === 'TOKEN')}
+            placeholder={keptIf(keptCredentials === 'TOKEN')}
             hint={
               saved?.authentication === 'CLIENT_CERTIFICATE' &&
               'A client certificate is stored. A token would replace it.'
@@ -122,14 +125,14 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
               <TextField
                 label="Client certificate"
                 rows={2}
-                placeholder={keptIf(saved?.authentication === 'CLIENT_CERTIFICATE')}
+                placeholder={keptIf(keptCredentials === 'CLIENT_CERTIFICATE')}
                 hint="With its key, in place of a token. PEM or base64."
                 {...text('clientCertificate')}
               />
               <TextField
                 label="Client key"
                 rows={2}
-                placeholder={keptIf(saved?.authentication === 'CLIENT_CERTIFICATE')}
+                placeholder={keptIf(keptCredentials === 'CLIENT_CERTIFICATE')}
                 {...text('clientKey')}
               />
             </>
