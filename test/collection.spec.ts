@@ -228,19 +228,33 @@ describe('a bad node', () => {
     expect([...first.items, ...second.items].map(({ component }) => component.name)).toEqual(['x', 'y', 'z']);
   });
 
-  test('more hanging nodes than the cap do not use up the round for a live one', async () => {
-    const fleet = await startFleet({ intervalMs: 10_000 });
-    const dead = Array.from({ length: 100 }, (_, index) => `dead-${index}`);
+  test('more hanging nodes than the cap do not hold up a live one', async () => {
+    const fleet = await startFleet();
+    const dead = Array.from({ length: 70 }, (_, index) => `dead-${index}`);
     const prod = await fleet.cluster('prod', { nodes: [...dead, 'live'] });
-    prod.api.intercept(summaryOf('dead-\\d+'), () => {});
     await prod.register();
+    const hung = [];
+    prod.api.intercept(summaryOf('dead-\\d+'), (_, response) => hung.push(response));
+    fleet.startRound();
 
-    const { problems, ...status } = await prod.status();
-    expect(status).toMatchObject({ state: 'DEGRADED', nodesCollected: 1, nodesFailed: 100 });
-    expect(problems[0]).toMatchObject({
-      node: 'dead-0',
-      message: expect.stringMatching(/did not answer within 5 s/),
-    });
+    await eventually(
+      async () =>
+        hung.length === dead.length && (await prod.metrics('NODE', CORES)).live.cpu.usageCores.values[1],
+    );
+    expect(hung.filter(({ destroyed }) => destroyed)).toEqual([]);
+    for (const response of hung) response.writeHead(503).end();
+    await fleet.collector.idle();
+    expect(await prod.status()).toMatchObject({ state: 'DEGRADED', nodesCollected: 1, nodesFailed: 70 });
+  });
+
+  test('a node that never answers is given up at its deadline', async () => {
+    const fleet = await startFleet({ intervalMs: 10_000 });
+    const prod = await fleet.cluster();
+    prod.api.intercept(summaryOf('a'), () => {});
+    await prod.register();
+    expect((await prod.status()).problems).toMatchObject([
+      { node: 'a', message: expect.stringMatching(/did not answer within 5 s/) },
+    ]);
   });
 });
 

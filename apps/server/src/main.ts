@@ -27,6 +27,10 @@ demoCommand.action(async ({ history }: { history: string }) => {
   await demo(demoFlags(), history);
 });
 
+// Otherwise graphql-js and Express run their slower development checks.
+for (const command of [serveCommand, demoCommand])
+  command.hook('preAction', () => void (process.env.NODE_ENV ??= 'production'));
+
 addClientCommands(program, process);
 
 try {

@@ -236,12 +236,12 @@ describe("the peers' series", () => {
           ({ from }) => level === (from === 'allocatable' ? Level.NODE : Level.CONTAINER),
         );
         return [...(flags & RowFlag.reading ? resource.reported : []), ...settings]
-          .filter((field) => values[field.name] !== undefined)
+          .filter((field) => !Number.isNaN(values[field.index]))
           .map((field) =>
             line({
               name: seriesName(level.toLowerCase(), resource.name, field.name),
               labels,
-              value: values[field.name],
+              value: values[field.index],
             }),
           );
       }),

@@ -1,5 +1,5 @@
 import { pick } from '../harness/statistics.js';
-import { HOUR } from '../harness/time.js';
+import { HOUR, MINUTE } from '../harness/time.js';
 import { lastOfPast } from '../loading/past.js';
 import { LEVELS, type Place } from './components.js';
 import { CPU, CPU_AND_MEMORY, FOUR_RESOURCES, MEMORY } from './figures.js';
@@ -36,7 +36,10 @@ export function historyCases(places: Place[]): Case[] {
 }
 
 export function overviewCases(cluster: string, hours: number): Case[] {
-  const span = lastOfPast(hours * HOUR);
+  // An hour that ended on a multiple of ten minutes would be kubetide's best case, with no single rounds to read.
+  const earlierMs = hours === 1 ? 4 * MINUTE : 0;
+  const { start, end } = lastOfPast(hours * HOUR);
+  const span = { start: start - earlierMs, end: end - earlierMs };
   const rankings = Object.entries({ 'working set': MEMORY, CPU }).map(([name, figure]) => ({
     name: `Top 10 pods by ${name}, ${hours} h`,
     leastSpeedUp: 3,

@@ -1,5 +1,4 @@
-import { WHOLE } from '#processing';
-import { Statistic, type SeriesResult } from '#storage';
+import { Statistic } from '#storage';
 import { metricEnum } from '../schema/enums.js';
 import type { Ranking } from '../schema/inputs.js';
 import type { ClusterHistory } from './cluster-history.js';
@@ -37,18 +36,12 @@ export function rankAll(
       horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
     };
     const components = await catalogue.locate({ ...match, clusterId: history.cluster.id, during: window });
-    const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
-    const results = await series.read(timeline.source(resource), window, requests);
-    if (window.horizon === timeline.window.horizon) {
-      let byId: Map<number, SeriesResult | undefined> | undefined;
-      const index = () => new Map(components.map(({ id }, place) => [id, results[place]]));
-      timeline.ranked.set(field, (id) => (byId ??= index()).get(id));
-    }
-    return components
-      .map(({ id }, index) => ({
-        id,
-        value: results[index]?.whole.get(ranking.by ?? Statistic.AVERAGE) ?? null,
-      }))
+    const statistic = ranking.by ?? Statistic.AVERAGE;
+    const values = await series.statistic(timeline.source(resource), window, components, field, statistic);
+    const ranks = components
+      .map(({ id }, index) => ({ id, value: values[index] ?? null }))
       .sort(rankOrder(ranking));
+    if (window.horizon === timeline.window.horizon) timeline.ranked.push({ field, statistic, ranks });
+    return ranks;
   });
 }

@@ -10,6 +10,7 @@ import {
   type SeriesRequest,
   type SeriesResult,
   type Source,
+  type Statistic,
 } from '#storage';
 import { batched } from './batch.js';
 import type { ReplyBudget } from './reply-budget.js';
@@ -23,8 +24,12 @@ export class Timeline {
   readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
   readonly devices: Record<ResourceName, (component: Location) => Promise<Device[]>>;
-  /** By field, what a ranking has read of each component, so that showing it takes no second read. */
-  readonly ranked = new Map<SeriesField, (componentId: number) => SeriesResult | undefined>();
+  /** What rankings have found, so that showing the figure that was ranked by takes no second read. */
+  readonly ranked: {
+    field: SeriesField;
+    statistic: Statistic;
+    ranks: readonly { id: number; value: number | null }[];
+  }[] = [];
   private knownTimestamps: Promise<number[]> | undefined;
   private knownCoverage: Promise<number[]> | undefined;
 

@@ -83,18 +83,18 @@ export class Series {
   }
 
   private async overall(by: Statistic): Promise<number | null> {
-    return (await this.read(false)).whole.get(by);
+    const { timeline, component, device } = this.scope;
+    const ranking = timeline.ranked.find(({ field, statistic }) => field === this.field && statistic === by);
+    // A page's items are near the front, so the search is short.
+    const rank = device === WHOLE ? ranking?.ranks.find(({ id }) => id === component.id) : undefined;
+    return rank ? rank.value : (await this.read(false)).whole.get(by);
   }
 
   /** A read with steps serves the statistics too. */
   private read(stepped: boolean): Promise<SeriesResult> {
     if (!this.result || (stepped && !this.stepped)) {
       const { timeline, resource, component, device } = this.scope;
-      const ranked =
-        stepped || device !== WHOLE ? undefined : timeline.ranked.get(this.field)?.(component.id);
-      this.result = ranked
-        ? Promise.resolve(ranked)
-        : timeline.series[resource.name]({ component, device, field: this.field, stepped });
+      this.result = timeline.series[resource.name]({ component, device, field: this.field, stepped });
       this.stepped = stepped;
     }
     return this.result;

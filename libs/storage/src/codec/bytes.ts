@@ -90,6 +90,30 @@ export class ByteReader {
     return (value & 1) === 0 ? value / 2 : -(value + 1) / 2;
   }
 
+  /**
+   * Reads a first value, a divisor, and differences, into the front of `values`. The varint is spelled out again here
+   * because a call would box each number, and this loop is most of the time that a large query takes.
+   */
+  deltas(values: number[], count: number): void {
+    let value = this.signed();
+    const divisor = this.unsigned();
+    const { buffer, end } = this;
+    values[0] = value;
+    for (let index = 1; index < count;) {
+      let zigzag = 0;
+      let { position } = this;
+      for (let byte = 0x80, weight = 1; byte >= 0x80; weight *= 0x80) {
+        if (position === end || weight > 2 ** 49) throw new DamagedDataError('a number does not end');
+        byte = buffer[position++] ?? 0;
+        zigzag += (byte & 0x7f) * weight;
+      }
+      this.position = position;
+      value += ((zigzag & 1) === 0 ? zigzag / 2 : -(zigzag + 1) / 2) * divisor;
+      const stop = zigzag === 0 ? Math.min(count, index + 1 + this.unsigned()) : index + 1;
+      while (index < stop) values[index++] = value;
+    }
+  }
+
   double(): number {
     return this.buffer.readDoubleLE(this.advance(8));
   }

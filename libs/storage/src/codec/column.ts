@@ -94,26 +94,18 @@ export function readColumn(input: ByteReader, rowCount: number): number[] {
 
   const encoding = input.unsigned();
   if (encoding > DOUBLES) throw new DamagedDataError('a column has an unknown encoding');
-  let value = encoding === DOUBLES ? 0 : input.signed();
-  const divisor = encoding === DELTAS ? input.unsigned() : 0;
-  let repeats = encoding === CONSTANT ? rowCount : encoding === DELTAS ? 1 : 0;
-
+  const count = runs.reduce((sum, run, index) => (index % 2 === 0 ? sum + run : sum), 0);
+  if (count === 0) throw new DamagedDataError('a column has no values');
   const column = nulls(rowCount);
-  for (let run = 0, row = 0; run < runs.length; run += 2) {
-    for (const end = row + (runs[run] ?? 0); row < end; row++) {
-      if (repeats > 0) {
-        repeats--;
-      } else if (encoding === DOUBLES) {
-        value = input.double();
-      } else {
-        const delta = input.signed();
-        if (delta === 0) repeats = input.unsigned();
-        value += delta * divisor;
-      }
-      column[row] = value;
-    }
-    row += runs[run + 1] ?? 0;
-  }
+  if (encoding === CONSTANT) column.fill(input.signed(), 0, count);
+  else if (encoding === DELTAS) input.deltas(column, count);
+  else for (let index = 0; index < count; index++) column[index] = input.double();
   if (!input.done) throw new DamagedDataError('a column has bytes left over');
+
+  // The values lie at the front; from the back, each run moves to its place.
+  for (let run = runs.length - 1, row = rowCount, index = count; row > index; run--) {
+    for (const start = row - (runs[run] ?? 0); row > start;)
+      column[--row] = run % 2 === 0 ? (column[--index] ?? NaN) : NaN;
+  }
   return column;
 }

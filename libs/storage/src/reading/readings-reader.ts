@@ -106,7 +106,8 @@ export class ReadingsReader {
     return this.scanner.samples(source, { ...scan, span, shards }, (samples, rounds) => {
       const wanted = [...samples.components.entries()].filter(([, id]) => byComponent.has(id));
       const flagCells = samples.cells(COLUMN.flags);
-      for (const [round, stamp] of rounds) {
+      for (const stamp of rounds) {
+        const round = stamp.index;
         for (const [series, id] of wanted) {
           const flags = flagCells(series, round);
           if (!(flags & RowFlag.reading)) continue;

@@ -31,8 +31,12 @@ export interface Scan {
   isDone?: () => boolean;
 }
 
-/** Gets some samples, with the indexes and stamps of those of their rounds that are in the span. */
-export type SamplesVisitor = (samples: Samples, rounds: readonly (readonly [number, RoundStamp])[]) => void;
+export interface IndexedRound extends RoundStamp {
+  index: number;
+}
+
+/** Gets some samples, with those of their rounds that are in the span. */
+export type SamplesVisitor = (samples: Samples, rounds: readonly IndexedRound[]) => void;
 
 /** Leaves half of the connections for writing. A place is held for one statement, so long scans take turns. */
 const CONCURRENT_STATEMENTS = 8;
@@ -55,10 +59,11 @@ export class Scanner {
   piece(source: Source, piece: Piece, scan: Scan, visit: SamplesVisitor): Promise<void> {
     const repository = this.repositories.of(source.resource);
     const visitInSpan = (samples: Samples): void => {
-      visit(
-        samples,
-        [...samples.rounds.entries()].filter(([, { start }]) => start >= piece.start && start < piece.end),
-      );
+      const rounds: IndexedRound[] = [];
+      samples.rounds.forEach(({ start, seconds, collectedAt }, index) => {
+        if (start >= piece.start && start < piece.end) rounds.push({ start, seconds, collectedAt, index });
+      });
+      visit(samples, rounds);
     };
     if (piece.form === 'blocks') {
       const span = { start: floorTo(piece.start, HOUR_MS), end: piece.end };

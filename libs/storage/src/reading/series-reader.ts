@@ -4,7 +4,7 @@ import { Level, WHOLE, type SeriesField } from '#processing';
 import { groupBy } from '../collections.js';
 import type { Rollup } from '../samples/rollup.js';
 import { fieldCells } from '../samples/samples.js';
-import { Statistics } from '../samples/statistics.js';
+import { Statistics, type Statistic } from '../samples/statistics.js';
 import { summarises, summaryShard, type Location } from '../shards.js';
 import { PartialRollups } from './partial-rollups.js';
 import { PARTIAL_MS, planRead, type Latitude, type Piece } from './read-plan.js';
@@ -58,7 +58,28 @@ export class SeriesReader {
     private readonly partials: PartialRollups,
   ) {}
 
-  async read(source: Source, window: Window, requests: readonly SeriesRequest[]): Promise<SeriesResult[]> {
+  /** One statistic of one field over the whole window, for each component. It decodes less than `read` must. */
+  async statistic(
+    source: Source,
+    window: Window,
+    components: readonly Location[],
+    field: SeriesField,
+    statistic: Statistic,
+  ): Promise<(number | null)[]> {
+    const requests = components.map((component) => ({ component, device: WHOLE, field, stepped: false }));
+    return (await this.readAll(source, window, requests, statistic)).map(({ whole }) => whole.get(statistic));
+  }
+
+  read(source: Source, window: Window, requests: readonly SeriesRequest[]): Promise<SeriesResult[]> {
+    return this.readAll(source, window, requests, undefined);
+  }
+
+  private async readAll(
+    source: Source,
+    window: Window,
+    requests: readonly SeriesRequest[],
+    only: Statistic | undefined,
+  ): Promise<SeriesResult[]> {
     const tasks = requests.map((request) => new Task(request, window));
     const summarised = tasks.filter(({ request }) => isSummarised(request));
     const latitude = latitudeOf(summarised, window);
@@ -68,7 +89,7 @@ export class SeriesReader {
     if (usesSummaries) {
       const others = tasks.filter(({ request }) => !isSummarised(request));
       await Promise.all([
-        this.fill(source, window, summarised, latitude),
+        this.fill(source, window, summarised, latitude, only),
         this.fill(source, window, others, {}),
       ]);
     } else {
@@ -82,6 +103,7 @@ export class SeriesReader {
     window: Window,
     tasks: readonly Task[],
     latitude: Latitude,
+    only?: Statistic,
   ): Promise<void> {
     if (tasks.length === 0) return;
     const index: TaskIndex = [...groupBy(tasks, ({ request }) => request.field)].map(([field, members]) => [
@@ -97,13 +119,13 @@ export class SeriesReader {
     const readPiece = async (piece: Piece): Promise<void> => {
       if (piece.form === 'hours' || piece.form === 'days') {
         await this.scanner.rollups(source, piece, { shards: summary, columns: fields }, (rollup) =>
-          mergeRollup(index, rollup),
+          mergeRollup(index, rollup, only),
         );
       } else if (piece.form === 'partials') {
         for (let start = piece.start; start < piece.end; start += PARTIAL_MS) {
           for (const entry of index) {
             await this.partials.visit(source, entry[0], summary, start, (rollup) =>
-              mergeRollup([entry], rollup),
+              mergeRollup([entry], rollup, only),
             );
           }
         }
@@ -152,7 +174,7 @@ function sampleAdder({ resource }: Source, index: TaskIndex): SamplesVisitor {
         if (!tasks) continue;
         for (const task of tasks) {
           if (task.request.device !== samples.device(series)) continue;
-          for (const [round, { start, seconds }] of rounds) {
+          for (const { index: round, start, seconds } of rounds) {
             const value = cells(series, round);
             if (Number.isNaN(value)) continue;
             task.whole.add(start, seconds, value);
@@ -164,10 +186,10 @@ function sampleAdder({ resource }: Source, index: TaskIndex): SamplesVisitor {
   };
 }
 
-function mergeRollup(index: TaskIndex, rollup: Rollup): void {
+function mergeRollup(index: TaskIndex, rollup: Rollup, only: Statistic | undefined): void {
   const { components, start } = rollup;
   for (const [field, byComponent] of index) {
-    const summaries = rollup.summaries(field);
+    const summaries = rollup.summaries(field, only);
     for (let row = 0; row < components.length; row++) {
       const tasks = byComponent.get(components[row]);
       const summary = tasks && summaries(row);

@@ -21,16 +21,22 @@ export class Block implements Samples {
     if (!series || !rounds) throw new DamagedDataError('a block has no index');
     this.components = series.column(COLUMN.component);
     this.device = (index) => series.name(series.column(COLUMN.device)[index] ?? 0);
-    this.rounds = rounds.column(ROUND_COLUMN.start).map((start, index) => ({
-      start,
-      seconds: rounds.column(ROUND_COLUMN.seconds)[index] ?? 0,
-      collectedAt: rounds.column(ROUND_COLUMN.collectedAt)[index] ?? 0,
-    }));
+    const [seconds, collectedAt] = [
+      rounds.column(ROUND_COLUMN.seconds),
+      rounds.column(ROUND_COLUMN.collectedAt),
+    ];
+    this.rounds = rounds
+      .column(ROUND_COLUMN.start)
+      .map((start, index) => ({ start, seconds: seconds[index] ?? 0, collectedAt: collectedAt[index] ?? 0 }));
   }
 
   cells(column: number): Cells {
     const part = this.parts(column);
-    return (series, round) => part?.column(series)[round] ?? NaN;
+    let [current, values]: [number, readonly number[]] = [-1, []];
+    return (series, round) => {
+      if (series !== current) [current, values] = [series, part?.column(series) ?? []];
+      return values[round] ?? NaN;
+    };
   }
 }
 

@@ -4,12 +4,20 @@ import { DamagedDataError } from '../codec/bytes.js';
 import { packTable } from '../codec/packed-table.js';
 import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
 import { COLUMN, fieldCells, type Samples } from './samples.js';
-import { Statistics, type Summary } from './statistics.js';
+import { Statistics, type Statistic, type Summary } from './statistics.js';
 
 /** The part that lists the components. */
 export const ROLLUP_INDEX = [COLUMN.component];
 /** A field's columns, in order of id. */
 const SUMMARY_COLUMNS = ['seconds', 'sum', 'min', 'max', 'latest', 'latestAt'] as const;
+
+const NEEDED: Record<Statistic, (keyof Summary)[]> = {
+  AVERAGE: ['sum'],
+  TOTAL: ['sum'],
+  MIN: ['min'],
+  MAX: ['max'],
+  LATEST: ['latest', 'latestAt'],
+};
 
 export class Rollup {
   readonly components: readonly number[];
@@ -24,23 +32,27 @@ export class Rollup {
     this.components = index.column(COLUMN.component);
   }
 
-  /** A field's summary by row, or undefined where it was not measured. */
-  summaries({ id }: SeriesField): (row: number) => Summary | undefined {
+  /**
+   * Reads a field's summary by row, or undefined where it was not measured. Each call overwrites the last one's. With
+   * `only`, just what that statistic needs is decoded.
+   */
+  summaries({ id }: SeriesField, only?: Statistic): (row: number) => Summary | undefined {
     const part = this.parts(id);
     const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = []] = SUMMARY_COLUMNS.map(
-      (_, column) => part?.column(column),
+      (name, column) =>
+        !only || name === 'seconds' || NEEDED[only].includes(name) ? part?.column(column) : undefined,
     );
-    return (row) =>
-      seconds[row]
-        ? {
-            seconds: seconds[row],
-            sum: sum[row] ?? 0,
-            min: min[row] ?? 0,
-            max: max[row] ?? 0,
-            latest: latest[row] ?? 0,
-            latestAt: latestAt[row] ?? 0,
-          }
-        : undefined;
+    const summary = new Statistics();
+    return (row) => {
+      if (!seconds[row]) return undefined;
+      summary.seconds = seconds[row];
+      summary.sum = sum[row] ?? 0;
+      summary.min = min[row] ?? -Infinity;
+      summary.max = max[row] ?? Infinity;
+      summary.latest = latest[row] ?? 0;
+      summary.latestAt = latestAt[row] ?? 0;
+      return summary;
+    };
   }
 }
 

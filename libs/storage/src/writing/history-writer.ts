@@ -120,7 +120,7 @@ export class HistoryWriter {
         { span, shards, columns: columnsOf(resource), onDamaged },
         (samples, rounds) => {
           const read = rowReader(resource, samples);
-          for (const [round, { collectedAt }] of rounds) {
+          for (const { index: round, collectedAt } of rounds) {
             const rows = samples.components.flatMap((id, series) => {
               const subject = subjects.get(id);
               const row = subject && read(series, round);
