@@ -32,8 +32,8 @@ export async function sweepNodes(pool: ReadPool, sweep: Sweep): Promise<NodeFail
   const read = link.startRound(sweep.nodes, round.signal);
   await pool.readAll(inReadingOrder(sweep), sweep.patienceMs, async (node) => {
     try {
-      const reply = await read(node);
-      await store(processor.process(reply, node, link.inventory, now()));
+      // In a function of its own, so that nothing holds the parsed reply while it is being stored.
+      await read(node).then((parse) => store(processor.process(parse(), node, link.inventory, now())));
     } catch (error) {
       if (error instanceof KubeError || error instanceof NotASummaryError) {
         failures.push({ node: node.name, error });

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { finished, PassThrough, type Readable } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
+
 import { urlToHttpOptions } from 'node:url';
-import pLimit from 'p-limit';
+
 import { decodedBody, formatBytes, MIB, readBody } from './body.js';
 import { createPool, type Connection, type Pool } from './connection.js';
 import { Deadline } from './deadline.js';
@@ -16,12 +16,15 @@ import { kubeletPools, type KubeletPools } from './sources/kubelet-pools.js';
 import { transportError } from './transport-error.js';
 
 const DEFAULT_MAX_BYTES = 32 * MIB;
-const LARGE_BODY_LENGTH = 16_384;
-/** One is parsed in each turn of the event loop, so that the many that a round brings at once hold up no query. */
-const largeBodies = pLimit(1);
 
 /** Parameters that are null or undefined are left out. */
 export type Query = Readonly<Record<string, string | number | boolean | null | undefined>>;
+
+/**
+ * Parses a reply, once, or throws a KubeError. A promise that has waited long is in the old generation, and keeps what
+ * it resolves to alive until a full garbage collection; a large reply should be parsed and used in one step instead.
+ */
+export type Unparsed = () => unknown;
 
 export interface RequestOptions {
   query?: Query;
@@ -85,6 +88,10 @@ export class KubeClient {
     return this.requestJson(path, undefined, options);
   }
 
+  getUnparsed(path: string, options: RequestOptions): Promise<Unparsed> {
+    return this.request(path, undefined, options);
+  }
+
   /** May be sent twice, so it suits only requests that can be repeated, such as access reviews. */
   post(path: string, body: unknown, options: RequestOptions): Promise<unknown> {
     const text = JSON.stringify(body ?? null);
@@ -142,24 +149,35 @@ export class KubeClient {
   }
 
   private async requestJson(path: string, body: Body | undefined, options: RequestOptions): Promise<unknown> {
+    return (await this.request(path, body, options))();
+  }
+
+  private async request(path: string, body: Body | undefined, options: RequestOptions): Promise<Unparsed> {
     const { query, accept, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
     const deadline = this.deadline(timeoutMs, signal);
     try {
       const response = await this.open({ path, query, accept, body, encoding: 'gzip' }, deadline);
       const { text, complete } = await readBody(response, maxBytes);
-      const reply = `The reply from ${this.url.host}`;
-      if (!complete) throw new KubeError('too-large', `${reply} is larger than ${formatBytes(maxBytes)}.`);
-      if (text.length > LARGE_BODY_LENGTH) await largeBodies(() => setImmediate());
-      const parsed = parseJson(text);
-      if (parsed === undefined) {
-        throw new KubeError('malformed', sentence(`${reply} is not JSON`, this.quote(text.slice(0, MIB))));
-      }
-      return parsed;
+      if (!complete)
+        throw new KubeError(
+          'too-large',
+          `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`,
+        );
+      return () => this.parse(text());
     } catch (error) {
       throw this.failure(error, deadline);
     } finally {
       deadline.release();
     }
+  }
+
+  private parse(text: string): unknown {
+    const parsed = parseJson(text);
+    if (parsed !== undefined) return parsed;
+    throw new KubeError(
+      'malformed',
+      sentence(`The reply from ${this.url.host} is not JSON`, this.quote(text.slice(0, MIB))),
+    );
   }
 
   private async open(

@@ -53,7 +53,7 @@ async function attempt(exchange: Exchange): Promise<IncomingMessage> {
 
   // The status says enough even if the body breaks off.
   const body = await readBody(response, MAX_ERROR_BODY_BYTES).catch(() => null);
-  throw replyError(status, response.headers, body?.text ?? '', quote);
+  throw replyError(status, response.headers, body?.text() ?? '', quote);
 }
 
 function dropIdleSockets(agent: Agent): void {

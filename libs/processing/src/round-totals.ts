@@ -33,13 +33,16 @@ export class RoundTotals {
   private readonly groups: Group[] = [];
   private cluster: Group | undefined;
   /** Workloads are by name, which those of different kinds may share. */
-  private readonly namespaces = new Map<string, Group & { workloads: Map<string, Group[]> }>();
+  private readonly namespaces = new Map<string, { group: Group; workloads: Map<string, Group[]> }>();
+  /** Spares looking a pod's groups up again for each resource of a sample. */
+  private recentPods = new Map<Subject, Group[]>();
   /** A claim counts once, however many pods mount it: its newest reading stands. */
   private readonly claims = new Map<string, Row>();
 
   constructor(private readonly clusterSubject: Subject) {}
 
   addSample({ rows, reservations = [] }: Sample): void {
+    this.recentPods = new Map();
     for (const resource of resources) this.add(resource, rows[resource.name]);
     for (const [resource, row] of reservations) this.addPod(resource, row);
   }
@@ -78,23 +81,26 @@ export class RoundTotals {
   }
 
   private addPod({ name }: Resource, { subject, values, flags }: Row): void {
-    const { namespace, workloadKind, workload } = subject;
-    if (namespace === null) return;
-    const finished = (flags & RowFlag.finished) !== 0;
-    let group = this.namespaces.get(namespace);
-    if (!group)
+    let groups = this.recentPods.get(subject);
+    if (!groups) this.recentPods.set(subject, (groups = this.groupsOf(subject)));
+    for (const { totals } of groups) totals[name].add(values, (flags & RowFlag.finished) !== 0);
+  }
+
+  private groupsOf({ namespace, workloadKind, workload }: Subject): Group[] {
+    if (namespace === null) return [];
+    let known = this.namespaces.get(namespace);
+    if (!known)
       this.namespaces.set(
         namespace,
-        (group = { ...this.newGroup(namespaceSubject(namespace)), workloads: new Map() }),
+        (known = { group: this.newGroup(namespaceSubject(namespace)), workloads: new Map() }),
       );
-    group.totals[name].add(values, finished);
-    if (workloadKind === null || workload === null) return;
+    if (workloadKind === null || workload === null) return [known.group];
 
-    let namesakes = group.workloads.get(workload);
-    if (!namesakes) group.workloads.set(workload, (namesakes = []));
+    let namesakes = known.workloads.get(workload);
+    if (!namesakes) known.workloads.set(workload, (namesakes = []));
     let owner = namesakes.find((namesake) => namesake.subject.workloadKind === workloadKind);
     if (!owner) namesakes.push((owner = this.newGroup(workloadSubject(namespace, workloadKind, workload))));
-    owner.totals[name].add(values, finished);
+    return [known.group, owner];
   }
 
   private newGroup(subject: Subject): Group {

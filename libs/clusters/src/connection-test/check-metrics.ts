@@ -11,7 +11,7 @@ const MAX_NODE_NAME_LENGTH = 253;
 const summarySchema = z.object({ node: z.object({}), pods: z.array(z.unknown()).nullish() });
 
 async function countPods(read: ReadNode, node: SourceNode): Promise<number> {
-  const { data } = summarySchema.safeParse(await read(node));
+  const { data } = summarySchema.safeParse((await read(node))());
   if (!data) throw new KubeError('malformed', "The reply is not a kubelet's summary.");
   return data.pods?.length ?? 0;
 }

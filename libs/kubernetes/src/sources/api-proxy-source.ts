@@ -18,7 +18,7 @@ export class ApiProxySource implements Source {
 
   startRound({ timeoutMs, signal }: SourceRound): ReadNode {
     return ({ name }) =>
-      this.client.get(summaryPath(name), { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES });
+      this.client.getUnparsed(summaryPath(name), { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES });
   }
 
   sharedCause(failures: readonly NodeFailure[]): string | null {

@@ -20,9 +20,9 @@ function explained(error: unknown): unknown {
 }
 
 /** A dead node's address may have passed to a new one, whose pods would then be counted twice. */
-function requireOwnSummary(reply: unknown, node: string): void {
+function requireOwnSummary(reply: unknown, node: string): unknown {
   const author = isRecord(reply) && isRecord(reply.node) ? textOrNull(reply.node.nodeName) : null;
-  if (author === null || author === node) return;
+  if (author === null || author === node) return reply;
   throw new SourceError(
     'malformed',
     "The kubelet at this node's address is that of another node.",
@@ -41,13 +41,18 @@ export class KubeletSource implements Source {
   startRound({ nodes, timeoutMs, signal }: SourceRound): ReadNode {
     this.keepOnly(nodes);
     return async (node) => {
-      const reply = await this.clientOf(node)
-        .get('/stats/summary', { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES })
+      const parse = await this.clientOf(node)
+        .getUnparsed('/stats/summary', { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES })
         .catch((error: unknown) => {
           throw explained(error);
         });
-      requireOwnSummary(reply, node.name);
-      return reply;
+      return () => {
+        try {
+          return requireOwnSummary(parse(), node.name);
+        } catch (error) {
+          throw explained(error);
+        }
+      };
     };
   }
 

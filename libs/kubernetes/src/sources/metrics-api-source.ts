@@ -63,7 +63,7 @@ export class MetricsApiSource implements Source {
     return async ({ name }) => {
       const summary = (await (summaries ??= this.readAll(round))).get(name);
       if (!summary) throw new UnmeasuredNodeError();
-      return summary;
+      return () => summary;
     };
   }
 

@@ -1,4 +1,4 @@
-import type { RequestOptions } from '../kube-client.js';
+import type { RequestOptions, Unparsed } from '../kube-client.js';
 import { KubeError, type KubeErrorKind } from '../kube-error.js';
 
 export type SourceName = 'API_PROXY' | 'KUBELET' | 'METRICS_API';
@@ -30,7 +30,7 @@ export interface SourceRound extends Pick<RequestOptions, 'timeoutMs' | 'signal'
 }
 
 /** Resolves to the node's figures in the form of a kubelet's stats/summary, or rejects with a KubeError. */
-export type ReadNode = (node: SourceNode) => Promise<unknown>;
+export type ReadNode = (node: SourceNode) => Promise<Unparsed>;
 
 export interface NodeFailure {
   node: string;
