@@ -100,7 +100,7 @@ test('--last gives average and peak, and what has gone', async () => {
   await fleet.rounds();
   expect(await names('top pods')).toEqual(['web-0']);
   expect(await operator.json('top pods --last 24h --sort memory-peak')).toMatchObject([
-    { name: 'db', state: 'gone' },
+    { name: 'db', state: 'stopped' },
     { name: 'web-0', state: 'alive', memoryBytesAverage: 100 * MIB, memoryBytesPeak: 135 * MIB },
   ]);
 });

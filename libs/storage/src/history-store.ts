@@ -8,6 +8,7 @@ import { Rounds } from './rounds/rounds.js';
 import { Partitions } from './tables/partitions.js';
 import { ResourceRepositories } from './tables/resource-repositories.js';
 import { HistoryWriter } from './writing/history-writer.js';
+import { WriteActivity } from './writing/write-activity.js';
 
 /** The way in for collection. */
 @Injectable()
@@ -20,6 +21,7 @@ export class HistoryStore {
     readonly rounds: Rounds,
     readonly calendar: Calendar,
     readonly scanner: Scanner,
+    readonly activity: WriteActivity,
   ) {}
 
   /** A cluster must have only one writer at a time. */

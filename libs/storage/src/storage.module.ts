@@ -23,6 +23,7 @@ import {
 import { Retention } from './upkeep/retention.js';
 import { Sealer } from './upkeep/sealer.js';
 import { Upkeep } from './upkeep/upkeep.js';
+import { WriteActivity } from './writing/write-activity.js';
 
 const repositories = [
   CpuRepository,
@@ -37,7 +38,16 @@ const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, Readi
   imports: [
     TypeOrmModule.forFeature([...resourceEntities, StoredComponent, Absence, Shard, Round, Hour, Day]),
   ],
-  providers: [...repositories, Partitions, Scanner, PartialRollups, Sealer, Retention, ...exported],
+  providers: [
+    ...repositories,
+    Partitions,
+    Scanner,
+    PartialRollups,
+    Sealer,
+    Retention,
+    WriteActivity,
+    ...exported,
+  ],
   exports: exported,
 })
 export class StorageModule {}

@@ -26,7 +26,7 @@ export function columnsFor(
     Boolean(last) && {
       key: 'state',
       header: 'STATE',
-      value: ({ component }) => (component.alive ? 'alive' : 'gone'),
+      value: ({ component }) => (component.alive ? 'alive' : 'stopped'),
     },
     { key: 'measuredAt', value: ({ measuredAt }) => measuredAt },
   ];

@@ -12,6 +12,7 @@ import { isDigest, summarisedFields } from '../shards.js';
 import { BLOCKS, LASTING_ROLLUPS, Partitions, PASSING_ROLLUPS } from '../tables/partitions.js';
 import { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { Fetched, ResourceRepository, ShardParts } from '../tables/resource.repository.js';
+import { WriteActivity } from '../writing/write-activity.js';
 
 /** A round claims its slot only once it has reached its cluster, which can take this long. */
 const GRACE_MS = 120_000;
@@ -37,6 +38,7 @@ export class Sealer {
     private readonly dataSource: DataSource,
     private readonly repositories: ResourceRepositories,
     private readonly partitions: Partitions,
+    private readonly activity: WriteActivity,
     private readonly log: Log,
   ) {}
 
@@ -78,6 +80,7 @@ export class Sealer {
       await this.partitions.ensure(family, span.start);
     for (const repository of this.repositories.all) {
       for (const shards of chunks(await repository.shardsIn('frames', clusterId, span), SHARDS_PER_STEP)) {
+        await this.activity.lull();
         signal.throwIfAborted();
         await this.sealShards(repository, clusterId, span, shards);
       }
@@ -129,6 +132,7 @@ export class Sealer {
     const span = spanAt(start.getTime(), DAY_MS);
     for (const repository of this.repositories.all) {
       for (const shard of await repository.shardsIn('rollups', clusterId, span)) {
+        await this.activity.lull();
         signal.throwIfAborted();
         const fields = summarisedFields(repository.resource, shard);
         const hours = await repository.readRollups(

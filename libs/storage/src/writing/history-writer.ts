@@ -10,6 +10,7 @@ import { columnsOf, rowReader } from '../samples/samples.js';
 import { FRAMES, type Partitions } from '../tables/partitions.js';
 import type { ResourceRepositories } from '../tables/resource-repositories.js';
 import { RoundWriter } from './round-writer.js';
+import type { WriteActivity } from './write-activity.js';
 import { WriteBatch } from './write-batch.js';
 
 export interface WriterServices {
@@ -19,6 +20,7 @@ export interface WriterServices {
   rounds: Rounds;
   calendar: Calendar;
   scanner: Scanner;
+  activity: WriteActivity;
 }
 
 export interface Replay {
@@ -66,10 +68,13 @@ export class HistoryWriter {
 
   /** Commits all that `work` writes at once, which is far quicker for many rounds. It must await each write. */
   together(work: () => Promise<void>): Promise<void> {
-    return this.transact(async (batch) => {
-      this.sharedBatch = batch;
-      await work().finally(() => (this.sharedBatch = null));
-    });
+    return this.transact(
+      async (batch) => {
+        this.sharedBatch = batch;
+        await work().finally(() => (this.sharedBatch = null));
+      },
+      { urgent: false },
+    );
   }
 
   livingSubjects(): Iterable<Subject> {
@@ -133,7 +138,7 @@ export class HistoryWriter {
     }
   }
 
-  private transact(work: (batch: WriteBatch) => Promise<void>): Promise<void> {
+  private transact(work: (batch: WriteBatch) => Promise<void>, { urgent = true } = {}): Promise<void> {
     const { sharedBatch, clusterId, services } = this;
     if (sharedBatch) return Promise.resolve().then(() => work(sharedBatch));
     this.lastWrite = this.lastWrite.then(() =>
@@ -141,6 +146,7 @@ export class HistoryWriter {
         const batch = new WriteBatch(transaction, clusterId, services.repositories);
         await work(batch);
         await batch.flush();
+        if (urgent) services.activity.noteWrite();
       }),
     );
     return this.lastWrite;
