@@ -16,7 +16,7 @@ const WARM_UP_ROUNDS = 3;
 const DISCOVERY_MS = 5 * SECOND;
 
 export async function ingest(options: Options): Promise<Table[]> {
-  const { nodes = 500, rounds = 6, interval: intervalMs = 20 * SECOND, profile } = options;
+  const { nodes = 500, rounds = 3, interval: intervalMs = 40 * SECOND, profile } = options;
   const fewNodes = Math.ceil(nodes / 10);
   const prepare = async (nodes: number, profile?: string) => {
     const [{ clusters }, server] = await Promise.all([
