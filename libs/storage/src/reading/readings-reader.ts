@@ -89,7 +89,9 @@ export class ReadingsReader {
 
   async count(source: Source, span: Span, components: readonly Location[]): Promise<number[]> {
     const tasks = components.map((component) => ({ component, count: 0 }));
-    await this.eachReading(source, span, tasks, { columns: [COLUMN.flags] }, (_, task) => void task.count++);
+    await this.eachReading(source, span, tasks, { columns: [COLUMN.flags] }, (_, task) => {
+      task.count++;
+    });
     return tasks.map(({ count }) => count);
   }
 
