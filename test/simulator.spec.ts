@@ -128,8 +128,10 @@ test("a moment's facts give the same samples and labels as the inventory's", asy
   for (now of [T0, jobStart + MINUTE, jobStart + 20 * MINUTE]) {
     const { nodes, facts } = cluster.moment(now);
     const expected = view(nodes, facts);
-    await eventually(() => isDeepStrictEqual(view(inventory.nodes(), inventory), expected), { everyMs: 300 });
-    expect(view(inventory.nodes(), inventory)).toEqual(expected);
+    await eventually(async () => isDeepStrictEqual(view(await inventory.nodes(), inventory), expected), {
+      everyMs: 300,
+    });
+    expect(view(await inventory.nodes(), inventory)).toEqual(expected);
   }
 });
 
