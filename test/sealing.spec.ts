@@ -147,6 +147,56 @@ describe('against a naive reference', () => {
       { seed: 20260303, numRuns: 120 },
     );
   }, 180_000);
+
+  test('small pages of a ranking, which read less, follow the order of one large page', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        request,
+        fc.boolean(),
+        fc.integer({ min: 1, max: 4 }),
+        async (asked, descending, first) => {
+          const { field, by } = asked;
+          const ranked = `${argumentsOf(asked)}, rankBy: { metric: ${FIELDS[field].metric}, by: ${by}, descending: ${descending} }`;
+          const page = async (paging) =>
+            (
+              await past.get(
+                `metrics(${ranked}, ${paging}) { totalCount pageInfo { endCursor } items { component { name } memory { ${field} { ${by.toLowerCase()} } } } }`,
+              )
+            ).metrics;
+          const whole = await page('first: 1000');
+          const head = await page(`first: ${first}`);
+          const next =
+            whole.totalCount > first
+              ? await page(`first: ${first}, after: "${head.pageInfo.endCursor}"`)
+              : null;
+          expect([...head.items, ...(next?.items ?? [])]).toEqual(whole.items.slice(0, 2 * first));
+          expect(head.totalCount).toBe(whole.items.length);
+        },
+      ),
+      { seed: 20260304, numRuns: 100 },
+    );
+  }, 180_000);
+});
+
+test('a ranking shows the hours that fill a gap at once', async () => {
+  const fleet = await startFleet();
+  const midnight = T0 + 14 * HOUR;
+  const past = await clusterWithPast(fleet, {
+    podsAt: (time) => [{ name: 'web', node: 'a', memory: time === midnight + 2 * HOUR ? 900 : 100 }],
+  });
+  const peak = async () =>
+    (
+      await past.get(
+        `metrics(level: POD, range: { start: "${iso(midnight)}", end: "${iso(midnight + 6 * HOUR)}" }, rankBy: { metric: MEMORY_WORKING_SET_BYTES, by: MAX }) { items { memory { workingSetBytes { max } } } }`,
+      )
+    ).metrics.items[0].memory.workingSetBytes.max;
+  await past.live(midnight, midnight + HOUR, HOUR);
+  await past.live(midnight + 6 * HOUR, midnight + 8 * HOUR, HOUR);
+  expect(await peak()).toBe(100);
+
+  await past.live(midnight + 2 * HOUR, midnight + 3 * HOUR, HOUR);
+  await upkeep(fleet, midnight + 9 * HOUR);
+  expect(await peak()).toBe(900);
 });
 
 describe('sealing', () => {

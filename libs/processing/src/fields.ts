@@ -155,7 +155,7 @@ export class Resource {
 }
 
 /** The figure at a place. */
-export const at = (values: Values, index: number): number => values[index] ?? NaN;
+export const at = (values: Readonly<Values>, index: number): number => values[index] ?? NaN;
 
 /** The first of the two that is known. */
 export const either = (preferred: number, otherwise: number): number =>

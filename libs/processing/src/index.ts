@@ -1,6 +1,13 @@
 export { ClusterProcessor } from './cluster-processor.js';
 export type { ClusterFacts, NodeFacts, PodFacts, PodReference, Workload } from './facts.js';
-export type { Resource, ResourceName, SeriesField, StoredField, Values } from './fields.js';
+export {
+  at,
+  type Resource,
+  type ResourceName,
+  type SeriesField,
+  type StoredField,
+  type Values,
+} from './fields.js';
 export {
   filesystemDevices,
   FilesystemKind,

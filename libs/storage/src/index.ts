@@ -3,6 +3,7 @@ export type { Conditions } from './catalogue/conditions.js';
 export type { StoredComponent } from './catalogue/entities.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryStore } from './history-store.js';
+export { Ranker, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';
 export type { Source } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';

@@ -4,6 +4,8 @@ import { Catalogue } from './catalogue/catalogue.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
 import { HistoryStore } from './history-store.js';
 import { PartialRollups } from './reading/partial-rollups.js';
+import { PieceReader } from './reading/piece-reader.js';
+import { Ranker } from './reading/ranker.js';
 import { ReadingsReader } from './reading/readings-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
@@ -32,7 +34,7 @@ const repositories = [
   StorageRepository,
   ResourceRepositories,
 ];
-const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, ReadingsReader, Upkeep];
+const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, Ranker, ReadingsReader, Upkeep];
 
 @Module({
   imports: [
@@ -43,6 +45,7 @@ const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, Readi
     Partitions,
     Scanner,
     PartialRollups,
+    PieceReader,
     Sealer,
     Retention,
     WriteActivity,

@@ -98,10 +98,13 @@ async function latencyTable(size: string, cases: Case[], api: Api, peers: Peer[]
     const speedUp = Math.min(...theirs) / ours;
     rows.push([name, ...cells, times(speedUp), ...verdict(`≥ ${leastSpeedUp}×`, speedUp >= leastSpeedUp)]);
   }
+  const {
+    medians: [floor = NaN],
+  } = await measure(() => [() => api.ask('{ __typename }', {})]);
   return {
     caption:
       `Latency in ms, median (p95), at ${size} and 30 unsealed minutes. The answers agreed: gauges exactly, ` +
-      `and the means of rates within ${100 * RATE_TOLERANCE}%.`,
+      `and the means of rates within ${100 * RATE_TOLERANCE}%. A query that reads nothing takes ${figure(floor)}.`,
     columns: [
       'Query',
       'kubetide',

@@ -4,6 +4,7 @@ import type {
   Calendar,
   Catalogue,
   Location,
+  Ranker,
   ReadingsReader,
   SeriesReader,
   Slot,
@@ -23,6 +24,7 @@ export interface HistoryServices {
   catalogue: Catalogue;
   calendar: Calendar;
   series: SeriesReader;
+  ranker: Ranker;
   readings: ReadingsReader;
   planner: WindowPlanner;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
 import { Clock } from '#config';
-import { Calendar, Catalogue, ReadingsReader, SeriesReader } from '#storage';
+import { Calendar, Catalogue, Ranker, ReadingsReader, SeriesReader } from '#storage';
 import { Memo } from './batch.js';
 import { ClusterHistory, type HistoryServices } from './cluster-history.js';
 import { ReplyBudget } from './reply-budget.js';
@@ -24,10 +24,11 @@ export class Histories {
     catalogue: Catalogue,
     calendar: Calendar,
     series: SeriesReader,
+    ranker: Ranker,
     readings: ReadingsReader,
     planner: WindowPlanner,
   ) {
-    this.services = { catalogue, calendar, series, readings, planner };
+    this.services = { catalogue, calendar, series, ranker, readings, planner };
   }
 
   /** `request` comes from the parameter decorator `Execution`. */

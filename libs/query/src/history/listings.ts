@@ -1,6 +1,6 @@
 import { cutPage, decodeCursor, pageSize, type Page } from '#api';
 import { componentKeys } from '#processing';
-import { nameKeyOf, type Conditions, type NameKey } from '#storage';
+import { nameKeyOf, type Conditions, type NameKey, type Rank } from '#storage';
 import { Component, type ComponentPage } from '../schema/component.js';
 import { resourceEnum } from '../schema/enums.js';
 import type {
@@ -18,7 +18,7 @@ import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
 import { componentsCursor, namedMetricsCursor, rankedMetricsCursor, readingsCursor } from './cursors.js';
 import { toSpan } from './range.js';
-import { rankAll, rankOrder, type Rank } from './ranking.js';
+import { leaders, rankOrder } from './ranking.js';
 import type { Timeline } from './timeline.js';
 
 /** A page in name order. Its cursor holds `pinned` too. */
@@ -81,15 +81,16 @@ async function rankedMetrics(
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
   const timeline = await history.timeline(args, cursor?.window);
 
-  const ranks = await rankAll(history, timeline, match, ranking);
-  const order = rankOrder(ranking);
-  const remaining = cursor ? ranks.filter((rank) => order(rank, cursor.rank) > 0) : ranks;
-  const { items, pageInfo } = cutPage(remaining, size, (rank) => ({ window: timeline.window, rank }));
+  const { ranks, totalCount } = await leaders(history, timeline, match, ranking, {
+    count: size + 1,
+    after: cursor?.rank,
+  });
+  const { items, pageInfo } = cutPage(ranks, size, (rank) => ({ window: timeline.window, rank }));
   return {
     window: new Window(timeline),
     items: await metricsOf(items.map((rank) => ({ ...rank, history, timeline }))),
     pageInfo,
-    totalCount: ranks.length,
+    totalCount,
   };
 }
 
@@ -97,14 +98,14 @@ async function rankedMetrics(
 export async function listTop(histories: readonly ClusterHistory[], args: TopArgs): Promise<Metrics[]> {
   const size = pageSize(args.first, 10);
   const match = toMatch(args.level, args.filter);
-  const leaders = await Promise.all(
+  const byCluster = await Promise.all(
     histories.map(async (history) => {
       const timeline = await history.timeline(args);
-      const ranks = await rankAll(history, timeline, match, args.rankBy);
-      return ranks.slice(0, size).map((rank) => ({ ...rank, history, timeline }));
+      const { ranks } = await leaders(history, timeline, match, args.rankBy, { count: size });
+      return ranks.map((rank) => ({ ...rank, history, timeline }));
     }),
   );
-  return metricsOf(leaders.flat().sort(rankOrder(args.rankBy)).slice(0, size));
+  return metricsOf(byCluster.flat().sort(rankOrder(args.rankBy)).slice(0, size));
 }
 
 async function metricsOf(

@@ -1,14 +1,9 @@
-import { Statistic } from '#storage';
+import { Statistic, type Rank } from '#storage';
 import { metricEnum } from '../schema/enums.js';
 import type { Ranking } from '../schema/inputs.js';
 import type { ClusterHistory } from './cluster-history.js';
 import type { Match } from './conditions.js';
 import type { Timeline } from './timeline.js';
-
-export interface Rank {
-  value: number | null;
-  id: number;
-}
 
 /** No value comes last in either direction. Ids break ties, and are unique across clusters. */
 export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number {
@@ -20,15 +15,16 @@ export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number
   };
 }
 
-/** Every match, in order. */
-export function rankAll(
+/** The first `count` matches after a rank, in order, and how many match in all. */
+export function leaders(
   history: ClusterHistory,
   timeline: Timeline,
   match: Match,
   ranking: Ranking,
-): Promise<Rank[]> {
-  return history.once(['ranks', timeline.window, match, ranking], async () => {
-    const { catalogue, series } = history.services;
+  { count, after }: { count: number; after?: Rank },
+): Promise<{ ranks: Rank[]; totalCount: number }> {
+  return history.once(['ranks', timeline.window, match, ranking, count, after], async () => {
+    const { catalogue, ranker } = history.services;
     const { resource, field } = metricEnum.of(ranking.metric);
     // A round in progress is left out, or its later nodes and its totals would reorder the pages.
     const window = {
@@ -37,11 +33,16 @@ export function rankAll(
     };
     const components = await catalogue.locate({ ...match, clusterId: history.cluster.id, during: window });
     const statistic = ranking.by ?? Statistic.AVERAGE;
-    const values = await series.statistic(timeline.source(resource), window, components, field, statistic);
-    const ranks = components
-      .map(({ id }, index) => ({ id, value: values[index] ?? null }))
-      .sort(rankOrder(ranking));
+    const contenders = await ranker.contenders(
+      { source: timeline.source(resource), window, components, field, statistic },
+      { count, descending: ranking.descending !== false, after: after?.value },
+    );
+    const order = rankOrder(ranking);
+    const ranks = contenders
+      .filter((rank) => !after || order(rank, after) > 0)
+      .sort(order)
+      .slice(0, count);
     if (window.horizon === timeline.window.horizon) timeline.ranked.push({ field, statistic, ranks });
-    return ranks;
+    return { ranks, totalCount: components.length };
   });
 }

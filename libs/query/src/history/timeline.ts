@@ -5,6 +5,7 @@ import {
   type Calendar,
   type Device,
   type Location,
+  type Rank,
   type ReadingsReader,
   type SeriesReader,
   type SeriesRequest,
@@ -28,7 +29,7 @@ export class Timeline {
   readonly ranked: {
     field: SeriesField;
     statistic: Statistic;
-    ranks: readonly { id: number; value: number | null }[];
+    ranks: readonly Rank[];
   }[] = [];
   private knownTimestamps: Promise<number[]> | undefined;
   private knownCoverage: Promise<number[]> | undefined;

@@ -85,7 +85,7 @@ export class Series {
   private async overall(by: Statistic): Promise<number | null> {
     const { timeline, component, device } = this.scope;
     const ranking = timeline.ranked.find(({ field, statistic }) => field === this.field && statistic === by);
-    // A page's items are near the front, so the search is short.
+
     const rank = device === WHOLE ? ranking?.ranks.find(({ id }) => id === component.id) : undefined;
     return rank ? rank.value : (await this.read(false)).whole.get(by);
   }

@@ -59,6 +59,9 @@ export class ByteWriter {
   }
 }
 
+/** What a varint's eighth and last byte counts for, halved by the zigzag. */
+const HEAVIEST_BYTE = 2 ** 48;
+
 export class ByteReader {
   constructor(
     private readonly buffer: Buffer,
@@ -98,20 +101,30 @@ export class ByteReader {
     let value = this.signed();
     const divisor = this.unsigned();
     const { buffer, end } = this;
+    let { position } = this;
     values[0] = value;
     for (let index = 1; index < count;) {
-      let zigzag = 0;
-      let { position } = this;
-      for (let byte = 0x80, weight = 1; byte >= 0x80; weight *= 0x80) {
-        if (position === end || weight > 2 ** 49) throw new DamagedDataError('a number does not end');
+      // Most differences fit in four bytes, where whole-number arithmetic will do.
+      let small = 0;
+      let byte = 0x80;
+      for (let shift = 0; byte >= 0x80 && shift < 28 && position < end; shift += 7) {
         byte = buffer[position++] ?? 0;
-        zigzag += (byte & 0x7f) * weight;
+        small |= (byte & 0x7f) << shift;
       }
+      let half = small >> 1;
+      for (let weight = 0x8000000; byte >= 0x80; weight *= 0x80) {
+        if (position === end || weight > HEAVIEST_BYTE) throw new DamagedDataError('a number does not end');
+        byte = buffer[position++] ?? 0;
+        half += (byte & 0x7f) * weight;
+      }
+      value += ((small & 1) === 0 ? half : -half - 1) * divisor;
+      values[index++] = value;
+      if (small !== 0 || half !== 0) continue;
       this.position = position;
-      value += ((zigzag & 1) === 0 ? zigzag / 2 : -(zigzag + 1) / 2) * divisor;
-      const stop = zigzag === 0 ? Math.min(count, index + 1 + this.unsigned()) : index + 1;
-      while (index < stop) values[index++] = value;
+      for (const stop = Math.min(count, index + this.unsigned()); index < stop;) values[index++] = value;
+      ({ position } = this);
     }
+    this.position = position;
   }
 
   double(): number {

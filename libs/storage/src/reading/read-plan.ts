@@ -3,10 +3,16 @@ import { DAY_MS, HOUR_MS } from '#config';
 import type { Survey } from '../rounds/calendar.js';
 import { ceilTo, floorTo, type Span } from '../rounds/slot.js';
 
-export const PARTIAL_MS = 600_000;
+/** The rollups that are kept in memory: how long each is, and what it is made from. */
+export const PARTIALS = {
+  tenMinutes: { lengthMs: 600_000, from: 'digests' },
+  sixHours: { lengthMs: 6 * HOUR_MS, from: 'hours' },
+} as const;
+
+export type PartialForm = keyof typeof PARTIALS;
 
 /** `digests` are frames too, of the summary shards; a round has them once it has finished. */
-export type Form = 'days' | 'hours' | 'partials' | 'blocks' | 'frames' | 'digests';
+export type Form = 'days' | 'hours' | PartialForm | 'blocks' | 'frames' | 'digests';
 
 export interface Piece extends Span {
   form: Form;
@@ -17,7 +23,7 @@ export interface Latitude {
   hours?: boolean;
   days?: boolean;
   digests?: boolean;
-  /** In place of digests. */
+  /** In place of digests and hours. */
   partials?: boolean;
 }
 
@@ -31,22 +37,25 @@ export function planRead(survey: Survey, span: Span, latitude: Latitude = {}): P
     else pieces.push({ form, start, end });
   };
 
+  /** Partials for what they cover whole, and their source for the rest. One is complete once a later round has begun. */
+  const addPartly = (form: PartialForm, start: number, end: number, allowed = false): void => {
+    const { lengthMs, from } = PARTIALS[form];
+    const [first, last] = [
+      ceilTo(start, lengthMs),
+      floorTo(Math.min(end, survey.newestRound?.start ?? 0), lengthMs),
+    ];
+    const used = allowed && first < last;
+    add(from, start, used ? first : end);
+    if (!used) return;
+    add(form, first, last);
+    add(from, last, end);
+  };
+
   const addFrames = (start: number, end: number): void => {
     const { newestRound } = survey;
     const unfinished = newestRound?.finished === false ? newestRound.start : Infinity;
     const digested = latitude.digests ? Math.max(start, Math.min(end, unfinished)) : start;
-    // Ten minutes are complete once a later round has begun.
-    const [first, last] = [
-      ceilTo(start, PARTIAL_MS),
-      floorTo(Math.min(digested, newestRound?.start ?? 0), PARTIAL_MS),
-    ];
-    if (latitude.partials && first < last) {
-      add('digests', start, first);
-      add('partials', first, last);
-      add('digests', last, digested);
-    } else {
-      add('digests', start, digested);
-    }
+    addPartly('tenMinutes', start, digested, latitude.partials);
     add('frames', digested, end);
   };
 
@@ -55,7 +64,7 @@ export function planRead(survey: Survey, span: Span, latitude: Latitude = {}): P
     const rolledUp = latitude.hours && first < last;
     if (hasSamples) add('blocks', start, rolledUp ? first : end);
     if (!rolledUp) return;
-    add('hours', first, last);
+    addPartly('sixHours', first, last, latitude.partials && hasSamples);
     if (hasSamples) add('blocks', last, end);
   };
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { OVERRULED, RowFlag, WHOLE } from '#processing';
+import { at, OVERRULED, RowFlag, WHOLE } from '#processing';
 import { groupBy } from '../collections.js';
 import type { Span } from '../rounds/slot.js';
 import { COLUMN, columnsOf, type RoundStamp, type Samples } from '../samples/samples.js';
@@ -71,7 +71,7 @@ export class ReadingsReader {
       const full = found.length >= count && found.at(-1)?.slot !== stamp.start;
       if (full || !accept(stamp.start, device ?? '')) return;
       const cell = (column: number): number | null => {
-        const value = samples.cells(column)(series, round);
+        const value = at(samples.cells(column)(series), round);
         return Number.isNaN(value) ? null : value;
       };
       const values = Object.fromEntries(source.resource.reported.map(({ name, id }) => [name, cell(id)]));
@@ -105,13 +105,12 @@ export class ReadingsReader {
   ): Promise<void> {
     const byComponent = groupBy(tasks, ({ component }) => component.id);
     const shards = [...new Set(tasks.map(({ component }) => component.shard))];
-    return this.scanner.samples(source, { ...scan, span, shards }, (samples, rounds) => {
+    return this.scanner.samples(source, { ...scan, span, shards }, (samples, from, to) => {
       const wanted = [...samples.components.entries()].filter(([, id]) => byComponent.has(id));
       const flagCells = samples.cells(COLUMN.flags);
-      for (const stamp of rounds) {
-        const round = stamp.index;
+      for (const [round, stamp] of [...samples.rounds.entries()].slice(from, to)) {
         for (const [series, id] of wanted) {
-          const flags = flagCells(series, round);
+          const flags = at(flagCells(series), round);
           if (!(flags & RowFlag.reading)) continue;
           for (const task of byComponent.get(id) ?? []) visit({ samples, series, round, stamp, flags }, task);
         }

@@ -8,7 +8,7 @@ import { Pace } from '../pace.js';
 import type { Survey } from '../rounds/calendar.js';
 import { floorTo, type Span } from '../rounds/slot.js';
 import type { Rollup } from '../samples/rollup.js';
-import type { RoundStamp, Samples } from '../samples/samples.js';
+import type { Samples } from '../samples/samples.js';
 import { isDigest } from '../shards.js';
 import { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { Fetched, Selection } from '../tables/resource.repository.js';
@@ -31,12 +31,8 @@ export interface Scan {
   isDone?: () => boolean;
 }
 
-export interface IndexedRound extends RoundStamp {
-  index: number;
-}
-
-/** Gets some samples, with those of their rounds that are in the span. */
-export type SamplesVisitor = (samples: Samples, rounds: readonly IndexedRound[]) => void;
+/** Gets some samples, and the indexes from which and up to which their rounds are in the span. */
+export type SamplesVisitor = (samples: Samples, from: number, to: number) => void;
 
 /** Leaves half of the connections for writing. A place is held for one statement, so long scans take turns. */
 const CONCURRENT_STATEMENTS = 8;
@@ -59,11 +55,8 @@ export class Scanner {
   piece(source: Source, piece: Piece, scan: Scan, visit: SamplesVisitor): Promise<void> {
     const repository = this.repositories.of(source.resource);
     const visitInSpan = (samples: Samples): void => {
-      const rounds: IndexedRound[] = [];
-      samples.rounds.forEach(({ start, seconds, collectedAt }, index) => {
-        if (start >= piece.start && start < piece.end) rounds.push({ start, seconds, collectedAt, index });
-      });
-      visit(samples, rounds);
+      const before = (time: number) => samples.rounds.findLastIndex(({ start }) => start < time) + 1;
+      visit(samples, before(piece.start), before(piece.end));
     };
     if (piece.form === 'blocks') {
       const span = { start: floorTo(piece.start, HOUR_MS), end: piece.end };

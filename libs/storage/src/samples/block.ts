@@ -5,6 +5,7 @@ import { DamagedDataError } from '../codec/bytes.js';
 import { nulls, type Column } from '../codec/column.js';
 import { packTable } from '../codec/packed-table.js';
 import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import type { Frame } from './frame.js';
 import { COLUMN, columnsOf, type Cells, type RoundStamp, type Samples } from './samples.js';
 
 /** The parts that list the series and the rounds. */
@@ -32,18 +33,16 @@ export class Block implements Samples {
 
   cells(column: number): Cells {
     const part = this.parts(column);
-    let [current, values]: [number, readonly number[]] = [-1, []];
-    return (series, round) => {
-      if (series !== current) [current, values] = [series, part?.column(series) ?? []];
-      return values[round] ?? NaN;
-    };
+    return (series) => part?.column(series) ?? [];
   }
 }
+
+const NO_ROW = -1;
 
 interface Series {
   component: number;
   device: string;
-  /** By frame, its row there; NaN where it has none. */
+  /** By frame, its row there. */
   rows: number[];
 }
 
@@ -55,7 +54,7 @@ function seriesOf(frames: readonly Samples[]): Series[] {
       let members = byDevice.get(device);
       if (!members) byDevice.set(device, (members = new Map<number, Series>()));
       let series = members.get(component);
-      if (!series) members.set(component, (series = { component, device, rows: nulls(frames.length) }));
+      if (!series) members.set(component, (series = { component, device, rows: frames.map(() => NO_ROW) }));
       series.rows[index] = row;
     }
   }
@@ -65,7 +64,7 @@ function seriesOf(frames: readonly Samples[]): Series[] {
 }
 
 /** `frames` are one round each, oldest first. */
-export function packBlock(resource: Resource, frames: readonly Samples[]): JoinedParts {
+export function packBlock(resource: Resource, frames: readonly Frame[]): JoinedParts {
   const series = seriesOf(frames);
   const names = [...new Set(series.map(({ device }) => device))];
   const rounds = frames.flatMap((frame) => frame.rounds);
@@ -97,11 +96,12 @@ export function packBlock(resource: Resource, frames: readonly Samples[]): Joine
 
   const values = nulls(frames.length);
   function* seriesColumns(column: number): Generator<[number, Column]> {
-    const cellsByFrame = frames.map((frame) => frame.cells(column));
+    const byFrame = frames.map((frame) => frame.column(column));
+    if (byFrame.every(({ length }) => length === 0)) return;
     for (const [index, { rows }] of series.entries()) {
       for (let frame = 0; frame < rows.length; frame++) {
-        const row = rows[frame] ?? NaN;
-        values[frame] = Number.isNaN(row) ? NaN : (cellsByFrame[frame]?.(row, 0) ?? NaN);
+        const row = rows[frame] ?? NO_ROW;
+        values[frame] = row === NO_ROW ? NaN : (byFrame[frame]?.[row] ?? NaN);
       }
       yield [index, values];
     }

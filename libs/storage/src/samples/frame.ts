@@ -23,9 +23,18 @@ export class Frame implements Samples {
     return this.table.name(this.devices[series] ?? 0);
   }
 
+  /** By series. */
+  column(id: number): readonly number[] {
+    return this.table.column(id);
+  }
+
   cells(column: number): Cells {
-    const values = this.table.column(column);
-    return (series) => values[series] ?? NaN;
+    const values = this.column(column);
+    const cell = nulls(1);
+    return (series) => {
+      cell[0] = values[series] ?? NaN;
+      return cell;
+    };
   }
 }
 

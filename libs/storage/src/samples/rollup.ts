@@ -68,14 +68,12 @@ export class RollupBuilder {
 
   addSamples(samples: Samples): void {
     const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
-    for (const [series, component] of samples.components.entries()) {
+    const { components, rounds } = samples;
+    for (let series = 0; series < components.length; series++) {
       if (samples.device(series) !== WHOLE) continue;
-      const statistics = this.of(component);
-      for (const [round, { start, seconds }] of samples.rounds.entries()) {
-        for (let field = 0; field < statistics.length; field++) {
-          const value = cellsByField[field]?.(series, round) ?? NaN;
-          if (!Number.isNaN(value)) statistics[field]?.add(start, seconds, value);
-        }
+      const statistics = this.of(components[series] ?? 0);
+      for (let field = 0; field < statistics.length; field++) {
+        statistics[field]?.add(rounds, cellsByField[field]?.(series) ?? []);
       }
     }
   }

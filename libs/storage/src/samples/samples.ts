@@ -1,4 +1,5 @@
-import type { Resource, Row, SeriesField } from '#processing';
+import { at, type Resource, type Row, type SeriesField } from '#processing';
+import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 
 /** The columns that every resource has; its own begin at 16. Stored, so the ids must not change. */
@@ -9,8 +10,11 @@ export interface RoundStamp extends Slot {
   collectedAt: number;
 }
 
-/** The stored number for a series and a round, both by index. NaN is unknown. */
-export type Cells = (series: number, round: number) => number;
+/**
+ * A series' stored numbers, by index of round; NaN or absent where unknown. The next call may overwrite them. A call
+ * for each number would box it.
+ */
+export type Cells = (series: number) => readonly number[];
 
 /** One resource of one shard, over some rounds: a frame or a block. A series is a component and a device. */
 export interface Samples {
@@ -33,9 +37,15 @@ export function fieldCells(resource: Resource, field: SeriesField, samples: Samp
   const [of, to] = [resource.storedField(field.of), resource.storedField(field.to)];
   const [dividends, divisors] = [samples.cells(of.id), samples.cells(to.id)];
   const scale = ((field.scale ?? 1) * (to.scale ?? 1)) / (of.scale ?? 1);
-  return (series, round) => {
-    const divisor = divisors(series, round);
-    return divisor > 0 ? Math.round((dividends(series, round) / divisor) * scale) : NaN;
+  const ratios = nulls(samples.rounds.length);
+  return (series) => {
+    const dividend = dividends(series);
+    const divisor = divisors(series);
+    for (let round = 0; round < ratios.length; round++) {
+      const by = divisor[round] ?? NaN;
+      ratios[round] = by > 0 ? Math.round(((dividend[round] ?? NaN) / by) * scale) : NaN;
+    }
+    return ratios;
   };
 }
 
@@ -53,13 +63,13 @@ export function rowReader(
   ];
   const fields = resource.stored.map(({ id, scale = 1 }) => ({ scale, cells: samples.cells(id) }));
   return (series, round) =>
-    Number.isNaN(flags(series, round))
+    Number.isNaN(at(flags(series), round))
       ? undefined
       : {
           device: samples.device(series),
-          flags: flags(series, round),
-          time: times(series, round),
-          startTime: startTimes(series, round),
-          values: fields.map(({ scale, cells }) => cells(series, round) / scale),
+          flags: at(flags(series), round),
+          time: at(times(series), round),
+          startTime: at(startTimes(series), round),
+          values: fields.map(({ scale, cells }) => at(cells(series), round) / scale),
         };
 }

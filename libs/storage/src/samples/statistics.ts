@@ -1,3 +1,5 @@
+import type { Slot } from '../rounds/slot.js';
+
 export enum Statistic {
   AVERAGE = 'AVERAGE',
   MIN = 'MIN',
@@ -27,16 +29,31 @@ export class Statistics implements Summary {
   latest = NaN;
   latestAt = -Infinity;
 
-  constructor(private readonly scale = 1) {}
+  constructor(readonly scale = 1) {}
 
-  add(slot: number, seconds: number, value: number): void {
-    this.seconds += seconds;
-    this.sum += value * seconds;
-    if (value < this.min) this.min = value;
-    if (value > this.max) this.max = value;
-    if (slot > this.latestAt) {
-      this.latestAt = slot;
-      this.latest = value;
+  /** Adds the values, which are by index of round, of the rounds from `from` up to `to`. */
+  add(rounds: readonly Slot[], values: readonly number[], from = 0, to = rounds.length): void {
+    let { seconds, sum, min, max } = this;
+    let newest = -1;
+    for (let round = from; round < to; round++) {
+      const value = values[round] ?? NaN;
+      if (Number.isNaN(value)) continue;
+      const length = rounds[round]?.seconds ?? 0;
+      seconds += length;
+      sum += value * length;
+      if (value < min) min = value;
+      if (value > max) max = value;
+      newest = round;
+    }
+    if (newest < 0) return;
+    this.seconds = seconds;
+    this.sum = sum;
+    this.min = min;
+    this.max = max;
+    const start = rounds[newest]?.start ?? -Infinity;
+    if (start > this.latestAt) {
+      this.latestAt = start;
+      this.latest = values[newest] ?? NaN;
     }
   }
 

@@ -4,6 +4,7 @@ import { DataSource } from 'typeorm';
 import { DAY_MS, HOUR_MS, Log } from '#config';
 import { DamagedDataError } from '../codec/bytes.js';
 import { chunks, groupBy } from '../collections.js';
+import { PartialRollups } from '../reading/partial-rollups.js';
 import { COVERED_SECONDS } from '../rounds/rounds.js';
 import { spanAt, type Span } from '../rounds/slot.js';
 import { packBlock } from '../samples/block.js';
@@ -39,6 +40,7 @@ export class Sealer {
     private readonly repositories: ResourceRepositories,
     private readonly partitions: Partitions,
     private readonly activity: WriteActivity,
+    private readonly partials: PartialRollups,
     private readonly log: Log,
   ) {}
 
@@ -95,6 +97,7 @@ export class Sealer {
          AND EXISTS (SELECT FROM round WHERE ${ROUND_OF_HOUR} AND nodes_collected > 0)`,
       [clusterId, start, new Date(spanAt(span.start, DAY_MS).start)],
     );
+    this.partials.forget(clusterId, span);
     this.log.debug(
       { clusterId, hour: start, ms: Math.round(performance.now() - startedAt) },
       'Sealed an hour',

@@ -123,9 +123,9 @@ export class HistoryWriter {
       await scanner.samples(
         source,
         { span, shards, columns: columnsOf(resource), onDamaged },
-        (samples, rounds) => {
+        (samples, from, to) => {
           const read = rowReader(resource, samples);
-          for (const { index: round, collectedAt } of rounds) {
+          for (const [round, { collectedAt }] of [...samples.rounds.entries()].slice(from, to)) {
             const rows = samples.components.flatMap((id, series) => {
               const subject = subjects.get(id);
               const row = subject && read(series, round);
