@@ -1,4 +1,5 @@
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import {
   adminKeyPath,
@@ -35,6 +36,9 @@ export type JoinServer = (app: NestExpressApplication, log: Log) => Promise<Comp
 
 /** Runs the server until it is told to stop. */
 export async function serve(flags: Partial<Record<SettingName, string>>, join?: JoinServer): Promise<void> {
+  // A cluster's first rows wait for the catalogue. V8 would take from this that all rows live long, and put each later
+  // one straight into the old heap, which costs a fifth of a round's time and hundreds of megabytes.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const given = parseSettings(process.env, flags);
   const log = createLog(given.logLevel);
   // From the outset, so that a signal during start-up does not orphan the database.

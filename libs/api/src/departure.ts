@@ -6,11 +6,14 @@ export interface CallerContext {
   departure: AbortSignal;
 }
 
+/** Made once, since every reply would otherwise pay for a stack trace. */
+const DEPARTED = new DOMException('The caller has left.', 'AbortError');
+
 /** The GraphQL context of a caller who is answered on `channel`: an HTTP response or a WebSocket. */
 export function callerContext(channel: EventEmitter): CallerContext {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
-  channel.once('close', () => controller.abort());
+  channel.once('close', () => controller.abort(DEPARTED));
   return { departure: controller.signal };
 }
 

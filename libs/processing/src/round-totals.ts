@@ -1,4 +1,4 @@
-import { at, either, type Resource, type ResourceName } from './fields.js';
+import { at, either, type Resource, type Values } from './fields.js';
 import { claimBehind, ownFilesystem, volumeDevice } from './filesystems.js';
 import { perResource, resources, storage } from './resources.js';
 import {
@@ -12,7 +12,7 @@ import {
   type Subject,
 } from './sample.js';
 import { claimSubject, namespaceSubject, workloadSubject } from './subjects.js';
-import { Total } from './total.js';
+import { addMember, settle } from './total.js';
 
 const { usedBytes } = storage.indexes('usedBytes');
 
@@ -23,9 +23,15 @@ export function claimOf({ subject, device }: Row): Subject | null {
   return claim === null ? null : claimSubject(subject.namespace, claim);
 }
 
+/** All of a group's sums lie together, since a large cluster's round is mostly spent waiting for memory. */
+const NO_SUMS = resources.flatMap((resource) => resource.unknown());
+const OFFSETS = perResource((resource) =>
+  resources.slice(0, resources.indexOf(resource)).reduce((offset, { stored }) => offset + stored.length, 0),
+);
+
 interface Group {
   subject: Subject;
-  totals: Record<ResourceName, Total>;
+  sums: Values;
 }
 
 /** Adds up one round's rows, fresh or stored, into the cluster, its namespaces, workloads and claims. */
@@ -52,7 +58,8 @@ export class RoundTotals {
       if (row.device !== WHOLE) {
         if (resource === storage) this.noteClaim(row);
       } else if (row.subject.level === Level.NODE) {
-        (this.cluster ??= this.newGroup(this.clusterSubject)).totals[resource.name].add(row.values, true);
+        const { sums } = (this.cluster ??= this.newGroup(this.clusterSubject));
+        addMember(sums, OFFSETS[resource.name], resource.summed, row.values, true);
       } else if (row.subject.level === Level.POD) {
         this.addPod(resource, row);
       }
@@ -70,8 +77,9 @@ export class RoundTotals {
 
     for (const group of this.groups) {
       const subject = enter(group.subject);
-      for (const { name } of resources)
-        sample.rows[name].push(derivedRow(subject, group.totals[name].values()));
+      const sums = settle(group.sums);
+      for (const { name, stored } of resources)
+        sample.rows[name].push(derivedRow(subject, sums.slice(OFFSETS[name], OFFSETS[name] + stored.length)));
     }
     for (const reading of this.claims.values()) {
       const subject = enter(reading.subject);
@@ -80,10 +88,11 @@ export class RoundTotals {
     return sample;
   }
 
-  private addPod({ name }: Resource, { subject, values, flags }: Row): void {
+  private addPod({ name, summed }: Resource, { subject, values, flags }: Row): void {
     let groups = this.recentPods.get(subject);
     if (!groups) this.recentPods.set(subject, (groups = this.groupsOf(subject)));
-    for (const { totals } of groups) totals[name].add(values, (flags & RowFlag.finished) !== 0);
+    const finished = (flags & RowFlag.finished) !== 0;
+    for (const { sums } of groups) addMember(sums, OFFSETS[name], summed, values, finished);
   }
 
   private groupsOf({ namespace, workloadKind, workload }: Subject): Group[] {
@@ -104,7 +113,7 @@ export class RoundTotals {
   }
 
   private newGroup(subject: Subject): Group {
-    const group = { subject, totals: perResource((resource) => new Total(resource, resource.summed)) };
+    const group = { subject, sums: NO_SUMS.slice() };
     this.groups.push(group);
     return group;
   }

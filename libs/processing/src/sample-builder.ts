@@ -57,7 +57,7 @@ export class SampleBuilder {
     }));
 
     for (const resource of COMPUTE) {
-      const sum = new Total(resource, resource.measured);
+      const sum = new Total(resource);
       for (const container of containers) {
         const row = this.compute(resource, container.subject, container.stats);
         sum.add(this.addWhole(resource, row, container.allowance).values);
@@ -129,7 +129,7 @@ export class SampleBuilder {
 
   private addNetwork(subject: Subject, stats: NetworkStats, startTime: number): void {
     const counted = countedInterfaces(stats, this.node.windows);
-    const sum = new Total(network, network.measured);
+    const sum = new Total(network);
     for (const item of stats.interfaces) {
       const row = reading(subject, item.name, item, startTime);
       this.rates.addTo(network, row, this.sample.collectedAt);

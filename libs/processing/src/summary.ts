@@ -83,8 +83,8 @@ const { workingSetBytes } = memory.indexes('workingSetBytes');
 const { rxBytes, txBytes } = network.indexes('rxBytes', 'txBytes');
 
 const YEAR_10000 = Date.UTC(10_000, 0);
-/** A summary gives a few dozen times some hundreds of times. */
-const parsedTimes = new Map<string, number>();
+/** A summary gives a few dozen times some hundreds of times. Replaced, since a cleared Map's tables outlive it. */
+let parsedTimes = new Map<string, number>();
 
 /** Go writes an unset time as the year 1, and some runtimes as 1970. */
 function timeOf(value: unknown): number {
@@ -213,7 +213,7 @@ function podOf(json: Json): PodStats | undefined {
 }
 
 export function parseSummary(json: unknown): Summary {
-  parsedTimes.clear();
+  parsedTimes = new Map();
   const { node, pods } = objectOf(json);
   // Taking any JSON for an empty summary would mark all the node's pods as gone.
   if (!isObject(node)) throw new NotASummaryError();

@@ -5,31 +5,47 @@ export function addKnown(sums: Values, index: number, value: number): void {
   if (!Number.isNaN(value)) sums[index] = either(at(sums, index), 0) + value;
 }
 
-/** Adds up members' figures. A figure that no member has stays unknown. */
+/** Stands for a sum that a member's lack of a figure has spoiled. No term changes it. */
+const INCOMPLETE = -Infinity;
+
+/**
+ * Adds a member's figures to the sums that begin at `offset`. An `optional` member's lack of a figure does not spoil a
+ * sum that needs every member.
+ */
+export function addMember(
+  sums: Values,
+  offset: number,
+  fields: readonly SummedField[],
+  values: Values,
+  optional: boolean,
+): void {
+  for (const { index, needsEveryMember } of fields) {
+    const value = at(values, index);
+    if (needsEveryMember && !optional && Number.isNaN(value)) sums[offset + index] = INCOMPLETE;
+    else addKnown(sums, offset + index, value);
+  }
+}
+
+/** Turns sums into figures, in place. */
+export function settle(sums: Values): Values {
+  for (let index = 0; index < sums.length; index++) if (sums[index] === INCOMPLETE) sums[index] = NaN;
+  return sums;
+}
+
+/** Adds up members' measured figures. One that no member has stays unknown. */
 export class Total {
   private readonly sums: Values;
-  /** A bit for each index. */
-  private incomplete = 0;
 
-  constructor(
-    resource: Resource,
-    private readonly fields: readonly SummedField[],
-  ) {
+  constructor(private readonly resource: Resource) {
     this.sums = resource.unknown();
   }
 
-  /** An `optional` member's lack of a figure does not make a total unknown that needs every member. */
-  add(values: Values, optional = false): void {
-    for (const { index, needsEveryMember } of this.fields) {
-      const value = at(values, index);
-      addKnown(this.sums, index, value);
-      if (needsEveryMember && !optional && Number.isNaN(value)) this.incomplete |= 1 << index;
-    }
+  add(values: Values): void {
+    addMember(this.sums, 0, this.resource.measured, values, false);
   }
 
   /** Nothing more can be added afterwards. */
   values(): Values {
-    for (const { index } of this.fields) if (this.incomplete & (1 << index)) this.sums[index] = NaN;
-    return this.sums;
+    return settle(this.sums);
   }
 }

@@ -19,6 +19,7 @@ import {
   type PodFacts,
   type PodReference,
   type Subject,
+  type Workload,
 } from '#processing';
 import { trimNode, trimObject, trimPod, type Entry, type NodeEntry, type PodEntry } from './entries.js';
 import { KindCache } from './kind-cache.js';
@@ -56,6 +57,9 @@ export class Inventory implements ClusterFacts {
   private readonly podCache: KindCache<PodEntry>;
   private readonly caches = new Map<string, KindCache<Entry> | KindCache<NodeEntry> | KindCache<PodEntry>>();
 
+  /** The workloads found in this round, by the owner that a pod shares with its replicas. */
+  private workloads = new Map<Owner, { namespace: string; workload: Workload }>();
+
   constructor(client: KubeClient, { onInterrupted, onBadObject }: InventoryEvents) {
     const shared = { client, onCallbackError: onBadObject };
     this.nodeCache = new KindCache({ ...shared, kind: kinds.Node, trim: trimNode, onInterrupted });
@@ -86,6 +90,7 @@ export class Inventory implements ClusterFacts {
   /** Null until the nodes have been listed. */
   async nodes(): Promise<InventoryNode[] | null> {
     if (!this.nodeCache.watch.listed) return null;
+    this.workloads = new Map();
     const podsByNode = this.podCache.watch.listed ? this.unfinishedPodsByNode() : null;
     const nodes: InventoryNode[] = [];
     for (const { path, owner, ...node } of [...this.nodeCache.watch.items.values()]) {
@@ -124,7 +129,7 @@ export class Inventory implements ClusterFacts {
       limits,
       containers,
       finished: pod.finished || pod !== present,
-      workload: workloadOf(name, pod, (owner) => this.ownerObject(namespace, owner)),
+      workload: this.workloadOf(namespace, name, pod),
     };
   }
 
@@ -154,6 +159,16 @@ export class Inventory implements ClusterFacts {
       pods.push(pod);
     }
     return byNode;
+  }
+
+  private workloadOf(namespace: string, name: string, pod: PodEntry): Workload {
+    const known = pod.owner && this.workloads.get(pod.owner);
+    if (known?.namespace === namespace) return known.workload;
+    const workload = workloadOf(name, pod, (owner) => this.ownerObject(namespace, owner));
+    // A static pod is its own workload, though it shares its Node with others.
+    if (pod.owner && workload.certain && workload.kind !== 'Pod')
+      this.workloads.set(pod.owner, { namespace, workload });
+    return workload;
   }
 
   private ownerObject(namespace: string, owner: Owner): Entry | 'missing' | 'unkept' {

@@ -1,17 +1,15 @@
-import type { EntityManager, ObjectLiteral, Repository } from 'typeorm';
+import type { EntityManager, Repository } from 'typeorm';
 import { readPrepared } from '#database';
 import type { Resource } from '#processing';
 import { partsOf, selectParts, type JoinedParts } from '../codec/parts.js';
-import { chunks } from '../collections.js';
+
 import type { Span } from '../rounds/slot.js';
 import { Block, BLOCK_INDEX } from '../samples/block.js';
 import { Frame } from '../samples/frame.js';
 import { Rollup, ROLLUP_INDEX } from '../samples/rollup.js';
+import type { RoundStamp } from '../samples/samples.js';
 import { isLasting } from '../shards.js';
 import type { BlockRow, FrameRow, RollupRow } from './entities.js';
-
-/** PostgreSQL takes 65,535 parameters in a statement. */
-const ROWS_PER_INSERT = 1000;
 
 /** The rows of some shards that start in a span. Callers keep it small enough to hold in memory. */
 export interface Selection {
@@ -24,6 +22,12 @@ export interface Selection {
 export interface Fetched<Contents> {
   shard: number;
   open: () => Contents;
+}
+
+export interface ShardFrame {
+  shard: number;
+  round: RoundStamp;
+  data: Buffer;
 }
 
 export type ShardParts = JoinedParts & { shard: number };
@@ -43,15 +47,37 @@ export abstract class ResourceRepository {
     readonly rollups: Repository<RollupRow>,
   ) {}
 
-  insertFrames(transaction: EntityManager, rows: readonly FrameRow[]): Promise<void> {
-    return insert(transaction.withRepository(this.frames), rows);
+  /** The blobs travel as one parameter, which spares both sides a statement of thousands. */
+  async insertFrames(
+    transaction: EntityManager,
+    clusterId: number,
+    frames: readonly ShardFrame[],
+  ): Promise<void> {
+    let offset = 0;
+    await transaction.withRepository(this.frames).query(
+      `INSERT INTO ${this.frames.metadata.tableName} (cluster_id, shard, start, seconds, collected_at, data)
+       SELECT $1, shard, to_timestamp(start / 1000), seconds, to_timestamp(collected_at / 1000),
+              substring($8::bytea FROM skip + 1 FOR length)
+       FROM unnest($2::integer[], $3::float8[], $4::integer[], $5::float8[], $6::integer[], $7::integer[])
+         AS given (shard, start, seconds, collected_at, skip, length)
+       ON CONFLICT DO NOTHING`,
+      [
+        clusterId,
+        frames.map(({ shard }) => shard),
+        frames.map(({ round }) => round.start),
+        frames.map(({ round }) => round.seconds),
+        frames.map(({ round }) => round.collectedAt),
+        frames.map(({ data }) => (offset += data.length) - data.length),
+        frames.map(({ data }) => data.length),
+        Buffer.concat(frames.map(({ data }) => data)),
+      ],
+    );
   }
 
-  insertBlocks(clusterId: number, hour: number, blocks: readonly ShardParts[]): Promise<void> {
-    return insert(
-      this.blocks,
-      blocks.map((block) => ({ ...block, clusterId, start: new Date(hour) })),
-    );
+  async insertBlocks(clusterId: number, hour: number, blocks: readonly ShardParts[]): Promise<void> {
+    if (blocks.length === 0) return;
+    const rows = blocks.map((block) => ({ ...block, clusterId, start: new Date(hour) }));
+    await this.blocks.createQueryBuilder().insert().values(rows).orIgnore().updateEntity(false).execute();
   }
 
   /** A day's rollup is made again if the day gains an hour, so this replaces. */
@@ -129,12 +155,3 @@ const parametersOf = ({ clusterId, shards, span }: Selection): unknown[] => [
 
 /** Sorting here spares the database from copying the blobs. */
 const inOrder = <Row extends { start: number }>(rows: Row[]): Row[] => rows.sort((a, b) => a.start - b.start);
-
-async function insert<Row extends ObjectLiteral>(
-  table: Repository<Row>,
-  rows: readonly Row[],
-): Promise<void> {
-  for (const some of chunks(rows, ROWS_PER_INSERT)) {
-    await table.createQueryBuilder().insert().values(some).orIgnore().updateEntity(false).execute();
-  }
-}

@@ -1,7 +1,7 @@
 import { Level, resources, type Resource, type Row, type Sample, type Subject } from '#processing';
 import { CatalogueChanges } from '../catalogue/catalogue-changes.js';
 import type { LivingComponents } from '../catalogue/living-components.js';
-import { chunks, groupBy } from '../collections.js';
+import { groupBy } from '../collections.js';
 import { Pace } from '../pace.js';
 import type { RoundOutcome, Rounds } from '../rounds/rounds.js';
 import type { Slot } from '../rounds/slot.js';
@@ -32,8 +32,8 @@ interface WaitingNodes {
   written: Promise<void>;
 }
 
-/** Few enough that recording them does not hold up queries. */
-const NODES_PER_ADMISSION = 8;
+/** Few enough that recording them holds up no query, and that the next are read while the database is at work. */
+const CHANGED_NODES_PER_COMMIT = 8;
 
 /** Writes one round: its nodes as they come, and then its end. */
 export class RoundWriter {
@@ -52,7 +52,7 @@ export class RoundWriter {
     const waiting = (this.waiting ??= this.nextCommit());
     // Packing at once lets the rows die young, which is what the garbage collector does cheaply.
     if (this.context.living.matches(sample.subjects)) waiting.packed.push(...this.packNode(sample));
-    else waiting.changed.push(sample);
+    else if (waiting.changed.push(sample) >= CHANGED_NODES_PER_COMMIT) this.waiting = null;
     return waiting.written;
   }
 
@@ -88,14 +88,12 @@ export class RoundWriter {
     const { clusterId, living, transact } = this.context;
     const [packed, changed]: [PackedFrame[], Sample[]] = [[], []];
     const written = transact(async (batch) => {
-      this.waiting = null;
+      if (this.waiting?.packed === packed) this.waiting = null;
       const changes = new CatalogueChanges(batch.transaction, clusterId, this.slot);
-      for (const samples of chunks(changed, NODES_PER_ADMISSION)) {
-        const subjects = samples.flatMap((sample) => sample.subjects);
-        await living.review(changes, new Set(subjects.map(({ node }) => node)), subjects);
-        await living.admit(changes, subjects);
-        packed.push(...samples.flatMap((sample) => this.packNode(sample)));
-      }
+      const subjects = changed.flatMap((sample) => sample.subjects);
+      await living.review(changes, new Set(subjects.map(({ node }) => node)), subjects);
+      await living.admit(changes, subjects);
+      packed.push(...changed.flatMap((sample) => this.packNode(sample)));
       await this.store(batch, packed);
     });
     return { packed, changed, written };

@@ -1,14 +1,12 @@
 import type { EntityManager } from 'typeorm';
 import type { Resource } from '#processing';
 import { groupBy } from '../collections.js';
-import type { RoundStamp } from '../samples/samples.js';
-import type { ResourceRepositories } from '../tables/resource-repositories.js';
 
-export interface PackedFrame {
+import type { ResourceRepositories } from '../tables/resource-repositories.js';
+import type { ShardFrame } from '../tables/resource.repository.js';
+
+export interface PackedFrame extends ShardFrame {
   resource: Resource;
-  shard: number;
-  round: RoundStamp;
-  data: Buffer;
 }
 
 /** Bounds the memory that waits, and how long building one statement holds the event loop. */
@@ -35,17 +33,7 @@ export class WriteBatch {
     if (waiting.length === 0) return;
     this.waiting = [];
     for (const [resource, frames] of groupBy(waiting, (frame) => frame.resource)) {
-      await this.repositories.of(resource).insertFrames(
-        this.transaction,
-        frames.map(({ shard, round: { start, seconds, collectedAt }, data }) => ({
-          clusterId,
-          shard,
-          start: new Date(start),
-          seconds,
-          collectedAt: new Date(collectedAt),
-          data,
-        })),
-      );
+      await this.repositories.of(resource).insertFrames(this.transaction, clusterId, frames);
     }
 
     const newest = [...new Map(waiting.map(({ shard, round }) => [shard, round]))];
