@@ -18,6 +18,32 @@ const allowedImports = {
   collection: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   query: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   live: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'query'],
+  incidents: [
+    'config',
+    'database',
+    'api',
+    'kubernetes',
+    'clusters',
+    'processing',
+    'storage',
+    'collection',
+    'query',
+    'live',
+  ],
+  delivery: ['config', 'database', 'api', 'kubernetes', 'clusters'],
+  alerting: [
+    'config',
+    'database',
+    'api',
+    'kubernetes',
+    'clusters',
+    'processing',
+    'storage',
+    'collection',
+    'query',
+    'incidents',
+    'delivery',
+  ],
 };
 
 /** The benchmark is held to the rules of the source. */

@@ -1,6 +1,5 @@
 import { Clusters1767139200000 } from './1767139200000-clusters.js';
 import { History1767139300000 } from './1767139300000-history.js';
-
 import { ComponentLookups1767139400000 } from './1767139400000-component-lookups.js';
 
 export const migrations = [Clusters1767139200000, History1767139300000, ComponentLookups1767139400000];

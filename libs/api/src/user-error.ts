@@ -1,4 +1,4 @@
-import { Field, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 
 export enum UserErrorCode {
   INVALID = 'INVALID',
@@ -13,7 +13,7 @@ registerEnumType(UserErrorCode, {
   description: 'Why a mutation was refused.',
   valuesMap: {
     INVALID: { description: 'The value is malformed, missing, or at odds with another.' },
-    NAME_TAKEN: { description: 'Another cluster has this name.' },
+    NAME_TAKEN: { description: 'Another of its kind has this name.' },
     SERVER_TAKEN: { description: 'Another cluster has this server.' },
     NOT_FOUND: { description: 'Nothing has this id.' },
     UNSUPPORTED_CREDENTIALS: {
@@ -35,4 +35,16 @@ export class UserError {
 
   @Field({ description: 'The cause, and what to do about it.' })
   message!: string;
+}
+
+@ObjectType({ isAbstract: true })
+export abstract class Payload {
+  @Field(() => [UserError], { description: 'Every fault in the input. Empty if there is none.' })
+  userErrors!: UserError[];
+}
+
+@ObjectType({ isAbstract: true })
+export abstract class DeletePayload extends Payload {
+  @Field(() => ID, { nullable: true, description: 'The id that it had. Null if there are userErrors.' })
+  deletedId!: number | null;
 }

@@ -1,11 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Repository } from 'typeorm';
-import { UserErrorCode } from '#api';
+import { type Faults, nameKey, nameProblem, tidyName, UserErrorCode } from '#api';
 import type { ClusterUpdateInput, ConnectionInput } from './cluster-inputs.js';
-import { nameKey, nameProblem, tidyName } from './cluster-name.js';
 import type { ClusterEntity } from './cluster.entity.js';
 import type { CredentialCipher } from './credential-cipher.js';
-import type { Faults } from './input/faults.js';
 import { readLabels } from './input/labels.js';
 import { mergeConnection } from './input/merge-connection.js';
 import { columnsOfSetup, setupOfRow } from './stored-setup.js';

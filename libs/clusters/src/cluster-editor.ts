@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
+import { Faults } from '#api';
 import { Clock, Log } from '#config';
 import { ClusterChanges } from './cluster-changes.js';
 import { ClusterDraft } from './cluster-draft.js';
@@ -9,7 +10,6 @@ import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js
 import { ClusterEntity } from './cluster.entity.js';
 import { toCluster } from './cluster.js';
 import { CredentialCipher } from './credential-cipher.js';
-import { Faults } from './input/faults.js';
 import { findRow } from './stored-setup.js';
 
 /** Returns the row that it wrote, or null after adding a fault. */

@@ -1,12 +1,6 @@
-import { Field, ID, ObjectType } from '@nestjs/graphql';
-import { UserError } from '#api';
+import { Field, ObjectType } from '@nestjs/graphql';
+import { DeletePayload, Payload } from '#api';
 import { Cluster } from './cluster.js';
-
-@ObjectType({ isAbstract: true })
-export abstract class Payload {
-  @Field(() => [UserError], { description: 'Every fault in the input. Empty if there is none.' })
-  userErrors!: UserError[];
-}
 
 @ObjectType({ description: 'The result of saving a cluster.' })
 export class ClusterPayload extends Payload {
@@ -18,7 +12,4 @@ export class ClusterPayload extends Payload {
 }
 
 @ObjectType({ description: 'The result of deleting a cluster.' })
-export class ClusterDeletePayload extends Payload {
-  @Field(() => ID, { nullable: true, description: 'The id that it had. Null if there are userErrors.' })
-  deletedId!: number | null;
-}
+export class ClusterDeletePayload extends DeletePayload {}

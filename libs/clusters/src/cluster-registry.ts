@@ -2,11 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
+import { isId, nameKey, nameProblem, tidyName } from '#api';
 import { entityColumns, readPrepared } from '#database';
 import { matchesSelector, type Connection, type LabelSelector } from '#kubernetes';
 import { ClusterChanges } from './cluster-changes.js';
-import { isClusterId } from './cluster-id.js';
-import { nameKey, nameProblem, tidyName } from './cluster-name.js';
 import { ClusterEntity } from './cluster.entity.js';
 import { toCluster, type Cluster } from './cluster.js';
 import { CredentialCipher, CredentialsError, UNREADABLE_CREDENTIALS } from './credential-cipher.js';
@@ -102,7 +101,7 @@ export class ClusterRegistry {
   }
 
   private async row(id: number): Promise<ClusterEntity | null> {
-    return isClusterId(id) ? this.rowWith('id', id) : null;
+    return isId(id) ? this.rowWith('id', id) : null;
   }
 
   /** Nearly every query begins with this. */

@@ -1,8 +1,7 @@
 import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { badInput, Label, selectorArgument, toLabelList } from '#api';
+import { badInput, Label, parseId, selectorArgument, toLabelList } from '#api';
 import { accessManifest } from '#kubernetes';
 import { ClusterEditor } from './cluster-editor.js';
-import { parseClusterId } from './cluster-id.js';
 import { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
 import { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js';
 import { ClusterRegistry } from './cluster-registry.js';
@@ -34,7 +33,7 @@ export class ClustersResolver {
   ): Promise<Cluster | null> {
     if (name !== null && id === null) return this.registry.findByName(name);
     if (name !== null || id === null) throw badInput('Give exactly one of id and name.');
-    const parsed = parseClusterId(id);
+    const parsed = parseId(id);
     return parsed === null ? null : this.registry.find(parsed);
   }
 

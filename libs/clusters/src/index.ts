@@ -1,7 +1,7 @@
 export { Cluster } from './cluster.js';
 export { ClusterClients } from './cluster-clients.js';
 export { ClusterEditor } from './cluster-editor.js';
-export { parseClusterId } from './cluster-id.js';
+
 export { ClusterRegistry } from './cluster-registry.js';
 export { ClustersModule } from './clusters.module.js';
 export { CredentialsError } from './credential-cipher.js';

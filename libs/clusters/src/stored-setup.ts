@@ -1,10 +1,8 @@
 import type { Repository } from 'typeorm';
-import { UserErrorCode } from '#api';
-import { parseClusterId } from './cluster-id.js';
+import { type Faults, parseId, UserErrorCode } from '#api';
 import type { ClusterEntity } from './cluster.entity.js';
 import type { CredentialCipher } from './credential-cipher.js';
 import { authenticationKind, credentialsExpiry } from './credentials.js';
-import type { Faults } from './input/faults.js';
 import type { ConnectionSetup, StoredSetup } from './input/merge-connection.js';
 
 /** The row that the `id` argument names, or null and a fault. */
@@ -13,7 +11,7 @@ export async function findRow(
   idArgument: string,
   faults: Faults,
 ): Promise<ClusterEntity | null> {
-  const id = parseClusterId(idArgument);
+  const id = parseId(idArgument);
   const row = id === null ? null : await rows.findOneBy({ id });
   if (!row)
     faults.at('id').add('matches no cluster. The query clusters lists them.', UserErrorCode.NOT_FOUND);

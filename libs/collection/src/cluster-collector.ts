@@ -1,13 +1,14 @@
 import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
 import { plainText } from '#kubernetes';
-import type { ClusterProcessor } from '#processing';
+import { Level, type ClusterProcessor } from '#processing';
 import { slotAt, type HistoryWriter, type Problem, type Rounds } from '#storage';
 import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
 import type { FinishedRounds } from './finished-rounds.js';
 import type { InventoryNode } from './inventory/inventory.js';
 import { sweepNodes } from './node-sweep.js';
+import type { Observers } from './observers.js';
 import type { ReadPool } from './read-pool.js';
 import { totalsFor, type Recovery } from './recovery.js';
 import type { Timing } from './timing.js';
@@ -15,8 +16,8 @@ import type { Timing } from './timing.js';
 export interface CollectorServices {
   registry: ClusterRegistry;
   clients: ClusterClients;
-
   rounds: Rounds;
+  observers: Observers;
   recovery: Recovery;
   pool: ReadPool;
   finished: FinishedRounds;
@@ -37,7 +38,7 @@ const OUT_OF_TIME = 'The round ran out of time before this node had been read.';
 /** One cluster's rounds. It shares nothing with other clusters' but the read pool and the database. */
 export class ClusterCollector {
   /** Resolves when no round is running. Never rejects. */
-  idle: Promise<void> = Promise.resolve();
+  private betweenRounds: Promise<void> = Promise.resolve();
   /** Why rounds are not being stored, which the database itself cannot then say. */
   storageProblem: Problem | null = null;
   private round: AbortController | null = null;
@@ -64,7 +65,7 @@ export class ClusterCollector {
 
     const round = (this.round = new AbortController());
     const deadline = setTimeout(() => round.abort(), this.timing.roundMs);
-    this.idle = this.collect(now, round, isFirst)
+    this.betweenRounds = this.collect(now, round, isFirst)
       .then(
         () => this.noteStored(),
         (error: unknown) => this.noteNotStored(error, now),
@@ -79,12 +80,17 @@ export class ClusterCollector {
   async stop(): Promise<void> {
     this.stopped = true;
     this.round?.abort();
-    await this.idle;
+    await this.betweenRounds;
     await this.link?.close();
   }
 
+  async idle(): Promise<void> {
+    await this.betweenRounds;
+    await this.link?.idle();
+  }
+
   private async collect(startedAt: number, round: AbortController, isFirst: boolean): Promise<void> {
-    const { recovery, pool, clock } = this.services;
+    const { recovery, pool, observers, clock } = this.services;
     const writer = (this.writer ??= await recovery.reopen(this.cluster));
     const previous = (this.previous ??= await this.resume(writer));
     const target = await this.reach(round.signal);
@@ -94,9 +100,9 @@ export class ClusterCollector {
     const nodesExpected = 'nodes' in target ? target.nodes.length : previous.nodesExpected;
     // Mended credentials should not have to wait out the slot in which the old ones failed.
     const stored = await writer.beginRound(slot, { startedAt, nodesExpected, retry: isFirst });
-
     if (!stored) return;
 
+    const observer = await observers.beginRound(this.cluster);
     const totals = totalsFor(this.cluster);
     let failures: NodeFailure[] = [];
     let names: Set<string> | null = null;
@@ -112,6 +118,7 @@ export class ClusterCollector {
         now: () => clock.now(),
         store: (sample) => {
           totals.addSample(sample);
+          observer.sample(sample);
           return stored.writeNode(sample);
         },
       });
@@ -126,17 +133,32 @@ export class ClusterCollector {
     const problems = dated(causes, previous.problems, startedAt);
 
     const finishedAt = clock.now();
+    const sums = totals.toSample(finishedAt, (group) => this.link?.inventory.labelsOf(group) ?? null);
+    const isHeld = names ? this.processor.isHeldBy(failures.map(({ node }) => node)) : () => true;
     await stored.finish({
       finishedAt,
       nodesCollected,
       problems,
       warnings: 'link' in target ? target.link.inventory.warnings() : [],
-      totals: totals.toSample(finishedAt, (group) => this.link?.inventory.labelsOf(group) ?? null),
-      groupStays: names ? this.processor.isHeldBy(failures.map(({ node }) => node)) : () => true,
+      totals: sums,
+      groupStays: isHeld,
       nodeStays: (name) => names?.has(name) ?? true,
     });
     this.logOutcome(previous.problems, problems, { nodesCollected, ms: finishedAt - startedAt });
     this.previous = { problems, failures, nodesExpected };
+    // A round that our own stop cut short says nothing about the cluster.
+    if (this.isStopped()) return;
+    await observer.finished({
+      slot,
+      finishedAt,
+      nodesCollected,
+      problems,
+      totals: sums,
+      isPartial: ({ level, key }) =>
+        level === Level.CLUSTER ? problems.length > 0 : level !== Level.CLAIM && isHeld(key),
+      isAlive: (subject) => writer.isAlive(subject),
+      state: 'link' in target ? target.link.inventory : null,
+    });
     this.services.finished.next(this.cluster);
   }
 
@@ -148,9 +170,16 @@ export class ClusterCollector {
   }
 
   private async reach(signal: AbortSignal): Promise<Target> {
-    const { registry, clients, log } = this.services;
+    const { registry, clients, observers, log } = this.services;
     try {
-      this.link ??= new ClusterLink(this.cluster, await clients.of(this.cluster), registry, this.timing, log);
+      this.link ??= new ClusterLink(
+        () => this.cluster,
+        await clients.of(this.cluster),
+        registry,
+        this.timing,
+        observers,
+        log,
+      );
     } catch (error) {
       if (error instanceof CredentialsError) return { problem: error.message };
       throw error;
@@ -172,6 +201,10 @@ export class ClusterCollector {
       this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
     }
     this.storageProblem = { node: null, message, since: this.storageProblem?.since ?? startedAt };
+  }
+
+  private isStopped(): boolean {
+    return this.stopped;
   }
 
   private cancellation(): string {

@@ -11,6 +11,7 @@ import {
   type SourcePod,
 } from '#kubernetes';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
+import type { ObjectObserver, Observers } from './observers.js';
 import { settledOrLate, type Timing } from './timing.js';
 
 /** Processing doubts a kubelet's CPU gauge where it is 0 on Windows, or above the capacity. A finished rate stands. */
@@ -24,21 +25,28 @@ const takenAtItsWord = (node: InventoryNode): InventoryNode => ({
 export class ClusterLink {
   readonly inventory: Inventory;
   readonly source: Source;
+  private readonly observers: ObjectObserver[];
   /** While the connection holds, the server behind it cannot have become another cluster. */
   private confirmed = false;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: () => Cluster,
     private readonly client: KubeClient,
     private readonly registry: ClusterRegistry,
     private readonly timing: Timing,
+    observers: Observers,
     log: Log,
   ) {
-    this.source = createSource(cluster.source, client);
+    this.source = createSource(cluster().source, client);
     this.inventory = new Inventory(this.client, {
       onInterrupted: () => this.doubt(),
-      onBadObject: (error) => log.warn({ cluster: cluster.name, err: error }, 'Skipped an unreadable object'),
+      onBadObject: (error) =>
+        log.warn({ cluster: cluster().name, err: error }, 'Skipped an unreadable object'),
+      onPod: (pod) => this.observers.forEach((observer) => observer.pod(pod)),
+      onNode: (node) => this.observers.forEach((observer) => observer.node(node)),
     });
+    const observed = { cluster, client, facts: this.inventory, listed: () => this.inventory.firstListed() };
+    this.observers = observers.ofObjects.map((observe) => observe(observed));
   }
 
   /** Makes the next round check the server first. */
@@ -57,7 +65,7 @@ export class ClusterLink {
       );
     }
     this.confirmed = true;
-    const nodes = await this.inventory.nodes();
+    const nodes = await this.inventory.nodesToRead();
     if (!nodes) this.doubt();
     if (nodes) return { nodes: this.source.givesRates ? nodes.map(takenAtItsWord) : nodes };
     return {
@@ -69,9 +77,15 @@ export class ClusterLink {
     return this.source.startRound({ nodes, pods: () => this.pods(), timeoutMs: this.timing.nodeMs, signal });
   }
 
-  close(): Promise<void> {
+  /** Resolves when the observers of its objects have nothing left to do. */
+  async idle(): Promise<void> {
+    await Promise.all(this.observers.map((observer) => observer.idle()));
+  }
+
+  async close(): Promise<void> {
     this.source.close();
-    return this.inventory.stop();
+    await this.inventory.stop();
+    await Promise.all(this.observers.map((observer) => observer.stop()));
   }
 
   private pods(): SourcePod[] {
@@ -88,7 +102,7 @@ export class ClusterLink {
   private async identityProblem(signal: AbortSignal): Promise<string | null> {
     try {
       const uid = await readClusterUid(this.client, { timeoutMs: this.timing.preparationMs, signal });
-      return uid === null ? null : await this.registry.claimIdentity(this.cluster, uid);
+      return uid === null ? null : await this.registry.claimIdentity(this.cluster(), uid);
     } catch (error) {
       if (error instanceof KubeError) return error.message;
       throw error;

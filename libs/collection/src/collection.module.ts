@@ -7,6 +7,7 @@ import { CollectionResolver } from './collection.resolver.js';
 import { Collector } from './collector.js';
 import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
+import { Observers } from './observers.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
 import { RoundFinishedResolver } from './round-finished.resolver.js';
@@ -19,9 +20,11 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     CollectionResolver,
     FinishedRounds,
     HistoryEraser,
+    Observers,
     ReadPool,
     Recovery,
     RoundFinishedResolver,
   ],
+  exports: [Observers],
 })
 export class CollectionModule {}

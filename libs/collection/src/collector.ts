@@ -9,6 +9,7 @@ import { Rounds, Upkeep, type Problem } from '#storage';
 import { ClusterCollector, type CollectorServices } from './cluster-collector.js';
 import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
+import { Observers } from './observers.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
 import { Timing } from './timing.js';
@@ -32,15 +33,15 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly upkeep: Upkeep,
     registry: ClusterRegistry,
     clients: ClusterClients,
-
     rounds: Rounds,
+    observers: Observers,
     recovery: Recovery,
     pool: ReadPool,
     finished: FinishedRounds,
     clock: Clock,
     log: Log,
   ) {
-    this.services = { registry, clients, rounds, recovery, pool, finished, clock, log };
+    this.services = { registry, clients, rounds, observers, recovery, pool, finished, clock, log };
   }
 
   onApplicationBootstrap(): void {
@@ -89,7 +90,10 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
   /** Resolves when the changes, rounds and erasures under way have ended. */
   async idle(): Promise<void> {
     await this.oneAtATime(() => undefined);
-    await Promise.all([this.eraser.idle(), ...[...this.collectors.values()].map(({ idle }) => idle)]);
+    await Promise.all([
+      this.eraser.idle(),
+      ...[...this.collectors.values()].map((collector) => collector.idle()),
+    ]);
   }
 
   private async collectOnly(clusters: readonly Cluster[]): Promise<void> {

@@ -17,7 +17,6 @@ export class Recovery {
   constructor(
     private readonly store: HistoryStore,
     private readonly rounds: Rounds,
-
     private readonly log: Log,
   ) {}
 

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { Args, ID, Resolver, Subscription } from '@nestjs/graphql';
 import { concatMap, filter, NEVER, takeUntil, type Observable } from 'rxjs';
-import { badInput, eventStream } from '#api';
-import { Cluster, ClusterRegistry, parseClusterId } from '#clusters';
+import { badInput, eventStream, parseId } from '#api';
+import { Cluster, ClusterRegistry } from '#clusters';
 import { FinishedRounds } from './finished-rounds.js';
 
 /** A client this far behind misses events. It loses little, since each is resolved from the data of its moment. */
@@ -31,7 +31,7 @@ export class RoundFinishedResolver {
   }
 
   private async *rounds(clusterId: string | null, ended: AbortSignal): AsyncGenerator<Cluster, void> {
-    const id = clusterId === null ? null : parseClusterId(clusterId);
+    const id = clusterId === null ? null : parseId(clusterId);
     const waiting = new Readable({ objectMode: true, read: () => undefined });
     const stop = (): boolean => waiting.push(null);
     ended.addEventListener('abort', stop);

@@ -28,5 +28,13 @@ export {
   type Sample,
   type Subject,
 } from './sample.js';
-export { clusterSubject, componentKeys, podKey } from './subjects.js';
+export {
+  clusterSubject,
+  componentKeys,
+  containerSubject,
+  nodeSubject,
+  podKey,
+  podSubject,
+  workloadSubject,
+} from './subjects.js';
 export { NotASummaryError } from './summary.js';

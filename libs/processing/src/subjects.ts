@@ -1,3 +1,4 @@
+import type { PodFacts, PodReference } from './facts.js';
 import { Level, type Labels, type Subject } from './sample.js';
 
 /** In the order of `Subject`, so that all subjects have one shape. */
@@ -36,6 +37,26 @@ export function nodeSubject(name: string, labels: Labels | null): Subject {
 export const podKey = (node: string, uid: string): string => `pod/${node}/${uid}`;
 
 export const uidInPodKey = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
+
+/** `node` is null until the pod has been scheduled, and `facts` until its API object has been seen. */
+export function podSubject(
+  node: string | null,
+  { namespace, name, uid }: PodReference,
+  facts: Pick<PodFacts, 'workload' | 'labels' | 'hostNetwork'> | null,
+): Subject {
+  return {
+    key: podKey(node ?? '', uid),
+    level: Level.POD,
+    name,
+    node,
+    namespace,
+    workloadKind: facts?.workload.kind ?? null,
+    workload: facts?.workload.name ?? null,
+    pod: name,
+    labels: facts?.labels ?? null,
+    hostNetwork: facts?.hostNetwork ?? false,
+  };
+}
 
 export function containerSubject(pod: Subject, name: string): Subject {
   return { ...pod, key: componentKeys.container(pod.key, name), level: Level.CONTAINER, name };

@@ -3,3 +3,8 @@ export { batched, Memo } from './history/batch.js';
 export type { ClusterHistory } from './history/cluster-history.js';
 export { Histories } from './history/histories.js';
 export { Component } from './schema/component.js';
+export { toSubjectMatch } from './history/conditions.js';
+export { toSpan } from './history/range.js';
+export { metricEnum } from './schema/enums.js';
+export { ComponentFilter, TimeRange } from './schema/inputs.js';
+export { Metrics } from './schema/metrics.js';

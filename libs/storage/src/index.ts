@@ -1,6 +1,6 @@
 export { Catalogue, nameKeyOf, type NameKey } from './catalogue/catalogue.js';
-export type { Conditions } from './catalogue/conditions.js';
-export type { StoredComponent } from './catalogue/entities.js';
+export { matchesSubject, subjectTerms, type Conditions, type SubjectMatch } from './catalogue/conditions.js';
+export { SubjectColumns, type StoredComponent } from './catalogue/entities.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryStore } from './history-store.js';
 export { Ranker, type Rank } from './reading/ranker.js';
@@ -15,6 +15,7 @@ export { ceilTo, endOf, floorTo, slotAt, type Slot, type Span } from './rounds/s
 export { Statistic, type Statistics } from './samples/statistics.js';
 export type { Location } from './shards.js';
 export { StorageModule } from './storage.module.js';
+export { deleteInSteps } from './tables/delete-in-steps.js';
 export { Upkeep } from './upkeep/upkeep.js';
 export type { HistoryWriter } from './writing/history-writer.js';
 export type { RoundWriter } from './writing/round-writer.js';

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
+import { Faults } from '#api';
 import { Clock } from '#config';
 import { createSource, KubeClient } from '#kubernetes';
 import type { ConnectionInput } from '../cluster-inputs.js';
@@ -8,7 +9,6 @@ import { ClusterEntity } from '../cluster.entity.js';
 import { CredentialCipher, UNREADABLE_CREDENTIALS } from '../credential-cipher.js';
 import { toConnection } from '../endpoint.js';
 import { identityProblem } from '../identity.js';
-import { Faults } from '../input/faults.js';
 import { mergeConnection, type StoredSetup } from '../input/merge-connection.js';
 import { findRow, setupOfRow } from '../stored-setup.js';
 import type { ConnectionReport, ConnectionTestPayload } from './connection-report.js';

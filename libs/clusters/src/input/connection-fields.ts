@@ -1,4 +1,4 @@
-import type { Faults } from './faults.js';
+import type { Faults } from '#api';
 import { unwrap } from './pasted-text.js';
 import { parseCertificates, parsePrivateKey } from './pem.js';
 import { parseServer, parseTlsServerName } from './server-url.js';

@@ -1,5 +1,5 @@
+import { InputFault } from '#api';
 import { plainText } from '#kubernetes';
-import { InputFault } from './faults.js';
 import type { KubeconfigDocument } from './kubeconfig-document.js';
 
 const MAX_NAMES_LISTED = 20;

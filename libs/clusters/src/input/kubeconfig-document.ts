@@ -1,5 +1,6 @@
 import { Lexer } from 'yaml';
 import { z } from 'zod';
+import { InputFault } from '#api';
 import {
   KubeconfigError,
   kubeconfigSchema,
@@ -7,7 +8,6 @@ import {
   tidyKubeconfigText,
   type KubeconfigDocument,
 } from '#kubernetes';
-import { InputFault } from './faults.js';
 import { decodeBase64, requireAtMost, unescapeLineBreaks, unquote } from './pasted-text.js';
 
 const MAX_KUBECONFIG_KIB = 512;

@@ -1,5 +1,4 @@
-import { UserErrorCode } from '#api';
-import type { Faults } from './faults.js';
+import { type Faults, UserErrorCode } from '#api';
 import type { Section } from './kubeconfig-context.js';
 
 const USE_MANIFEST =

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { stringify } from 'yaml';
+import { Faults } from '#api';
 import { createAuthority } from '../../../../test/support/certificates.js';
-import { Faults } from './faults.js';
 import { mergeConnection } from './merge-connection.js';
 
 const TOKEN = 'secret-token-in-a-kubeconfig';

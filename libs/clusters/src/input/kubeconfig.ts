@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Faults } from '#api';
 import {
   FAULTY,
   parseField,
@@ -7,7 +8,6 @@ import {
   type FieldValue,
   type TextField,
 } from './connection-fields.js';
-import type { Faults } from './faults.js';
 import { chooseContext, sectionsOf } from './kubeconfig-context.js';
 import { parseKubeconfigDocument } from './kubeconfig-document.js';
 import { isSet, refuseUnsupported } from './kubeconfig-refusals.js';

@@ -1,6 +1,6 @@
+import type { Faults } from '#api';
 import { labelKeyProblem, labelValueProblem } from '#kubernetes';
 import type { LabelInput } from '../cluster-inputs.js';
-import type { Faults } from './faults.js';
 
 const MAX_LABELS = 64;
 

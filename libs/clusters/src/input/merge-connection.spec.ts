@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
+import { Faults } from '#api';
 import { createAuthority } from '../../../../test/support/certificates.js';
-import { Faults } from './faults.js';
 import { mergeConnection } from './merge-connection.js';
 
 const [authority, otherAuthority] = [await createAuthority(), await createAuthority()];

@@ -1,9 +1,9 @@
+import type { Faults } from '#api';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import type { Credentials } from '../credentials.js';
 import { exposingChange, type Endpoint } from '../endpoint.js';
 import { MetricSource } from '../metric-source.js';
 import { FAULTY, orStored, parseField, type ConnectionFields, type FieldValue } from './connection-fields.js';
-import type { Faults } from './faults.js';
 import { mergeCredentials } from './merge-credentials.js';
 import { readConnectionInput } from './read-connection-input.js';
 

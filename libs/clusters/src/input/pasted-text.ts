@@ -1,4 +1,4 @@
-import { InputFault } from './faults.js';
+import { InputFault } from '#api';
 
 const KIB = 1024;
 const QUOTE_PAIRS = ['""', "''", '``', '“”', '‘’'];

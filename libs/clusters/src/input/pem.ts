@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
-import { InputFault } from './faults.js';
+import { InputFault } from '#api';
 import { decodeBase64, refusePlaceholder, requireAtMost, unescapeLineBreaks, unwrap } from './pasted-text.js';
 
 // Leaves room for a system's whole bundle in base64.

@@ -1,6 +1,6 @@
+import type { Faults } from '#api';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import { isFilled, parseField, TEXT_FIELDS, type ConnectionFields } from './connection-fields.js';
-import type { Faults } from './faults.js';
 import { readKubeconfig } from './kubeconfig.js';
 import { unwrap } from './pasted-text.js';
 

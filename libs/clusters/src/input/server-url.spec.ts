@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Faults } from './faults.js';
+import { Faults } from '#api';
 import { parseServer, parseTlsServerName } from './server-url.js';
 
 describe('parseServer', () => {

@@ -1,7 +1,7 @@
 import { isIP, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { InputFault } from '#api';
 import { isRefusedAddress } from '#kubernetes';
-import { InputFault } from './faults.js';
 import { requireAtMost, unwrap } from './pasted-text.js';
 
 const MAX_ADDRESS_KIB = 1;

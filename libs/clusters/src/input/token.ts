@@ -1,5 +1,5 @@
+import { InputFault } from '#api';
 import { isJwt } from '../jwt.js';
-import { InputFault } from './faults.js';
 import { decodeBase64, refusePlaceholder, requireAtMost, unescapeLineBreaks, unwrap } from './pasted-text.js';
 
 const MAX_TOKEN_KIB = 16;

@@ -20,6 +20,14 @@ import {
   type V1Pod,
 } from '#kubernetes';
 import type { Labels } from '#processing';
+import {
+  missingReplicas,
+  podTrouble,
+  pressuresOn,
+  readinessOf,
+  type PodTrouble,
+  type Replicas,
+} from './troubles.js';
 
 const MAX_NAME_LENGTH = 253;
 
@@ -33,6 +41,8 @@ export interface Entry {
 
 export interface NodeEntry extends Entry {
   ready: boolean;
+  readiness: string;
+  pressures: string[];
   kubeletUrl: string | null;
   windows: boolean;
   capacityCores: number | null;
@@ -46,6 +56,11 @@ export interface PodEntry
   finished: boolean;
   /** The kubelet has it, but none of its containers is running. */
   idle: boolean;
+  trouble: PodTrouble | null;
+}
+
+export interface ControllerEntry extends Entry {
+  missing: Replicas | null;
 }
 
 export function trimObject({ metadata = {} }: KubernetesObject): Entry {
@@ -66,12 +81,19 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   return {
     ...entry,
     ready: isNodeReady(object),
+    readiness: readinessOf(object),
+    pressures: pressuresOn(object),
     kubeletUrl: kubeletUrl(object),
     windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
     capacityCores: toResources(status?.capacity).cpuCores,
     allocatable: toResources(status?.allocatable),
   };
 }
+
+export const trimController = (object: KubernetesObject): ControllerEntry => ({
+  ...trimObject(object),
+  missing: missingReplicas(object),
+});
 
 /** The replicas of a workload are alike, so one copy of these parts serves them all. */
 const sharedParts = new LRUCache<string, object>({ max: 50_000 });
@@ -106,6 +128,7 @@ export function trimPod(object: KubernetesObject): PodEntry {
     hostNetwork: pod.spec?.hostNetwork ?? false,
     finished: isFinished(pod),
     idle: statuses.length > 0 && runningContainers.length === 0,
+    trouble: podTrouble(pod),
     startedAt: startOf(pod),
     running: pod.status?.phase === 'Running',
     runningContainers,

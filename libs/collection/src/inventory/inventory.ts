@@ -7,12 +7,18 @@ import {
   type Kind,
   type KubeClient,
   type KubeError,
+  type KubernetesObject,
   type Owner,
   type SourceNode,
   type SourcePod,
+  type V1Node,
+  type V1Pod,
 } from '#kubernetes';
 import {
   Level,
+  nodeSubject,
+  podSubject,
+  workloadSubject,
   type ClusterFacts,
   type Labels,
   type NodeFacts,
@@ -21,7 +27,17 @@ import {
   type Subject,
   type Workload,
 } from '#processing';
-import { trimNode, trimObject, trimPod, type Entry, type NodeEntry, type PodEntry } from './entries.js';
+import type { ClusterState, NodeState, PodState, WorkloadState } from './cluster-state.js';
+import {
+  trimController,
+  trimNode,
+  trimObject,
+  trimPod,
+  type ControllerEntry,
+  type Entry,
+  type NodeEntry,
+  type PodEntry,
+} from './entries.js';
 import { KindCache } from './kind-cache.js';
 import { workloadOf } from './owner-chain.js';
 
@@ -33,6 +49,8 @@ export interface InventoryEvents {
   /** The watch of nodes broke, as it does when the API server goes away. */
   onInterrupted: () => void;
   onBadObject: (error: unknown) => void;
+  onPod: (pod: V1Pod) => void;
+  onNode: (node: V1Node) => void;
 }
 
 /** What depends on each kind, beyond its own labels. */
@@ -51,20 +69,41 @@ function referenceTo({ path, uid }: PodEntry): PodReference {
   return { namespace, name, uid };
 }
 
+function telling<Item>(hear: (object: KubernetesObject) => void, trim: (object: KubernetesObject) => Item) {
+  return (object: KubernetesObject): Item => {
+    const item = trim(object);
+    hear(object);
+    return item;
+  };
+}
+
 /** What the API server knows of a cluster, kept by watch, so that a steady round lists nothing. */
-export class Inventory implements ClusterFacts {
+export class Inventory implements ClusterFacts, ClusterState {
   private readonly nodeCache: KindCache<NodeEntry>;
   private readonly podCache: KindCache<PodEntry>;
-  private readonly caches = new Map<string, KindCache<Entry> | KindCache<NodeEntry> | KindCache<PodEntry>>();
+  private readonly controllerCaches: KindCache<ControllerEntry>[];
+  private readonly caches = new Map<
+    string,
+    KindCache<Entry> | KindCache<NodeEntry> | KindCache<PodEntry> | KindCache<ControllerEntry>
+  >();
 
   /** The workloads found in this round, by the owner that a pod shares with its replicas. */
   private workloads = new Map<Owner, { namespace: string; workload: Workload }>();
 
-  constructor(client: KubeClient, { onInterrupted, onBadObject }: InventoryEvents) {
+  constructor(client: KubeClient, { onInterrupted, onBadObject, onPod, onNode }: InventoryEvents) {
     const shared = { client, onCallbackError: onBadObject };
-    this.nodeCache = new KindCache({ ...shared, kind: kinds.Node, trim: trimNode, onInterrupted });
-    this.podCache = new KindCache({ ...shared, kind: kinds.Pod, trim: trimPod });
-    this.caches.set('Node', this.nodeCache).set('Pod', this.podCache);
+    this.nodeCache = new KindCache({
+      ...shared,
+      kind: kinds.Node,
+      trim: telling(onNode, trimNode),
+      onInterrupted,
+    });
+    this.podCache = new KindCache({ ...shared, kind: kinds.Pod, trim: telling(onPod, trimPod) });
+    this.controllerCaches = [kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet].map(
+      (kind) => new KindCache({ ...shared, kind, trim: trimController }),
+    );
+    for (const cache of [this.nodeCache, this.podCache, ...this.controllerCaches])
+      this.caches.set(cache.kind.kind, cache);
     for (const kind of INVENTORY_KINDS.filter(({ kind }) => !this.caches.has(kind))) {
       this.caches.set(kind.kind, new KindCache({ ...shared, kind, trim: trimObject, metadataOnly: true }));
     }
@@ -78,17 +117,21 @@ export class Inventory implements ClusterFacts {
     );
   }
 
+  async firstListed(): Promise<void> {
+    await Promise.all([...this.caches.values()].map(({ watch }) => watch.attempted));
+  }
+
   async stop(): Promise<void> {
     await Promise.all([...this.caches.values()].map((cache) => cache.stop()));
   }
 
-  /** The failure, if any, behind `nodes()` being null. */
+  /** The failure, if any, behind `nodesToRead()` being null. */
   get nodesError(): KubeError | null {
     return this.nodeCache.watch.error;
   }
 
   /** Null until the nodes have been listed. */
-  async nodes(): Promise<InventoryNode[] | null> {
+  async nodesToRead(): Promise<InventoryNode[] | null> {
     if (!this.nodeCache.watch.listed) return null;
     this.workloads = new Map();
     const podsByNode = this.podCache.watch.listed ? this.unfinishedPodsByNode() : null;
@@ -137,6 +180,48 @@ export class Inventory implements ClusterFacts {
     if (level === Level.NAMESPACE) return this.find('Namespace', name)?.labels ?? null;
     const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;
     return kind && namespace ? (this.find(kind, `${namespace}/${name}`)?.labels ?? null) : null;
+  }
+
+  nodes(): NodeState[] | null {
+    return (
+      this.nodeCache
+        .current()
+        ?.map(({ path, labels, ready, readiness, pressures }) => ({
+          subject: nodeSubject(path, labels),
+          ready,
+          readiness,
+          pressures,
+        })) ?? null
+    );
+  }
+
+  troubledPods(): PodState[] | null {
+    return (
+      this.podCache
+        .current(({ trouble }) => trouble !== null)
+        ?.flatMap((pod) => {
+          const reference = referenceTo(pod);
+          const facts = this.pod(reference.namespace, reference.name, reference.uid);
+          return pod.trouble ? { subject: podSubject(pod.node, reference, facts), ...pod.trouble } : [];
+        }) ?? null
+    );
+  }
+
+  shortWorkloads(): WorkloadState[] | null {
+    const found: WorkloadState[] = [];
+    for (const cache of this.controllerCaches) {
+      const entries = cache.current(({ missing }) => missing !== null);
+      if (!entries) return null;
+      for (const { path, labels, missing } of entries) {
+        const [namespace = '', name = ''] = path.split('/');
+        if (missing)
+          found.push({
+            subject: { ...workloadSubject(namespace, cache.kind.kind, name), labels },
+            ...missing,
+          });
+      }
+    }
+    return found;
   }
 
   /** What samples lack just now because a kind cannot be read. */

@@ -34,6 +34,14 @@ export class KindCache<Item extends Entry> {
     return this.recentlyDeleted.get(path);
   }
 
+  /** Null while the kind cannot be read. */
+  current(wanted: (item: Item) => boolean = () => true): Item[] | null {
+    if (!this.watch.listed || this.watch.error) return null;
+    const items: Item[] = [];
+    for (const item of this.watch.items.values()) if (wanted(item)) items.push(item);
+    return items;
+  }
+
   async stop(): Promise<void> {
     await this.watch.stop();
     this.recentlyDeleted.clear();

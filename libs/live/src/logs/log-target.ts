@@ -1,5 +1,5 @@
 import { badInput } from '#api';
-import { parseClusterId, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
+import { parseId, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import { isFinished, type KubeClient } from '#kubernetes';
 import { given } from '../finding/filter.js';
 import { findPod, findWorkload, workloadKindArgument } from '../finding/lookups.js';
@@ -73,7 +73,7 @@ export class LogTarget {
 
   static async find(services: TargetServices, args: FollowArgs): Promise<LogTarget> {
     const wanted = wantedBy(args);
-    const id = parseClusterId(args.clusterId);
+    const id = parseId(args.clusterId);
     const cluster = id === null ? null : await services.registry.find(id);
     if (!cluster) throw badInput('No cluster has that id.');
     const object = await find(services, cluster, wanted);

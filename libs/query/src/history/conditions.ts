@@ -1,6 +1,6 @@
 import { badInput, selectorArgument } from '#api';
 import { Level } from '#processing';
-import type { Conditions } from '#storage';
+import type { Conditions, SubjectMatch } from '#storage';
 import type { ComponentFilter } from '../schema/inputs.js';
 
 const { NODE, NAMESPACE, WORKLOAD, POD, CONTAINER, CLAIM } = Level;
@@ -21,16 +21,19 @@ const LEVELS = {
 export type Match = Omit<Conditions, 'clusterId' | 'during'>;
 
 export function toMatch(level: Level, filter: ComponentFilter | null | undefined): Match {
-  const match: Match = {
-    level,
-    alive: filter?.alive ?? undefined,
+  return { ...toSubjectMatch(filter, level), level, alive: filter?.alive ?? undefined };
+}
+
+/** All of a filter but `alive`. Without a level, any condition makes sense. */
+export function toSubjectMatch(filter: ComponentFilter | null | undefined, level?: Level): SubjectMatch {
+  const match: SubjectMatch = {
     selector: selectorArgument('filter.labelSelector', filter?.labelSelector),
   };
   for (const [name, levels] of Object.entries(LEVELS) as [keyof typeof LEVELS, Level[]][]) {
     const text = filter?.[name]?.trim();
     // An empty field of a form is no condition.
     if (!text) continue;
-    if (!levels.includes(level)) {
+    if (level && !levels.includes(level)) {
       throw badInput(`filter.${name} makes no sense for level ${level}; it applies to ${levels.join(', ')}.`);
     }
     if (text.length > MAX_TEXT_LENGTH || /\p{Cc}/u.test(text)) {

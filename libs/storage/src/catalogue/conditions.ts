@@ -1,13 +1,10 @@
-import type { LabelSelector } from '#kubernetes';
-import type { Level } from '#processing';
+import { matchesSelector, type LabelSelector } from '#kubernetes';
+import type { Level, Subject } from '#processing';
 import type { Span } from '../rounds/slot.js';
 
-/** Which components; all the conditions given must hold. */
-export interface Conditions {
-  clusterId: number;
-  level: Level;
-  /** Alive at some moment of it. */
-  during?: Span;
+/** All the conditions given must hold. */
+export interface SubjectMatch {
+  level?: Level;
   node?: string;
   namespace?: string;
   /** In any letter case. */
@@ -18,22 +15,52 @@ export interface Conditions {
   /** Part of the name, in any letter case. */
   search?: string;
   selector?: LabelSelector;
+}
+
+/** Which components. */
+export interface Conditions extends SubjectMatch {
+  clusterId: number;
+  level: Level;
+  /** Alive at some moment of it. */
+  during?: Span;
   alive?: boolean;
 }
 
 const EXACT = ['level', 'node', 'namespace', 'workload', 'pod', 'name'] as const;
 
-/** The WHERE clause for the table `component`. It adds its parameters to `values`. */
-export function whereClause(conditions: Conditions, values: unknown[]): string {
+/** The terms of a WHERE clause for a table with `SubjectColumns`. It adds its parameters to `values`. */
+export function subjectTerms(match: SubjectMatch, values: unknown[]): string[] {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
-  const { clusterId, during, workloadKind, search, selector = [], alive } = conditions;
-  const cluster = parameter(clusterId);
-  const terms = [`cluster_id = ${cluster}`];
-  for (const name of EXACT)
-    if (conditions[name] !== undefined) terms.push(`${name} = ${parameter(conditions[name])}`);
+  const { workloadKind, search, selector = [] } = match;
+  const terms = EXACT.filter((name) => match[name] !== undefined).map(
+    (name) => `${name} = ${parameter(match[name])}`,
+  );
   if (workloadKind !== undefined)
     terms.push(`lower(workload_kind) = ${parameter(workloadKind.toLowerCase())}`);
   if (search !== undefined) terms.push(`strpos(lower(name), ${parameter(search.toLowerCase())}) > 0`);
+  for (const { key, operator, values: wanted } of selector) {
+    terms.push(labelCondition(operator, `(labels ->> ${parameter(key)}::text)`, () => parameter(wanted)));
+  }
+  return terms;
+}
+
+/** The same test, of a subject in memory. */
+export function matchesSubject(match: SubjectMatch, subject: Subject): boolean {
+  const { workloadKind, search, selector } = match;
+  return (
+    EXACT.every((name) => match[name] === undefined || match[name] === subject[name]) &&
+    (workloadKind === undefined || workloadKind.toLowerCase() === subject.workloadKind?.toLowerCase()) &&
+    (search === undefined || subject.name.toLowerCase().includes(search.toLowerCase())) &&
+    (!selector || matchesSelector(selector, subject.labels))
+  );
+}
+
+/** The WHERE clause for the table `component`. It adds its parameters to `values`. */
+export function whereClause(conditions: Conditions, values: unknown[]): string {
+  const parameter = (value: unknown): string => `$${values.push(value)}`;
+  const { clusterId, during, alive } = conditions;
+  const cluster = parameter(clusterId);
+  const terms = [`cluster_id = ${cluster}`, ...subjectTerms(conditions, values)];
   if (alive !== undefined) terms.push(`gone_at IS ${alive ? 'NULL' : 'NOT NULL'}`);
   if (during) {
     const [start, end] = [parameter(new Date(during.start)), parameter(new Date(during.end))];
@@ -42,9 +69,6 @@ export function whereClause(conditions: Conditions, values: unknown[]): string {
       `NOT EXISTS (SELECT FROM component_absence absence
          WHERE absence.cluster_id = ${cluster} AND component_id = id AND starts_at <= ${start} AND ends_at >= ${end})`,
     );
-  }
-  for (const { key, operator, values: wanted } of selector) {
-    terms.push(labelCondition(operator, `(labels ->> ${parameter(key)}::text)`, () => parameter(wanted)));
   }
   return `WHERE ${terms.join(' AND ')}`;
 }

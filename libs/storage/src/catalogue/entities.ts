@@ -4,22 +4,8 @@ import type { Labels, Level, Subject } from '#processing';
 /** Byte order: the same on every server, and the order in which kubectl lists. */
 const byteOrder = { type: 'text', collation: 'C' } as const;
 
-/** Something that has been measured. The row is written when it arrives, changes or goes, and not every round. */
-@Entity('component')
-@Index('component_key', ['clusterId', 'key'], { unique: true })
-@Index('component_name', ['clusterId', 'level', 'name'])
-@Index('component_gone', ['clusterId', 'level', 'goneAt'])
-@Index('component_pod', ['clusterId', 'pod'])
-@Index('component_node', ['clusterId', 'node'])
-@Index('component_workload', ['clusterId', 'namespace', 'workload'])
-export class StoredComponent implements Subject {
-  @PrimaryColumn('integer', { name: 'cluster_id' })
-  clusterId!: number;
-
-  /** From the sequence component_id, so never reused. */
-  @PrimaryColumn('bigint')
-  id!: number;
-
+/** The columns of a table whose rows are each about a subject, and can be filtered as components are. */
+export abstract class SubjectColumns implements Subject {
   @Column({ ...byteOrder })
   key!: string;
 
@@ -49,6 +35,23 @@ export class StoredComponent implements Subject {
 
   @Column('boolean', { name: 'host_network' })
   hostNetwork!: boolean;
+}
+
+/** Something that has been measured. The row is written when it arrives, changes or goes, and not every round. */
+@Entity('component')
+@Index('component_key', ['clusterId', 'key'], { unique: true })
+@Index('component_name', ['clusterId', 'level', 'name'])
+@Index('component_gone', ['clusterId', 'level', 'goneAt'])
+@Index('component_pod', ['clusterId', 'pod'])
+@Index('component_node', ['clusterId', 'node'])
+@Index('component_workload', ['clusterId', 'namespace', 'workload'])
+export class StoredComponent extends SubjectColumns {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  /** From the sequence component_id, so never reused. */
+  @PrimaryColumn('bigint')
+  id!: number;
 
   /** Whose frames hold its rows: see shards.ts. */
   @Column('integer')

@@ -52,6 +52,10 @@ export class LivingComponents {
     return [...this.byNode.keys()].filter((node) => node !== null);
   }
 
+  has({ node, key }: Pick<Subject, 'key' | 'node'>): boolean {
+    return this.byNode.get(node)?.has(key) ?? false;
+  }
+
   locate({ node, key }: Subject): Location {
     const entry = this.byNode.get(node)?.get(key);
     if (!entry) throw new Error(`${key} is not in the catalogue`);

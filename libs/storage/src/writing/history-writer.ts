@@ -77,6 +77,10 @@ export class HistoryWriter {
     );
   }
 
+  isAlive(subject: Pick<Subject, 'key' | 'node'>): boolean {
+    return this.living.has(subject);
+  }
+
   livingSubjects(): Iterable<Subject> {
     return this.living.subjectsById().values();
   }

@@ -1,4 +1,4 @@
-import { UserErrorCode, type UserError } from '#api';
+import { UserErrorCode, type UserError } from './user-error.js';
 
 /** What is wrong with one value, worded to follow the value's name. It never quotes the value. */
 export class InputFault extends Error {}

@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import type { Cluster } from '#clusters';
+import { Log } from '#config';
+import type { KubeClient, V1Node, V1Pod } from '#kubernetes';
+import type { ClusterFacts, Sample, Subject } from '#processing';
+import type { Problem, Slot } from '#storage';
+import type { ClusterState } from './inventory/cluster-state.js';
+
+export interface ObservedCluster {
+  /** As it is now: its name and settings can change while the connection lasts. */
+  cluster: () => Cluster;
+  client: KubeClient;
+  facts: ClusterFacts;
+  /** Resolves once each kind has first been listed, or has failed to be. Until then, `facts` know little. */
+  listed: () => Promise<void>;
+}
+
+/** Hears of each whole pod and node that is listed, changed or deleted, before `facts` have it. It must keep neither. */
+export interface ObjectObserver {
+  pod(pod: V1Pod): void;
+  node(node: V1Node): void;
+  /** Resolves when the work under way has ended. */
+  idle(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export interface RoundReport {
+  slot: Slot;
+  finishedAt: number;
+  nodesCollected: number;
+  problems: readonly Problem[];
+  totals: Sample;
+  /** Whether a total lacks a member, because a node was not read. */
+  isPartial: (total: Subject) => boolean;
+  /** Whether the catalogue has it as alive, measured in this round or not. */
+  isAlive: (subject: Pick<Subject, 'key' | 'node'>) => boolean;
+  /** Null if the cluster could not be reached. */
+  state: ClusterState | null;
+}
+
+/** Follows one round. Its failures cost the round nothing. */
+export interface RoundObserver {
+  /** A node's rows, which must not be kept. */
+  sample(sample: Sample): void;
+  /** After the round's commit. */
+  finished(report: RoundReport): Promise<void>;
+}
+
+/** Lets later stages follow collection, which knows nothing of them. They join while the modules start. */
+@Injectable()
+export class Observers {
+  readonly ofObjects: ((observed: ObservedCluster) => ObjectObserver)[] = [];
+  readonly ofRounds: ((cluster: Cluster) => Promise<RoundObserver>)[] = [];
+
+  constructor(private readonly log: Log) {}
+
+  /** All the observers of a round as one, which never fails. One that does hears no more of the round. */
+  async beginRound(cluster: Cluster): Promise<RoundObserver> {
+    const observers = new Set<RoundObserver>();
+    const failed = (error: unknown): void =>
+      this.log.error({ cluster: cluster.name, err: error }, 'A round was stored, but what follows it failed');
+    for (const begin of this.ofRounds)
+      await begin(cluster).then((observer) => observers.add(observer), failed);
+    return {
+      sample(sample) {
+        for (const observer of observers) {
+          try {
+            observer.sample(sample);
+          } catch (error) {
+            observers.delete(observer);
+            failed(error);
+          }
+        }
+      },
+      async finished(report) {
+        for (const observer of observers) await observer.finished(report).catch(failed);
+      },
+    };
+  }
+}

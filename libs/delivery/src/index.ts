@@ -1,0 +1,1 @@
+export { Severity, type Bulletin, type Notice } from './notice.js';
