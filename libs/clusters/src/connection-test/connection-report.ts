@@ -1,5 +1,5 @@
 import { Field, ObjectType } from '@nestjs/graphql';
-import { Payload } from '../cluster-payloads.js';
+import { Payload } from '#api';
 import { Cluster } from '../cluster.js';
 import { MetricSource } from '../metric-source.js';
 

@@ -1,5 +1,5 @@
-import { badInput } from '#api';
-import { parseId, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
+import { badInput, parseId } from '#api';
+import { type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import { isFinished, type KubeClient } from '#kubernetes';
 import { given } from '../finding/filter.js';
 import { findPod, findWorkload, workloadKindArgument } from '../finding/lookups.js';
