@@ -39,6 +39,8 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
   // A cluster's first rows wait for the catalogue. V8 would take from this that all rows live long, and put each later
   // one straight into the old heap, which costs a fifth of a round's time and hundreds of megabytes.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // By default the heap may grow to four times what is alive before it is collected.
+  setFlagsFromString('--heap-growing-percent=60');
   const given = parseSettings(process.env, flags);
   const log = createLog(given.logLevel);
   // From the outset, so that a signal during start-up does not orphan the database.

@@ -24,13 +24,13 @@ const standing = (value: number | null, descending: boolean): number =>
 /** `unread` summarises whole hours, of which at most `unreadSeconds` are in the window. */
 export function prospectOf(
   read: Statistics,
-  unread: Statistics | undefined,
+  unread: Statistics | null,
   unreadSeconds: number,
   statistic: Statistic,
   descending: boolean,
 ): Prospect {
   const soFar = standing(read.get(statistic), descending);
-  if (!unread) return { best: soFar, worst: soFar };
+  if (!unread?.seconds) return { best: soFar, worst: soFar };
   if (read.seconds === 0) return { best: Infinity, worst: -Infinity };
   const seconds = Math.min(unreadSeconds, unread.seconds);
   const ifAllWere = (value: number): number => {

@@ -3,12 +3,13 @@ import { HOUR_MS } from '#config';
 import { WHOLE, type SeriesField } from '#processing';
 import { ceilTo, floorTo } from '../rounds/slot.js';
 import { fieldCells } from '../samples/samples.js';
-import { Statistics, type Statistic } from '../samples/statistics.js';
+import type { Statistic } from '../samples/statistics.js';
 import { summarises, type Location } from '../shards.js';
-import { contention, prospectOf, type Cut } from './contenders.js';
+import { contention, prospectOf, type Cut, type Prospect } from './contenders.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead, type Piece } from './read-plan.js';
 import type { Source } from './scanner.js';
+import { Tallies } from './tallies.js';
 import { visibleSpan, type Window } from './window.js';
 
 export interface Rank {
@@ -46,29 +47,37 @@ export class Ranker {
       summarised && components.length > cut.count ? plan.filter(({ form }) => form === 'blocks') : [];
     const rest = plan.filter((piece) => !ends.includes(piece));
 
-    const blank = () => new Map(components.map(({ id }) => [id, new Statistics(field.scale)]));
-    const [read, unread] = [blank(), ends.length > 0 ? blank() : null];
+    const ids = new Float64Array(components.map(({ id }) => id)).sort();
+    const [read, unread] = [new Tallies(ids, field.scale), new Tallies(ids, field.scale)];
     await Promise.all([
       this.add(contest, rest, where, read, statistic),
-      unread && this.add(contest, ends.map(hoursAround), where, unread),
+      this.add(contest, ends.map(hoursAround), where, unread),
     ]);
 
     const unreadSeconds = ends.reduce((sum, { start, end }) => sum + (end - start) / 1000, 0);
-    const prospects = [...read].map(([id, statistics]) => {
-      const around = unread?.get(id);
-      return prospectOf(
-        statistics,
-        around?.seconds ? around : undefined,
-        unreadSeconds,
-        statistic,
-        cut.descending,
+    const prospects: Prospect[] = [];
+    for (let index = 0; index < ids.length; index++) {
+      prospects.push(
+        prospectOf(
+          read.at(index),
+          ends.length > 0 ? unread.at(index) : null,
+          unreadSeconds,
+          statistic,
+          cut.descending,
+        ),
       );
-    });
-    const contends = prospects.map(contention(prospects, cut));
-    const chosen = components.filter((_, index) => contends[index]);
-    const exact = new Map(chosen.map(({ id }) => [id, read.get(id) as Statistics]));
-    await this.add(contest, ends, new Whereabouts(chosen), exact, statistic);
-    return [...exact].map(([id, statistics]) => ({ id, value: statistics.get(statistic) }));
+    }
+    const contends = contention(prospects, cut);
+    const chosen = new Set(ids.filter((_, index) => contends(prospects[index] as Prospect)));
+    // Their nodes' other components get their ends too, which does no harm.
+    await this.add(
+      contest,
+      ends,
+      new Whereabouts(components.filter(({ id }) => chosen.has(id))),
+      read,
+      statistic,
+    );
+    return [...chosen].map((id) => ({ id, value: read.of(id)?.get(statistic) ?? null }));
   }
 
   /** With `only`, just what that statistic needs is decoded. */
@@ -76,7 +85,7 @@ export class Ranker {
     { source, field }: Contest,
     pieces: readonly Piece[],
     where: Whereabouts,
-    byId: ReadonlyMap<number | undefined, Statistics>,
+    tallies: Tallies,
     only?: Statistic,
   ): Promise<void> {
     return this.pieces.read(source, pieces, where, [field], {
@@ -85,7 +94,7 @@ export class Ranker {
         const cells = fieldCells(source.resource, field, samples);
         for (let series = 0; series < components.length; series++) {
           if (samples.device(series) === WHOLE)
-            byId.get(components[series])?.add(rounds, cells(series), from, to);
+            tallies.of(components[series] ?? 0)?.add(rounds, cells(series), from, to);
         }
       },
       rollup: (rollup) => {
@@ -93,7 +102,7 @@ export class Ranker {
         const summaries = rollup.summaries(field, only);
         for (let row = 0; row < components.length; row++) {
           const summary = summaries(row);
-          if (summary) byId.get(components[row])?.merge(summary);
+          if (summary) tallies.of(components[row] ?? 0)?.merge(summary);
         }
       },
     });
