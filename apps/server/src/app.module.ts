@@ -14,6 +14,7 @@ import { ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
 import { DatabaseModule } from '#database';
+import { DeliveryModule } from '#delivery';
 import { LiveModule } from '#live';
 import { QueryModule } from '#query';
 import { explainError } from './explain-error.js';
@@ -57,6 +58,7 @@ export class AppModule {
         CollectionModule,
         QueryModule,
         LiveModule,
+        DeliveryModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

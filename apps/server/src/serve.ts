@@ -1,10 +1,10 @@
-import type { AddressInfo } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import {
   adminKeyPath,
   Clock,
   createLog,
+  listeningUrl,
   parseSettings,
   readOrCreateKey,
   removeServerFile,
@@ -109,9 +109,7 @@ async function listen(
     const cause = code === 'EADDRINUSE' ? 'another program is using that port' : message;
     throw new StartupError(`Cannot listen on ${host}:${port}: ${cause}. Set KUBETIDE_LISTEN or --listen.`);
   }
-  const bound = app.getHttpServer().address() as AddressInfo;
-  const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
-  return `http://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
+  return listeningUrl(app.getHttpServer());
 }
 
 /** With a database URL and both keys given, the data folder need not be writable. */

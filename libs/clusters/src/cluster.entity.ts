@@ -1,5 +1,6 @@
 import { Column, DeleteDateColumn, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
-import type { AuthenticationKind } from './credentials.js';
+import type { Sealed } from './credential-cipher.js';
+import type { AuthenticationKind, Credentials } from './credentials.js';
 import type { Endpoint } from './endpoint.js';
 import type { MetricSource } from './metric-source.js';
 
@@ -49,7 +50,7 @@ export class ClusterEntity implements Endpoint {
 
   /** Null once the cluster is deleted. */
   @Column('bytea', { name: 'sealed_credentials', nullable: true })
-  sealedCredentials!: Buffer | null;
+  sealedCredentials!: Sealed<Credentials> | null;
 
   @Column('timestamptz', { name: 'credentials_expire_at', nullable: true })
   credentialsExpireAt!: Date | null;

@@ -22,6 +22,6 @@ import { CredentialCipher } from './credential-cipher.js';
     ConnectionTestResolver,
     CredentialCipher,
   ],
-  exports: [ClusterRegistry, ClusterClients],
+  exports: [ClusterRegistry, ClusterClients, CredentialCipher],
 })
 export class ClustersModule {}

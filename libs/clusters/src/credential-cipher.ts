@@ -1,7 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '#config';
-import type { Credentials } from './credentials.js';
 
 // An envelope is: version, nonce, tag, ciphertext. The version fixes the cipher and the key derivation.
 const VERSION = 1;
@@ -20,7 +19,13 @@ export class CredentialsError extends Error {
   override readonly name = 'CredentialsError';
 }
 
-/** Envelopes are bound to their server, so that editing the database cannot send a token elsewhere. */
+/** An envelope, whose type remembers what was sealed in it. */
+export type Sealed<Secret> = Buffer & { readonly secret?: Secret };
+
+/**
+ * Seals the secrets of clusters and receivers. An envelope is bound to the server that its secret is for, so that
+ * editing the database cannot send a token elsewhere.
+ */
 @Injectable()
 export class CredentialCipher {
   readonly #key: Buffer;
@@ -29,15 +34,15 @@ export class CredentialCipher {
     this.#key = scryptSync(settings.secretKey, SALT, KEY_BYTES, SCRYPT_COST);
   }
 
-  seal(credentials: Credentials, server: string): Buffer {
+  seal<Secret extends object>(secret: Secret, server: string): Sealed<Secret> {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(server));
-    const ciphertext = Buffer.concat([cipher.update(JSON.stringify(credentials)), cipher.final()]);
+    const ciphertext = Buffer.concat([cipher.update(JSON.stringify(secret)), cipher.final()]);
     return Buffer.concat([Buffer.of(VERSION), nonce, cipher.getAuthTag(), ciphertext]);
   }
 
   /** Null if the envelope is damaged, of another version, or was sealed with another key or server. */
-  open(envelope: Buffer | null, server: string): Credentials | null {
+  open<Secret>(envelope: Sealed<Secret> | null, server: string): Secret | null {
     if (envelope?.[0] !== VERSION) return null;
     try {
       const nonce = envelope.subarray(1, TAG_START);
@@ -45,7 +50,7 @@ export class CredentialCipher {
         .setAAD(Buffer.from(server))
         .setAuthTag(envelope.subarray(TAG_START, CIPHERTEXT_START));
       const text = Buffer.concat([decipher.update(envelope.subarray(CIPHERTEXT_START)), decipher.final()]);
-      return JSON.parse(text.toString()) as Credentials;
+      return JSON.parse(text.toString()) as Secret;
     } catch {
       return null;
     }

@@ -4,5 +4,8 @@ export { ClusterEditor } from './cluster-editor.js';
 
 export { ClusterRegistry } from './cluster-registry.js';
 export { ClustersModule } from './clusters.module.js';
-export { CredentialsError } from './credential-cipher.js';
+export { CredentialCipher, CredentialsError, type Sealed } from './credential-cipher.js';
+export { requireAtMost, unwrap } from './input/pasted-text.js';
+export { parseCertificates } from './input/pem.js';
+export { parseToken } from './input/token.js';
 export { MetricSource } from './metric-source.js';

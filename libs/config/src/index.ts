@@ -2,6 +2,7 @@ export { Clock } from './clock.js';
 export { ConfigModule, type Environment } from './config.module.js';
 export { DAY_MS, duration, HOUR_MS } from './duration.js';
 export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-files.js';
+export { listeningUrl } from './listening-url.js';
 export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';
 export { removeServerFile, writeServerFile } from './server-file.js';

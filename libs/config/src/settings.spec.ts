@@ -66,3 +66,12 @@ test.each(['', '5', '1h30', '-5m', '0s', '1M', '1 month', '1,5h', '1s'.repeat(99
     expect(duration.safeParse(text).success).toBe(false);
   },
 );
+
+test('the public URL loses its trailing slash, and may hold no secret', () => {
+  const parse = (url) => parseSettings({ KUBETIDE_PUBLIC_URL: url }).publicUrl;
+  expect(parse(' HTTPS://Kubetide.example.com/ ')).toBe('https://kubetide.example.com');
+  for (const url of ['hunter2', 'ftp://hunter2', 'http://a/#key=hunter2', 'http://me:hunter2@a']) {
+    expect(() => parse(url)).toThrow('KUBETIDE_PUBLIC_URL');
+    expect(() => parse(url)).not.toThrow('hunter2');
+  }
+});

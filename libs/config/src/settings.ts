@@ -14,6 +14,17 @@ const listenAddress = z
   })
   .refine(({ port }) => port <= 65_535, 'has a port above 65535');
 
+const PUBLIC_URL_ADVICE = 'must be an http or https URL, such as https://kubetide.example.com';
+
+const publicUrl = z
+  .url({ protocol: /^https?$/, error: PUBLIC_URL_ADVICE, abort: true })
+  .transform((text) => new URL(text))
+  .refine(
+    ({ username, password, search, hash }) => !(username || password || search || hash),
+    'is sent to receivers, so it must not have a user, a password, a query (?) or a fragment (#)',
+  )
+  .transform(({ origin, pathname }) => origin + pathname.replace(/\/+$/, ''));
+
 const key = z
   .string()
   .min(16, 'must have at least 16 characters; `openssl rand -hex 32` makes a good one')
@@ -25,6 +36,7 @@ const days = duration
 
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
+  publicUrl: publicUrl.optional(),
   dataDir: z
     .string()
     .default(envPaths('kubetide', { suffix: '' }).data)
@@ -71,6 +83,11 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_LISTEN',
     flag: '--listen <host:port>',
     help: 'address to serve on (default: 127.0.0.1:4000)',
+  },
+  publicUrl: {
+    variable: 'KUBETIDE_PUBLIC_URL',
+    flag: '--public-url <url>',
+    help: 'where people open the dashboard, for links in notifications (default: the address served on)',
   },
   dataDir: {
     variable: 'KUBETIDE_DATA_DIR',
@@ -143,6 +160,8 @@ export function parseSettings(
 export abstract class Settings {
   abstract readonly adminKey: string;
   abstract readonly secretKey: string;
+  /** Without a trailing slash. */
+  abstract readonly publicUrl?: string;
   abstract readonly intervalMs: number;
   abstract readonly retentionDays: number;
   abstract readonly rollupRetentionDays: number;

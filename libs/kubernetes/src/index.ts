@@ -9,6 +9,7 @@ export {
 export { Backoff, type BackoffOptions } from './backoff.js';
 export { readClusterUid } from './cluster-uid.js';
 export type { Connection, Pool } from './connection.js';
+export { Deadline } from './deadline.js';
 export { isRecord, records, textOrNull } from './json.js';
 export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
@@ -37,7 +38,7 @@ export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
 export { addQuantities, parseQuantity } from './quantity.js';
-export { isRefusedAddress } from './refused-address.js';
+export { isRefusedAddress, lookupAllowed, refusedAddressError } from './refused-address.js';
 export { addResources, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';
 export { createSource } from './sources/create-source.js';
@@ -52,4 +53,5 @@ export {
   type SourcePod,
 } from './sources/source.js';
 export { summaryPath } from './summary.js';
+export { transportError } from './transport-error.js';
 export { WatchedList, type WatchedListOptions } from './watched-list.js';

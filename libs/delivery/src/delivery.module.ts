@@ -1,0 +1,19 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { ClustersModule } from '#clusters';
+import { OutboxEntryEntity, OutboxGroupEntity } from './outbox/entities.js';
+import { Outbox } from './outbox/outbox.js';
+import { ReceiverEditor } from './receivers/receiver-editor.js';
+import { ReceiverTester } from './receivers/receiver-tester.js';
+import { ReceiverEntity } from './receivers/receiver.entity.js';
+import { ReceiversResolver } from './receivers/receivers.resolver.js';
+import { Courier } from './sending/courier.js';
+import { Composer } from './formats/composer.js';
+import { Turns } from './sending/turns.js';
+
+@Module({
+  imports: [ClustersModule, TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity])],
+  providers: [Courier, Outbox, ReceiverEditor, ReceiversResolver, ReceiverTester, Composer, Turns],
+  exports: [Courier, Outbox],
+})
+export class DeliveryModule {}

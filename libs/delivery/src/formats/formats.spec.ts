@@ -1,0 +1,85 @@
+import { expect, test } from '@jest/globals';
+import { alertmanagerFormat } from './alertmanager.js';
+import { slackFormat } from './slack.js';
+import { webhookFormat } from './webhook.js';
+
+const context = { receiverName: 'ops', baseUrl: 'https://kt.example', now: 1_000_000, intervalMs: 60_000 };
+const notice = (id, more = {}) => ({
+  alertId: id,
+  severity: 'WARNING',
+  labels: { alertname: 'PodNotReady', cluster: 'prod', pod: `web-${id}` },
+  summary: `web-${id} is not ready`,
+  path: `/pod/web-${id}`,
+  startsAt: 0,
+  endsAt: null,
+  ...more,
+});
+const many = (count, more = {}, from = 0) =>
+  Array.from({ length: count }, (_, id) => notice(from + id, more));
+const report = (parts) => ({
+  cluster: { id: 7, name: 'prod' },
+  fired: [],
+  standing: [],
+  resolved: [],
+  missed: [],
+  ...parts,
+});
+const texts = (message) => message.blocks.map(({ text }) => text.text);
+
+test('Slack hears of a dead node first, and of its pods as a cut list', () => {
+  const node = notice(999, { labels: { alertname: 'NodeNotReady' }, summary: 'Node a is not ready' });
+  const [message, ...others] = slackFormat(report({ fired: [...many(100), node] }), context);
+  const [title, , list, link] = texts(message);
+  expect(others).toEqual([]);
+  expect(title).toBe('prod: 101 firing');
+  expect(list.split('\n')).toHaveLength(11);
+  expect(list).toMatch(/^• \[warning\] NodeNotReady: Node a is not ready\n.*… and 91 more$/s);
+  expect(link).toBe('<https://kt.example/alerts?cluster=7|Open in kubetide>');
+});
+
+test("a cluster's text is never markup to Slack, and never passes its limits", () => {
+  const summary = `<!channel> @here <https://a.example|*click*>\n${'&😀'.repeat(2000)}`;
+  const all = many(50, { summary });
+  const cluster = { id: 7, name: '<!everyone> @channel' };
+  const [message] = slackFormat(
+    report({ cluster, fired: all, standing: all, resolved: all, missed: all }),
+    context,
+  );
+
+  expect(message).toMatchObject({ mrkdwn: false, unfurl_links: false, unfurl_media: false });
+  expect(JSON.stringify(message)).not.toMatch(/<!|@here|@channel|<https:\/\/a\.|\\ud[89ab]/);
+  for (const { text } of message.blocks) {
+    expect(text.text.length).toBeLessThanOrEqual(3000);
+    expect(text.text).not.toMatch(/&(?!amp;|lt;|gt;)/);
+    if (/click|everyone/.test(text.text)) expect(text).toMatchObject({ type: 'plain_text', emoji: false });
+  }
+});
+
+test.each([
+  [10_000, 5],
+  [3_600_000, 240],
+])('at an interval of %i ms, an alert lasts %i minutes in Alertmanager', (intervalMs, minutes) => {
+  const [[alert]] = alertmanagerFormat(report({ standing: [notice(1)] }), { ...context, intervalMs });
+  expect(Date.parse(alert.endsAt) - context.now).toBe(minutes * 60_000);
+});
+
+test('Alertmanager gets every alert, in batches', () => {
+  const batches = alertmanagerFormat(report({ fired: many(1), standing: many(1100, {}, 1) }), context);
+  expect(batches.map(({ length }) => length)).toEqual([500, 500, 101]);
+});
+
+test('a webhook gets all of the news, and a count in place of what it knows', () => {
+  const bodies = webhookFormat(
+    report({ resolved: many(600, { endsAt: 1 }), standing: many(900, {}, 600) }),
+    context,
+  );
+  expect(
+    bodies.map(({ status, alerts, truncatedAlerts }) => [status, alerts.length, truncatedAlerts]),
+  ).toEqual([
+    ['firing', 500, 1000],
+    ['firing', 500, 1000],
+  ]);
+  expect(bodies.flatMap(({ alerts }) => alerts).filter(({ status }) => status === 'resolved')).toHaveLength(
+    600,
+  );
+});

@@ -1,0 +1,61 @@
+import { IsNull, Not, type EntityManager } from 'typeorm';
+import { DAY_MS } from '#config';
+import { OutboxEntryEntity, OutboxGroupEntity } from './entities.js';
+
+const MAX_ENDED_ENTRIES = 10_000;
+const MAX_ENDED_AGE_MS = 3 * DAY_MS;
+const MAX_IDLE_GROUP_MS = 7 * DAY_MS;
+
+export function countWaiting(manager: EntityManager, receiverId: number): Promise<number> {
+  return manager.countBy(OutboxEntryEntity, { receiverId, queuedAt: Not(IsNull()) });
+}
+
+export async function discardBacklog(manager: EntityManager, receiverId: number): Promise<void> {
+  await manager.delete(OutboxGroupEntity, { receiverId });
+  await manager.delete(OutboxEntryEntity, { receiverId });
+}
+
+/** For a receiver with a new address, which has heard nothing yet. */
+export async function startBacklogAfresh(
+  manager: EntityManager,
+  receiverId: number,
+  now: number,
+): Promise<void> {
+  const dueAt = new Date(now);
+  await manager.update(OutboxGroupEntity, { receiverId }, { sentAt: null, criticalAt: null, dueAt });
+  await manager.query(
+    `UPDATE outbox_entry SET told = false, queued_at = CASE WHEN state <> 'muted' THEN coalesce(queued_at, $2) END
+     WHERE receiver_id = $1`,
+    [receiverId, dueAt],
+  );
+}
+
+/** Gives up on the oldest resolved alerts of a receiver that is failing, and counts them. What fires is always kept. */
+export async function trimBacklog(manager: EntityManager, receiverId: number, now: number): Promise<number> {
+  const [{ dropped }] = await manager.query<[{ dropped: number }]>(
+    `WITH ended AS (
+       SELECT cluster_id, alert_id, (notice->>'endsAt')::bigint AS ends_at,
+              row_number() OVER (ORDER BY (notice->>'endsAt')::bigint DESC, alert_id DESC) AS place
+       FROM outbox_entry WHERE receiver_id = $1 AND state = 'ended'
+     ), gone AS (
+       DELETE FROM outbox_entry AS entry USING ended
+       WHERE (entry.cluster_id, entry.receiver_id, entry.alert_id) = (ended.cluster_id, $1, ended.alert_id)
+         AND (ended.place > $2 OR ended.ends_at < $3)
+       RETURNING 1
+     ) SELECT count(*) AS dropped FROM gone`,
+    [receiverId, MAX_ENDED_ENTRIES, now - MAX_ENDED_AGE_MS],
+  );
+  return dropped;
+}
+
+/** Forgets the groups of clusters that have long had no alert, or are gone. */
+export async function sweepIdleGroups(manager: EntityManager, now: number): Promise<void> {
+  await manager.query(
+    `WITH idle AS (
+       DELETE FROM outbox_group WHERE (cluster_id, receiver_id) IN (
+         SELECT cluster_id, receiver_id FROM outbox_group WHERE refreshed_at < $1 FOR UPDATE SKIP LOCKED)
+       RETURNING cluster_id, receiver_id
+     ) DELETE FROM outbox_entry WHERE (cluster_id, receiver_id) IN (SELECT * FROM idle)`,
+    [new Date(now - MAX_IDLE_GROUP_MS)],
+  );
+}

@@ -1,0 +1,79 @@
+import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
+import { countWaiting } from '../outbox/backlog.js';
+import { ReceiverEditor } from './receiver-editor.js';
+import { ReceiverCreateInput, ReceiverUpdateInput } from './receiver-inputs.js';
+import { ReceiverTester } from './receiver-tester.js';
+import { ReceiverEntity } from './receiver.entity.js';
+import {
+  Receiver,
+  ReceiverDeletePayload,
+  ReceiverPayload,
+  ReceiverStatus,
+  ReceiverTestPayload,
+} from './receiver.js';
+
+const ID_ARGUMENT = { type: () => ID, description: "The receiver's id." };
+
+@Resolver(() => Receiver)
+export class ReceiversResolver {
+  constructor(
+    @InjectRepository(ReceiverEntity) private readonly rows: Repository<ReceiverEntity>,
+    private readonly editor: ReceiverEditor,
+    private readonly tester: ReceiverTester,
+  ) {}
+
+  @Query(() => [Receiver], { description: 'The places to which alerts are sent, in name order.' })
+  async receivers(): Promise<Receiver[]> {
+    return (await this.rows.find()).sort((a, b) => (a.nameKey < b.nameKey ? -1 : 1));
+  }
+
+  @Mutation(() => ReceiverPayload, {
+    description:
+      "Saves a receiver without contacting it. It is told of what is firing after each cluster's next round.",
+  })
+  receiverCreate(
+    @Args('input', { description: 'The new receiver.' }) input: ReceiverCreateInput,
+  ): Promise<ReceiverPayload> {
+    return this.editor.create(input);
+  }
+
+  @Mutation(() => ReceiverPayload, {
+    description: 'Changes a receiver. A new URL gets what was waiting, and all that is firing.',
+  })
+  receiverUpdate(
+    @Args('id', ID_ARGUMENT) id: string,
+    @Args('input', { description: 'What to change.' }) input: ReceiverUpdateInput,
+  ): Promise<ReceiverPayload> {
+    return this.editor.update(id, input);
+  }
+
+  @Mutation(() => ReceiverDeletePayload, { description: 'Removes a receiver, and what is waiting for it.' })
+  receiverDelete(@Args('id', ID_ARGUMENT) id: string): Promise<ReceiverDeletePayload> {
+    return this.editor.delete(id);
+  }
+
+  @Mutation(() => ReceiverTestPayload, {
+    description: 'Sends a test alert at once, even to a receiver that is turned off. It saves no input.',
+  })
+  receiverTest(
+    @Args('id', { ...ID_ARGUMENT, nullable: true, description: 'A saved receiver.' })
+    id: string | null = null,
+    @Args('input', {
+      type: () => ReceiverUpdateInput,
+      nullable: true,
+      description: 'Changes to try on the saved receiver or, without id, at least a kind and a url.',
+    })
+    input: ReceiverUpdateInput | null = null,
+  ): Promise<ReceiverTestPayload> {
+    return this.tester.test(id, input);
+  }
+
+  @ResolveField(() => ReceiverStatus, { description: 'How delivery to it is going.' })
+  async status(@Parent() row: ReceiverEntity): Promise<ReceiverStatus> {
+    const { lastSuccessAt, failure, failingSince, retryAt, dropped } = row;
+    const waiting = await countWaiting(this.rows.manager, row.id);
+    return { lastSuccessAt, failure, failingSince, retryAt, dropped, waiting };
+  }
+}

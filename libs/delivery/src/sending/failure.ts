@@ -1,0 +1,50 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
+/** Why a message was not accepted. */
+export interface Failure {
+  /** Fit for operators: it holds no more of the URL than the host. */
+  message: string;
+  retryAfterMs?: number;
+  /** The receiver is up, and may well accept other messages. */
+  ofThisMessage?: boolean;
+}
+
+const MEANINGS: Record<number, string> = {
+  400: 'could not read the message, so it may be another kind of receiver',
+  401: 'did not accept the credentials',
+  403: 'denied permission',
+  404: 'has nothing at this URL',
+  405: 'takes no POST at this URL',
+  410: 'no longer takes messages at this URL',
+  413: 'found the message too large',
+  429: 'is getting too many requests',
+};
+
+/** A reply may echo the URL or the token in any spelling, so nothing but these codes of Slack's is repeated. */
+const SLACK_ERROR =
+  /^(action_prohibited|channel_(is_archived|not_found)|invalid_(blocks|payload|token)|no_(active_hooks|service|service_id|team|text)|posting_to_general_channel_denied|team_disabled)$/;
+
+/** Retry-After is either seconds or a date, which is by the receiver's clock. */
+function retryAfterMs({ 'retry-after': header = '', date }: IncomingHttpHeaders): number | undefined {
+  const now = date ? Date.parse(date) : Date.now();
+  const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return Number.isNaN(waitMs) ? undefined : waitMs;
+}
+
+export function replyFailure(
+  host: string,
+  status: number,
+  headers: IncomingHttpHeaders,
+  body: string,
+): Failure {
+  const meaning =
+    status >= 300 && status < 400
+      ? 'answered with a redirect, which is not followed'
+      : (MEANINGS[status] ?? 'answered with an error');
+  const code = SLACK_ERROR.test(body.trim()) ? `, ${body.trim()}` : '';
+  return {
+    message: `${host} ${meaning} (HTTP ${status}${code}).`,
+    retryAfterMs: retryAfterMs(headers),
+    ofThisMessage: [400, 413, 422].includes(status),
+  };
+}

@@ -1,0 +1,97 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { unescape } from 'node:querystring';
+import { version } from '#config';
+import {
+  Deadline,
+  isRefusedAddress,
+  lookupAllowed,
+  plainText,
+  refusedAddressError,
+  transportError,
+} from '#kubernetes';
+import type { Address } from '../receivers/receiver.entity.js';
+import { replyFailure, type Failure } from './failure.js';
+
+export const REQUEST_LIMIT_MS = 10_000;
+const MAX_REPLY_BYTES = 1024;
+const MAX_DETAIL_LENGTH = 200;
+
+export interface Destination extends Address {
+  certificateAuthority: string | null;
+}
+
+function authorization({ username, password }: URL, token: string | null): { authorization?: string } {
+  if (token) return { authorization: `Bearer ${token}` };
+  if (!username && !password) return {};
+  return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
+}
+
+function send(
+  url: URL,
+  destination: Destination,
+  body: unknown,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  // Node looks up no address that is given as a number.
+  if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.host);
+  const options: RequestOptions = {
+    method: 'POST',
+    path: url.pathname + url.search,
+    headers: {
+      'content-type': 'application/json',
+      'user-agent': `kubetide/${version}`,
+      ...authorization(url, destination.token),
+    },
+    // A kept connection could have been dropped, and a message that fails on one cannot safely be sent again at once.
+    agent: false,
+    lookup: lookupAllowed,
+    ca: destination.certificateAuthority ?? undefined,
+    // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
+    rejectUnauthorized: true,
+    signal,
+  };
+  return new Promise((resolve, reject) => {
+    (url.protocol === 'https:' ? httpsRequest : httpRequest)(url.origin, options, resolve)
+      .on('error', reject)
+      // A protocol upgrade ends the request with neither a reply nor an error.
+      .on('close', () => reject(new Error('The connection was closed without a reply')))
+      .end(JSON.stringify(body));
+  });
+}
+
+async function readStart(response: IncomingMessage): Promise<string> {
+  let text = '';
+  for await (const chunk of response.setEncoding('latin1') as AsyncIterable<string>) {
+    text += chunk;
+    if (text.length >= MAX_REPLY_BYTES) break;
+  }
+  return text;
+}
+
+/** One attempt. Null if the receiver accepted the message. */
+export async function postJson(
+  destination: Destination,
+  body: unknown,
+  signal?: AbortSignal,
+): Promise<Failure | null> {
+  const url = new URL(destination.url);
+  const late = `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s.`;
+  const deadline = new Deadline(REQUEST_LIMIT_MS, late, signal);
+  try {
+    const response = await send(url, destination, body, deadline.signal);
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) {
+      response.destroy();
+      return null;
+    }
+    // The status says enough even if the body breaks off.
+    return replyFailure(url.host, status, response.headers, await readStart(response).catch(() => ''));
+  } catch (error) {
+    const cause =
+      deadline.error ?? transportError(error, url.host, (text) => plainText(text, MAX_DETAIL_LENGTH));
+    return { message: cause.message };
+  } finally {
+    deadline.release();
+  }
+}

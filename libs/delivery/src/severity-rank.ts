@@ -1,0 +1,5 @@
+import { Severity } from './notice.js';
+
+const RISING = Object.values(Severity);
+
+export const severityRank = (severity: Severity): number => RISING.indexOf(severity);
