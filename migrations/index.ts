@@ -1,11 +1,13 @@
 import { Clusters1767139200000 } from './1767139200000-clusters.js';
 import { History1767139300000 } from './1767139300000-history.js';
 import { ComponentLookups1767139400000 } from './1767139400000-component-lookups.js';
+import { Incidents1767139500000 } from './1767139500000-incidents.js';
 import { Delivery1767139600000 } from './1767139600000-delivery.js';
 
 export const migrations = [
   Clusters1767139200000,
   History1767139300000,
   ComponentLookups1767139400000,
+  Incidents1767139500000,
   Delivery1767139600000,
 ];

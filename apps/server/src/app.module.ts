@@ -15,6 +15,7 @@ import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
 import { DatabaseModule } from '#database';
 import { DeliveryModule } from '#delivery';
+import { IncidentsModule } from '#incidents';
 import { LiveModule } from '#live';
 import { QueryModule } from '#query';
 import { explainError } from './explain-error.js';
@@ -59,6 +60,7 @@ export class AppModule {
         QueryModule,
         LiveModule,
         DeliveryModule,
+        IncidentsModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

@@ -20,15 +20,16 @@ export class ClusterDraft {
   ) {}
 
   async columnsFor(input: Readonly<ClusterUpdateInput>): Promise<Columns> {
-    for (const field of ['name', 'connection', 'enabled'] as const) {
+    for (const field of ['name', 'connection', 'enabled', 'captureLogs'] as const) {
       if (input[field] === null) this.faults.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
-    const { name, connection, labels, enabled } = input;
+    const { name, connection, labels, enabled, captureLogs } = input;
     return {
       ...(typeof name === 'string' && (await this.nameColumns(tidyName(name)))),
       ...(connection && (await this.connectionColumns(connection))),
       ...(labels !== undefined && { labels: readLabels(labels ?? [], this.faults.at('labels')) }),
       ...(typeof enabled === 'boolean' && { enabled }),
+      ...(typeof captureLogs === 'boolean' && { captureLogs }),
       ...(input.acceptRebuiltCluster && { uid: null, connectionVersion: this.nextVersion }),
     };
   }

@@ -32,6 +32,7 @@ export class ClusterEditor {
         ...input,
         labels: input.labels ?? [],
         enabled: input.enabled ?? true,
+        captureLogs: input.captureLogs ?? true,
       });
       if (faults.found) return null;
       return rows.save(rows.create({ ...columns, createdAt: new Date(this.clock.now()) }));

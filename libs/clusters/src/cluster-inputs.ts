@@ -91,6 +91,9 @@ export class ClusterCreateInput {
 
   @Field(() => Boolean, { ...optional('False saves it paused.'), defaultValue: true })
   enabled?: boolean | null;
+
+  @Field(() => Boolean, { ...optional('False records incidents without their logs.'), defaultValue: true })
+  captureLogs?: boolean | null;
 }
 
 @InputType({ description: 'Changes to a cluster. Omitted fields stay.' })
@@ -106,6 +109,9 @@ export class ClusterUpdateInput {
 
   @Field(() => Boolean, optional('False pauses collection and keeps the history; true resumes.'))
   enabled?: boolean | null;
+
+  @Field(() => Boolean, optional('False records later incidents without their logs. Stored logs stay.'))
+  captureLogs?: boolean | null;
 
   @Field(
     () => Boolean,

@@ -27,6 +27,9 @@ export class ClusterEntity implements Endpoint {
   @Column('boolean')
   enabled!: boolean;
 
+  @Column('boolean', { name: 'capture_logs', default: true })
+  captureLogs!: boolean;
+
   @Column('text')
   source!: MetricSource;
 

@@ -21,6 +21,9 @@ export class Cluster {
   @Field({ description: 'False while collection is paused.' })
   enabled!: boolean;
 
+  @Field({ description: "Whether a container's last log lines are stored with each of its incidents." })
+  captureLogs!: boolean;
+
   @Field(() => AuthenticationKind, { description: 'The kind of credentials that are stored.' })
   authentication!: AuthenticationKind;
 
@@ -63,6 +66,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     server: row.server,
     source: row.source,
     enabled: row.enabled,
+    captureLogs: row.captureLogs,
     authentication: row.authentication,
     credentialsExpireAt: row.credentialsExpireAt,
     hasCertificateAuthority: row.certificateAuthority !== null,

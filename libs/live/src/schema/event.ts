@@ -19,7 +19,7 @@ registerEnumType(EventType, {
 });
 
 /** Kubernetes has two generations of events, which keep their times and counts in different fields. */
-function firstSeenAt({ firstTimestamp, eventTime, metadata }: ObjectOf['Event']): number | null {
+export function firstSeenAt({ firstTimestamp, eventTime, metadata }: ObjectOf['Event']): number | null {
   return toTime(firstTimestamp ?? eventTime ?? metadata?.creationTimestamp);
 }
 

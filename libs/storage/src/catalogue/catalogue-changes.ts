@@ -3,9 +3,12 @@ import type { Subject } from '#processing';
 import { endOf, type Slot } from '../rounds/slot.js';
 import type { Location } from '../shards.js';
 
+/** The shard of a component that is known from an incident alone. It has gone, until a round measures it. */
+export const UNMEASURED = 0;
+
 export interface Arrival {
   subject: Subject;
-  /** A component that is known already keeps the one it has. */
+  /** A component that has been measured before keeps the one it has. */
   shard: number;
 }
 
@@ -34,7 +37,7 @@ export class CatalogueChanges {
        ), returned AS (
          INSERT INTO component_absence (cluster_id, component_id, starts_at, ends_at)
          SELECT $1, component.id, gone_at, $2 FROM component JOIN given USING (key)
-         WHERE cluster_id = $1 AND gone_at < $2
+         WHERE cluster_id = $1 AND gone_at < $2 AND component.shard <> ${UNMEASURED}
          ON CONFLICT DO NOTHING
        )
        INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
@@ -48,7 +51,9 @@ export class CatalogueChanges {
          workload = coalesce(excluded.workload, component.workload),
          labels = coalesce(excluded.labels, component.labels),
          host_network = excluded.host_network,
-         first_seen_at = least(excluded.first_seen_at, component.first_seen_at),
+         shard = CASE component.shard WHEN ${UNMEASURED} THEN excluded.shard ELSE component.shard END,
+         first_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN excluded.first_seen_at
+                         ELSE least(excluded.first_seen_at, component.first_seen_at) END,
          last_seen_at = NULL,
          gone_at = NULL
        RETURNING key, id, level, shard`,

@@ -2,8 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, DataSource, type Repository } from 'typeorm';
 import { entityColumns, readPrepared } from '#database';
+import type { Subject } from '#processing';
 import type { Slot } from '../rounds/slot.js';
 import type { Location } from '../shards.js';
+import { UNMEASURED } from './catalogue-changes.js';
 import { whereClause, type Conditions } from './conditions.js';
 import { Shard, StoredComponent } from './entities.js';
 
@@ -19,7 +21,12 @@ export const nameKeyOf = ({ name, namespace, pod, id }: StoredComponent): NameKe
 
 const NAME_ORDER = `name, coalesce(namespace, ''), coalesce(pod, ''), id`;
 
-/** Finds the components that have been measured. */
+const MEASURED = `shard <> ${UNMEASURED}`;
+
+const whereMeasured = (conditions: Conditions, values: unknown[]): string =>
+  `${whereClause(conditions, values)} AND ${MEASURED}`;
+
+/** Finds the components that have been measured. One that has not is found by its id alone. */
 @Injectable()
 export class Catalogue {
   private readonly select: string;
@@ -33,7 +40,8 @@ export class Catalogue {
 
   inNameOrder(conditions: Conditions, limit: number, after?: NameKey): Promise<StoredComponent[]> {
     const values: unknown[] = [limit, ...(after ?? [])];
-    const where = whereClause(conditions, values) + (after ? ` AND (${NAME_ORDER}) > ($2, $3, $4, $5)` : '');
+    const where =
+      whereMeasured(conditions, values) + (after ? ` AND (${NAME_ORDER}) > ($2, $3, $4, $5)` : '');
     return readPrepared(this.dataSource, `${this.select} ${where} ORDER BY ${NAME_ORDER} LIMIT $1`, values);
   }
 
@@ -58,10 +66,42 @@ export class Catalogue {
   }
 
   byKeys(clusterId: number, keys: readonly string[]): Promise<StoredComponent[]> {
-    return readPrepared(this.dataSource, `${this.select} WHERE cluster_id = $1 AND key = ANY($2)`, [
+    return readPrepared(
+      this.dataSource,
+      `${this.select} WHERE cluster_id = $1 AND key = ANY($2) AND ${MEASURED}`,
+      [clusterId, keys],
+    );
+  }
+
+  /** By key, the ids of subjects that existed at these times. Those that no round has measured are added as gone. */
+  async identify(
+    clusterId: number,
+    sightings: readonly { subject: Subject; at: number }[],
+  ): Promise<Map<string, number>> {
+    const measured = await this.byKeys(
       clusterId,
-      keys,
-    ]);
+      sightings.map(({ subject }) => subject.key),
+    );
+    const ids = new Map(measured.map(({ key, id }) => [key, id]));
+    // A transaction for each, since one that held several rows could deadlock with a round.
+    for (const { subject, at } of sightings.filter(({ subject }) => !ids.has(subject.key))) {
+      const [{ id }] = await this.dataSource.query<[{ id: number }]>(
+        `INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
+                                host_network, shard, first_seen_at, last_seen_at, gone_at)
+         SELECT $1, nextval('component_id'), given.*, ${UNMEASURED}, $2, $2, $2 FROM jsonb_to_record($3) AS given (
+           key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
+           labels jsonb, "hostNetwork" boolean)
+         ON CONFLICT (cluster_id, key) DO UPDATE SET
+           last_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.last_seen_at, $2)
+                          ELSE component.last_seen_at END,
+           gone_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.gone_at, $2)
+                     ELSE component.gone_at END
+         RETURNING id`,
+        [clusterId, new Date(at), JSON.stringify(subject)],
+      );
+      ids.set(subject.key, id);
+    }
+    return ids;
   }
 
   living(clusterId: number): Promise<StoredComponent[]> {
@@ -86,7 +126,7 @@ export class Catalogue {
     conditions: Conditions,
   ): Promise<Row | undefined> {
     const values: unknown[] = [];
-    const text = `SELECT ${columns} FROM component ${whereClause(conditions, values)}`;
+    const text = `SELECT ${columns} FROM component ${whereMeasured(conditions, values)}`;
     return (await readPrepared<Row>(this.dataSource, text, values))[0];
   }
 }

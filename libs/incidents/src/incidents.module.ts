@@ -1,0 +1,34 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { ClustersModule } from '#clusters';
+import { CollectionModule } from '#collection';
+import { QueryModule } from '#query';
+import { StorageModule } from '#storage';
+import { IncidentPages } from './incident-pages.js';
+import { ClusterIncidentsResolver, IncidentResolver } from './incidents.resolvers.js';
+import { Recorders } from './recording/recorders.js';
+import { IncidentLog } from './storage/incident-log.js';
+import { IncidentUpkeep } from './storage/incident-upkeep.js';
+import { IncidentWriter } from './storage/incident-writer.js';
+import { IncidentEntity } from './storage/incident.entity.js';
+
+@Module({
+  imports: [
+    TypeOrmModule.forFeature([IncidentEntity]),
+    ClustersModule,
+    CollectionModule,
+    QueryModule,
+    StorageModule,
+  ],
+  providers: [
+    ClusterIncidentsResolver,
+    IncidentLog,
+    IncidentPages,
+    IncidentResolver,
+    IncidentUpkeep,
+    IncidentWriter,
+    Recorders,
+  ],
+  exports: [IncidentLog],
+})
+export class IncidentsModule {}

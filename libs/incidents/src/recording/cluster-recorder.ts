@@ -1,0 +1,193 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { ObjectObserver, ObservedCluster } from '#collection';
+import { DAY_MS, type Clock, type Log, type Settings } from '#config';
+import type { V1Node, V1Pod } from '#kubernetes';
+import { changedAt, healthOf, outageOf, type Health } from '../detection/node-outages.js';
+import type { Death } from '../detection/occurrence.js';
+import { deathsIn } from '../detection/pod-deaths.js';
+import { EVENT_LIFETIME_MS, Investigator } from '../evidence/investigator.js';
+import { ReadBudget } from '../evidence/read-budget.js';
+import type { Change, IncidentWriter } from '../storage/incident-writer.js';
+import { toName } from '../text.js';
+import { Batches } from './batches.js';
+import { groupOf, subjectOfDeath, subjectOfNode } from './subjects.js';
+
+/** A death that is heard of this soon is read without first asking the database whether it is known. */
+const FRESH_MS = 60_000;
+/** Past this, a death is left for a later status or list to show again. */
+const MAX_IN_HAND = 50_000;
+/** Logs that are held in memory while the database is away. */
+const MAX_UNWRITTEN_LOGS = 200;
+/** A pod that a later list brings is in the facts once that list has ended. */
+const FACTS_WAIT = { everyMs: 500, times: 60 };
+
+export interface RecorderServices {
+  writer: IncidentWriter;
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+}
+
+interface NodeRecord {
+  uid: string | undefined;
+  health: Health;
+  /** Its last change, which the next must not overtake. */
+  queued: Promise<void> | undefined;
+}
+
+// Bounded by size, since `max` would allocate the whole table for each cluster.
+const remembering = <Value extends object | true>() =>
+  new LRUCache<string, Value>({ maxSize: 20_000, sizeCalculation: () => 1 });
+
+/** Turns one cluster's pods and nodes into incidents. What it remembers only spares requests: the database decides. */
+export class ClusterRecorder implements ObjectObserver {
+  private readonly heard = remembering<true>();
+  private readonly nodes = remembering<NodeRecord>();
+  private readonly tasks = new Set<Promise<void>>();
+  private readonly stopping = new AbortController();
+  private readonly investigator: Investigator;
+  /** Apart, so that what a first list shows of the past takes nothing from what is dying now. */
+  private readonly budgets: Record<'fresh' | 'past', ReadBudget>;
+  private readonly past: Batches<Death>;
+  private readonly changes: Batches<Change>;
+  private isListed = false;
+
+  constructor(
+    private readonly observed: ObservedCluster,
+    private readonly services: RecorderServices,
+  ) {
+    const { writer, clock, log } = services;
+    const { id } = observed.cluster();
+    setMaxListeners(0, this.stopping.signal);
+    this.investigator = new Investigator(observed, clock, this.stopping.signal);
+    this.budgets = { fresh: new ReadBudget(clock), past: new ReadBudget(clock) };
+    const failures = {
+      onFailure: (err: unknown) =>
+        log.warn({ cluster: observed.cluster().name, err }, 'Recording incidents will be retried'),
+      onRefused: (err: unknown) =>
+        log.error({ cluster: observed.cluster().name, err }, 'Cannot record an incident'),
+    };
+    this.past = new Batches({ ...failures, handle: (deaths) => this.reviewPast(deaths) });
+    this.changes = new Batches({ ...failures, handle: (changes) => writer.write(id, changes) });
+    void observed.listed().then(() => (this.isListed = true));
+  }
+
+  pod(pod: V1Pod): void {
+    for (const death of deathsIn(pod)) {
+      const ageMs = this.services.clock.now() - death.at;
+      const isTooOld = ageMs > (death.onlyIf ? EVENT_LIFETIME_MS : this.retentionMs);
+      const name = nameOf(death);
+      if (isTooOld || this.heard.get(name) || this.inHand >= MAX_IN_HAND) continue;
+      this.heard.set(name, true);
+      if (this.isListed && ageMs < FRESH_MS) void this.begin(this.record(death, this.budgets.fresh));
+      else this.past.add(death);
+    }
+  }
+
+  node(node: V1Node): void {
+    const [name, uid] = [toName(node.metadata?.name), node.metadata?.uid];
+    const known = this.nodes.get(name);
+    const before = known?.uid === uid ? known?.health : undefined;
+    const health = healthOf(node, before);
+    if (health === before) return;
+    const queued =
+      health === 'excused' ? known?.queued : this.begin(this.recordNode(node, health, known?.queued));
+    this.nodes.set(name, { uid, health, queued });
+  }
+
+  async idle(): Promise<void> {
+    while (this.tasks.size > 0 || this.past.busy || this.changes.busy) {
+      await Promise.all([...this.tasks, this.past.busy, this.changes.busy]);
+    }
+  }
+
+  /** A death whose evidence is still being read is left for the next list to show. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.past.stop();
+    await Promise.all(this.tasks);
+    await this.changes.stop();
+  }
+
+  private get retentionMs(): number {
+    return this.services.settings.retentionDays * DAY_MS;
+  }
+
+  private get inHand(): number {
+    return this.tasks.size + this.past.waiting.length + this.changes.waiting.length;
+  }
+
+  private begin(work: Promise<void>): Promise<void> {
+    const task = work
+      .catch((err: unknown) => {
+        if (this.stopping.signal.aborted) return;
+        this.services.log.error({ cluster: this.observed.cluster().name, err }, 'Cannot record an incident');
+      })
+      .finally(() => this.tasks.delete(task));
+    this.tasks.add(task);
+    return task;
+  }
+
+  private async reviewPast(deaths: Death[]): Promise<void> {
+    await this.observed.listed();
+    if (this.stopping.signal.aborted) return;
+    const unknown = await this.services.writer.unknown(this.observed.cluster().id, deaths);
+    for (const death of unknown.sort((a, b) => b.at - a.at)) {
+      const isFresh = this.services.clock.now() - death.at < FRESH_MS;
+      void this.begin(this.record(death, this.budgets[isFresh ? 'fresh' : 'past']));
+    }
+  }
+
+  private async record(seen: Death, budget: ReadBudget): Promise<void> {
+    const { facts } = this.observed;
+    const { signal } = this.stopping;
+    // By then the facts have the pod that the watch brought.
+    await setImmediate();
+    const found = await this.investigator.ofDeath(seen, () => {
+      const subject = subjectOfDeath(seen, facts);
+      return budget.take(subject.key, groupOf(subject)) && this.hasRoomForLog();
+    });
+    if (found === 'unknown') this.heard.delete(nameOf(seen));
+    if (found === 'unknown' || found === null) return;
+
+    const { namespace, name, uid } = found.pod;
+    for (let waits = 0; !facts.pod(namespace, name, uid) && waits < FACTS_WAIT.times; waits++) {
+      await sleep(FACTS_WAIT.everyMs, undefined, { signal });
+    }
+    signal.throwIfAborted();
+    this.changes.add({ ...found, at: this.notAfterNow(found.at), subject: subjectOfDeath(found, facts) });
+  }
+
+  /** Takes what it needs of the node before it first waits. */
+  private recordNode(node: V1Node, health: Health, earlier: Promise<void> | undefined): Promise<void> {
+    const now = this.services.clock.now();
+    if (health === 'ready') {
+      const recovery = {
+        recovered: toName(node.metadata?.name),
+        at: this.notAfterNow(changedAt(node) ?? now),
+      };
+      return Promise.resolve(earlier).then(() => this.changes.add(recovery));
+    }
+    const [outage, subject] = [outageOf(node, now), subjectOfNode(node)];
+    if (now - outage.at > this.retentionMs) return Promise.resolve(earlier);
+    const reading = this.investigator.ofOutage(outage, () => this.budgets.fresh.take(subject.key, 'nodes'));
+    return Promise.all([reading, earlier]).then(([findings]) =>
+      this.changes.add({ ...outage, ...findings, at: this.notAfterNow(outage.at), subject }),
+    );
+  }
+
+  private hasRoomForLog(): boolean {
+    const held = this.changes.waiting.filter((change) => 'log' in change && typeof change.log !== 'string');
+    return held.length < MAX_UNWRITTEN_LOGS;
+  }
+
+  /** An incident that a node's clock puts in the future would be in no range that ends now. */
+  private notAfterNow(time: number): number {
+    return Math.min(time, this.services.clock.now());
+  }
+}
+
+/** What is in doubt in one status may be certain in the next, and is then heard anew. */
+const nameOf = ({ key, onlyIf }: Death): string => (onlyIf ? `${key}?` : key);

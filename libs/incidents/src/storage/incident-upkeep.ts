@@ -1,0 +1,88 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
+import { InjectRepository } from '@nestjs/typeorm';
+import pLimit from 'p-limit';
+import type { Subscription } from 'rxjs';
+import { Repository } from 'typeorm';
+import { ClusterRegistry } from '#clusters';
+import { Clock, DAY_MS, Log, Settings } from '#config';
+import { deleteInSteps, floorTo } from '#storage';
+import { IncidentStatements, IS_OPEN_OUTAGE } from './incident-statements.js';
+import { IncidentEntity } from './incident.entity.js';
+
+const PASS_EVERY_MS = 60_000;
+
+/** An outage that is still going on stays, or its next change of condition would be recorded as another. */
+const EXPIRED = `at < :cutoff AND (ended_at IS NULL OR ended_at < :cutoff) AND NOT (${IS_OPEN_OUTAGE}
+  AND EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND id = component_id AND gone_at IS NULL))`;
+
+/** Removes the incidents that have expired, and those of deleted clusters. */
+@Injectable()
+export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly oneAtATime = pLimit(1);
+  private readonly stopping = new AbortController();
+  private changes: Subscription | undefined;
+
+  constructor(
+    @InjectRepository(IncidentEntity) private readonly rows: Repository<IncidentEntity>,
+    private readonly registry: ClusterRegistry,
+    private readonly settings: Settings,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.changes = this.registry.changes.subscribe((id) => void this.inTurn(() => this.eraseIfDeleted(id)));
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.changes?.unsubscribe();
+    this.stopping.abort();
+    await this.oneAtATime(() => undefined);
+  }
+
+  @Interval(PASS_EVERY_MS)
+  async pass(): Promise<void> {
+    if (this.oneAtATime.pendingCount > 0) return;
+    await this.inTurn(async () => {
+      const cutoff = await this.cutoff();
+      for (const clusterId of await this.clustersWithIncidents()) {
+        await this.eraseIfDeleted(clusterId);
+        if (cutoff) await deleteInSteps(this.rows, EXPIRED, { clusterId, cutoff }, this.stopping.signal);
+      }
+    });
+  }
+
+  private inTurn(job: () => Promise<void>): Promise<void> {
+    return this.oneAtATime(job).catch((err: unknown) => {
+      if (!this.stopping.signal.aborted) this.log.warn({ err }, 'Upkeep of incidents will be retried');
+    });
+  }
+
+  private async eraseIfDeleted(clusterId: number): Promise<void> {
+    if (await this.registry.find(clusterId)) return;
+    // A write that began before the deletion ends first, and no later one adds anything.
+    await new IncidentStatements(this.rows.manager, clusterId).takeTurn();
+    await deleteInSteps(this.rows, 'true', { clusterId }, this.stopping.signal);
+  }
+
+  /** Where the samples end. Days that hold data are counted, and not the clock's, so that a jump wipes nothing. */
+  private async cutoff(): Promise<Date | undefined> {
+    const days = await this.rows.query<{ start: Date }[]>(
+      'SELECT DISTINCT start FROM day WHERE holds_data AND start < $1 ORDER BY start DESC OFFSET $2 LIMIT 1',
+      [new Date(floorTo(this.clock.now(), DAY_MS)), this.settings.retentionDays - 1],
+    );
+    return days[0]?.start;
+  }
+
+  /** Steps through the index from one cluster to the next, where DISTINCT would read every row. */
+  private async clustersWithIncidents(): Promise<number[]> {
+    const rows = await this.rows.query<{ id: number }[]>(
+      `WITH RECURSIVE found (id) AS (
+         SELECT min(cluster_id) FROM incident
+         UNION ALL SELECT (SELECT min(cluster_id) FROM incident WHERE cluster_id > found.id) FROM found WHERE id IS NOT NULL
+       ) SELECT id FROM found WHERE id IS NOT NULL`,
+    );
+    return rows.map(({ id }) => id);
+  }
+}
