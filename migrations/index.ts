@@ -3,6 +3,7 @@ import { History1767139300000 } from './1767139300000-history.js';
 import { ComponentLookups1767139400000 } from './1767139400000-component-lookups.js';
 import { Incidents1767139500000 } from './1767139500000-incidents.js';
 import { Delivery1767139600000 } from './1767139600000-delivery.js';
+import { Alerting1767139700000 } from './1767139700000-alerting.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -10,4 +11,5 @@ export const migrations = [
   ComponentLookups1767139400000,
   Incidents1767139500000,
   Delivery1767139600000,
+  Alerting1767139700000,
 ];

@@ -8,6 +8,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ScheduleModule } from '@nestjs/schedule';
 import type { Response } from 'express';
+import { AlertingModule } from '#alerting';
 import { callerContext, createErrorFormatter } from '#api';
 import { AuthModule } from '#auth';
 import { ClustersModule } from '#clusters';
@@ -61,6 +62,7 @@ export class AppModule {
         LiveModule,
         DeliveryModule,
         IncidentsModule,
+        AlertingModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

@@ -25,7 +25,12 @@ export class Faults {
   }
 
   add(predicate: string, code = UserErrorCode.INVALID): void {
-    this.all.push({ code, field: this.path, message: `${this.subject} ${predicate}` });
+    this.addWorded(`${this.subject} ${predicate}`, code);
+  }
+
+  /** For a message that names its own subject. */
+  addWorded(message: string, code = UserErrorCode.INVALID): void {
+    this.all.push({ code, field: this.path, message });
   }
 
   /** Undefined if `read` finds a fault. */

@@ -1,3 +1,5 @@
+import type { Level } from './sample.js';
+
 /**
  * A row's figures, each at the index of its field, with NaN for unknown. Millions pass through in a round, and an
  * array holds numbers unboxed where an object would not.
@@ -22,6 +24,8 @@ interface Served {
 }
 
 interface Summed extends Served {
+  /** Where it is measured, if not at all of its resource's levels. */
+  levels?: readonly Level[];
   /** A total is the sum of the members that have a value; with this, it is unknown unless all have one. */
   needsEveryMember?: true;
 }
@@ -94,6 +98,7 @@ export class Resource {
   constructor(
     readonly name: ResourceName,
     readonly description: string,
+    private readonly levels: readonly Level[],
     declared: readonly Declared[],
   ) {
     const names = declared.filter(({ kind }) => kind !== 'ratio').map((field) => field.name);
@@ -105,6 +110,7 @@ export class Resource {
       scale: 1,
       description: '',
       ranked: undefined,
+      levels: undefined,
       needsEveryMember: undefined,
       of: '',
       to: '',
@@ -139,6 +145,41 @@ export class Resource {
     return field.kind === 'ratio' ? [this.storedField(field.of), this.storedField(field.to)] : [field];
   }
 
+  /** The levels at which a series can have a value. */
+  levelsOf(field: SeriesField): Level[] {
+    const sources = this.sourcesOf(field);
+    return this.levels.filter((level) =>
+      sources.every((source) => !('levels' in source) || (source.levels?.includes(level) ?? true)),
+    );
+  }
+
+  /** Reads a series from a row's figures, to the last digit as it will be read from storage. */
+  reader(field: SeriesField): (values: Values) => number {
+    const { scale = 1 } = field;
+    const asStored =
+      ({ index, scale: own = 1 }: StoredField) =>
+      (values: Values) =>
+        Math.round(at(values, index) * own);
+    if (field.kind !== 'ratio') {
+      const stored = asStored(field);
+      return (values) => stored(values) / scale;
+    }
+    const [dividend, divisor] = [asStored(this.storedField(field.of)), asStored(this.storedField(field.to))];
+    const factor = this.ratioFactor(field);
+    return (values) => ratio(dividend(values), divisor(values), factor) / scale;
+  }
+
+  /** What turns the quotient of two stored numbers into the stored ratio. */
+  ratioFactor({ scale = 1, of, to }: OfKind<'ratio'>): number {
+    return (scale * (this.storedField(to).scale ?? 1)) / (this.storedField(of).scale ?? 1);
+  }
+
+  seriesField(name: string): SeriesField {
+    const field = this.series.find((candidate) => candidate.name === name);
+    if (!field) throw new Error(`${this.name} has no series ${name}`);
+    return field;
+  }
+
   storedField(name: string): StoredField {
     const field = this.stored.find((candidate) => candidate.name === name);
     if (!field) throw new Error(`${this.name} stores no field ${name}`);
@@ -156,6 +197,10 @@ export class Resource {
 
 /** The figure at a place. */
 export const at = (values: Readonly<Values>, index: number): number => values[index] ?? NaN;
+
+/** A ratio as it is stored, from two stored numbers. */
+export const ratio = (dividend: number, divisor: number, factor: number): number =>
+  divisor > 0 ? Math.round((dividend / divisor) * factor) : NaN;
 
 /** The first of the two that is known. */
 export const either = (preferred: number, otherwise: number): number =>

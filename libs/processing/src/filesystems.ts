@@ -56,8 +56,7 @@ const { usedBytes, inodes, inodesUsed, inodesFree } = storage.indexes(
 export function ownFilesystem(reported: Values = storage.unknown()): Values {
   const values = reported.slice();
   // Windows, btrfs and many network filesystems have no inode count, and report 0 free of 0.
-  if (values[inodes] === 0) values[inodesUsed] = values[inodesFree] = NaN;
-  values[inodes] = NaN;
+  if (values[inodes] === 0) values[inodes] = values[inodesUsed] = values[inodesFree] = NaN;
   return values;
 }
 

@@ -2,6 +2,7 @@ export { ClusterProcessor } from './cluster-processor.js';
 export type { ClusterFacts, NodeFacts, PodFacts, PodReference, Workload } from './facts.js';
 export {
   at,
+  ratio,
   type Resource,
   type ResourceName,
   type SeriesField,

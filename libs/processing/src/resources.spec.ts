@@ -59,6 +59,7 @@ test('fields keep their ids and scales, and stay ranked or not, on which stored 
        "22 limitBytes 1",
        "23 usageOfCapacity 1000000000",
        "24 usageOfLimit 1000000000 ranked",
+       "25 usageOfInodes 1000000000",
      ],
    ]
   `);

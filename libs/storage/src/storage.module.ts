@@ -7,6 +7,7 @@ import { PartialRollups } from './reading/partial-rollups.js';
 import { PieceReader } from './reading/piece-reader.js';
 import { Ranker } from './reading/ranker.js';
 import { ReadingsReader } from './reading/readings-reader.js';
+import { SampleReader } from './reading/sample-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
 import { Day, Hour } from './rounds/calendar.entities.js';
@@ -34,7 +35,17 @@ const repositories = [
   StorageRepository,
   ResourceRepositories,
 ];
-const exported = [Catalogue, Calendar, Rounds, HistoryStore, SeriesReader, Ranker, ReadingsReader, Upkeep];
+const exported = [
+  Catalogue,
+  Calendar,
+  Rounds,
+  HistoryStore,
+  SeriesReader,
+  Ranker,
+  SampleReader,
+  ReadingsReader,
+  Upkeep,
+];
 
 @Module({
   imports: [

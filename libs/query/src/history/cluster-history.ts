@@ -15,6 +15,7 @@ import type {
 } from '#storage';
 import type { TimeRange, WindowArgs } from '../schema/inputs.js';
 import { batched, Memo } from './batch.js';
+import type { FillForecast } from './fill-forecast.js';
 import { toSpan } from './range.js';
 import type { ReplyBudget } from './reply-budget.js';
 import { Timeline } from './timeline.js';
@@ -27,6 +28,7 @@ export interface HistoryServices {
   ranker: Ranker;
   readings: ReadingsReader;
   planner: WindowPlanner;
+  forecast: FillForecast;
 }
 
 /** A reading's place in order: slot, device. */

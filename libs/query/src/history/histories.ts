@@ -4,6 +4,7 @@ import { Clock } from '#config';
 import { Calendar, Catalogue, Ranker, ReadingsReader, SeriesReader } from '#storage';
 import { Memo } from './batch.js';
 import { ClusterHistory, type HistoryServices } from './cluster-history.js';
+import { FillForecast } from './fill-forecast.js';
 import { ReplyBudget } from './reply-budget.js';
 import { WindowPlanner } from './window-planner.js';
 
@@ -27,8 +28,9 @@ export class Histories {
     ranker: Ranker,
     readings: ReadingsReader,
     planner: WindowPlanner,
+    forecast: FillForecast,
   ) {
-    this.services = { catalogue, calendar, series, ranker, readings, planner };
+    this.services = { catalogue, calendar, series, ranker, readings, planner, forecast };
   }
 
   /** `request` comes from the parameter decorator `Execution`. */

@@ -14,6 +14,7 @@ import {
   type Statistic,
 } from '#storage';
 import { batched } from './batch.js';
+import type { FillForecast, Forecast } from './fill-forecast.js';
 import type { ReplyBudget } from './reply-budget.js';
 import type { Plan, PlannedWindow } from './window-planner.js';
 
@@ -25,6 +26,8 @@ export class Timeline {
   readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
   readonly devices: Record<ResourceName, (component: Location) => Promise<Device[]>>;
+  /** As of the window's last round. */
+  readonly forecast: (component: Location) => Promise<Forecast | null>;
   /** What rankings have found, so that showing the figure that was ranked by takes no second read. */
   readonly ranked: {
     field: SeriesField;
@@ -38,7 +41,12 @@ export class Timeline {
     private readonly clusterId: number,
     private readonly plan: Plan,
     private readonly budget: ReplyBudget,
-    private readonly services: { series: SeriesReader; readings: ReadingsReader; calendar: Calendar },
+    private readonly services: {
+      series: SeriesReader;
+      readings: ReadingsReader;
+      calendar: Calendar;
+      forecast: FillForecast;
+    },
   ) {
     const window = (this.window = plan.window);
     this.series = perResource((resource) =>
@@ -46,6 +54,9 @@ export class Timeline {
         budget.points.check();
         return services.series.read(this.source(resource), window, requests);
       }),
+    );
+    this.forecast = batched((components) =>
+      services.forecast.of(clusterId, components, visibleSpan(window).end),
     );
     this.devices = perResource((resource) =>
       batched((components) =>

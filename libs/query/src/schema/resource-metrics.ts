@@ -1,5 +1,15 @@
 import { Field, ObjectType } from '@nestjs/graphql';
-import { cpu, FilesystemKind, filesystemOf, memory, network, storage, type SeriesField } from '#processing';
+import { DateTimeScalar } from '#api';
+import {
+  cpu,
+  FilesystemKind,
+  filesystemOf,
+  Level,
+  memory,
+  network,
+  storage,
+  type SeriesField,
+} from '#processing';
 import type { Device } from '#storage';
 import { Series, type Scope } from './series.js';
 
@@ -87,6 +97,17 @@ export class FilesystemMetrics extends Scoped {
 @ObjectType({ description: storage.description })
 @WithSeries(storage.series)
 export class StorageMetrics extends Scoped {
+  @Field(() => DateTimeScalar, {
+    nullable: true,
+    description:
+      "When a node's or claim's disk will be full, by the trend of the six hours before the window's end. Null if that is over a year off, or under two of those hours were measured.",
+  })
+  get fullAt(): Promise<number | null> | null {
+    const { timeline, component } = this.scope;
+    if (component.level !== Level.NODE && component.level !== Level.CLAIM) return null;
+    return timeline.forecast(component).then((forecast) => forecast?.fullAt ?? null);
+  }
+
   @Field(() => [FilesystemMetrics], {
     description: 'Every filesystem of a node, pod, container or claim in the window. Empty for totals.',
   })

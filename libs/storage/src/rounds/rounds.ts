@@ -121,6 +121,25 @@ export class Rounds {
     return oldest ? { start: oldest.slot.getTime(), end: now + 1 } : null;
   }
 
+  /** Of the oldest round that is kept. Rounds expire with their samples. */
+  async oldestSlot(clusterId: number): Promise<number | null> {
+    const oldest = await this.rounds.findOne({
+      select: { slot: true },
+      where: { clusterId },
+      order: { slot: 'ASC' },
+    });
+    return oldest?.slot.getTime() ?? null;
+  }
+
+  /** The starts of the rounds in a span that fell short. */
+  async incompleteSlots(clusterId: number, { start, end }: Span): Promise<Set<number>> {
+    const rows = await this.rounds.query<{ slot: Date }[]>(
+      `SELECT slot FROM round WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 AND problems <> '[]'`,
+      [clusterId, new Date(start), new Date(end)],
+    );
+    return new Set(rows.map(({ slot }) => slot.getTime()));
+  }
+
   /** By cluster, the newest finished round. Rounds left in the future by a wrong clock are passed over. */
   async last(clusterIds: readonly number[], now: number): Promise<Map<number, LastRound>> {
     const newest = (column: string, condition: string): string =>

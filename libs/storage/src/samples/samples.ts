@@ -1,4 +1,4 @@
-import { at, type Resource, type Row, type SeriesField } from '#processing';
+import { at, ratio, type Resource, type Row, type SeriesField } from '#processing';
 import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 
@@ -36,14 +36,13 @@ export function fieldCells(resource: Resource, field: SeriesField, samples: Samp
   if (field.kind !== 'ratio') return samples.cells(field.id);
   const [of, to] = [resource.storedField(field.of), resource.storedField(field.to)];
   const [dividends, divisors] = [samples.cells(of.id), samples.cells(to.id)];
-  const scale = ((field.scale ?? 1) * (to.scale ?? 1)) / (of.scale ?? 1);
+  const factor = resource.ratioFactor(field);
   const ratios = nulls(samples.rounds.length);
   return (series) => {
     const dividend = dividends(series);
     const divisor = divisors(series);
     for (let round = 0; round < ratios.length; round++) {
-      const by = divisor[round] ?? NaN;
-      ratios[round] = by > 0 ? Math.round(((dividend[round] ?? NaN) / by) * scale) : NaN;
+      ratios[round] = ratio(at(dividend, round), at(divisor, round), factor);
     }
     return ratios;
   };

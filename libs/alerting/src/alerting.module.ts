@@ -1,0 +1,48 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { ClustersModule } from '#clusters';
+import { CollectionModule } from '#collection';
+import { DeliveryModule } from '#delivery';
+import { IncidentsModule } from '#incidents';
+import { QueryModule } from '#query';
+import { StorageModule } from '#storage';
+import { AlertLedger } from './alerts/alert-ledger.js';
+import { AlertList } from './alerts/alert-list.js';
+import { AlertUpkeep } from './alerts/alert-upkeep.js';
+import { AlertEntity } from './alerts/alert.entity.js';
+import { AlertsResolver } from './alerts/alerts.resolver.js';
+import { Checks } from './checks/checks.js';
+import { Evaluator } from './evaluator.js';
+import { Previewer } from './preview/previewer.js';
+import { RuleEditor } from './rules/rule-editor.js';
+import { AlertRule } from './rules/rule.js';
+import { RulesResolver } from './rules/rules.resolver.js';
+import { Silence } from './silences/silence.js';
+import { SilencesResolver } from './silences/silences.resolver.js';
+import { Silences } from './silences/silences.js';
+
+@Module({
+  imports: [
+    TypeOrmModule.forFeature([AlertRule, AlertEntity, Silence]),
+    ClustersModule,
+    CollectionModule,
+    DeliveryModule,
+    IncidentsModule,
+    QueryModule,
+    StorageModule,
+  ],
+  providers: [
+    AlertLedger,
+    AlertList,
+    AlertUpkeep,
+    AlertsResolver,
+    Checks,
+    Evaluator,
+    Previewer,
+    RuleEditor,
+    RulesResolver,
+    Silences,
+    SilencesResolver,
+  ],
+})
+export class AlertingModule {}

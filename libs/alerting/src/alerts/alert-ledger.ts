@@ -1,0 +1,157 @@
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Any, IsNull, Repository, type EntityManager } from 'typeorm';
+import { ClusterRegistry, type Cluster } from '#clusters';
+import { Clock, Log } from '#config';
+import { Outbox } from '#delivery';
+import { chunks, groupBy, type Slot } from '#storage';
+import type { Outcome } from '../checks/check.js';
+import { AlertState, ended } from '../course.js';
+import { AlertRule, appliesTo } from '../rules/rule.js';
+import { Silences } from '../silences/silences.js';
+import { AlertEntity } from './alert.entity.js';
+import { applyOutcome, type NewAlert } from './apply-outcome.js';
+import { toNotice } from './notice.js';
+
+/** PostgreSQL takes 65,535 parameters in a statement. */
+const ROWS_PER_INSERT = 500;
+const CHANGING = ['state', 'pendingMs', 'summary', 'value', 'incidentId'] as const;
+
+export interface Judgement {
+  /** As it was when the round began. */
+  rule: AlertRule;
+  outcome: Outcome;
+}
+
+/** Keeps the alerts. Each change commits together with what receivers are to be told of it. */
+@Injectable()
+export class AlertLedger {
+  constructor(
+    @InjectRepository(AlertEntity) private readonly alerts: Repository<AlertEntity>,
+    @InjectRepository(AlertRule) private readonly rules: Repository<AlertRule>,
+    private readonly registry: ClusterRegistry,
+    private readonly silences: Silences,
+    private readonly outbox: Outbox,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  /** The rules that apply to a cluster; and by the id of any rule, the keys of the subjects that have an alert. */
+  async standing(cluster: Cluster): Promise<{ rules: AlertRule[]; alertingKeys: Map<number, Set<string>> }> {
+    const [rules, active] = await Promise.all([
+      this.rules.find(),
+      this.alerts.query<{ ruleId: number; keys: string[] }[]>(
+        `SELECT rule_id AS "ruleId", json_agg(key) AS keys FROM alert WHERE cluster_id = $1 AND resolved_at IS NULL GROUP BY 1`,
+        [cluster.id],
+      ),
+    ]);
+    return {
+      rules: rules.filter((rule) => appliesTo(rule, cluster)),
+      alertingKeys: new Map(active.map(({ ruleId, keys }) => [ruleId, new Set(keys)])),
+    };
+  }
+
+  record(clusterId: number, slot: Slot, judgements: readonly Judgement[]): Promise<void> {
+    return this.settle(clusterId, { slot, judgements });
+  }
+
+  /** After a change to rules, silences or clusters: resolves what no rule covers now, and tells receivers. */
+  async review(clusterId?: number): Promise<void> {
+    const found = await this.alerts.query<{ id: number }[]>(
+      'SELECT DISTINCT cluster_id AS id FROM alert WHERE resolved_at IS NULL AND cluster_id = coalesce($1, cluster_id)',
+      [clusterId],
+    );
+    for (const { id } of found) await this.settle(id, null);
+  }
+
+  private async settle(
+    clusterId: number,
+    round: { slot: Slot; judgements: readonly Judgement[] } | null,
+  ): Promise<void> {
+    // Before the transaction, which must not wait for a second connection.
+    const cluster = await this.registry.find(clusterId);
+    const now = this.clock.now();
+    await this.alerts.manager.transaction(async (transaction) => {
+      await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide alerts'), $1)`, [clusterId]);
+      const before = await transaction.findBy(AlertEntity, { clusterId, resolvedAt: IsNull() });
+      const unsettled = groupBy(before, ({ ruleId, ruleGeneration }) => `${ruleId} ${ruleGeneration}`);
+      const [after, begun]: [AlertEntity[], NewAlert[]] = [[], []];
+
+      for (const rule of await transaction.find(AlertRule)) {
+        if (!cluster || !appliesTo(rule, cluster)) continue;
+        const active = unsettled.get(`${rule.id} ${rule.generation}`) ?? [];
+        unsettled.delete(`${rule.id} ${rule.generation}`);
+        const judged = round?.judgements.find(
+          ({ rule: { id, generation } }) => id === rule.id && generation === rule.generation,
+        );
+        const applied =
+          round && judged && applyOutcome({ rule, cluster, slot: round.slot }, active, judged.outcome);
+        after.push(...(applied?.kept ?? active));
+        begun.push(...(applied?.begun ?? []));
+        if (applied?.leftOut && applied.begun.length > 0) {
+          this.log.warn({ cluster: cluster.name, rule: rule.name }, 'A rule has reached its limit of alerts');
+        }
+      }
+      for (const alert of [...unsettled.values()].flat()) {
+        const course = ended(alert, now);
+        if (course) after.push(Object.assign({}, alert, course));
+      }
+
+      await update(transaction, clusterId, before, after);
+      after.push(...(await insert(transaction, begun)));
+      const firing = after.filter(({ state }) => state === AlertState.FIRING);
+      const resolved = after.filter(({ state }) => state === AlertState.RESOLVED);
+      if (firing.length + resolved.length === 0) return;
+      const silenceOf = await this.silences.inForce(now, transaction);
+      await this.outbox.post(transaction, {
+        cluster: cluster ?? { id: clusterId, name: resolved[0]?.identity.cluster ?? '', labelMap: {} },
+        firing: firing.filter((alert) => !silenceOf(alert)).map(toNotice),
+        resolved: resolved.map(toNotice),
+      });
+    });
+  }
+}
+
+/** Writes only what has changed, and deletes what is no longer there. */
+async function update(
+  transaction: EntityManager,
+  clusterId: number,
+  before: readonly AlertEntity[],
+  after: readonly AlertEntity[],
+): Promise<void> {
+  const vanished = new Map(before.map((alert) => [alert.id, alert]));
+  const changed = after.filter((alert) => {
+    const old = vanished.get(alert.id);
+    vanished.delete(alert.id);
+    return CHANGING.some((name) => alert[name] !== old?.[name]);
+  });
+  if (vanished.size > 0) await transaction.delete(AlertEntity, { clusterId, id: Any([...vanished.keys()]) });
+  if (changed.length === 0) return;
+  await transaction.query(
+    `UPDATE alert SET state = given.state, pending_ms = "pendingMs", fired_at = to_timestamp("firedAt" / 1000),
+       resolved_at = to_timestamp("resolvedAt" / 1000), summary = given.summary, value = given.value, incident_id = "incidentId"
+     FROM jsonb_to_recordset($2) AS given (
+       id bigint, state text, "pendingMs" float8, "firedAt" float8, "resolvedAt" float8, summary text, value float8, "incidentId" bigint)
+     WHERE cluster_id = $1 AND alert.id = given.id`,
+    [clusterId, JSON.stringify(changed, ['id', 'firedAt', 'resolvedAt', ...CHANGING])],
+  );
+}
+
+async function insert(transaction: EntityManager, begun: readonly NewAlert[]): Promise<AlertEntity[]> {
+  if (begun.length === 0) return [];
+  const ids = await transaction.query<{ id: number }[]>(
+    `SELECT nextval('alert_id') AS id FROM generate_series(1, $1)`,
+    [begun.length],
+  );
+  const alerts = begun.map((alert, index) => ({ ...alert, id: ids[index]?.id ?? 0 }));
+  for (const some of chunks(alerts, ROWS_PER_INSERT)) {
+    await transaction
+      .createQueryBuilder()
+      .insert()
+      .into(AlertEntity)
+      .values(some)
+      .updateEntity(false)
+      .execute();
+  }
+  return alerts;
+}

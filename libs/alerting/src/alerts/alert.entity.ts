@@ -1,0 +1,66 @@
+import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import type { Severity } from '#delivery';
+import { SubjectColumns } from '#storage';
+import type { AlertState, Course } from '../course.js';
+
+const time = {
+  type: 'timestamptz',
+  transformer: {
+    to: (ms: unknown) => (typeof ms === 'number' ? new Date(ms) : ms),
+    from: (date: Date | null) => date?.getTime() ?? null,
+  },
+} as const;
+
+/** One stretch for which one subject broke one rule. It keeps what it needs of both, which it outlasts. */
+@Entity('alert')
+@Index('alert_active', ['clusterId', 'ruleId', 'key'], { unique: true, where: 'resolved_at IS NULL' })
+@Index('alert_resolved', ['clusterId', 'resolvedAt'])
+export class AlertEntity extends SubjectColumns implements Course {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  /** From the sequence alert_id. */
+  @PrimaryColumn('bigint')
+  id!: number;
+
+  @Column('integer', { name: 'rule_id' })
+  ruleId!: number;
+
+  @Column('integer', { name: 'rule_generation' })
+  ruleGeneration!: number;
+
+  @Column('text', { name: 'rule_name' })
+  ruleName!: string;
+
+  @Column('text')
+  severity!: Severity;
+
+  /** The labels by which receivers know it. They are fixed when it begins. */
+  @Column('jsonb')
+  identity!: Record<string, string>;
+
+  @Column('text')
+  state!: AlertState;
+
+  @Column({ ...time })
+  since!: number;
+
+  @Column('double precision', { name: 'pending_ms' })
+  pendingMs!: number;
+
+  @Column({ ...time, name: 'fired_at', nullable: true })
+  firedAt!: number | null;
+
+  @Column({ ...time, name: 'resolved_at', nullable: true })
+  resolvedAt!: number | null;
+
+  /** As of the last round in which it was breached, as are the value and the incident. */
+  @Column('text')
+  summary!: string;
+
+  @Column('double precision', { nullable: true })
+  value!: number | null;
+
+  @Column('bigint', { name: 'incident_id', nullable: true })
+  incidentId!: number | null;
+}

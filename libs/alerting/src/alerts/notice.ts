@@ -1,0 +1,59 @@
+import type { Cluster } from '#clusters';
+import type { Notice } from '#delivery';
+import { Level, type Subject } from '#processing';
+import type { AlertRule } from '../rules/rule.js';
+import type { AlertEntity } from './alert.entity.js';
+
+/** With the names that Prometheus' own Kubernetes rules use, so that routes and silences written for those apply. */
+export function identityOf(rule: AlertRule, cluster: Cluster, subject: Subject): Record<string, string> {
+  const { level, name, node, namespace, workloadKind, workload, pod } = subject;
+  const clusterLabels = Object.entries(cluster.labelMap).map(([key, value]) => [
+    `cluster_label_${key.replace(/\W/g, '_')}`,
+    value,
+  ]);
+  const labels = Object.entries({
+    alertname: rule.name,
+    severity: rule.severity.toLowerCase(),
+    cluster: cluster.name,
+    node,
+    namespace,
+    workload_type: workloadKind?.toLowerCase(),
+    workload,
+    pod,
+    container: level === Level.CONTAINER ? name : null,
+    persistentvolumeclaim: level === Level.CLAIM ? name : null,
+  });
+  return Object.fromEntries([...clusterLabels, ...labels].filter(([, value]) => value)) as Record<
+    string,
+    string
+  >;
+}
+
+/** Must agree with the dashboard's paths. */
+function pathOf({ clusterId, incidentId, level, name, namespace, workloadKind, pod }: AlertEntity): string {
+  if (incidentId !== null) return `/incidents/${incidentId}`;
+  const inNamespace = ['namespaces', namespace];
+  const segments = {
+    CLUSTER: [],
+    NODE: ['nodes', name],
+    NAMESPACE: inNamespace,
+    WORKLOAD: [...inNamespace, 'workloads', workloadKind, name],
+    POD: [...inNamespace, 'pods', name],
+    CONTAINER: [...inNamespace, 'pods', pod, 'containers', name],
+    CLAIM: [...inNamespace, 'claims', name],
+  }[level];
+  return ['/cluster', clusterId, ...segments.map((segment) => encodeURIComponent(segment ?? ''))].join('/');
+}
+
+export function toNotice(alert: AlertEntity): Notice {
+  const { id, severity, identity, summary, since, firedAt, resolvedAt } = alert;
+  return {
+    alertId: id,
+    severity,
+    labels: identity,
+    summary,
+    path: pathOf(alert),
+    startsAt: firedAt ?? since,
+    endsAt: resolvedAt,
+  };
+}

@@ -1,0 +1,31 @@
+import type { RoundReport } from '#collection';
+import type { Sample, Subject } from '#processing';
+
+/** Of one rule in one cluster, so that a rule that matches everything cannot swamp the database or a receiver. */
+export const MAX_ALERTS_PER_RULE = 2000;
+
+/** A subject that breaks a rule. */
+export interface Breach {
+  subject: Subject;
+  value: number | null;
+  /** What is wrong, to follow the subject's name. */
+  complaint: string;
+  incidentId?: number;
+}
+
+export interface Outcome {
+  /** Those that are alerts already must be among them, however many there are. */
+  breaches: readonly Breach[];
+  /** Of a subject that has an alert and is not among the breaches: whether it is known to be well, or gone. */
+  isFine: (subject: Subject) => boolean;
+}
+
+export const UNKNOWN: Outcome = { breaches: [], isFine: () => false };
+
+export const only = (breaches: readonly Breach[]): Outcome => ({ breaches, isFine: () => true });
+
+/** One rule in one round of one cluster. */
+export interface Check {
+  sample?: (sample: Sample) => void;
+  conclude: (report: RoundReport) => Outcome | Promise<Outcome>;
+}

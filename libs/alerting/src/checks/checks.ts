@@ -1,0 +1,138 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Cluster } from '#clusters';
+import type { RoundReport } from '#collection';
+import { HOUR_MS } from '#config';
+import { IncidentKind, IncidentLog } from '#incidents';
+import { FillForecast, toSubjectMatch, type Forecast } from '#query';
+import { Catalogue, matchesSubject, type StoredComponent } from '#storage';
+import type { AlertRule } from '../rules/rule.js';
+import { AlertSignal } from '../rules/signals.js';
+import { formatTime } from '../wording.js';
+import { only, type Check, type Outcome } from './check.js';
+import { MetricCheck } from './metric-check.js';
+import * as status from './status-checks.js';
+
+/** A trend over six hours hardly changes in less, and reading it costs more than all other rules together. */
+const FORECAST_EVERY_MS = 600_000;
+
+interface Forecasts {
+  madeAt: number;
+  /** Those with no known trend are absent. */
+  byKey: Map<string, Forecast & { subject: StoredComponent }>;
+}
+
+/** Makes the check for each kind of rule. What it remembers between rounds can be lost without harm. */
+@Injectable()
+export class Checks {
+  private readonly forecasts = new LRUCache<string, Forecasts>({ ttl: HOUR_MS, ttlAutopurge: true });
+  private readonly updatedReplicas = new LRUCache<string, Map<string, number>>({
+    ttl: 2 * HOUR_MS,
+    ttlAutopurge: true,
+  });
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly forecast: FillForecast,
+    private readonly incidents: IncidentLog,
+  ) {}
+
+  /** `alerting` has the keys of the subjects that have an alert of this rule. */
+  begin(rule: AlertRule, cluster: Cluster, alerting: ReadonlySet<string>): Check {
+    const match = toSubjectMatch(rule.filter, rule.level);
+    if (rule.signal === AlertSignal.METRIC) return new MetricCheck(rule, match, alerting);
+    const { signal } = rule;
+    return {
+      conclude: async (report) => {
+        const { breaches, isFine } = await this.observe(signal, rule, cluster, report);
+        return { breaches: breaches.filter(({ subject }) => matchesSubject(match, subject)), isFine };
+      },
+    };
+  }
+
+  private observe(
+    signal: Exclude<AlertSignal, AlertSignal.METRIC>,
+    rule: AlertRule,
+    cluster: Cluster,
+    report: RoundReport,
+  ): Outcome | Promise<Outcome> {
+    const withinMs = rule.within ?? 0;
+    switch (signal) {
+      case AlertSignal.CLUSTER_UNREACHABLE:
+        return status.unreachable(cluster, report);
+      case AlertSignal.CREDENTIALS_EXPIRING:
+        return status.expiring(cluster, report.finishedAt, withinMs);
+      case AlertSignal.NODE_NOT_READY:
+        return status.nodesNotReady(report);
+      case AlertSignal.NODE_PRESSURE:
+        return status.nodesUnderPressure(report);
+      case AlertSignal.CRASH_LOOP:
+        return status.crashLoops(report);
+      case AlertSignal.POD_NOT_READY:
+        return status.podsNotReady(report);
+      case AlertSignal.REPLICAS_MISSING: {
+        const key = `${cluster.id} ${rule.id}`;
+        const updated = this.updatedReplicas.get(key) ?? new Map<string, number>();
+        this.updatedReplicas.set(key, updated);
+        return status.replicasMissing(report, updated);
+      }
+      case AlertSignal.OOM_KILL:
+        return this.oomKills(cluster, report, withinMs);
+      case AlertSignal.FILLING_UP:
+        return this.fillingUp(rule, cluster, report, withinMs);
+    }
+  }
+
+  private async oomKills(
+    { id }: Cluster,
+    { finishedAt, state }: RoundReport,
+    withinMs: number,
+  ): Promise<Outcome> {
+    const kills = await this.incidents.recent(id, IncidentKind.OOM_KILL, finishedAt - withinMs);
+    const breaches = kills.map(({ id: incidentId, at, subject }) => ({
+      subject,
+      incidentId,
+      value: null,
+      complaint: `killed for lack of memory at ${formatTime(at)}`,
+    }));
+    return state ? only(breaches) : { breaches, isFine: () => false };
+  }
+
+  private async fillingUp(
+    rule: AlertRule,
+    cluster: Cluster,
+    report: RoundReport,
+    withinMs: number,
+  ): Promise<Outcome> {
+    const now = report.finishedAt;
+    const { byKey } = await this.forecastsOf(cluster.id, rule, now);
+    const breaches = [...byKey.values()].flatMap(({ subject, fullAt }) =>
+      fullAt !== null && fullAt - now <= withinMs && report.isAlive(subject)
+        ? {
+            subject,
+            value: Math.max(0, fullAt - now) / 1000,
+            complaint: `its disk will be full at about ${formatTime(fullAt)}, by its 6-hour trend`,
+          }
+        : [],
+    );
+    return { breaches, isFine: (subject) => byKey.has(subject.key) || !report.isAlive(subject) };
+  }
+
+  private async forecastsOf(clusterId: number, { level }: AlertRule, now: number): Promise<Forecasts> {
+    const key = `${clusterId} ${level}`;
+    const known = this.forecasts.get(key);
+    if (known && Math.abs(now - known.madeAt) < FORECAST_EVERY_MS) return known;
+    const components = await this.catalogue.inNameOrder(
+      { clusterId, level, alive: true },
+      Number.MAX_SAFE_INTEGER,
+    );
+    const found = await this.forecast.of(clusterId, components, now);
+    const made: Forecasts = { madeAt: now, byKey: new Map() };
+    for (const [index, subject] of components.entries()) {
+      const forecast = found[index];
+      if (forecast) made.byKey.set(subject.key, { ...forecast, subject });
+    }
+    this.forecasts.set(key, made);
+    return made;
+  }
+}

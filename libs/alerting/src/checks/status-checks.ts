@@ -1,0 +1,105 @@
+// Rules about what the API server says, and about reaching it.
+import type { Cluster } from '#clusters';
+import type { ClusterState, RoundReport } from '#collection';
+import { clusterSubject, containerSubject, type Subject } from '#processing';
+import { formatTime } from '../wording.js';
+import { only, UNKNOWN, type Breach, type Outcome } from './check.js';
+
+type PodState = NonNullable<ReturnType<ClusterState['troubledPods']>>[number];
+
+const subjectOf = ({ name, labelMap }: Cluster): Subject => ({ ...clusterSubject(name), labels: labelMap });
+
+export function unreachable(cluster: Cluster, { nodesCollected, problems: [problem] }: RoundReport): Outcome {
+  if (nodesCollected > 0 || !problem) return only([]);
+  return only([
+    { subject: subjectOf(cluster), value: null, complaint: `no node can be collected. ${problem.message}` },
+  ]);
+}
+
+export function expiring(cluster: Cluster, now: number, withinMs: number): Outcome {
+  const expiresAt = cluster.credentialsExpireAt?.getTime() ?? Infinity;
+  if (expiresAt - now > withinMs) return only([]);
+  const complaint = `its credentials ${expiresAt > now ? 'expire' : 'expired'} at ${formatTime(expiresAt)}`;
+  return only([{ subject: subjectOf(cluster), value: null, complaint }]);
+}
+
+export function nodesNotReady({ state }: RoundReport): Outcome {
+  const nodes = state?.nodes();
+  if (!nodes) return UNKNOWN;
+  return only(
+    nodes
+      .filter(({ ready }) => !ready)
+      .map(({ subject, readiness }) => ({
+        subject,
+        value: null,
+        complaint: `not ready${readiness && `: ${readiness}`}`,
+      })),
+  );
+}
+
+export function nodesUnderPressure(report: RoundReport): Outcome {
+  const nodes = report.state?.nodes();
+  if (!nodes) return UNKNOWN;
+  const pressed = nodes.filter(({ pressures }) => pressures.length > 0);
+  return apartFromDeadNodes(
+    report,
+    pressed.map(({ subject, pressures }) => ({
+      subject,
+      value: null,
+      complaint: `under ${pressures.join(' and ')}`,
+    })),
+  );
+}
+
+const loopsOf = ({ loops }: PodState, now: number) => loops.filter(({ endsAt }) => endsAt > now);
+
+export function crashLoops(report: RoundReport): Outcome {
+  return ofPods(report, (pod) =>
+    loopsOf(pod, report.finishedAt).map(({ container, restarts }) => ({
+      subject: containerSubject(pod.subject, container),
+      value: restarts,
+      complaint: `in a crash loop, after ${restarts} restart${restarts === 1 ? '' : 's'}`,
+    })),
+  );
+}
+
+/** A crash loop has a rule of its own. */
+export function podsNotReady(report: RoundReport): Outcome {
+  return ofPods(report, (pod) =>
+    pod.unready === null || loopsOf(pod, report.finishedAt).length > 0
+      ? []
+      : [{ subject: pod.subject, value: null, complaint: pod.unready }],
+  );
+}
+
+/** `updatedBefore` has, by key, how many replicas had been updated a round ago. It is brought up to date. */
+export function replicasMissing({ state }: RoundReport, updatedBefore: Map<string, number>): Outcome {
+  const short = state?.shortWorkloads();
+  if (!short) return UNKNOWN;
+  const stuck = short.filter(
+    ({ subject, updated }) => updated <= (updatedBefore.get(subject.key) ?? updated),
+  );
+  updatedBefore.clear();
+  for (const { subject, updated } of short) updatedBefore.set(subject.key, updated);
+  return only(
+    stuck.map(({ subject, desired, available }) => ({
+      subject,
+      value: desired - available,
+      complaint: `${available} of ${desired} replicas available`,
+    })),
+  );
+}
+
+function ofPods(report: RoundReport, breachesOf: (pod: PodState) => Breach[]): Outcome {
+  const pods = report.state?.troubledPods();
+  return pods ? apartFromDeadNodes(report, pods.flatMap(breachesOf)) : UNKNOWN;
+}
+
+/** Nobody keeps the status of a node that is not Ready, or of its pods, current. Its own alert speaks for them all. */
+function apartFromDeadNodes({ state }: RoundReport, breaches: readonly Breach[]): Outcome {
+  const nodes = state?.nodes();
+  if (!nodes) return UNKNOWN;
+  const dead = new Set(nodes.filter(({ ready }) => !ready).map(({ subject }) => subject.node));
+  const isKnown = ({ node }: Subject): boolean => !dead.has(node);
+  return { breaches: breaches.filter(({ subject }) => isKnown(subject)), isFine: isKnown };
+}

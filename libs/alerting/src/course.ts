@@ -1,0 +1,46 @@
+// The life of an alert. Evaluation and preview both go by these few lines.
+export enum AlertState {
+  PENDING = 'PENDING',
+  FIRING = 'FIRING',
+  RESOLVED = 'RESOLVED',
+}
+
+/** What one round says of one subject. */
+export type Verdict = 'breached' | 'fine' | 'unknown';
+
+/** Times are in ms since the epoch. */
+export interface Course {
+  state: AlertState;
+  since: number;
+  /** How long it has been pending, less the rounds that said nothing. */
+  pendingMs: number;
+  firedAt: number | null;
+  resolvedAt: number | null;
+}
+
+/** The course after a round. Null where there is no alert, or one that ended before it fired. */
+export function advance(
+  course: Course | null,
+  verdict: Verdict,
+  { start, seconds }: { start: number; seconds: number },
+  durationMs: number | null,
+): Course | null {
+  if (verdict === 'unknown') return course;
+  if (verdict === 'fine') return course && ended(course, start);
+  if (course?.state === AlertState.FIRING) return course;
+  const pendingMs = course ? course.pendingMs + seconds * 1000 : 0;
+  const fires = pendingMs >= (durationMs ?? 0);
+  return {
+    state: fires ? AlertState.FIRING : AlertState.PENDING,
+    since: course?.since ?? start,
+    pendingMs,
+    firedAt: fires ? start : null,
+    resolvedAt: null,
+  };
+}
+
+export function ended({ since, pendingMs, firedAt }: Course, time: number): Course | null {
+  if (firedAt === null) return null;
+  // The clock may have been set back.
+  return { state: AlertState.RESOLVED, since, pendingMs, firedAt, resolvedAt: Math.max(time, firedAt) };
+}

@@ -1,0 +1,38 @@
+import { InputType, ObjectType, OmitType } from '@nestjs/graphql';
+import { ApiError, selectorArgument, type Faults } from '#api';
+import type { Level } from '#processing';
+import { ComponentFilter, toSubjectMatch } from '#query';
+
+const DESCRIPTION = 'Which components. Conditions are combined with AND, as in a ComponentFilter.';
+
+@InputType({ description: DESCRIPTION })
+export class AlertFilterInput extends OmitType(ComponentFilter, ['alive']) {}
+
+@ObjectType({ description: DESCRIPTION })
+export class AlertFilter extends OmitType(ComponentFilter, ['alive'], ObjectType) {}
+
+/** As it is stored: trimmed, and without what is empty. */
+export function tidyFilter(
+  filter: AlertFilterInput | null | undefined,
+  level: Level | undefined,
+  faults: Faults,
+): AlertFilter {
+  check(() => toSubjectMatch(filter, level), faults);
+  const given = Object.entries<string | null | undefined>({ ...filter });
+  return Object.fromEntries(given.flatMap(([name, text]) => (text?.trim() ? [[name, text.trim()]] : [])));
+}
+
+export function tidySelector(text: string | null | undefined, faults: Faults): string | null {
+  check(() => selectorArgument('clusterSelector', text), faults);
+  return text?.trim() || null;
+}
+
+/** What a query would refuse, a mutation reports among its userErrors. */
+function check(read: () => unknown, faults: Faults): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    faults.addWorded(error.message);
+  }
+}

@@ -1,0 +1,2 @@
+export { AlertingModule } from './alerting.module.js';
+export { AlertUpkeep } from './alerts/alert-upkeep.js';

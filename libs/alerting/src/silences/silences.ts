@@ -1,0 +1,102 @@
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { LessThan, MoreThan, Repository, type EntityManager } from 'typeorm';
+import { Faults, parseId, UserErrorCode } from '#api';
+import { ClusterRegistry } from '#clusters';
+import { Clock, DAY_MS } from '#config';
+import type { Subject } from '#processing';
+import { toSubjectMatch } from '#query';
+import { matchesSubject } from '#storage';
+import { tidyFilter } from '../filter.js';
+import { tidyNote } from '../note.js';
+import { AlertRule } from '../rules/rule.js';
+import { Silence, type SilenceDeletePayload, type SilenceInput, type SilencePayload } from './silence.js';
+
+const MAX_SILENCES = 1000;
+const MAX_LENGTH_MS = 366 * DAY_MS;
+
+type Silenceable = Subject & { ruleId: number; clusterId: number };
+
+@Injectable()
+export class Silences {
+  constructor(
+    @InjectRepository(Silence) private readonly silences: Repository<Silence>,
+    @InjectRepository(AlertRule) private readonly rules: Repository<AlertRule>,
+    private readonly registry: ClusterRegistry,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Those that have not ended, the last to end first. */
+  list(now = this.clock.now(), manager: EntityManager = this.silences.manager): Promise<Silence[]> {
+    return manager.find(Silence, {
+      where: { endsAt: MoreThan(new Date(now)) },
+      order: { endsAt: 'DESC', id: 'DESC' },
+    });
+  }
+
+  /** Finds the silence that covers an alert for longest. */
+  async inForce(now: number, manager?: EntityManager): Promise<(alert: Silenceable) => Silence | undefined> {
+    const matchers = (await this.list(now, manager)).map((silence) => ({
+      silence,
+      match: toSubjectMatch(silence.filter),
+    }));
+    return (alert) =>
+      matchers.find(
+        ({ silence: { ruleId, clusterId }, match }) =>
+          (ruleId ?? alert.ruleId) === alert.ruleId &&
+          (clusterId ?? alert.clusterId) === alert.clusterId &&
+          matchesSubject(match, alert),
+      )?.silence;
+  }
+
+  async create(input: SilenceInput): Promise<SilencePayload> {
+    const faults = new Faults().at('input');
+    const now = this.clock.now();
+    const draft = {
+      ruleId: await reference(input.ruleId, faults.at('ruleId'), 'rule', (id) =>
+        this.rules.findOneBy({ id }),
+      ),
+      clusterId: await reference(input.clusterId, faults.at('clusterId'), 'cluster', (id) =>
+        this.registry.find(id),
+      ),
+      filter: tidyFilter(input.filter, undefined, faults.at('filter')),
+      comment: tidyNote(input.comment, faults.at('comment')),
+      createdAt: new Date(now),
+      endsAt: new Date(endOf(input, now, faults)),
+    };
+    await this.silences.delete({ endsAt: LessThan(new Date(now)) });
+    if ((await this.silences.count()) >= MAX_SILENCES)
+      faults.add(`would pass the limit of ${MAX_SILENCES} silences.`);
+    return { silence: faults.found ? null : await this.silences.save(draft), userErrors: faults.all };
+  }
+
+  async delete(text: string): Promise<SilenceDeletePayload> {
+    const faults = new Faults();
+    const id = parseId(text);
+    const found = id !== null && (await this.silences.delete(id)).affected === 1;
+    if (!found) faults.at('id').add('is not that of any silence.', UserErrorCode.NOT_FOUND);
+    return { deletedId: found ? id : null, userErrors: faults.all };
+  }
+}
+
+/** An empty id is a fault: taking it for none would silence far more than was meant. */
+async function reference(
+  text: string | null | undefined,
+  faults: Faults,
+  kind: string,
+  find: (id: number) => Promise<object | null>,
+): Promise<number | null> {
+  if (typeof text !== 'string') return null;
+  const id = parseId(text);
+  if (id === null || !(await find(id))) faults.add(`is not that of any ${kind}.`, UserErrorCode.NOT_FOUND);
+  return id;
+}
+
+function endOf({ endsAt = null, duration = null }: SilenceInput, now: number, faults: Faults): number {
+  const end = endsAt ?? now + (duration ?? 0);
+  const given = faults.at(endsAt === null ? 'duration' : 'endsAt');
+  if ((endsAt === null) === (duration === null)) faults.add('needs exactly one of endsAt and duration.');
+  else if (end <= now) given.add('must be in the future.');
+  else if (end - now > MAX_LENGTH_MS) given.add('may reach at most a year ahead.');
+  return end;
+}
