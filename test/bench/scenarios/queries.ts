@@ -15,6 +15,10 @@ import type { Database } from '../systems/database.js';
 import type { Peer } from '../systems/peer.js';
 
 const COMPONENTS_CHECKED = 20;
+/** What the rules about disks that are filling up read every ten minutes. */
+const TRENDS = `{ clusters {
+  nodes: metrics(level: NODE, first: 1000) { items { storage { fullAt } } }
+  claims: metrics(level: CLAIM, first: 1000) { items { storage { fullAt } } } } }`;
 
 export async function queries({ nodes = 100, hours = 24, keep, profile }: Options): Promise<Table[]> {
   const options = { name: 'bench', seed: 1, nodes, eventful: false };
@@ -100,11 +104,14 @@ async function latencyTable(size: string, cases: Case[], api: Api, peers: Peer[]
   }
   const {
     medians: [floor = NaN],
-  } = await measure(() => [() => api.ask('{ __typename }', {})]);
+  } = await measure(() => [() => api.ask('{ __typename }')]);
+  const {
+    medians: [trends = NaN],
+  } = await measure(() => [() => api.ask(TRENDS)]);
   return {
     caption:
       `Latency in ms, median (p95), at ${size} and 30 unsealed minutes. The answers agreed: gauges exactly, ` +
-      `and the means of rates within ${100 * RATE_TOLERANCE}%. A query that reads nothing takes ${figure(floor)}.`,
+      `and the means of rates within ${100 * RATE_TOLERANCE}%. A query that reads nothing takes ${figure(floor)}, and the trends of all nodes and claims ${figure(trends)}.`,
     columns: [
       'Query',
       'kubetide',
