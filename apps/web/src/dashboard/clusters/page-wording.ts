@@ -9,6 +9,9 @@ const REWORDINGS: [RegExp, string][] = [
   [/\bclientKey\b/g, 'the client key'],
   [/\btlsServerName\b/g, 'the TLS server name'],
   [/\binsecureSkipTlsVerify\b/g, '“Skip verification”'],
+  [/^url\b/g, 'the URL'],
+  [/^clusterSelector\b/g, 'the selector'],
+  [/^threshold is a fraction .*/g, 'the threshold may be at most 200%.'],
   [/^(name|server|token|kubeconfig|context|key|value) (?=[a-z])/g, 'the $1 '],
 ];
 

@@ -1,6 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useLocation, useRoute } from 'wouter';
 import iconUrl from '../../icon.svg';
+import { FiringCount } from '../alerts/firing-count.js';
 import { useRoundRefresh } from '../api/use-round-refresh.js';
 import { useRange } from '../navigation/use-range.js';
 import { Button } from '../ui/button.js';
@@ -13,6 +14,7 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
   const [, drillDown] = useRoute('/cluster/:clusterId/*?');
   useRoundRefresh(drillDown?.clusterId);
   const managing = path.startsWith('/clusters');
+  const alerting = path.startsWith('/alerts');
   const { linkTo } = useRange();
 
   // As after a page load: the top is in view, and Tab goes on from there.
@@ -30,8 +32,12 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <span>kubetide</span>
         </span>
         <nav aria-label="Main">
-          <Link href={linkTo()} aria-current={!managing}>
+          <Link href={linkTo()} aria-current={!alerting && !managing}>
             Fleet
+          </Link>
+          <Link href="/alerts" aria-current={alerting}>
+            Alerts
+            <FiringCount />
           </Link>
           <Link href="/clusters" aria-current={managing}>
             Clusters

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
+import { alertsRoutes } from '../alerts/alerts-routes.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
@@ -18,6 +19,7 @@ export function Routes(): ReactNode {
   if (subject) return <SubjectPage key={path} subject={subject} />;
   return (
     <Switch>
+      {alertsRoutes}
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/new" component={NewClusterPage} />
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>

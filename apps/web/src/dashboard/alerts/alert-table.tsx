@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatAge, formatDateTime } from '../format/time.js';
+import { pathOf } from '../navigation/paths.js';
+import { changedSearch } from '../navigation/search.js';
+import { Ago } from '../pod-live/ago.js';
+import { Button } from '../ui/button.js';
+import { Table, type Column } from '../ui/table.js';
+import type { Alert } from './operations.js';
+import { SeverityBadge } from './parts/severity.js';
+import { spanAround } from './span-around.js';
+
+/** An alert that is over leads to the time at which it fired. */
+function linkOf({ cluster, level, name, namespace, pod, workloadKind, since, resolvedAt }: Alert): string {
+  const names = { name, namespace: namespace ?? '', pod: pod ?? '', kind: workloadKind ?? 'Pod' };
+  const search = resolvedAt ? changedSearch('', spanAround(since, resolvedAt)) : '';
+  return pathOf({ clusterId: cluster.id, level, ...names }) + search;
+}
+
+const ABOUT: Column<Alert>[] = [
+  { header: 'Severity', cell: ({ severity }) => <SeverityBadge severity={severity} /> },
+  {
+    header: 'Alert',
+    wraps: true,
+    cell: (alert) => (
+      <>
+        <strong>{alert.ruleName}</strong>
+        <div>
+          <Link href={linkOf(alert)}>{alert.summary}</Link>
+          {alert.incidentId && (
+            <>
+              {' · '}
+              <Link href={`/incidents/${alert.incidentId}`}>Incident</Link>
+            </>
+          )}
+        </div>
+      </>
+    ),
+  },
+  { header: 'Cluster', cell: ({ cluster }) => cluster.name },
+  { header: 'Began', cell: ({ since }) => <Ago time={since} /> },
+];
+
+const LASTED: Column<Alert> = {
+  header: 'Lasted',
+  numeric: true,
+  cell: ({ since, resolvedAt }) => resolvedAt && formatAge(since, Date.parse(resolvedAt)),
+};
+
+interface AlertTableProps {
+  alerts: readonly Alert[];
+  state: Alert['state'];
+  onSilence: (alert: Alert) => void;
+}
+
+export function AlertTable({ alerts, state, onSilence }: AlertTableProps): ReactNode {
+  const silence: Column<Alert> = {
+    header: 'Silence',
+    numeric: true,
+    cell: (alert) =>
+      alert.silence ? (
+        <Link href="/alerts/silences" title={alert.silence.comment ?? undefined}>
+          Silenced until {formatDateTime(alert.silence.endsAt)}
+        </Link>
+      ) : (
+        <Button onClick={() => onSilence(alert)}>Silence…</Button>
+      ),
+  };
+  const columns = [...ABOUT, state === 'RESOLVED' ? LASTED : silence];
+  return <Table label="Alerts" columns={columns} rows={alerts} rowKey={({ id }) => id} />;
+}

@@ -1,0 +1,90 @@
+import { useState, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { chosen } from '../navigation/search.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import '../tables/children-panel.css';
+import { PAGE_SIZE, Pager } from '../tables/pager.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import '../ui/panel.css';
+import { Select } from '../ui/select.js';
+import { Empty, Notice } from '../ui/states.js';
+import { AlertTable } from './alert-table.js';
+import { ListAlerts, ListChoices, type Alert } from './operations.js';
+import { withAll } from './parts/choices.js';
+import { SectionPage } from './parts/section-page.js';
+import { SilenceDialog } from './silences/silence-dialog.js';
+
+const STATES = [
+  { id: 'firing', state: 'FIRING', label: 'Firing', none: 'Nothing is firing' },
+  { id: 'pending', state: 'PENDING', label: 'Pending', none: 'Nothing is about to fire' },
+  { id: 'resolved', state: 'RESOLVED', label: 'Resolved', none: 'No alert has resolved' },
+] as const;
+
+export function AlertsPage(): ReactNode {
+  const params = useParams();
+  const shown = chosen(STATES, params.get('state'));
+  const [clusterId, ruleId, after] = [params.get('cluster'), params.get('rule'), params.get('after')];
+  const query = useRefreshingQuery({
+    query: ListAlerts,
+    variables: { state: shown.state, clusterId, ruleId, first: PAGE_SIZE, after },
+  });
+  const choices = useRefreshingQuery({ query: ListChoices, variables: {} }).data;
+  const [silencing, setSilencing] = useState<Alert | null>(null);
+  const page = query.outdated ? undefined : query.data?.alerts;
+
+  return (
+    <SectionPage section="Alerts">
+      {choices?.receivers.every(({ enabled }) => !enabled) && (
+        <Notice tone="neutral">
+          <p>
+            Alerts show only here until a <Link href="/alerts/receivers">receiver</Link> is set up.
+          </p>
+        </Notice>
+      )}
+      <section className="panel stack" aria-label="Alerts">
+        <header className="row">
+          <div className="tabs" role="group" aria-label="State">
+            {STATES.map(({ id, label }) => (
+              <button
+                key={id}
+                type="button"
+                aria-pressed={id === shown.id}
+                onClick={() => setParams({ state: id, after: null })}
+              >
+                {label}
+              </button>
+            ))}
+          </div>
+          <div className="row">
+            <Select
+              label="Cluster"
+              choices={withAll('All clusters', choices?.clusters, clusterId)}
+              value={clusterId ?? ''}
+              onChange={(cluster) => setParams({ cluster, after: null })}
+            />
+            <Select
+              label="Rule"
+              choices={withAll('All rules', choices?.alertRules, ruleId)}
+              value={ruleId ?? ''}
+              onChange={(rule) => setParams({ rule, after: null })}
+            />
+          </div>
+        </header>
+        {!page && <NoAnswer query={query} />}
+        {page?.totalCount === 0 && (
+          <Empty title={shown.none}>
+            The <Link href="/alerts/rules">rules</Link> are evaluated after each round.
+          </Empty>
+        )}
+        {page && page.totalCount !== 0 && (
+          <>
+            <AlertTable alerts={page.items} state={shown.state} onSilence={setSilencing} />
+            <Pager after={after} page={page} counted={shown.id} busy={query.outdated} />
+          </>
+        )}
+      </section>
+      {silencing && <SilenceDialog alert={silencing} choices={choices} onClose={() => setSilencing(null)} />}
+    </SectionPage>
+  );
+}

@@ -1,0 +1,59 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+
+export const ListAlerts = graphql(`
+  query ListAlerts($state: AlertState!, $clusterId: ID, $ruleId: ID, $first: Int!, $after: String) {
+    alerts(states: [$state], clusterId: $clusterId, ruleId: $ruleId, first: $first, after: $after) {
+      totalCount
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+      items {
+        id
+        ruleId
+        ruleName
+        severity
+        state
+        summary
+        since
+        firedAt
+        resolvedAt
+        incidentId
+        level
+        name
+        namespace
+        workloadKind
+        pod
+        cluster {
+          id
+          name
+        }
+        silence {
+          endsAt
+          comment
+        }
+      }
+    }
+  }
+`);
+
+/** What there is to choose from, and the names behind ids. */
+export const ListChoices = graphql(`
+  query ListChoices {
+    clusters {
+      id
+      name
+    }
+    alertRules {
+      id
+      name
+    }
+    receivers {
+      id
+      enabled
+    }
+  }
+`);
+
+export type Alert = ResultOf<typeof ListAlerts>['alerts']['items'][number];
+export type Choices = ResultOf<typeof ListChoices>;

@@ -1,0 +1,29 @@
+import { useEffect, useId, useRef, type ReactNode } from 'react';
+import '../../clusters/delete-dialog.css';
+
+interface DialogProps {
+  title: string;
+  wide?: boolean;
+  onClose: () => void;
+  /** Closing by this function gives the focus back to where it was. */
+  children: (close: () => void) => ReactNode;
+}
+
+export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog
+      ref={dialog}
+      className={`delete-dialog ${wide ? 'wide' : ''}`}
+      aria-labelledby={titleId}
+      onClose={onClose}
+    >
+      <div className="stack">
+        <h2 id={titleId}>{title}</h2>
+        {children(() => dialog.current?.close())}
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,71 @@
+import { graphql, type ResultOf } from '../../api/graphql.js';
+
+export const ListReceivers = graphql(`
+  query ListReceivers {
+    receivers {
+      id
+      name
+      kind
+      origin
+      hasToken
+      certificateAuthority
+      enabled
+      minimumSeverity
+      clusterSelector
+      status {
+        lastSuccessAt
+        failure
+        failingSince
+        retryAt
+        waiting
+        dropped
+      }
+    }
+  }
+`);
+
+export const CreateReceiver = graphql(`
+  mutation CreateReceiver($input: ReceiverCreateInput!) {
+    saved: receiverCreate(input: $input) {
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const UpdateReceiver = graphql(`
+  mutation UpdateReceiver($id: ID!, $input: ReceiverUpdateInput!) {
+    saved: receiverUpdate(id: $id, input: $input) {
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const DeleteReceiver = graphql(`
+  mutation DeleteReceiver($id: ID!) {
+    receiverDelete(id: $id) {
+      deletedId
+    }
+  }
+`);
+
+export const TestReceiver = graphql(`
+  mutation TestReceiver($id: ID, $input: ReceiverUpdateInput) {
+    test: receiverTest(id: $id, input: $input) {
+      delivered
+      failure
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export type Receiver = ResultOf<typeof ListReceivers>['receivers'][number];
+export type TestResult = ResultOf<typeof TestReceiver>['test'];

@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import { useMutation } from 'urql';
+import { refreshQueries } from '../../api/refresh.js';
+import { FaultsNotice } from '../../clusters/faults-notice.js';
+import { formatDateTime, formatTime } from '../../format/time.js';
+import { formatCount } from '../../format/units.js';
+import { Ago } from '../../pod-live/ago.js';
+import { Button, ButtonLink } from '../../ui/button.js';
+import { Facts } from '../../ui/facts.js';
+import { Panel } from '../../ui/panel.js';
+import { ErrorNotice, Notice } from '../../ui/states.js';
+import { StatusBadge } from '../../ui/status-badge.js';
+import { DeleteButton } from '../parts/delete-button.js';
+import { KINDS, leastSeverities } from './wording.js';
+import { DeleteReceiver, TestReceiver, UpdateReceiver, type Receiver } from './operations.js';
+import { TestNotice } from './test-notice.js';
+
+function badgeOf({ enabled, status }: Receiver): ReactNode {
+  if (!enabled) return <StatusBadge tone="neutral">Off</StatusBadge>;
+  if (status.failure) return <StatusBadge tone="bad">Failing</StatusBadge>;
+  if (status.lastSuccessAt) return <StatusBadge tone="good">Delivering</StatusBadge>;
+  return <StatusBadge tone="neutral">No alert sent yet</StatusBadge>;
+}
+
+export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
+  const { id, name, enabled, status } = receiver;
+  const [tested, test] = useMutation(TestReceiver);
+  const [updated, update] = useMutation(UpdateReceiver);
+  const [, remove] = useMutation(DeleteReceiver);
+  const error = tested.error ?? updated.error;
+  const result = tested.fetching ? undefined : tested.data?.test;
+
+  return (
+    <div className="receiver-card">
+      <Panel
+        title={
+          <span className="row">
+            {name} {badgeOf(receiver)}
+          </span>
+        }
+        actions={
+          <>
+            <Button onClick={() => void (tested.fetching || test({ id }))}>
+              {tested.fetching ? 'Sending…' : 'Send test'}
+            </Button>
+            <ButtonLink href={`/alerts/receivers/${id}/edit`}>Edit</ButtonLink>
+            <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
+              {enabled ? 'Turn off' : 'Turn on'}
+            </Button>
+            <DeleteButton
+              name={name}
+              consequence="Its URL is erased, and so is whatever is waiting to be sent to it."
+              remove={() => remove({ id })}
+            />
+          </>
+        }
+      >
+        <Facts
+          facts={{
+            Kind: KINDS[receiver.kind].name,
+            At: receiver.origin,
+            Alerts: leastSeverities[receiver.minimumSeverity],
+            Clusters: receiver.clusterSelector ?? 'All',
+            'Last delivery': status.lastSuccessAt && <Ago time={status.lastSuccessAt} />,
+            Waiting: formatCount(status.waiting),
+            'Given up on': status.dropped > 0 ? formatCount(status.dropped) : null,
+          }}
+        />
+        {status.failure && (
+          <Notice tone="bad">
+            <p>{status.failure}</p>
+            <p className="muted">
+              Failing since {formatDateTime(status.failingSince)}.
+              {status.retryAt && ` The next attempt is not before ${formatTime(status.retryAt)}.`}
+            </p>
+          </Notice>
+        )}
+        {error && <ErrorNotice error={error} />}
+        {result && <TestNotice result={result} />}
+        <FaultsNotice faults={result?.userErrors ?? []} />
+      </Panel>
+    </div>
+  );
+}

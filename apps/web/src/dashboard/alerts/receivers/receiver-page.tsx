@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { NoAnswer } from '../../ui/no-answer.js';
+import { Page } from '../../ui/page.js';
+import { Empty } from '../../ui/states.js';
+import { crumbsTo } from '../parts/section-page.js';
+import { ListReceivers } from './operations.js';
+import { ReceiverForm } from './receiver-form.js';
+
+/** Adds a receiver, or edits the one with this id. */
+export function ReceiverPage({ id }: { id?: string }): ReactNode {
+  // Frozen, since a refresh that failed would take the form away with all that was typed.
+  const query = useRefreshingQuery({ query: ListReceivers, variables: {}, frozen: true, pause: !id });
+  const saved = query.data?.receivers.find((receiver) => receiver.id === id);
+  const absent = query.data ? (
+    <Empty title="There is no such receiver">It may have been deleted.</Empty>
+  ) : (
+    <NoAnswer query={query} />
+  );
+  return (
+    <Page
+      title={id ? `Edit ${saved?.name ?? 'a receiver'}` : 'Add a receiver'}
+      crumbs={crumbsTo('Receivers')}
+    >
+      {id && !saved ? absent : <ReceiverForm key={id} saved={saved} />}
+    </Page>
+  );
+}

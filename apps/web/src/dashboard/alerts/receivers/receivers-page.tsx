@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { ButtonLink } from '../../ui/button.js';
+import { NoAnswer } from '../../ui/no-answer.js';
+import { Empty } from '../../ui/states.js';
+import { SectionPage } from '../parts/section-page.js';
+import { ListReceivers } from './operations.js';
+import { ReceiverCard } from './receiver-card.js';
+
+export function ReceiversPage(): ReactNode {
+  const query = useRefreshingQuery({ query: ListReceivers, variables: {} });
+  const receivers = query.data?.receivers;
+  return (
+    <SectionPage
+      section="Receivers"
+      actions={
+        <ButtonLink href="/alerts/receivers/new" variant="primary">
+          Add a receiver
+        </ButtonLink>
+      }
+    >
+      {!receivers && <NoAnswer query={query} />}
+      {receivers?.length === 0 && (
+        <Empty title="No receivers yet">
+          Add one to have alerts sent to Slack, Alertmanager or a webhook.
+        </Empty>
+      )}
+      {receivers?.map((receiver) => (
+        <ReceiverCard key={receiver.id} receiver={receiver} />
+      ))}
+    </SectionPage>
+  );
+}

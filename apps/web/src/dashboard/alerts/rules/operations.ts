@@ -1,0 +1,90 @@
+import { graphql, type ResultOf } from '../../api/graphql.js';
+import { Identity } from '../../history/identity.js';
+import { Filter } from '../parts/filter.js';
+
+export const ListRules = graphql(
+  `
+    query ListRules {
+      alertRules {
+        id
+        name
+        description
+        enabled
+        severity
+        signal
+        level
+        metric
+        comparison
+        threshold
+        within
+        duration
+        clusterSelector
+        filter {
+          ...Filter
+        }
+      }
+    }
+  `,
+  [Filter],
+);
+
+export const CreateRule = graphql(`
+  mutation CreateRule($input: AlertRuleInput!) {
+    saved: alertRuleCreate(input: $input) {
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const UpdateRule = graphql(`
+  mutation UpdateRule($id: ID!, $input: AlertRuleInput!) {
+    saved: alertRuleUpdate(id: $id, input: $input) {
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const DeleteRule = graphql(`
+  mutation DeleteRule($id: ID!) {
+    alertRuleDelete(id: $id) {
+      deletedId
+    }
+  }
+`);
+
+export const PreviewRule = graphql(
+  `
+    query PreviewRule($input: AlertRuleInput!) {
+      alertRulePreview(input: $input, range: { last: "7d" }) {
+        firings
+        complete
+        start
+        end
+        alerts {
+          since
+          firedAt
+          resolvedAt
+          worstValue
+          component {
+            ...Identity
+            cluster {
+              id
+              name
+            }
+          }
+        }
+      }
+    }
+  `,
+  [Identity],
+);
+
+export type Rule = ResultOf<typeof ListRules>['alertRules'][number];
+export type Metric = NonNullable<Rule['metric']>;
+export type Preview = ResultOf<typeof PreviewRule>['alertRulePreview'];

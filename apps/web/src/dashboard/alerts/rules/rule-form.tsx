@@ -1,0 +1,111 @@
+import { useState, type ReactNode } from 'react';
+import { useClient, type CombinedError } from 'urql';
+import { useLocation } from 'wouter';
+import { refreshQueries } from '../../api/refresh.js';
+import '../../clusters/form/cluster-form.css';
+import { TextField } from '../../clusters/form/text-field.js';
+import { Button, ButtonLink } from '../../ui/button.js';
+import { Panel } from '../../ui/panel.js';
+import { ErrorNotice, Loading } from '../../ui/states.js';
+import { choicesOf } from '../parts/choices.js';
+import { FilterFields } from '../parts/filter.js';
+import { SelectField } from '../parts/select-field.js';
+import { severityNames } from '../parts/severity.js';
+import { useForm, type Outcome } from '../parts/use-form.js';
+import { ConditionFields } from './condition-fields.js';
+import { conditionInput, draftOf, ruleInput, typingFaults } from './draft.js';
+import { CreateRule, PreviewRule, UpdateRule, type Preview, type Rule } from './operations.js';
+import { PreviewResult } from './preview-result.js';
+
+export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
+  const client = useClient();
+  const [, navigate] = useLocation();
+  const form = useForm(() => draftOf(saved));
+  const { draft, busy, field } = form;
+  const [previewed, setPreviewed] = useState<{
+    condition: string;
+    preview?: Preview;
+    error?: CombinedError;
+  }>();
+  const condition = JSON.stringify(conditionInput(draft));
+  const current = busy !== 'previewing' && previewed?.condition === condition ? previewed : undefined;
+
+  function attempt(activity: string, work: () => Promise<Outcome>): void {
+    const faults = typingFaults(draft);
+    form.run(activity, faults.length > 0 ? () => Promise.resolve({ faults }) : work);
+  }
+
+  async function preview(): Promise<Outcome> {
+    const { data, error } = await client.query(PreviewRule, { input: conditionInput(draft) });
+    setPreviewed({ condition, preview: data?.alertRulePreview, error });
+    return {};
+  }
+
+  async function save(): Promise<Outcome> {
+    const input = ruleInput(draft);
+    const { data, error } = saved
+      ? await client.mutation(UpdateRule, { id: saved.id, input })
+      : await client.mutation(CreateRule, { input });
+    if (data?.saved.userErrors.length === 0) {
+      navigate('/alerts/rules');
+      refreshQueries();
+    }
+    return { faults: data?.saved.userErrors, error };
+  }
+
+  return (
+    <div className="cluster-form">
+      <form
+        ref={form.ref}
+        className="stack"
+        autoComplete="off"
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt('saving', save);
+        }}
+      >
+        <Panel title="Rule">
+          <div className="field-grid">
+            <TextField label="Name" {...field('name')} />
+            <SelectField label="Severity" choices={choicesOf(severityNames)} {...field('severity')} />
+          </div>
+          <TextField label="Description" rows={2} {...field('description')} />
+        </Panel>
+        <Panel title="Condition">
+          <ConditionFields form={form} />
+        </Panel>
+        <Panel title="Applies to">
+          <TextField
+            label="Clusters"
+            placeholder="All"
+            hint="By their labels, such as env=prod."
+            {...field('clusterSelector')}
+          />
+          <FilterFields level={draft.level} {...field('filter')} />
+        </Panel>
+        <div className="row" aria-busy={busy !== null}>
+          <Button type="submit" variant="primary">
+            {saved ? 'Save changes' : 'Add rule'}
+          </Button>
+          <ButtonLink href="/alerts/rules">Cancel</ButtonLink>
+        </div>
+        {form.notices}
+      </form>
+      {draft.signal === 'METRIC' && (
+        <Panel
+          title="Preview"
+          actions={<Button onClick={() => attempt('previewing', preview)}>Try on last week</Button>}
+        >
+          {busy === 'previewing' && <Loading />}
+          {busy !== 'previewing' && !current && (
+            <p className="muted">
+              See when this rule would have fired, by the stored history. Nothing is saved.
+            </p>
+          )}
+          {current?.error && <ErrorNotice error={current.error} />}
+          {current?.preview && <PreviewResult preview={current.preview} metric={draft.metric} />}
+        </Panel>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { NoAnswer } from '../../ui/no-answer.js';
+import { Page } from '../../ui/page.js';
+import { Empty } from '../../ui/states.js';
+import { crumbsTo } from '../parts/section-page.js';
+import { ListRules } from './operations.js';
+import { RuleForm } from './rule-form.js';
+
+/** Adds a rule, or edits the one with this id. */
+export function RulePage({ id }: { id?: string }): ReactNode {
+  // Frozen, since a refresh that failed would take the form away with all that was typed.
+  const query = useRefreshingQuery({ query: ListRules, variables: {}, frozen: true, pause: !id });
+  const saved = query.data?.alertRules.find((rule) => rule.id === id);
+  const absent = query.data ? (
+    <Empty title="There is no such rule">It may have been deleted.</Empty>
+  ) : (
+    <NoAnswer query={query} />
+  );
+  return (
+    <Page title={id ? `Edit ${saved?.name ?? 'a rule'}` : 'Add a rule'} crumbs={crumbsTo('Rules')}>
+      {id && !saved ? absent : <RuleForm key={id} saved={saved} />}
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { useMutation } from 'urql';
+import { Link } from 'wouter';
+import { refreshQueries } from '../../api/refresh.js';
+import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { FaultsNotice } from '../../clusters/faults-notice.js';
+import { ButtonLink } from '../../ui/button.js';
+import { NoAnswer } from '../../ui/no-answer.js';
+import { Empty, ErrorNotice } from '../../ui/states.js';
+import { Table, type Column } from '../../ui/table.js';
+import { DeleteButton } from '../parts/delete-button.js';
+import { filterInWords } from '../parts/filter.js';
+import { SectionPage } from '../parts/section-page.js';
+import { SeverityBadge } from '../parts/severity.js';
+import { DeleteRule, ListRules, UpdateRule, type Rule } from './operations.js';
+import { conditionInWords } from './signals.js';
+
+const scopeInWords = ({ clusterSelector, filter }: Rule): string =>
+  [...(clusterSelector ? [`clusters ${clusterSelector}`] : []), ...filterInWords(filter)].join(', ');
+
+export function RulesPage(): ReactNode {
+  const query = useRefreshingQuery({ query: ListRules, variables: {} });
+  const [updated, update] = useMutation(UpdateRule);
+  const [, remove] = useMutation(DeleteRule);
+  const rules = query.data?.alertRules;
+
+  const columns: Column<Rule>[] = [
+    {
+      header: 'On',
+      cell: ({ id, name, enabled }) => (
+        <input
+          type="checkbox"
+          aria-label={`Evaluate ${name}`}
+          checked={enabled}
+          onChange={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
+        />
+      ),
+    },
+    {
+      header: 'Rule',
+      cell: ({ id, name, description }) => (
+        <Link className="name" href={`/alerts/rules/${id}/edit`} title={description ?? name}>
+          {name}
+        </Link>
+      ),
+    },
+    { header: 'Severity', cell: ({ severity }) => <SeverityBadge severity={severity} /> },
+    {
+      header: 'Condition',
+      wraps: true,
+      cell: (rule) => (
+        <>
+          <div className={rule.enabled ? undefined : 'muted'}>{conditionInWords(rule)}</div>
+          {scopeInWords(rule) && <div className="muted">Only {scopeInWords(rule)}</div>}
+        </>
+      ),
+    },
+    {
+      header: 'Actions',
+      numeric: true,
+      cell: ({ id, name }) => (
+        <div className="row row-actions">
+          <ButtonLink href={`/alerts?rule=${id}`}>Alerts</ButtonLink>
+          <ButtonLink href={`/alerts/rules/${id}/edit`}>Edit</ButtonLink>
+          <DeleteButton
+            name={name}
+            consequence="Its alerts resolve, and stay in the history. To keep the rule, turn it off instead."
+            remove={() => remove({ id })}
+          />
+        </div>
+      ),
+    },
+  ];
+
+  return (
+    <SectionPage
+      section="Rules"
+      actions={
+        <ButtonLink href="/alerts/rules/new" variant="primary">
+          Add a rule
+        </ButtonLink>
+      }
+    >
+      {updated.error && <ErrorNotice error={updated.error} />}
+      <FaultsNotice faults={updated.data?.saved.userErrors ?? []} />
+      {!rules && <NoAnswer query={query} />}
+      {rules?.length === 0 && <Empty title="There are no rules">Nothing can fire until you add one.</Empty>}
+      {rules && rules.length > 0 && (
+        <div className="panel">
+          <Table label="Rules" columns={columns} rows={rules} rowKey={({ id }) => id} />
+        </div>
+      )}
+    </SectionPage>
+  );
+}

@@ -1,0 +1,66 @@
+import { formatStep } from '../../format/time.js';
+import { levelNames } from '../../history/identity.js';
+import type { Level } from '../../navigation/paths.js';
+import { METRICS } from './metrics.js';
+import type { Rule } from './operations.js';
+import { formatThreshold } from './threshold.js';
+
+interface Signal {
+  label: string;
+  levels: readonly [Level, ...Level[]];
+  /** For a signal that looks ahead or back: the name of that field, and its default. */
+  within?: { label: string; initial: string };
+}
+
+export const SIGNALS: Record<Rule['signal'], Signal> = {
+  METRIC: {
+    label: 'A metric past a threshold',
+    levels: ['CONTAINER', 'POD', 'WORKLOAD', 'NAMESPACE', 'NODE', 'CLUSTER', 'CLAIM'],
+  },
+  FILLING_UP: {
+    label: 'Disk filling up',
+    levels: ['CLAIM', 'NODE'],
+    within: { label: 'Full within', initial: '4d' },
+  },
+  CLUSTER_UNREACHABLE: { label: 'Unreachable', levels: ['CLUSTER'] },
+  CREDENTIALS_EXPIRING: {
+    label: 'Credentials expiring',
+    levels: ['CLUSTER'],
+    within: { label: 'Within', initial: '14d' },
+  },
+  NODE_NOT_READY: { label: 'Node not ready', levels: ['NODE'] },
+  NODE_PRESSURE: { label: 'Memory, disk or PID pressure', levels: ['NODE'] },
+  CRASH_LOOP: { label: 'Crash loop', levels: ['CONTAINER'] },
+  OOM_KILL: {
+    label: 'Killed for lack of memory',
+    levels: ['CONTAINER'],
+    within: { label: 'In the last', initial: '15m' },
+  },
+  POD_NOT_READY: { label: 'Pod Pending or not ready', levels: ['POD'] },
+  REPLICAS_MISSING: { label: 'Replicas missing', levels: ['WORKLOAD'] },
+};
+
+/** The API gives durations in seconds. */
+export const formatLength = (duration: string | null): string =>
+  duration ? formatStep(parseFloat(duration)) : '';
+
+export function conditionInWords({
+  signal,
+  level,
+  metric,
+  comparison,
+  threshold,
+  within,
+  duration,
+}: Rule): string {
+  const { label, within: span } = SIGNALS[signal];
+  const what = metric
+    ? `${METRICS[metric][0]} ${comparison === 'BELOW' ? 'below' : 'above'} ${formatThreshold(metric, threshold ?? 0)}`
+    : label;
+  const parts = [
+    what,
+    span && `${span.label.toLowerCase()} ${formatLength(within)}`,
+    duration && `for ${formatLength(duration)}`,
+  ];
+  return `${levelNames[level].many}: ${parts.filter(Boolean).join(', ')}`;
+}

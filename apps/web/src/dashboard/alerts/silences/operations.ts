@@ -1,0 +1,42 @@
+import { graphql, type ResultOf } from '../../api/graphql.js';
+import { Filter } from '../parts/filter.js';
+
+export const ListSilences = graphql(
+  `
+    query ListSilences {
+      silences {
+        id
+        ruleId
+        clusterId
+        comment
+        createdAt
+        endsAt
+        filter {
+          ...Filter
+        }
+      }
+    }
+  `,
+  [Filter],
+);
+
+export const CreateSilence = graphql(`
+  mutation CreateSilence($input: SilenceInput!) {
+    silenceCreate(input: $input) {
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const EndSilence = graphql(`
+  mutation EndSilence($id: ID!) {
+    silenceDelete(id: $id) {
+      deletedId
+    }
+  }
+`);
+
+export type Silence = ResultOf<typeof ListSilences>['silences'][number];

@@ -1,0 +1,106 @@
+import type { ReactNode } from 'react';
+import { useClient } from 'urql';
+import { refreshQueries } from '../../api/refresh.js';
+import { TextField } from '../../clusters/form/text-field.js';
+import { Button } from '../../ui/button.js';
+import type { Alert, Choices } from '../operations.js';
+import { choicesOf, withAll } from '../parts/choices.js';
+import { Dialog } from '../parts/dialog.js';
+import { FilterFields, filterInput, type Filter } from '../parts/filter.js';
+import { SelectField } from '../parts/select-field.js';
+import { useForm, type Outcome } from '../parts/use-form.js';
+import { CreateSilence } from './operations.js';
+
+const LENGTHS = choicesOf<string>({
+  '30m': '30 minutes',
+  '2h': '2 hours',
+  '8h': '8 hours',
+  '1d': '1 day',
+  '3d': '3 days',
+  '7d': '1 week',
+  '30d': '30 days',
+});
+
+/** Matches that alert's subject alone. */
+function filterFor({ level, name, namespace, pod, workloadKind }: Alert): Filter {
+  if (level === 'CLUSTER') return {};
+  return {
+    name,
+    namespace,
+    pod: level === 'CONTAINER' ? pod : null,
+    workloadKind: level === 'WORKLOAD' ? workloadKind : null,
+  };
+}
+
+interface SilenceDialogProps {
+  /** Fills the form in. */
+  alert?: Alert;
+  choices: Choices | undefined;
+  onClose: () => void;
+}
+
+export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): ReactNode {
+  const client = useClient();
+  const form = useForm(() => ({
+    duration: '2h',
+    ruleId: alert?.ruleId ?? '',
+    clusterId: alert?.cluster.id ?? '',
+    filter: alert ? filterFor(alert) : {},
+    comment: '',
+  }));
+  const { duration, ruleId, clusterId, comment } = form.draft;
+  const filter = filterInput(form.draft.filter);
+  const everything = !ruleId && !clusterId && Object.values(filter).every((text) => !text?.trim());
+
+  async function save(close: () => void): Promise<Outcome> {
+    const input = { duration, ruleId: ruleId || null, clusterId: clusterId || null, filter, comment };
+    const { data, error } = await client.mutation(CreateSilence, { input });
+    const faults = data?.silenceCreate.userErrors;
+    if (faults?.length === 0) {
+      close();
+      refreshQueries();
+    }
+    return { faults, error };
+  }
+
+  return (
+    <Dialog title="Silence alerts" wide onClose={onClose}>
+      {(close) => (
+        <form
+          ref={form.ref}
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            form.run('saving', () => save(close));
+          }}
+        >
+          <p className="muted">
+            Alerts that match every condition are kept from receivers, and still show here.
+          </p>
+          <div className="field-grid">
+            <SelectField label="For" choices={LENGTHS} {...form.field('duration')} />
+            <SelectField
+              label="Rule"
+              choices={withAll('Any', choices?.alertRules, ruleId)}
+              {...form.field('ruleId')}
+            />
+            <SelectField
+              label="Cluster"
+              choices={withAll('Any', choices?.clusters, clusterId)}
+              {...form.field('clusterId')}
+            />
+          </div>
+          <FilterFields {...form.field('filter')} />
+          <TextField label="Comment" placeholder="Why, and by whom" {...form.field('comment')} />
+          {form.notices}
+          <div className="row" aria-busy={form.busy !== null}>
+            <Button onClick={close}>Cancel</Button>
+            <Button type="submit" variant={everything ? 'danger' : 'primary'}>
+              {everything ? 'Silence everything' : 'Silence'}
+            </Button>
+          </div>
+        </form>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,66 @@
+import { useState, type ReactNode } from 'react';
+import { useMutation } from 'urql';
+import { refreshQueries } from '../../api/refresh.js';
+import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { formatDateTime } from '../../format/time.js';
+import { Ago } from '../../pod-live/ago.js';
+import { Button } from '../../ui/button.js';
+import { NoAnswer } from '../../ui/no-answer.js';
+import { Empty, ErrorNotice } from '../../ui/states.js';
+import { Table, type Column } from '../../ui/table.js';
+import { ListChoices } from '../operations.js';
+import { withAll } from '../parts/choices.js';
+import { filterInWords } from '../parts/filter.js';
+import { SectionPage } from '../parts/section-page.js';
+import { EndSilence, ListSilences, type Silence } from './operations.js';
+import { SilenceDialog } from './silence-dialog.js';
+
+const nameIn = (items: Parameters<typeof withAll>[1], id: string | null) =>
+  withAll('Any', items, id).find((choice) => choice.id === (id ?? ''))?.label;
+
+export function SilencesPage(): ReactNode {
+  const query = useRefreshingQuery({ query: ListSilences, variables: {} });
+  const choices = useRefreshingQuery({ query: ListChoices, variables: {} }).data;
+  const [{ error }, endSilence] = useMutation(EndSilence);
+  const [adding, setAdding] = useState(false);
+  const silences = query.data?.silences;
+
+  const columns: Column<Silence>[] = [
+    { header: 'Rule', cell: ({ ruleId }) => nameIn(choices?.alertRules, ruleId) },
+    { header: 'Cluster', cell: ({ clusterId }) => nameIn(choices?.clusters, clusterId) },
+    { header: 'About', wraps: true, cell: ({ filter }) => filterInWords(filter).join(', ') || 'Anything' },
+    { header: 'Comment', wraps: true, cell: ({ comment }) => comment },
+    { header: 'Began', cell: ({ createdAt }) => <Ago time={createdAt} /> },
+    { header: 'Ends', cell: ({ endsAt }) => formatDateTime(endsAt) },
+    {
+      header: 'Actions',
+      numeric: true,
+      cell: ({ id }) => <Button onClick={() => void endSilence({ id }).then(refreshQueries)}>End now</Button>,
+    },
+  ];
+
+  return (
+    <SectionPage
+      section="Silences"
+      actions={
+        <Button variant="primary" onClick={() => setAdding(true)}>
+          Add a silence
+        </Button>
+      }
+    >
+      {error && <ErrorNotice error={error} />}
+      {!silences && <NoAnswer query={query} />}
+      {silences?.length === 0 && (
+        <Empty title="Nothing is silenced">
+          A silence keeps alerts from receivers for a time, as during maintenance.
+        </Empty>
+      )}
+      {silences && silences.length > 0 && (
+        <div className="panel">
+          <Table label="Silences" columns={columns} rows={silences} rowKey={({ id }) => id} />
+        </div>
+      )}
+      {adding && <SilenceDialog choices={choices} onClose={() => setAdding(false)} />}
+    </SectionPage>
+  );
+}
