@@ -342,6 +342,15 @@ describe('bounds', () => {
     await prod.update({ enabled: true });
     expect(await prod.counts()).toEqual({ totalCount: 201, occurrenceCount: 1001 });
     expect(prod.requestsFor('/log')).toHaveLength(6);
+
+    fleet.clock.advance(MINUTE);
+    await prod.show(
+      podEvent('web-late', now() - 1000, 'Killing', PROBE_KILL),
+      podWith('web-late', { ...web, ...probed, lastState: ended(now(), 137) }),
+    );
+    expect(await prod.incidents('count logs { text }', 'filter: { pod: "web-late" }')).toEqual([
+      { count: 1, logs: [{ text: 'web-late previous=true' }] },
+    ]);
   });
 });
 

@@ -1,10 +1,12 @@
-import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { createPortal } from 'react-dom';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Unit } from '../format/units.js';
 import { zoomedTo, type Span } from '../navigation/range.js';
 import { setRange } from '../navigation/use-range.js';
 import type { Line } from './line.js';
+import { MarkerLayer } from './marker-layer.js';
 import { PLOT_HEIGHT, plotOptions, shade } from './plot-options.js';
 
 interface PlotProps {
@@ -23,6 +25,7 @@ const STEPS_BY_KEY: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Hom
 export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: PlotProps): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
+  const [plotArea, setPlotArea] = useState<HTMLElement | null>(null);
   const current = useEffectEvent(() => ({ extent, lines, shaded, onCursor }));
   // New values are drawn into the same plot, which keeps the cursor and does not flicker.
   const shape = JSON.stringify([unit, lines.map(({ colour, style }) => [colour, style])]);
@@ -33,6 +36,7 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
     // A drag selects in every chart of the page, and only the one under the pointer should zoom.
     let dragged = false;
     const hooks: uPlot.Hooks.Arrays = {
+      init: [({ over }) => setPlotArea(over)],
       drawClear: [(self) => shade(self, current().shaded)],
       setCursor: [({ cursor }) => current().onCursor(cursor.idx ?? null)],
       setSelect: [
@@ -84,14 +88,17 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
   }
 
   return (
-    <div
-      ref={holder}
-      className="plot"
-      role="application"
-      aria-label={`${label} chart. The arrow keys move the cursor.`}
-      tabIndex={0}
-      onKeyDown={moveCursor}
-      onBlur={() => placeCursor(undefined)}
-    />
+    <>
+      <div
+        ref={holder}
+        className="plot"
+        role="application"
+        aria-label={`${label} chart. The arrow keys move the cursor.`}
+        tabIndex={0}
+        onKeyDown={moveCursor}
+        onBlur={() => placeCursor(undefined)}
+      />
+      {plotArea && createPortal(<MarkerLayer extent={extent} />, plotArea)}
+    </>
   );
 }

@@ -7,6 +7,7 @@ const SavedCluster = graphql(`
     server
     source
     enabled
+    captureLogs
     authentication
     credentialsExpireAt
     hasCertificateAuthority

@@ -4,6 +4,8 @@ import { formatSpan } from '../format/time.js';
 import { clockOf } from '../history/clock.js';
 import { childLevels } from '../history/filters.js';
 import { levelNames } from '../history/identity.js';
+import { IncidentMarkers } from '../incidents/incident-markers.js';
+import { SubjectIncidents } from '../incidents/subject-incidents.js';
 import { pathOf, type Subject } from '../navigation/paths.js';
 import { RangePicker } from '../navigation/range-picker.js';
 import { setParams } from '../navigation/use-params.js';
@@ -30,7 +32,7 @@ import { useSubject } from './use-subject.js';
 /** The page of a cluster, or of anything in one. */
 export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   const { clusterId, level } = subject;
-  const { linkTo, past } = useRange();
+  const { input, linkTo, past } = useRange();
   const { query, namesakes, component, searching } = useSubject(subject);
   const { live, liveKnown, nameReused } = useLiveSubject(clusterId, component);
 
@@ -101,8 +103,13 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
           />
         )}
       </div>
-      {inRange && <ResourceCharts scope={scope} componentId={component.id} />}
+      {inRange && (
+        <IncidentMarkers subject={subject} range={input} frozen={past}>
+          <ResourceCharts scope={scope} componentId={component.id} />
+        </IncidentMarkers>
+      )}
       {!inRange && (searching ? <Loading /> : <Unmeasured level={level} component={component} />)}
+      <SubjectIncidents subject={subject} />
       {(inRange || holdsPods) && <ChildrenPanel scope={scope} />}
       {level === 'POD' && !superseded && (
         <PodLive clusterId={clusterId} namespace={subject.namespace} name={subject.name} />

@@ -1,11 +1,18 @@
 import type { ReactNode } from 'react';
+import { formatTime } from '../format/time.js';
 import { formatCount, UNKNOWN } from '../format/units.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { Ago } from './ago.js';
 import type { RecentEvents } from './operations.js';
 import './event-list.css';
 
-export function EventList({ events: { items, pageInfo } }: { events: RecentEvents }): ReactNode {
+interface EventListProps {
+  events: RecentEvents;
+  /** In place of their ages, which say little of events long past. */
+  timeOfDay?: boolean;
+}
+
+export function EventList({ events: { items, pageInfo }, timeOfDay }: EventListProps): ReactNode {
   if (items.length === 0)
     return <p className="muted">None lately. Kubernetes usually keeps events for an hour.</p>;
   return (
@@ -18,7 +25,7 @@ export function EventList({ events: { items, pageInfo } }: { events: RecentEvent
               {reason ?? UNKNOWN}
             </StatusBadge>
             <span className="muted">
-              <Ago time={lastSeenAt} />
+              {timeOfDay ? formatTime(lastSeenAt) : <Ago time={lastSeenAt} />}
               {count > 1 && `, ${formatCount(count)} times`}
             </span>
             <p>

@@ -3,6 +3,7 @@ import { Link, useLocation, useRoute } from 'wouter';
 import iconUrl from '../../icon.svg';
 import { FiringCount } from '../alerts/firing-count.js';
 import { useRoundRefresh } from '../api/use-round-refresh.js';
+import { RECENT_INCIDENTS } from '../incidents/links.js';
 import { useRange } from '../navigation/use-range.js';
 import { Button } from '../ui/button.js';
 import '../ui/field.css';
@@ -32,12 +33,15 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <span>kubetide</span>
         </span>
         <nav aria-label="Main">
-          <Link href={linkTo()} aria-current={!alerting && !managing}>
+          <Link href={linkTo()} aria-current={path === '/' || drillDown !== null}>
             Fleet
           </Link>
           <Link href="/alerts" aria-current={alerting}>
             Alerts
             <FiringCount />
+          </Link>
+          <Link href={RECENT_INCIDENTS} aria-current={path.startsWith('/incidents')}>
+            Incidents
           </Link>
           <Link href="/clusters" aria-current={managing}>
             Clusters

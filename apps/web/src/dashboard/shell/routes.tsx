@@ -7,6 +7,8 @@ import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
 import { SubjectPage } from '../drill-down/subject-page.js';
 import { FleetPage } from '../fleet/fleet-page.js';
+import { IncidentPage } from '../incidents/incident-page.js';
+import { IncidentsPage } from '../incidents/incidents-page.js';
 import { subjectAt } from '../navigation/paths.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
@@ -23,6 +25,8 @@ export function Routes(): ReactNode {
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/new" component={NewClusterPage} />
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
+      <Route path="/incidents" component={IncidentsPage} />
+      <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
       <Route path="/" component={FleetPage} />
       <Route>
         <Page title="Not found">

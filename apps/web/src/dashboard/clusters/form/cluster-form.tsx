@@ -43,6 +43,12 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
             onChange={(name) => change({ name })}
           />
           <LabelsEditor labels={draft.labels} faults={faults} onChange={(labels) => change({ labels })} />
+          <Checkbox
+            label="Keep the logs of containers that die"
+            hint="Stores the last 200 lines with each incident. Turn it off if logs must not leave the cluster."
+            checked={draft.captureLogs}
+            onChange={(captureLogs) => change({ captureLogs })}
+          />
         </Panel>
         <Panel title="Connection">
           <ConnectionFields draft={connection} saved={saved} faults={faults} onChange={changeConnection} />

@@ -28,6 +28,7 @@ export interface Label {
 export interface Draft {
   name: string;
   labels: Label[];
+  captureLogs: boolean;
   acceptRebuiltCluster: boolean;
   connection: ConnectionDraft;
 }
@@ -35,6 +36,7 @@ export interface Draft {
 export const draftOf = (saved?: SavedCluster): Draft => ({
   name: saved?.name ?? '',
   labels: saved?.labels.map(({ key, value }) => ({ key, value })) ?? [],
+  captureLogs: saved?.captureLogs ?? true,
   acceptRebuiltCluster: false,
   connection: {
     method: saved ? 'address' : 'kubeconfig',
@@ -95,9 +97,10 @@ export const withoutBlankLabels = (draft: Draft): Draft => ({
   labels: draft.labels.filter(({ key, value }) => key.trim() || value.trim()),
 });
 
-export const createInput = ({ name, labels, connection }: Draft): CreateInput => ({
+export const createInput = ({ name, labels, captureLogs, connection }: Draft): CreateInput => ({
   name,
   labels,
+  captureLogs,
   connection: connectionInput(connection),
 });
 

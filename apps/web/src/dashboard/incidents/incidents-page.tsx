@@ -1,0 +1,111 @@
+import type { ReactNode } from 'react';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { formatCount } from '../format/units.js';
+import { RangePicker } from '../navigation/range-picker.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import { setRange, useRange } from '../navigation/use-range.js';
+import { PAGE_SIZE, Pager } from '../tables/pager.js';
+import { SearchBox } from '../tables/search-box.js';
+import { Button } from '../ui/button.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Page } from '../ui/page.js';
+import { Panel } from '../ui/panel.js';
+import { Select } from '../ui/select.js';
+import { Empty } from '../ui/states.js';
+import { IncidentTable } from './incident-table.js';
+import { FILTER_PARAMS } from './links.js';
+import { ClusterNames, Incidents, type IncidentRow } from './operations.js';
+import { kindNames } from './wording.js';
+
+const KINDS = Object.keys(kindNames) as IncidentRow['kind'][];
+const WIDEST = { last: '30d' };
+
+export function IncidentsPage(): ReactNode {
+  const params = useParams();
+  const { range, input, past } = useRange();
+  const [clusterId, search, after] = [params.get('cluster'), params.get('search'), params.get('after')];
+  const kind = KINDS.find((each) => each === params.get('kind'));
+  const within = FILTER_PARAMS.filter((name) => params.get(name));
+  const filter = Object.fromEntries(within.map((name) => [name, params.get(name)]));
+  const query = useRefreshingQuery({
+    query: Incidents,
+    variables: { clusterId, kinds: kind && [kind], filter, search, range: input, first: PAGE_SIZE, after },
+    frozen: past,
+  });
+  const clusters = useRefreshingQuery({ query: ClusterNames, frozen: true }).data?.clusters ?? [];
+  const page = query.data?.incidents;
+
+  const filters = (
+    <div className="incident-filters row">
+      {within.length > 0 && (
+        <Button
+          title="Remove this filter"
+          onClick={() =>
+            setParams({ ...Object.fromEntries(within.map((name) => [name, null])), after: null })
+          }
+        >
+          In {Object.values(filter).join(' / ')} ×
+        </Button>
+      )}
+      <Select
+        label="Kind"
+        choices={[{ id: '', label: 'All kinds' }, ...KINDS.map((id) => ({ id, label: kindNames[id] }))]}
+        value={kind ?? ''}
+        onChange={(id) => setParams({ kind: id, after: null })}
+      />
+      <Select
+        label="Cluster"
+        choices={[
+          { id: '', label: 'All clusters' },
+          ...clusters.map(({ id, name }) => ({ id, label: name })),
+        ]}
+        value={clusterId ?? ''}
+        onChange={(id) => setParams({ cluster: id, after: null })}
+      />
+      <SearchBox label="Search logs, events and names" />
+    </div>
+  );
+
+  return (
+    <Page title="Incidents" actions={<RangePicker />}>
+      <Panel title="Newest first" actions={filters}>
+        {!page || query.error ? (
+          <NoAnswer query={query} />
+        ) : page.items.length === 0 ? (
+          <Empty
+            title={
+              (kind ?? clusterId ?? search ?? within[0])
+                ? 'No incident matches'
+                : 'No incidents in this range'
+            }
+          >
+            <div className="stack">
+              <p>
+                OOM kills, crashes, probe failures, evictions and node outages are recorded as they happen.
+              </p>
+              {!('last' in range && range.last === WIDEST.last) && (
+                <p>
+                  <Button onClick={() => setRange(WIDEST)}>Show the last 30 days</Button>
+                </p>
+              )}
+            </div>
+          </Empty>
+        ) : (
+          <div className="stack" aria-busy={query.outdated}>
+            <IncidentTable rows={page.items} showsCluster={!clusterId} />
+            <Pager
+              after={after}
+              page={page}
+              counted={
+                page.occurrenceCount === page.totalCount
+                  ? 'in this range'
+                  : `in this range, or ${formatCount(page.occurrenceCount)} with repeats`
+              }
+              busy={query.outdated}
+            />
+          </div>
+        )}
+      </Panel>
+    </Page>
+  );
+}

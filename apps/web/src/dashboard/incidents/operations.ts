@@ -1,0 +1,136 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+import { ClusterClock } from '../history/clock.js';
+import { Identity } from '../history/identity.js';
+
+const IncidentRow = graphql(
+  `
+    fragment IncidentRow on Incident {
+      id
+      kind
+      at
+      endedAt
+      count
+      exitCode
+      reason
+      message
+      limits {
+        cpuCores
+        memoryBytes
+        ephemeralStorageBytes
+      }
+      cluster {
+        id
+        name
+      }
+      component {
+        ...Identity
+      }
+    }
+  `,
+  [Identity],
+);
+
+export const Incidents = graphql(
+  `
+    query Incidents(
+      $clusterId: ID
+      $kinds: [IncidentKind!]
+      $filter: ComponentFilter
+      $search: String
+      $range: TimeRange
+      $first: Int
+      $after: String
+    ) {
+      incidents(
+        clusterId: $clusterId
+        kinds: $kinds
+        filter: $filter
+        search: $search
+        range: $range
+        first: $first
+        after: $after
+      ) {
+        totalCount
+        occurrenceCount
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+        items {
+          ...IncidentRow
+        }
+      }
+    }
+  `,
+  [IncidentRow],
+);
+
+export const IncidentTimes = graphql(`
+  query IncidentTimes($clusterId: ID, $filter: ComponentFilter, $range: TimeRange) {
+    incidents(clusterId: $clusterId, filter: $filter, range: $range, first: 500) {
+      items {
+        id
+        kind
+        at
+        component {
+          name
+          pod
+        }
+      }
+    }
+  }
+`);
+
+export const ClusterNames = graphql(`
+  query ClusterNames {
+    clusters {
+      id
+      name
+    }
+  }
+`);
+
+export const OneIncident = graphql(
+  `
+    query OneIncident($id: ID!) {
+      incident(id: $id) {
+        ...IncidentRow
+        firstAt
+        startedAt
+        container
+        image
+        whyNoLogs
+        requests {
+          cpuCores
+          memoryBytes
+        }
+        cluster {
+          ...ClusterClock
+        }
+        metrics {
+          window {
+            end
+          }
+        }
+        events {
+          type
+          reason
+          message
+          count
+          container
+          lastSeenAt
+        }
+        logs {
+          time
+          text
+          container
+          afterGap
+        }
+      }
+    }
+  `,
+  [IncidentRow, ClusterClock],
+);
+
+export type IncidentRow = ResultOf<typeof IncidentRow>;
+export type Incident = NonNullable<ResultOf<typeof OneIncident>['incident']>;
