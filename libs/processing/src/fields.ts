@@ -28,6 +28,8 @@ interface Summed extends Served {
   levels?: readonly Level[];
   /** A total is the sum of the members that have a value; with this, it is unknown unless all have one. */
   needsEveryMember?: true;
+  /** With this, a total is instead the highest of its members. */
+  worstMember?: true;
 }
 
 /** A kubelet's figure that only rises until a restart. */
@@ -43,6 +45,15 @@ export interface RawField extends Stored {
 /** A kubelet's figure that is a series as it stands. */
 export interface GaugeField extends Stored, Summed {
   kind: 'gauge';
+}
+
+/** A kubelet's figure for a node, pod or container as a whole, wherever in its entry that lies. */
+export interface DetailField extends Stored, Summed {
+  kind: 'detail';
+  /** The keys that lead to it. */
+  path: readonly string[];
+  /** Units of the kubelet's figure in one unit of the series; 1 if omitted. */
+  divisor?: number;
 }
 
 /** The rise of a counter per second. */
@@ -68,7 +79,7 @@ export interface RatioField extends Stored, Served {
   to: string;
 }
 
-type Declared = CounterField | RawField | GaugeField | RateField | SettingField | RatioField;
+type Declared = CounterField | RawField | GaugeField | DetailField | RateField | SettingField | RatioField;
 
 interface Placed {
   /** Its place in `Values`. */
@@ -79,7 +90,7 @@ interface Placed {
 
 type OfKind<Kind extends Declared['kind']> = Extract<Declared, { kind: Kind }> & Placed;
 
-export type SummedField = OfKind<'gauge' | 'rate' | 'setting'>;
+export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting'>;
 export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
 export type SeriesField = SummedField | OfKind<'ratio'>;
 
@@ -88,6 +99,7 @@ export class Resource {
   readonly stored: readonly StoredField[];
   readonly reported: readonly OfKind<'counter' | 'raw' | 'gauge'>[];
   readonly summed: readonly SummedField[];
+  readonly details: readonly OfKind<'detail'>[];
   readonly rates: readonly OfKind<'rate'>[];
   readonly settings: readonly OfKind<'setting'>[];
   readonly series: readonly SeriesField[];
@@ -112,6 +124,8 @@ export class Resource {
       ranked: undefined,
       levels: undefined,
       needsEveryMember: undefined,
+      worstMember: undefined,
+      path: undefined,
       of: '',
       to: '',
       from: '',
@@ -126,12 +140,13 @@ export class Resource {
     }));
     const ofKind = <Kind extends Declared['kind']>(...kinds: Kind[]) =>
       fields.filter((field) => kinds.includes(field.kind as Kind)) as unknown as OfKind<Kind>[];
-    this.stored = ofKind('counter', 'raw', 'gauge', 'rate', 'setting');
+    this.stored = ofKind('counter', 'raw', 'gauge', 'detail', 'rate', 'setting');
     this.reported = ofKind('counter', 'raw', 'gauge');
-    this.summed = ofKind('gauge', 'rate', 'setting');
+    this.details = ofKind('detail');
+    this.summed = ofKind('gauge', 'detail', 'rate', 'setting');
     this.rates = ofKind('rate');
     this.settings = ofKind('setting');
-    this.series = ofKind('gauge', 'rate', 'setting', 'ratio');
+    this.series = ofKind('gauge', 'detail', 'rate', 'setting', 'ratio');
     this.measured = ofKind('gauge', 'rate');
     this.allUnknown = names.map(() => NaN);
   }

@@ -1,6 +1,6 @@
 // Each figure is declared here once. Parsing, rates, totals, stored columns, the GraphQL types and the
 // Metric enum all follow from these lists. Reported fields bear the kubelet's names.
-import { Resource, type ResourceName } from './fields.js';
+import { Resource, type DetailField, type ResourceName } from './fields.js';
 import { Level } from './sample.js';
 
 const { CLUSTER, NODE, NAMESPACE, WORKLOAD, POD, CONTAINER, CLAIM } = Level;
@@ -12,6 +12,21 @@ const LIMIT_RULE =
   'Null if any container has none. For a node or cluster, the sum of the limits that are set.';
 const NODES_ONLY = 'Nodes and clusters only.';
 const FRACTION = 'as a fraction (1 is 100%)';
+
+/** Pressure stall information: `some` is the time in which any task waited, and `full` that in which all did. */
+function pressure(id: number, block: string, tasks: 'some' | 'full', what: string): DetailField {
+  return {
+    kind: 'detail',
+    id,
+    name: tasks === 'some' ? 'pressureFraction' : 'fullPressureFraction',
+    path: [block, 'psi', tasks, 'avg60'],
+    divisor: 100,
+    scale: 1e4,
+    worstMember: true,
+    levels: [...MACHINES, ...OF_PODS],
+    description: `The share of the last minute in which ${tasks === 'some' ? 'some' : 'all'} of its tasks waited for ${what} (PSI), ${FRACTION}. A total has that of its worst member. Null unless the kubelet reports it.`,
+  };
+}
 
 export const cpu = new Resource(
   'cpu',
@@ -86,6 +101,8 @@ export const cpu = new Resource(
       to: 'allocatableCores',
       description: `Use over allocatable, ${FRACTION}. ${NODES_ONLY}`,
     },
+    { ...pressure(25, 'cpu', 'some', 'CPU'), ranked: true },
+    pressure(26, 'cpu', 'full', 'CPU'),
   ],
 );
 
@@ -178,6 +195,15 @@ export const memory = new Resource(
       of: 'workingSetBytes',
       to: 'allocatableBytes',
       description: `The working set over allocatable, ${FRACTION}. ${NODES_ONLY}`,
+    },
+    { ...pressure(30, 'memory', 'some', 'memory'), ranked: true },
+    pressure(31, 'memory', 'full', 'memory'),
+    {
+      kind: 'detail',
+      id: 32,
+      name: 'swapBytes',
+      path: ['swap', 'swapUsageBytes'],
+      description: 'Bytes of swap in use. Null unless the kubelet reports it.',
     },
   ],
 );
@@ -301,6 +327,8 @@ export const storage = new Resource(
       to: 'inodes',
       description: `Inodes in use over all, ${FRACTION}.`,
     },
+    pressure(26, 'io', 'some', 'IO'),
+    pressure(27, 'io', 'full', 'IO'),
   ],
 );
 

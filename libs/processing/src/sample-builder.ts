@@ -7,7 +7,7 @@ import type { PodSubjects } from './pod-subjects.js';
 import type { Rates } from './rates.js';
 import { cpu, memory, network, perResource, storage } from './resources.js';
 import { derivedRow, OVERRULED, RowFlag, WHOLE, type Row, type Sample, type Subject } from './sample.js';
-import type { Block, ComputeStats, NetworkStats, NodeStats, PodStats } from './summary.js';
+import { addDetails, type Block, type ComputeStats, type NodeStats, type PodStats } from './summary.js';
 import { Total } from './total.js';
 
 const AMOUNT_OF: Partial<Record<ResourceName, keyof Resources>> = {
@@ -37,12 +37,12 @@ export class SampleBuilder {
     for (const resource of COMPUTE) {
       const own = this.compute(resource, subject, stats);
       const figures = this.node.windows && resource === memory ? withoutFalseZeros(own.values) : own.values;
-      this.addWhole(resource, this.preferring(resource, own, figures), this.node);
+      this.addWhole(resource, this.preferring(resource, own, figures), stats, this.node);
     }
-    this.addNetwork(subject, stats.network, stats.startTime);
+    this.addNetwork(subject, stats);
     this.addFilesystem(subject, filesystemDevices.NODE, stats.fs);
     this.addFilesystem(subject, filesystemDevices.IMAGES, stats.imageFs);
-    this.addWhole(storage, derivedRow(subject, ownFilesystem(stats.fs?.values)), undefined);
+    this.addWhole(storage, derivedRow(subject, ownFilesystem(stats.fs?.values)), stats, undefined);
   }
 
   addPod(subjects: PodSubjects, stats: PodStats, facts: PodFacts | null): void {
@@ -60,24 +60,29 @@ export class SampleBuilder {
       const sum = new Total(resource);
       for (const container of containers) {
         const row = this.compute(resource, container.subject, container.stats);
-        sum.add(this.addWhole(resource, row, container.allowance).values);
+        sum.add(this.addWhole(resource, row, container.stats, container.allowance).values);
       }
       const own = this.compute(resource, pod, stats);
       const figures = this.node.windows ? sum.values() : ownOrSum(resource, own.values, sum.values());
-      this.addWhole(resource, this.preferring(resource, own, figures), running).flags |= flags;
+      this.addWhole(resource, this.preferring(resource, own, figures), stats, running).flags |= flags;
     }
 
-    if (!pod.hostNetwork) this.addNetwork(pod, stats.network, stats.startTime);
+    if (!pod.hostNetwork) this.addNetwork(pod, stats);
 
     for (const { subject, stats: folders, allowance } of containers) {
       this.sample.subjects.push(subject);
       this.addFilesystem(subject, filesystemDevices.ROOTFS, folders.rootfs);
       this.addFilesystem(subject, filesystemDevices.LOGS, folders.logs);
-      this.addWhole(storage, derivedRow(subject, shareOfDisk(folders.rootfs, folders.logs)), allowance);
+      this.addWhole(
+        storage,
+        derivedRow(subject, shareOfDisk(folders.rootfs, folders.logs)),
+        folders,
+        allowance,
+      );
     }
     this.addFilesystem(pod, filesystemDevices.EPHEMERAL, stats.ephemeral);
     for (const volume of stats.volumes) this.addFilesystem(pod, volumeDevice(volume), volume);
-    this.addWhole(storage, derivedRow(pod, shareOfDisk(stats.ephemeral)), running).flags |= flags;
+    this.addWhole(storage, derivedRow(pod, shareOfDisk(stats.ephemeral)), stats, running).flags |= flags;
   }
 
   /** For a pod that the kubelet does not report, though it holds its requests. */
@@ -122,16 +127,17 @@ export class SampleBuilder {
     return row;
   }
 
-  private addWhole(resource: Resource, row: Row, allowance: Allowance | undefined): Row {
+  private addWhole(resource: Resource, row: Row, stats: ComputeStats, allowance: Allowance | undefined): Row {
+    addDetails(resource, stats, row.values);
     this.sample.rows[resource.name].push(allowance ? withSettings(resource, row, allowance) : row);
     return row;
   }
 
-  private addNetwork(subject: Subject, stats: NetworkStats, startTime: number): void {
-    const counted = countedInterfaces(stats, this.node.windows);
+  private addNetwork(subject: Subject, stats: NodeStats | PodStats): void {
+    const counted = countedInterfaces(stats.network, this.node.windows);
     const sum = new Total(network);
-    for (const item of stats.interfaces) {
-      const row = reading(subject, item.name, item, startTime);
+    for (const item of stats.network.interfaces) {
+      const row = reading(subject, item.name, item, stats.startTime);
       this.rates.addTo(network, row, this.sample.collectedAt);
       if (counted.includes(item)) {
         row.flags |= RowFlag.counted;
@@ -139,7 +145,7 @@ export class SampleBuilder {
       }
       this.sample.rows.network.push(row);
     }
-    this.sample.rows.network.push(derivedRow(subject, sum.values()));
+    this.addWhole(network, derivedRow(subject, sum.values()), stats, undefined);
   }
 
   private addFilesystem(subject: Subject, device: string, block: Block | undefined): void {

@@ -24,6 +24,8 @@ export interface Volume extends Block {
 }
 
 export interface ComputeStats {
+  /** As it came, for `addDetails`. */
+  entry: Json;
   startTime: number;
   cpu: Block | undefined;
   memory: Block | undefined;
@@ -104,6 +106,15 @@ function valuesOf(resource: Resource, json: Json): Values {
   return values;
 }
 
+/** Adds the figures that are found by a path from the entry of a node, pod or container. */
+export function addDetails(resource: Resource, { entry }: ComputeStats, values: Values): void {
+  for (const { path, index, divisor = 1 } of resource.details) {
+    let found: unknown = entry;
+    for (const key of path) found = isObject(found) ? found[key] : undefined;
+    if (typeof found === 'number' && found >= 0 && found < UNKNOWN_SIZE) values[index] = found / divisor;
+  }
+}
+
 function blockOf(resource: Resource, json: unknown): Block | undefined {
   return isObject(json) ? { time: timeOf(json.time), values: valuesOf(resource, json) } : undefined;
 }
@@ -162,6 +173,7 @@ const byName = ({ name }: { name: string }): string => name;
 
 function computeOf(json: Json): ComputeStats {
   return {
+    entry: json,
     startTime: timeOf(json.startTime),
     cpu: blockOf(cpu, json.cpu),
     memory: blockOf(memory, json.memory),
@@ -171,11 +183,12 @@ function computeOf(json: Json): ComputeStats {
 function containerOf(json: Json): ContainerStats | undefined {
   const name = nameOf(json.name);
   if (name === undefined) return undefined;
-  const { startTime, cpu, memory } = computeOf(json);
+  const { entry, startTime, cpu, memory } = computeOf(json);
   return {
     name,
     rootfs: blockOf(storage, json.rootfs),
     logs: blockOf(storage, json.logs),
+    entry,
     startTime,
     cpu,
     memory,
@@ -197,7 +210,7 @@ function podOf(json: Json): PodStats | undefined {
   const reference = objectOf(json.podRef);
   const [name, namespace, uid] = [nameOf(reference.name), nameOf(reference.namespace), nameOf(reference.uid)];
   if (name === undefined || namespace === undefined || uid === undefined) return undefined;
-  const { startTime, cpu, memory } = computeOf(json);
+  const { entry, startTime, cpu, memory } = computeOf(json);
   return {
     name,
     namespace,
@@ -206,6 +219,7 @@ function podOf(json: Json): PodStats | undefined {
     network: networkOf(json.network),
     volumes: listOf(json.volume, volumeOf, byName, ({ time }) => [either(time, 0)]),
     ephemeral: blockOf(storage, json['ephemeral-storage']),
+    entry,
     startTime,
     cpu,
     memory,

@@ -19,10 +19,11 @@ export function addMember(
   values: Values,
   optional: boolean,
 ): void {
-  for (const { index, needsEveryMember } of fields) {
+  for (const { index, needsEveryMember, worstMember } of fields) {
     const value = at(values, index);
     if (needsEveryMember && !optional && Number.isNaN(value)) sums[offset + index] = INCOMPLETE;
-    else addKnown(sums, offset + index, value);
+    else if (!worstMember) addKnown(sums, offset + index, value);
+    else if (value > either(at(sums, offset + index), -1)) sums[offset + index] = value;
   }
 }
 

@@ -61,5 +61,8 @@ export const summarises = (shard: number, { ranked }: SeriesField): boolean =>
 export const summarisedFields = ({ series }: Resource, shard: number): SeriesField[] =>
   series.filter((field) => summarises(shard, field));
 
+export const hasHistograms = ({ name }: Resource, shard: number): boolean =>
+  name === 'cpu' && kindOf(shard) === KIND.containerDigest;
+
 /** SQL that holds for the rows of `component` whose history ends with the samples. */
 export const IS_PASSING_SQL = `(level IN ('POD', 'CONTAINER') OR (shard < 0 AND -shard % ${KINDS} = ${KIND.passingWorkloads}))`;

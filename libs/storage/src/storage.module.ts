@@ -4,12 +4,14 @@ import { Catalogue } from './catalogue/catalogue.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
 import { HistoryStore } from './history-store.js';
 import { PartialRollups } from './reading/partial-rollups.js';
+import { PercentileReader } from './reading/percentile-reader.js';
 import { PieceReader } from './reading/piece-reader.js';
 import { Ranker } from './reading/ranker.js';
 import { ReadingsReader } from './reading/readings-reader.js';
 import { SampleReader } from './reading/sample-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
+import { TotalReader } from './reading/total-reader.js';
 import { Day, Hour } from './rounds/calendar.entities.js';
 import { Calendar } from './rounds/calendar.js';
 import { Round } from './rounds/round.entity.js';
@@ -43,6 +45,8 @@ const exported = [
   SeriesReader,
   Ranker,
   SampleReader,
+  TotalReader,
+  PercentileReader,
   ReadingsReader,
   Upkeep,
 ];

@@ -31,6 +31,8 @@ export class Whereabouts {
 }
 
 export interface PieceVisitor {
+  /** The ids of the parts of rollups that it reads, beyond the fields'. */
+  extraParts?: readonly number[];
   samples: SamplesVisitor;
   /** A rollup may hold only some of the fields. */
   rollup: (rollup: Rollup) => void;
@@ -52,7 +54,7 @@ export class PieceReader {
     visit: PieceVisitor,
   ): Promise<void> {
     if (own.length === 0) return;
-    const ids = fields.map(({ id }) => id);
+    const ids = [...fields.map(({ id }) => id), ...(visit.extraParts ?? [])];
     const columns = [
       ...new Set(fields.flatMap((field) => source.resource.sourcesOf(field).map(({ id }) => id))),
     ];

@@ -1,36 +1,48 @@
-import { Statistics } from '../samples/statistics.js';
+import { WHOLE, type Resource, type SeriesField } from '#processing';
+import type { Rollup } from '../samples/rollup.js';
+import { fieldCells, type Samples } from '../samples/samples.js';
+import { Statistics, type Statistic } from '../samples/statistics.js';
+import type { IdIndex } from './id-index.js';
+import type { PieceVisitor } from './piece-reader.js';
 
-/** Statistics for each of many components. */
-export class Tallies {
+/** One field's statistics for each of many components. With `only`, just what that statistic needs is decoded. */
+export class Tallies implements PieceVisitor {
   private readonly all: (Statistics | undefined)[];
-  private last = -1;
 
   constructor(
-    /** In rising order. */
-    readonly ids: Float64Array,
-    private readonly scale: number | undefined,
+    private readonly index: IdIndex,
+    private readonly resource: Resource,
+    readonly field: SeriesField,
+    private readonly only?: Statistic,
   ) {
-    this.all = new Array<undefined>(ids.length).fill(undefined);
+    this.all = new Array<undefined>(index.ids.length).fill(undefined);
   }
 
-  /** Undefined for a component that is not tallied. Stored rows are in order of id, so the next is tried first. */
+  /** Undefined for a component that is not tallied. */
   of(id: number): Statistics | undefined {
-    const { ids } = this;
-    let low = this.last + 1;
-    if (ids[low] !== id) {
-      low = 0;
-      for (let high = ids.length; low < high;) {
-        const middle = (low + high) >> 1;
-        if ((ids[middle] ?? 0) < id) low = middle + 1;
-        else high = middle;
-      }
-      if (ids[low] !== id) return undefined;
-    }
-    return this.at((this.last = low));
+    const place = this.index.placeOf(id);
+    return place < 0 ? undefined : this.at(place);
   }
 
-  /** By place among the ids. */
-  at(index: number): Statistics {
-    return (this.all[index] ??= new Statistics(this.scale));
+  at(place: number): Statistics {
+    return (this.all[place] ??= new Statistics(this.field.scale));
   }
+
+  readonly samples = (samples: Samples, from: number, to: number): void => {
+    const { components, rounds } = samples;
+    const cells = fieldCells(this.resource, this.field, samples);
+    for (let series = 0; series < components.length; series++) {
+      if (samples.device(series) === WHOLE)
+        this.of(components[series] ?? 0)?.add(rounds, cells(series), from, to);
+    }
+  };
+
+  readonly rollup = (rollup: Rollup): void => {
+    const { components } = rollup;
+    const summaries = rollup.summaries(this.field, this.only);
+    for (let row = 0; row < components.length; row++) {
+      const summary = summaries(row);
+      if (summary) this.of(components[row] ?? 0)?.merge(summary);
+    }
+  };
 }

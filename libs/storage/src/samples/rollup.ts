@@ -1,8 +1,16 @@
 // A rollup summarises one shard over an hour or a day: a part for each field, which has a row for each component.
-import { WHOLE, type Resource, type SeriesField } from '#processing';
+import { at, WHOLE, type Resource, type SeriesField } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { packTable } from '../codec/packed-table.js';
 import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import {
+  bucketOf,
+  DISTRIBUTED_FIELD,
+  entriesOf,
+  packHistograms,
+  type Histogram,
+  type HistogramEntries,
+} from './histogram.js';
 import { COLUMN, fieldCells, type Samples } from './samples.js';
 import { Statistics, type Statistic, type Summary } from './statistics.js';
 
@@ -30,6 +38,11 @@ export class Rollup {
     const index = parts(COLUMN.component);
     if (!index) throw new DamagedDataError('a rollup has no index');
     this.components = index.column(COLUMN.component);
+  }
+
+  /** Empty but for the CPU of containers. */
+  histograms(): HistogramEntries {
+    return entriesOf(this.parts(COLUMN.histograms));
   }
 
   /**
@@ -61,10 +74,15 @@ export class RollupBuilder {
   /** By component, in the order of the fields. */
   private readonly statistics = new Map<number, Statistics[]>();
 
+  private readonly histograms: Map<number, Histogram> | null;
+
   constructor(
     private readonly resource: Resource,
     private readonly fields: readonly SeriesField[],
-  ) {}
+    { histograms = false } = {},
+  ) {
+    this.histograms = histograms ? new Map() : null;
+  }
 
   addSamples(samples: Samples): void {
     const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
@@ -76,6 +94,15 @@ export class RollupBuilder {
         statistics[field]?.add(rounds, cellsByField[field]?.(series) ?? []);
       }
     }
+    if (!this.histograms) return;
+    const cells = samples.cells(DISTRIBUTED_FIELD.id);
+    for (const [series, component] of components.entries()) {
+      const values = cells(series);
+      for (const [round, { seconds }] of rounds.entries()) {
+        const value = at(values, round);
+        if (!Number.isNaN(value)) this.count(component, bucketOf(value), seconds);
+      }
+    }
   }
 
   addRollup(rollup: Rollup): void {
@@ -85,6 +112,10 @@ export class RollupBuilder {
         const summary = summariesByField[field]?.(row);
         if (summary) statistics.merge(summary);
       }
+    }
+    const { row, bucket, seconds } = rollup.histograms();
+    for (let entry = 0; entry < row.length; entry++) {
+      this.count(at(rollup.components, at(row, entry)), at(bucket, entry), at(seconds, entry));
     }
   }
 
@@ -104,7 +135,16 @@ export class RollupBuilder {
       );
       parts.set(id, packTable({ rowCount, columns }));
     }
+    const { histograms } = this;
+    if (histograms?.size)
+      parts.set(COLUMN.histograms, packHistograms(rows.map(([id]) => histograms.get(id))));
     return joinParts(parts);
+  }
+
+  private count(component: number, bucket: number, seconds: number): void {
+    let histogram = this.histograms?.get(component);
+    if (!histogram) this.histograms?.set(component, (histogram = []));
+    if (histogram) histogram[bucket] = (histogram[bucket] ?? 0) + seconds;
   }
 
   private of(component: number): Statistics[] {

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { DAY_MS, HOUR_MS, Log } from '#config';
+import type { Resource } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { chunks, groupBy } from '../collections.js';
 import { PartialRollups } from '../reading/partial-rollups.js';
@@ -9,7 +10,8 @@ import { COVERED_SECONDS } from '../rounds/rounds.js';
 import { spanAt, type Span } from '../rounds/slot.js';
 import { packBlock } from '../samples/block.js';
 import { RollupBuilder } from '../samples/rollup.js';
-import { isDigest, summarisedFields } from '../shards.js';
+import { COLUMN } from '../samples/samples.js';
+import { hasHistograms, isDigest, summarisedFields } from '../shards.js';
 import { BLOCKS, LASTING_ROLLUPS, Partitions, PASSING_ROLLUPS } from '../tables/partitions.js';
 import { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { Fetched, ResourceRepository, ShardParts } from '../tables/resource.repository.js';
@@ -23,6 +25,11 @@ const ROUND_OF_HOUR = `cluster_id = $1 AND slot >= $2 AND slot < $2::timestamptz
 const ALL_HOURS_SEALED = `NOT EXISTS (
   SELECT FROM hour WHERE hour.cluster_id = day.cluster_id AND has_frames AND state <> 'sealed'
     AND hour.start >= day.start AND hour.start < day.start + interval '24 hours')`;
+
+const builderFor = (resource: Resource, shard: number): RollupBuilder =>
+  new RollupBuilder(resource, summarisedFields(resource, shard), {
+    histograms: hasHistograms(resource, shard),
+  });
 
 interface Period {
   clusterId: number;
@@ -121,7 +128,7 @@ export class Sealer {
       // A digest only repeats its nodes' figures, and those are rolled up through it.
       if (!isDigest(shard)) blocks.push({ shard, ...packBlock(resource, frames) });
       if (shard < 0) {
-        const rollup = new RollupBuilder(resource, summarisedFields(resource, shard));
+        const rollup = builderFor(resource, shard);
         for (const frame of frames) rollup.addSamples(frame);
         rollups.push({ shard, ...rollup.pack() });
       }
@@ -138,12 +145,11 @@ export class Sealer {
         await this.activity.lull();
         signal.throwIfAborted();
         const fields = summarisedFields(repository.resource, shard);
-        const hours = await repository.readRollups(
-          { clusterId, shards: [shard], span },
-          HOUR_MS,
-          fields.map(({ id }) => id),
-        );
-        const rollup = new RollupBuilder(repository.resource, fields);
+        const hours = await repository.readRollups({ clusterId, shards: [shard], span }, HOUR_MS, [
+          COLUMN.histograms,
+          ...fields.map(({ id }) => id),
+        ]);
+        const rollup = builderFor(repository.resource, shard);
         for (const { open } of hours) this.unlessDamaged(clusterId, () => rollup.addRollup(open()));
         await repository.saveRollups(clusterId, span, [{ shard, ...rollup.pack() }]);
       }
