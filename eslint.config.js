@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 
 /** What each library may import. Data flows clusters -> collection -> processing -> storage -> query. */
 const allowedImports = {
-  config: [],
+  config: ['kubernetes/quantity'],
   postgres: [],
   kubernetes: [],
   cli: ['config/light', 'kubernetes', 'kubernetes/plain-text'],
@@ -43,6 +43,32 @@ const allowedImports = {
     'query',
     'incidents',
     'delivery',
+  ],
+  advice: [
+    'config',
+    'api',
+    'kubernetes',
+    'clusters',
+    'processing',
+    'storage',
+    'collection',
+    'query',
+    'live',
+    'incidents',
+  ],
+  export: [
+    'config',
+    'database',
+    'auth',
+    'api',
+    'kubernetes',
+    'clusters',
+    'processing',
+    'storage',
+    'collection',
+    'query',
+    'delivery',
+    'advice',
   ],
 };
 

@@ -4,6 +4,7 @@ import { ComponentLookups1767139400000 } from './1767139400000-component-lookups
 import { Incidents1767139500000 } from './1767139500000-incidents.js';
 import { Delivery1767139600000 } from './1767139600000-delivery.js';
 import { Alerting1767139700000 } from './1767139700000-alerting.js';
+import { WorkloadSpecs1767139800000 } from './1767139800000-workload-specs.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -12,4 +13,5 @@ export const migrations = [
   Incidents1767139500000,
   Delivery1767139600000,
   Alerting1767139700000,
+  WorkloadSpecs1767139800000,
 ];

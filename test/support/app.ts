@@ -1,3 +1,4 @@
+import { parseSettings } from '#config';
 import { createApp } from '../../apps/server/src/create-app.js';
 import { graphqlClient } from './graphql-client.js';
 import { ManualClock, MINUTE } from './manual-clock.js';
@@ -9,16 +10,15 @@ export async function startApp({
   databaseUrl,
   clock = new ManualClock(),
   intervalMs = MINUTE,
-  retentionDays = 15,
-  rollupRetentionDays = 400,
   secretKey = 'secret-key-for-tests-only',
+...given
 }) {
   const logged = [];
   const record = (level) => (fields, message) =>
     logged.push({ level, message, ...fields, err: fields.err?.stack });
   const log = { debug: record('debug'), info: record('info'), warn: record('warn'), error: record('error') };
 
-  const settings = { adminKey: ADMIN_KEY, secretKey, intervalMs, retentionDays, rollupRetentionDays };
+  const settings = { ...parseSettings({}), adminKey: ADMIN_KEY, secretKey, intervalMs, ...given };
   const nest = await createApp({ databaseUrl, settings, clock, log });
   await nest.listen(0, '127.0.0.1');
   const url = await nest.getUrl();

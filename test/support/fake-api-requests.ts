@@ -1,7 +1,7 @@
-import { kinds, matchesSelector, parseLabelSelector } from '#kubernetes';
+import { ALL_KINDS, matchesSelector, parseLabelSelector } from '#kubernetes';
 
 const RESOURCE_PATH =
-  /^\/(?:api|apis\/(?<group>[^/]+))\/v1[^/]*(?:\/namespaces\/(?<namespace>[^/]+))?\/(?<resource>[^/]+)(?:\/(?<name>[^/]+)(?:\/(?<subresource>[^/]+)(?<rest>.*))?)?$/;
+  /^\/(?:api|apis\/(?<group>[^/]+))\/v\d[^/]*(?:\/namespaces\/(?<namespace>[^/]+))?\/(?<resource>[^/]+)(?:\/(?<name>[^/]+)(?:\/(?<subresource>[^/]+)(?<rest>.*))?)?$/;
 
 /** What a request asks for, in the terms that RBAC uses. Null if the path names no resource. */
 export function parseTarget(path, query) {
@@ -17,7 +17,7 @@ export function parseTarget(path, query) {
     subresource,
     rest,
     verb: name ? 'get' : collectionVerb,
-    kind: Object.values(kinds).find((kind) => kind.group === group && kind.resource === resource)?.kind,
+    kind: ALL_KINDS.find((kind) => kind.group === group && kind.resource === resource)?.kind,
   };
 }
 

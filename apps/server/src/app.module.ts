@@ -8,6 +8,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ScheduleModule } from '@nestjs/schedule';
 import type { Response } from 'express';
+import { AdviceModule } from '#advice';
 import { AlertingModule } from '#alerting';
 import { callerContext, createErrorFormatter } from '#api';
 import { AuthModule } from '#auth';
@@ -63,6 +64,7 @@ export class AppModule {
         DeliveryModule,
         IncidentsModule,
         AlertingModule,
+        AdviceModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

@@ -157,7 +157,7 @@ export class ClusterCollector {
       isPartial: ({ level, key }) =>
         level === Level.CLUSTER ? problems.length > 0 : level !== Level.CLAIM && isHeld(key),
       isAlive: (subject) => writer.isAlive(subject),
-      state: 'link' in target ? target.link.inventory : null,
+      state: 'link' in target ? target.link.inventory.state : null,
     });
     this.services.finished.next(this.cluster);
   }

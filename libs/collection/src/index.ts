@@ -1,7 +1,8 @@
 export { Backfill, type Moment } from './backfill.js';
 export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
-export type { ClusterState } from './inventory/cluster-state.js';
+export type { ClusterState, WorkloadTemplate } from './inventory/cluster-state.js';
+export type { Autoscaled, ContainerTemplate } from './inventory/templates.js';
 export {
   Observers,
   type ObjectObserver,

@@ -41,7 +41,7 @@ export interface RoundReport {
 /** Follows one round. Its failures cost the round nothing. */
 export interface RoundObserver {
   /** A node's rows, which must not be kept. */
-  sample(sample: Sample): void;
+  sample?(sample: Sample): void;
   /** After the round's commit. */
   finished(report: RoundReport): Promise<void>;
 }
@@ -55,7 +55,7 @@ export class Observers {
   constructor(private readonly log: Log) {}
 
   /** All the observers of a round as one, which never fails. One that does hears no more of the round. */
-  async beginRound(cluster: Cluster): Promise<RoundObserver> {
+  async beginRound(cluster: Cluster): Promise<Required<RoundObserver>> {
     const observers = new Set<RoundObserver>();
     const failed = (error: unknown): void =>
       this.log.error({ cluster: cluster.name, err: error }, 'A round was stored, but what follows it failed');
@@ -65,7 +65,7 @@ export class Observers {
       sample(sample) {
         for (const observer of observers) {
           try {
-            observer.sample(sample);
+            observer.sample?.(sample);
           } catch (error) {
             observers.delete(observer);
             failed(error);

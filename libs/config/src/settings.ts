@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
+import { parseQuantity } from '#kubernetes/quantity';
 import { DAY_MS, duration, HOUR_MS } from './duration.js';
 
 const LISTEN_ADVICE = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';
@@ -34,6 +35,20 @@ const days = duration
   .transform((ms) => ms / DAY_MS)
   .pipe(z.int('must be whole days, such as 15d or 2w').max(36_500, 'may be at most 36500d'));
 
+const numberFrom = (least: number, most: number, example: number) => {
+  const advice = `must be a number from ${least} to ${most}, such as ${example}`;
+  return z.coerce.number(advice).min(least, advice).max(most, advice).default(example);
+};
+
+const quantityFrom = (least: string, most: string, example: string) => {
+  const advice = `must be a Kubernetes quantity from ${least} to ${most}, such as ${example}`;
+  const within = z
+    .number(advice)
+    .min(parseQuantity(least) ?? 0, advice)
+    .max(parseQuantity(most) ?? 0, advice);
+  return z.string().transform(parseQuantity).pipe(within).prefault(example);
+};
+
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
   publicUrl: publicUrl.optional(),
@@ -60,6 +75,10 @@ const schema = z.object({
     .prefault('1m'),
   retentionDays: days.prefault('15d'),
   rollupRetentionDays: days.prefault('400d'),
+  cpuPercentile: numberFrom(50, 100, 95),
+  memoryMargin: numberFrom(1, 10, 1.15),
+  minCpuCores: quantityFrom('1m', '8', '10m'),
+  minMemoryBytes: quantityFrom('1Mi', '64Gi', '100Mi'),
   logLevel: z
     .string()
     .toLowerCase()
@@ -114,6 +133,26 @@ export const settingSources: Record<SettingName, SettingSource> = {
     flag: '--rollup-retention <duration>',
     help: 'how long hourly figures are kept, if longer (default: 400d)',
   },
+  cpuPercentile: {
+    variable: 'KUBETIDE_CPU_PERCENTILE',
+    flag: '--cpu-percentile <number>',
+    help: 'percentile of CPU use that is recommended as the request (default: 95)',
+  },
+  memoryMargin: {
+    variable: 'KUBETIDE_MEMORY_MARGIN',
+    flag: '--memory-margin <factor>',
+    help: 'multiple of peak memory that is recommended (default: 1.15)',
+  },
+  minCpuCores: {
+    variable: 'KUBETIDE_MIN_CPU',
+    flag: '--min-cpu <quantity>',
+    help: 'least CPU that is recommended (default: 10m)',
+  },
+  minMemoryBytes: {
+    variable: 'KUBETIDE_MIN_MEMORY',
+    flag: '--min-memory <quantity>',
+    help: 'least memory that is recommended (default: 100Mi)',
+  },
   logLevel: {
     variable: 'KUBETIDE_LOG_LEVEL',
     flag: '--log-level <level>',
@@ -165,4 +204,8 @@ export abstract class Settings {
   abstract readonly intervalMs: number;
   abstract readonly retentionDays: number;
   abstract readonly rollupRetentionDays: number;
+  abstract readonly cpuPercentile: number;
+  abstract readonly memoryMargin: number;
+  abstract readonly minCpuCores: number;
+  abstract readonly minMemoryBytes: number;
 }

@@ -11,6 +11,7 @@ import { IncidentLog } from './storage/incident-log.js';
 import { IncidentUpkeep } from './storage/incident-upkeep.js';
 import { IncidentWriter } from './storage/incident-writer.js';
 import { IncidentEntity } from './storage/incident.entity.js';
+import { OomKills } from './storage/oom-kills.js';
 
 @Module({
   imports: [
@@ -21,6 +22,7 @@ import { IncidentEntity } from './storage/incident.entity.js';
     StorageModule,
   ],
   providers: [
+    OomKills,
     ClusterIncidentsResolver,
     IncidentLog,
     IncidentPages,
@@ -29,6 +31,6 @@ import { IncidentEntity } from './storage/incident.entity.js';
     IncidentWriter,
     Recorders,
   ],
-  exports: [IncidentLog],
+  exports: [OomKills, IncidentLog],
 })
 export class IncidentsModule {}

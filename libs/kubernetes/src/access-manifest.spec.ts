@@ -1,14 +1,14 @@
 import { describe, expect, it } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { accessManifest, accessObjects } from './access-manifest.js';
-import { kinds } from './kinds.js';
+import { ALL_KINDS } from './kinds.js';
 
 const grants = (options) =>
   accessObjects(options)
     .flatMap(({ rules = [] }) => rules)
     .flatMap(({ apiGroups, resources, verbs }) => resources.map((name) => `${verbs} ${apiGroups}:${name}`));
 
-const READING = Object.values(kinds).map(({ group, resource }) => `get,list,watch ${group}:${resource}`);
+const READING = ALL_KINDS.map(({ group, resource }) => `get,list,watch ${group}:${resource}`);
 
 describe('accessManifest', () => {
   it('is the YAML of the objects, in an order that can be applied', () => {

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { kinds } from './kinds.js';
+import { ALL_KINDS } from './kinds.js';
 import type { SourceName } from './sources/source.js';
 
 export interface AccessOptions {
@@ -44,10 +44,9 @@ const SOURCES: Record<AccessOptions['source'], { rule: AccessRule; grant: string
 };
 
 function rules({ source, logs }: AccessOptions): AccessRule[] {
-  const all = Object.values(kinds);
-  const reading = [...new Set(all.map(({ group }) => group))].map((group) => ({
+  const reading = [...new Set(ALL_KINDS.map(({ group }) => group))].map((group) => ({
     apiGroups: [group],
-    resources: all.filter((kind) => kind.group === group).map(({ resource }) => resource),
+    resources: ALL_KINDS.filter((kind) => kind.group === group).map(({ resource }) => resource),
     verbs: ['get', 'list', 'watch'],
   }));
   const readingLogs = logs ? [{ apiGroups: [''], resources: ['pods/log'], verbs: ['get'] }] : [];
@@ -85,7 +84,7 @@ function explanation({ source, logs }: AccessOptions): string[] {
     `  kubectl -n ${NAME} get secret ${SECRET} -o jsonpath='{.data.${field}}' | base64 --decode`;
   return [
     'Access for kubetide. It runs nothing in the cluster. In every namespace, it grants:',
-    '- get, list and watch on nodes, namespaces, pods, workloads, volume claims, services and events.',
+    '- get, list and watch on nodes, namespaces, pods, workloads, autoscalers, volume claims, services and events.',
     ...SOURCES[source].grant,
     ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
     '',

@@ -1,4 +1,10 @@
-export type { KubernetesObject, V1Node, V1Pod } from '@kubernetes/client-node';
+export type {
+  KubernetesObject,
+  V1Node,
+  V1Pod,
+  V1PodTemplateSpec,
+  V2HorizontalPodAutoscaler,
+} from '@kubernetes/client-node';
 export {
   accessManifest,
   accessObjects,
@@ -11,7 +17,7 @@ export { readClusterUid } from './cluster-uid.js';
 export type { Connection, Pool } from './connection.js';
 export { Deadline } from './deadline.js';
 export { isRecord, records, textOrNull } from './json.js';
-export { INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
+export { ALL_KINDS, AUTOSCALER, INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
 export { KubeError, type KubeErrorKind } from './kube-error.js';
 export {
@@ -37,7 +43,7 @@ export {
 export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
-export { addQuantities, parseQuantity } from './quantity.js';
+export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './refused-address.js';
 export { addResources, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';

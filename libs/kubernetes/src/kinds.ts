@@ -1,9 +1,15 @@
-function define<const Name extends string>(kind: Name, group: string, resource: string, namespaced: boolean) {
-  const path = `${group ? `/apis/${group}` : '/api'}/v1/${resource}`;
+function define<const Name extends string>(
+  kind: Name,
+  group: string,
+  resource: string,
+  namespaced: boolean,
+  version = 'v1',
+) {
+  const path = `${group ? `/apis/${group}` : '/api'}/${version}/${resource}`;
   return { kind, group, resource, namespaced, path } as const;
 }
 
-/** Everything that is read from a cluster. `group` is '' for the core API; `path` spans all namespaces. */
+/** What can be a live component. `group` is '' for the core API; `path` spans all namespaces. */
 export const kinds = {
   Node: define('Node', '', 'nodes', false),
   Namespace: define('Namespace', '', 'namespaces', false),
@@ -19,10 +25,21 @@ export const kinds = {
   CronJob: define('CronJob', 'batch', 'cronjobs', true),
 } as const;
 
+export const AUTOSCALER = define(
+  'HorizontalPodAutoscaler',
+  'autoscaling',
+  'horizontalpodautoscalers',
+  true,
+  'v2',
+);
+
 export type KindName = keyof typeof kinds;
-export type Kind = (typeof kinds)[KindName];
+export type Kind = (typeof kinds)[KindName] | typeof AUTOSCALER;
+
+/** Everything that is read from a cluster. */
+export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), AUTOSCALER];
 
 /** The kinds that collection keeps by watch. The others are listed only when asked for. */
-export const INVENTORY_KINDS: readonly Kind[] = Object.values(kinds).filter(
+export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(
   ({ kind }) => kind !== 'Service' && kind !== 'Event',
 );

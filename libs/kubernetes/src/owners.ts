@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { records } from './json.js';
-import { kinds, type Kind } from './kinds.js';
+import { kinds, type KindName } from './kinds.js';
 import { plainText } from './plain-text.js';
 
 const MAX_NAME_LENGTH = 253;
@@ -33,7 +33,7 @@ export function ownerOf({ metadata }: KubernetesObject): Owner | null {
 }
 
 /** Null for any other kind. Custom resources may share a built-in kind's name, as Volcano's Job does. */
-export function kindOfOwner({ group, kind }: Pick<Owner, 'group' | 'kind'>): Kind | null {
+export function kindOfOwner({ group, kind }: Pick<Owner, 'group' | 'kind'>): (typeof kinds)[KindName] | null {
   return (
     Object.values(kinds).find((known) => known.kind === kind && known.group === (group ?? known.group)) ??
     null

@@ -23,3 +23,17 @@ export function addQuantities(a: number | null, b: number | null): number | null
   const sum = a + b;
   return Number.isInteger(sum) ? sum : Number(sum.toPrecision(15));
 }
+
+/** As people write one: 250m, or 2. */
+export function coresQuantity(cores: number): string {
+  return Number.isInteger(cores) ? String(cores) : `${Number((cores * 1000).toPrecision(12))}m`;
+}
+
+/** In the largest unit that leaves a whole number: 512Mi, 1G or 1234. */
+export function bytesQuantity(bytes: number): string {
+  const unit =
+    ['Ti', 'T', 'Gi', 'G', 'Mi', 'M', 'Ki', 'k'].find(
+      (suffix) => bytes > 0 && bytes % parseText(`1${suffix}`) === 0,
+    ) ?? '';
+  return `${bytes / parseText(`1${unit}`)}${unit}`;
+}

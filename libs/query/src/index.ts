@@ -1,6 +1,7 @@
 export { QueryModule } from './query.module.js';
 export { batched, Memo } from './history/batch.js';
 export type { ClusterHistory } from './history/cluster-history.js';
+export { spanCursor } from './history/cursors.js';
 export { FillForecast, type Forecast } from './history/fill-forecast.js';
 export { Histories } from './history/histories.js';
 export { Component } from './schema/component.js';

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Catalogue } from './catalogue/catalogue.js';
+import { ContainerGroups } from './catalogue/container-groups.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
 import { HistoryStore } from './history-store.js';
 import { PartialRollups } from './reading/partial-rollups.js';
@@ -38,6 +39,8 @@ const repositories = [
   ResourceRepositories,
 ];
 const exported = [
+  Retention,
+  ContainerGroups,
   Catalogue,
   Calendar,
   Rounds,
@@ -62,7 +65,6 @@ const exported = [
     PartialRollups,
     PieceReader,
     Sealer,
-    Retention,
     WriteActivity,
     ...exported,
   ],

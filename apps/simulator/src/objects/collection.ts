@@ -1,4 +1,4 @@
-import type { KindName } from '#kubernetes';
+import type { Kind, KindName } from '#kubernetes';
 import { uidOf } from '../model/names.js';
 import { hashText } from '../model/random.js';
 import { timestamp } from '../model/units.js';
@@ -35,7 +35,7 @@ export interface Collection<Place = unknown> {
 
 export function metadataOf(
   world: World,
-  kind: KindName,
+  kind: Kind['kind'],
   { name, namespace, labels }: Pick<Metadata, 'name' | 'namespace' | 'labels'>,
   createdAt = world.foundedAt,
 ): Metadata {

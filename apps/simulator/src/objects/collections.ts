@@ -1,13 +1,13 @@
-import type { KindName } from '#kubernetes';
+import type { Kind } from '#kubernetes';
 import type { Topology } from '../model/topology.js';
 import type { Collection } from './collection.js';
 import { events } from './events.js';
 import { claims, namespaces, services } from './fixtures.js';
 import { nodes } from './nodes.js';
 import { pods } from './pods.js';
-import { jobs, replicaSets, workloads } from './workloads.js';
+import { autoscalers, jobs, replicaSets, workloads } from './workloads.js';
 
-export function collectionsOf(topology: Topology): Record<KindName, Collection> {
+export function collectionsOf(topology: Topology): Record<Kind['kind'], Collection> {
   return {
     Node: nodes(topology),
     Namespace: namespaces(topology),
@@ -21,5 +21,6 @@ export function collectionsOf(topology: Topology): Record<KindName, Collection> 
     StatefulSet: workloads(topology, 'StatefulSet'),
     Job: jobs(topology),
     CronJob: workloads(topology, 'CronJob'),
+    HorizontalPodAutoscaler: autoscalers(topology),
   };
 }

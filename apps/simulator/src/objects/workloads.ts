@@ -57,6 +57,28 @@ export function workloads(topology: Topology, kind: WorkloadKind): Collection<Wo
   };
 }
 
+/** One Deployment in eight scales on CPU, between bounds that hold it still. */
+export function autoscalers(topology: Topology): Collection<Workload> {
+  return {
+    places: workloads(topology, 'Deployment').places.filter((_, index) => index % 8 === 7),
+    namespaceOf: ({ namespace }) => namespace,
+    objectAt: (workload) => ({
+      metadata: metadataOf(topology.world, 'HorizontalPodAutoscaler', workload),
+      spec: {
+        scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: workload.name },
+        minReplicas: workload.replicas,
+        maxReplicas: workload.replicas,
+        metrics: [
+          {
+            type: 'Resource',
+            resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 70 } },
+          },
+        ],
+      },
+    }),
+  };
+}
+
 function controllerMetadata(
   workload: Workload,
   kind: 'ReplicaSet' | 'Job',

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { kinds, type KindName } from '#kubernetes';
+import { ALL_KINDS, type Kind } from '#kubernetes';
 import type { Collection } from '../objects/collection.js';
 import { collectionsOf } from '../objects/collections.js';
 import { KUBERNETES_VERSION } from '../objects/nodes.js';
@@ -17,7 +17,7 @@ import { Watch } from './watch.js';
 const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
 const KUBELET_PATH = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/(stats\/summary|metrics)$/;
 const LOG_PATH = /^\/api\/v1\/namespaces\/([^/]+)\/pods\/([^/]+)\/log$/;
-const OBJECTS_PATH = /^(\/api\/v1|\/apis\/[^/]+\/v1)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
+const OBJECTS_PATH = /^(\/api\/v1|\/apis\/[^/]+\/v\d)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
 
 const accessReview = z.object({
   spec: z.looseObject({ resourceAttributes: z.looseObject({ verb: z.string() }) }),
@@ -36,7 +36,7 @@ export interface Exchange {
 export class ApiServer {
   readonly token = randomBytes(24).toString('base64url');
   readonly streams = new Streams();
-  private readonly collections: Record<KindName, Collection>;
+  private readonly collections: Record<Kind['kind'], Collection>;
 
   constructor(
     private readonly cluster: SimulatedCluster,
@@ -107,7 +107,7 @@ export class ApiServer {
 
   private readObjects({ request, response, path, query, time }: Exchange): void {
     const [, api = '', namespace, resource = '', name] = OBJECTS_PATH.exec(path) ?? [];
-    const kind = Object.values(kinds).find((candidate) => candidate.path === `${api}/${resource}`);
+    const kind = ALL_KINDS.find((candidate) => candidate.path === `${api}/${resource}`);
     if (!kind || (namespace && !kind.namespaced))
       throw new Refusal(404, 'the server could not find the requested resource');
     const { accept } = request.headers;

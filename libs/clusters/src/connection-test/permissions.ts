@@ -1,4 +1,4 @@
-import { INVENTORY_KINDS, type KindName } from '#kubernetes';
+import { INVENTORY_KINDS, type Kind } from '#kubernetes';
 
 export interface Permission {
   group: string;
@@ -14,13 +14,20 @@ export interface Permission {
 
 export const METRICS_GROUP = 'metrics.k8s.io';
 
-const LOSSES: Partial<Record<KindName, string>> = {
+const lackOfController = (kind: string): string =>
+  `${kind} lack their labels, owners and rollouts, and missing replicas raise no alert`;
+
+const LOSSES: Partial<Record<Kind['kind'], string>> = {
   Node: 'there are no nodes to read metrics from',
   Namespace: 'namespaces lack their labels',
   Pod: 'pods lack their workloads, labels, requests and limits, and host-network traffic is counted as theirs',
   PersistentVolumeClaim: 'claims lack their labels',
+  Deployment: lackOfController('Deployments'),
+  StatefulSet: lackOfController('StatefulSets'),
+  DaemonSet: lackOfController('DaemonSets'),
   ReplicaSet: 'pods are grouped by ReplicaSet and not by Deployment',
   Job: 'pods are grouped by Job and not by CronJob',
+  HorizontalPodAutoscaler: 'recommendations cannot spare what is autoscaled',
 };
 
 const INVENTORY: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) => ({

@@ -1,4 +1,5 @@
-import type { Subject } from '#processing';
+import type { Labels, Subject } from '#processing';
+import type { Autoscaled, ContainerTemplate } from './templates.js';
 import type { PodTrouble, Replicas } from './troubles.js';
 
 export interface NodeState {
@@ -16,9 +17,18 @@ export interface WorkloadState extends Replicas {
   subject: Subject;
 }
 
-/** What the API server says is wrong just now. Each is null while its kind cannot be read, and so may be out of date. */
+export interface WorkloadTemplate {
+  subject: Subject;
+  /** It stays the same array until the API server next speaks of the workload. */
+  containers: ContainerTemplate[];
+  podLabels: Labels;
+}
+
+/** What the API server says just now. A list is null while its kind cannot be read, and so may be out of date. */
 export interface ClusterState {
   nodes(): NodeState[] | null;
   troubledPods(): PodState[] | null;
   shortWorkloads(): WorkloadState[] | null;
+  templates(wanted: (containers: ContainerTemplate[]) => boolean): WorkloadTemplate[];
+  autoscaled(): Autoscaled[] | null;
 }

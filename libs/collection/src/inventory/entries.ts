@@ -19,7 +19,14 @@ import {
   type V1Node,
   type V1Pod,
 } from '#kubernetes';
-import type { Labels } from '#processing';
+import type { Labels, PodReference } from '#processing';
+import {
+  autoscaledBy,
+  containersOf,
+  podTemplateOf,
+  type Autoscaled,
+  type ContainerTemplate,
+} from './templates.js';
 import {
   missingReplicas,
   podTrouble,
@@ -61,6 +68,13 @@ export interface PodEntry
 
 export interface ControllerEntry extends Entry {
   missing: Replicas | null;
+  /** Null if it has no pod template. */
+  containers: ContainerTemplate[] | null;
+  podLabels: Labels;
+}
+
+export interface AutoscalerEntry extends Entry {
+  autoscaled: Autoscaled[];
 }
 
 export function trimObject({ metadata = {} }: KubernetesObject): Entry {
@@ -70,7 +84,7 @@ export function trimObject({ metadata = {} }: KubernetesObject): Entry {
   return {
     path: namespace ? `${namespace}/${name}` : name,
     uid,
-    labels: Object.fromEntries(Object.entries(labels ?? {}).filter(isLabel)),
+    labels: validLabels(labels),
     owner: ownerOf({ metadata }),
   };
 }
@@ -90,9 +104,19 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   };
 }
 
-export const trimController = (object: KubernetesObject): ControllerEntry => ({
+export function trimController(object: KubernetesObject): ControllerEntry {
+  const template = podTemplateOf(object);
+  return {
+    ...trimObject(object),
+    missing: object.kind === 'CronJob' ? null : missingReplicas(object),
+    containers: template ? containersOf(template) : null,
+    podLabels: validLabels(template?.metadata?.labels),
+  };
+}
+
+export const trimAutoscaler = (object: KubernetesObject): AutoscalerEntry => ({
   ...trimObject(object),
-  missing: missingReplicas(object),
+  autoscaled: autoscaledBy(object),
 });
 
 /** The replicas of a workload are alike, so one copy of these parts serves them all. */
@@ -135,11 +159,19 @@ export function trimPod(object: KubernetesObject): PodEntry {
   };
 }
 
+export function referenceTo({ path, uid }: Entry): PodReference {
+  const [namespace = '', name = ''] = path.split('/');
+  return { namespace, name, uid };
+}
+
 /** The kubelet's own time is preferred, since it is on the clock that also dates the pod's figures. */
 function startOf({ status, metadata }: V1Pod): number | null {
   const time = new Date(status?.startTime ?? metadata?.creationTimestamp ?? NaN).getTime();
   return Number.isNaN(time) ? null : time;
 }
+
+const validLabels = (labels: Labels | undefined): Labels =>
+  Object.fromEntries(Object.entries(labels ?? {}).filter(isLabel));
 
 function isLabel([key, value]: [string, unknown]): boolean {
   return typeof value === 'string' && labelKeyProblem(key) === null && labelValueProblem(value) === null;

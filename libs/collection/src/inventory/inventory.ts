@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import {
+  AUTOSCALER,
   INVENTORY_KINDS,
   kindOfOwner,
   kinds,
@@ -16,28 +17,28 @@ import {
 } from '#kubernetes';
 import {
   Level,
-  nodeSubject,
-  podSubject,
-  workloadSubject,
   type ClusterFacts,
   type Labels,
   type NodeFacts,
   type PodFacts,
-  type PodReference,
   type Subject,
   type Workload,
 } from '#processing';
-import type { ClusterState, NodeState, PodState, WorkloadState } from './cluster-state.js';
+import type { ClusterState } from './cluster-state.js';
 import {
+  referenceTo,
+  trimAutoscaler,
   trimController,
   trimNode,
   trimObject,
   trimPod,
+  type AutoscalerEntry,
   type ControllerEntry,
   type Entry,
   type NodeEntry,
   type PodEntry,
 } from './entries.js';
+import { InventoryState } from './inventory-state.js';
 import { KindCache } from './kind-cache.js';
 import { workloadOf } from './owner-chain.js';
 
@@ -59,15 +60,11 @@ const USES: Partial<Record<Kind['kind'], string>> = {
   Pod: "pods' requests, limits, owners and labels",
   ReplicaSet: 'which Deployment a pod belongs to',
   Job: 'which CronJob a pod belongs to',
+  HorizontalPodAutoscaler: 'what is autoscaled',
 };
 
 /** Adding up their pods' requests then holds the event loop for a few ms. */
 const NODES_PER_TURN = 100;
-
-function referenceTo({ path, uid }: PodEntry): PodReference {
-  const [namespace = '', name = ''] = path.split('/');
-  return { namespace, name, uid };
-}
 
 function telling<Item>(hear: (object: KubernetesObject) => void, trim: (object: KubernetesObject) => Item) {
   return (object: KubernetesObject): Item => {
@@ -78,13 +75,18 @@ function telling<Item>(hear: (object: KubernetesObject) => void, trim: (object: 
 }
 
 /** What the API server knows of a cluster, kept by watch, so that a steady round lists nothing. */
-export class Inventory implements ClusterFacts, ClusterState {
+export class Inventory implements ClusterFacts {
+  readonly state: ClusterState;
   private readonly nodeCache: KindCache<NodeEntry>;
   private readonly podCache: KindCache<PodEntry>;
-  private readonly controllerCaches: KindCache<ControllerEntry>[];
+
   private readonly caches = new Map<
     string,
-    KindCache<Entry> | KindCache<NodeEntry> | KindCache<PodEntry> | KindCache<ControllerEntry>
+    | KindCache<Entry>
+    | KindCache<NodeEntry>
+    | KindCache<PodEntry>
+    | KindCache<ControllerEntry>
+    | KindCache<AutoscalerEntry>
   >();
 
   /** The workloads found in this round, by the owner that a pod shares with its replicas. */
@@ -99,10 +101,17 @@ export class Inventory implements ClusterFacts, ClusterState {
       onInterrupted,
     });
     this.podCache = new KindCache({ ...shared, kind: kinds.Pod, trim: telling(onPod, trimPod) });
-    this.controllerCaches = [kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet].map(
+    const autoscalers = new KindCache({ ...shared, kind: AUTOSCALER, trim: trimAutoscaler });
+    const controllers = [kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob].map(
       (kind) => new KindCache({ ...shared, kind, trim: trimController }),
     );
-    for (const cache of [this.nodeCache, this.podCache, ...this.controllerCaches])
+    this.state = new InventoryState(this, {
+      nodes: this.nodeCache,
+      pods: this.podCache,
+      controllers,
+      autoscalers,
+    });
+    for (const cache of [this.nodeCache, this.podCache, autoscalers, ...controllers])
       this.caches.set(cache.kind.kind, cache);
     for (const kind of INVENTORY_KINDS.filter(({ kind }) => !this.caches.has(kind))) {
       this.caches.set(kind.kind, new KindCache({ ...shared, kind, trim: trimObject, metadataOnly: true }));
@@ -180,48 +189,6 @@ export class Inventory implements ClusterFacts, ClusterState {
     if (level === Level.NAMESPACE) return this.find('Namespace', name)?.labels ?? null;
     const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;
     return kind && namespace ? (this.find(kind, `${namespace}/${name}`)?.labels ?? null) : null;
-  }
-
-  nodes(): NodeState[] | null {
-    return (
-      this.nodeCache
-        .current()
-        ?.map(({ path, labels, ready, readiness, pressures }) => ({
-          subject: nodeSubject(path, labels),
-          ready,
-          readiness,
-          pressures,
-        })) ?? null
-    );
-  }
-
-  troubledPods(): PodState[] | null {
-    return (
-      this.podCache
-        .current(({ trouble }) => trouble !== null)
-        ?.flatMap((pod) => {
-          const reference = referenceTo(pod);
-          const facts = this.pod(reference.namespace, reference.name, reference.uid);
-          return pod.trouble ? { subject: podSubject(pod.node, reference, facts), ...pod.trouble } : [];
-        }) ?? null
-    );
-  }
-
-  shortWorkloads(): WorkloadState[] | null {
-    const found: WorkloadState[] = [];
-    for (const cache of this.controllerCaches) {
-      const entries = cache.current(({ missing }) => missing !== null);
-      if (!entries) return null;
-      for (const { path, labels, missing } of entries) {
-        const [namespace = '', name = ''] = path.split('/');
-        if (missing)
-          found.push({
-            subject: { ...workloadSubject(namespace, cache.kind.kind, name), labels },
-            ...missing,
-          });
-      }
-    }
-    return found;
   }
 
   /** What samples lack just now because a kind cannot be read. */

@@ -9,10 +9,10 @@ const time = z
   .min(0)
   .max(2 ** 48);
 const text = z.string().regex(/^\P{Cc}*$/u);
-const span = z.object({ start: time, end: time });
+export const spanCursor = z.object({ start: time, end: time });
 const nameKey = z.tuple([text, text, text, z.int()]);
 
-const window = span
+const window = spanCursor
   .extend({
     stepMs: z
       .int()
@@ -27,10 +27,10 @@ const window = span
     return Number.isInteger(points) && points > 0 && points <= MAX_POINTS_IN_SERIES;
   });
 
-export const componentsCursor = z.object({ span, name: nameKey });
+export const componentsCursor = z.object({ span: spanCursor, name: nameKey });
 export const namedMetricsCursor = z.object({ window, name: nameKey });
 export const rankedMetricsCursor = z.object({
   window,
   rank: z.object({ value: z.number().nullable(), id: z.int() }),
 });
-export const readingsCursor = z.object({ span, reading: z.tuple([time, z.string()]) });
+export const readingsCursor = z.object({ span: spanCursor, reading: z.tuple([time, z.string()]) });

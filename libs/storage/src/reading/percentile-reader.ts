@@ -15,25 +15,19 @@ import { Tallies } from './tallies.js';
 
 const BUCKETS = BUCKET_TOPS.length;
 
-export interface CpuPercentile {
-  /** Never below the exact one, and above it by at most 4% or 1m. */
-  cores: number;
-  seconds: number;
-}
-
 /** Percentiles of containers' CPU use, weighted by time, from the histograms in their rollups. */
 @Injectable()
 export class PercentileReader {
   constructor(private readonly pieces: PieceReader) {}
 
-  /** By id, for those that were measured. `share` is 0.95 for the 95th. `source` must be of CPU. */
+  /** Cores by id, never below the exact figure and above it by at most 4% or 1m. `share` is 0.95 for the 95th. */
   async read(
     source: Source,
     span: Span,
     containers: readonly Location[],
     share: number,
-  ): Promise<Map<number, CpuPercentile>> {
-    const found = new Map<number, CpuPercentile>();
+  ): Promise<Map<number, number>> {
+    const found = new Map<number, number>();
     // One group of nodes at a time bounds the memory.
     for (const members of groupBy(containers, summaryShard).values()) {
       const index = new IdIndex(members);
@@ -56,7 +50,7 @@ export class PercentileReader {
         const { seconds, max, scale } = peaks.at(place);
         if (seconds === 0) continue;
         const top = topOf(times.subarray(place * BUCKETS, (place + 1) * BUCKETS), share * seconds);
-        found.set(id, { cores: Math.min(top, max) / scale, seconds });
+        found.set(id, Math.min(top, max) / scale);
       }
     }
     return found;

@@ -25,12 +25,20 @@ const anyRowIn =
     return rows.map(({ found }) => found);
   };
 
+/** Tables of other modules, whose rows go with a cluster's history. Each step may be cut short, and repeated. */
+export interface Dependent {
+  rollupsExpired(clusterId: number, cutoff: Date, signal: AbortSignal): Promise<void>;
+  erase(clusterId: number, signal: AbortSignal): Promise<void>;
+}
+
 /**
  * Removes what is no longer kept, in two steps: `release` tells readers to do without it, and a later `drop` removes
  * the partitions, by when no query that counted on them is left.
  */
 @Injectable()
 export class Retention {
+  readonly dependents: Dependent[] = [];
+
   constructor(
     private readonly dataSource: DataSource,
     private readonly partitions: Partitions,
@@ -66,6 +74,7 @@ export class Retention {
 
   /** Removes all of a cluster's rows. */
   async erase(clusterId: number, signal: AbortSignal): Promise<void> {
+    for (const dependent of this.dependents) await dependent.erase(clusterId, signal);
     // The calendar goes first, so that nothing more of the cluster is sealed.
     for (const entity of [Hour, Day, ...resourceEntities, Round, Absence, StoredComponent, Shard]) {
       await deleteInSteps(this.dataSource.getRepository(entity), 'true', { clusterId }, signal);
@@ -112,6 +121,7 @@ export class Retention {
     const remove = this.remover(clusterId, cutoff, signal);
     await remove(StoredComponent, 'gone_at <= :cutoff');
     await remove(Absence, 'ends_at <= :cutoff');
+    for (const dependent of this.dependents) await dependent.rollupsExpired(clusterId, cutoff, signal);
     await remove(Hour, 'start < :cutoff');
     await remove(Day, 'start < :cutoff');
   }

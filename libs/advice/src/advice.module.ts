@@ -1,0 +1,39 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { ClustersModule } from '#clusters';
+import { CollectionModule } from '#collection';
+import { IncidentsModule } from '#incidents';
+import { QueryModule } from '#query';
+import { StorageModule } from '#storage';
+import { Adviser } from './recommendations/adviser.js';
+import { EvidenceReader } from './recommendations/evidence-reader.js';
+import { RecommendationsResolver } from './recommendations/recommendations.resolver.js';
+import { RolloutsResolver } from './rollouts/rollouts.resolver.js';
+import { Autoscaling, RolloutEntity, WorkloadSpec } from './specs/entities.js';
+import { SpecRecorder } from './specs/spec-recorder.js';
+import { ShareReader } from './usage/share-reader.js';
+import { UsageReporter } from './usage/usage-reporter.js';
+import { UsageResolver } from './usage/usage.resolver.js';
+
+@Module({
+  imports: [
+    TypeOrmModule.forFeature([WorkloadSpec, RolloutEntity, Autoscaling]),
+    ClustersModule,
+    CollectionModule,
+    IncidentsModule,
+    QueryModule,
+    StorageModule,
+  ],
+  providers: [
+    Adviser,
+    EvidenceReader,
+    RecommendationsResolver,
+    RolloutsResolver,
+    ShareReader,
+    SpecRecorder,
+    UsageReporter,
+    UsageResolver,
+  ],
+  exports: [Adviser, UsageReporter],
+})
+export class AdviceModule {}

@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { badInput } from '#api';
+import type { Cluster } from '#clusters';
+import { DAY_MS, HOUR_MS, Settings } from '#config';
+import { Level } from '#processing';
+import { Component, Histories, toSubjectMatch } from '#query';
+import { floorTo } from '#storage';
+import { advise, Risk } from './advise.js';
+import { EvidenceReader } from './evidence-reader.js';
+import { Recommendation, type RecommendationsArgs } from './recommendation.js';
+
+const CLUSTERS_AT_ONCE = 2;
+/** About what clouds charge for the one in terms of the other. */
+const BYTES_WORTH_A_CORE = 8 * 2 ** 30;
+
+/** The lower, the earlier: a class, the cores' worth that is at stake, and what tells equals apart. */
+export type Standing = [tier: number, worth: number, workloadId: number, container: string];
+
+export function standingOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): Standing {
+  const worth = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / BYTES_WORTH_A_CORE;
+  const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
+  return [first ? 0 : 1, atRisk ? worth : -worth, item.workload.id, item.container];
+}
+
+export const compareStandings = (a: Standing, b: Standing): number =>
+  a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || Number(a[3] > b[3]) - Number(a[3] < b[3]);
+
+@Injectable()
+export class Adviser {
+  constructor(
+    private readonly evidence: EvidenceReader,
+    private readonly histories: Histories,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Every match as of `now`, in order. `request` comes from the decorator `Execution`, or is any new object. */
+  async recommend(
+    clusters: readonly Cluster[],
+    { filter, history, atRisk = null }: Pick<RecommendationsArgs, 'filter' | 'history' | 'atRisk'>,
+    { now, request, signal }: { now: number; request: object; signal: AbortSignal },
+  ): Promise<Recommendation[]> {
+    if (typeof filter?.alive === 'boolean')
+      throw badInput('filter.alive makes no sense for recommendations.');
+    const match = toSubjectMatch(filter, Level.WORKLOAD);
+    const span = { start: floorTo(Math.max(0, now - (history ?? 14 * DAY_MS)), HOUR_MS), end: now + 1 };
+    const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
+      signal.throwIfAborted();
+      const clusterHistory = this.histories.of(request, cluster);
+      return (await this.evidence.read(cluster.id, span, match)).map(
+        (evidence) =>
+          new Recommendation(
+            new Component(clusterHistory, evidence.workload),
+            evidence,
+            advise(evidence, this.settings),
+          ),
+      );
+    });
+    return found
+      .flat()
+      .filter(({ risks }) => atRisk === null || atRisk === risks.length > 0)
+      .map((item) => ({ item, standing: standingOf(item, atRisk) }))
+      .sort((a, b) => compareStandings(a.standing, b.standing))
+      .map(({ item }) => item);
+  }
+}

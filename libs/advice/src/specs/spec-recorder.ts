@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { Any, DataSource, type EntityManager } from 'typeorm';
+import { Observers, type RoundReport, type WorkloadTemplate } from '#collection';
+import { chunks, deleteInSteps, Retention } from '#storage';
+import { changesBetween } from '../rollouts/changes.js';
+import { Autoscaling, RolloutEntity, WorkloadSpec } from './entities.js';
+
+const WORKLOADS_PER_COMMIT = 500;
+
+/** After each round, stores the pod templates that have changed, with a rollout for each, and what is autoscaled. */
+@Injectable()
+export class SpecRecorder {
+  /** The inventory makes these anew whenever it hears of their objects, so a steady round compares nothing. */
+  private readonly recorded = new WeakSet<WorkloadTemplate['containers']>();
+
+  constructor(
+    private readonly dataSource: DataSource,
+    observers: Observers,
+    retention: Retention,
+  ) {
+    observers.ofRounds.push(({ id }) => Promise.resolve({ finished: (report) => this.record(id, report) }));
+    const remove = (
+      entity: new () => object,
+      ...rest: [string, { clusterId: number; cutoff?: Date }, AbortSignal]
+    ) => deleteInSteps(dataSource.getRepository(entity), ...rest);
+    retention.dependents.push({
+      async rollupsExpired(clusterId, cutoff, signal) {
+        await remove(RolloutEntity, 'at < :cutoff', { clusterId, cutoff }, signal);
+        const unmeasured =
+          'NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND key = workload_spec.key)';
+        await remove(WorkloadSpec, `changed_at < :cutoff AND ${unmeasured}`, { clusterId, cutoff }, signal);
+      },
+      async erase(clusterId, signal) {
+        for (const entity of [RolloutEntity, WorkloadSpec, Autoscaling])
+          await remove(entity, 'true', { clusterId }, signal);
+      },
+    });
+  }
+
+  private async record(clusterId: number, { state, slot }: RoundReport): Promise<void> {
+    if (!state) return;
+    for (const some of chunks(
+      state.templates((containers) => !this.recorded.has(containers)),
+      WORKLOADS_PER_COMMIT,
+    )) {
+      await this.dataSource.transaction((transaction) =>
+        save(transaction, clusterId, some, new Date(slot.start)),
+      );
+      for (const { containers } of some) this.recorded.add(containers);
+    }
+    const targets = state.autoscaled();
+    if (!targets) return;
+    await this.dataSource.query(
+      `INSERT INTO autoscaling (cluster_id, targets) SELECT $1, $2
+       WHERE NOT EXISTS (SELECT FROM autoscaling WHERE cluster_id = $1 AND targets = $2)
+       ON CONFLICT (cluster_id) DO UPDATE SET targets = excluded.targets`,
+      [clusterId, JSON.stringify(targets)],
+    );
+  }
+}
+
+/** A workload's first template is no rollout, since nothing is known of what came before. */
+async function save(
+  transaction: EntityManager,
+  clusterId: number,
+  templates: readonly WorkloadTemplate[],
+  at: Date,
+): Promise<void> {
+  const found = await transaction.findBy(WorkloadSpec, {
+    clusterId,
+    key: Any(templates.map(({ subject }) => subject.key)),
+  });
+  const stored = new Map(found.map((spec) => [spec.key, spec]));
+  const specs = [];
+  const rollouts = [];
+  for (const { subject, containers, podLabels } of templates) {
+    const before = stored.get(subject.key);
+    if (isDeepStrictEqual([before?.containers, before?.podLabels], [containers, podLabels])) continue;
+    specs.push({ clusterId, key: subject.key, containers, podLabels, changedAt: at });
+    const changes = before ? changesBetween(before.containers, containers) : [];
+    if (changes.length > 0)
+      rollouts.push({ ...subject, clusterId, id: () => `nextval('rollout_id')`, at, changes });
+  }
+  if (specs.length > 0) await transaction.upsert(WorkloadSpec, specs, ['clusterId', 'key']);
+  if (rollouts.length > 0)
+    await transaction
+      .createQueryBuilder()
+      .insert()
+      .into(RolloutEntity)
+      .values(rollouts)
+      .updateEntity(false)
+      .execute();
+}

@@ -1,0 +1,52 @@
+export const FIGURES = [
+  'usedCoreHours',
+  'requestedCoreHours',
+  'allocatedCoreHours',
+  'usedGibHours',
+  'requestedGibHours',
+  'allocatedGibHours',
+  'claimGibHours',
+  'sentBytes',
+] as const;
+
+export type Figure = (typeof FIGURES)[number];
+
+/** Null is unknown. */
+export type Figures = Record<Figure, number | null>;
+
+export const eachFigure = (valueOf: (figure: Figure) => number | null): Figures =>
+  Object.fromEntries(FIGURES.map((figure) => [figure, valueOf(figure)])) as Figures;
+
+export const UNKNOWN = eachFigure(() => null);
+
+export function sumOf(parts: readonly Figures[]): Figures {
+  return eachFigure((figure) =>
+    parts.reduce<number | null>(
+      (sum, part) => (part[figure] === null ? sum : (sum ?? 0) + part[figure]),
+      null,
+    ),
+  );
+}
+
+/** Stored totals are rounded, so a difference below this share of the whole is no remainder. */
+const NOISE = 1e-5;
+
+export function remainderOf(whole: Figures, parts: readonly Figures[]): Figures {
+  const sum = sumOf(parts);
+  return eachFigure((figure) => {
+    const all = whole[figure];
+    if (all === null) return null;
+    const left = all - (sum[figure] ?? 0);
+    return Math.abs(left) > all * NOISE ? left : 0;
+  });
+}
+
+const larger = (a: number | null, b: number | null): number | null =>
+  a === null || b === null ? (a ?? b) : Math.max(a, b);
+
+/** What is requested cannot be given to others, used or not. */
+export const withAllocation = (figures: Figures): Figures => ({
+  ...figures,
+  allocatedCoreHours: larger(figures.usedCoreHours, figures.requestedCoreHours),
+  allocatedGibHours: larger(figures.usedGibHours, figures.requestedGibHours),
+});

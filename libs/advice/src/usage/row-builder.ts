@@ -1,0 +1,110 @@
+import { badInput } from '#api';
+import { labelKeyProblem } from '#kubernetes';
+import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
+import type { Division, Share } from './share-reader.js';
+import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
+import { UsageRowKind, type UsageRow } from './usage-report.js';
+
+const GIB = 2 ** 30;
+/** Orders rows that have no cost; about what clouds charge for the one in terms of the other. */
+const GIB_WORTH_A_CORE = 8;
+const KINDS = Object.values(UsageRowKind);
+
+type Heading = Omit<UsageRow, keyof Figures | 'cost'>;
+const NOWHERE = { cluster: null, namespace: null, workloadKind: null, workload: null, labelValue: null };
+
+/** How a report is laid out, checked. */
+export interface Layout {
+  by: ReadonlySet<UsageGrouping>;
+  label: string | null;
+  prices: Prices | null;
+}
+
+export function layoutOf({ groupBy, label: text, prices = null }: UsageArgs): Layout {
+  const label = text?.trim() || null;
+  const by = new Set(groupBy ?? [label === null ? UsageGrouping.NAMESPACE : UsageGrouping.LABEL]);
+  if (by.has(UsageGrouping.LABEL) !== (label !== null)) {
+    throw badInput(
+      label === null ? 'Grouping by LABEL needs label, such as team.' : 'label needs LABEL in groupBy.',
+    );
+  }
+  const problem = label === null ? null : labelKeyProblem(label);
+  if (problem) throw badInput(`label must be the key of a label, such as team. ${problem}`);
+  for (const [name, price] of Object.entries<number | null | undefined>({ ...prices })) {
+    if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
+      throw badInput(`prices.${name} must be from 0 to a trillion.`);
+  }
+  return { by, label, prices };
+}
+
+/** Adds up the clusters of one period into its rows. */
+export class RowBuilder {
+  private readonly groups = new Map<string, { heading: Heading; figures: Figures }>();
+
+  constructor(private readonly layout: Layout) {}
+
+  get size(): number {
+    return this.groups.size;
+  }
+
+  add(clusterName: string, { shares, whole }: Division): void {
+    const place = { ...NOWHERE, cluster: this.layout.by.has(UsageGrouping.CLUSTER) ? clusterName : null };
+    for (const share of shares) this.addTo({ ...place, ...this.headingOf(share) }, share.figures);
+    if (whole.usedCoreHours === null && whole.usedGibHours === null) return;
+
+    // The nodes' traffic is not their pods' plus a rest, since pods on one node talk without it.
+    const { allocatedCoreHours, allocatedGibHours, sentBytes, ...beyondPods } = remainderOf(
+      whole,
+      shares.map(({ figures }) => figures),
+    );
+    this.addTo({ ...place, kind: UsageRowKind.SYSTEM }, { ...UNKNOWN, ...beyondPods });
+    this.addTo({ ...place, kind: UsageRowKind.IDLE }, { ...UNKNOWN, allocatedCoreHours, allocatedGibHours });
+  }
+
+  finish(): { rows: UsageRow[]; total: UsageRow } {
+    const rows = [...this.groups.values()].map(({ heading, figures }) => this.toRow(heading, figures));
+    const size = ({ cost, allocatedCoreHours, allocatedGibHours }: UsageRow): number =>
+      cost ?? (allocatedCoreHours ?? 0) + (allocatedGibHours ?? 0) / GIB_WORTH_A_CORE;
+    rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || size(b) - size(a));
+    return { rows, total: this.toRow({ ...NOWHERE, kind: UsageRowKind.TOTAL }, sumOf(rows)) };
+  }
+
+  private headingOf({ namespace, workload, labels }: Share): Omit<Heading, 'cluster'> {
+    const { by, label } = this.layout;
+    const byWorkload = by.has(UsageGrouping.WORKLOAD);
+    const labelValue =
+      (label !== null && labels.find((set) => set && Object.hasOwn(set, label) && set[label])?.[label]) ||
+      null;
+    const placed = (label === null || labelValue !== null) && (!byWorkload || workload !== null);
+    return {
+      namespace: byWorkload || by.has(UsageGrouping.NAMESPACE) ? namespace : null,
+      workloadKind: byWorkload ? (workload?.workloadKind ?? null) : null,
+      workload: byWorkload ? (workload?.name ?? null) : null,
+      labelValue,
+      kind: placed ? UsageRowKind.GROUP : UsageRowKind.UNLABELLED,
+    };
+  }
+
+  private addTo(heading: Heading, figures: Figures): void {
+    const key = JSON.stringify(heading);
+    const known = this.groups.get(key)?.figures;
+    this.groups.set(key, { heading, figures: known ? sumOf([known, figures]) : figures });
+  }
+
+  private toRow(heading: Heading, figures: Figures): UsageRow {
+    const { prices } = this.layout;
+    const { allocatedCoreHours, allocatedGibHours, claimGibHours, sentBytes } = figures;
+    const charges = [
+      [allocatedCoreHours, prices?.coreHour],
+      [allocatedGibHours, prices?.gibHour],
+      [claimGibHours, prices?.claimGibHour],
+      [sentBytes && sentBytes / GIB, prices?.sentGib],
+    ];
+    const isPriced = prices !== null && charges.some(([amount]) => amount !== null);
+    return {
+      ...heading,
+      ...figures,
+      cost: isPriced ? charges.reduce((sum, [amount, price]) => sum + (amount ?? 0) * (price ?? 0), 0) : null,
+    };
+  }
+}

@@ -1,0 +1,97 @@
+import { ArgsType, Field, Float, InputType, registerEnumType } from '@nestjs/graphql';
+import { OptionalText } from '#api';
+import { TimeRange } from '#query';
+
+export enum UsageGrouping {
+  CLUSTER = 'CLUSTER',
+  NAMESPACE = 'NAMESPACE',
+  WORKLOAD = 'WORKLOAD',
+  LABEL = 'LABEL',
+}
+
+registerEnumType(UsageGrouping, {
+  name: 'UsageGrouping',
+  description: 'What tells the rows of a usage report apart.',
+  valuesMap: {
+    CLUSTER: { description: 'The cluster. Without it, what has one name in several clusters is one row.' },
+    NAMESPACE: { description: 'The namespace.' },
+    WORKLOAD: { description: 'The namespace, kind and name of the workload.' },
+    LABEL: {
+      description:
+        'The value of `label` on the workload or claim, or else in its pod template, or else on its namespace, as last seen.',
+    },
+  },
+});
+
+export enum UsagePeriodLength {
+  DAY = 'DAY',
+  MONTH = 'MONTH',
+}
+
+registerEnumType(UsagePeriodLength, {
+  name: 'UsagePeriodLength',
+  description: "A period of the calendar, in the report's time zone.",
+  valuesMap: {
+    DAY: { description: 'From midnight to midnight.' },
+    MONTH: { description: 'From the first to the first.' },
+  },
+});
+
+const price = (description: string) => Field(() => Float, { nullable: true, description });
+
+@InputType({ description: 'In any one currency. What has no price costs nothing.' })
+export class Prices {
+  @price('Of a core that is allocated for an hour.')
+  coreHour?: number | null;
+
+  @price('Of a GiB of memory that is allocated for an hour.')
+  gibHour?: number | null;
+
+  @price("Of a GiB of a claim's size for an hour.")
+  claimGibHour?: number | null;
+
+  @price('Of a GiB that pods send, to anywhere.')
+  sentGib?: number | null;
+}
+
+@ArgsType()
+export class UsageArgs {
+  @Field(() => [UsageGrouping], {
+    nullable: true,
+    description: 'Any of them together. If omitted: LABEL when `label` is given, or else NAMESPACE.',
+  })
+  groupBy?: UsageGrouping[] | null;
+
+  @OptionalText('For LABEL: its key, such as team.')
+  label?: string | null;
+
+  @OptionalText(
+    'A month of the calendar, such as 2026-11, in place of a range. With neither, this month so far.',
+  )
+  month?: string | null;
+
+  @Field(() => TimeRange, {
+    nullable: true,
+    description: 'It is widened to whole periods, or without one to whole hours.',
+  })
+  range?: TimeRange | null;
+
+  @Field(() => UsagePeriodLength, {
+    nullable: true,
+    description: 'If omitted, the whole range is one period.',
+  })
+  period?: UsagePeriodLength | null;
+
+  @Field(() => String, {
+    nullable: true,
+    defaultValue: 'UTC',
+    description: 'An IANA name, such as Europe/Berlin.',
+  })
+  timeZone?: string | null;
+
+  @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
+  clusterSelector?: string | null;
+
+  @Field(() => Prices, { nullable: true, description: 'Without them, cost is null.' })
+  prices?: Prices | null;
+}

@@ -1,0 +1,14 @@
+import { ClusterRegistry } from '#clusters';
+import { Backfill } from '#collection';
+import { SimulatedCluster } from '#simulator';
+
+/** A paused cluster with a simulated past, stored through the real processing. The clock is left at its end. */
+export async function simulatedPast(fleet, options, span) {
+  const cluster = await fleet.cluster(options.name);
+  await cluster.register({ enabled: false });
+  const simulated = new SimulatedCluster(options);
+  const registered = await fleet.app.nest.get(ClusterRegistry).find(Number(cluster.id));
+  fleet.clock.time = span.end;
+  await fleet.app.nest.get(Backfill).run(registered, span, (time) => simulated.moment(time));
+  return cluster;
+}
