@@ -44,6 +44,19 @@ const countedOf = ({ network }) =>
     expect(Object.values(pods).filter(({ network }) => network === null)).toHaveLength(5);
   });
 
+  test('minikube 1.35: pressure and swap', async () => {
+    const { cluster } = await collect(['minikube-1.35-psi.json']);
+    const selection =
+      'cpu { pressureFraction { latest } fullPressureFraction { latest } } memory { swapBytes { latest } } storage { pressureFraction { latest } }';
+    expect(Object.values(await cluster.metrics('NODE', selection))).toMatchObject([
+      {
+        cpu: { pressureFraction: { latest: 0.3843 }, fullPressureFraction: { latest: 0.3672 } },
+        memory: { swapBytes: { latest: 0 } },
+        storage: { pressureFraction: { latest: 0 } },
+      },
+    ]);
+  });
+
   test('EKS on Windows: the counter, though the gauge says 0, and the busiest adapter', async () => {
     const { cluster, node } = await collect(['eks-windows-t0.json', 'eks-windows-t1.json'], {
       os: 'windows',

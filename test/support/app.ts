@@ -11,7 +11,7 @@ export async function startApp({
   clock = new ManualClock(),
   intervalMs = MINUTE,
   secretKey = 'secret-key-for-tests-only',
-...given
+  ...given
 }) {
   const logged = [];
   const record = (level) => (fields, message) =>

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { kinds } from '#kubernetes';
+import { ALL_KINDS } from '#kubernetes';
 import { sendJson, sendStatus, statusObject, watchLine } from './fake-api-replies.js';
+
+const kinds = Object.fromEntries(ALL_KINDS.map((kind) => [kind.kind, kind]));
 
 const keyOf = (kind, namespace, name) =>
   `${kind}/${kinds[kind].namespaced ? namespace || 'default' : ''}/${name}`;

@@ -9,6 +9,10 @@ test('nothing given is loopback, a minute and a private database', () => {
     intervalMs: 60_000,
     retentionDays: 15,
     rollupRetentionDays: 400,
+    cpuPercentile: 95,
+    memoryMargin: 1.15,
+    minCpuCores: 0.01,
+    minMemoryBytes: 100 * 2 ** 20,
     logLevel: 'info',
   });
 });
@@ -66,6 +70,21 @@ test.each(['', '5', '1h30', '-5m', '0s', '1M', '1 month', '1,5h', '1s'.repeat(99
     expect(duration.safeParse(text).success).toBe(false);
   },
 );
+
+test('the policy of recommendations takes numbers and quantities', () => {
+  expect(parseSettings({ KUBETIDE_CPU_PERCENTILE: '99.5', KUBETIDE_MIN_CPU: '0.05' })).toMatchObject({
+    cpuPercentile: 99.5,
+    minCpuCores: 0.05,
+  });
+  const slips = {
+    KUBETIDE_CPU_PERCENTILE: '0.95',
+    KUBETIDE_MEMORY_MARGIN: '15',
+    KUBETIDE_MIN_CPU: '10',
+    KUBETIDE_MIN_MEMORY: '100m',
+  };
+  for (const [name, value] of Object.entries(slips))
+    expect(() => parseSettings({ [name]: value })).toThrow(name);
+});
 
 test('the public URL loses its trailing slash, and may hold no secret', () => {
   const parse = (url) => parseSettings({ KUBETIDE_PUBLIC_URL: url }).publicUrl;

@@ -94,6 +94,12 @@ export class ShareReader {
       groupBy(members, ({ namespace }) => namespace),
     );
 
+    const { newestRound } = survey;
+    const dueUntil = Math.max(
+      floorTo(now, this.settings.intervalMs),
+      newestRound?.finished ? endOf(newestRound) : 0,
+    );
+
     return async (period) => {
       const span = { start: period.start, end: Math.min(period.end, settledUntil(survey)) };
       const [ofPods, ofClaims] = await Promise.all([
@@ -137,7 +143,7 @@ export class ShareReader {
       let seconds = 0;
       for (let hour = period.start; hour < period.end; hour += HOUR_MS)
         seconds += covered.get((hour - during.start) / HOUR_MS) ?? 0;
-      const elapsedMs = Math.min(period.end, floorTo(now, this.settings.intervalMs)) - period.start;
+      const elapsedMs = Math.min(period.end, dueUntil) - period.start;
       return {
         shares: shares.filter(({ figures }) => FIGURES.some((figure) => figures[figure] !== null)),
         whole: cluster ? ofPods(cluster.id) : UNKNOWN,
