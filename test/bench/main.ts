@@ -5,6 +5,7 @@ import { cleanUp, exitAfterCleanUp } from './harness/cleanup.js';
 import { describeMachine } from './harness/machine.js';
 import { progress, render } from './harness/report.js';
 import type { Options } from './options.js';
+import { advice } from './scenarios/advice.js';
 import { alerts } from './scenarios/alerts.js';
 import { fleet } from './scenarios/fleet.js';
 import { growth } from './scenarios/growth.js';
@@ -13,7 +14,7 @@ import { large } from './scenarios/large.js';
 import { queries } from './scenarios/queries.js';
 import { real } from './scenarios/real.js';
 
-const scenarios = { queries, ingest, large, fleet, growth, alerts, real };
+const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, real };
 type Name = keyof typeof scenarios;
 const names = Object.keys(scenarios) as Name[];
 
@@ -33,7 +34,7 @@ const program = new Command('bench')
   .option('--rounds <count>', 'for ingest, large, fleet, alerts and real: rounds measured', between(1, 50))
   .option('--interval <duration>', 'for ingest, fleet and alerts: time between rounds', parsedBy(duration))
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
-  .option('--keep <folder>', 'for queries and growth: keep loaded data here, and use what is here')
+  .option('--keep <folder>', 'for queries, growth and advice: keep loaded data here, and use what is here')
   .option('--profile <folder>', "write a CPU profile of each of kubetide's servers here")
   .parse();
 

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ClusterOptions } from '#simulator';
 import { Child } from '../harness/child.js';
+import { loadOnce } from '../harness/folders.js';
 import { progress } from '../harness/report.js';
 import { HOUR, MINUTE, SECOND, type Span } from '../harness/time.js';
 import { startKubetide, type Kubetide } from '../systems/kubetide.js';
@@ -36,6 +38,23 @@ export async function loadPast(name: string, job: PastJob): Promise<PastResult> 
     clearInterval(ticker);
     await child.stop();
   }
+}
+
+export const calmCluster = (nodes: number): ClusterOptions => ({
+  name: 'bench',
+  seed: 1,
+  nodes,
+  eventful: false,
+});
+
+/** Sealed hours and half an unsealed one of a calm cluster, unless the folder has them. Returns the data folder. */
+export async function loadDay(folder: string, nodes: number, hours: number): Promise<string> {
+  const dataDir = join(folder, 'kubetide');
+  const spans = [{ start: SEALED_UNTIL - hours * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }];
+  await loadOnce(dataDir, () =>
+    loadPast('kubetide', { dataDir, clusters: [calmCluster(nodes)], spans, upkeepAt: PAST_ENDS_AT }),
+  );
+  return dataDir;
 }
 
 /** Its clock stops short of the end of the unsealed hour, which therefore stays so. */

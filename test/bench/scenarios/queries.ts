@@ -3,8 +3,8 @@ import { SimulatedCluster } from '#simulator';
 import { dataFolder, loadOnce } from '../harness/folders.js';
 import { measure, warmUp, type Race } from '../harness/interleave.js';
 import { figure, megabytes, NO_TARGET, progress, times, verdict, type Table } from '../harness/report.js';
-import { HOUR, MINUTE } from '../harness/time.js';
-import { loadPast, PAST_ENDS_AT, SEALED_UNTIL, servePast } from '../loading/past.js';
+
+import { calmCluster, loadDay, SEALED_UNTIL, servePast } from '../loading/past.js';
 import { loadPeers, startPeers, type PeersLoaded } from '../loading/peers.js';
 import type { Options } from '../options.js';
 import { disagreements, RATE_TOLERANCE } from '../questions/answer.js';
@@ -21,15 +21,12 @@ const TRENDS = `{ clusters {
   claims: metrics(level: CLAIM, first: 1000) { items { storage { fullAt } } } } }`;
 
 export async function queries({ nodes = 100, hours = 24, keep, profile }: Options): Promise<Table[]> {
-  const options = { name: 'bench', seed: 1, nodes, eventful: false };
-  const cluster = new SimulatedCluster(options);
+  const cluster = new SimulatedCluster(calmCluster(nodes));
   const folder = dataFolder(keep, `queries-${nodes}-nodes-${hours}-hours`);
-  const [dataDir, peersFolder] = [join(folder, 'kubetide'), join(folder, 'peers')];
-  const spans = [{ start: SEALED_UNTIL - hours * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }];
-  const job = { dataDir, clusters: [options], spans, upkeepAt: PAST_ENDS_AT };
-  const [loaded] = await Promise.all([
+  const peersFolder = join(folder, 'peers');
+  const [loaded, dataDir] = await Promise.all([
     loadOnce(peersFolder, () => loadPeers(peersFolder, cluster, hours)),
-    loadOnce(dataDir, () => loadPast('kubetide', job)),
+    loadDay(folder, nodes, hours),
   ]);
 
   const [{ api, database }, peers] = await Promise.all([
