@@ -17,6 +17,7 @@ import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
 import { DatabaseModule } from '#database';
 import { DeliveryModule } from '#delivery';
+import { ExportModule } from '#export';
 import { IncidentsModule } from '#incidents';
 import { LiveModule } from '#live';
 import { QueryModule } from '#query';
@@ -65,6 +66,7 @@ export class AppModule {
         IncidentsModule,
         AlertingModule,
         AdviceModule,
+        ExportModule,
       ],
       controllers: [HealthController],
       providers: [GraphqlSockets],

@@ -20,5 +20,6 @@ export async function createApp(options: AppOptions): Promise<NestExpressApplica
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(webPages());
   app.use('/graphql', app.get(AdminKey).middleware, graphqlBody);
+  app.use(['/export', '/prometheus'], app.get(AdminKey).middleware);
   return app;
 }

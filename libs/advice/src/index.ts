@@ -4,3 +4,4 @@ export { Recommendation, RecommendationsArgs } from './recommendations/recommend
 export { UsageReporter } from './usage/usage-reporter.js';
 export { UsageArgs, UsageGrouping, UsagePeriodLength } from './usage/usage-args.js';
 export type { UsageReport, UsageRow } from './usage/usage-report.js';
+export { FIGURES } from './usage/figures.js';

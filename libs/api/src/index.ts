@@ -9,5 +9,5 @@ export { Label, selectorArgument, toLabelList } from './label.js';
 export { nameKey, nameProblem, tidyName } from './names.js';
 export { OptionalText } from './optional-text.js';
 export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';
-export { DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
+export { dateTime, DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
 export { DeletePayload, Payload, UserError, UserErrorCode } from './user-error.js';

@@ -7,7 +7,7 @@ import { badInput } from './api-error.js';
 const TIME_ADVICE = 'must be an RFC 3339 time with an offset, such as 2026-01-31T08:00:00Z';
 
 // RFC 3339 allows lower case, and a space for the T (as `date --rfc-3339` writes it).
-const dateTime = z
+export const dateTime = z
   .string(TIME_ADVICE)
   .trim()
   .toUpperCase()

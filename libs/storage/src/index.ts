@@ -6,6 +6,7 @@ export { SubjectColumns, type StoredComponent } from './catalogue/entities.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { chunks, groupBy } from './collections.js';
 export { HistoryStore } from './history-store.js';
+export { Pace } from './pace.js';
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Ranker, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';

@@ -43,10 +43,7 @@ export class WindowPlanner {
   ) {}
 
   async plan(clusterId: number, span: Span, stepMs: number | null | undefined, now: number): Promise<Plan> {
-    if (stepMs && stepMs > MAX_STEP_SECONDS * 1000) {
-      throw new ApiError('LIMIT_EXCEEDED', 'A step may be at most 34 years.');
-    }
-    const { window, survey } = await this.widen(clusterId, span, stepMs ?? defaultStepMs(span), now);
+    const { window, survey } = await this.planAnyLength(clusterId, span, stepMs, now);
     const points = stepCount(window);
     if (points > MAX_POINTS_IN_SERIES) {
       const seconds = Math.ceil((window.end - window.start) / 1000 / (MAX_POINTS_IN_SERIES - 2));
@@ -57,6 +54,19 @@ export class WindowPlanner {
       );
     }
     return { window, survey };
+  }
+
+  /** For a caller that reads the window in parts. */
+  async planAnyLength(
+    clusterId: number,
+    span: Span,
+    stepMs: number | null | undefined,
+    now: number,
+  ): Promise<Plan> {
+    if (stepMs && stepMs > MAX_STEP_SECONDS * 1000) {
+      throw new ApiError('LIMIT_EXCEEDED', 'A step may be at most 34 years.');
+    }
+    return this.widen(clusterId, span, stepMs ?? defaultStepMs(span), now);
   }
 
   /** The span widened to whole rounds. */

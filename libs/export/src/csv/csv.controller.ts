@@ -1,0 +1,49 @@
+import { Controller, Get, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { Streamer } from '../streamer.js';
+import { MetricsTable } from './metrics-table.js';
+import { metricsParameters, recommendationsParameters, usageParameters } from './parameters.js';
+import { ReportTables } from './report-tables.js';
+import { csvChunks, type Table } from './table.js';
+
+@Controller('export')
+export class CsvController {
+  constructor(
+    private readonly metricsTable: MetricsTable,
+    private readonly reports: ReportTables,
+    private readonly streamer: Streamer,
+  ) {}
+
+  @Get('metrics.csv')
+  metrics(@Req() { url }: Request, @Res() response: Response): Promise<void> {
+    return this.send(response, 'metrics', () => this.metricsTable.open(metricsParameters(url)));
+  }
+
+  @Get('usage.csv')
+  usage(@Req() { url }: Request, @Res() response: Response): Promise<void> {
+    return this.send(response, 'usage', (signal) => this.reports.usage(usageParameters(url), signal));
+  }
+
+  @Get('recommendations.csv')
+  recommendations(@Req() { url }: Request, @Res() response: Response): Promise<void> {
+    return this.send(response, 'recommendations', (signal) =>
+      this.reports.recommendations(recommendationsParameters(url), signal),
+    );
+  }
+
+  private send(
+    response: Response,
+    name: string,
+    open: (signal: AbortSignal) => Promise<Table>,
+  ): Promise<void> {
+    return this.streamer.send(response, {
+      headers: {
+        'Content-Type': 'text/csv; charset=utf-8',
+        'Content-Disposition': `attachment; filename="kubetide-${name}.csv"`,
+      },
+      async *chunks(signal) {
+        yield* csvChunks(await open(signal), signal);
+      },
+    });
+  }
+}

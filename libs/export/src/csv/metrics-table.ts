@@ -1,0 +1,108 @@
+import { Injectable } from '@nestjs/common';
+import { badInput } from '#api';
+import { ClusterRegistry } from '#clusters';
+import { Component, Histories, leaders, rankOrder, toMatch, toSpan, type Match, type Ranking } from '#query';
+import { Catalogue, chunks, nameKeyOf, type NameKey, type Rank } from '#storage';
+import { ClusterChooser } from '../cluster-chooser.js';
+import { layoutOf, type Layout } from './metrics-layout.js';
+import { rowsOf, type View } from './metrics-rows.js';
+import type { MetricsParameters } from './parameters.js';
+import type { Cell, Table } from './table.js';
+
+const PAGE_SIZE = 1000;
+
+function rankingOf({ rankBy, rankStatistic, descending }: MetricsParameters): Ranking | undefined {
+  if (rankBy) return { metric: rankBy, by: rankStatistic ?? null, descending: descending ?? null };
+  if (rankStatistic !== undefined || descending !== undefined)
+    throw badInput('rankStatistic and descending need rankBy.');
+  return undefined;
+}
+
+/** Every match of a metrics query, a page at a time. */
+@Injectable()
+export class MetricsTable {
+  constructor(
+    private readonly clusters: ClusterChooser,
+    private readonly registry: ClusterRegistry,
+    private readonly histories: Histories,
+    private readonly catalogue: Catalogue,
+  ) {}
+
+  async open(parameters: MetricsParameters): Promise<Table> {
+    const layout = layoutOf(parameters);
+    const match = toMatch(layout.level, parameters);
+    const ranking = rankingOf(parameters);
+    const request = {};
+    const views = new Map<number, View>();
+    for (const cluster of await this.clusters.choose(parameters)) {
+      const history = this.histories.of(request, cluster);
+      const span = toSpan(parameters, history.now);
+      const { window } = await history.services.planner.planAnyLength(
+        cluster.id,
+        span,
+        parameters.step,
+        history.now,
+      );
+      // A timeline of its own for each read, since hours are sealed while a slow caller downloads.
+      const timeline: View['timeline'] = (part) => this.histories.of({}, cluster).timeline({}, part);
+      views.set(cluster.id, { history, window, timeline });
+    }
+    const { first = Infinity } = parameters;
+    const pages = ranking ? this.ranked(views, match, ranking, first) : this.inNameOrder(views, match, first);
+    return { header: layout.header, batches: this.batches(views, pages, layout) };
+  }
+
+  private async *batches(
+    views: ReadonlyMap<number, View>,
+    pages: AsyncIterable<Component[]>,
+    layout: Layout,
+  ): AsyncGenerator<Iterable<Cell[]>> {
+    for await (const page of pages) yield* rowsOf(page, views, layout);
+    const remaining = new Set((await this.registry.list()).map(({ id }) => id));
+    if ([...views.keys()].some((id) => !remaining.has(id)))
+      throw badInput('A cluster was deleted during the export.');
+  }
+
+  private async *inNameOrder(
+    views: ReadonlyMap<number, View>,
+    match: Match,
+    first: number,
+  ): AsyncGenerator<Component[]> {
+    let wanted = first;
+    for (const [clusterId, { history, window }] of views) {
+      let after: NameKey | undefined;
+      while (wanted > 0) {
+        const conditions = { ...match, clusterId, during: window };
+        const page = await this.catalogue.inNameOrder(conditions, Math.min(wanted, PAGE_SIZE), after);
+        const last = page.at(-1);
+        if (!last) break;
+        yield page.map((stored) => new Component(history, stored));
+        wanted -= page.length;
+        after = nameKeyOf(last);
+      }
+    }
+  }
+
+  /** Each cluster's own ranking, merged. */
+  private async *ranked(
+    views: ReadonlyMap<number, View>,
+    match: Match,
+    ranking: Ranking,
+    first: number,
+  ): AsyncGenerator<Component[]> {
+    const all: (Rank & Pick<View, 'history'>)[] = [];
+    for (const { history, window, timeline } of views.values()) {
+      const { ranks } = await leaders(history, await timeline(window), match, ranking, { count: first });
+      for (const rank of ranks) all.push({ ...rank, history });
+    }
+    for (const page of chunks(all.sort(rankOrder(ranking)).slice(0, first), PAGE_SIZE)) {
+      const found = await Promise.all(
+        page.map(async ({ id, history }) => {
+          const stored = await history.component(id);
+          return stored ? [new Component(history, stored)] : [];
+        }),
+      );
+      yield found.flat();
+    }
+  }
+}
