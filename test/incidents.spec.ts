@@ -1,5 +1,6 @@
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { IncidentKind, IncidentLog } from '#incidents';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { sql } from './support/database.js';
 import { BACKING_OFF, ended, nodeWith, oomKilled, podEvent, podWith, stamp } from './support/deaths.js';
 import { eventually, useFleets } from './support/fleet.js';
@@ -137,7 +138,7 @@ describe('evidence', () => {
 
   test('with captureLogs off no log is asked for or kept, and collection goes on undisturbed', async () => {
     await useCluster();
-    await eventually(() => prod.api.openWatches === 10);
+    await eventually(() => prod.api.openWatches === INVENTORY_KINDS.length);
     const before = prod.api.requests.length;
     await prod.update({ captureLogs: false });
     expect([await prod.get('captureLogs'), prod.api.requests.length]).toEqual([
@@ -212,11 +213,9 @@ describe('evidence', () => {
       component: { id: component.id },
       memory: { workingSetBytes: { latest: 10 * MIB } },
     });
-    expect((await prod.incidents(fields))[0].component).toEqual({
-      id: component.id,
-      alive: true,
-      firstSeenAt: iso(now() - MINUTE / 2),
-    });
+    expect(await prod.incidents(fields)).toEqual([
+      { component: { id: component.id, alive: true, firstSeenAt: iso(now() - MINUTE / 2) }, metrics: null },
+    ]);
   });
 });
 

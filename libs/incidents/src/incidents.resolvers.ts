@@ -80,11 +80,11 @@ export class IncidentResolver {
 
   @ResolveField(() => Metrics, {
     nullable: true,
-    description: 'Usage and limits leading up to it. Null if no round has measured the component.',
+    description: 'Usage and limits leading up to it. Null if no round had measured the component by then.',
   })
   async metrics(@Parent() incident: Incident, @Args() { before }: LeadUpArgs): Promise<Metrics | null> {
     const component = await this.component(incident);
-    if (component.stored.shard === UNMEASURED) return null;
+    if (component.stored.shard === UNMEASURED || component.firstSeenAt > incident.at) return null;
     const at = incident.at.getTime();
     const range = { start: at - (before ?? DEFAULT_BEFORE_MS), end: at + 1 };
     return new Metrics(component, await incident.history.timeline({ range }));

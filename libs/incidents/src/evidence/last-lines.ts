@@ -17,7 +17,7 @@ export const WHY_NO_LOGS = {
   node: 'A node has no container log.',
   off: 'Log capture was turned off for this cluster.',
   gone: 'The container wrote nothing, or its node had already removed the log.',
-  tooMany: 'Too many containers died at about this time for each log to be read.',
+  tooMany: 'Too many deaths were found at once for each log to be read.',
   dropped: 'They were dropped to make room for those of later incidents.',
 };
 

@@ -36,7 +36,7 @@ export function IncidentCharts({ incident }: { incident: Incident }): ReactNode 
   if (!metrics) {
     return (
       <Panel title="Usage">
-        <p className="muted">No round has measured this {levelNames[component.level].one}.</p>
+        <p className="muted">No round had measured this {levelNames[component.level].one} by then.</p>
       </Panel>
     );
   }

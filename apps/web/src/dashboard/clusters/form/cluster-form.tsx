@@ -45,7 +45,7 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
           <LabelsEditor labels={draft.labels} faults={faults} onChange={(labels) => change({ labels })} />
           <Checkbox
             label="Keep the logs of containers that die"
-            hint="Stores the last 200 lines with each incident. Turn it off if logs must not leave the cluster."
+            hint="Stores the last 200 lines with each incident. Turn it off if logs must not be stored."
             checked={draft.captureLogs}
             onChange={(captureLogs) => change({ captureLogs })}
           />
