@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { sql } from './support/database.js';
 import { eventually, iso, SO_FAR, useFleets } from './support/fleet.js';
 import { MINUTE } from './support/manual-clock.js';
@@ -45,7 +46,7 @@ describe('rounds', () => {
     prod.api.apply(pod('web', { labels: { app: 'web' } }));
     prod.pods.a = (time) => [podStats('web', time)];
     await prod.register();
-    await eventually(() => prod.api.openWatches === 10);
+    await eventually(() => prod.api.openWatches === INVENTORY_KINDS.length);
     await fleet.rounds();
     const rowVersions = () => sql(fleet.databaseUrl, 'SELECT id, xmin::text FROM component ORDER BY id');
     const [requests, connections, versions] = [
@@ -69,7 +70,7 @@ describe('rounds', () => {
     const fleet = await startFleet();
     const prod = await fleet.cluster('prod', { pathPrefix: '/k8s/clusters/c-1' });
     await prod.register();
-    await eventually(() => prod.api.openWatches === 10);
+    await eventually(() => prod.api.openWatches === INVENTORY_KINDS.length);
 
     expect((await prod.status()).state).toBe('HEALTHY');
     expect(prod.api.requests.filter(({ path }) => !path.startsWith('/k8s/clusters/c-1/'))).toEqual([]);

@@ -102,7 +102,12 @@ test('a live round after a backfill changes no component', async () => {
 test("a moment's facts give the same samples and labels as the inventory's", async () => {
   let now = T0;
   const { cluster, connection } = await serve(() => now);
-  const inventory = new Inventory(new KubeClient(connection), { onInterrupted() {}, onBadObject() {} });
+  const inventory = new Inventory(new KubeClient(connection), {
+    onInterrupted() {},
+    onBadObject() {},
+    onPod() {},
+    onNode() {},
+  });
   stops.push(() => inventory.stop());
   await inventory.catchUp();
 
@@ -128,10 +133,13 @@ test("a moment's facts give the same samples and labels as the inventory's", asy
   for (now of [T0, jobStart + MINUTE, jobStart + 20 * MINUTE]) {
     const { nodes, facts } = cluster.moment(now);
     const expected = view(nodes, facts);
-    await eventually(async () => isDeepStrictEqual(view(await inventory.nodes(), inventory), expected), {
-      everyMs: 300,
-    });
-    expect(view(await inventory.nodes(), inventory)).toEqual(expected);
+    await eventually(
+      async () => isDeepStrictEqual(view(await inventory.nodesToRead(), inventory), expected),
+      {
+        everyMs: 300,
+      },
+    );
+    expect(view(await inventory.nodesToRead(), inventory)).toEqual(expected);
   }
 });
 

@@ -1,5 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import { describe, expect, test } from '@jest/globals';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { createAuthority } from './support/certificates.js';
 import { eventually, useFleets } from './support/fleet.js';
 import { node, pod, podStats, summary } from './support/objects.js';
@@ -34,7 +35,7 @@ describe('collection', () => {
     prod.api.apply(pod('web', { requests: { cpu: '50m' } }));
     prod.pods.a = (time) => [podStats('web', time)];
     await register();
-    await eventually(() => prod.api.openWatches === 10);
+    await eventually(() => prod.api.openWatches === INVENTORY_KINDS.length);
     const requests = prod.api.requests.length;
     await fleet.rounds(2);
 

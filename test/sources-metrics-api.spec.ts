@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { sendStatus } from './support/fake-api-server.js';
 import { FakeMetricsApi } from './support/fake-metrics-api.js';
 import { eventually, iso, SO_FAR, useFleets } from './support/fleet.js';
@@ -95,7 +96,7 @@ describe('figures', () => {
   test('cost two requests a round, however many nodes there are', async () => {
     const { fleet, prod, register } = await setUp(Array.from({ length: 40 }, (_, index) => `node-${index}`));
     await register();
-    await eventually(() => prod.api.openWatches === 10);
+    await eventually(() => prod.api.openWatches === INVENTORY_KINDS.length);
     const before = prod.api.requests.length;
     await fleet.rounds();
     expect(

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll } from '@jest/globals';
 import { Collector } from '#collection';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { startApp } from './app.js';
 import { startPostgres } from './database.js';
 import { FakeApiServer } from './fake-api-server.js';
@@ -120,10 +121,10 @@ class Fleet {
 
   /** A watch that has ended is renewed only after all of its events have been handled. */
   async watchesDeliver(api, apply) {
-    await eventually(() => api.openWatches >= 10);
+    await eventually(() => api.openWatches >= INVENTORY_KINDS.length);
     apply(api);
     api.endWatches();
-    await eventually(() => api.openWatches >= 10);
+    await eventually(() => api.openWatches >= INVENTORY_KINDS.length);
   }
 
   async stop() {
