@@ -8,6 +8,7 @@ import { StorageModule } from '#storage';
 import { Adviser } from './recommendations/adviser.js';
 import { EvidenceReader } from './recommendations/evidence-reader.js';
 import { RecommendationsResolver } from './recommendations/recommendations.resolver.js';
+import { SettingsReader } from './recommendations/settings-reader.js';
 import { RolloutsResolver } from './rollouts/rollouts.resolver.js';
 import { Autoscaling, RolloutEntity, WorkloadSpec } from './specs/entities.js';
 import { SpecRecorder } from './specs/spec-recorder.js';
@@ -27,6 +28,7 @@ import { UsageResolver } from './usage/usage.resolver.js';
   providers: [
     Adviser,
     EvidenceReader,
+    SettingsReader,
     RecommendationsResolver,
     RolloutsResolver,
     ShareReader,

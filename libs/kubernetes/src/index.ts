@@ -45,7 +45,7 @@ export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
 export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './refused-address.js';
-export { addResources, toResources, type Resources } from './resources.js';
+export { addResources, eachResource, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';
 export { createSource } from './sources/create-source.js';
 export { kubeletUrl } from './sources/kubelet-url.js';

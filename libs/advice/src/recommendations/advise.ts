@@ -31,31 +31,32 @@ const roundUp = (units: number): number => Math.ceil(units - 1e-9);
 const wholeMillicores = (cores: number): number => roundUp(cores * 1000) / 1000;
 const wholeMebibytes = (bytes: number): number => roundUp(bytes / MIB) * MIB;
 const memoryText = (bytes: number): string => bytesQuantity(wholeMebibytes(bytes));
+const counted = (count: number, unit: string): string => `${count} ${unit}${count === 1 ? '' : 's'}`;
 
 function lengthText(seconds: number): string {
   const [unit, length] =
     seconds < 7200 ? ['minute', 60] : seconds < 2 * 86_400 ? ['hour', 3600] : ['day', 86_400];
-  return Math.floor(seconds / length).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' });
+  return counted(Math.floor(seconds / length), unit);
 }
 
-const autoscaledReason = (resource: string): Part => [
-  null,
-  `No advice for ${resource}: a HorizontalPodAutoscaler scales on its utilisation, which a new request would change.`,
-];
+/** Null unless something forbids advice for the resource. */
+function withheld({ autoscaled, pooled }: Evidence, name: 'CPU' | 'memory'): Part | null {
+  const because = (cause: string): Part => [null, `No advice for ${name}: ${cause}.`];
+  if (autoscaled?.includes(name.toLowerCase()))
+    return because('a HorizontalPodAutoscaler scales on its utilisation, which a new request would change');
+  return pooled.includes(name.toLowerCase())
+    ? because('the pod sets it for all its containers together')
+    : null;
+}
 
-function cpuPart({ cpuCores, autoscaled }: Evidence, { cpuPercentile, minCpuCores }: Policy): Part {
-  if (autoscaled?.includes('cpu')) return autoscaledReason('CPU');
+function cpuPart({ cpuCores }: Evidence, { cpuPercentile, minCpuCores }: Policy): Part {
   if (cpuCores === null) return [null, 'No advice for CPU: it was not measured.'];
   const floor = cpuCores < minCpuCores ? `, raised to the floor of ${coresQuantity(minCpuCores)}` : '';
   const found = `The busiest pod used at most ${coresQuantity(wholeMillicores(cpuCores))} of CPU for ${cpuPercentile}% of the time`;
   return [wholeMillicores(Math.max(cpuCores, minCpuCores)), `${found}${floor}.`];
 }
 
-function memoryPart(
-  { peakBytes, oomKill, autoscaled }: Evidence,
-  { memoryMargin, minMemoryBytes }: Policy,
-): Part {
-  if (autoscaled?.includes('memory')) return autoscaledReason('memory');
+function memoryPart({ peakBytes, oomKill }: Evidence, { memoryMargin, minMemoryBytes }: Policy): Part {
   if (peakBytes === null) return [null, 'No advice for memory: it was not measured.'];
   const killedAt = oomKill?.limitBytes ?? 0;
   const peak = `Memory peaked at ${memoryText(peakBytes)}`;
@@ -77,10 +78,10 @@ function risksOf(
   advised: Pick<Advice, 'cpuCores' | 'memoryBytes'>,
   policy: Policy,
 ): Risk[] {
-  const peak = advised.memoryBytes === null ? 0 : (peakBytes ?? 0);
+  const peak = peakBytes ?? 0;
   const holds: Record<Risk, boolean> = {
     CPU_ABOVE_REQUEST: advised.cpuCores !== null && (cpuCores ?? 0) > (requests.cpuCores ?? 0),
-    MEMORY_ABOVE_REQUEST: peak > (requests.memoryBytes ?? 0),
+    MEMORY_ABOVE_REQUEST: advised.memoryBytes !== null && peak > (requests.memoryBytes ?? 0),
     MEMORY_NEAR_LIMIT: peak * policy.memoryMargin > (limits.memoryBytes ?? Infinity),
     // A limit that has been raised since is the cure.
     OOM_KILLED:
@@ -99,11 +100,11 @@ export function advise(evidence: Evidence, policy: Policy): Advice {
     return { ...none, reason, risks: risksOf(evidence, none, policy) };
   }
   const [[cpuCores, ofCpu], [memoryBytes, ofMemory]] = [
-    cpuPart(evidence, policy),
-    memoryPart(evidence, policy),
+    withheld(evidence, 'CPU') ?? cpuPart(evidence, policy),
+    withheld(evidence, 'memory') ?? memoryPart(evidence, policy),
   ];
   const sentences = [
-    `From ${lengthText(historySeconds)} of ${pods} pod${pods === 1 ? '' : 's'}.`,
+    `From ${lengthText(historySeconds)} of ${counted(pods, 'pod')}.`,
     ofCpu,
     ofMemory,
     ...(autoscaled

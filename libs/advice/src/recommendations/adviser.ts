@@ -5,12 +5,12 @@ import type { Cluster } from '#clusters';
 import { DAY_MS, HOUR_MS, Settings } from '#config';
 import { Level } from '#processing';
 import { Component, Histories, toSubjectMatch } from '#query';
-import { floorTo } from '#storage';
+import { floorTo, Pace } from '#storage';
 import { advise, Risk } from './advise.js';
 import { EvidenceReader } from './evidence-reader.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
 
-const CLUSTERS_AT_ONCE = 2;
+export const CLUSTERS_AT_ONCE = 2;
 /** About what clouds charge for the one in terms of the other. */
 const BYTES_WORTH_A_CORE = 8 * 2 ** 30;
 
@@ -25,6 +25,15 @@ export function standingOf(item: Recommendation, atRisk: RecommendationsArgs['at
 
 export const compareStandings = (a: Standing, b: Standing): number =>
   a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || Number(a[3] > b[3]) - Number(a[3] < b[3]);
+
+export const inOrder = (
+  items: readonly Recommendation[],
+  atRisk: RecommendationsArgs['atRisk'],
+): Recommendation[] =>
+  items
+    .map((item) => ({ item, standing: standingOf(item, atRisk) }))
+    .sort((a, b) => compareStandings(a.standing, b.standing))
+    .map(({ item }) => item);
 
 @Injectable()
 export class Adviser {
@@ -47,20 +56,16 @@ export class Adviser {
     const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
       signal.throwIfAborted();
       const clusterHistory = this.histories.of(request, cluster);
-      return (await this.evidence.read(cluster.id, span, match)).map(
-        (evidence) =>
-          new Recommendation(
-            new Component(clusterHistory, evidence.workload),
-            evidence,
-            advise(evidence, this.settings),
-          ),
-      );
+      const items: Recommendation[] = [];
+      const pace = new Pace();
+      for (const evidence of await this.evidence.read(cluster.id, span, match)) {
+        const advice = advise(evidence, this.settings);
+        if (atRisk === null || atRisk === advice.risks.length > 0)
+          items.push(new Recommendation(new Component(clusterHistory, evidence.workload), evidence, advice));
+        if (pace.isDue()) await pace.giveWay();
+      }
+      return items;
     });
-    return found
-      .flat()
-      .filter(({ risks }) => atRisk === null || atRisk === risks.length > 0)
-      .map((item) => ({ item, standing: standingOf(item, atRisk) }))
-      .sort((a, b) => compareStandings(a.standing, b.standing))
-      .map(({ item }) => item);
+    return inOrder(found.flat(), atRisk);
   }
 }

@@ -1,33 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import { Any, DataSource } from 'typeorm';
+import type { ContainerTemplate } from '#collection';
 import { Settings } from '#config';
 import { OomKills } from '#incidents';
-import { toResources, type ContainerResources } from '#kubernetes';
+import { eachResource, type ContainerResources } from '#kubernetes';
 import { componentKeys, cpu, Level, memory, type Resource } from '#processing';
 import {
   Calendar,
   Catalogue,
   ContainerGroups,
   groupBy,
+  Pace,
   PercentileReader,
-  SampleReader,
   Statistic,
   TotalReader,
   type ContainerGroup,
-  type Location,
   type Source,
   type Span,
-  type StoredComponent,
   type SubjectMatch,
 } from '#storage';
 import { Autoscaling, WorkloadSpec } from '../specs/entities.js';
-import type { Compute, Evidence } from './evidence.js';
+import type { Evidence } from './evidence.js';
+import { SettingsReader } from './settings-reader.js';
 
 const WORKING_SET = memory.seriesField('workingSetBytes');
-const SETTINGS = [
-  { resource: cpu, amount: 'cpuCores', fields: ['requestCores', 'limitCores'] },
-  { resource: memory, amount: 'memoryBytes', fields: ['requestBytes', 'limitBytes'] },
-] as const;
 const BATCH_KINDS = ['CronJob', 'Job'];
 
 type OfWorkload = Pick<ContainerGroup, 'namespace' | 'workloadKind' | 'workload'>;
@@ -41,6 +37,12 @@ function highest(values: readonly (number | null | undefined)[]): number | null 
   );
 }
 
+/** What a pod made from it would have: a request that is not set takes the limit, and a limit of 0 is none. */
+const settingsOf = (listed: ContainerTemplate | null): ContainerResources => ({
+  requests: eachResource((amount) => listed?.requests[amount] ?? listed?.limits[amount] ?? null),
+  limits: eachResource((amount) => listed?.limits[amount] || null),
+});
+
 /** Gathers what advice rests on. Nearly all of it comes from rollups. */
 @Injectable()
 export class EvidenceReader {
@@ -51,19 +53,21 @@ export class EvidenceReader {
     private readonly calendar: Calendar,
     private readonly percentiles: PercentileReader,
     private readonly totals: TotalReader,
-    private readonly samples: SampleReader,
+    private readonly current: SettingsReader,
     private readonly oomKills: OomKills,
     private readonly settings: Settings,
   ) {}
 
   /** For each container that a matching workload still has. */
-  async read(clusterId: number, span: Span, match: SubjectMatch): Promise<Evidence[]> {
-    const [subjects, survey, kills, autoscaling] = await Promise.all([
-      this.subjects(clusterId, span, match),
-      this.calendar.survey(clusterId, span),
-      this.oomKills.during(clusterId, span),
+  async read(clusterId: number, asked: Span, match: SubjectMatch): Promise<Evidence[]> {
+    const [subjects, survey, autoscaling] = await Promise.all([
+      this.subjects(clusterId, asked, match),
+      this.calendar.survey(clusterId, asked),
       this.dataSource.manager.findOneBy(Autoscaling, { clusterId }),
     ]);
+    // A workload's own figures outlast its containers', and must not pass for their history.
+    const keptFrom = survey.days.find(({ hasSamples }) => hasSamples)?.start ?? 0;
+    const span = { start: Math.max(asked.start, keptFrom), end: asked.end };
     const source = (resource: Resource): Source => ({ clusterId, resource, survey });
     const containers = subjects.flatMap(({ group }) => group.members);
     const workloads = [...new Set(subjects.map(({ workload }) => workload))];
@@ -71,14 +75,16 @@ export class EvidenceReader {
       this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100),
       this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX),
       this.totals.read(source(memory), span, workloads, [WORKING_SET], Statistic.MAX),
-      this.currentSettings(
-        source,
+      this.current.read(
+        clusterId,
         subjects.map(({ group }) => group),
       ),
     ]);
-    const [killsOf, autoscaledOf] = [groupBy(kills, keyOf), groupBy(autoscaling?.targets ?? [], keyOf)];
+    const autoscaledOf = groupBy(autoscaling?.targets ?? [], keyOf);
 
-    return subjects.map(({ workload, group, list }) => {
+    const found: Evidence[] = [];
+    const pace = new Pace();
+    for (const { workload, group, ...known } of subjects) {
       const { members, name, living, firstSeenAt, lastSeenAt } = group;
       const measured = members.map(({ id }) => peaks?.of(id));
       const podSeconds = measured.reduce((sum, statistics) => sum + (statistics?.seconds ?? 0), 0);
@@ -87,37 +93,35 @@ export class EvidenceReader {
       const averaged = living === 0 || BATCH_KINDS.includes(group.workloadKind);
       const targets =
         autoscaledOf.get(workload.key)?.filter(({ container }) => (container ?? name) === name) ?? [];
-      return {
+      found.push({
+        ...known,
         workload,
         container: name,
         pods: members.length,
-        replicas: averaged ? (podSeconds * 1000) / (span.end - from) : living,
+        replicas: averaged ? (podSeconds * 1000) / Math.max(1, span.end - from) : living,
         // Pods overlap, and a container may be younger than its workload.
         historySeconds: Math.floor(
           Math.max(0, Math.min(podSeconds, wholes?.of(workload.id)?.seconds ?? 0, lifeSeconds)),
         ),
         cpuCores: highest(members.map(({ id }) => percentiles.get(id))),
         peakBytes: highest(measured.map((statistics) => statistics?.get(Statistic.MAX))),
-        current: current.get(members[0]?.id ?? 0) as ContainerResources,
-        oomKill: killsOf.get(workload.key)?.find((kill) => kill.name === name) ?? null,
-        autoscaled:
-          autoscaling &&
-          (['cpu', 'memory'] as Compute[]).filter((name) =>
-            targets.some(({ resource }) => resource === name),
-          ),
-        list,
-      };
-    });
+        current: current.get(members[0]?.id ?? 0) ?? settingsOf(known.listed),
+        autoscaled: autoscaling && targets.map(({ resource }) => resource),
+      });
+      if (pace.isDue()) await pace.giveWay();
+    }
+    return found;
   }
 
   private async subjects(clusterId: number, during: Span, match: SubjectMatch) {
     const { namespace, workloadKind, workload = match.name } = match;
-    const [workloads, groups] = await Promise.all([
+    const [workloads, groups, kills] = await Promise.all([
       this.catalogue.inNameOrder(
         { ...match, clusterId, level: Level.WORKLOAD, during },
         Number.MAX_SAFE_INTEGER,
       ),
       this.groups.find({ clusterId, during, namespace, workloadKind, workload }),
+      this.oomKills.during(clusterId, during),
     ]);
     // A CronJob has gone between its runs.
     const present = workloads.filter(
@@ -128,50 +132,27 @@ export class EvidenceReader {
       key: Any(present.map(({ key }) => key)),
     });
     const templates = new Map(specs.map(({ key, containers }) => [key, containers]));
-    const groupsOf = groupBy(groups, keyOf);
+    const [groupsOf, killsOf] = [groupBy(groups, keyOf), groupBy(kills, keyOf)];
 
-    return present.flatMap((workload: StoredComponent) => {
-      const [own = [], template] = [groupsOf.get(workload.key), templates.get(workload.key)];
-      return own.flatMap((group) => {
-        const listed = template?.find(({ name }) => name === group.name);
+    return present.flatMap((workload) => {
+      const [own = [], killed = []] = [groupsOf.get(workload.key), killsOf.get(workload.key)];
+      const template = templates.get(workload.key);
+      // One that is killed as it starts may never be measured, and is the most at risk of all.
+      const unmeasured = killed
+        .filter((kill) => own.every(({ name }) => name !== kill.name))
+        .map((kill): ContainerGroup => ({
+          ...kill,
+          members: [],
+          living: 0,
+          firstSeenAt: 0,
+          lastSeenAt: null,
+        }));
+      return [...own, ...unmeasured].flatMap((group) => {
+        const listed = template?.find(({ name }) => name === group.name) ?? null;
         const remains = group.living > 0 || (template ? listed : own.every(({ living }) => living === 0));
-        const list: Evidence['list'] = listed ? (listed.init ? 'initContainers' : 'containers') : null;
-        return remains ? { workload, group, list } : [];
+        const oomKill = killed.find(({ name }) => name === group.name) ?? null;
+        return remains ? { workload, group, listed, oomKill, pooled: template?.[0]?.pooled ?? [] } : [];
       });
     });
-  }
-
-  /** By the id of each group's newest member. They come from samples, since admission may alter a template's. */
-  private async currentSettings(
-    source: (resource: Resource) => Source,
-    groups: readonly ContainerGroup[],
-  ): Promise<Map<number, ContainerResources>> {
-    const newest = groups.map(({ members, lastSeenAt }) => ({ ...(members[0] as Location), lastSeenAt }));
-    const lastSlots = await this.catalogue.lastSlots(source(cpu).clusterId, [
-      ...new Set(newest.map(({ shard }) => shard)),
-    ]);
-    const found = new Map(
-      newest.map(({ id }) => [id, { requests: toResources(null), limits: toResources(null) }]),
-    );
-    const byRound = groupBy(
-      newest,
-      ({ lastSeenAt, shard }) => lastSeenAt ?? lastSlots.get(shard)?.start ?? 0,
-    );
-    const reads = [...byRound].flatMap(([start, components]) =>
-      SETTINGS.map(({ resource, amount, fields }) => {
-        const scan = {
-          span: { start, end: start + 1 },
-          components,
-          fields: fields.map((name) => resource.seriesField(name)),
-        };
-        return this.samples.each(source(resource), scan, (id, _, [request = NaN, limit = NaN]) => {
-          const { requests, limits } = found.get(id) as ContainerResources;
-          requests[amount] = Number.isNaN(request) ? null : request;
-          limits[amount] = Number.isNaN(limit) ? null : limit;
-        });
-      }),
-    );
-    await Promise.all(reads);
-    return found;
   }
 }

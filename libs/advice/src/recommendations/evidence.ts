@@ -1,7 +1,6 @@
+import type { ContainerTemplate } from '#collection';
 import type { ContainerResources } from '#kubernetes';
 import type { StoredComponent } from '#storage';
-
-export type Compute = 'cpu' | 'memory';
 
 /** What is known of the containers of one name in all the pods of one workload, over the window. */
 export interface Evidence {
@@ -15,11 +14,13 @@ export interface Evidence {
   /** The largest of the pods' percentiles. */
   cpuCores: number | null;
   peakBytes: number | null;
-  /** Of the newest pod, in its last round. */
+  /** Of the newest pod, in its last round; or the template's, if that round shows none. */
   current: ContainerResources;
   oomKill: { limitBytes: number | null } | null;
-  /** What an autoscaler scales on by utilisation. Null if the autoscalers cannot be read. */
-  autoscaled: readonly Compute[] | null;
-  /** Where the pod template lists it. Null if it does not, or none is known. */
-  list: 'containers' | 'initContainers' | null;
+  /** Which of cpu and memory an autoscaler scales on by utilisation. Null if autoscalers were never listed. */
+  autoscaled: readonly string[] | null;
+  /** Which of them the pod sets for all its containers together. */
+  pooled: readonly string[];
+  /** Its entry in the pod template. Null if it has none, or no template is known. */
+  listed: ContainerTemplate | null;
 }

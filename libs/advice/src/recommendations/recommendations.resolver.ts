@@ -1,11 +1,17 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { cutPage, decodeCursor, Departure, Execution, pageSize, selectorArgument } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { Clock } from '#config';
 import { spanCursor } from '#query';
-import { Adviser, compareStandings, standingOf } from './adviser.js';
-import { FleetRecommendationsArgs, RecommendationPage, RecommendationsArgs } from './recommendation.js';
+import { Adviser, CLUSTERS_AT_ONCE, compareStandings, inOrder, standingOf } from './adviser.js';
+import {
+  FleetRecommendationsArgs,
+  RecommendationPage,
+  RecommendationsArgs,
+  type Recommendation,
+} from './recommendation.js';
 
 const cursorSchema = z.object({
   now: spanCursor.shape.end,
@@ -52,18 +58,28 @@ export class RecommendationsResolver {
     const size = pageSize(args.first);
     const cursor = decodeCursor(args.after, cursorSchema);
     const now = cursor?.now ?? this.clock.now();
-    const all = await this.adviser.recommend(clusters, args, { now, request, signal });
-    const remaining = cursor
-      ? all.filter((item) => compareStandings(standingOf(item, args.atRisk), cursor.standing) > 0)
-      : all;
-    const freed = (resource: 'freedCpuCores' | 'freedMemoryBytes'): number =>
-      all.reduce((sum, item) => sum + Math.max(0, item[resource] ?? 0), 0);
+    const isToCome = (item: Recommendation): boolean =>
+      !cursor || compareStandings(standingOf(item, args.atRisk), cursor.standing) > 0;
+    const sums = { totalCount: 0, freedCpuCores: 0, freedMemoryBytes: 0, atRiskCount: 0 };
+    let leaders: Recommendation[] = [];
+    // Only a page's worth outlives its cluster's turn, so memory does not grow with the fleet.
+    await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
+      const all = await this.adviser.recommend([cluster], args, { now, request, signal });
+      for (const { freedCpuCores, freedMemoryBytes, risks } of all) {
+        sums.totalCount++;
+        sums.freedCpuCores += Math.max(0, freedCpuCores ?? 0);
+        sums.freedMemoryBytes += Math.max(0, freedMemoryBytes ?? 0);
+        if (risks.length > 0) sums.atRiskCount++;
+      }
+      leaders = inOrder([...leaders, ...all.filter(isToCome).slice(0, size + 1)], args.atRisk).slice(
+        0,
+        size + 1,
+      );
+    });
     return {
-      ...cutPage(remaining, size, (last) => ({ now, standing: standingOf(last, args.atRisk) })),
-      totalCount: all.length,
-      freedCpuCores: freed('freedCpuCores'),
-      freedMemoryBytes: freed('freedMemoryBytes'),
-      atRiskCount: all.filter(({ risks }) => risks.length > 0).length,
+      ...cutPage(leaders, size, (last) => ({ now, standing: standingOf(last, args.atRisk) })),
+      ...sums,
+      freedCpuCores: Number(sums.freedCpuCores.toFixed(6)),
     };
   }
 }

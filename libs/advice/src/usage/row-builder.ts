@@ -1,5 +1,6 @@
 import { badInput } from '#api';
 import { labelKeyProblem } from '#kubernetes';
+import { Pace } from '#storage';
 import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
 import type { Division, Share } from './share-reader.js';
 import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
@@ -30,7 +31,7 @@ export function layoutOf({ groupBy, label: text, prices = null }: UsageArgs): La
   }
   const problem = label === null ? null : labelKeyProblem(label);
   if (problem) throw badInput(`label must be the key of a label, such as team. ${problem}`);
-  for (const [name, price] of Object.entries<number | null | undefined>({ ...prices })) {
+  for (const [name, price] of Object.entries(prices ?? {}) as [string, number | null][]) {
     if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
       throw badInput(`prices.${name} must be from 0 to a trillion.`);
   }
@@ -47,9 +48,13 @@ export class RowBuilder {
     return this.groups.size;
   }
 
-  add(clusterName: string, { shares, whole }: Division): void {
+  async add(clusterName: string, { shares, whole }: Division): Promise<void> {
     const place = { ...NOWHERE, cluster: this.layout.by.has(UsageGrouping.CLUSTER) ? clusterName : null };
-    for (const share of shares) this.addTo({ ...place, ...this.headingOf(share) }, share.figures);
+    const pace = new Pace();
+    for (const share of shares) {
+      this.addTo({ ...place, ...this.headingOf(share) }, share.figures);
+      if (pace.isDue()) await pace.giveWay();
+    }
     if (whole.usedCoreHours === null && whole.usedGibHours === null) return;
 
     // The nodes' traffic is not their pods' plus a rest, since pods on one node talk without it.

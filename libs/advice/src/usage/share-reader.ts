@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { HOUR_MS, Settings } from '#config';
+import { DAY_MS, HOUR_MS, Settings } from '#config';
 import { cpu, Level, memory, network, storage, type Labels, type Resource } from '#processing';
 import {
   Calendar,
@@ -9,6 +9,7 @@ import {
   floorTo,
   groupBy,
   isLasting,
+  Pace,
   Statistic,
   TotalReader,
   type Location,
@@ -101,6 +102,9 @@ export class ShareReader {
     );
 
     return async (period) => {
+      // With nothing to read, nothing below would give way, and a year of such days would hold the thread.
+      const days = survey.days.filter(({ start }) => start < period.end && start + DAY_MS > period.start);
+      if (days.length === 0) return { shares: [], whole: UNKNOWN, coverage: 0 };
       const span = { start: period.start, end: Math.min(period.end, settledUntil(survey)) };
       const [ofPods, ofClaims] = await Promise.all([
         this.read(
@@ -112,7 +116,7 @@ export class ShareReader {
         ),
         this.read(clusterId, survey, span, claims, OF_CLAIMS),
       ]);
-      const shares = namespaces.flatMap(({ id, name: namespace, labels }): Share[] => {
+      const sharesOf = ({ id, name: namespace, labels }: StoredComponent): Share[] => {
         const owned = (workloadsIn?.get(namespace) ?? []).map((workload) => ({
           namespace,
           workload,
@@ -137,15 +141,27 @@ export class ShareReader {
             ? [{ namespace, workload: null, labels: [labels], figures: rest }]
             : []),
           ...stored,
-        ];
-      });
+        ].filter(({ figures }) => FIGURES.some((figure) => figures[figure] !== null));
+      };
+      const shares: Share[] = [];
+      const pace = new Pace();
+      for (const namespace of namespaces) {
+        for (const share of sharesOf(namespace)) shares.push(share);
+        if (pace.isDue()) await pace.giveWay();
+      }
 
       let seconds = 0;
-      for (let hour = period.start; hour < period.end; hour += HOUR_MS)
-        seconds += covered.get((hour - during.start) / HOUR_MS) ?? 0;
+      for (const { start } of days) {
+        for (
+          let hour = Math.max(start, period.start);
+          hour < Math.min(start + DAY_MS, period.end);
+          hour += HOUR_MS
+        )
+          seconds += covered.get((hour - during.start) / HOUR_MS) ?? 0;
+      }
       const elapsedMs = Math.min(period.end, dueUntil) - period.start;
       return {
-        shares: shares.filter(({ figures }) => FIGURES.some((figure) => figures[figure] !== null)),
+        shares,
         whole: cluster ? ofPods(cluster.id) : UNKNOWN,
         coverage: seconds > 0 ? Math.min(1, (1000 * seconds) / Math.max(1, elapsedMs)) : 0,
       };

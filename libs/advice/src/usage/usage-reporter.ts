@@ -33,7 +33,7 @@ export class UsageReporter {
       for (const { period, builder, covered } of drafts) {
         signal.throwIfAborted();
         const division = await divide(period);
-        builder.add(cluster.name, division);
+        await builder.add(cluster.name, division);
         if (division.coverage > 0 || cluster.createdAt.getTime() < period.end)
           covered.push({ cluster, coverage: division.coverage });
         if (drafts.reduce((rows, draft) => rows + draft.builder.size, 0) > MAX_ROWS) {

@@ -17,6 +17,8 @@ export interface ContainerTemplate extends ContainerResources {
   /** It is among the init containers, as a sidecar may be. */
   init: boolean;
   image: string | null;
+  /** Which of cpu and memory the pod's own `resources` set, for all its containers together. Absent if neither. */
+  pooled?: string[];
 }
 
 /** A resource of a workload whose utilisation, which is use over request, sets the number of replicas. */
@@ -43,6 +45,8 @@ export function podTemplateOf(object: KubernetesObject): V1PodTemplateSpec | und
 }
 
 export function containersOf({ spec }: V1PodTemplateSpec): ContainerTemplate[] {
+  const ofPod = { ...spec?.resources?.requests, ...spec?.resources?.limits };
+  const pooled = ['cpu', 'memory'].filter((resource) => resource in ofPod);
   return [spec?.initContainers, spec?.containers].flatMap((containers, list) =>
     records(containers).map(({ name, image, resources }) => ({
       name: text(name),
@@ -50,6 +54,7 @@ export function containersOf({ spec }: V1PodTemplateSpec): ContainerTemplate[] {
       image: text(image) || null,
       requests: toResources(resources?.requests),
       limits: toResources(resources?.limits),
+      ...(pooled.length > 0 && { pooled }),
     })),
   );
 }
