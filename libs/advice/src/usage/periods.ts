@@ -30,11 +30,15 @@ export function periodsOf({ month, range, period }: UsageArgs, zone: string, now
   const local = (time: number) => DateTime.fromMillis(time, { zone, locale: 'en-US' });
   const monthText = month?.trim();
   if (monthText && range) throw badInput('Give either month or range, but not both.');
-  const first = monthText
-    ? DateTime.fromFormat(monthText, 'yyyy-M', { zone, locale: 'en-US' })
-    : local(now).startOf('month');
+  const isLast = monthText?.toLowerCase() === 'last';
+  const first =
+    monthText && !isLast
+      ? DateTime.fromFormat(monthText, 'yyyy-M', { zone, locale: 'en-US' })
+      : local(now)
+          .minus({ months: Number(isLast) })
+          .startOf('month');
   if (!first.isValid || first.year < 1971)
-    throw badInput('month must be a year and a month, such as 2026-11.');
+    throw badInput('month must be a year and a month, such as 2026-11, or last.');
   const asked = range
     ? toSpan(range, now)
     : { start: first.toMillis(), end: first.plus({ months: 1 }).toMillis() };

@@ -66,7 +66,7 @@ export class UsageArgs {
   label?: string | null;
 
   @OptionalText(
-    'A month of the calendar, such as 2026-11, in place of a range. With neither, this month so far.',
+    'A month of the calendar, such as 2026-11, or `last`, in place of a range. With neither, this month so far.',
   )
   month?: string | null;
 
