@@ -4,7 +4,9 @@ import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, Failure } from './failure.js';
 import type { Host } from './host.js';
 import { printable } from './output/printable.js';
+import { addRecommendCommand } from './recommend/command.js';
 import { addTopCommands } from './top/commands.js';
+import { addUsageCommand } from './usage/command.js';
 
 export function createProgram(host: Host): Command {
   return new Command('kubetide')
@@ -21,6 +23,8 @@ export function createProgram(host: Host): Command {
 export function addClientCommands(program: Command, host: Host): void {
   addClusterCommands(program, host);
   addTopCommands(program, host);
+  addRecommendCommand(program, host);
+  addUsageCommand(program, host);
 }
 
 /** Resolves to the exit code. */

@@ -28,7 +28,7 @@ function table<Row>(all: Column<Row>[], rows: Row[], headers: boolean): string {
   if (rows.length === 0) return '';
   const padded = all.flatMap((column) => {
     if (!column.header) return [];
-    const cells = [...(headers ? [column.header] : []), ...rows.map((row) => cell(column, row))];
+    const cells = [...(headers ? [printable(column.header)] : []), ...rows.map((row) => cell(column, row))];
     const width = cells.reduce((widest, text) => Math.max(widest, text.length), 0);
     return [cells.map((text) => text.padEnd(width))];
   });

@@ -20,3 +20,18 @@ export function bytesPerSecond(value: number): string {
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const signed =
+  (format: (value: number) => string) =>
+  (value: number): string =>
+    value < 0 ? `-${format(-value)}` : format(value);
+
+/** Two decimals, or as many as keep a small figure from reading 0. */
+export const decimal = (value: number): string =>
+  value === 0 || Math.abs(value) >= 0.005 ? value.toFixed(2) : value.toPrecision(1);
+
+/** In one unit, as in kubectl's AGE column. */
+export function length(seconds: number): string {
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}

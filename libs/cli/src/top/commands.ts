@@ -1,6 +1,6 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { duration } from '#config/light';
+import { Option, type Command } from 'commander';
 import type { ServerOptions } from '../api/find-server.js';
+import { parseDuration, parseLimit } from '../arguments.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
 import type { Level } from './figures.js';
@@ -11,18 +11,6 @@ const SUBJECTS: { level: Level; plural: string; aliases: string[] }[] = [
   { level: 'POD', plural: 'pods', aliases: ['po', 'pod'] },
   { level: 'WORKLOAD', plural: 'workloads', aliases: ['workload'] },
 ];
-
-function parseLast(text: string): string {
-  const { error } = duration.safeParse(text);
-  if (error)
-    throw new InvalidArgumentError(`It ${error.issues.map(({ message }) => message).join(' and ')}.`);
-  return text;
-}
-
-function parseLimit(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
-}
 
 export function addTopCommands(program: Command, host: Host): void {
   const parent = program.command('top').description('show what nodes, pods or workloads use');
@@ -42,7 +30,7 @@ export function addTopCommands(program: Command, host: Host): void {
       .option(
         '--last <duration>',
         'average and peak over this time, such as 24h, with those that have gone',
-        parseLast,
+        parseDuration,
       )
       .option('--sort <column>', 'name, or a column of figures, highest first', 'cpu')
       .addOption(new Option('--sort-by <column>').hideHelp())

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { ApiClient, Operation } from '../api/api-client.js';
+
+const MAX_PAGE_SIZE = 1000;
+
+const amount = z.number().nullable();
+const amounts = z.object({ cpuCores: amount, memoryBytes: amount });
+
+const recommendation = z.object({
+  workload: z.object({
+    cluster: z.object({ name: z.string() }),
+    namespace: z.string(),
+    workloadKind: z.string(),
+    name: z.string(),
+  }),
+  container: z.string(),
+  currentRequests: amounts,
+  currentLimits: amounts,
+  requests: amounts.nullable(),
+  replicas: z.number(),
+  freedCpuCores: amount,
+  freedMemoryBytes: amount,
+  historySeconds: z.number(),
+  risks: z.array(z.string()),
+  reason: z.string(),
+  patch: z.string().nullable(),
+});
+export type Recommendation = z.output<typeof recommendation>;
+
+const page = z.object({
+  freedCpuCores: z.number(),
+  freedMemoryBytes: z.number(),
+  atRiskCount: z.number(),
+  items: z.array(recommendation),
+  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+});
+export type Advice = z.output<typeof page>;
+
+const VARIABLES =
+  '$filter: ComponentFilter, $history: Duration, $atRisk: Boolean, $first: Int, $after: String';
+const SELECTION = `recommendations(filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after) {
+  freedCpuCores freedMemoryBytes atRiskCount pageInfo { hasNextPage endCursor }
+  items {
+    workload { cluster { name } namespace workloadKind name } container
+    currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes } requests { cpuCores memoryBytes }
+    replicas freedCpuCores freedMemoryBytes historySeconds risks reason patch } }`;
+const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
+
+const ofFleet: Operation<Advice> = { query: `query (${VARIABLES}) { ${SELECTION} }`, data: selected };
+const ofCluster: Operation<Advice> = {
+  query: `query ($id: ID, ${VARIABLES}) { cluster(id: $id) { ${SELECTION} } }`,
+  data: z.object({ cluster: selected }).transform(({ cluster }) => cluster),
+};
+
+export interface Question {
+  /** The cluster's. The whole fleet, if omitted. */
+  id?: string;
+  filter: { name?: string; namespace?: string; labelSelector?: string };
+  history?: string;
+  atRisk?: boolean;
+}
+
+/** The first `limit` matches, with the totals of all. */
+export async function fetchAdvice(api: ApiClient, question: Question, limit: number): Promise<Advice> {
+  const items: Recommendation[] = [];
+  let after: string | null = null;
+  for (;;) {
+    const first = Math.min(limit - items.length, MAX_PAGE_SIZE);
+    const advice: Advice = await api.run(question.id ? ofCluster : ofFleet, { ...question, first, after });
+    items.push(...advice.items);
+    if (!advice.pageInfo.hasNextPage || items.length >= limit) return { ...advice, items };
+    after = advice.pageInfo.endCursor;
+  }
+}

@@ -1,0 +1,67 @@
+import { clusterNamed } from '../api/clusters.js';
+import type { Session } from '../client-command.js';
+import { EXIT, Failure } from '../failure.js';
+import { render, type OutputOptions } from '../output/render.js';
+import type { Terminal } from '../output/terminal.js';
+import { bytes, cores, counted } from '../output/units.js';
+import { columnsFor } from './columns.js';
+import { fetchAdvice, type Advice, type Recommendation } from './fetch-advice.js';
+import { kubectlCommands, titleOf, yamlDocuments, type Patched } from './patches.js';
+
+export interface RecommendOptions extends OutputOptions {
+  cluster?: string;
+  namespace?: string;
+  allNamespaces?: boolean;
+  selector?: string;
+  workload?: string;
+  history?: string;
+  risks?: boolean;
+  limit?: number;
+  patches?: 'kubectl' | 'yaml';
+  context?: string;
+}
+
+async function printPatches(
+  terminal: Terminal,
+  rows: Recommendation[],
+  { patches, context }: RecommendOptions,
+): Promise<void> {
+  const patched = rows.filter((row): row is Patched => row.patch !== null);
+  const clusters = [...new Set(patched.map(({ workload }) => workload.cluster.name))].sort();
+  // Every command goes to one context, where it would patch a namesake of another cluster's workload.
+  if (patches === 'kubectl' && clusters.length > 1)
+    throw new Failure(`Commands are for one cluster. Name one of: ${clusters.join(', ')}.`, EXIT.usage);
+  terminal.print(patches === 'kubectl' ? await kubectlCommands(patched, context) : yamlDocuments(patched));
+
+  for (const row of rows.filter(({ patch }) => patch === null)) {
+    const why = row.requests
+      ? 'It is injected, or its kind has no template that kubetide knows.'
+      : row.reason;
+    terminal.note(`No patch for ${titleOf(row)}. ${why}`);
+  }
+  if (patches === 'kubectl' && clusters[0] && !context)
+    terminal.note(`Run these with ${clusters[0]} as kubectl's current context, or pass --context.`);
+}
+
+function summaryOf({ freedCpuCores, freedMemoryBytes, atRiskCount }: Advice): string {
+  const freed = `${cores(freedCpuCores)} of CPU and ${bytes(freedMemoryBytes)} of memory can be freed.`;
+  return atRiskCount > 0
+    ? `${freed} --risks lists ${counted(atRiskCount, 'container')} with too little.`
+    : freed;
+}
+
+export async function recommend({ api, terminal }: Session, options: RecommendOptions): Promise<void> {
+  const { cluster, history, risks, limit = Infinity } = options;
+  const namespace = options.allNamespaces ? undefined : options.namespace;
+  const id = cluster === undefined ? undefined : (await clusterNamed(api, cluster)).id;
+  const filter = { namespace, name: options.workload, labelSelector: options.selector };
+  const advice = await fetchAdvice(api, { id, filter, history, atRisk: risks }, limit);
+  const rows = advice.items;
+
+  if (options.patches) await printPatches(terminal, rows, options);
+  else terminal.print(await render(columnsFor(rows, { ...options, namespace }), rows, options));
+
+  if (rows.length === 0) terminal.note(risks ? 'No container is at risk.' : 'No workloads were found.');
+  else if (!options.patches && !risks && rows.some(({ requests }) => requests))
+    terminal.note(summaryOf(advice));
+}

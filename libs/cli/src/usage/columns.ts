@@ -1,0 +1,46 @@
+import type { Column } from '../output/render.js';
+import { bytes, decimal } from '../output/units.js';
+import type { UsageRow } from './operations.js';
+import { groupingsOf, pricesOf, type UsageOptions } from './question.js';
+
+export type Row = UsageRow & { period: string; coverage: number };
+
+const column = (key: keyof Row, header?: string | false, format = decimal): Column<Row> => ({
+  key,
+  header: header || undefined,
+  format,
+  value: (row) => row[key],
+});
+
+/** In a table, what is no group says what it is in place of a name. */
+export function columnsFor(options: UsageOptions): Column<Row>[] {
+  const by = groupingsOf(options);
+  const names = [
+    column('cluster', by.has('cluster') && 'CLUSTER'),
+    column('namespace', (by.has('namespace') || by.has('workload')) && 'NAMESPACE'),
+    column('workloadKind', by.has('workload') && 'KIND'),
+    column('workload', by.has('workload') && 'WORKLOAD'),
+    column('labelValue', options.label?.trim().toUpperCase()),
+  ];
+  const last = options.output === 'table' ? names.findLast(({ header }) => header) : undefined;
+  const withKind = ({ value, ...rest }: Column<Row>): Column<Row> => ({
+    ...rest,
+    value: (row) =>
+      row.kind === 'GROUP' ? value(row) : `${value(row) ?? ''} (${row.kind.toLowerCase()})`.trim(),
+  });
+  return [
+    column('period', options.period && 'PERIOD'),
+    column('kind'),
+    ...names.map((each) => (each === last ? withKind(each) : each)),
+    column('usedCoreHours', 'CORE-H-USED'),
+    column('requestedCoreHours', 'CORE-H-REQUESTED'),
+    column('allocatedCoreHours', 'CORE-H-ALLOCATED'),
+    column('usedGibHours', 'GIB-H-USED'),
+    column('requestedGibHours', 'GIB-H-REQUESTED'),
+    column('allocatedGibHours', 'GIB-H-ALLOCATED'),
+    column('claimGibHours', 'CLAIM-GIB-H'),
+    column('sentBytes', 'SENT', bytes),
+    column('cost', pricesOf(options) && 'COST'),
+    column('coverage'),
+  ];
+}

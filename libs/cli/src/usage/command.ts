@@ -1,0 +1,48 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { ServerOptions } from '../api/find-server.js';
+import { parseDuration } from '../arguments.js';
+import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
+import type { Host } from '../host.js';
+import { GROUPINGS, type Grouping, type UsageOptions } from './question.js';
+import { usage } from './usage.js';
+
+function parseGroupings(text: string, earlier: Grouping[] = []): Grouping[] {
+  const named = text.split(',').map((word) => {
+    const grouping = GROUPINGS.find((each) => [each, `${each}s`].includes(word.trim().toLowerCase()));
+    if (!grouping)
+      throw new InvalidArgumentError(`It must be any of ${GROUPINGS.join(', ')}, between commas.`);
+    return grouping;
+  });
+  return [...earlier, ...named];
+}
+
+function parsePrice(text: string): number {
+  const price = text.trim() === '' ? NaN : Number(text);
+  if (price >= 0 && Number.isFinite(price)) return price;
+  throw new InvalidArgumentError('It must be a number such as 0.03, with no currency sign.');
+}
+
+export function addUsageCommand(program: Command, host: Host): void {
+  const command = clientCommand(program, 'usage', 'report who used and reserved what, by default this month')
+    .option('--by <groupings>', 'any of cluster, namespace and workload, between commas', parseGroupings)
+    .option('--label <key>', 'group by the value of this label, such as team')
+    .option('--cluster-selector <selector>', 'only clusters with these labels, such as env=prod');
+  withOutputOptions(command)
+    .optionsGroup('Time:')
+    .addOption(new Option('--month <month>', 'such as 2026-11, or last').conflicts(['last', 'from', 'to']))
+    .addOption(
+      new Option('--last <duration>', 'this long until now, such as 7d')
+        .argParser(parseDuration)
+        .conflicts(['from', 'to']),
+    )
+    .option('--from <day>', 'the first day, such as 2026-11-01, or a time')
+    .option('--to <day>', 'the last day, or a time (default: now)')
+    .addOption(new Option('--period <period>', 'rows for each of these').choices(['day', 'month']))
+    .option('--time-zone <name>', 'of days and months, such as Europe/Berlin', 'UTC')
+    .optionsGroup('Prices, in any one currency:')
+    .option('--core-hour-price <price>', 'of a core that is allocated for an hour', parsePrice)
+    .option('--gib-hour-price <price>', 'of a GiB of memory that is allocated for an hour', parsePrice)
+    .option('--claim-gib-hour-price <price>', "of a GiB of a claim's size for an hour", parsePrice)
+    .option('--sent-gib-price <price>', 'of a GiB that pods send', parsePrice)
+    .action((options: UsageOptions & ServerOptions) => usage(openSession(options, host), options));
+}

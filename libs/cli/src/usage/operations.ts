@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+const name = z.string().nullable();
+const figure = z.number().nullable();
+
+const row = z.object({
+  kind: z.enum(['GROUP', 'UNLABELLED', 'SYSTEM', 'IDLE', 'TOTAL']),
+  cluster: name,
+  namespace: name,
+  workloadKind: name,
+  workload: name,
+  labelValue: name,
+  usedCoreHours: figure,
+  requestedCoreHours: figure,
+  allocatedCoreHours: figure,
+  usedGibHours: figure,
+  requestedGibHours: figure,
+  allocatedGibHours: figure,
+  claimGibHours: figure,
+  sentBytes: figure,
+  cost: figure,
+});
+export type UsageRow = z.output<typeof row>;
+
+const period = z.object({
+  name: z.string(),
+  coverage: z.number(),
+  clusters: z.array(z.object({ cluster: z.object({ name: z.string() }), coverage: z.number() })),
+  rows: z.array(row),
+  total: row,
+});
+export type Period = z.output<typeof period>;
+
+export const getUsage = {
+  query: `query ($groupBy: [UsageGrouping!], $label: String, $month: String, $range: TimeRange, $period: UsagePeriodLength,
+      $timeZone: String, $clusterSelector: String, $prices: Prices) {
+    usage(groupBy: $groupBy, label: $label, month: $month, range: $range, period: $period,
+        timeZone: $timeZone, clusterSelector: $clusterSelector, prices: $prices) {
+      timeZone
+      periods { name coverage clusters { cluster { name } coverage } rows { ...Row } total { ...Row } } } }
+    fragment Row on UsageRow { ${Object.keys(row.shape).join(' ')} }`,
+  data: z.object({ usage: z.object({ timeZone: z.string(), periods: z.array(period) }) }),
+};
