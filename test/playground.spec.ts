@@ -34,16 +34,20 @@ describe('the web pages', () => {
     expect(await response.text()).toContain('<title>kubetide playground</title>');
   });
 
-  it.each(['/', '/clusters', '/clusters/new', '/cluster/1/namespaces/shop/pods/web.0'])(
-    'serve the dashboard at %s, with nothing inline allowed',
-    async (path) => {
-      const response = await get(path);
-      const sources = matchesOf(response.headers.get('content-security-policy'), / ([^ ;]+)/g);
+  it.each([
+    '/',
+    '/clusters',
+    '/clusters/new',
+    '/recommendations',
+    '/usage',
+    '/cluster/1/namespaces/shop/pods/web.0',
+  ])('serve the dashboard at %s, with nothing inline allowed', async (path) => {
+    const response = await get(path);
+    const sources = matchesOf(response.headers.get('content-security-policy'), / ([^ ;]+)/g);
 
-      expect(await response.text()).toContain('<title>kubetide</title>');
-      expect([...new Set(sources)].sort()).toEqual(["'none'", "'self'"]);
-    },
-  );
+    expect(await response.text()).toContain('<title>kubetide</title>');
+    expect([...new Set(sources)].sort()).toEqual(["'none'", "'self'"]);
+  });
 
   it.each(['/', '/playground'])('refer to nothing but their own assets from %s', async (page) => {
     const html = await (await get(page)).text();

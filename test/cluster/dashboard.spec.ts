@@ -1,5 +1,6 @@
 // One visit from start to end, so each test goes on from the one before.
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/fleet.js';
 import { openBrowser } from './browser.js';
@@ -188,6 +189,23 @@ test("a pod's last termination and previous log are shown, and the pod is found 
   await row.getByRole('link', { name: 'visitor' }).click();
   await page.getByText('This pod is not in the cluster now').waitFor();
   expect(await panel('Memory').locator('.summary').innerText()).toMatch(/peak [\d.]+ [KM]iB/);
+});
+
+test('the pages of alerts, incidents, advice and usage load without errors', async () => {
+  for (const [path, text] of [
+    ['/alerts', 'Alerts'],
+    ['/alerts/rules', 'Rules'],
+    ['/incidents?last=7d', 'Newest first'],
+    ['/recommendations?namespace=known', 'burner'],
+    ['/usage', 'of this period was collected'],
+  ]) {
+    await page.goto(path);
+    await page.getByRole('main').getByText(text).first().waitFor();
+    await page.getByText('Loading…').first().waitFor({ state: 'detached' });
+    expect({ path, errors: await page.getByRole('alert').allTextContents() }).toEqual({ path, errors: [] });
+  }
+  const [download] = await Promise.all([page.waitForEvent('download'), button('Download CSV').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toContain(',known,');
 });
 
 test('an edit keeps the stored credentials', async () => {

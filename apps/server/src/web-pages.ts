@@ -6,7 +6,15 @@ import { packageRoot } from '#config';
 const webRoot = join(packageRoot, 'dist', 'web');
 
 /** The dashboard routes these in the browser, so each must load it. */
-const DASHBOARD_PATHS = ['/', '/alerts{/*rest}', '/clusters{/*rest}', '/cluster/*rest', '/incidents{/*rest}'];
+const DASHBOARD_PATHS = [
+  '/',
+  '/alerts{/*rest}',
+  '/clusters{/*rest}',
+  '/cluster/*rest',
+  '/incidents{/*rest}',
+  '/recommendations',
+  '/usage',
+];
 
 const STRICT_POLICY = {
   defaultSrc: ["'none'"],

@@ -6,10 +6,10 @@ import { Markers, placeMarkers } from './markers.js';
 
 /** Lies over a plot's area. Tab passes its links by, since every chart repeats them and a list has them too. */
 export function MarkerLayer({ extent }: { extent: Span }): ReactNode {
-  return placeMarkers(use(Markers), extent).map(({ href, label, place, covered }) => {
+  return placeMarkers(use(Markers), extent).map(({ kind, href, label, place, covered }) => {
     const text = covered > 0 ? `${label}, and ${covered} just before` : label;
     return (
-      <span key={href} className="chart-marker" style={{ left: `${100 * place}%` }}>
+      <span key={href} className={`chart-marker ${kind}`} style={{ left: `${100 * place}%` }}>
         <Link href={href} title={text} aria-label={text} tabIndex={-1} />
       </span>
     );

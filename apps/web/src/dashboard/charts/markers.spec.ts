@@ -11,3 +11,11 @@ test('markers outside the chart are left out, and close ones become the latest o
     [0, 0],
   ]);
 });
+
+test('a rollout is not covered by the incident that follows it', () => {
+  const markers = [
+    { kind: 'incident', time: 1501 },
+    { kind: 'rollout', time: 1500 },
+  ];
+  expect(placeMarkers(markers, { from: 1000, to: 2000 })).toMatchObject(markers);
+});

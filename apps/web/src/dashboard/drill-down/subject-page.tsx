@@ -11,7 +11,11 @@ import { RangePicker } from '../navigation/range-picker.js';
 import { setParams } from '../navigation/use-params.js';
 import { useRange } from '../navigation/use-range.js';
 import { PodLive } from '../pod-live/pod-live.js';
+import { WorkloadRecommendations } from '../recommendations/workload-recommendations.js';
 import { ResourceCharts } from '../resources/resource-charts.js';
+import { RolloutMarkers } from '../rollouts/rollout-markers.js';
+import { RolloutsPanel } from '../rollouts/rollouts-panel.js';
+import { useRollouts } from '../rollouts/use-rollouts.js';
 import { ChildrenPanel } from '../tables/children-panel.js';
 import { ComponentStatus } from '../tables/component-status.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
@@ -35,6 +39,7 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   const { input, linkTo, past } = useRange();
   const { query, namesakes, component, searching } = useSubject(subject);
   const { live, liveKnown, nameReused } = useLiveSubject(clusterId, component);
+  const rollouts = useRollouts(clusterId, component);
 
   const cluster = query.data?.cluster;
   if (cluster === null && !query.error) {
@@ -47,7 +52,12 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   if (!cluster) return <NoAnswer query={query} />;
 
   const { state } = cluster.collection;
-  const scope = { subject, clock: clockOf(cluster), reachable: state === 'HEALTHY' || state === 'DEGRADED' };
+  const scope = {
+    subject,
+    clusterName: cluster.name,
+    clock: clockOf(cluster),
+    reachable: state === 'HEALTHY' || state === 'DEGRADED',
+  };
   const inRange = component !== undefined && namesakes.includes(component);
   // The status and logs of a later pod of the same name would pass for this one's.
   const superseded = inRange && nameReused;
@@ -105,11 +115,15 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
       </div>
       {inRange && (
         <IncidentMarkers subject={subject} range={input} frozen={past}>
-          <ResourceCharts scope={scope} componentId={component.id} />
+          <RolloutMarkers rollouts={rollouts}>
+            <ResourceCharts scope={scope} componentId={component.id} />
+          </RolloutMarkers>
         </IncidentMarkers>
       )}
       {!inRange && (searching ? <Loading /> : <Unmeasured level={level} component={component} />)}
+      <RolloutsPanel rollouts={rollouts} />
       <SubjectIncidents subject={subject} />
+      {level === 'WORKLOAD' && <WorkloadRecommendations subject={subject} />}
       {(inRange || holdsPods) && <ChildrenPanel scope={scope} />}
       {level === 'POD' && !superseded && (
         <PodLive clusterId={clusterId} namespace={subject.namespace} name={subject.name} />

@@ -2,7 +2,7 @@
 export const UNKNOWN = '–';
 
 export type Amount = number | null | undefined;
-export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'count';
+export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'count' | 'fraction';
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 
@@ -14,6 +14,7 @@ const threeDigits = new Intl.NumberFormat('en', {
   useGrouping: false,
 });
 const twoDecimals = new Intl.NumberFormat('en', { maximumFractionDigits: 2 });
+const hundredths = new Intl.NumberFormat('en', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 
 /** 250m below one core, 1.5 above. */
@@ -49,9 +50,16 @@ export function formatCount(count: Amount): string {
   return count == null ? UNKNOWN : whole.format(count);
 }
 
+/** Hours and money: two decimals, or as many as keep a small figure from reading 0. */
+export function formatDecimal(amount: Amount): string {
+  if (amount == null) return UNKNOWN;
+  return amount === 0 || Math.abs(amount) >= 0.005 ? hundredths.format(amount) : amount.toPrecision(1);
+}
+
 export const formatIn: Record<Unit, (amount: Amount) => string> = {
   cores: formatCores,
   bytes: formatBytes,
   bytesPerSecond: formatByteRate,
   count: formatCount,
+  fraction: formatPercent,
 };

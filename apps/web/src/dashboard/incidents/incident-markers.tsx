@@ -26,6 +26,7 @@ export function IncidentMarkers({ subject, range, frozen, children }: IncidentMa
   const markers = useMemo(
     () =>
       (data?.incidents.items ?? []).map(({ id, kind, at, component }) => ({
+        kind: 'incident' as const,
         time: Date.parse(at),
         label: `${kindNames[kind]}: ${component.pod ?? component.name}, ${formatDateTime(at)}`,
         href: incidentPath(id),

@@ -4,7 +4,16 @@ import type { Level } from '../navigation/paths.js';
 import { TopCpu, TopMemory, TopReceived, TopSent, TopStorage } from './child-queries.js';
 import { byChild } from './child-views.js';
 import { byFilesystem, interfaceViews } from './device-views.js';
-import { cpuTotal, inodesTotal, memoryTotal, networkTotal, storageTotal } from './total-views.js';
+import {
+  cpuTotal,
+  fullPressure,
+  inodesTotal,
+  memoryTotal,
+  networkTotal,
+  somePressure,
+  storageTotal,
+  swapTotal,
+} from './total-views.js';
 import type { View } from './view.js';
 
 export interface Resource {
@@ -22,7 +31,16 @@ const networkAbsences: Partial<Record<Level, string>> = {
   POD: 'A pod on the host’s network has no traffic of its own: see its node. Otherwise, try a longer range.',
 };
 
-/** The charts of a level's page. */
+export const PRESSURE: Resource = {
+  param: 'pressure',
+  title: 'Pressure',
+  unit: 'fraction',
+  views: [somePressure, fullPressure],
+};
+
+export const SWAP: Resource = { param: 'swap', title: 'Swap', unit: 'bytes', views: [swapTotal] };
+
+/** The charts that a level's page always has. */
 export function resourcesOf(level: Level): Resource[] {
   if (level === 'CLAIM') {
     return [

@@ -1,183 +1,38 @@
 import { graphql } from '../api/graphql.js';
 import { Axis, Samples } from '../charts/fragments.js';
 import { Identity } from '../history/identity.js';
+import { topQuery } from './query-text.js';
+import type { Metric } from './view.js';
 
-// The aliases give every answer the same shape.
+const fragments = [Axis, Samples, Identity] as const;
 
-export const TopCpu = graphql(
-  `
-    query TopCpu($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $first: Int) {
-      cluster(id: $clusterId) {
-        metrics(
-          level: $level
-          filter: $filter
-          range: $range
-          rankBy: { metric: CPU_USAGE_CORES }
-          first: $first
-        ) {
-          totalCount
-          window {
-            ...Axis
-          }
-          items {
-            component {
-              ...Identity
-            }
-            resource: cpu {
-              series: usageCores {
-                ...Samples
-              }
-            }
-          }
-        }
-      }
-    }
-  `,
-  [Axis, Samples, Identity],
-);
+/** A breakdown's query, and the metric of the series that it selects. */
+export interface Top {
+  metric: Metric;
+  query: typeof TopCpu.query | typeof TopReceived.query;
+}
 
-export const TopMemory = graphql(
-  `
-    query TopMemory(
-      $clusterId: ID!
-      $level: Level!
-      $filter: ComponentFilter
-      $range: TimeRange
-      $first: Int
-    ) {
-      cluster(id: $clusterId) {
-        metrics(
-          level: $level
-          filter: $filter
-          range: $range
-          rankBy: { metric: MEMORY_WORKING_SET_BYTES }
-          first: $first
-        ) {
-          totalCount
-          window {
-            ...Axis
-          }
-          items {
-            component {
-              ...Identity
-            }
-            resource: memory {
-              series: workingSetBytes {
-                ...Samples
-              }
-            }
-          }
-        }
-      }
-    }
-  `,
-  [Axis, Samples, Identity],
-);
+export const TopCpu = {
+  metric: 'CPU_USAGE_CORES',
+  query: graphql(topQuery('TopCpu', 'cpu', 'usageCores'), fragments),
+} as const;
 
-export const TopReceived = graphql(
-  `
-    query TopReceived(
-      $clusterId: ID!
-      $level: Level!
-      $filter: ComponentFilter
-      $range: TimeRange
-      $first: Int
-    ) {
-      cluster(id: $clusterId) {
-        metrics(
-          level: $level
-          filter: $filter
-          range: $range
-          rankBy: { metric: NETWORK_RECEIVE_BYTES_PER_SECOND }
-          first: $first
-        ) {
-          totalCount
-          window {
-            ...Axis
-          }
-          items {
-            component {
-              ...Identity
-            }
-            resource: network {
-              series: receiveBytesPerSecond {
-                ...Samples
-              }
-            }
-          }
-        }
-      }
-    }
-  `,
-  [Axis, Samples, Identity],
-);
+export const TopMemory = {
+  metric: 'MEMORY_WORKING_SET_BYTES',
+  query: graphql(topQuery('TopMemory', 'memory', 'workingSetBytes'), fragments),
+} as const;
 
-export const TopSent = graphql(
-  `
-    query TopSent($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $first: Int) {
-      cluster(id: $clusterId) {
-        metrics(
-          level: $level
-          filter: $filter
-          range: $range
-          rankBy: { metric: NETWORK_TRANSMIT_BYTES_PER_SECOND }
-          first: $first
-        ) {
-          totalCount
-          window {
-            ...Axis
-          }
-          items {
-            component {
-              ...Identity
-            }
-            resource: network {
-              series: transmitBytesPerSecond {
-                ...Samples
-              }
-            }
-          }
-        }
-      }
-    }
-  `,
-  [Axis, Samples, Identity],
-);
+export const TopReceived = {
+  metric: 'NETWORK_RECEIVE_BYTES_PER_SECOND',
+  query: graphql(topQuery('TopReceived', 'network', 'receiveBytesPerSecond'), fragments),
+} as const;
 
-export const TopStorage = graphql(
-  `
-    query TopStorage(
-      $clusterId: ID!
-      $level: Level!
-      $filter: ComponentFilter
-      $range: TimeRange
-      $first: Int
-    ) {
-      cluster(id: $clusterId) {
-        metrics(
-          level: $level
-          filter: $filter
-          range: $range
-          rankBy: { metric: STORAGE_USED_BYTES }
-          first: $first
-        ) {
-          totalCount
-          window {
-            ...Axis
-          }
-          items {
-            component {
-              ...Identity
-            }
-            resource: storage {
-              series: usedBytes {
-                ...Samples
-              }
-            }
-          }
-        }
-      }
-    }
-  `,
-  [Axis, Samples, Identity],
-);
+export const TopSent = {
+  metric: 'NETWORK_TRANSMIT_BYTES_PER_SECOND',
+  query: graphql(topQuery('TopSent', 'network', 'transmitBytesPerSecond'), fragments),
+} as const;
+
+export const TopStorage = {
+  metric: 'STORAGE_USED_BYTES',
+  query: graphql(topQuery('TopStorage', 'storage', 'usedBytes'), fragments),
+} as const;

@@ -3,7 +3,7 @@ import { MOST_LINES, partLines } from '../charts/line.js';
 import { filterWithin } from '../history/filters.js';
 import { distinguishingId, levelNames, subjectOf, type Identity } from '../history/identity.js';
 import type { Level, Subject } from '../navigation/paths.js';
-import type { TopCpu, TopReceived } from './child-queries.js';
+import type { Top } from './child-queries.js';
 import type { View } from './view.js';
 
 /** With as much of its parents' names as tells it from the others. */
@@ -13,7 +13,7 @@ function labelWithin(subject: Subject, { level, name, namespace, pod }: Identity
   return acrossNamespaces && namespace && level !== 'NAMESPACE' ? `${namespace}/${name}` : name;
 }
 
-export function byChild(level: Level, query: typeof TopCpu | typeof TopReceived, direction?: string): View {
+export function byChild(level: Level, { metric, query }: Top, direction?: string): View {
   const child = levelNames[level].one;
   const view: View<ResultOf<typeof query>> = {
     id: direction ? `${direction.toLowerCase()}-${child}` : child,
@@ -24,8 +24,10 @@ export function byChild(level: Level, query: typeof TopCpu | typeof TopReceived,
       level,
       filter: filterWithin(subject),
       range: input,
+      metric,
       first: MOST_LINES,
     }),
+    csv: (subject) => ({ level, ...filterWithin(subject), metric, rankBy: metric, first: MOST_LINES }),
     draw({ cluster }, { subject, linkTo }) {
       if (!cluster?.metrics) return null;
       const { window, items, totalCount } = cluster.metrics;

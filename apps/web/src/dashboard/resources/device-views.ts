@@ -1,10 +1,14 @@
 import { partLines } from '../charts/line.js';
 import { Filesystems, Interfaces } from './device-queries.js';
-import { ownView, type View } from './view.js';
+import { ownView, type Metric, type View } from './view.js';
 
-function byInterface(direction: string, field: 'receiveBytesPerSecond' | 'transmitBytesPerSecond'): View {
+function byInterface(
+  direction: string,
+  field: 'receiveBytesPerSecond' | 'transmitBytesPerSecond',
+  metric: Metric,
+): View {
   const name = { id: `${direction.toLowerCase()}-interface`, label: `${direction} by interface` };
-  return ownView(name, Interfaces, ({ network }) => ({
+  return ownView({ ...name, metrics: [metric], devices: true }, Interfaces, ({ network }) => ({
     partCount: network?.interfaces.length,
     lines: partLines(
       (network?.interfaces ?? []).map((each) => ({
@@ -17,8 +21,8 @@ function byInterface(direction: string, field: 'receiveBytesPerSecond' | 'transm
 }
 
 export const interfaceViews = [
-  byInterface('Received', 'receiveBytesPerSecond'),
-  byInterface('Sent', 'transmitBytesPerSecond'),
+  byInterface('Received', 'receiveBytesPerSecond', 'NETWORK_RECEIVE_BYTES_PER_SECOND'),
+  byInterface('Sent', 'transmitBytesPerSecond', 'NETWORK_TRANSMIT_BYTES_PER_SECOND'),
 ];
 
 const filesystemNames = {
@@ -31,16 +35,21 @@ const filesystemNames = {
 };
 
 export function byFilesystem(label: string): View {
-  return ownView({ id: 'filesystem', label }, Filesystems, ({ storage }, { subject, linkTo }) => ({
-    partCount: storage.filesystems.length,
-    lines: partLines(
-      storage.filesystems.map(({ kind, volume, claim, usedBytes }) => {
-        const name = volume ?? filesystemNames[kind];
-        const line = { ...usedBytes, id: `${kind}/${name}`, label: name };
-        if (!claim || subject.level !== 'POD') return line;
-        const href = linkTo({ ...subject, level: 'CLAIM', name: claim });
-        return { ...line, label: `${name} (claim ${claim})`, href };
-      }),
-    ),
-  }));
+  const metrics: Metric[] = ['STORAGE_USED_BYTES'];
+  return ownView(
+    { id: 'filesystem', label, metrics, devices: true },
+    Filesystems,
+    ({ storage }, { subject, linkTo }) => ({
+      partCount: storage.filesystems.length,
+      lines: partLines(
+        storage.filesystems.map(({ kind, volume, claim, usedBytes }) => {
+          const name = volume ?? filesystemNames[kind];
+          const line = { ...usedBytes, id: `${kind}/${name}`, label: name };
+          if (!claim || subject.level !== 'POD') return line;
+          const href = linkTo({ ...subject, level: 'CLAIM', name: claim });
+          return { ...line, label: `${name} (claim ${claim})`, href };
+        }),
+      ),
+    }),
+  );
 }

@@ -3,6 +3,7 @@ import { stringifyDocument } from 'urql';
 import { playgroundLink } from '../../playground-link.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { TimeChart } from '../charts/time-chart.js';
+import { DownloadButton } from '../export/download-button.js';
 import type { Clock } from '../history/clock.js';
 import type { Scope } from '../history/scope.js';
 import { chosen } from '../navigation/search.js';
@@ -26,7 +27,8 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
   const { title, views, param } = resource;
   const { input, linkTo } = useRange();
   const view = chosen(views, useParams().get(param));
-  const context = { subject: scope.subject, componentId, input, linkTo };
+  const { subject, clusterName } = scope;
+  const context = { subject, componentId, input, linkTo };
 
   const actions = (
     <>
@@ -38,6 +40,11 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
           onChange={(id) => setParams({ [param]: id === views[0].id ? null : id })}
         />
       )}
+      <DownloadButton
+        quiet
+        name={`${subject.level === 'CLUSTER' ? clusterName : subject.name}-${param}`}
+        download={{ file: 'metrics', params: { cluster: clusterName, ...view.csv(subject), ...input } }}
+      />
       <a
         href={playgroundLink(stringifyDocument(view.query), view.variables(context))}
         target="_blank"

@@ -1,12 +1,16 @@
 import type { DocumentNode } from 'graphql';
 import type { AnyVariables, TypedDocumentNode } from 'urql';
-import type { ResultOf, VariablesOf } from '../api/graphql.js';
+import type { graphql, ResultOf, VariablesOf } from '../api/graphql.js';
 import type { Axis } from '../charts/fragments.js';
 import type { Line } from '../charts/line.js';
+import type { Download } from '../export/download-button.js';
 import type { Statistics } from '../history/figures.js';
+import { filterFor } from '../history/filters.js';
 import type { Subject } from '../navigation/paths.js';
 import type { useRange } from '../navigation/use-range.js';
 import type { Cpu } from './total-queries.js';
+
+export type Metric = ReturnType<typeof graphql.scalar<'Metric'>>;
 
 export interface ViewContext extends Pick<ReturnType<typeof useRange>, 'input' | 'linkTo'> {
   subject: Subject;
@@ -18,6 +22,8 @@ export interface Drawing {
   lines: Line[];
   /** The series to sum up above the chart, by what follows the figure. */
   headlines?: Record<string, Statistics | undefined>;
+  /** When the disk will be full, by its trend. */
+  fullAt?: string | null;
   /** How many parts there are, of which the lines are the largest. */
   partCount?: number | null;
 }
@@ -28,6 +34,8 @@ export interface View<Data = unknown> {
   label: string;
   query: DocumentNode;
   variables: (context: ViewContext) => AnyVariables;
+  /** Picks the same series from metrics.csv. */
+  csv: (subject: Subject) => Download['params'];
   draw(data: Data, context: ViewContext): Drawing | null | undefined;
 }
 
@@ -41,7 +49,7 @@ interface OwnAnswer<Metrics> {
 
 /** A view of what was measured on the component itself. */
 export function ownView<Metrics extends Pick<Drawing, 'window'>>(
-  { id, label }: Pick<View, 'id' | 'label'>,
+  { id, label, metrics, devices }: Pick<View, 'id' | 'label'> & { metrics: Metric[]; devices?: boolean },
   query: TypedDocumentNode<OwnAnswer<Metrics>, VariablesOf<typeof Cpu>>,
   draw: (metrics: Metrics, context: ViewContext) => Omit<Drawing, 'window'>,
 ): View {
@@ -50,9 +58,10 @@ export function ownView<Metrics extends Pick<Drawing, 'window'>>(
     label,
     query,
     variables: ownVariables,
+    csv: (subject) => ({ level: subject.level, ...filterFor(subject), metric: metrics.join(','), devices }),
     draw({ cluster }, context) {
-      const metrics = cluster?.component?.metrics;
-      return metrics && { window: metrics.window, ...draw(metrics, context) };
+      const measured = cluster?.component?.metrics;
+      return measured && { window: measured.window, ...draw(measured, context) };
     },
   };
   return view;

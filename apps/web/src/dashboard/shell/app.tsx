@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Provider } from 'urql';
 import type { Session } from '../../auth/session.js';
 import { createApiClient } from '../api/client.js';
+import { SignedFetch } from '../export/download-button.js';
 import { Layout } from './layout.js';
 import { Routes } from './routes.js';
 
@@ -9,9 +10,11 @@ export function App({ session }: { session: Session }): ReactNode {
   const [client] = useState(() => createApiClient(session));
   return (
     <Provider value={client}>
-      <Layout signOut={() => session.signOut()}>
-        <Routes />
-      </Layout>
+      <SignedFetch value={session.fetch}>
+        <Layout signOut={() => session.signOut()}>
+          <Routes />
+        </Layout>
+      </SignedFetch>
     </Provider>
   );
 }

@@ -43,6 +43,12 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href={RECENT_INCIDENTS} aria-current={path.startsWith('/incidents')}>
             Incidents
           </Link>
+          <Link href="/recommendations" aria-current={path.startsWith('/recommendations')}>
+            Recommendations
+          </Link>
+          <Link href="/usage" aria-current={path.startsWith('/usage')}>
+            Usage
+          </Link>
           <Link href="/clusters" aria-current={managing}>
             Clusters
           </Link>

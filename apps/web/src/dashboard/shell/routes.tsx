@@ -10,8 +10,10 @@ import { FleetPage } from '../fleet/fleet-page.js';
 import { IncidentPage } from '../incidents/incident-page.js';
 import { IncidentsPage } from '../incidents/incidents-page.js';
 import { subjectAt } from '../navigation/paths.js';
+import { RecommendationsPage } from '../recommendations/recommendations-page.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
+import { UsagePage } from '../usage/usage-page.js';
 
 /** The server's web-pages.ts must know the first segment of every path here. */
 export function Routes(): ReactNode {
@@ -27,6 +29,8 @@ export function Routes(): ReactNode {
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
       <Route path="/incidents" component={IncidentsPage} />
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
+      <Route path="/recommendations" component={RecommendationsPage} />
+      <Route path="/usage" component={UsagePage} />
       <Route path="/" component={FleetPage} />
       <Route>
         <Page title="Not found">

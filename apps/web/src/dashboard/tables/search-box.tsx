@@ -3,20 +3,20 @@ import { setParams, useParams } from '../navigation/use-params.js';
 
 const PAUSE_MS = 250;
 
-/** The `search` parameter, which follows the typing once that pauses. */
-export function SearchBox({ label }: { label: string }): ReactNode {
-  const applied = useParams().get('search') ?? '';
+/** A parameter of the address, which follows the typing once that pauses. */
+export function SearchBox({ label, param = 'search' }: { label: string; param?: string }): ReactNode {
+  const applied = useParams().get(param) ?? '';
   const [draft, setDraft] = useState<string | null>(null);
 
   useEffect(() => {
     if (draft === null) return;
     const timer = setTimeout(() => {
       // Back undoes a search as a whole.
-      setParams({ search: draft, after: null }, { replace: applied !== '' });
+      setParams({ [param]: draft, after: null }, { replace: applied !== '' });
       setDraft(null);
     }, PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [draft, applied]);
+  }, [draft, applied, param]);
 
   return (
     <input

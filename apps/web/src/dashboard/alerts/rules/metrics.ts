@@ -17,6 +17,8 @@ export const METRICS: Record<Metric, [label: string, levels: Level[]]> = {
   CPU_REQUEST_CORES: ['CPU request', RUNNING],
   CPU_LIMIT_CORES: ['CPU limit', RUNNING],
   CPU_ALLOCATABLE_CORES: ['CPU allocatable', MACHINES],
+  CPU_PRESSURE_FRACTION: ['CPU pressure', RUNNING],
+  CPU_FULL_PRESSURE_FRACTION: ['CPU pressure, all tasks', RUNNING],
   MEMORY_WORKING_SET_BYTES: ['Memory use', RUNNING],
   MEMORY_USAGE_OF_LIMIT: ['Memory use of limit', RUNNING],
   MEMORY_USAGE_OF_REQUEST: ['Memory use of request', RUNNING],
@@ -29,6 +31,9 @@ export const METRICS: Record<Metric, [label: string, levels: Level[]]> = {
   MEMORY_ALLOCATABLE_BYTES: ['Memory allocatable', MACHINES],
   MEMORY_PAGE_FAULTS_PER_SECOND: ['Page faults', RUNNING],
   MEMORY_MAJOR_PAGE_FAULTS_PER_SECOND: ['Major page faults', RUNNING],
+  MEMORY_SWAP_BYTES: ['Swap use', RUNNING],
+  MEMORY_PRESSURE_FRACTION: ['Memory pressure', RUNNING],
+  MEMORY_FULL_PRESSURE_FRACTION: ['Memory pressure, all tasks', RUNNING],
   NETWORK_RECEIVE_BYTES_PER_SECOND: ['Network received', NETWORKED],
   NETWORK_TRANSMIT_BYTES_PER_SECOND: ['Network sent', NETWORKED],
   NETWORK_RECEIVE_ERRORS_PER_SECOND: ['Errors in receiving', NETWORKED],
@@ -43,6 +48,8 @@ export const METRICS: Record<Metric, [label: string, levels: Level[]]> = {
   STORAGE_INODES_USED: ['Inodes in use', ALL],
   STORAGE_INODES_FREE: ['Inodes free', OWN_DISK],
   STORAGE_INODES: ['Inodes in all', OWN_DISK],
+  STORAGE_PRESSURE_FRACTION: ['IO pressure', RUNNING],
+  STORAGE_FULL_PRESSURE_FRACTION: ['IO pressure, all tasks', RUNNING],
 };
 
 export const metricsAt = (level: Level) =>

@@ -19,7 +19,7 @@ const COUNT: Units = [{ symbol: '', size: 1 }];
 
 /** A metric's name tells its unit. The first match holds. */
 const UNITS: [RegExp, Units][] = [
-  [/_USAGE_OF_/, [{ symbol: '%', size: 0.01 }]],
+  [/_USAGE_OF_|_FRACTION$/, [{ symbol: '%', size: 0.01 }]],
   [
     /_CORES$/,
     [

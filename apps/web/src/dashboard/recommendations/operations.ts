@@ -1,0 +1,85 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+
+const Advice = graphql(`
+  fragment Advice on RecommendationPage {
+    totalCount
+    atRiskCount
+    freedCpuCores
+    freedMemoryBytes
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+    items {
+      workload {
+        id
+        cluster {
+          id
+          name
+        }
+        namespace
+        workloadKind
+        name
+      }
+      container
+      currentRequests {
+        cpuCores
+        memoryBytes
+      }
+      currentLimits {
+        cpuCores
+        memoryBytes
+      }
+      requests {
+        cpuCores
+        memoryBytes
+      }
+      replicas
+      freedCpuCores
+      freedMemoryBytes
+      historySeconds
+      risks
+      reason
+      patch
+    }
+  }
+`);
+
+export type Recommendation = ResultOf<typeof Advice>['items'][number];
+
+export const FleetAdvice = graphql(
+  `
+    query FleetAdvice(
+      $filter: ComponentFilter
+      $history: Duration
+      $atRisk: Boolean
+      $first: Int
+      $after: String
+    ) {
+      recommendations(filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after) {
+        ...Advice
+      }
+    }
+  `,
+  [Advice],
+);
+
+export const ClusterAdvice = graphql(
+  `
+    query ClusterAdvice(
+      $clusterId: ID!
+      $filter: ComponentFilter
+      $history: Duration
+      $atRisk: Boolean
+      $first: Int
+      $after: String
+    ) {
+      cluster(id: $clusterId) {
+        recommendations(filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after) {
+          ...Advice
+        }
+      }
+    }
+  `,
+  [Advice],
+);

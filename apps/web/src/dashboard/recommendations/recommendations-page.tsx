@@ -1,0 +1,132 @@
+import type { ReactNode } from 'react';
+import { withAll } from '../alerts/parts/choices.js';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { DownloadButton } from '../export/download-button.js';
+import { formatBytes, formatCores, formatCount } from '../format/units.js';
+import { ClusterNames } from '../incidents/operations.js';
+import { chosen } from '../navigation/search.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import { PAGE_SIZE, Pager } from '../tables/pager.js';
+import { SearchBox } from '../tables/search-box.js';
+import { Facts } from '../ui/facts.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Page } from '../ui/page.js';
+import { Select } from '../ui/select.js';
+import { Empty } from '../ui/states.js';
+import { ClusterAdvice, FleetAdvice } from './operations.js';
+import { RecommendationTable } from './recommendation-table.js';
+
+const VIEWS = [
+  { id: '', label: 'Savings', order: 'what frees most first', none: 'No workloads' },
+  { id: 'risks', label: 'Risks', order: 'OOM kills first', none: 'No container is at risk' },
+] as const;
+
+const HISTORIES = [
+  { id: '14d', label: 'From the last 14 days' },
+  { id: '7d', label: 'From the last 7 days' },
+  { id: '24h', label: 'From the last 24 hours' },
+] as const;
+
+export function RecommendationsPage(): ReactNode {
+  const params = useParams();
+  const [clusterId, after] = [params.get('cluster') || null, params.get('after')];
+  const view = chosen(VIEWS, params.get('view'));
+  const history = chosen(HISTORIES, params.get('history')).id;
+  const atRisk = view.id === 'risks' || null;
+  const filter = { namespace: params.get('namespace')?.trim() || null, search: params.get('search') };
+
+  // Days of history do not change with a round.
+  const variables = { filter, history, atRisk, first: PAGE_SIZE, after };
+  const ofFleet = useRefreshingQuery({
+    query: FleetAdvice,
+    variables,
+    frozen: true,
+    pause: clusterId !== null,
+  });
+  const ofCluster = useRefreshingQuery({
+    query: ClusterAdvice,
+    variables: { ...variables, clusterId: clusterId ?? '' },
+    frozen: true,
+    pause: clusterId === null,
+  });
+  const clusters = useRefreshingQuery({ query: ClusterNames, frozen: true }).data?.clusters;
+  const cluster = clusters?.find(({ id }) => id === clusterId)?.name ?? clusterId;
+  const query = clusterId ? ofCluster : ofFleet;
+  const page = clusterId ? ofCluster.data?.cluster?.recommendations : ofFleet.data?.recommendations;
+
+  const actions = (
+    <>
+      <Select
+        label="History"
+        choices={HISTORIES}
+        value={history}
+        onChange={(id) => setParams({ history: id, after: null })}
+      />
+      <DownloadButton
+        download={{ file: 'recommendations', params: { cluster, ...filter, history, atRisk } }}
+      />
+    </>
+  );
+  return (
+    <Page title="Recommendations" actions={actions}>
+      <section className="panel stack" aria-label="Advice">
+        <header className="row">
+          <div className="tabs" role="group" aria-label="What to list">
+            {VIEWS.map(({ id, label }) => (
+              <button
+                key={id}
+                type="button"
+                aria-pressed={id === view.id}
+                onClick={() => setParams({ view: id, after: null })}
+              >
+                {label}
+              </button>
+            ))}
+          </div>
+          <div className="row">
+            <Select
+              label="Cluster"
+              choices={withAll('All clusters', clusters, clusterId)}
+              value={clusterId ?? ''}
+              onChange={(id) => setParams({ cluster: id, after: null })}
+            />
+            <SearchBox label="Namespace" param="namespace" />
+            <SearchBox label="Search workloads" />
+          </div>
+        </header>
+        {clusterId && ofCluster.data?.cluster === null && !query.error ? (
+          <Empty title="There is no such cluster">It may have been deleted. Choose another.</Empty>
+        ) : !page || query.error ? (
+          <NoAnswer query={query} />
+        ) : page.items.length === 0 ? (
+          <Empty title={view.none}>
+            {(filter.namespace ?? filter.search)
+              ? 'Try a wider filter. A namespace must be its whole name.'
+              : 'Advice begins after 3 hours of history.'}
+          </Empty>
+        ) : (
+          <div className="stack" aria-busy={query.outdated}>
+            {!atRisk && (
+              <div className="advice-totals">
+                <Facts
+                  facts={{
+                    'CPU that can be freed': `${formatCores(page.freedCpuCores)}${page.freedCpuCores >= 1 ? ' cores' : ''}`,
+                    'Memory that can be freed': formatBytes(page.freedMemoryBytes),
+                    'Containers at risk': formatCount(page.atRiskCount),
+                  }}
+                />
+              </div>
+            )}
+            <RecommendationTable rows={page.items} />
+            <Pager
+              after={after}
+              page={page}
+              counted={`in all, ${view.order}. What is freed is across replicas`}
+              busy={query.outdated}
+            />
+          </div>
+        )}
+      </section>
+    </Page>
+  );
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { StatusBadge, type Tone } from '../ui/status-badge.js';
+import type { Recommendation } from './operations.js';
+
+/** The gravest first. */
+const RISKS: Record<Recommendation['risks'][number], [tone: Tone, name: string, meaning: string]> = {
+  OOM_KILLED: [
+    'bad',
+    'OOM killed',
+    'It was killed for lack of memory, and its limit has not since been raised enough.',
+  ],
+  MEMORY_NEAR_LIMIT: ['bad', 'Memory near limit', 'Its limit leaves less than the margin above its peak.'],
+  MEMORY_ABOVE_REQUEST: ['warning', 'Memory above request', 'It is among the first to be evicted.'],
+  CPU_ABOVE_REQUEST: ['warning', 'CPU above request', 'A busy node slows it.'],
+};
+
+export function Risks({
+  risks,
+  explained,
+}: Pick<Recommendation, 'risks'> & { explained?: boolean }): ReactNode {
+  return Object.entries(RISKS)
+    .filter(([risk]) => risks.some((each) => each === risk))
+    .map(([risk, [tone, name, meaning]]) => (
+      <p key={risk}>
+        <StatusBadge tone={tone} title={meaning}>
+          {name}
+        </StatusBadge>{' '}
+        {explained && meaning}
+      </p>
+    ));
+}

@@ -1,0 +1,51 @@
+import { DateTime, IANAZone } from 'luxon';
+import type { VariablesOf } from '../api/graphql.js';
+import type { Usage } from './operations.js';
+
+export type Question = VariablesOf<typeof Usage>;
+
+export const GROUPINGS = { CLUSTER: 'Cluster', NAMESPACE: 'Namespace', WORKLOAD: 'Workload' } as const;
+
+export const PRICES = {
+  coreHour: 'Core-hour',
+  gibHour: 'GiB-hour of memory',
+  claimGibHour: 'GiB-hour of a claim',
+  sentGib: 'GiB sent',
+} as const;
+
+export const browserZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** From the first day's start to the last day's end. What makes no sense, as in a mangled link, is left out. */
+function rangeOf(from: string, to: string, zone: string): Question['range'] {
+  const day = (text: string) => DateTime.fromISO(text, { zone: IANAZone.isValidZone(zone) ? zone : 'UTC' });
+  const [start, end] = [day(from), day(to).plus({ days: 1 })].map((time) =>
+    time.startOf('day').toUTC().toISO(),
+  );
+  return start ? { start, end } : null;
+}
+
+/** The report that an address asks for. */
+export function questionOf(params: URLSearchParams): Question {
+  const text = (name: string): string => params.get(name)?.trim() ?? '';
+  const named = text('by').toUpperCase().split(',');
+  const label = text('label') || null;
+  const groupBy = [
+    ...(Object.keys(GROUPINGS) as (keyof typeof GROUPINGS)[]).filter((each) => named.includes(each)),
+    ...(label ? (['LABEL'] as const) : []),
+  ];
+  const timeZone = text('zone') || browserZone();
+  const range = rangeOf(text('from'), text('to'), timeZone);
+  const prices = Object.keys(PRICES)
+    .filter((name) => text(name) !== '' && Number.isFinite(Number(text(name))))
+    .map((name) => [name, Number(text(name))] as const);
+  return {
+    groupBy: groupBy.length > 0 ? groupBy : ['NAMESPACE'],
+    label,
+    month: range ? null : text('month') || null,
+    range,
+    period: (['DAY', 'MONTH'] as const).find((each) => each === text('period').toUpperCase()),
+    timeZone,
+    clusterSelector: text('clusters') || null,
+    prices: prices.length > 0 ? Object.fromEntries(prices) : null,
+  };
+}

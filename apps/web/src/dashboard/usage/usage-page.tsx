@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { DownloadButton } from '../export/download-button.js';
+import { setParams, useParams } from '../navigation/use-params.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Page } from '../ui/page.js';
+import { Panel } from '../ui/panel.js';
+import { Select } from '../ui/select.js';
+import { Empty, Notice } from '../ui/states.js';
+import { Usage, type Period } from './operations.js';
+import { questionOf } from './question.js';
+import { ReportTable } from './report-table.js';
+import { SharesPanel } from './shares-panel.js';
+import { UsageForm } from './usage-form.js';
+import './usage.css';
+import { formatCoverage } from './wording.js';
+
+/** The round in progress is always missing, and is no cause for a warning. */
+const NEARLY_ALL = 0.99;
+
+function Coverage({ period: { coverage, clusters } }: { period: Period }): ReactNode {
+  const lacking = clusters.filter((each) => each.coverage < NEARLY_ALL);
+  const collected = <strong>{formatCoverage(coverage)} of this period was collected</strong>;
+  if (lacking.length === 0) return <p className="muted">{collected}.</p>;
+  return (
+    <Notice tone="warning">
+      <p>
+        {collected} (
+        {lacking.map((each) => `${each.cluster.name} ${formatCoverage(each.coverage)}`).join(', ')}). The rest
+        is in no row: nothing is estimated.
+      </p>
+    </Notice>
+  );
+}
+
+export function UsagePage(): ReactNode {
+  const params = useParams();
+  const question = questionOf(params);
+  const query = useRefreshingQuery({ query: Usage, variables: question, frozen: true });
+  const periods = query.data?.usage.periods;
+  const measured = periods?.filter(({ rows }) => rows.length > 0) ?? [];
+  const period = measured.find(({ name }) => name === params.get('shown')) ?? measured.at(-1);
+  const { groupBy, range, prices, ...rest } = question;
+  const priced = Boolean(prices);
+
+  const picker = period && measured.length > 1 && (
+    <Select
+      label="Which period"
+      choices={measured.map(({ name }) => ({ id: name, label: name }))}
+      value={period.name}
+      onChange={(shown) => setParams({ shown })}
+    />
+  );
+  return (
+    <Page
+      title="Usage"
+      actions={
+        <DownloadButton
+          download={{ file: 'usage', params: { ...rest, ...range, ...prices, groupBy: groupBy?.join(',') } }}
+        />
+      }
+    >
+      {/* The key has Back refill the form. */}
+      <UsageForm key={JSON.stringify(question)} params={params} question={question} />
+      {!periods || query.error ? (
+        <NoAnswer query={query} />
+      ) : !period ? (
+        <Empty title="Nothing was collected">Try a later time, or other clusters.</Empty>
+      ) : (
+        <div className="stack" aria-busy={query.outdated}>
+          <SharesPanel periods={periods} priced={priced} />
+          <Panel title={period.name.replace('/', ' to ')} actions={picker}>
+            <Coverage period={period} />
+            <ReportTable period={period} priced={priced} />
+          </Panel>
+        </div>
+      )}
+    </Page>
+  );
+}
