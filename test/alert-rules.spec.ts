@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { AlertUpkeep } from '#alerting';
 import { alertingOf } from './support/alerting.js';
 import { sql } from './support/database.js';
-import { iso, useFleets } from './support/fleet.js';
+import { eventually, iso, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
-import { MIB, pod, podStats } from './support/objects.js';
+import { MIB, pod, podStats, summary } from './support/objects.js';
 import { clusterWithPast, HOUR } from './support/past.js';
 
 const startFleet = useFleets();
@@ -137,7 +137,7 @@ describe('a metric rule', () => {
     expect(await sql(fleet.databaseUrl, 'SELECT FROM alert')).toEqual([]);
   });
 
-  test('about a limit resolves when the limit is taken away', async () => {
+  test('about a limit resolves when the limit is taken away, and not while it is unknown', async () => {
     const { fleet, prod, api } = await shop({
       name: 'Tight',
       level: 'POD',
@@ -149,6 +149,23 @@ describe('a metric rule', () => {
     expect(await api.alerts('state summary')).toEqual([
       { state: 'FIRING', summary: 'Pod shop/web: memory usage of limit is 50%, above 40%' },
     ]);
+
+    // After a restart, the pods are listed between the reading of one node and of the next.
+    await fleet.app.stop();
+    const allowPods = prod.api.intercept(/^\/api\/v1\/pods$/, (_, response) => response.writeHead(500).end());
+    prod.api.setSummary('b', async () => {
+      const frames = () => prod.metrics('POD', 'memory { workingSetBytes { values } }');
+      await eventually(async () => (await frames().catch(() => ({}))).web?.memory.workingSetBytes.values[2]);
+      allowPods();
+      await eventually(() => prod.api.requests.findLast(({ path }) => path === '/api/v1/pods').query.watch);
+      return summary(fleet.clock.now(), []);
+    });
+    fleet.clock.advance(MINUTE);
+    await fleet.start();
+    expect(await prod.status()).toMatchObject({ nodesCollected: 2, warnings: [] });
+    expect(await api.states()).toEqual(['FIRING Tight: web']);
+
+    prod.addNode('b');
     await prod.change((cluster) => cluster.apply(pod('web')));
     await fleet.rounds(1);
     expect(await api.states()).toEqual(['RESOLVED Tight: web']);
@@ -261,6 +278,7 @@ describe('input', () => {
     ],
     [{ level: 'NODE', filter: { namespace: 'shop' } }, 'filter', /makes no sense for level NODE/],
     [{ filter: { labelSelector: 'a in' } }, 'filter', /labelSelector/],
+    [{ filter: { search: 'a\ud83d' } }, 'filter', /valid Unicode/],
     [{ clusterSelector: '=' }, 'clusterSelector', /clusterSelector/],
     [{ within: '1h' }, 'within', /no meaning/],
     [{ duration: '400d' }, 'duration', /at most 365d/],

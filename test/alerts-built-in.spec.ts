@@ -86,6 +86,11 @@ test('rules about status fire for trouble only, and resolve with it', async () =
       unscheduled('queued', 'SchedulingGated'),
       notReady('unready'),
       notReady('finishing', { owner: 'Job/report' }),
+      withStatus(
+        notReady('pipeline'),
+        { containerStatuses: [{ name: 'main', state: { terminated: run(-2, -1, { exitCode: 0 }) } }] },
+        { restartPolicy: 'Never' },
+      ),
       restarting('looping', 5, { waiting: { reason: 'CrashLoopBackOff' } }, run(-200, -199)),
       restarting('recovered', 5, { running: { startedAt: iso(-100) } }, run(-102, -101)),
       deployment('short', { availableReplicas: 1, updatedReplicas: 3 }),
@@ -94,7 +99,7 @@ test('rules about status fire for trouble only, and resolve with it', async () =
     ])
       prod.api.apply(item);
   });
-  for (const updatedReplicas of [1, 2, 3, 4]) {
+  for (const updatedReplicas of [1, 2]) {
     await prod.change((cluster) => {
       cluster.apply(deployment('rolling', { availableReplicas: 2, updatedReplicas }));
       // Between its crashes it runs, and is ready.
@@ -103,7 +108,7 @@ test('rules about status fire for trouble only, and resolve with it', async () =
       if (updatedReplicas === 2)
         cluster.apply(restarting('looping', 6, { waiting: { reason: 'CrashLoopBackOff' } }, run(6, 7)));
     });
-    await fleet.rounds(1);
+    await fleet.rounds(updatedReplicas === 1 ? 1 : 3);
   }
   expect((await api.alerts('summary', FIRING)).map(({ summary }) => summary).sort()).toEqual([
     'Container shop/looping/main: in a crash loop, after 6 restarts',
@@ -144,6 +149,75 @@ test('a dead node is one alert, and a lost cluster is one that leaves the others
   await prod.api.resume();
   await fleet.rounds(1);
   expect(await api.states()).toEqual(['FIRING Node not ready: b', 'RESOLVED Cluster unreachable: prod']);
+});
+
+test('a crash loop fires through each of its states, and a bad start that is over does not', async () => {
+  const [done, unstarted] = [run(-2, -1, { exitCode: 0 }), run(-T0 / MINUTE, -1, { reason: 'StartError' })];
+  const { fleet, prod, api } = await started((prod) => {
+    prod.api.apply(restarting('exits', 5, { terminated: done }, done));
+    prod.api.apply(restarting('unstartable', 5, { waiting: { reason: 'RunContainerError' } }, unstarted));
+    prod.api.apply(restarting('settles', 3, { waiting: { reason: 'CrashLoopBackOff' } }, run(-2, -1)));
+    prod.api.apply(
+      withStatus(restarting('done', 5, { terminated: done }, done), {}, { restartPolicy: 'OnFailure' }),
+    );
+  });
+  await prod.change((cluster) =>
+    cluster.apply(restarting('settles', 4, { running: { startedAt: iso(4) } }, run(-2, -1))),
+  );
+  await fleet.rounds(3);
+  expect((await api.alerts('state pod')).map(({ state, pod }) => `${state} ${pod}`).sort()).toEqual([
+    'FIRING exits',
+    'FIRING unstartable',
+  ]);
+});
+
+test('alerts outlast a pod that is down and a rollout that mends nothing, but not a pod that is deleted', async () => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  const deployment = (updatedReplicas) =>
+    withStatus(object('Deployment', 'api'), { updatedReplicas }, { replicas: 3 });
+  const { fleet, prod, api } = await started(
+    (prod) => {
+      prod.api.apply(object('PersistentVolumeClaim', 'data'));
+      prod.api.apply(deployment(1));
+      prod.api.apply(withStatus(pod('db'), {}, { volumes }));
+      prod.api.apply(notReady('web', { node: 'b', limits: { memory: '11Mi' } }));
+      prod.pods.a = (time) => [mounting('db', time, { data: disk(time, 99 * GIB) })];
+      prod.pods.b = (time) => [podStats('web', time)];
+    },
+    { nodes: ['a', 'b'], intervalMs: 15 * MINUTE },
+  );
+  const rules = async (states) =>
+    (await api.alerts('ruleName', `states: [${states}]`)).map(({ ruleName }) => ruleName).sort();
+  await fleet.rounds(1);
+  expect(await rules('FIRING')).toEqual([
+    'Claim nearly full',
+    'Container near its memory limit',
+    'Pod not ready',
+    'Replicas missing',
+  ]);
+
+  prod.pods.a = () => [];
+  prod.api.setSummary('b', () => ({}));
+  await prod.change((cluster) => {
+    for (const item of [
+      withStatus(notReady('db'), {}, { volumes }),
+      deployment(2),
+      node('b', { ready: false }),
+    ])
+      cluster.apply(item);
+  });
+  await fleet.rounds(1);
+  expect(await rules('RESOLVED')).toEqual([]);
+
+  await prod.change((cluster) => {
+    for (const name of ['db', 'web']) cluster.remove('Pod', 'shop', name);
+  });
+  await fleet.rounds(1);
+  expect(await rules('RESOLVED')).toEqual([
+    'Claim nearly full',
+    'Container near its memory limit',
+    'Pod not ready',
+  ]);
 });
 
 test('credentials warn two weeks ahead, and an OOM kill for a quarter of an hour', async () => {

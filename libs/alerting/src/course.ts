@@ -5,8 +5,8 @@ export enum AlertState {
   RESOLVED = 'RESOLVED',
 }
 
-/** What one round says of one subject. */
-export type Verdict = 'breached' | 'fine' | 'unknown';
+/** What one round says of one subject. `lingering` may be over: it counts towards the duration, but does not fire. */
+export type Verdict = 'breached' | 'lingering' | 'fine' | 'unknown';
 
 /** Times are in ms since the epoch. */
 export interface Course {
@@ -29,7 +29,7 @@ export function advance(
   if (verdict === 'fine') return course && ended(course, start);
   if (course?.state === AlertState.FIRING) return course;
   const pendingMs = course ? course.pendingMs + seconds * 1000 : 0;
-  const fires = pendingMs >= (durationMs ?? 0);
+  const fires = verdict === 'breached' && pendingMs >= (durationMs ?? 0);
   return {
     state: fires ? AlertState.FIRING : AlertState.PENDING,
     since: course?.since ?? start,

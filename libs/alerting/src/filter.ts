@@ -19,6 +19,7 @@ export function tidyFilter(
 ): AlertFilter {
   check(() => toSubjectMatch(filter, level), faults);
   const given = Object.entries<string | null | undefined>({ ...filter });
+  if (given.some(([, text]) => /\p{Cs}/u.test(text ?? ''))) faults.add('must be valid Unicode.');
   return Object.fromEntries(given.flatMap(([name, text]) => (text?.trim() ? [[name, text.trim()]] : [])));
 }
 

@@ -1,7 +1,7 @@
 import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
 import { plainText } from '#kubernetes';
-import { Level, type ClusterProcessor } from '#processing';
+import { Level, type ClusterProcessor, type Subject } from '#processing';
 import { slotAt, type HistoryWriter, type Problem, type Rounds } from '#storage';
 import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
@@ -148,6 +148,8 @@ export class ClusterCollector {
     this.previous = { problems, failures, nodesExpected };
     // A round that our own stop cut short says nothing about the cluster.
     if (this.isStopped()) return;
+    const link = 'link' in target ? target.link : null;
+    const isAlive = (subject: Subject): boolean => writer.isAlive(subject);
     await observer.finished({
       slot,
       finishedAt,
@@ -156,8 +158,9 @@ export class ClusterCollector {
       totals: sums,
       isPartial: ({ level, key }) =>
         level === Level.CLUSTER ? problems.length > 0 : level !== Level.CLAIM && isHeld(key),
-      isAlive: (subject) => writer.isAlive(subject),
-      state: 'link' in target ? target.link.inventory.state : null,
+      isAlive: link?.correct(isAlive, new Set(failures.map(({ node }) => node))) ?? isAlive,
+      podsKnown: link?.podsKnown ?? false,
+      state: link?.inventory.state ?? null,
     });
     this.services.finished.next(this.cluster);
   }

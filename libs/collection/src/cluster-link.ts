@@ -10,6 +10,7 @@ import {
   type Source,
   type SourcePod,
 } from '#kubernetes';
+import { componentKeys, Level, type Subject } from '#processing';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
 import type { ObjectObserver, Observers } from './observers.js';
 import { settledOrLate, type Timing } from './timing.js';
@@ -28,6 +29,8 @@ export class ClusterLink {
   private readonly observers: ObjectObserver[];
   /** While the connection holds, the server behind it cannot have become another cluster. */
   private confirmed = false;
+  /** As of the start of the round. */
+  private podsListed = false;
 
   constructor(
     private readonly cluster: () => Cluster,
@@ -65,6 +68,7 @@ export class ClusterLink {
       );
     }
     this.confirmed = true;
+    this.podsListed ||= this.inventory.state.troubledPods() !== null;
     const nodes = await this.inventory.nodesToRead();
     if (!nodes) this.doubt();
     if (nodes) return { nodes: this.source.givesRates ? nodes.map(takenAtItsWord) : nodes };
@@ -77,6 +81,26 @@ export class ClusterLink {
     return this.source.startRound({ nodes, pods: () => this.pods(), timeoutMs: this.timing.nodeMs, signal });
   }
 
+  get podsKnown(): boolean {
+    return this.podsListed && this.inventory.podsError === null;
+  }
+
+  /**
+   * Corrects what the kubelets' figures say is alive. A silent one never tells that a pod has gone. And none reports
+   * the claims of a pod that is down, as it may well be because one of them is full.
+   */
+  correct(
+    isAlive: (subject: Subject) => boolean,
+    silentNodes: ReadonlySet<string | null>,
+  ): (subject: Subject) => boolean {
+    let isAwaited: ((claim: Subject) => boolean) | undefined;
+    return (subject) => {
+      if (isAlive(subject)) return !(silentNodes.has(subject.node) && this.hasLostPodOf(subject));
+      const isClaim = subject.level === Level.CLAIM && this.inventory.labelsOf(subject) !== null;
+      return isClaim && (isAwaited ??= this.awaitedClaims())(subject);
+    };
+  }
+
   /** Resolves when the observers of its objects have nothing left to do. */
   async idle(): Promise<void> {
     await Promise.all(this.observers.map((observer) => observer.idle()));
@@ -86,6 +110,23 @@ export class ClusterLink {
     this.source.close();
     await this.inventory.stop();
     await Promise.all(this.observers.map((observer) => observer.stop()));
+  }
+
+  private hasLostPodOf({ key, namespace, pod }: Subject): boolean {
+    if (!this.podsKnown || namespace === null || pod === null) return false;
+    const [, , uid = ''] = key.split('/');
+    return this.inventory.pod(namespace, pod, uid)?.finished ?? true;
+  }
+
+  /** Whether a pod that is in trouble mounts a claim, or may do so. */
+  private awaitedClaims(): (claim: Subject) => boolean {
+    const pods = this.inventory.state.troubledPods();
+    const keys = new Set(
+      pods?.flatMap(({ subject, claims }) =>
+        claims.map((name) => componentKeys.claim(subject.namespace ?? '', name)),
+      ),
+    );
+    return ({ key }) => !pods || keys.has(key);
   }
 
   private pods(): SourcePod[] {

@@ -32,8 +32,10 @@ export interface RoundReport {
   totals: Sample;
   /** Whether a total lacks a member, because a node was not read. */
   isPartial: (total: Subject) => boolean;
-  /** Whether the catalogue has it as alive, measured in this round or not. */
-  isAlive: (subject: Pick<Subject, 'key' | 'node'>) => boolean;
+  /** Whether it is still there, measured in this round or not. */
+  isAlive: (subject: Subject) => boolean;
+  /** Whether the pods were known throughout, so that a row without a request or limit really has none. */
+  podsKnown: boolean;
   /** Null if the cluster could not be reached. */
   state: ClusterState | null;
 }

@@ -2,7 +2,7 @@ import type { Cluster } from '#clusters';
 import { plainText } from '#kubernetes';
 import type { Slot } from '#storage';
 import { MAX_ALERTS_PER_RULE, type Breach, type Outcome } from '../checks/check.js';
-import { advance, type Course } from '../course.js';
+import { advance, type Course, type Verdict } from '../course.js';
 import type { AlertRule } from '../rules/rule.js';
 import { describe } from '../wording.js';
 import type { AlertEntity } from './alert.entity.js';
@@ -11,6 +11,8 @@ import { identityOf } from './notice.js';
 const MAX_SUMMARY_LENGTH = 600;
 
 export type NewAlert = Omit<AlertEntity, 'id'>;
+
+const verdictOn = ({ lingering }: Breach): Verdict => (lingering ? 'lingering' : 'breached');
 
 const evidenceOf = ({ subject, value, complaint, incidentId }: Breach) => ({
   summary: plainText(`${describe(subject)}: ${complaint}`, MAX_SUMMARY_LENGTH),
@@ -30,7 +32,7 @@ export function applyOutcome(
     unclaimed.delete(alert.key);
     const course = advance(
       alert,
-      breach ? 'breached' : isFine(alert) ? 'fine' : 'unknown',
+      breach ? verdictOn(breach) : isFine(alert) ? 'fine' : 'unknown',
       slot,
       rule.duration,
     );
@@ -43,7 +45,7 @@ export function applyOutcome(
       breach.subject;
     return {
       ...{ key, level, name, node, namespace, workloadKind, workload, pod, labels, hostNetwork },
-      ...(advance(null, 'breached', slot, rule.duration) as Course),
+      ...(advance(null, verdictOn(breach), slot, rule.duration) as Course),
       ...evidenceOf(breach),
       clusterId: cluster.id,
       ruleId: rule.id,

@@ -1,5 +1,6 @@
 import type { RoundReport } from '#collection';
 import type { Sample, Subject } from '#processing';
+import type { AlertState } from '../course.js';
 
 /** Of one rule in one cluster, so that a rule that matches everything cannot swamp the database or a receiver. */
 export const MAX_ALERTS_PER_RULE = 2000;
@@ -11,13 +12,15 @@ export interface Breach {
   /** What is wrong, to follow the subject's name. */
   complaint: string;
   incidentId?: number;
+  /** Whether it may be over already. */
+  lingering?: boolean;
 }
 
 export interface Outcome {
   /** Those that are alerts already must be among them, however many there are. */
   breaches: readonly Breach[];
   /** Of a subject that has an alert and is not among the breaches: whether it is known to be well, or gone. */
-  isFine: (subject: Subject) => boolean;
+  isFine: (alert: Subject & { state: AlertState }) => boolean;
 }
 
 export const UNKNOWN: Outcome = { breaches: [], isFine: () => false };

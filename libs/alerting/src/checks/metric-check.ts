@@ -46,14 +46,12 @@ export class MetricCheck implements Check {
     }
   }
 
-  conclude({ totals, isPartial, isAlive, state }: RoundReport): Outcome {
+  conclude({ totals, isPartial, isAlive, podsKnown }: RoundReport): Outcome {
     this.sample(totals, isPartial);
-    // Limits come from the API server, and are absent too while it cannot be read.
-    const limitsKnown = this.unbounded.size > 0 && Boolean(state?.troubledPods());
     return {
       breaches: this.breaches,
       isFine: (subject) =>
-        this.fine.has(subject.key) || (limitsKnown && this.unbounded.has(subject.key)) || !isAlive(subject),
+        this.fine.has(subject.key) || (podsKnown && this.unbounded.has(subject.key)) || !isAlive(subject),
     };
   }
 

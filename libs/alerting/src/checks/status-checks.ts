@@ -2,6 +2,7 @@
 import type { Cluster } from '#clusters';
 import type { ClusterState, RoundReport } from '#collection';
 import { clusterSubject, containerSubject, type Subject } from '#processing';
+import { AlertState } from '../course.js';
 import { formatTime } from '../wording.js';
 import { only, UNKNOWN, type Breach, type Outcome } from './check.js';
 
@@ -51,13 +52,17 @@ export function nodesUnderPressure(report: RoundReport): Outcome {
   );
 }
 
+const placeOf = ({ node, namespace, pod }: Subject): string => [node, namespace, pod].join('/');
+
 const loopsOf = ({ loops }: PodState, now: number) => loops.filter(({ endsAt }) => endsAt > now);
 
+/** It takes a crash since the last round to fire, or a few at a container's start would do so ten minutes later. */
 export function crashLoops(report: RoundReport): Outcome {
   return ofPods(report, (pod) =>
-    loopsOf(pod, report.finishedAt).map(({ container, restarts }) => ({
+    loopsOf(pod, report.finishedAt).map(({ container, restarts, startedAt }) => ({
       subject: containerSubject(pod.subject, container),
       value: restarts,
+      lingering: report.finishedAt - startedAt > report.slot.seconds * 1000,
       complaint: `in a crash loop, after ${restarts} restart${restarts === 1 ? '' : 's'}`,
     })),
   );
@@ -79,20 +84,29 @@ export function replicasMissing({ state }: RoundReport, updatedBefore: Map<strin
   const stuck = short.filter(
     ({ subject, updated }) => updated <= (updatedBefore.get(subject.key) ?? updated),
   );
+  const shortKeys = new Set(short.map(({ subject }) => subject.key));
   updatedBefore.clear();
   for (const { subject, updated } of short) updatedBefore.set(subject.key, updated);
-  return only(
-    stuck.map(({ subject, desired, available }) => ({
+  return {
+    breaches: stuck.map(({ subject, desired, available }) => ({
       subject,
       value: desired - available,
       complaint: `${available} of ${desired} replicas available`,
     })),
-  );
+    // A step starts the wait again, but mends nothing by itself.
+    isFine: (alert) => alert.state === AlertState.PENDING || !shortKeys.has(alert.key),
+  };
 }
 
 function ofPods(report: RoundReport, breachesOf: (pod: PodState) => Breach[]): Outcome {
   const pods = report.state?.troubledPods();
-  return pods ? apartFromDeadNodes(report, pods.flatMap(breachesOf)) : UNKNOWN;
+  if (!pods) return UNKNOWN;
+  const { breaches, isFine } = apartFromDeadNodes(report, pods.flatMap(breachesOf));
+  let troubled: Set<string> | undefined;
+  // That a pod is being deleted is known without its node.
+  const hasLeft = (subject: Subject): boolean =>
+    !(troubled ??= new Set(pods.map((pod) => placeOf(pod.subject)))).has(placeOf(subject));
+  return { breaches, isFine: (alert) => isFine(alert) || hasLeft(alert) };
 }
 
 /** Nobody keeps the status of a node that is not Ready, or of its pods, current. Its own alert speaks for them all. */

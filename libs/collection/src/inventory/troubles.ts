@@ -10,7 +10,9 @@ const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure'];
 export interface CrashLoop {
   container: string;
   restarts: number;
-  /** When its present run will have lasted long enough to end the loop, in ms since the epoch. */
+  /** When its present run began, in ms since the epoch. Infinity while it is down. */
+  startedAt: number;
+  /** When that run will have lasted long enough to end the loop. */
   endsAt: number;
 }
 
@@ -18,6 +20,8 @@ export interface PodTrouble {
   /** Why it is not ready, if it should be. */
   unready: string | null;
   loops: CrashLoop[];
+  /** The names of the claims that it mounts. */
+  claims: string[];
 }
 
 export interface Replicas {
@@ -36,25 +40,36 @@ const timeOf = (time: Date | string | undefined): number => new Date(time ?? NaN
 const explained = (...parts: (string | undefined)[]): string =>
   plainText(parts.filter(Boolean).join(': '), MAX_REASON_LENGTH);
 
+const restartsAlways = ({ spec }: V1Pod): boolean => (spec?.restartPolicy ?? 'Always') === 'Always';
+
+/** Whether an exit with code 0 is its last, as for an init container that is no sidecar. */
+function mayComplete(pod: V1Pod, container: string): boolean {
+  const init = records(pod.spec?.initContainers).find(({ name }) => name === container);
+  return init ? init.restartPolicy !== 'Always' : !restartsAlways(pod);
+}
+
 /** A looping container is running for much of the time, so its state at one moment would not do. */
-function crashLoops({ status }: V1Pod): CrashLoop[] {
-  return [...records(status?.initContainerStatuses), ...records(status?.containerStatuses)].flatMap(
+function crashLoops(pod: V1Pod): CrashLoop[] {
+  return [...records(pod.status?.initContainerStatuses), ...records(pod.status?.containerStatuses)].flatMap(
     ({ name, restartCount: restarts, state, lastState }) => {
       const ended = state?.terminated ?? lastState?.terminated;
-      const wasShort = timeOf(ended?.finishedAt) - timeOf(ended?.startedAt) < BACK_OFF_RESET_MS;
-      // An init container that has at last succeeded keeps its restarts.
-      const succeeded = state?.terminated?.exitCode === 0;
+      const began = timeOf(ended?.startedAt);
+      // One that could not be started has the epoch.
+      const wasShort = began <= 0 || timeOf(ended?.finishedAt) - began < BACK_OFF_RESET_MS;
+      const completed = state?.terminated?.exitCode === 0 && mayComplete(pod, name);
       const looping =
         state?.waiting?.reason === 'CrashLoopBackOff' ||
-        (restarts >= LEAST_RESTARTS_IN_LOOP && wasShort && !succeeded);
+        (restarts >= LEAST_RESTARTS_IN_LOOP && wasShort && !completed);
       if (!looping) return [];
-      const endsAt = state?.running ? timeOf(state.running.startedAt) + BACK_OFF_RESET_MS : Infinity;
-      return { container: plainText(name, MAX_REASON_LENGTH), restarts, endsAt };
+      const startedAt = state?.running ? timeOf(state.running.startedAt) : Infinity;
+      const container = plainText(name, MAX_REASON_LENGTH);
+      return { container, restarts, startedAt, endsAt: startedAt + BACK_OFF_RESET_MS };
     },
   );
 }
 
-function whyUnready({ metadata, status }: V1Pod): string | null {
+function whyUnready(pod: V1Pod): string | null {
+  const { metadata, status } = pod;
   const condition = (type: string) => records(status?.conditions).find((entry) => entry.type === type);
   const [scheduled, ready] = [condition('PodScheduled'), condition('Ready')];
   const waiting = [...records(status?.initContainerStatuses), ...records(status?.containerStatuses)]
@@ -66,17 +81,26 @@ function whyUnready({ metadata, status }: V1Pod): string | null {
     const cause = scheduled?.status === 'False' ? scheduled : waiting;
     return explained('Pending', cause?.reason, cause?.message);
   }
-  // A Job's pod stops being ready as its containers finish one by one.
+  // The pod of a Job or a pipeline stops being ready as its containers finish one by one.
   const ofJob = records(metadata?.ownerReferences).some(({ kind }) => kind === 'Job');
-  if (ready?.status !== 'False' || ofJob) return null;
+  const isFinishing =
+    !restartsAlways(pod) &&
+    records(status?.containerStatuses).some(({ state }) => state?.terminated?.exitCode === 0);
+  if (ready?.status !== 'False' || ofJob || isFinishing) return null;
   const cause = waiting ?? ready;
   return explained('not ready', cause.reason, cause.message);
 }
 
+function claimsOf({ metadata, spec }: V1Pod): string[] {
+  return records(spec?.volumes).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
+    ephemeral ? `${metadata?.name ?? ''}-${name}` : (persistentVolumeClaim?.claimName ?? []),
+  );
+}
+
 export function podTrouble(pod: V1Pod): PodTrouble | null {
   if (isFinished(pod) || pod.metadata?.deletionTimestamp) return null;
-  const trouble = { unready: whyUnready(pod), loops: crashLoops(pod) };
-  return trouble.unready !== null || trouble.loops.length > 0 ? trouble : null;
+  const [unready, loops] = [whyUnready(pod), crashLoops(pod)];
+  return unready !== null || loops.length > 0 ? { unready, loops, claims: claimsOf(pod) } : null;
 }
 
 export function pressuresOn({ status }: V1Node): string[] {
