@@ -3,7 +3,7 @@ import { alertingOf } from './support/alerting.js';
 import { sql } from './support/database.js';
 import { iso, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
-import { disk, GIB, node, object, pod, podStats } from './support/objects.js';
+import { disk, GIB, node, object, pod, podStats, summary } from './support/objects.js';
 
 const startFleet = useFleets();
 const FIRING = 'states: [FIRING]';
@@ -245,7 +245,7 @@ test('credentials warn two weeks ahead, and an OOM kill for a quarter of an hour
   expect(await api.states()).toEqual(['RESOLVED OOM kill: main', 'FIRING Credentials expiring: prod']);
 });
 
-test('a claim that its trend fills within four days fires, and shows when', async () => {
+test('a disk that its trend fills within four days fires, but not on missing data, and shows when', async () => {
   const growing = (time, days) =>
     disk(time, Math.round((50 + (50 * (time - T0)) / (days * 1440 * MINUTE)) * GIB));
   const { fleet, prod, api } = await started(
@@ -261,6 +261,10 @@ test('a claim that its trend fills within four days fires, and shows when', asyn
     },
     { intervalMs: 30 * MINUTE },
   );
+  prod.api.setSummary('a', () => {
+    const time = fleet.clock.now();
+    return summary(time, prod.pods.a(time), { override: { fs: growing(time, 2) } });
+  });
   const daysUntilFull = async () =>
     Object.fromEntries(
       Object.entries(await prod.metrics('CLAIM', 'storage { fullAt }')).map(([name, { storage }]) => [
@@ -270,7 +274,18 @@ test('a claim that its trend fills within four days fires, and shows when', asyn
     );
   await fleet.rounds(2);
   expect(await daysUntilFull()).toEqual({ fast: null, slow: null, still: null, shrinking: null });
-  await fleet.rounds(4);
+  await fleet.rounds(2);
+  const mend = prod.api.intercept(/stats\/summary/, (_, response) => response.writeHead(500).end());
+  await fleet.rounds(2);
+  expect((await api.states('states: [PENDING]')).sort()).toEqual([
+    'PENDING Claim filling up: fast',
+    'PENDING Node disk filling up: a',
+  ]);
+  mend();
+  await fleet.rounds(2);
   expect(await daysUntilFull()).toEqual({ fast: 2, slow: 6, still: null, shrinking: null });
-  expect(await api.states()).toEqual(['FIRING Claim filling up: fast']);
+  expect((await api.states(FIRING)).sort()).toEqual([
+    'FIRING Claim filling up: fast',
+    'FIRING Node disk filling up: a',
+  ]);
 });

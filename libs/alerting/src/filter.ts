@@ -18,7 +18,7 @@ export function tidyFilter(
   faults: Faults,
 ): AlertFilter {
   check(() => toSubjectMatch(filter, level), faults);
-  const given = Object.entries<string | null | undefined>({ ...filter });
+  const given = Object.entries(filter ?? {}) as [string, string | null | undefined][];
   if (given.some(([, text]) => /\p{Cs}/u.test(text ?? ''))) faults.add('must be valid Unicode.');
   return Object.fromEntries(given.flatMap(([name, text]) => (text?.trim() ? [[name, text.trim()]] : [])));
 }

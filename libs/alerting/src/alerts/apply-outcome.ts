@@ -36,7 +36,7 @@ export function applyOutcome(
       slot,
       rule.duration,
     );
-    return course ? (Object.assign({}, alert, course, breach && evidenceOf(breach)) as AlertEntity) : [];
+    return course ? Object.assign({}, alert, course, breach && evidenceOf(breach)) : [];
   });
 
   const room = MAX_ALERTS_PER_RULE - kept.filter(({ resolvedAt }) => resolvedAt === null).length;

@@ -4,6 +4,7 @@ import type { Cluster } from '#clusters';
 import type { RoundReport } from '#collection';
 import { HOUR_MS } from '#config';
 import { IncidentKind, IncidentLog } from '#incidents';
+import { Level, WHOLE, type Sample } from '#processing';
 import { FillForecast, toSubjectMatch, type Forecast } from '#query';
 import { Catalogue, matchesSubject, type StoredComponent } from '#storage';
 import type { AlertRule } from '../rules/rule.js';
@@ -42,16 +43,21 @@ export class Checks {
     const match = toSubjectMatch(rule.filter, rule.level);
     if (rule.signal === AlertSignal.METRIC) return new MetricCheck(rule, match, alerting);
     const { signal } = rule;
+    const { sample, conclude }: Check =
+      signal === AlertSignal.FILLING_UP
+        ? this.fillingUp(rule, cluster)
+        : { conclude: (report) => this.observe(signal, rule, cluster, report) };
     return {
+      sample,
       conclude: async (report) => {
-        const { breaches, isFine } = await this.observe(signal, rule, cluster, report);
+        const { breaches, isFine } = await conclude(report);
         return { breaches: breaches.filter(({ subject }) => matchesSubject(match, subject)), isFine };
       },
     };
   }
 
   private observe(
-    signal: Exclude<AlertSignal, AlertSignal.METRIC>,
+    signal: Exclude<AlertSignal, AlertSignal.METRIC | AlertSignal.FILLING_UP>,
     rule: AlertRule,
     cluster: Cluster,
     report: RoundReport,
@@ -78,8 +84,6 @@ export class Checks {
       }
       case AlertSignal.OOM_KILL:
         return this.oomKills(cluster, report, withinMs);
-      case AlertSignal.FILLING_UP:
-        return this.fillingUp(rule, cluster, report, withinMs);
     }
   }
 
@@ -98,24 +102,32 @@ export class Checks {
     return state ? only(breaches) : { breaches, isFine: () => false };
   }
 
-  private async fillingUp(
-    rule: AlertRule,
-    cluster: Cluster,
-    report: RoundReport,
-    withinMs: number,
-  ): Promise<Outcome> {
-    const now = report.finishedAt;
-    const { byKey } = await this.forecastsOf(cluster.id, rule, now);
-    const breaches = [...byKey.values()].flatMap(({ subject, fullAt }) =>
-      fullAt !== null && fullAt - now <= withinMs && report.isAlive(subject)
-        ? {
-            subject,
-            value: Math.max(0, fullAt - now) / 1000,
-            complaint: `its disk will be full at about ${formatTime(fullAt)}, by its 6-hour trend`,
-          }
-        : [],
-    );
-    return { breaches, isFine: (subject) => byKey.has(subject.key) || !report.isAlive(subject) };
+  /** A trend outlives the samples that it is made of, so it speaks only for what this round has measured. */
+  private fillingUp(rule: AlertRule, cluster: Cluster): Check {
+    const measured = new Set<string>();
+    const note = ({ rows }: Sample): void => {
+      for (const { subject, device } of rows.storage)
+        if (subject.level === rule.level && device === WHOLE) measured.add(subject.key);
+    };
+    const conclude = async ({ finishedAt: now, totals, isAlive }: RoundReport): Promise<Outcome> => {
+      note(totals);
+      const { byKey } = await this.forecastsOf(cluster.id, rule, now);
+      const breaches = [...byKey.values()].flatMap(({ subject, fullAt }) =>
+        fullAt !== null && fullAt - now <= (rule.within ?? 0) && measured.has(subject.key)
+          ? {
+              subject,
+              value: Math.max(0, fullAt - now) / 1000,
+              complaint: `its disk will be full at about ${formatTime(fullAt)}, by its 6-hour trend`,
+            }
+          : [],
+      );
+      return {
+        breaches,
+        isFine: (alert) => (measured.has(alert.key) ? byKey.has(alert.key) : !isAlive(alert)),
+      };
+    };
+    // Claims are among the totals.
+    return { sample: rule.level === Level.NODE ? note : undefined, conclude };
   }
 
   private async forecastsOf(clusterId: number, { level }: AlertRule, now: number): Promise<Forecasts> {
