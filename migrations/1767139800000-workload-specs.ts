@@ -9,6 +9,7 @@ export class WorkloadSpecs1767139800000 implements MigrationInterface {
         containers jsonb NOT NULL,
         pod_labels jsonb NOT NULL,
         changed_at timestamptz NOT NULL,
+        deleted boolean NOT NULL DEFAULT false,
         PRIMARY KEY (cluster_id, key)
       );
 

@@ -255,6 +255,7 @@ test('a disk that its trend fills within four days fires, but not on missing dat
           fast: growing(time, 2),
           slow: growing(time, 6),
           still: disk(time, GIB),
+          remade: disk(time, GIB, { capacityBytes: time < T0 + 90 * MINUTE ? 100 * GIB : 2 * GIB }),
           shrinking: growing(time, -2),
         }),
       ];
@@ -273,7 +274,13 @@ test('a disk that its trend fills within four days fires, but not on missing dat
       ]),
     );
   await fleet.rounds(2);
-  expect(await daysUntilFull()).toEqual({ fast: null, slow: null, still: null, shrinking: null });
+  expect(await daysUntilFull()).toEqual({
+    fast: null,
+    slow: null,
+    still: null,
+    remade: null,
+    shrinking: null,
+  });
   await fleet.rounds(2);
   const mend = prod.api.intercept(/stats\/summary/, (_, response) => response.writeHead(500).end());
   await fleet.rounds(2);
@@ -283,7 +290,7 @@ test('a disk that its trend fills within four days fires, but not on missing dat
   ]);
   mend();
   await fleet.rounds(2);
-  expect(await daysUntilFull()).toEqual({ fast: 2, slow: 6, still: null, shrinking: null });
+  expect(await daysUntilFull()).toEqual({ fast: 2, slow: 6, still: null, remade: null, shrinking: null });
   expect((await api.states(FIRING)).sort()).toEqual([
     'FIRING Claim filling up: fast',
     'FIRING Node disk filling up: a',

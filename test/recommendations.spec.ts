@@ -414,6 +414,27 @@ describe('of a live cluster', () => {
     ]);
   });
 
+  test("a deleted CronJob gets no advice, and an operator's StatefulSet is autoscaled and rolled out as its owner", async () => {
+    const owned = (image) => ({
+      ...object('StatefulSet', 'scaled', { owner: 'example.com/v1/Cache/cache' }),
+      spec: { template: { spec: { containers: [{ name: 'main', image }] } } },
+    });
+    await prod.change((api) => {
+      api.remove('CronJob', 'shop', 'nightly');
+      api.apply(owned('cache:2'));
+    });
+    await fleet.rounds(7);
+    expect(await of('nightly')).toBeUndefined();
+    expect(await of('cache')).toMatchObject({
+      requests: { cpuCores: null, memoryBytes: 230 * MIB },
+      patch: null,
+    });
+    expect(
+      (await prod.get('rollouts(range: { last: "1d" }) { items { component { workloadKind name } } }'))
+        .rollouts.items,
+    ).toEqual([{ component: { workloadKind: 'Cache', name: 'cache' } }]);
+  });
+
   test('the margin and the floors are settings', async () => {
     await fleet.app.stop();
     await fleet.start({ memoryMargin: 2, minCpuCores: 0.25, minMemoryBytes: 32 * MIB });

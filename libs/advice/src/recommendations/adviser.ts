@@ -6,19 +6,18 @@ import { DAY_MS, HOUR_MS, Settings } from '#config';
 import { Level } from '#processing';
 import { Component, Histories, toSubjectMatch } from '#query';
 import { floorTo, Pace } from '#storage';
+import { GIB_WORTH_A_CORE } from '../worth.js';
 import { advise, Risk } from './advise.js';
 import { EvidenceReader } from './evidence-reader.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
 
 export const CLUSTERS_AT_ONCE = 2;
-/** About what clouds charge for the one in terms of the other. */
-const BYTES_WORTH_A_CORE = 8 * 2 ** 30;
 
 /** The lower, the earlier: a class, the cores' worth that is at stake, and what tells equals apart. */
 export type Standing = [tier: number, worth: number, workloadId: number, container: string];
 
 export function standingOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): Standing {
-  const worth = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / BYTES_WORTH_A_CORE;
+  const worth = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_WORTH_A_CORE;
   const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
   return [first ? 0 : 1, atRisk ? worth : -worth, item.workload.id, item.container];
 }

@@ -132,9 +132,11 @@ export class EvidenceReader {
       key: Any(present.map(({ key }) => key)),
     });
     const templates = new Map(specs.map(({ key, containers }) => [key, containers]));
+    const deleted = new Set(specs.filter((spec) => spec.deleted).map(({ key }) => key));
     const [groupsOf, killsOf] = [groupBy(groups, keyOf), groupBy(kills, keyOf)];
 
     return present.flatMap((workload) => {
+      if (deleted.has(workload.key)) return [];
       const [own = [], killed = []] = [groupsOf.get(workload.key), killsOf.get(workload.key)];
       const template = templates.get(workload.key);
       // One that is killed as it starts may never be measured, and is the most at risk of all.

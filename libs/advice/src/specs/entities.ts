@@ -22,6 +22,10 @@ export class WorkloadSpec {
 
   @Column('timestamptz', { name: 'changed_at' })
   changedAt!: Date;
+
+  /** Kept for CronJobs only. */
+  @Column('boolean', { default: false })
+  deleted!: boolean;
 }
 
 @Entity('rollout')

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Any, DataSource, type EntityManager } from 'typeorm';
-import { Observers, type RoundReport, type WorkloadTemplate } from '#collection';
+import { Observers, type ClusterState, type RoundReport, type WorkloadTemplate } from '#collection';
+import { componentKeys } from '#processing';
 import { chunks, deleteInSteps, Retention } from '#storage';
 import { changesBetween } from '../rollouts/changes.js';
 import { Autoscaling, RolloutEntity, WorkloadSpec } from './entities.js';
@@ -13,6 +14,7 @@ const WORKLOADS_PER_COMMIT = 500;
 export class SpecRecorder {
   /** The inventory makes these anew whenever it hears of their objects, so a steady round compares nothing. */
   private readonly recorded = new WeakSet<WorkloadTemplate['containers']>();
+  private readonly cronJobKeys = new WeakMap<ClusterState, string[]>();
 
   constructor(
     private readonly dataSource: DataSource,
@@ -49,6 +51,7 @@ export class SpecRecorder {
       );
       for (const { containers } of some) this.recorded.add(containers);
     }
+    await this.markDeletedCronJobs(clusterId, state);
     const targets = state.autoscaled();
     if (!targets) return;
     await this.dataSource.query(
@@ -57,6 +60,18 @@ export class SpecRecorder {
        ON CONFLICT (cluster_id) DO UPDATE SET targets = excluded.targets`,
       [clusterId, JSON.stringify(targets)],
     );
+  }
+
+  /** Having no pod tells nothing of a CronJob, which has none between its runs. */
+  private async markDeletedCronJobs(clusterId: number, state: ClusterState): Promise<void> {
+    const keys = state.cronJobKeys();
+    if (!keys || isDeepStrictEqual(keys, this.cronJobKeys.get(state))) return;
+    await this.dataSource.query(
+      `UPDATE workload_spec SET deleted = NOT deleted
+       WHERE cluster_id = $1 AND key LIKE $3 AND deleted = (key = ANY($2))`,
+      [clusterId, keys, componentKeys.workload('%', 'CronJob', '%')],
+    );
+    this.cronJobKeys.set(state, keys);
   }
 }
 
@@ -69,15 +84,15 @@ async function save(
 ): Promise<void> {
   const found = await transaction.findBy(WorkloadSpec, {
     clusterId,
-    key: Any(templates.map(({ subject }) => subject.key)),
+    key: Any(templates.map(({ key }) => key)),
   });
   const stored = new Map(found.map((spec) => [spec.key, spec]));
   const specs = [];
   const rollouts = [];
-  for (const { subject, containers, podLabels } of templates) {
-    const before = stored.get(subject.key);
+  for (const { key, subject, containers, podLabels } of templates) {
+    const before = stored.get(key);
     if (isDeepStrictEqual([before?.containers, before?.podLabels], [containers, podLabels])) continue;
-    specs.push({ clusterId, key: subject.key, containers, podLabels, changedAt: at });
+    specs.push({ clusterId, key, containers, podLabels, changedAt: at });
     const changes = before ? changesBetween(before.containers, containers) : [];
     if (changes.length > 0)
       rollouts.push({ ...subject, clusterId, id: () => `nextval('rollout_id')`, at, changes });

@@ -1,14 +1,13 @@
 import { badInput } from '#api';
 import { labelKeyProblem } from '#kubernetes';
 import { Pace } from '#storage';
+import { GIB_WORTH_A_CORE } from '../worth.js';
 import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
 import type { Division, Share } from './share-reader.js';
 import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
 import { UsageRowKind, type UsageRow } from './usage-report.js';
 
 const GIB = 2 ** 30;
-/** Orders rows that have no cost; about what clouds charge for the one in terms of the other. */
-const GIB_WORTH_A_CORE = 8;
 const KINDS = Object.values(UsageRowKind);
 
 type Heading = Omit<UsageRow, keyof Figures | 'cost'>;

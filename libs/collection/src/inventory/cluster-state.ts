@@ -18,6 +18,9 @@ export interface WorkloadState extends Replicas {
 }
 
 export interface WorkloadTemplate {
+  /** The controller's own. */
+  key: string;
+  /** The controller, or the custom resource that owns it. */
   subject: Subject;
   /** It stays the same array until the API server next speaks of the workload. */
   containers: ContainerTemplate[];
@@ -31,4 +34,5 @@ export interface ClusterState {
   shortWorkloads(): WorkloadState[] | null;
   templates(wanted: (containers: ContainerTemplate[]) => boolean): WorkloadTemplate[];
   autoscaled(): Autoscaled[] | null;
+  cronJobKeys(): string[] | null;
 }

@@ -1,9 +1,17 @@
-import { nodeSubject, podSubject, workloadSubject, type ClusterFacts, type Subject } from '#processing';
+import {
+  nodeSubject,
+  podSubject,
+  workloadSubject,
+  type ClusterFacts,
+  type Subject,
+  type Workload,
+} from '#processing';
 import type { ClusterState, NodeState, PodState, WorkloadState, WorkloadTemplate } from './cluster-state.js';
 import {
   referenceTo,
   type AutoscalerEntry,
   type ControllerEntry,
+  type Entry,
   type NodeEntry,
   type PodEntry,
 } from './entries.js';
@@ -22,11 +30,15 @@ function subjectOf({ kind }: KindCache<ControllerEntry>, entry: ControllerEntry)
   return { ...workloadSubject(namespace, kind.kind, name), labels: entry.labels };
 }
 
+/** The top of an object's owner chain, if that is not the object itself. */
+type TopOwner = (namespace: string, entry: Entry) => Workload | null;
+
 /** The inventory, as the observers of rounds see it. */
 export class InventoryState implements ClusterState {
   constructor(
     private readonly facts: ClusterFacts,
     private readonly caches: Caches,
+    private readonly topOwner: TopOwner,
   ) {}
 
   nodes(): NodeState[] | null {
@@ -68,7 +80,8 @@ export class InventoryState implements ClusterState {
   templates(wanted: (containers: ContainerTemplate[]) => boolean): WorkloadTemplate[] {
     return this.caches.controllers.flatMap((cache) =>
       (cache.current(({ containers }) => containers !== null && wanted(containers)) ?? []).map((entry) => ({
-        subject: subjectOf(cache, entry),
+        key: subjectOf(cache, entry).key,
+        subject: this.workloadOf(cache, entry),
         containers: entry.containers ?? [],
         podLabels: entry.podLabels,
       })),
@@ -76,6 +89,29 @@ export class InventoryState implements ClusterState {
   }
 
   autoscaled(): Autoscaled[] | null {
-    return this.caches.autoscalers.current()?.flatMap(({ autoscaled }) => autoscaled) ?? null;
+    const targets = this.caches.autoscalers.current()?.flatMap(({ autoscaled }) => autoscaled);
+    const placed = targets?.map((target) => {
+      const cache = this.controllersOf(target.workloadKind);
+      const entry = cache?.present(`${target.namespace}/${target.workload}`);
+      const top = entry && this.topOwner(target.namespace, entry);
+      return top ? { ...target, workloadKind: top.kind, workload: top.name } : target;
+    });
+    return placed ?? null;
+  }
+
+  cronJobKeys(): string[] | null {
+    const cache = this.controllersOf('CronJob');
+    return cache?.current()?.map((entry) => subjectOf(cache, entry).key) ?? null;
+  }
+
+  private controllersOf(name: string): KindCache<ControllerEntry> | undefined {
+    return this.caches.controllers.find(({ kind }) => kind.kind === name);
+  }
+
+  /** What its pods are counted under. */
+  private workloadOf(cache: KindCache<ControllerEntry>, entry: ControllerEntry): Subject {
+    const { namespace } = referenceTo(entry);
+    const top = this.topOwner(namespace, entry);
+    return top ? workloadSubject(namespace, top.kind, top.name) : subjectOf(cache, entry);
   }
 }

@@ -105,12 +105,17 @@ export class Inventory implements ClusterFacts {
     const controllers = [kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob].map(
       (kind) => new KindCache({ ...shared, kind, trim: trimController }),
     );
-    this.state = new InventoryState(this, {
-      nodes: this.nodeCache,
-      pods: this.podCache,
-      controllers,
-      autoscalers,
-    });
+    this.state = new InventoryState(
+      this,
+      {
+        nodes: this.nodeCache,
+        pods: this.podCache,
+        controllers,
+        autoscalers,
+      },
+      (namespace, entry) =>
+        entry.owner && workloadOf('', entry, (owner) => this.ownerObject(namespace, owner)),
+    );
     for (const cache of [this.nodeCache, this.podCache, autoscalers, ...controllers])
       this.caches.set(cache.kind.kind, cache);
     for (const kind of INVENTORY_KINDS.filter(({ kind }) => !this.caches.has(kind))) {

@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { DAY_MS, HOUR_MS } from '#config';
 import { storage, WHOLE } from '#processing';
-import { Calendar, floorTo, SeriesReader, Statistic, type Location, type SeriesResult } from '#storage';
+import {
+  Calendar,
+  chunks,
+  floorTo,
+  SeriesReader,
+  Statistic,
+  type Location,
+  type SeriesResult,
+} from '#storage';
 
 const TREND_HOURS = 6;
 /** A new volume that is being loaded would otherwise always seem about to fill. */
@@ -9,14 +17,17 @@ const LEAST_MEASURED_SECONDS = 2 * 3600;
 /** Further off, a trend of hours says nothing. */
 const FARTHEST_MS = 365 * DAY_MS;
 
-const FREE_BYTES = storage.seriesField('availableBytes');
+const FIELDS = ['usedBytes', 'availableBytes'].map((name) => storage.seriesField(name));
 
 export interface Forecast {
   /** Milliseconds since the epoch; null if it is not filling. */
   fullAt: number | null;
 }
 
-/** When disks will be full, by a straight line through the hourly means of their free bytes. Those come from rollups. */
+/**
+ * When disks will be full, by a straight line through the hourly means of their use, which come from rollups. A line
+ * through their free bytes would take a claim that was made again smaller for one that is filling fast.
+ */
 @Injectable()
 export class FillForecast {
   constructor(
@@ -30,18 +41,19 @@ export class FillForecast {
     const end = floorTo(time - 1, HOUR_MS) + HOUR_MS;
     const window = { start: end - TREND_HOURS * HOUR_MS, end, stepMs: HOUR_MS, horizon: time };
     const source = { clusterId, resource: storage, survey: await this.calendar.survey(clusterId, window) };
-    const requests = components.map((component) => ({
-      component,
-      device: WHOLE,
-      field: FREE_BYTES,
-      stepped: true,
-    }));
-    return (await this.series.read(source, window, requests)).map((free) => extrapolate(free, time));
+    const requests = components.flatMap((component) =>
+      FIELDS.map((field, index) => ({ component, device: WHOLE, field, stepped: index === 0 })),
+    );
+    const results = await this.series.read(source, window, requests);
+    return [...chunks(results, FIELDS.length)].map(([used, free]) => {
+      const freeBytes = free?.whole.get(Statistic.LATEST) ?? null;
+      return used && freeBytes !== null ? extrapolate(used, freeBytes, time) : null;
+    });
   }
 }
 
-/** Least squares, weighted by the seconds measured. The line is then moved to pass through the newest sample. */
-function extrapolate({ whole, steps }: SeriesResult, now: number): Forecast | null {
+/** Least squares, weighted by the seconds measured. The rate is then taken from what is free in the newest sample. */
+function extrapolate({ whole, steps }: SeriesResult, freeBytes: number, now: number): Forecast | null {
   const { seconds, latestAt } = whole;
   if (seconds < LEAST_MEASURED_SECONDS || now - latestAt > HOUR_MS) return null;
   const hours = steps.flatMap((hour) =>
@@ -49,19 +61,19 @@ function extrapolate({ whole, steps }: SeriesResult, now: number): Forecast | nu
       ? {
           weight: hour.seconds / seconds,
           time: hour.latestAt - latestAt - hour.seconds * 500,
-          free: hour.get(Statistic.AVERAGE) ?? 0,
+          used: hour.get(Statistic.AVERAGE) ?? 0,
         }
       : [],
   );
   const mean = (of: (hour: (typeof hours)[number]) => number): number =>
     hours.reduce((sum, hour) => sum + hour.weight * of(hour), 0);
-  const [meanTime, meanFree] = [mean(({ time }) => time), mean(({ free }) => free)];
+  const [meanTime, meanUsed] = [mean(({ time }) => time), mean(({ used }) => used)];
   const bytesPerMs =
-    mean(({ time, free }) => (time - meanTime) * (free - meanFree)) /
+    mean(({ time, used }) => (time - meanTime) * (used - meanUsed)) /
     mean(({ time }) => (time - meanTime) ** 2);
-  const leftMs = (whole.get(Statistic.LATEST) ?? 0) / -bytesPerMs;
+  const leftMs = freeBytes / bytesPerMs;
   // Less than a byte an hour is the rounding of a level line.
   return {
-    fullAt: bytesPerMs * HOUR_MS <= -1 && leftMs <= FARTHEST_MS ? Math.round(latestAt + leftMs) : null,
+    fullAt: bytesPerMs * HOUR_MS >= 1 && leftMs <= FARTHEST_MS ? Math.round(latestAt + leftMs) : null,
   };
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { at, WHOLE } from '#processing';
-import { groupBy } from '../collections.js';
+import { chunks, groupBy } from '../collections.js';
 import type { Span } from '../rounds/slot.js';
 import { BUCKET_TOPS, bucketOf, DISTRIBUTED_FIELD } from '../samples/histogram.js';
 import type { Rollup } from '../samples/rollup.js';
@@ -14,6 +14,8 @@ import type { Source } from './scanner.js';
 import { Tallies } from './tallies.js';
 
 const BUCKETS = BUCKET_TOPS.length;
+/** Their histograms take 60 MB. */
+const CONTAINERS_AT_ONCE = 50_000;
 
 /** Percentiles of containers' CPU use, weighted by time, from the histograms in their rollups. */
 @Injectable()
@@ -28,8 +30,10 @@ export class PercentileReader {
     share: number,
   ): Promise<Map<number, number>> {
     const found = new Map<number, number>();
-    // One group of nodes at a time bounds the memory.
-    for (const members of groupBy(containers, summaryShard).values()) {
+    const groups = [...groupBy(containers, summaryShard).values()].flatMap((group) => [
+      ...chunks(group, CONTAINERS_AT_ONCE),
+    ]);
+    for (const members of groups) {
       const index = new IdIndex(members);
       const where = new Whereabouts(members);
       const peaks = new Tallies(index, source.resource, DISTRIBUTED_FIELD, Statistic.MAX);
