@@ -34,9 +34,7 @@ async function printPatches(
   terminal.print(patches === 'kubectl' ? await kubectlCommands(patched, context) : yamlDocuments(patched));
 
   for (const row of rows.filter(({ patch }) => patch === null)) {
-    const why = row.requests
-      ? 'It is injected, or its kind has no template that kubetide knows.'
-      : row.reason;
+    const why = row.requests ? 'It is not in a pod template that kubetide has read.' : row.reason;
     terminal.note(`No patch for ${titleOf(row)}. ${why}`);
   }
   if (patches === 'kubectl' && clusters[0] && !context)

@@ -33,6 +33,10 @@ export function formatAgo(moment: Moment, now = Date.now()): string {
   return moment == null ? UNKNOWN : `${formatAge(moment, now)} ago`;
 }
 
+export function formatTimeLeft(moment: Moment, now = Date.now()): string {
+  return moment == null ? UNKNOWN : formatDuration((new Date(moment).getTime() - now) / 1000);
+}
+
 /** With the year, unless it starts in this one. */
 export function formatSpan(from: NonNullable<Moment>, to: NonNullable<Moment>): string {
   const start = new Date(from);

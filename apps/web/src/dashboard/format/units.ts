@@ -46,6 +46,12 @@ export function formatPercent(fraction: Amount): string {
   return fraction > 0 && fraction < 0.005 ? '<1%' : `${whole.format(fraction * 100)}%`;
 }
 
+/** For pressure, which is mostly below 1%. Kernels report it to two decimals. */
+export function formatFinePercent(fraction: Amount): string {
+  if (fraction == null) return UNKNOWN;
+  return fraction > 0 && fraction < 0.00005 ? '<0.01%' : `${twoDecimals.format(fraction * 100)}%`;
+}
+
 export function formatCount(count: Amount): string {
   return count == null ? UNKNOWN : whole.format(count);
 }
@@ -61,5 +67,5 @@ export const formatIn: Record<Unit, (amount: Amount) => string> = {
   bytes: formatBytes,
   bytesPerSecond: formatByteRate,
   count: formatCount,
-  fraction: formatPercent,
+  fraction: formatFinePercent,
 };

@@ -62,8 +62,8 @@ export function RecommendationDialog({
           )}
           {patch === null && requests && (
             <p className="muted">
-              There is no patch: the container is injected, or its workload is not a Deployment, StatefulSet,
-              DaemonSet or CronJob.
+              There is no patch: the container is injected, its template has not been read, or its workload is
+              not a Deployment, StatefulSet, DaemonSet or CronJob.
             </p>
           )}
           <div className="row">

@@ -70,25 +70,26 @@ interface RecommendationTableProps {
   rows: Recommendation[];
   /** All the rows are of one workload, which leaves room for every reason. */
   ofOne?: boolean;
+  risksFirst?: boolean;
 }
 
-export function RecommendationTable({ rows, ofOne }: RecommendationTableProps): ReactNode {
+export function RecommendationTable({ rows, ofOne, risksFirst }: RecommendationTableProps): ReactNode {
   const [opened, setOpened] = useState<Recommendation | null>(null);
+  const notes: Column<Recommendation> = {
+    header: 'Notes',
+    wraps: true,
+    cell: ({ risks, requests, reason }) => (
+      <div className="advice-notes">
+        <Risks risks={risks} />
+        {(ofOne || requests?.cpuCores == null || requests.memoryBytes === null) && (
+          <p className="muted">{reason}</p>
+        )}
+      </div>
+    ),
+  };
   const columns: Column<Recommendation>[] = [
     ...(ofOne ? [] : [WORKLOAD]),
-    ...ADVICE,
-    {
-      header: 'Notes',
-      wraps: true,
-      cell: ({ risks, requests, reason }) => (
-        <div className="advice-notes">
-          <Risks risks={risks} />
-          {(ofOne || requests?.cpuCores == null || requests.memoryBytes === null) && (
-            <p className="muted">{reason}</p>
-          )}
-        </div>
-      ),
-    },
+    ...(risksFirst ? [notes, ...ADVICE] : [...ADVICE, notes]),
     {
       header: 'Details',
       cell: (row) => (

@@ -117,7 +117,7 @@ export function RecommendationsPage(): ReactNode {
                 />
               </div>
             )}
-            <RecommendationTable rows={page.items} />
+            <RecommendationTable rows={page.items} risksFirst={view.id === 'risks'} />
             <Pager
               after={after}
               page={page}

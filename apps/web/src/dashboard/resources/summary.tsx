@@ -1,16 +1,10 @@
 import type { ReactNode } from 'react';
-import { formatAgo, formatDate, formatDateTime, formatDuration } from '../format/time.js';
+import { formatAgo, formatDate, formatTimeLeft } from '../format/time.js';
 import { formatIn, type Unit } from '../format/units.js';
 import type { Clock } from '../history/clock.js';
 import { headline, isStale } from '../history/figures.js';
 import { useRange } from '../navigation/use-range.js';
 import type { Drawing } from './view.js';
-
-function forecast(fullAt: string, past: boolean): string {
-  if (past) return `was heading for full on ${formatDate(fullAt)}`;
-  const seconds = (Date.parse(fullAt) - Date.now()) / 1000;
-  return seconds > 0 ? `full in ${formatDuration(seconds)}` : 'full by now';
-}
 
 /** The line above a chart: its figures now and at their peak, or how much of a breakdown is drawn. */
 export function Summary({ drawing, unit, clock }: { drawing: Drawing; unit: Unit; clock: Clock }): ReactNode {
@@ -49,9 +43,8 @@ export function Summary({ drawing, unit, clock }: { drawing: Drawing; unit: Unit
       })}
       {past ? 'on average' : 'now'}
       {peak}
-      {fullAt && (
-        <span title={`${formatDateTime(fullAt)}, by the trend of six hours`}>· {forecast(fullAt, past)}</span>
-      )}
+      {fullAt &&
+        (past ? ` · heading for full on ${formatDate(fullAt)}` : ` · full in ${formatTimeLeft(fullAt)}`)}
     </p>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatAgo } from '../format/time.js';
+import { formatAgo, formatTimeLeft } from '../format/time.js';
 import { formatCount, UNKNOWN } from '../format/units.js';
 import { ComponentLink } from '../history/component-link.js';
 import { isStale } from '../history/figures.js';
@@ -100,6 +100,12 @@ export function usageColumns(setting: Setting): Column<Row>[] {
       cell: (row) => formatCount(restartsOf(row)),
     },
     ...measuresOf(level).map((measure) => measureColumn(measure, setting)),
+    level === 'CLAIM' &&
+      !past && {
+        header: 'Full in',
+        numeric: true,
+        cell: (row) => formatTimeLeft(isUsage(row) ? row.storage.fullAt : null),
+      },
   ];
   return columns.filter((column) => column !== false);
 }

@@ -75,6 +75,7 @@ export const UsagePage = graphql(
               }
             }
             storage {
+              fullAt @include(if: $isClaim)
               usedBytes {
                 values @include(if: $isClaim)
                 ...Statistics
