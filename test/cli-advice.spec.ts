@@ -14,7 +14,9 @@ const HOSTILE = "=o'k $(echo no)";
 let fleet;
 
 function run(cluster, name, spec, use, namespace = 'shop') {
-  const template = { spec: { containers: [{ name: 'main' }] } };
+  const template = {
+    spec: { containers: [{ name: 'main', resources: { requests: spec.requests, limits: spec.limits } }] },
+  };
   cluster.api.apply({
     ...object('StatefulSet', name, { namespace, labels: spec.labels }),
     spec: { template },

@@ -4,7 +4,7 @@ import { UNKNOWN, type Amount } from '../format/units.js';
 interface ChangeProps {
   current: number | null;
   /** Null or undefined where there is no advice. */
-  advised: Amount | 'none';
+  advised: Amount;
   format: (amount: Amount) => string;
 }
 
@@ -12,7 +12,7 @@ export function Change({ current, advised, format }: ChangeProps): ReactNode {
   return (
     <>
       <span className="muted">{current === null ? 'none' : format(current)} → </span>
-      {advised == null ? UNKNOWN : <strong>{advised === 'none' ? advised : format(advised)}</strong>}
+      {advised == null ? UNKNOWN : <strong>{format(advised)}</strong>}
     </>
   );
 }

@@ -30,13 +30,7 @@ export function RecommendationDialog({
               'CPU request': (
                 <Change current={currentRequests.cpuCores} advised={cpuCores} format={formatCores} />
               ),
-              'CPU limit': (
-                <Change
-                  current={currentLimits.cpuCores}
-                  advised={cpuCores == null ? null : 'none'}
-                  format={formatCores}
-                />
-              ),
+              'CPU limit now': currentLimits.cpuCores === null ? 'none' : formatCores(currentLimits.cpuCores),
               'Memory request': (
                 <Change current={currentRequests.memoryBytes} advised={memoryBytes} format={formatBytes} />
               ),
