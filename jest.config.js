@@ -21,6 +21,8 @@ export default {
   testTimeout: 60_000,
   // Much of a test's time is spent waiting for its database, so no core is held back.
   maxWorkers: '100%',
+  // A worker keeps each test file's modules, and slows as its heap grows.
+  workerIdleMemoryLimit: '600MB',
   projects: [
     {
       ...shared,
