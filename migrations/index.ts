@@ -5,6 +5,7 @@ import { Incidents1767139500000 } from './1767139500000-incidents.js';
 import { Delivery1767139600000 } from './1767139600000-delivery.js';
 import { Alerting1767139700000 } from './1767139700000-alerting.js';
 import { WorkloadSpecs1767139800000 } from './1767139800000-workload-specs.js';
+import { RemoteWrite1767139900000 } from './1767139900000-remote-write.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -14,4 +15,5 @@ export const migrations = [
   Delivery1767139600000,
   Alerting1767139700000,
   WorkloadSpecs1767139800000,
+  RemoteWrite1767139900000,
 ];

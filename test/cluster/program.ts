@@ -15,27 +15,40 @@ async function freeAddress() {
 }
 
 /** Another tool's real server on loopback, in a folder of its own that holds `files`. */
-export async function startProgram(program, files, argumentsAt) {
+export async function startProgram(program, files, argumentsAt, readyPath = '/-/ready') {
   const cwd = mkdtempSync(join(tmpdir(), 'kubetide-peer-'));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
   const address = await freeAddress();
   const url = `http://${address}`;
-  const child = spawn(program, argumentsAt(address), { cwd, stdio: 'ignore' });
-  await once(child, 'spawn');
-  const closed = once(child, 'close');
-  await eventually(
-    () =>
-      fetch(`${url}/-/ready`).then(
-        ({ ok }) => ok,
-        () => false,
-      ),
-    { everyMs: 100 },
-  );
+  let child, closed;
+
+  async function resume() {
+    child = spawn(program, argumentsAt(address), { cwd, stdio: 'ignore' });
+    await once(child, 'spawn');
+    closed = once(child, 'close');
+    await eventually(
+      () =>
+        fetch(url + readyPath).then(
+          ({ ok }) => ok,
+          () => false,
+        ),
+      { everyMs: 100 },
+    );
+  }
+
+  /** Ends it, and keeps its folder and address for `resume`. */
+  async function halt() {
+    child.kill();
+    await closed;
+  }
+
+  await resume();
   return {
     url,
+    halt,
+    resume,
     async stop() {
-      child.kill();
-      await closed;
+      await halt();
       rmSync(cwd, { recursive: true });
     },
   };

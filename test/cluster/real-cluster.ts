@@ -26,9 +26,9 @@ export class Product {
   /** `prefix` is a command, as its words, behind which the server is run and reached. */
   constructor(private readonly prefix = []) {}
 
-  async start() {
+  async start(settings = {}) {
     this.server = await startBuilt(
-      { KUBETIDE_DATA_DIR: this.dataDir, KUBETIDE_INTERVAL: '10s' },
+      { KUBETIDE_DATA_DIR: this.dataDir, KUBETIDE_INTERVAL: '10s', ...settings },
       this.prefix,
     );
   }

@@ -13,10 +13,10 @@ export function addSettingFlags(command: Command, ownHelp: BySetting = {}): () =
       command.addOption(option);
       attributes.set(name, option.attributeName());
     } else {
-      keyHelp.push(`  ${variable.padEnd(21)} ${help}`);
+      keyHelp.push(`  ${variable.padEnd(31)} ${help}`);
     }
   }
-  command.addHelpText('after', `\nKeys, from the environment only:\n${keyHelp.join('\n')}`);
+  command.addHelpText('after', `\nSecrets, from the environment only:\n${keyHelp.join('\n')}`);
   return () => {
     const options = command.opts<Record<string, string | undefined>>();
     return Object.fromEntries([...attributes].map(([name, attribute]) => [name, options[attribute]]));

@@ -49,6 +49,21 @@ const quantityFrom = (least: string, most: string, example: string) => {
   return z.string().transform(parseQuantity).pipe(within).prefault(example);
 };
 
+const headerValue = z.string().regex(/^[!-~]*$/, 'must be printable ASCII without spaces');
+
+const LEVELS = ['CLUSTER', 'NODE', 'NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'] as const;
+const LEVELS_ADVICE = `must be some of ${LEVELS.join(', ').toLowerCase()}, with commas between`;
+
+const levels = z
+  .string()
+  .transform((text) =>
+    text
+      .toUpperCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  )
+  .pipe(z.array(z.enum(LEVELS, LEVELS_ADVICE)).min(1, LEVELS_ADVICE));
+
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
   publicUrl: publicUrl.optional(),
@@ -79,6 +94,26 @@ const schema = z.object({
   memoryMargin: numberFrom(1, 10, 1.15),
   minCpuCores: quantityFrom('1m', '8', '10m'),
   minMemoryBytes: quantityFrom('1Mi', '64Gi', '100Mi'),
+  remoteWriteUrl: z
+    .string()
+    .regex(
+      /^https?:\/\/[^/]/i,
+      'must be an http or https URL, such as http://victoria-metrics:8428/api/v1/write',
+    )
+    .optional(),
+  remoteWriteToken: z
+    .string()
+    .transform((text) => text.replace(/^Bearer\s+/i, ''))
+    .pipe(headerValue)
+    .optional(),
+  remoteWriteUsername: z
+    .string()
+    .regex(/^[^:]*$/, 'must not contain a colon')
+    .optional(),
+  remoteWritePassword: z.string().optional(),
+  remoteWriteTenant: headerValue.optional(),
+  remoteWriteLevels: levels.optional(),
+  remoteWriteHistoryMs: duration.optional(),
   logLevel: z
     .string()
     .toLowerCase()
@@ -92,7 +127,7 @@ export type SettingName = keyof GivenSettings;
 
 interface SettingSource {
   variable: string;
-  /** The keys have none, because other users can read a command line. */
+  /** Secrets have none, because other users can read a command line. */
   flag?: string;
   help: string;
 }
@@ -153,6 +188,21 @@ export const settingSources: Record<SettingName, SettingSource> = {
     flag: '--min-memory <quantity>',
     help: 'least memory that is recommended (default: 100Mi)',
   },
+  remoteWriteTenant: {
+    variable: 'KUBETIDE_REMOTE_WRITE_TENANT',
+    flag: '--remote-write-tenant <id>',
+    help: 'sent as X-Scope-OrgID, for Mimir',
+  },
+  remoteWriteLevels: {
+    variable: 'KUBETIDE_REMOTE_WRITE_LEVELS',
+    flag: '--remote-write-levels <levels>',
+    help: 'levels to send, such as cluster,namespace,workload (default: all)',
+  },
+  remoteWriteHistoryMs: {
+    variable: 'KUBETIDE_REMOTE_WRITE_HISTORY',
+    flag: '--remote-write-history <duration>',
+    help: 'how far back remote write begins when first turned on (default: one interval)',
+  },
   logLevel: {
     variable: 'KUBETIDE_LOG_LEVEL',
     flag: '--log-level <level>',
@@ -163,6 +213,16 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_SECRET_KEY',
     help: 'encrypts stored credentials (default: generated; required with a database URL)',
   },
+  remoteWriteUrl: {
+    variable: 'KUBETIDE_REMOTE_WRITE_URL',
+    help: 'store to send every round to, by Prometheus remote write (default: none)',
+  },
+  remoteWriteToken: { variable: 'KUBETIDE_REMOTE_WRITE_TOKEN', help: 'bearer token for that store' },
+  remoteWriteUsername: {
+    variable: 'KUBETIDE_REMOTE_WRITE_USERNAME',
+    help: 'or a user, for basic authentication',
+  },
+  remoteWritePassword: { variable: 'KUBETIDE_REMOTE_WRITE_PASSWORD', help: "that user's password" },
 };
 
 /** A reason not to start that the operator can mend; shown without a stack trace. */
@@ -189,6 +249,9 @@ export function parseSettings(
         'would be lost with this data folder; `openssl rand -hex 32` makes a good one',
     );
   }
+  if (given.remoteWriteToken && (given.remoteWriteUsername || given.remoteWritePassword)) {
+    problems.push('KUBETIDE_REMOTE_WRITE_TOKEN cannot be given together with a user or a password');
+  }
   if (!result.success || problems.length > 0) {
     throw new StartupError(['These settings need mending:', ...problems].join('\n  '));
   }
@@ -208,4 +271,12 @@ export abstract class Settings {
   abstract readonly memoryMargin: number;
   abstract readonly minCpuCores: number;
   abstract readonly minMemoryBytes: number;
+  /** It may hold credentials. */
+  abstract readonly remoteWriteUrl?: string;
+  abstract readonly remoteWriteToken?: string;
+  abstract readonly remoteWriteUsername?: string;
+  abstract readonly remoteWritePassword?: string;
+  abstract readonly remoteWriteTenant?: string;
+  abstract readonly remoteWriteLevels?: readonly (typeof LEVELS)[number][];
+  abstract readonly remoteWriteHistoryMs?: number;
 }

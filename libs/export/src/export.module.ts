@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { AdviceModule } from '#advice';
 import { ClustersModule } from '#clusters';
 import { QueryModule } from '#query';
@@ -7,11 +8,32 @@ import { ClusterChooser } from './cluster-chooser.js';
 import { CsvController } from './csv/csv.controller.js';
 import { MetricsTable } from './csv/metrics-table.js';
 import { ReportTables } from './csv/report-tables.js';
+import { Cursor } from './remote-write/cursor.entity.js';
+import { Cursors } from './remote-write/cursors.js';
+import { RemoteWriter } from './remote-write/remote-writer.js';
+import { RemoteWriteResolver } from './remote-write/status.resolver.js';
+import { StepPlanner } from './remote-write/step-planner.js';
+import { StepSender } from './remote-write/step-sender.js';
+import { ScrapeController } from './scrape/scrape.controller.js';
+import { Scrape } from './scrape/scrape.js';
+import { MeasurementReader } from './series/measurement-reader.js';
 import { Streamer } from './streamer.js';
 
 @Module({
-  imports: [AdviceModule, ClustersModule, QueryModule, StorageModule],
-  controllers: [CsvController],
-  providers: [ClusterChooser, MetricsTable, ReportTables, Streamer],
+  imports: [TypeOrmModule.forFeature([Cursor]), AdviceModule, ClustersModule, QueryModule, StorageModule],
+  controllers: [CsvController, ScrapeController],
+  providers: [
+    ClusterChooser,
+    Cursors,
+    MeasurementReader,
+    MetricsTable,
+    RemoteWriter,
+    RemoteWriteResolver,
+    ReportTables,
+    Scrape,
+    StepPlanner,
+    StepSender,
+    Streamer,
+  ],
 })
 export class ExportModule {}

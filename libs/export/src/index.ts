@@ -1,1 +1,3 @@
 export { ExportModule } from './export.module.js';
+export { RemoteWriter } from './remote-write/remote-writer.js';
+export { encodeWriteRequest, type TimeSeries } from './remote-write/write-request.js';

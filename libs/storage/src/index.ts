@@ -10,6 +10,7 @@ export { Pace } from './pace.js';
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Ranker, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';
+export { RoundReader, type ComponentRow } from './reading/round-reader.js';
 export { SampleReader } from './reading/sample-reader.js';
 export type { Source } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';

@@ -9,6 +9,7 @@ import { PercentileReader } from './reading/percentile-reader.js';
 import { PieceReader } from './reading/piece-reader.js';
 import { Ranker } from './reading/ranker.js';
 import { ReadingsReader } from './reading/readings-reader.js';
+import { RoundReader } from './reading/round-reader.js';
 import { SampleReader } from './reading/sample-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
@@ -47,6 +48,7 @@ const exported = [
   HistoryStore,
   SeriesReader,
   Ranker,
+  RoundReader,
   SampleReader,
   TotalReader,
   PercentileReader,

@@ -4,6 +4,10 @@ import type { IncomingHttpHeaders } from 'node:http';
 export interface Failure {
   /** Fit for operators: it holds no more of the URL than the host. */
   message: string;
+  /** Of the reply, if there was one. */
+  status?: number;
+  /** The known code in its body. */
+  code?: string;
   retryAfterMs?: number;
   /** The receiver is up, and may well accept other messages. */
   ofThisMessage?: boolean;
@@ -36,14 +40,17 @@ export function replyFailure(
   status: number,
   headers: IncomingHttpHeaders,
   body: string,
+  codes = SLACK_ERROR,
 ): Failure {
   const meaning =
     status >= 300 && status < 400
       ? 'answered with a redirect, which is not followed'
       : (MEANINGS[status] ?? 'answered with an error');
-  const code = SLACK_ERROR.test(body.trim()) ? `, ${body.trim()}` : '';
+  const code = codes.exec(body.trim())?.[0];
   return {
-    message: `${host} ${meaning} (HTTP ${status}${code}).`,
+    message: `${host} ${meaning} (HTTP ${status}${code ? `, ${code}` : ''}).`,
+    status,
+    code,
     retryAfterMs: retryAfterMs(headers),
     ofThisMessage: [400, 413, 422].includes(status),
   };

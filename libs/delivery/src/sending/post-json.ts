@@ -1,4 +1,4 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { unescape } from 'node:querystring';
 import { version } from '#config';
@@ -21,6 +21,15 @@ export interface Destination extends Address {
   certificateAuthority: string | null;
 }
 
+export interface Message {
+  headers: Record<string, string>;
+  body: string | Uint8Array;
+  /** Keeps connections, for messages that do no harm if they arrive twice. */
+  agent?: Agent;
+  /** What may be repeated of an error reply's body, if not Slack's codes. */
+  codes?: RegExp;
+}
+
 function authorization({ username, password }: URL, token: string | null): { authorization?: string } {
   if (token) return { authorization: `Bearer ${token}` };
   if (!username && !password) return {};
@@ -30,7 +39,7 @@ function authorization({ username, password }: URL, token: string | null): { aut
 function send(
   url: URL,
   destination: Destination,
-  body: unknown,
+  { headers, body, agent }: Message,
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
   // Node looks up no address that is given as a number.
@@ -39,12 +48,12 @@ function send(
     method: 'POST',
     path: url.pathname + url.search,
     headers: {
-      'content-type': 'application/json',
+      ...headers,
       'user-agent': `kubetide/${version}`,
       ...authorization(url, destination.token),
     },
     // A kept connection could have been dropped, and a message that fails on one cannot safely be sent again at once.
-    agent: false,
+    agent: agent ?? false,
     lookup: lookupAllowed,
     ca: destination.certificateAuthority ?? undefined,
     // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
@@ -56,7 +65,7 @@ function send(
       .on('error', reject)
       // A protocol upgrade ends the request with neither a reply nor an error.
       .on('close', () => reject(new Error('The connection was closed without a reply')))
-      .end(JSON.stringify(body));
+      .end(body);
   });
 }
 
@@ -70,23 +79,26 @@ async function readStart(response: IncomingMessage): Promise<string> {
 }
 
 /** One attempt. Null if the receiver accepted the message. */
-export async function postJson(
+export async function post(
   destination: Destination,
-  body: unknown,
+  message: Message,
   signal?: AbortSignal,
 ): Promise<Failure | null> {
   const url = new URL(destination.url);
   const late = `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s.`;
   const deadline = new Deadline(REQUEST_LIMIT_MS, late, signal);
   try {
-    const response = await send(url, destination, body, deadline.signal);
+    const response = await send(url, destination, message, deadline.signal);
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) {
-      response.destroy();
+      // A connection is free for the next message once its reply has been read.
+      if (message.agent) await readStart(response).catch(() => '');
+      else response.destroy();
       return null;
     }
     // The status says enough even if the body breaks off.
-    return replyFailure(url.host, status, response.headers, await readStart(response).catch(() => ''));
+    const body = await readStart(response).catch(() => '');
+    return replyFailure(url.host, status, response.headers, body, message.codes);
   } catch (error) {
     const cause =
       deadline.error ?? transportError(error, url.host, (text) => plainText(text, MAX_DETAIL_LENGTH));
@@ -95,3 +107,10 @@ export async function postJson(
     deadline.release();
   }
 }
+
+export const postJson = (
+  destination: Destination,
+  body: unknown,
+  signal?: AbortSignal,
+): Promise<Failure | null> =>
+  post(destination, { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }, signal);

@@ -2,7 +2,7 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Streamer } from '../streamer.js';
 import { MetricsTable } from './metrics-table.js';
-import { metricsParameters, recommendationsParameters, usageParameters } from './parameters.js';
+import { metricsParameters, recommendationsParameters, usageParameters } from '../parameters.js';
 import { ReportTables } from './report-tables.js';
 import { csvChunks, type Table } from './table.js';
 

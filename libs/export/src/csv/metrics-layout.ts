@@ -2,7 +2,7 @@ import { badInput } from '#api';
 import { Level, type Resource, type SeriesField } from '#processing';
 import { metricEnum, type Component } from '#query';
 import { Statistic } from '#storage';
-import type { MetricsParameters } from './parameters.js';
+import type { MetricsParameters } from '../parameters.js';
 import type { Columns } from './table.js';
 
 export interface Metric {

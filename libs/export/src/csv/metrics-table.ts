@@ -6,7 +6,7 @@ import { Catalogue, chunks, nameKeyOf, type NameKey, type Rank } from '#storage'
 import { ClusterChooser } from '../cluster-chooser.js';
 import { layoutOf, type Layout } from './metrics-layout.js';
 import { rowsOf, type View } from './metrics-rows.js';
-import type { MetricsParameters } from './parameters.js';
+import type { MetricsParameters } from '../parameters.js';
 import type { Cell, Table } from './table.js';
 
 const PAGE_SIZE = 1000;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Adviser, FIGURES, UsageReporter, type Recommendation, type UsageRow } from '#advice';
 import { Clock } from '#config';
 import { ClusterChooser } from '../cluster-chooser.js';
-import type { RecommendationsParameters, UsageParameters } from './parameters.js';
+import type { RecommendationsParameters, UsageParameters } from '../parameters.js';
 import { cellsOf, timeCell, type Cell, type Columns, type Table } from './table.js';
 
 const USAGE_FIELDS = [

@@ -125,6 +125,8 @@ export const recommendationsParameters = parser({
   atRisk: flag,
 });
 
+export const scrapeParameters = parser({ level: several(choice(Level)) });
+
 export type MetricsParameters = ReturnType<typeof metricsParameters>;
 export type UsageParameters = ReturnType<typeof usageParameters>;
 export type RecommendationsParameters = ReturnType<typeof recommendationsParameters>;

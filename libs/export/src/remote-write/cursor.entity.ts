@@ -1,0 +1,49 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** How far remote write has got with one cluster. */
+@Entity('remote_write_cursor')
+export class Cursor {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  /** That of the last round sent; before the first, the moment after which to begin. */
+  @Column('timestamptz')
+  slot!: Date;
+
+  /** The end of that round's slot. */
+  @Column('timestamptz', { name: 'sent_until', nullable: true })
+  sentUntil!: Date | null;
+
+  /** The cluster's name in that round's series. Null once they have all been marked as stale. */
+  @Column('text', { name: 'open_as', nullable: true })
+  openAs!: string | null;
+
+  @Column('text', { nullable: true })
+  failure!: string | null;
+
+  @Column('timestamptz', { name: 'failing_since', nullable: true })
+  failingSince!: Date | null;
+
+  @Column('integer', { name: 'failed_attempts', default: 0 })
+  failedAttempts!: number;
+
+  @Column('timestamptz', { name: 'retry_at', nullable: true })
+  retryAt!: Date | null;
+
+  @Column('bigint', { name: 'refused_samples', default: 0 })
+  refusedSamples!: number;
+
+  @Column('text', { name: 'last_refusal', nullable: true })
+  lastRefusal!: string | null;
+
+  @Column('timestamptz', { name: 'last_refusal_at', nullable: true })
+  lastRefusalAt!: Date | null;
+
+  /** Stands for the one server that may send. */
+  @Column('uuid', { nullable: true })
+  lease!: string | null;
+
+  /** On the database's clock. */
+  @Column('timestamptz', { name: 'leased_until', nullable: true })
+  leasedUntil!: Date | null;
+}

@@ -1,0 +1,73 @@
+import type { Resource } from '#processing';
+import { endOf, slotOf } from '#storage';
+import { FAMILIES, type MeasuredFamily } from '../series/families.js';
+import { healthOf } from '../series/health.js';
+import { counterTime, type FinishedRound, type Labels, type Measurement } from '../series/measurement.js';
+import type { TimeSeries } from './write-request.js';
+
+/**
+ * What is sent next: a round, with an end to those series of the one before that it lacks; or only an end to them all.
+ * It holds one sample of a series, so sending it again repeats that series' newest sample, which stores accept.
+ */
+export type Step = { cluster: string } & (RoundStep | { previous: FinishedRound; round: undefined });
+
+interface RoundStep {
+  /** Unless its series have been ended. */
+  previous: FinishedRound | undefined;
+  round: FinishedRound;
+  /** The latest time that a counter may have been given so far. */
+  countersAfter: number;
+}
+
+type Measurements = ReadonlyMap<string, Measurement>;
+
+const sample = (name: string, labels: Labels, value: number | null, timestamp: number): TimeSeries => ({
+  name,
+  labels,
+  samples: [{ value, timestamp }],
+});
+
+type Times = Record<MeasuredFamily['type'], number>;
+
+/** By type, when the series of a round end that no other follows. */
+export function finalEndings(round: FinishedRound): Times {
+  const end = endOf(slotOf(round));
+  return { gauge: end, counter: Math.max(end, round.finishedAt.getTime() + 1) };
+}
+
+/** Later than any sample of the round before, and earlier than any of the round to come. */
+const endings = ({ previous, round }: Step): Times =>
+  round ? { gauge: round.slot.getTime(), counter: round.finishedAt.getTime() } : finalEndings(previous);
+
+export function healthSeries(step: Step): TimeSeries[] {
+  const labels = { cluster: step.cluster };
+  return healthOf(step.round ?? step.previous).map(([{ name }, value]) =>
+    sample(name, labels, step.round ? value : null, endings(step).gauge),
+  );
+}
+
+/** Gauges bear the start of their round's slot, as in GraphQL, so that sums across nodes line up. */
+export function* measuredSeries(
+  step: Step,
+  resource: Resource,
+  before: Measurements = new Map(),
+  now: Measurements = new Map(),
+): Generator<TimeSeries> {
+  const ends = endings(step);
+  for (const [key, any] of new Map([...before, ...now])) {
+    const [old, fresh] = [before.get(key), now.get(key)];
+    for (const family of FAMILIES[resource.name][any.identity.level]) {
+      const { name, type, valueOf, labelsOf } = family;
+      const value = fresh ? valueOf(fresh) : NaN;
+      const wasKnown = (): boolean => old !== undefined && !Number.isNaN(valueOf(old));
+      if (!step.round || Number.isNaN(value)) {
+        if (wasKnown()) yield sample(name, labelsOf(any), null, ends[type]);
+      } else if (type === 'gauge') {
+        yield sample(name, labelsOf(any), value, ends.gauge);
+      } else if (any.row.time !== old?.row.time || !wasKnown()) {
+        // The same time again is the same measurement, and would read as a stretch without use.
+        yield sample(name, labelsOf(any), value, counterTime(any, step.round, step.countersAfter));
+      }
+    }
+  }
+}
