@@ -7,7 +7,7 @@ import { DamagedDataError, SeriesReader } from '#storage';
 import { download } from './support/exports.js';
 import { eventually, iso, SO_FAR, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
-import { clusterWithPast } from './support/past.js';
+import { clusterWithPast, DAY } from './support/past.js';
 import { simulatedPast } from './support/simulated-past.js';
 
 const startFleet = useFleets();
@@ -33,9 +33,9 @@ async function table(path) {
   const response = await download(fleet.app, `/export/${path}`);
   const text = await response.text();
   if (!response.ok) throw new Error(text);
-  const cast = (cell, { header }) =>
-    header ? cell : cell === '' ? null : Number.isNaN(+cell) ? cell : +cell;
-  return parse(text, { columns: true, cast });
+  const [header, ...rows] = parse(text);
+  const typed = (cell) => (cell === '' ? null : Number.isNaN(+cell) ? cell : +cell);
+  return rows.map((row) => Object.fromEntries(row.map((cell, index) => [header[index], typed(cell)])));
 }
 
 const since = `start=${iso(0)}`;
@@ -85,11 +85,19 @@ describe('metrics', () => {
     expect(await sizesIn('&rankBy=MEMORY_WORKING_SET_BYTES&descending=false')).toEqual(sizes);
   });
 
-  test('goes past the longest series, reading it in parts', async () => {
-    const path = 'metrics.csv?cluster=prod&level=NODE&step=10m&start=';
-    expect(await table(`${path}1970-01-01T00:00:00Z&end=9000-01-01T00:00:00+01:00`)).toEqual(
-      await table(path + iso(0)),
+  test('goes past the longest series, from the first step that has a round to the present one', async () => {
+    const old = await clusterWithPast(fleet, { name: 'old', podsAt: () => [] });
+    const times = [END - 80 * DAY, END - 10 * MINUTE];
+    for (const time of times) await old.live(time, time + 10 * MINUTE, 10 * MINUTE);
+    const rows = await table(
+      'metrics.csv?cluster=old&level=NODE&step=10m&start=1970-01-01T00:00:00Z&end=9000-01-01T00:00:00+01:00',
     );
+    expect(rows.map(({ time }) => Date.parse(time))).toEqual(
+      Array.from({ length: 80 * 144 + 1 }, (_, step) => times[0] + step * 10 * MINUTE),
+    );
+    expect(
+      rows.filter((row) => row.cpuUsageCores === 1).map((row) => [Date.parse(row.time), row.coverage]),
+    ).toEqual(times.map((time) => [time, 1]));
   });
 
   test("a top list is GraphQL's, across clusters", async () => {
@@ -138,8 +146,8 @@ describe('metrics', () => {
 });
 
 describe('a long download', () => {
-  /** Its window is so long that it is read one container at a time. */
-  const LONG = '/export/metrics.csv?cluster=prod&level=CONTAINER&last=30d&step=10m';
+  /** It takes over thirty reads, four at a time. */
+  const LONG = '/export/metrics.csv?level=POD';
 
   /** Runs `then` in place of each read from the nth on. */
   function fromRead(nth, then) {
@@ -165,7 +173,7 @@ describe('a long download', () => {
   test('breaks off if it fails later', async () => {
     let begun;
     const headersArrived = new Promise((resolve) => (begun = resolve));
-    fromRead(60, () => headersArrived.then(damage));
+    fromRead(9, () => headersArrived.then(damage));
     const response = await download(fleet.app, LONG, { headers: { 'accept-encoding': 'identity' } });
     begun();
     expect(response.status).toBe(200);
@@ -176,18 +184,20 @@ describe('a long download', () => {
   test('reads no further once the caller has left', async () => {
     const leaving = new AbortController();
     const logged = fleet.app.logged.length;
-    const spy = fromRead(60, async (read) => {
+    const spy = fromRead(9, async (read) => {
       leaving.abort();
       await sleep(50);
       return read();
     });
-    await expect(download(fleet.app, LONG, leaving).then((reply) => reply.text())).rejects.toThrow('abort');
+    await expect(
+      download(fleet.app, LONG, { signal: leaving.signal }).then((reply) => reply.text()),
+    ).rejects.toThrow('abort');
     await eventually(async () => {
       const reads = spy.mock.calls.length;
       await sleep(200);
       return reads === spy.mock.calls.length;
     });
-    expect(spy.mock.calls.length).toBeLessThan(70);
+    expect(spy.mock.calls.length).toBeLessThanOrEqual(16);
     expect(fleet.app.logged.slice(logged)).toEqual([]);
   });
 });

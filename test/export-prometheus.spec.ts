@@ -40,7 +40,7 @@ beforeAll(async () => {
     podStats('db-0', time, { uid: 'new', memory: 2 * MIB }),
   ];
   cluster.pods.b = (time) => [
-    podStats('odd\nname', time - 5000, {
+    podStats('late', time - 5000, {
       override: {
         containers: [containerStats('main', time - 5000), { name: 'unread', ...compute(time, { cores: 0 }) }],
       },
@@ -75,7 +75,7 @@ test('series have conventional names, base units and labels', () => {
   expect(values('claim_storage_used_bytes', { namespace: 'shop', persistentvolumeclaim: 'data' })).toEqual([
     GIB,
   ]);
-  expect(values('pod_cpu_usage_cores', { pod: 'odd\nname' })).toEqual([0.1]);
+  expect(values('pod_cpu_usage_cores', { pod: 'late' })).toEqual([0.1]);
 });
 
 test('a level adds up to the one above it, and an interface that repeats bytes is left out', () => {

@@ -240,10 +240,10 @@ test('catches up from sealed hours in requests of bounded size, even under a rat
     remoteWriteLevels: ['CONTAINER'],
   });
   manually(own.app);
-  const nodes = Array.from({ length: 17 }, (_, index) => `node-${index}`);
+  const nodes = Array.from({ length: 9 }, (_, index) => `node-${index}`);
   const podsAt = (time) =>
     nodes.flatMap((node) =>
-      Array.from({ length: 40 }, (_, index) => ({
+      Array.from({ length: node === nodes[0] ? 410 : 1 }, (_, index) => ({
         name: `${node}-${index}`,
         node,
         memory: 1 + (time - T0) / HOUR,
@@ -252,13 +252,15 @@ test('catches up from sealed hours in requests of bounded size, even under a rat
   const past = await clusterWithPast(own, { nodes, podsAt });
   await past.live(T0, T0 + 3 * HOUR, HOUR);
   const database = own.app.nest.get(DataSource);
-  expect(await database.query(`SELECT FROM hour WHERE state = 'sealed'`)).not.toHaveLength(1);
+  expect(
+    await database.query(`SELECT FROM hour WHERE state = 'sealed' AND start = $1`, [new Date(T0 + HOUR)]),
+  ).toHaveLength(1);
 
-  // A round takes seven requests.
+  // A round takes four requests.
   let allowance;
   store.objection = () => (allowance-- > 0 ? undefined : [429]);
-  for (let attempt = 0; attempt < 8; attempt++) {
-    allowance = 3;
+  for (let attempt = 0; attempt < 6; attempt++) {
+    allowance = 2;
     await send(own.app);
     own.clock.advance(10_000);
   }

@@ -1,6 +1,6 @@
 import { WHOLE } from '#processing';
 import type { ClusterHistory, Component, PlannedWindow, Timeline } from '#query';
-import { ceilTo, chunks, floorTo, stepCount, type Span, type Statistics } from '#storage';
+import { ceilTo, chunks, floorTo, type Span, type Statistics } from '#storage';
 import type { Layout } from './metrics-layout.js';
 import { cellsOf, timeCell, type Cell } from './table.js';
 
@@ -21,7 +21,7 @@ interface Item {
   component: Component;
   device: string;
   /** The steps from the one in which it came to the one in which it went, or the present one. */
-  life: Span;
+  span: Span;
 }
 
 /** Gives the items of one read a timeline for each cluster, which gathers what they ask into one scan. */
@@ -44,14 +44,14 @@ async function itemsOf(
     const { stored } = component;
     const view = views.get(stored.clusterId) as View;
     const { start, end, stepMs } = view.window;
-    const life = {
+    const span = {
       start: Math.max(start, floorTo(stored.firstSeenAt.getTime(), stepMs)),
       end: Math.min(end, ceilTo(stored.goneAt?.getTime() ?? view.history.now + 1, stepMs)),
     };
     const devices = devicesOf
       ? await (await timelineOf(view)).devices[devicesOf.name](stored)
       : [{ name: WHOLE }];
-    return devices.map(({ name }) => ({ view, component, device: name, life }));
+    return devices.map(({ name }) => ({ view, component, device: name, span }));
   });
   return (await Promise.all(items)).flat();
 }
@@ -82,13 +82,15 @@ function summaryRows(items: readonly Item[], layout: Layout): Promise<Cell[][]> 
   );
 }
 
-/** Of the part of each cluster's window that `spanOf` gives. */
-async function steppedRows(
-  items: readonly Item[],
-  layout: Layout,
-  spanOf: (view: View) => Span,
-): Promise<Iterable<Cell[]>> {
-  const timelineOf = timelines((view) => ({ ...view.window, ...spanOf(view) }));
+async function steppedRows(items: readonly Item[], layout: Layout): Promise<Iterable<Cell[]>> {
+  const timelineOf = timelines((view) => {
+    const spans = items.filter((item) => item.view === view).map(({ span }) => span);
+    const [start, end] = [
+      Math.min(...spans.map(({ start }) => start)),
+      Math.max(...spans.map(({ end }) => end)),
+    ];
+    return { ...view.window, start, end };
+  });
   const read = await Promise.all(
     items.map(async (item) => {
       const timeline = await timelineOf(item.view);
@@ -99,8 +101,7 @@ async function steppedRows(
   return (function* () {
     for (const { item, window, series, coverage } of read) {
       const identity = identityCells(item, layout);
-      const end = Math.min(window.end, item.life.end);
-      for (let time = Math.max(window.start, item.life.start); time < end; time += window.stepMs) {
+      for (let time = item.span.start; time < item.span.end; time += window.stepMs) {
         const index = (time - window.start) / window.stepMs;
         const step = series.map(({ steps }) => steps[index]);
         yield [timeCell(time), ...identity, ...valueCells(step, layout), coverage[index]];
@@ -109,32 +110,40 @@ async function steppedRows(
   })();
 }
 
+/** Packs items into reads of at most `mostSteps`. An item that has more is cut into stretches. */
+function* readsOf(items: readonly Item[], mostSteps: number): Generator<Item[]> {
+  let read: Item[] = [];
+  let steps = 0;
+  for (const item of items) {
+    const { stepMs } = item.view.window;
+    for (let start = item.span.start; start < item.span.end; start += mostSteps * stepMs) {
+      const length = Math.min(mostSteps, (item.span.end - start) / stepMs);
+      const isCut = item.span.end - item.span.start > mostSteps * stepMs;
+      // A read covers the spans of all its items, so a stretch must have one to itself.
+      const weight = isCut ? mostSteps : length;
+      if (steps + weight > mostSteps) {
+        yield read;
+        [read, steps] = [[], 0];
+      }
+      read.push({ ...item, span: { start, end: start + length * stepMs } });
+      steps += weight;
+    }
+  }
+  yield read;
+}
+
 /** The rows of some components, in their order and then in order of time. Each batch is one read of bounded size. */
 export async function* rowsOf(
   components: readonly Component[],
   views: ReadonlyMap<number, View>,
   layout: Layout,
 ): AsyncGenerator<Iterable<Cell[]>> {
-  const items = await itemsOf(components, views, layout);
-  const mostItems = Math.floor(SERIES_PER_READ / layout.metrics.length);
-  if (layout.summary) {
-    for (const some of chunks(items, mostItems)) yield await summaryRows(some, layout);
-    return;
-  }
-
-  const mostSteps = Math.floor(POINTS_PER_READ / layout.metrics.length);
-  const longest = Math.max(1, ...[...views.values()].map(({ window }) => stepCount(window)));
-  if (longest <= mostSteps) {
-    for (const some of chunks(items, Math.min(mostItems, Math.floor(mostSteps / longest))))
-      yield await steppedRows(some, layout, ({ window }) => window);
-    return;
-  }
-  for (const item of items) {
-    const stretchMs = mostSteps * item.view.window.stepMs;
-    for (let start = item.life.start; start < item.life.end; start += stretchMs)
-      yield await steppedRows([item], layout, () => ({
-        start,
-        end: Math.min(item.life.end, start + stretchMs),
-      }));
+  const { metrics, summary } = layout;
+  const all = await itemsOf(components, views, layout);
+  for (const items of chunks(all, Math.floor(SERIES_PER_READ / metrics.length))) {
+    if (summary) yield await summaryRows(items, layout);
+    else
+      for (const read of readsOf(items, Math.floor(POINTS_PER_READ / metrics.length)))
+        yield await steppedRows(read, layout);
   }
 }

@@ -32,7 +32,8 @@ export class MeasurementReader {
   /** In ascending order. */
   async shards({ clusterId, levels, rounds: [first] }: Selection): Promise<number[]> {
     const all = first ? await this.rounds.shardsSince(clusterId, first.slot) : [];
-    return levels.some((level) => ON_NODES.includes(level)) ? all : all.filter((shard) => shard < 0);
+    // A positive shard is a node's, and a negative one holds totals or claims.
+    return all.filter((shard) => levels.some((level) => ON_NODES.includes(level) === shard > 0));
   }
 
   /** For each resource in turn, each round's measurements by component and device. */
