@@ -133,7 +133,7 @@ test('history that has expired is not claimed', async () => {
   ]);
 });
 
-const FIELDS = `workload { name } container requests ${AMOUNTS} reason risks replicas freedCpuCores freedMemoryBytes patch`;
+const FIELDS = `workload { name } container requests ${AMOUNTS} limits ${AMOUNTS} reason risks replicas freedCpuCores freedMemoryBytes patch`;
 const templated = (kind, name, spec = { containers: [{ name: 'main' }] }) => {
   const template = { spec };
   return {
@@ -235,6 +235,7 @@ describe('of awkward workloads', () => {
       requests: { cpu: '500m' },
       limits: { cpu: '500m' },
     });
+    expect(found.ranged.limits.cpuCores).toBe(0.5);
   });
 
   test('an autoscaler does not hide that memory is near its limit', () => {

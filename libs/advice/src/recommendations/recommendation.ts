@@ -6,7 +6,7 @@ import { Resources } from '#live';
 import { Component, ComponentFilter } from '#query';
 import { Risk, type Advice } from './advise.js';
 import type { Evidence } from './evidence.js';
-import { patchFor } from './patch.js';
+import { cpuLimitFor, patchFor } from './patch.js';
 
 registerEnumType(Risk, {
   name: 'Risk',
@@ -72,10 +72,11 @@ export class Recommendation {
 
   @Field(() => Resources, {
     nullable: true,
-    description: 'The memory that is to be requested, and no limit on CPU.',
+    description:
+      'The memory that is to be requested, and no limit on CPU unless a LimitRange would impose a lower one.',
   })
   get limits(): Amounts | null {
-    return this.requests && { ...this.requests, cpuCores: null };
+    return this.requests && { ...this.requests, cpuCores: cpuLimitFor(this.evidence, this.advice) };
   }
 
   @Field({ description: 'What the advice rests on, or why there is none.' })
