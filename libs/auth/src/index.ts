@@ -1,3 +1,6 @@
-export { AdminKey } from './admin-key.js';
+export { AuditTrail } from './audit/audit-trail.js';
 export { AuthModule } from './auth.module.js';
+export { Authenticator, callerOf } from './authenticator.js';
+export { Gate } from './gate/gate.js';
+export { FIELD_NEEDS, TYPE_RULES } from './gate/policy.js';
 export { socketAuthorization } from './socket-authorization.js';

@@ -1,0 +1,81 @@
+// Who may see what. A viewer is refused whatever is not listed here, so a new field or type is closed until it is.
+import type { Caller } from '#api';
+
+export type Need = 'anyone' | 'logs' | 'fleet' | 'admin';
+
+export const NEEDS: Record<Need, { isMetBy: (caller: Caller) => boolean; refusal: string }> = {
+  anyone: { isMetBy: () => true, refusal: '' },
+  logs: { isMetBy: ({ readsLogs }) => readsLogs, refusal: 'a key that may read logs' },
+  fleet: {
+    isMetBy: ({ clusterIds, namespaces }) => clusterIds === null && namespaces === null,
+    refusal: 'a key that is not limited to some clusters or namespaces',
+  },
+  admin: { isMetBy: ({ isAdmin }) => isAdmin, refusal: 'an admin key' },
+};
+
+const all = (need: Need, names: string): Record<string, Need> => Object.fromEntries(names.split(/\s+/).map((name) => [name, need]));
+
+/**
+ * The fields of the types that are not about one place, where each field must be judged for itself. Every mutation
+ * needs an admin. A resolver that gathers from the fleet must start from `ClusterRegistry.visibleTo`, and one under a
+ * cluster must keep to that cluster's `namespaces`; if it does not, the gate refuses what it returns.
+ */
+export const FIELD_NEEDS: Record<string, Record<string, Need> | undefined> = {
+  Query: {
+    ...all('anyone', 'permissions cluster clusters clusterAccessManifest top alerts incident incidents recommendations usage'),
+    ...all('fleet', 'alertRules alertRulePreview silences'),
+    ...all('admin', 'apiKeys auditTrail receivers'),
+  },
+  Subscription: all('anyone', 'roundFinished logs'),
+  Cluster: all(
+    'anyone',
+    `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
+     insecureSkipTlsVerify hasKubeletCertificateAuthority captureLogs createdAt collection kubernetesVersion
+     totals metrics component components incidents recommendations rollouts
+     node nodes namespaces pod pods workload workloads services claims events`,
+  ),
+};
+
+/** What the gate reads of an object to tell where it is. */
+interface Placed {
+  cluster: { id: number };
+  namespace?: string | null;
+}
+
+export interface TypeRule {
+  need: Need;
+  /** Absent for a type that holds only what its parent may show. */
+  placeOf?: (value: never) => Placed;
+}
+
+const each = (rule: TypeRule, names: string): Record<string, TypeRule> => Object.fromEntries(names.split(/\s+/).map((name) => [name, rule]));
+const at = <Value>(placeOf: (value: Value) => Placed): TypeRule => ({ need: 'anyone', placeOf });
+
+/** Every object type but Cluster, which the gate narrows and does not merely check. */
+export const TYPE_RULES: Record<string, TypeRule | undefined> = {
+  ...each(at((value: Placed) => value), 'Component Alert Rollout Pod Workload Service Claim ClusterNode'),
+  Namespace: at(({ cluster, name }: Placed & { name: string }) => ({ cluster, namespace: name })),
+  Event: at(({ live, namespace }: { live: Placed; namespace: string }) => ({ cluster: live.cluster, namespace })),
+  Incident: at(({ cluster, stored }: Placed & { stored: { subject: { namespace: string | null } } }) => ({ cluster, namespace: stored.subject.namespace })),
+  Metrics: at(({ component }: { component: Placed }) => component),
+  Recommendation: at(({ workload }: { workload: Placed }) => workload),
+
+  ...each({ need: 'logs' }, 'LogLine MergedLog LogProblem'),
+  ...each({ need: 'fleet' }, 'AlertRule AlertRulePreview PreviewedAlert'),
+  ...each(
+    { need: 'anyone' },
+    `Permissions Label PageInfo Resources CollectionStatus CollectionProblem
+     Window Series Point Reading CpuMetrics MemoryMetrics NetworkMetrics InterfaceMetrics StorageMetrics FilesystemMetrics
+     Container ContainerTemplate Termination ObjectCondition ObjectOwner ServicePort Taint
+     IncidentEvent Silence AlertFilter RolloutChange UsageReport UsagePeriod UsageRow ClusterCoverage
+     AlertPage ClaimPage ClusterNodePage ComponentPage EventPage IncidentPage MetricsPage NamespacePage PodPage
+     ReadingPage RecommendationPage RolloutPage ServicePage WorkloadPage`,
+  ),
+  ...each(
+    { need: 'admin' },
+    `ApiKey ApiKeyPayload ApiKeyCreatePayload AuditEntry AuditEntryPage UserError
+     ClusterPayload ClusterDeletePayload ConnectionTestPayload ConnectionReport ConnectionCheck
+     AlertRulePayload AlertRuleDeletePayload SilencePayload SilenceDeletePayload
+     Receiver ReceiverStatus ReceiverPayload ReceiverDeletePayload ReceiverTestPayload`,
+  ),
+};
