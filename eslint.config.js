@@ -10,7 +10,7 @@ const allowedImports = {
   kubernetes: [],
   cli: ['config/light', 'kubernetes', 'kubernetes/plain-text'],
   database: ['config', 'migrations'],
-  auth: ['config'],
+  auth: ['config', 'database', 'api', 'kubernetes', 'clusters'],
   api: ['config', 'kubernetes'],
   processing: ['kubernetes'],
   clusters: ['config', 'database', 'api', 'kubernetes'],

@@ -6,6 +6,7 @@ import { Delivery1767139600000 } from './1767139600000-delivery.js';
 import { Alerting1767139700000 } from './1767139700000-alerting.js';
 import { WorkloadSpecs1767139800000 } from './1767139800000-workload-specs.js';
 import { RemoteWrite1767139900000 } from './1767139900000-remote-write.js';
+import { Access1767140000000 } from './1767140000000-access.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -16,4 +17,5 @@ export const migrations = [
   Alerting1767139700000,
   WorkloadSpecs1767139800000,
   RemoteWrite1767139900000,
+  Access1767140000000,
 ];

@@ -2,6 +2,7 @@ import { GraphQLError } from 'graphql';
 
 export type ApiErrorCode =
   | 'BAD_USER_INPUT'
+  | 'FORBIDDEN'
   | 'LIMIT_EXCEEDED'
   | 'DATABASE_UNAVAILABLE'
   | 'DATA_DAMAGED'

@@ -20,8 +20,10 @@ export interface Caller extends Scope {
 export const seesCluster = ({ clusterIds }: Scope, id: number): boolean => clusterIds?.includes(id) ?? true;
 
 /** What is in no namespace, as a node is, belongs to the whole cluster. */
-export const seesNamespace = ({ namespaces }: Pick<Scope, 'namespaces'>, namespace: string | null | undefined): boolean =>
-  namespaces === null || (typeof namespace === 'string' && namespaces.includes(namespace));
+export const seesNamespace = (
+  { namespaces }: Pick<Scope, 'namespaces'>,
+  namespace: string | null | undefined,
+): boolean => namespaces === null || (typeof namespace === 'string' && namespaces.includes(namespace));
 
 export interface CallerContext {
   caller: Caller;

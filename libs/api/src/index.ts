@@ -1,5 +1,14 @@
 export { ApiError, badInput, type ApiErrorCode } from './api-error.js';
-export { callerContext, Departure, type CallerContext } from './departure.js';
+export {
+  CurrentCaller,
+  Departure,
+  departureOf,
+  seesCluster,
+  seesNamespace,
+  type Caller,
+  type CallerContext,
+  type Scope,
+} from './caller.js';
 export { eventStream } from './event-stream.js';
 export { Execution } from './execution.js';
 export { Faults, InputFault } from './faults.js';

@@ -7,7 +7,14 @@ import { ApiKeyRole } from './keys/api-key.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { digestOf, isWellFormed } from './keys/secret.js';
 
-const OWNER: Caller = { keyId: null, name: 'admin key', isAdmin: true, readsLogs: true, clusterIds: null, namespaces: null };
+const OWNER: Caller = {
+  keyId: null,
+  name: 'admin key',
+  isAdmin: true,
+  readsLogs: true,
+  clusterIds: null,
+  namespaces: null,
+};
 
 /** Each fits the reason of a WebSocket's close frame, which is 123 bytes. */
 const REFUSALS = {

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
-import { isId, nameKey, nameProblem, tidyName } from '#api';
+import { isId, nameKey, nameProblem, parseId, tidyName, type Scope } from '#api';
 import { entityColumns, readPrepared } from '#database';
 import { matchesSelector, type Connection, type LabelSelector } from '#kubernetes';
 import { ClusterChanges } from './cluster-changes.js';
 import { ClusterEntity } from './cluster.entity.js';
-import { toCluster, type Cluster } from './cluster.js';
+import { asSeenBy, toCluster, type Cluster } from './cluster.js';
 import { CredentialCipher, CredentialsError, UNREADABLE_CREDENTIALS } from './credential-cipher.js';
 import { toConnection } from './endpoint.js';
 import { identityProblem } from './identity.js';
@@ -38,6 +38,17 @@ export class ClusterRegistry {
       .filter(({ labels }) => !selector || matchesSelector(selector, labels))
       .sort((a, b) => (a.nameKey < b.nameKey ? -1 : 1))
       .map(toCluster);
+  }
+
+  /** What a caller's request may start from. */
+  async visibleTo(scope: Scope, selector?: LabelSelector): Promise<Cluster[]> {
+    return (await this.list(selector)).flatMap((cluster) => asSeenBy(scope, cluster) ?? []);
+  }
+
+  /** By an id as a caller gave it. One that is hidden is not told apart from one that does not exist. */
+  async findVisible(scope: Scope, id: string): Promise<Cluster | null> {
+    const cluster = await this.find(parseId(id) ?? 0);
+    return cluster && asSeenBy(scope, cluster);
   }
 
   async find(id: number): Promise<Cluster | null> {

@@ -1,5 +1,5 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
-import { DateTimeScalar } from '#api';
+import { DateTimeScalar, seesCluster, type Scope } from '#api';
 import type { ClusterEntity } from './cluster.entity.js';
 import { AuthenticationKind } from './credentials.js';
 import { MetricSource } from './metric-source.js';
@@ -57,6 +57,14 @@ export class Cluster {
 
   /** Rises whenever the connection or the source changes, or a rebuilt cluster is accepted. */
   connectionVersion!: number;
+
+  /** All that is read through this object keeps to these namespaces. Null: the whole cluster. */
+  visibleNamespaces!: readonly string[] | null;
+}
+
+/** Null if the scope leaves it out. */
+export function asSeenBy(scope: Scope, cluster: Readonly<Cluster>): Readonly<Cluster> | null {
+  return seesCluster(scope, cluster.id) ? { ...cluster, visibleNamespaces: scope.namespaces } : null;
 }
 
 export function toCluster(row: ClusterEntity): Readonly<Cluster> {
@@ -76,5 +84,6 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     createdAt: row.createdAt,
     labelMap: row.labels,
     connectionVersion: row.connectionVersion,
+    visibleNamespaces: null,
   };
 }

@@ -1,5 +1,5 @@
 import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { badInput, Label, parseId, selectorArgument, toLabelList } from '#api';
+import { badInput, CurrentCaller, Label, parseId, selectorArgument, toLabelList, type Caller } from '#api';
 import { accessManifest } from '#kubernetes';
 import { ClusterEditor } from './cluster-editor.js';
 import { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
@@ -20,10 +20,11 @@ export class ClustersResolver {
 
   @Query(() => [Cluster], { description: 'The registered clusters in name order, paused ones included.' })
   clusters(
+    @CurrentCaller() caller: Caller,
     @Args('labelSelector', optionalText('As for kubectl, such as env=prod,region in (eu,us).'))
     labelSelector?: string | null,
   ): Promise<Cluster[]> {
-    return this.registry.list(selectorArgument('labelSelector', labelSelector));
+    return this.registry.visibleTo(caller, selectorArgument('labelSelector', labelSelector));
   }
 
   @Query(() => Cluster, { nullable: true, description: 'One cluster, by id or by name.' })

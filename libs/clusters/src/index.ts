@@ -1,4 +1,4 @@
-export { Cluster } from './cluster.js';
+export { asSeenBy, Cluster } from './cluster.js';
 export { ClusterClients } from './cluster-clients.js';
 export { ClusterEditor } from './cluster-editor.js';
 

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { Args, ID, Resolver, Subscription } from '@nestjs/graphql';
 import { concatMap, filter, NEVER, takeUntil, type Observable } from 'rxjs';
-import { badInput, eventStream, parseId } from '#api';
+import { badInput, CurrentCaller, eventStream, parseId, seesCluster, type Caller } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { FinishedRounds } from './finished-rounds.js';
 
@@ -20,6 +20,7 @@ export class RoundFinishedResolver {
     resolve: (cluster: Cluster) => cluster,
   })
   roundFinished(
+    @CurrentCaller() caller: Caller,
     @Args('clusterId', {
       type: () => ID,
       nullable: true,
@@ -27,23 +28,27 @@ export class RoundFinishedResolver {
     })
     clusterId: string | null = null,
   ): AsyncIterable<Cluster> {
-    return eventStream((ended) => this.rounds(clusterId, ended));
+    return eventStream((ended) => this.rounds(clusterId, caller, ended));
   }
 
-  private async *rounds(clusterId: string | null, ended: AbortSignal): AsyncGenerator<Cluster, void> {
+  private async *rounds(
+    clusterId: string | null,
+    caller: Caller,
+    ended: AbortSignal,
+  ): AsyncGenerator<Cluster, void> {
     const id = clusterId === null ? null : parseId(clusterId);
     const waiting = new Readable({ objectMode: true, read: () => undefined });
     const stop = (): boolean => waiting.push(null);
     ended.addEventListener('abort', stop);
     const listening = this.finished
       .pipe(
-        filter((cluster) => id === null || cluster.id === id),
+        filter((cluster) => (id === null || cluster.id === id) && seesCluster(caller, cluster.id)),
         filter(() => !ended.aborted && waiting.readableLength < MAX_WAITING_EVENTS),
         takeUntil(id === null ? NEVER : this.deletionOf(id)),
       )
       .subscribe({ next: (cluster) => waiting.push(cluster), complete: stop });
     try {
-      if (clusterId !== null && (id === null || !(await this.registry.find(id)))) {
+      if (clusterId !== null && !(await this.registry.findVisible(caller, clusterId))) {
         throw badInput('No cluster has that id.');
       }
       yield* waiting as AsyncIterable<Cluster>;

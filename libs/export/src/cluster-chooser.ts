@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { badInput, parseId, selectorArgument } from '#api';
-import { ClusterRegistry, type Cluster } from '#clusters';
+import { badInput, selectorArgument, type Scope } from '#api';
+import { asSeenBy, ClusterRegistry, type Cluster } from '#clusters';
 
 export const NO_SUCH_CLUSTER = 'No cluster has that name or id.';
 
@@ -10,23 +10,27 @@ export class ClusterChooser {
   constructor(private readonly registry: ClusterRegistry) {}
 
   /** A name wins over an id. */
-  async find(nameOrId: string): Promise<Cluster | null> {
-    return (await this.registry.findByName(nameOrId)) ?? this.registry.find(parseId(nameOrId) ?? 0);
+  async find(nameOrId: string, scope: Scope): Promise<Cluster | null> {
+    const named = await this.registry.findByName(nameOrId);
+    return (named && asSeenBy(scope, named)) ?? this.registry.findVisible(scope, nameOrId);
   }
 
   /** With neither, all. */
-  async choose({
-    cluster,
-    clusterSelector,
-  }: {
-    cluster?: string;
-    clusterSelector?: string;
-  }): Promise<Cluster[]> {
+  async choose(
+    {
+      cluster,
+      clusterSelector,
+    }: {
+      cluster?: string;
+      clusterSelector?: string;
+    },
+    scope: Scope,
+  ): Promise<Cluster[]> {
     if (cluster === undefined)
-      return this.registry.list(selectorArgument('clusterSelector', clusterSelector));
+      return this.registry.visibleTo(scope, selectorArgument('clusterSelector', clusterSelector));
     if (clusterSelector !== undefined)
       throw badInput('Give either cluster or clusterSelector, but not both.');
-    const found = await this.find(cluster);
+    const found = await this.find(cluster, scope);
     if (!found) throw badInput(`cluster: ${NO_SUCH_CLUSTER}`);
     return [found];
   }

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
-import { callerContext } from '#api';
+import { departureOf } from '#api';
 import { Log } from '#config';
 
 export interface Body {
@@ -19,7 +19,7 @@ export class Streamer {
 
   /** A failure before the first chunk is thrown, and so becomes an error reply. A later one breaks the connection. */
   async send(response: Response, { headers, chunks }: Body): Promise<void> {
-    const { departure } = callerContext(response);
+    const departure = departureOf(response);
     const { log } = this;
     const source = chunks(departure);
     const first = await source.next().catch((error: unknown) => {

@@ -41,6 +41,8 @@ export class IncidentPages {
     const span = cursor?.span ?? toSpan(args.range, this.clock.now());
     const conditions = {
       clusterIds: clusters.map(({ id }) => id),
+      // One caller's clusters are all narrowed alike.
+      namespaces: clusters[0]?.visibleNamespaces ?? null,
       span,
       match: toSubjectMatch(args.filter),
       alive: args.filter?.alive ?? null,

@@ -1,5 +1,5 @@
 import { Args, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { ApiError, Execution, parseId, selectorArgument } from '#api';
+import { ApiError, CurrentCaller, Execution, parseId, selectorArgument, type Caller } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { LogLine } from '#live';
 import { batched, Component, Metrics } from '#query';
@@ -24,8 +24,15 @@ export class ClusterIncidentsResolver {
   ) {}
 
   @Query(() => IncidentPage, { name: 'incidents', description: "The fleet's incidents, the newest first." })
-  async ofFleet(@Args() args: FleetIncidentsArgs, @Execution() request: object): Promise<IncidentPage> {
-    const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
+  async ofFleet(
+    @Args() args: FleetIncidentsArgs,
+    @CurrentCaller() caller: Caller,
+    @Execution() request: object,
+  ): Promise<IncidentPage> {
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', args.clusterSelector),
+    );
     const wanted = args.clusterId
       ? clusters.filter(({ id }) => id === parseId(args.clusterId ?? ''))
       : clusters;
@@ -35,10 +42,11 @@ export class ClusterIncidentsResolver {
   @Query(() => Incident, { nullable: true, description: 'One incident. Null once it has expired.' })
   async incident(
     @Args('id', { type: () => ID, description: "The incident's id." }) id: string,
+    @CurrentCaller() caller: Caller,
     @Execution() request: object,
   ): Promise<Incident | null> {
     return INCIDENT_ID.test(id.trim())
-      ? this.pages.one(request, await this.registry.list(), Number(id))
+      ? this.pages.one(request, await this.registry.visibleTo(caller), Number(id))
       : null;
   }
 

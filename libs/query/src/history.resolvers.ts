@@ -1,5 +1,5 @@
 import { Args, Float, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { Execution, selectorArgument } from '#api';
+import { CurrentCaller, Execution, selectorArgument, type Caller } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { Statistic } from '#storage';
 import { Histories } from './history/histories.js';
@@ -28,8 +28,15 @@ export class ClusterHistoryResolver {
   ) {}
 
   @Query(() => [Metrics], { description: "The fleet's top components: each cluster's own ranking, merged." })
-  async top(@Args() args: TopArgs, @Execution() request: object): Promise<Metrics[]> {
-    const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
+  async top(
+    @Args() args: TopArgs,
+    @CurrentCaller() caller: Caller,
+    @Execution() request: object,
+  ): Promise<Metrics[]> {
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', args.clusterSelector),
+    );
     return listTop(
       clusters.map((cluster) => this.histories.of(request, cluster)),
       args,

@@ -1,6 +1,12 @@
 export { Catalogue, nameKeyOf, type NameKey } from './catalogue/catalogue.js';
 export { UNMEASURED } from './catalogue/catalogue-changes.js';
-export { matchesSubject, subjectTerms, type Conditions, type SubjectMatch } from './catalogue/conditions.js';
+export {
+  matchesSubject,
+  namespaceTerms,
+  subjectTerms,
+  type Conditions,
+  type SubjectMatch,
+} from './catalogue/conditions.js';
 export { ContainerGroups, type ContainerGroup } from './catalogue/container-groups.js';
 export { SubjectColumns, type StoredComponent } from './catalogue/entities.js';
 export { DamagedDataError } from './codec/bytes.js';

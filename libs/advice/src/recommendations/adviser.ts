@@ -57,7 +57,7 @@ export class Adviser {
       const clusterHistory = this.histories.of(request, cluster);
       const items: Recommendation[] = [];
       const pace = new Pace();
-      for (const evidence of await this.evidence.read(cluster.id, span, match)) {
+      for (const evidence of await this.evidence.read(cluster, span, match)) {
         const advice = advise(evidence, this.settings);
         if (atRisk === null || atRisk === advice.risks.length > 0)
           items.push(new Recommendation(new Component(clusterHistory, evidence.workload), evidence, advice));

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Any, DataSource } from 'typeorm';
 import type { ContainerTemplate } from '#collection';
+import type { Cluster } from '#clusters';
 import { Settings } from '#config';
 import { OomKills } from '#incidents';
 import { eachResource, type ContainerResources } from '#kubernetes';
@@ -59,9 +60,10 @@ export class EvidenceReader {
   ) {}
 
   /** For each container that a matching workload still has. */
-  async read(clusterId: number, asked: Span, match: SubjectMatch): Promise<Evidence[]> {
+  async read(cluster: Cluster, asked: Span, match: SubjectMatch): Promise<Evidence[]> {
+    const clusterId = cluster.id;
     const [subjects, survey, autoscaling] = await Promise.all([
-      this.subjects(clusterId, asked, match),
+      this.subjects(cluster, asked, match),
       this.calendar.survey(clusterId, asked),
       this.dataSource.manager.findOneBy(Autoscaling, { clusterId }),
     ]);
@@ -113,14 +115,15 @@ export class EvidenceReader {
     return found;
   }
 
-  private async subjects(clusterId: number, during: Span, match: SubjectMatch) {
+  private async subjects(cluster: Cluster, during: Span, match: SubjectMatch) {
+    const clusterId = cluster.id;
     const { namespace, workloadKind, workload = match.name } = match;
     const [workloads, groups, kills] = await Promise.all([
       this.catalogue.inNameOrder(
-        { ...match, clusterId, level: Level.WORKLOAD, during },
+        { ...match, cluster, level: Level.WORKLOAD, during },
         Number.MAX_SAFE_INTEGER,
       ),
-      this.groups.find({ clusterId, during, namespace, workloadKind, workload }),
+      this.groups.find({ cluster, during, namespace, workloadKind, workload }),
       this.oomKills.during(clusterId, during),
     ]);
     // A CronJob has gone between its runs.

@@ -1,7 +1,16 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { cutPage, decodeCursor, Departure, Execution, pageSize, selectorArgument } from '#api';
+import {
+  CurrentCaller,
+  cutPage,
+  decodeCursor,
+  Departure,
+  Execution,
+  pageSize,
+  selectorArgument,
+  type Caller,
+} from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { Clock } from '#config';
 import { spanCursor } from '#query';
@@ -32,10 +41,14 @@ export class RecommendationsResolver {
   })
   async ofFleet(
     @Args() args: FleetRecommendationsArgs,
+    @CurrentCaller() caller: Caller,
     @Execution() request: object,
     @Departure() signal: AbortSignal,
   ): Promise<RecommendationPage> {
-    const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', args.clusterSelector),
+    );
     return this.page(clusters, args, request, signal);
   }
 

@@ -1,5 +1,6 @@
 import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { DateTimeScalar, OptionalText, PageArgs, PageOf } from '#api';
+import type { Cluster } from '#clusters';
 import { Component, ComponentFilter, TimeRange, type ClusterHistory } from '#query';
 import { RolloutField, type Change } from './changes.js';
 
@@ -65,6 +66,10 @@ export class Rollout {
   }
 
   key!: string;
+
+  get cluster(): Cluster {
+    return this.history.cluster;
+  }
 
   constructor(private readonly history: ClusterHistory) {}
 }

@@ -5,7 +5,7 @@ import { badInput, cutPage, decodeCursor, Execution, pageSize } from '#api';
 import { Cluster } from '#clusters';
 import { Level } from '#processing';
 import { Histories, spanCursor, toSpan, toSubjectMatch } from '#query';
-import { subjectTerms } from '#storage';
+import { namespaceTerms, subjectTerms } from '#storage';
 import { Rollout, RolloutPage, RolloutsArgs } from './rollout.js';
 
 const cursorSchema = z.object({ span: spanCursor, rollout: z.int() });
@@ -32,7 +32,10 @@ export class RolloutsResolver {
     const cursor = decodeCursor(args.after, cursorSchema);
     const span = cursor?.span ?? toSpan(args.range, history.now);
     const values: unknown[] = [cluster.id, new Date(span.start), new Date(span.end)];
-    const terms = subjectTerms(toSubjectMatch(args.filter, Level.WORKLOAD), values);
+    const terms = [
+      ...namespaceTerms(cluster.visibleNamespaces, values),
+      ...subjectTerms(toSubjectMatch(args.filter, Level.WORKLOAD), values),
+    ];
     const matching = `FROM rollout WHERE ${['cluster_id = $1 AND at >= $2 AND at < $3', ...terms].join(' AND ')}`;
 
     const found = await this.dataSource.query<Pick<Rollout, 'id'>[]>(

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import type { Cluster } from '#clusters';
 import { DAY_MS, HOUR_MS, Settings } from '#config';
 import { cpu, Level, memory, network, storage, type Labels, type Resource } from '#processing';
 import {
@@ -74,11 +75,12 @@ export class ShareReader {
   ) {}
 
   /** Returns the reader of any period, of whole hours, within `during`. */
-  async open(clusterId: number, during: Span, now: number): Promise<(period: Span) => Promise<Division>> {
+  async open(visible: Cluster, during: Span, now: number): Promise<(period: Span) => Promise<Division>> {
+    const clusterId = visible.id;
     // The survey comes first, so that all in the rounds that it has are in the catalogue.
     const survey = await this.calendar.survey(clusterId, during);
     const find = (level: Level) =>
-      this.catalogue.inNameOrder({ clusterId, level, during }, Number.MAX_SAFE_INTEGER);
+      this.catalogue.inNameOrder({ cluster: visible, level, during }, Number.MAX_SAFE_INTEGER);
     const [[cluster], namespaces, workloads, claims, specs, covered] = await Promise.all([
       find(Level.CLUSTER),
       find(Level.NAMESPACE),

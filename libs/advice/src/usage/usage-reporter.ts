@@ -29,7 +29,7 @@ export class UsageReporter {
     const span = { start: drafts[0]?.period.start ?? 0, end: drafts.at(-1)?.period.end ?? 0 };
 
     for (const cluster of clusters) {
-      const divide = await this.shares.open(cluster.id, span, now);
+      const divide = await this.shares.open(cluster, span, now);
       for (const { period, builder, covered } of drafts) {
         signal.throwIfAborted();
         const division = await divide(period);

@@ -1,5 +1,5 @@
 import { Args, Query, Resolver } from '@nestjs/graphql';
-import { Departure, selectorArgument } from '#api';
+import { CurrentCaller, Departure, selectorArgument, type Caller } from '#api';
 import { ClusterRegistry } from '#clusters';
 import { UsageArgs } from './usage-args.js';
 import { UsageReport } from './usage-report.js';
@@ -16,8 +16,15 @@ export class UsageResolver {
     description:
       'Core-hours, GiB-hours and bytes sent, by group and period. It works for as long as hourly figures are kept.',
   })
-  async usage(@Args() args: UsageArgs, @Departure() signal: AbortSignal): Promise<UsageReport> {
-    const clusters = await this.registry.list(selectorArgument('clusterSelector', args.clusterSelector));
+  async usage(
+    @Args() args: UsageArgs,
+    @CurrentCaller() caller: Caller,
+    @Departure() signal: AbortSignal,
+  ): Promise<UsageReport> {
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', args.clusterSelector),
+    );
     return this.reporter.report(clusters, args, signal);
   }
 }

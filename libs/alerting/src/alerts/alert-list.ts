@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
-import { badInput, cutPage, decodeCursor, pageSize, parseId } from '#api';
+import { badInput, cutPage, decodeCursor, pageSize, parseId, type Scope } from '#api';
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { Clock } from '#config';
 import { entityColumns } from '#database';
 import { toSpan, toSubjectMatch } from '#query';
-import { subjectTerms } from '#storage';
+import { namespaceTerms, subjectTerms } from '#storage';
 import { AlertState } from '../course.js';
 import { Silences } from '../silences/silences.js';
 import { AlertEntity } from './alert.entity.js';
@@ -23,13 +23,17 @@ export class AlertList {
     private readonly clock: Clock,
   ) {}
 
-  async page(args: AlertsArgs): Promise<AlertPage> {
+  async page(args: AlertsArgs, scope: Scope): Promise<AlertPage> {
     const now = this.clock.now();
     const size = pageSize(args.first);
     const after = decodeCursor(args.after, cursorSchema)?.alert ?? Number.MAX_SAFE_INTEGER;
-    const clusters = new Map((await this.clustersOf(args)).map((cluster) => [cluster.id, cluster]));
+    const clusters = new Map((await this.clustersOf(args, scope)).map((cluster) => [cluster.id, cluster]));
     const values: unknown[] = [[...clusters.keys()]];
-    const where = ['cluster_id = ANY($1)', ...termsOf(args, now, values)].join(' AND ');
+    const where = [
+      'cluster_id = ANY($1)',
+      ...namespaceTerms(scope.namespaces, values),
+      ...termsOf(args, now, values),
+    ].join(' AND ');
 
     const [found, silenceOf] = await Promise.all([
       this.dataSource.query<AlertEntity[]>(
@@ -58,9 +62,9 @@ export class AlertList {
     };
   }
 
-  private async clustersOf({ clusterId }: AlertsArgs): Promise<Cluster[]> {
-    if (!clusterId) return this.registry.list();
-    const cluster = await this.registry.find(parseId(clusterId) ?? 0);
+  private async clustersOf({ clusterId }: AlertsArgs, scope: Scope): Promise<Cluster[]> {
+    if (!clusterId) return this.registry.visibleTo(scope);
+    const cluster = await this.registry.findVisible(scope, clusterId);
     if (!cluster) throw badInput('No cluster has that id.');
     return [cluster];
   }

@@ -1,5 +1,5 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { Execution } from '#api';
+import { CurrentCaller, Execution, type Caller } from '#api';
 import { Component, Histories } from '#query';
 import { AlertList } from './alert-list.js';
 import { Alert, AlertPage, AlertsArgs } from './alert.js';
@@ -12,8 +12,8 @@ export class AlertsResolver {
   ) {}
 
   @Query(() => AlertPage, { description: "The fleet's alerts, silenced ones included." })
-  alerts(@Args() args: AlertsArgs): Promise<AlertPage> {
-    return this.list.page(args);
+  alerts(@Args() args: AlertsArgs, @CurrentCaller() caller: Caller): Promise<AlertPage> {
+    return this.list.page(args, caller);
   }
 
   @ResolveField(() => Component, {

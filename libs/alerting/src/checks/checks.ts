@@ -111,7 +111,7 @@ export class Checks {
     };
     const conclude = async ({ finishedAt: now, totals, isAlive }: RoundReport): Promise<Outcome> => {
       note(totals);
-      const { byKey } = await this.forecastsOf(cluster.id, rule, now);
+      const { byKey } = await this.forecastsOf(cluster, rule, now);
       const breaches = [...byKey.values()].flatMap(({ subject, fullAt }) =>
         fullAt !== null && fullAt - now <= (rule.within ?? 0) && measured.has(subject.key)
           ? {
@@ -130,15 +130,15 @@ export class Checks {
     return { sample: rule.level === Level.NODE ? note : undefined, conclude };
   }
 
-  private async forecastsOf(clusterId: number, { level }: AlertRule, now: number): Promise<Forecasts> {
-    const key = `${clusterId} ${level}`;
+  private async forecastsOf(cluster: Cluster, { level }: AlertRule, now: number): Promise<Forecasts> {
+    const key = `${cluster.id} ${level}`;
     const known = this.forecasts.get(key);
     if (known && Math.abs(now - known.madeAt) < FORECAST_EVERY_MS) return known;
     const components = await this.catalogue.inNameOrder(
-      { clusterId, level, alive: true },
+      { cluster, level, alive: true },
       Number.MAX_SAFE_INTEGER,
     );
-    const found = await this.forecast.of(clusterId, components, now);
+    const found = await this.forecast.of(cluster.id, components, now);
     const made: Forecasts = { madeAt: now, byKey: new Map() };
     for (const [index, subject] of components.entries()) {
       const forecast = found[index];

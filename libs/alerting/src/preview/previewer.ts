@@ -104,13 +104,13 @@ export class Previewer {
   }
 
   /** All of them, or more than can be previewed. */
-  private async crossers({ source, span }: Stretch, rule: RuleDefinition, threshold: Threshold) {
+  private async crossers({ cluster, source, span }: Stretch, rule: RuleDefinition, threshold: Threshold) {
     const { level, filter } = rule;
     const { field, above } = threshold;
     const components = await this.catalogue.locate({
       ...toSubjectMatch(filter, level),
       level,
-      clusterId: source.clusterId,
+      cluster,
       during: span,
     });
     const window = { ...span, stepMs: HOUR_MS, horizon: span.end };

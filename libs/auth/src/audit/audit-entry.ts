@@ -13,7 +13,9 @@ registerEnumType(AuditOutcome, {
   name: 'AuditOutcome',
   description: 'How a mutation ended.',
   valuesMap: {
-    UNKNOWN: { description: 'It is still running, or the server or its database stopped before the end was recorded.' },
+    UNKNOWN: {
+      description: 'It is still running, or the server or its database stopped before the end was recorded.',
+    },
     DONE: { description: 'It took effect.' },
     REFUSED: { description: 'It had userErrors, and changed nothing.' },
     FAILED: { description: 'It ended in an error.' },
@@ -32,7 +34,10 @@ export class AuditEntry {
   at!: Date;
 
   @Column('integer', { name: 'key_id', nullable: true })
-  @Field(() => ID, { nullable: true, description: "The id of the API key. Null for the server's own admin key." })
+  @Field(() => ID, {
+    nullable: true,
+    description: "The id of the API key. Null for the server's own admin key.",
+  })
   keyId!: number | null;
 
   @Column('text', { name: 'key_name' })
@@ -44,7 +49,10 @@ export class AuditEntry {
   mutation!: string;
 
   @Column('jsonb')
-  @Field(() => JsonScalar, { description: 'As given, but for text that could be a secret, which reads "(withheld)". Times and lengths are in milliseconds.' })
+  @Field(() => JsonScalar, {
+    description:
+      'As given, but for text that could be a secret, which reads "(withheld)". Times and lengths are in milliseconds.',
+  })
   arguments!: object;
 
   @Column('text')

@@ -21,21 +21,36 @@ export class AuditTrail {
     private readonly log: Log,
   ) {}
 
-  recording({ name, args: inputs, resolve }: GraphQLField<unknown, CallerContext, Given>): GraphQLFieldResolver<unknown, CallerContext, Given> {
+  recording({
+    name,
+    args: inputs,
+    resolve,
+  }: GraphQLField<unknown, CallerContext, Given>): GraphQLFieldResolver<unknown, CallerContext, Given> {
     return async (source, args, context, info) => {
       const { keyId, name: keyName } = context.caller;
-      const entry = { at: new Date(this.clock.now()), keyId, keyName, mutation: name, arguments: withoutSecrets(inputs, args) };
+      const entry = {
+        at: new Date(this.clock.now()),
+        keyId,
+        keyName,
+        mutation: name,
+        arguments: withoutSecrets(inputs, args),
+      };
       const { id } = await this.entries.save({ ...entry, outcome: AuditOutcome.UNKNOWN });
       let end: Pick<AuditEntry, 'outcome' | 'subjectId'> = { outcome: AuditOutcome.FAILED, subjectId: null };
       try {
         const payload = (await resolve?.(source, args, context, info)) as Given;
         const isRefused = Array.isArray(payload.userErrors) && payload.userErrors.length > 0;
-        end = { outcome: isRefused ? AuditOutcome.REFUSED : AuditOutcome.DONE, subjectId: subjectOf(payload) };
+        end = {
+          outcome: isRefused ? AuditOutcome.REFUSED : AuditOutcome.DONE,
+          subjectId: subjectOf(payload),
+        };
         return payload;
       } finally {
         // The log is the copy that the database's admins cannot alter.
         this.log.info({ auditId: id, keyId, keyName, mutation: name, ...end }, 'Ran a mutation');
-        await this.close(id, end).catch((err: unknown) => this.log.warn({ err, auditId: id }, 'The outcome of a mutation was not recorded'));
+        await this.close(id, end).catch((err: unknown) =>
+          this.log.warn({ err, auditId: id }, 'The outcome of a mutation was not recorded'),
+        );
       }
     };
   }
@@ -48,6 +63,8 @@ export class AuditTrail {
 
 /** A payload has the id of what was deleted, or the thing that was saved. */
 function subjectOf(payload: Given): string | null {
-  const id = [payload.deletedId, ...Object.values(payload).map((part) => isRecord(part) && part.id)].find((found) => typeof found === 'number');
+  const id = [payload.deletedId, ...Object.values(payload).map((part) => isRecord(part) && part.id)].find(
+    (found) => typeof found === 'number',
+  );
   return id?.toString() ?? null;
 }

@@ -15,7 +15,8 @@ export class AuditResolver {
   async auditTrail(@Args() { first, after, mutation: text, keyId }: AuditTrailArgs): Promise<AuditEntryPage> {
     const size = pageSize(first);
     const mutation = text?.trim();
-    if (mutation && !/^\w{1,100}$/.test(mutation)) throw badInput('mutation must be the name of one, such as clusterUpdate.');
+    if (mutation && !/^\w{1,100}$/.test(mutation))
+      throw badInput('mutation must be the name of one, such as clusterUpdate.');
     const where = { ...(mutation && { mutation }), ...(keyId && { keyId: parseId(keyId) ?? 0 }) };
     const id = LessThan(decodeCursor(after, cursorSchema)?.entry ?? Number.MAX_SAFE_INTEGER);
     const found = await this.entries.find({ where: { ...where, id }, order: { id: 'DESC' }, take: size + 1 });

@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import {
-  defaultFieldResolver, getNamedType, getNullableType, isLeafType, isListType, isObjectType, isUnionType,
-  type GraphQLField, type GraphQLFieldResolver, type GraphQLSchema,
+  defaultFieldResolver,
+  getNamedType,
+  getNullableType,
+  isLeafType,
+  isListType,
+  isObjectType,
+  isUnionType,
+  type GraphQLField,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
 } from 'graphql';
 import { ApiError, seesCluster, seesNamespace, type Caller, type CallerContext } from '#api';
 import { asSeenBy, type Cluster } from '#clusters';
@@ -39,7 +47,10 @@ export class Gate {
         const isMutation = type === schema.getMutationType();
         if (isMutation) field.resolve = this.audit.recording(field);
         const listed = FIELD_NEEDS[type.name];
-        guardField(field, [isMutation ? 'admin' : listed ? (listed[field.name] ?? 'admin') : 'anyone', ...needsOfResult(field)]);
+        guardField(field, [
+          isMutation ? 'admin' : listed ? (listed[field.name] ?? 'admin') : 'anyone',
+          ...needsOfResult(field),
+        ]);
       }
     }
     return schema;
@@ -58,7 +69,12 @@ const needsOfResult = (field: Field): Need[] =>
 /** A member of a union is known by the name of its class. */
 function screenOf(field: Field): Screen | undefined {
   const names = resultTypes(field);
-  const screens = new Map(names.map((name) => [name, name === 'Cluster' ? screenCluster : screenBy(TYPE_RULES[name] ?? { need: 'admin' })]));
+  const screens = new Map(
+    names.map((name) => [
+      name,
+      name === 'Cluster' ? screenCluster : screenBy(TYPE_RULES[name] ?? { need: 'admin' }),
+    ]),
+  );
   if (names.length <= 1) return screens.get(names[0] ?? '');
   return (value, caller) => screens.get(value.constructor.name)?.(value, caller) ?? null;
 }

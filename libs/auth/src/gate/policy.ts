@@ -13,16 +13,20 @@ export const NEEDS: Record<Need, { isMetBy: (caller: Caller) => boolean; refusal
   admin: { isMetBy: ({ isAdmin }) => isAdmin, refusal: 'an admin key' },
 };
 
-const all = (need: Need, names: string): Record<string, Need> => Object.fromEntries(names.split(/\s+/).map((name) => [name, need]));
+const all = (need: Need, names: string): Record<string, Need> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, need]));
 
 /**
  * The fields of the types that are not about one place, where each field must be judged for itself. Every mutation
  * needs an admin. A resolver that gathers from the fleet must start from `ClusterRegistry.visibleTo`, and one under a
- * cluster must keep to that cluster's `namespaces`; if it does not, the gate refuses what it returns.
+ * cluster must keep to that cluster's `visibleNamespaces`; if it does not, the gate refuses what it returns.
  */
 export const FIELD_NEEDS: Record<string, Record<string, Need> | undefined> = {
   Query: {
-    ...all('anyone', 'permissions cluster clusters clusterAccessManifest top alerts incident incidents recommendations usage'),
+    ...all(
+      'anyone',
+      'permissions cluster clusters clusterAccessManifest top alerts incident incidents recommendations usage',
+    ),
     ...all('fleet', 'alertRules alertRulePreview silences'),
     ...all('admin', 'apiKeys auditTrail receivers'),
   },
@@ -34,6 +38,18 @@ export const FIELD_NEEDS: Record<string, Record<string, Need> | undefined> = {
      totals metrics component components incidents recommendations rollouts
      node nodes namespaces pod pods workload workloads services claims events`,
   ),
+};
+
+/** A search of incidents reads their logs, and would give them away a guess at a time. */
+export const ARGUMENT_NEEDS: Record<string, Record<string, Need> | undefined> = {
+  'Query.incidents': { search: 'logs' },
+  'Cluster.incidents': { search: 'logs' },
+};
+
+/** Fields that read null when this holds. A container's last message may be the end of its log. */
+export const WITHHELD: Record<string, ((source: never, caller: Caller) => boolean) | undefined> = {
+  'Incident.message': ({ stored }: { stored: { subject: { level: string } } }, { readsLogs }) =>
+    !readsLogs && stored.subject.level === 'CONTAINER',
 };
 
 /** What the gate reads of an object to tell where it is. */
@@ -48,15 +64,25 @@ export interface TypeRule {
   placeOf?: (value: never) => Placed;
 }
 
-const each = (rule: TypeRule, names: string): Record<string, TypeRule> => Object.fromEntries(names.split(/\s+/).map((name) => [name, rule]));
+const each = (rule: TypeRule, names: string): Record<string, TypeRule> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, rule]));
 const at = <Value>(placeOf: (value: Value) => Placed): TypeRule => ({ need: 'anyone', placeOf });
 
 /** Every object type but Cluster, which the gate narrows and does not merely check. */
 export const TYPE_RULES: Record<string, TypeRule | undefined> = {
-  ...each(at((value: Placed) => value), 'Component Alert Rollout Pod Workload Service Claim ClusterNode'),
+  ...each(
+    at((value: Placed) => value),
+    'Component Alert Rollout Pod Workload Service Claim ClusterNode',
+  ),
   Namespace: at(({ cluster, name }: Placed & { name: string }) => ({ cluster, namespace: name })),
-  Event: at(({ live, namespace }: { live: Placed; namespace: string }) => ({ cluster: live.cluster, namespace })),
-  Incident: at(({ cluster, stored }: Placed & { stored: { subject: { namespace: string | null } } }) => ({ cluster, namespace: stored.subject.namespace })),
+  Event: at(({ live, namespace }: { live: Placed; namespace: string }) => ({
+    cluster: live.cluster,
+    namespace,
+  })),
+  Incident: at(({ cluster, stored }: Placed & { stored: { subject: { namespace: string | null } } }) => ({
+    cluster,
+    namespace: stored.subject.namespace,
+  })),
   Metrics: at(({ component }: { component: Placed }) => component),
   Recommendation: at(({ workload }: { workload: Placed }) => workload),
 

@@ -18,10 +18,14 @@ registerEnumType(ApiKeyRole, {
 
 const NAME = 'Who or what holds it. Unique among the keys that are not revoked, whatever the letter case.';
 const ROLE = { description: 'What it may do.' };
-const CLUSTERS = { nullable: true, description: 'The only clusters that it sees. Null: all, those registered later too.' };
+const CLUSTERS = {
+  nullable: true,
+  description: 'The only clusters that it sees. Null: all, those registered later too.',
+};
 const NAMESPACES = {
   nullable: true,
-  description: 'The only namespaces that it sees, in each of its clusters. Null: all, and also nodes and the totals of clusters.',
+  description:
+    'The only namespaces that it sees, in each of its clusters. Null: all, and also nodes and the totals of clusters.',
 };
 const LOGS = "Whether it may read containers' logs, live and in incidents.";
 const time = (description: string) => Field(() => DateTimeScalar, { nullable: true, description });
@@ -82,7 +86,10 @@ export class ApiKey {
   lastUsedAt!: Date | null;
 }
 
-@InputType({ description: 'A new key. Only a viewer can be limited. Keys cannot be edited: make another, and revoke the old one.' })
+@InputType({
+  description:
+    'A new key. Only a viewer can be limited. Keys cannot be edited: make another, and revoke the old one.',
+})
 export class ApiKeyInput {
   @Field({ description: NAME })
   name!: string;

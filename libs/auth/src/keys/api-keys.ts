@@ -5,7 +5,13 @@ import { Faults, nameKey, nameProblem, parseId, tidyName, UserErrorCode } from '
 import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS } from '#config';
 import { entityColumns, readPrepared } from '#database';
-import { ApiKey, ApiKeyRole, type ApiKeyCreatePayload, type ApiKeyInput, type ApiKeyPayload } from './api-key.js';
+import {
+  ApiKey,
+  ApiKeyRole,
+  type ApiKeyCreatePayload,
+  type ApiKeyInput,
+  type ApiKeyPayload,
+} from './api-key.js';
 import { digestOf, newSecret } from './secret.js';
 
 const MAX_KEYS = 10_000;
@@ -23,7 +29,11 @@ export class ApiKeys {
   ) {}
 
   list(revoked: boolean): Promise<ApiKey[]> {
-    return this.keys.find({ where: revoked ? {} : { revokedAt: IsNull() }, order: { id: 'DESC' }, take: MAX_KEYS });
+    return this.keys.find({
+      where: revoked ? {} : { revokedAt: IsNull() },
+      order: { id: 'DESC' },
+      take: MAX_KEYS,
+    });
   }
 
   async withDigest(digest: Buffer): Promise<ApiKey | undefined> {
@@ -43,12 +53,19 @@ export class ApiKeys {
     const now = this.clock.now();
     const known = new Set((await this.registry.list()).map(({ id }) => id));
     const { secret, hint } = newSecret();
-    const draft = { ...grantOf(input, known, faults), expiresAt: expiryOf(input, now, faults), digest: digestOf(secret), hint, createdAt: new Date(now) };
+    const draft = {
+      ...grantOf(input, known, faults),
+      expiresAt: expiryOf(input, now, faults),
+      digest: digestOf(secret),
+      hint,
+      createdAt: new Date(now),
+    };
 
     const apiKey = await this.keys.manager.transaction(async (transaction) => {
       await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide keys'))`);
       const keys = transaction.withRepository(this.keys);
-      if ((await keys.countBy({ revokedAt: IsNull() })) >= MAX_KEYS) faults.add(`would pass the limit of ${MAX_KEYS} keys.`);
+      if ((await keys.countBy({ revokedAt: IsNull() })) >= MAX_KEYS)
+        faults.add(`would pass the limit of ${MAX_KEYS} keys.`);
       if (!faults.found && (await keys.existsBy({ nameKey: draft.nameKey, revokedAt: IsNull() }))) {
         faults.at('name').add('is that of another key.', UserErrorCode.NAME_TAKEN);
       }
@@ -74,9 +91,15 @@ function grantOf(input: ApiKeyInput, knownClusters: ReadonlySet<number>, faults:
   if (problem) faults.at('name').add(problem);
   const role = input.role ?? ApiKeyRole.VIEWER;
   const isAdmin = role === ApiKeyRole.ADMIN;
-  if (isAdmin && input.logs === false) faults.at('logs').add('cannot be withheld from an admin, who could make another key.');
+  if (isAdmin && input.logs === false)
+    faults.at('logs').add('cannot be withheld from an admin, who could make another key.');
 
-  const limit = <Item>(field: string, given: Item[] | undefined, isValid: (item: Item) => boolean, fault: string): Item[] | null => {
+  const limit = <Item>(
+    field: string,
+    given: Item[] | undefined,
+    isValid: (item: Item) => boolean,
+    fault: string,
+  ): Item[] | null => {
     if (!given) return null;
     if (isAdmin) faults.at(field).add('cannot limit an admin, who could make another key.');
     // Taking an empty list for no limit would grant everything by a slip.
@@ -90,12 +113,26 @@ function grantOf(input: ApiKeyInput, knownClusters: ReadonlySet<number>, faults:
     nameKey: nameKey(name),
     role,
     logs: input.logs ?? isAdmin,
-    clusterIds: limit('clusterIds', input.clusterIds?.map((id) => parseId(id) ?? 0), (id) => knownClusters.has(id), 'has an id that no cluster has.'),
-    namespaces: limit('namespaces', input.namespaces?.map((text) => text.trim()), (text) => NAMESPACE.test(text), 'must be whole names of namespaces, one to an item, in lower case and without wildcards.'),
+    clusterIds: limit(
+      'clusterIds',
+      input.clusterIds?.map((id) => parseId(id) ?? 0),
+      (id) => knownClusters.has(id),
+      'has an id that no cluster has.',
+    ),
+    namespaces: limit(
+      'namespaces',
+      input.namespaces?.map((text) => text.trim()),
+      (text) => NAMESPACE.test(text),
+      'must be whole names of namespaces, one to an item, in lower case and without wildcards.',
+    ),
   };
 }
 
-function expiryOf({ expiresAt = null, expiresIn = null }: ApiKeyInput, now: number, faults: Faults): Date | null {
+function expiryOf(
+  { expiresAt = null, expiresIn = null }: ApiKeyInput,
+  now: number,
+  faults: Faults,
+): Date | null {
   if (expiresAt === null && expiresIn === null) return null;
   const end = expiresAt ?? now + (expiresIn ?? 0);
   const given = faults.at(expiresAt === null ? 'expiresIn' : 'expiresAt');

@@ -1,5 +1,6 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { callerOf } from '#auth';
 import { Streamer } from '../streamer.js';
 import { MetricsTable } from './metrics-table.js';
 import { metricsParameters, recommendationsParameters, usageParameters } from '../parameters.js';
@@ -16,18 +17,22 @@ export class CsvController {
 
   @Get('metrics.csv')
   metrics(@Req() { url }: Request, @Res() response: Response): Promise<void> {
-    return this.send(response, 'metrics', () => this.metricsTable.open(metricsParameters(url)));
+    return this.send(response, 'metrics', () =>
+      this.metricsTable.open(metricsParameters(url), callerOf(response)),
+    );
   }
 
   @Get('usage.csv')
   usage(@Req() { url }: Request, @Res() response: Response): Promise<void> {
-    return this.send(response, 'usage', (signal) => this.reports.usage(usageParameters(url), signal));
+    return this.send(response, 'usage', (signal) =>
+      this.reports.usage(usageParameters(url), callerOf(response), signal),
+    );
   }
 
   @Get('recommendations.csv')
   recommendations(@Req() { url }: Request, @Res() response: Response): Promise<void> {
     return this.send(response, 'recommendations', (signal) =>
-      this.reports.recommendations(recommendationsParameters(url), signal),
+      this.reports.recommendations(recommendationsParameters(url), callerOf(response), signal),
     );
   }
 

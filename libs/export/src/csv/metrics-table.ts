@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { badInput } from '#api';
+import { badInput, type Scope } from '#api';
 import { ClusterRegistry } from '#clusters';
 import { Component, Histories, leaders, rankOrder, toMatch, toSpan, type Match, type Ranking } from '#query';
 import { Catalogue, chunks, nameKeyOf, type NameKey, type Rank } from '#storage';
@@ -28,13 +28,13 @@ export class MetricsTable {
     private readonly catalogue: Catalogue,
   ) {}
 
-  async open(parameters: MetricsParameters): Promise<Table> {
+  async open(parameters: MetricsParameters, scope: Scope): Promise<Table> {
     const layout = layoutOf(parameters);
     const match = toMatch(layout.level, parameters);
     const ranking = rankingOf(parameters);
     const request = {};
     const views = new Map<number, View>();
-    for (const cluster of await this.clusters.choose(parameters)) {
+    for (const cluster of await this.clusters.choose(parameters, scope)) {
       const history = this.histories.of(request, cluster);
       const span = toSpan(parameters, history.now);
       const { window } = await history.services.planner.planAnyLength(
@@ -69,10 +69,10 @@ export class MetricsTable {
     first: number,
   ): AsyncGenerator<Component[]> {
     let wanted = first;
-    for (const [clusterId, { history, window }] of views) {
+    for (const { history, window } of views.values()) {
       let after: NameKey | undefined;
       while (wanted > 0) {
-        const conditions = { ...match, clusterId, during: window };
+        const conditions = { ...match, cluster: history.cluster, during: window };
         const page = await this.catalogue.inNameOrder(conditions, Math.min(wanted, PAGE_SIZE), after);
         const last = page.at(-1);
         if (!last) break;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Adviser, FIGURES, UsageReporter, type Recommendation, type UsageRow } from '#advice';
+import type { Scope } from '#api';
 import { Clock } from '#config';
 import { ClusterChooser } from '../cluster-chooser.js';
 import type { RecommendationsParameters, UsageParameters } from '../parameters.js';
@@ -58,14 +59,18 @@ export class ReportTables {
   ) {}
 
   /** It has no row for the total, so that a column's sum is that total. */
-  async usage(parameters: UsageParameters, signal: AbortSignal): Promise<Table> {
+  async usage(parameters: UsageParameters, scope: Scope, signal: AbortSignal): Promise<Table> {
     const { last, start, end, coreHour, gibHour, claimGibHour, sentGib } = parameters;
     const args = {
       ...parameters,
       range: ifAny({ last, start, end }),
       prices: ifAny({ coreHour, gibHour, claimGibHour, sentGib }),
     };
-    const { periods } = await this.reporter.report(await this.clusters.choose(parameters), args, signal);
+    const { periods } = await this.reporter.report(
+      await this.clusters.choose(parameters, scope),
+      args,
+      signal,
+    );
     return {
       header: ['period', 'start', 'end', 'coverage', ...USAGE_FIELDS],
       batches: periods.map((period) => {
@@ -75,9 +80,13 @@ export class ReportTables {
     };
   }
 
-  async recommendations(parameters: RecommendationsParameters, signal: AbortSignal): Promise<Table> {
+  async recommendations(
+    parameters: RecommendationsParameters,
+    scope: Scope,
+    signal: AbortSignal,
+  ): Promise<Table> {
     const items = await this.adviser.recommend(
-      await this.clusters.choose(parameters),
+      await this.clusters.choose(parameters, scope),
       { filter: parameters, history: parameters.history ?? null, atRisk: parameters.atRisk },
       { now: this.clock.now(), request: {}, signal },
     );

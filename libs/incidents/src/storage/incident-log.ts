@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { readPrepared } from '#database';
 import type { Subject } from '#processing';
-import { subjectTerms, type Span, type SubjectMatch } from '#storage';
+import { namespaceTerms, subjectTerms, type Span, type SubjectMatch } from '#storage';
 import type { IncidentKind } from '../incident-kind.js';
 import { searchable } from '../text.js';
 import { SUBJECT_SQL, type Evidence, type IncidentEntity } from './incident.entity.js';
@@ -20,6 +20,7 @@ export interface StoredIncident extends Pick<
 /** All that are given must hold. */
 export interface IncidentConditions {
   clusterIds: readonly number[];
+  namespaces: readonly string[] | null;
   span: Span;
   match: SubjectMatch;
   alive: boolean | null;
@@ -35,13 +36,14 @@ const SELECT = `SELECT cluster_id AS "clusterId", id, kind, at, first_at AS "fir
   cardinality(merged) + 1 AS count FROM incident`;
 
 function whereClause(
-  { clusterIds, span, match, alive, kinds, text }: IncidentConditions,
+  { clusterIds, namespaces, span, match, alive, kinds, text }: IncidentConditions,
   values: unknown[],
 ): string {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const terms = [
     `cluster_id = ANY(${parameter(clusterIds)})`,
     `at >= ${parameter(new Date(span.start))} AND at < ${parameter(new Date(span.end))}`,
+    ...namespaceTerms(namespaces, values),
     ...subjectTerms(match, values),
   ];
   if (kinds) terms.push(`kind = ANY(${parameter(kinds)})`);

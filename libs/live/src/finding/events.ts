@@ -8,7 +8,7 @@ import { fieldsEqual } from '../reading/selection.js';
 import { Event, lastSeenAt, type EventPage } from '../schema/event.js';
 import type { EventsArgs } from '../schema/inputs.js';
 import type { LiveObject } from '../schema/live-object.js';
-import { given, narrowed } from './filter.js';
+import { given } from './filter.js';
 import { findClaim, findNamespace, findNode, findPod, findService, findWorkload } from './lookups.js';
 import type { Source } from './paging.js';
 

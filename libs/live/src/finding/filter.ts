@@ -1,33 +1,10 @@
 import { badInput, selectorArgument } from '#api';
 import { kinds, type KindName } from '#kubernetes';
-import type { Search } from '../reading/scan.js';
+import { narrowed, type Search } from '../reading/scan.js';
 import { fieldsEqual } from '../reading/selection.js';
 import type { ObjectFilter } from '../schema/inputs.js';
 
-type Test<Item> = ((object: Item) => boolean) | undefined;
-
 export const given = (text: string | null | undefined): string | undefined => text?.trim();
-
-function both<Item>(a: Test<Item>, b: Test<Item>): Test<Item> {
-  return a && b ? (object) => a(object) && b(object) : (a ?? b);
-}
-
-/** What passes both. */
-export function narrowed<Kind extends KindName>(
-  search: Search<Kind>,
-  by: Partial<Search<Kind>>,
-): Search<Kind> {
-  const namespace = search.namespace ?? by.namespace;
-  const elsewhere = by.namespace !== undefined && by.namespace !== namespace;
-  return {
-    kind: search.kind,
-    namespace,
-    labels: [...(search.labels ?? []), ...(by.labels ?? [])],
-    fields: [...(search.fields ?? []), ...(by.fields ?? [])],
-    byMetadata: elsewhere ? () => false : both(search.byMetadata, by.byMetadata),
-    byContent: both(search.byContent, by.byContent),
-  };
-}
 
 export function filtered<Kind extends KindName>(
   search: Search<Kind>,

@@ -1,12 +1,12 @@
 import type { V1Pod } from '#kubernetes';
 import { holds } from '../objects/pod-summary.js';
-import type { Search } from '../reading/scan.js';
+import { narrowed, type Search } from '../reading/scan.js';
 import { fieldsEqual, type FieldTerm } from '../reading/selection.js';
 import type { Claim } from '../schema/claim.js';
 import type { PodsArgs } from '../schema/inputs.js';
 import { claimNamesOf, Pod, PodPhase, type PodPage } from '../schema/pod.js';
 import { podSelectorOf, type Service } from '../schema/service.js';
-import { filtered, given, narrowed } from './filter.js';
+import { filtered, given } from './filter.js';
 import { pageOf, type Source } from './paging.js';
 
 /** A field selector has no "or", so several phases are "none of the others". */

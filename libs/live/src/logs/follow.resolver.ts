@@ -1,5 +1,5 @@
 import { Args, Resolver, Subscription } from '@nestjs/graphql';
-import { ApiError, eventStream } from '#api';
+import { ApiError, CurrentCaller, eventStream, type Caller } from '#api';
 import { ClusterClients, ClusterRegistry } from '#clusters';
 import { LiveClusters } from '../reading/live-clusters.js';
 import { SERVER_SUBSCRIPTIONS } from './limits.js';
@@ -24,13 +24,17 @@ export class FollowResolver {
       'new lines, through restarts. It completes when the pod has finished or the target has gone.',
     resolve: (event: MergedLog) => event,
   })
-  logs(@Args() args: FollowArgs): AsyncIterable<MergedLog> {
-    return eventStream((ended) => this.follow(args, ended));
+  logs(@Args() args: FollowArgs, @CurrentCaller() caller: Caller): AsyncIterable<MergedLog> {
+    return eventStream((ended) => this.follow(args, caller, ended));
   }
 
-  private async *follow(args: FollowArgs, ended: AbortSignal): AsyncGenerator<MergedLog, void> {
+  private async *follow(
+    args: FollowArgs,
+    caller: Caller,
+    ended: AbortSignal,
+  ): AsyncGenerator<MergedLog, void> {
     const request = toLogRequest(args);
-    const target = await LogTarget.find(this.services, args);
+    const target = await LogTarget.find(this.services, args, caller);
     if (this.subscriptions >= SERVER_SUBSCRIPTIONS) {
       throw new ApiError('LIMIT_EXCEEDED', `This server already follows ${SERVER_SUBSCRIPTIONS} logs.`);
     }

@@ -1,5 +1,5 @@
-import { badInput, parseId } from '#api';
-import { type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
+import { badInput, type Scope } from '#api';
+import type { Cluster, ClusterClients, ClusterRegistry } from '#clusters';
 import { isFinished, type KubeClient } from '#kubernetes';
 import { given } from '../finding/filter.js';
 import { findPod, findWorkload, workloadKindArgument } from '../finding/lookups.js';
@@ -71,10 +71,9 @@ export class LogTarget {
     this.first = this.toSighting(object, pods);
   }
 
-  static async find(services: TargetServices, args: FollowArgs): Promise<LogTarget> {
+  static async find(services: TargetServices, args: FollowArgs, scope: Scope): Promise<LogTarget> {
     const wanted = wantedBy(args);
-    const id = parseId(args.clusterId);
-    const cluster = id === null ? null : await services.registry.find(id);
+    const cluster = await services.registry.findVisible(scope, args.clusterId);
     if (!cluster) throw badInput('No cluster has that id.');
     const object = await find(services, cluster, wanted);
     if (!object) throw badInput(`That namespace has no ${wanted.kind} of that name.`);

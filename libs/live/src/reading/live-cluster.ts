@@ -1,11 +1,11 @@
-import { ApiError } from '#api';
+import { ApiError, seesNamespace } from '#api';
 import type { Cluster } from '#clusters';
-import type { KindName } from '#kubernetes';
+import { kinds, type KindName } from '#kubernetes';
 import { Component, type ClusterHistory } from '#query';
 import type { ObjectOf } from '../objects/trimmers.js';
 import type { ClusterReader } from './cluster-reader.js';
 import { ListPlanner } from './list-planner.js';
-import { Scan, type Search } from './scan.js';
+import { narrowed, Scan, type Search } from './scan.js';
 import { canMatch, fieldsEqual } from './selection.js';
 
 /** One cluster's objects as one operation sees them. */
@@ -30,11 +30,12 @@ export class LiveCluster {
 
   /** A search with a list of its own. */
   scan<Kind extends KindName>(search: Search<Kind>): Scan<Kind> {
-    return new Scan(this.reader, search);
+    return new Scan(this.reader, this.visible(search));
   }
 
   /** A search that many objects make at once, so that they may share a list. */
-  async link<Kind extends KindName>(search: Search<Kind>): Promise<Scan<Kind>> {
+  async link<Kind extends KindName>(wanted: Search<Kind>): Promise<Scan<Kind>> {
+    const search = this.visible(wanted);
     return new Scan(this.reader, search, canMatch(search) ? await this.planner.listFor(search) : search);
   }
 
@@ -50,6 +51,19 @@ export class LiveCluster {
   async component(key: string | null): Promise<Component | null> {
     const stored = key === null ? undefined : await this.history.componentByKey(key);
     return stored ? new Component(this.history, stored) : null;
+  }
+
+  /** Keeps a search to what the caller may see. One that can find nothing names no namespace, and so is never sent. */
+  private visible<Kind extends KindName>(search: Search<Kind>): Search<Kind> {
+    const namespaces = this.cluster.visibleNamespaces;
+    if (namespaces === null) return search;
+    const sees = (name: string | undefined): boolean => seesNamespace({ namespaces }, name);
+    if (search.kind === 'Namespace')
+      return narrowed(search, { byMetadata: ({ metadata }) => sees(metadata?.name) });
+    if (!kinds[search.kind].namespaced) return { ...search, namespace: '' };
+    const namespace = search.namespace ?? (namespaces.length === 1 ? namespaces[0] : undefined);
+    if (namespace !== undefined) return { ...search, namespace: sees(namespace) ? namespace : '' };
+    return narrowed(search, { byMetadata: ({ metadata }) => sees(metadata?.namespace) });
   }
 
   /** Charges the reply for the items of a list. */

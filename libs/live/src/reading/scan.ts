@@ -14,6 +14,27 @@ export interface Search<Kind extends KindName> extends Selection<Kind> {
   byContent?: Test<ObjectOf[Kind]> | undefined;
 }
 
+function both<Item>(a: Test<Item> | undefined, b: Test<Item> | undefined): Test<Item> | undefined {
+  return a && b ? (object) => a(object) && b(object) : (a ?? b);
+}
+
+/** What passes both. */
+export function narrowed<Kind extends KindName>(
+  search: Search<Kind>,
+  by: Partial<Search<Kind>>,
+): Search<Kind> {
+  const namespace = search.namespace ?? by.namespace;
+  const elsewhere = by.namespace !== undefined && by.namespace !== namespace;
+  return {
+    kind: search.kind,
+    namespace,
+    labels: [...(search.labels ?? []), ...(by.labels ?? [])],
+    fields: [...(search.fields ?? []), ...(by.fields ?? [])],
+    byMetadata: elsewhere ? () => false : both(search.byMetadata, by.byMetadata),
+    byContent: both(search.byContent, by.byContent),
+  };
+}
+
 const always = () => true;
 
 const MAX_RESTARTS = 2;

@@ -18,7 +18,7 @@ const LEVELS = {
   search: ANY_LEVEL,
 } satisfies Partial<Record<keyof ComponentFilter, Level[]>>;
 
-export type Match = Omit<Conditions, 'clusterId' | 'during'>;
+export type Match = Omit<Conditions, 'cluster' | 'during'>;
 
 export function toMatch(level: Level, filter: ComponentFilter | null | undefined): Match {
   return { ...toSubjectMatch(filter, level), level, alive: filter?.alive ?? undefined };

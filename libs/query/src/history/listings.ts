@@ -46,7 +46,7 @@ async function namedPage<Item>(
 export function listComponents(history: ClusterHistory, args: ComponentsArgs): Promise<ComponentPage> {
   const cursor = decodeCursor(args.after, componentsCursor);
   const span = cursor?.span ?? toSpan(args.range, history.now);
-  const conditions = { ...toMatch(args.level, args.filter), clusterId: history.cluster.id, during: span };
+  const conditions = { ...toMatch(args.level, args.filter), cluster: history.cluster, during: span };
   return namedPage(
     history,
     conditions,
@@ -65,7 +65,7 @@ async function namedMetrics(history: ClusterHistory, args: MetricsArgs): Promise
   const cursor = decodeCursor(args.after, namedMetricsCursor);
   const timeline = await history.timeline(args, cursor?.window);
   const { window } = timeline;
-  const conditions = { ...match, clusterId: history.cluster.id, during: window };
+  const conditions = { ...match, cluster: history.cluster, during: window };
   const paging = { size, after: cursor?.name, pinned: { window } };
   const page = await namedPage(history, conditions, paging, (component) => new Metrics(component, timeline));
   return Object.assign(page, { window: new Window(timeline) });

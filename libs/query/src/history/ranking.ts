@@ -31,7 +31,7 @@ export function leaders(
       ...timeline.window,
       horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
     };
-    const components = await catalogue.locate({ ...match, clusterId: history.cluster.id, during: window });
+    const components = await catalogue.locate({ ...match, cluster: history.cluster, during: window });
     const statistic = ranking.by ?? Statistic.AVERAGE;
     const contenders = await ranker.contenders(
       { source: timeline.source(resource), window, components, field, statistic },

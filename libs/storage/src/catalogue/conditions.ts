@@ -17,9 +17,16 @@ export interface SubjectMatch {
   selector?: LabelSelector;
 }
 
+/** Each reader must say through whose eyes it looks. */
+export interface VisibleCluster {
+  id: number;
+  /** Null: the whole cluster. */
+  visibleNamespaces: readonly string[] | null;
+}
+
 /** Which components. */
 export interface Conditions extends SubjectMatch {
-  clusterId: number;
+  cluster: VisibleCluster;
   level: Level;
   /** Alive at some moment of it. */
   during?: Span;
@@ -44,6 +51,10 @@ export function subjectTerms(match: SubjectMatch, values: unknown[]): string[] {
   return terms;
 }
 
+/** Keeps to the namespaces that a caller may see, which leaves out nodes and clusters. */
+export const namespaceTerms = (visible: readonly string[] | null, values: unknown[]): string[] =>
+  visible ? [`namespace = ANY($${values.push(visible)})`] : [];
+
 /** The same test, of a subject in memory. */
 export function matchesSubject(match: SubjectMatch, subject: Subject): boolean {
   const { workloadKind, search, selector } = match;
@@ -58,9 +69,13 @@ export function matchesSubject(match: SubjectMatch, subject: Subject): boolean {
 /** The WHERE clause for the table `component`. It adds its parameters to `values`. */
 export function whereClause(conditions: Conditions, values: unknown[]): string {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
-  const { clusterId, during, alive } = conditions;
-  const cluster = parameter(clusterId);
-  const terms = [`cluster_id = ${cluster}`, ...subjectTerms(conditions, values)];
+  const { during, alive } = conditions;
+  const cluster = parameter(conditions.cluster.id);
+  const terms = [
+    `cluster_id = ${cluster}`,
+    ...namespaceTerms(conditions.cluster.visibleNamespaces, values),
+    ...subjectTerms(conditions, values),
+  ];
   if (alive !== undefined) terms.push(`gone_at IS ${alive ? 'NULL' : 'NOT NULL'}`);
   if (during) {
     const [start, end] = [parameter(new Date(during.start)), parameter(new Date(during.end))];
