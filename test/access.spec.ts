@@ -144,7 +144,7 @@ describe('along every field of the schema', () => {
     expect(codes(replies)).toEqual([]);
     expect(mentioning(replies, /hidden/).length).toBeGreaterThan(35);
     expect(mentioning(replies, /password/)).toEqual(
-      expect.arrayContaining(['Pod.logs', 'Container.logs', 'Workload.logs', 'Query.incidents']),
+      expect.arrayContaining(['MergedLog.lines', 'Container.logs', 'Query.incidents']),
     );
   });
 
@@ -159,7 +159,7 @@ describe('along every field of the schema', () => {
       expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
 
       const pages = [];
-      JSON.stringify(replies, (_, value) => (value?.items && pages.push(value), value));
+      JSON.stringify(replies, (_, value) => (value?.items && "totalCount" in value && pages.push(value), value));
       expect(pages.filter(({ items, totalCount }) => totalCount !== items.length)).toEqual([]);
     },
   );

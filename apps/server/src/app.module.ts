@@ -10,8 +10,8 @@ import { ScheduleModule } from '@nestjs/schedule';
 import type { Response } from 'express';
 import { AdviceModule } from '#advice';
 import { AlertingModule } from '#alerting';
-import { callerContext, createErrorFormatter } from '#api';
-import { AuthModule } from '#auth';
+import { createErrorFormatter, departureOf } from '#api';
+import { AuthModule, callerOf, Gate } from '#auth';
 import { ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
@@ -38,24 +38,29 @@ export class AppModule {
         ConfigModule.forRoot(options),
         DatabaseModule.forRoot(options.databaseUrl, options.log),
         ScheduleModule.forRoot(),
-        GraphQLModule.forRoot<ApolloDriverConfig>({
+        GraphQLModule.forRootAsync<ApolloDriverConfig>({
           driver: ApolloDriver,
-          autoSchemaFile: true,
-          sortSchema: true,
-          introspection: true,
-          // Nest's own GraphiQL loads from a CDN; /playground is bundled.
-          graphiql: false,
-          includeStacktraceInErrorResponses: false,
-          autoTransformHttpErrors: false,
-          persistedQueries: false,
-          context: ({ res }: { res: Response }) => callerContext(res),
-          formatError: createErrorFormatter(options.log, explainError),
-          plugins: [
-            ApolloServerPluginCacheControlDisabled(),
-            // Otherwise an APOLLO_KEY meant for another program would send our operations out.
-            ApolloServerPluginUsageReportingDisabled(),
-            ApolloServerPluginSchemaReportingDisabled(),
-          ],
+          imports: [AuthModule],
+          inject: [Gate],
+          useFactory: (gate: Gate) => ({
+            transformSchema: (schema) => gate.guard(schema),
+            autoSchemaFile: true,
+            sortSchema: true,
+            introspection: true,
+            // Nest's own GraphiQL loads from a CDN; /playground is bundled.
+            graphiql: false,
+            includeStacktraceInErrorResponses: false,
+            autoTransformHttpErrors: false,
+            persistedQueries: false,
+            context: ({ res }: { res: Response }) => ({ caller: callerOf(res), departure: departureOf(res) }),
+            formatError: createErrorFormatter(options.log, explainError),
+            plugins: [
+              ApolloServerPluginCacheControlDisabled(),
+              // Otherwise an APOLLO_KEY meant for another program would send our operations out.
+              ApolloServerPluginUsageReportingDisabled(),
+              ApolloServerPluginSchemaReportingDisabled(),
+            ],
+          }),
         }),
         AuthModule,
         ClustersModule,

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
-import { AdminKey } from '#auth';
+import { Authenticator } from '#auth';
 import { AppModule, type AppOptions } from './app.module.js';
 import { graphqlBody } from './graphql-body.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
@@ -19,7 +19,7 @@ export async function createApp(options: AppOptions): Promise<NestExpressApplica
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(webPages());
-  app.use('/graphql', app.get(AdminKey).middleware, graphqlBody);
-  app.use(['/export', '/prometheus'], app.get(AdminKey).middleware);
+  app.use(['/graphql', '/export', '/prometheus'], app.get(Authenticator).middleware);
+  app.use('/graphql', graphqlBody);
   return app;
 }

@@ -7,6 +7,7 @@ import { explainError } from './explain-error.js';
 const STATUSES: Partial<Record<ApiErrorCode, number>> = {
   BAD_USER_INPUT: 400,
   LIMIT_EXCEEDED: 400,
+  FORBIDDEN: 403,
   DATABASE_UNAVAILABLE: 503,
 };
 

@@ -1,4 +1,3 @@
-export { AuditTrail } from './audit/audit-trail.js';
 export { AuthModule } from './auth.module.js';
 export { Authenticator, callerOf } from './authenticator.js';
 export { Gate } from './gate/gate.js';

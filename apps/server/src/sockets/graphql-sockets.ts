@@ -7,7 +7,7 @@ import { Interval } from '@nestjs/schedule';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { createErrorFormatter } from '#api';
-import { AdminKey } from '#auth';
+import { Authenticator } from '#auth';
 import { Log } from '#config';
 import { explainError } from '../explain-error.js';
 import { MAX_BODY_BYTES } from '../graphql-body.js';
@@ -39,13 +39,13 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly adapterHost: HttpAdapterHost,
     private readonly schemaHost: GraphQLSchemaHost,
-    private readonly key: AdminKey,
+    private readonly authenticator: Authenticator,
     private readonly log: Log,
   ) {}
 
   onApplicationBootstrap(): void {
     const formatter = createErrorFormatter(this.log, explainError);
-    const protocol = createProtocol(this.schemaHost.schema, this.key, formatter);
+    const protocol = createProtocol(this.schemaHost.schema, this.authenticator, this.peers, formatter);
     const server = this.adapterHost.httpAdapter.getHttpServer() as HttpServer;
     server.on('upgrade', (request: IncomingMessage, connection: Duplex, rest: Buffer) => {
       if (!asksForSocket(request)) declineUpgrade(server, request, connection, rest);
@@ -62,6 +62,23 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   @Interval(PING_MS)
   pingPeers(): void {
     for (const peer of this.peers) peer.ping();
+  }
+
+  /** A subscription can outlast its key. While the database is down that cannot be told, and it goes on. */
+  @Interval(PING_MS)
+  async dropLapsedPeers(): Promise<void> {
+    const verdicts = new Map<number, Promise<unknown>>();
+    for (const peer of this.peers) {
+      const { keyId = null, authorization } = peer.admission ?? {};
+      if (keyId === null) continue;
+      if (!verdicts.has(keyId))
+        verdicts.set(
+          keyId,
+          this.authenticator.identify(authorization).catch(() => null),
+        );
+      const verdict = await verdicts.get(keyId);
+      if (typeof verdict === 'string') peer.close(CloseCode.Forbidden, verdict);
+    }
   }
 
   private serve(protocol: Server<Peer>, socket: WebSocket, upgrade: IncomingMessage): void {

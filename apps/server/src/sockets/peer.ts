@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { CloseCode } from 'graphql-ws';
 import type { WebSocket } from 'ws';
-import { callerContext, type CallerContext } from '#api';
+import { departureOf } from '#api';
 
 /** What a client may take, in time and bytes, before it has shown the key. */
 const STRANGER_MS = 5000;
@@ -11,9 +11,18 @@ const MAX_UNSENT_BYTES = 64 * 1024 * 1024;
 /** How long a client has to answer a close frame. */
 const CLOSING_MS = 1000;
 
+export interface Admission {
+  /** As it was given, to be checked again. */
+  authorization: string | undefined;
+  keyId: number | null;
+  operations: () => number;
+}
+
 /** One client's WebSocket, and the bounds on what it can cost. */
 export class Peer {
-  readonly context: CallerContext;
+  readonly departure: AbortSignal;
+  /** Null until it has shown a key. */
+  admission: Admission | null = null;
   readonly closed: Promise<void>;
   private readonly strangerTimer: NodeJS.Timeout;
   private strangerBytes = 0;
@@ -23,7 +32,7 @@ export class Peer {
     private readonly socket: WebSocket,
     readonly upgrade: IncomingMessage,
   ) {
-    this.context = callerContext(socket);
+    this.departure = departureOf(socket);
     this.strangerTimer = setTimeout(
       () => this.close(CloseCode.ConnectionInitialisationTimeout, 'Connection initialisation timeout'),
       STRANGER_MS,
@@ -37,7 +46,8 @@ export class Peer {
     socket.once('close', () => clearTimeout(this.strangerTimer));
   }
 
-  admit(): void {
+  admit(admission: Admission): void {
+    this.admission = admission;
     clearTimeout(this.strangerTimer);
     this.upgrade.socket.off('data', this.countStrangerBytes);
   }

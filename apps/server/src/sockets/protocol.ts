@@ -9,10 +9,11 @@ import {
 } from 'graphql';
 import { CloseCode, makeServer, type Server } from 'graphql-ws';
 import { ApiError, type createErrorFormatter } from '#api';
-import { socketAuthorization, type AdminKey } from '#auth';
+import { socketAuthorization, type Authenticator } from '#auth';
 import type { Peer } from './peer.js';
 
 const MAX_OPERATIONS = 100;
+const MAX_OPERATIONS_OF_KEY = 1000;
 
 type ErrorFormatter = ReturnType<typeof createErrorFormatter>;
 
@@ -34,10 +35,22 @@ function readDocument(schema: GraphQLSchema, query: string): DocumentNode | Grap
   }
 }
 
+function excessOf({ admission }: Peer, peers: ReadonlySet<Peer>): string | null {
+  if ((admission?.operations() ?? 0) > MAX_OPERATIONS)
+    return `A socket may run ${MAX_OPERATIONS} operations at a time.`;
+  let ofKey = 0;
+  for (const { admission: other } of peers)
+    if (other && other.keyId === admission?.keyId) ofKey += other.operations();
+  return ofKey > MAX_OPERATIONS_OF_KEY
+    ? `A key may run ${MAX_OPERATIONS_OF_KEY} operations at a time over one server's sockets.`
+    : null;
+}
+
 /** The graphql-ws protocol, with the key and the errors of the HTTP API. */
 export function createProtocol(
   schema: GraphQLSchema,
-  key: AdminKey,
+  authenticator: Authenticator,
+  peers: ReadonlySet<Peer>,
   formatter: ErrorFormatter,
 ): Server<Peer> {
   function format(error: GraphQLError): GraphQLFormattedError {
@@ -49,16 +62,26 @@ export function createProtocol(
   return makeServer<Record<string, unknown> | undefined, Peer>({
     // Peer has a limit of its own, which also covers a client that never answers the close.
     connectionInitWaitTimeout: 0,
-    onConnect({ extra: peer, connectionParams }) {
-      const refusal = key.refusal(socketAuthorization(peer.upgrade, connectionParams));
-      if (refusal === null) peer.admit();
-      else peer.close(CloseCode.Forbidden, refusal);
-      return refusal === null;
+    async onConnect({ extra: peer, connectionParams, subscriptions }) {
+      const authorization = socketAuthorization(peer.upgrade, connectionParams);
+      const caller = await authenticator.identify(authorization);
+      if (typeof caller === 'string') peer.close(CloseCode.Forbidden, caller);
+      else
+        peer.admit({
+          authorization,
+          keyId: caller.keyId,
+          operations: () => Object.keys(subscriptions).length,
+        });
+      return typeof caller !== 'string';
     },
-    onSubscribe({ extra: peer, subscriptions }, _id, { query, operationName, variables }) {
-      if (Object.keys(subscriptions).length > MAX_OPERATIONS) {
-        return [new ApiError('LIMIT_EXCEEDED', `A socket may run ${MAX_OPERATIONS} operations at a time.`)];
+    async onSubscribe({ extra: peer }, _id, { query, operationName, variables }) {
+      const caller = await authenticator.identify(peer.admission?.authorization);
+      if (typeof caller === 'string') {
+        peer.close(CloseCode.Forbidden, caller);
+        return [new ApiError('FORBIDDEN', caller)];
       }
+      const excess = excessOf(peer, peers);
+      if (excess) return [new ApiError('LIMIT_EXCEEDED', excess)];
       const document = readDocument(schema, query);
       if (Array.isArray(document)) return document;
       return {
@@ -66,7 +89,7 @@ export function createProtocol(
         document,
         operationName,
         variableValues: variables,
-        contextValue: { ...peer.context },
+        contextValue: { caller, departure: peer.departure },
       };
     },
     onNext: (_context, _id, _payload, _args, { data, errors }) => ({ data, errors: errors?.map(format) }),

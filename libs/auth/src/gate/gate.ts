@@ -14,7 +14,15 @@ import {
 import { ApiError, seesCluster, seesNamespace, type Caller, type CallerContext } from '#api';
 import { asSeenBy, type Cluster } from '#clusters';
 import { AuditTrail } from '../audit/audit-trail.js';
-import { FIELD_NEEDS, NEEDS, TYPE_RULES, type Need, type TypeRule } from './policy.js';
+import {
+  ARGUMENT_NEEDS,
+  FIELD_NEEDS,
+  NEEDS,
+  TYPE_RULES,
+  WITHHELD,
+  type Need,
+  type TypeRule,
+} from './policy.js';
 
 type Field = GraphQLField<unknown, CallerContext, Record<string, unknown>>;
 type Resolver = GraphQLFieldResolver<unknown, CallerContext, Record<string, unknown>>;
@@ -47,7 +55,7 @@ export class Gate {
         const isMutation = type === schema.getMutationType();
         if (isMutation) field.resolve = this.audit.recording(field);
         const listed = FIELD_NEEDS[type.name];
-        guardField(field, [
+        guardField(`${type.name}.${field.name}`, field, [
           isMutation ? 'admin' : listed ? (listed[field.name] ?? 'admin') : 'anyone',
           ...needsOfResult(field),
         ]);
@@ -79,13 +87,18 @@ function screenOf(field: Field): Screen | undefined {
   return (value, caller) => screens.get(value.constructor.name)?.(value, caller) ?? null;
 }
 
-function guardField(field: Field, all: readonly Need[]): void {
+function guardField(path: string, field: Field, all: readonly Need[]): void {
   const needs = all.filter((need) => need !== 'anyone').map((need) => NEEDS[need]);
   const screen = screenOf(field);
-  if (needs.length === 0 && !screen) return;
+  const [argumentNeeds, isWithheld] = [Object.entries(ARGUMENT_NEEDS[path] ?? {}), WITHHELD[path]];
+  if (needs.length + argumentNeeds.length === 0 && !screen && !isWithheld) return;
   const isList = isListType(getNullableType(field.type));
 
-  const demand = (caller: Caller): void => {
+  const demand = (caller: Caller, args: Record<string, unknown>): void => {
+    for (const [name, need] of argumentNeeds) {
+      if (args[name] && !NEEDS[need].isMetBy(caller))
+        throw new ApiError('FORBIDDEN', `${name} needs ${NEEDS[need].refusal}.`);
+    }
     const unmet = needs.find(({ isMetBy }) => !isMetBy(caller));
     if (unmet) throw new ApiError('FORBIDDEN', `${field.name} needs ${unmet.refusal}.`);
   };
@@ -104,14 +117,15 @@ function guardField(field: Field, all: readonly Need[]): void {
   const { resolve = defaultFieldResolver as Resolver, subscribe } = field;
   field.resolve = (source, args, context, info) => {
     const { caller } = context;
-    demand(caller);
+    demand(caller, args);
+    if (isWithheld?.(source as never, caller)) return null;
     const result = resolve(source, args, context, info);
     if (NEEDS.fleet.isMetBy(caller)) return result;
     return Promise.resolve(result).then((settled) => screened(settled, caller));
   };
   if (!subscribe) return;
   field.subscribe = (source, args, context, info) => {
-    demand(context.caller);
+    demand(context.caller, args);
     return subscribe(source, args, context, info);
   };
 }

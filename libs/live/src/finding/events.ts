@@ -3,7 +3,7 @@ import { cutPage, decodeCursor, pageSize } from '#api';
 import { groupOf, kindOfOwner, kubeletUid, type KindName } from '#kubernetes';
 import { isWorkloadKind } from '../objects/trim-workload.js';
 import type { ObjectOf } from '../objects/trimmers.js';
-import { pathOf, type Search } from '../reading/scan.js';
+import { narrowed, pathOf, type Search } from '../reading/scan.js';
 import { fieldsEqual } from '../reading/selection.js';
 import { Event, lastSeenAt, type EventPage } from '../schema/event.js';
 import type { EventsArgs } from '../schema/inputs.js';
