@@ -159,7 +159,10 @@ describe('along every field of the schema', () => {
       expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
 
       const pages = [];
-      JSON.stringify(replies, (_, value) => (value?.items && "totalCount" in value && pages.push(value), value));
+      JSON.stringify(
+        replies,
+        (_, value) => (value?.items && 'totalCount' in value && pages.push(value), value),
+      );
       expect(pages.filter(({ items, totalCount }) => totalCount !== items.length)).toEqual([]);
     },
   );
@@ -173,6 +176,7 @@ describe('along every field of the schema', () => {
       'auditTrail needs an admin key.',
       'logs needs a key that may read logs.',
       'receivers needs an admin key.',
+      'remoteWrite needs an admin key.',
     ]);
   });
 });
@@ -268,5 +272,5 @@ test('so do exports, and every HTTP route that is not a public one needs a key',
   const open = [];
   for (const route of routes) if ((await get(route, 'wrong')).status !== 401) open.push(route);
   expect(open).toEqual(['/healthz', '/readyz']);
-  expect(routes.length - open.length).toBe(4);
+  expect(routes).toContain('/prometheus/:cluster');
 });

@@ -87,6 +87,8 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
       this.log.error({ err: error }, 'A WebSocket failed');
       peer.close(CloseCode.InternalServerError, "Internal error. The server's log has the cause.");
     };
+    // Checking a key takes a moment, for which the messages behind it wait.
+    let greeting: Promise<void> | undefined;
     const endOperations = protocol.opened(
       {
         protocol: socket.protocol,
@@ -94,7 +96,9 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
         close: peer.close,
         onMessage: (handle) =>
           socket.on('message', (message: Buffer) => {
-            if (socket.readyState === socket.OPEN) handle(message.toString()).catch(fail);
+            const take = () => (socket.readyState === socket.OPEN ? handle(message.toString()) : undefined);
+            const taken = (greeting ?? Promise.resolve()).then(take).catch(fail);
+            greeting ??= taken;
           }),
       },
       peer,

@@ -75,13 +75,14 @@ export function createProtocol(
       return typeof caller !== 'string';
     },
     async onSubscribe({ extra: peer }, _id, { query, operationName, variables }) {
+      const excess = excessOf(peer, peers);
+      if (excess) return [new ApiError('LIMIT_EXCEEDED', excess)];
       const caller = await authenticator.identify(peer.admission?.authorization);
       if (typeof caller === 'string') {
         peer.close(CloseCode.Forbidden, caller);
         return [new ApiError('FORBIDDEN', caller)];
       }
-      const excess = excessOf(peer, peers);
-      if (excess) return [new ApiError('LIMIT_EXCEEDED', excess)];
+
       const document = readDocument(schema, query);
       if (Array.isArray(document)) return document;
       return {

@@ -31,13 +31,16 @@ export const FIELD_NEEDS: Record<string, Record<string, Need> | undefined> = {
     ...all('admin', 'apiKeys auditTrail receivers'),
   },
   Subscription: all('anyone', 'roundFinished logs'),
-  Cluster: all(
-    'anyone',
-    `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
+  Cluster: {
+    remoteWrite: 'admin',
+    ...all(
+      'anyone',
+      `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
      insecureSkipTlsVerify hasKubeletCertificateAuthority captureLogs createdAt collection kubernetesVersion
      totals metrics component components incidents recommendations rollouts
      node nodes namespaces pod pods workload workloads services claims events`,
-  ),
+    ),
+  },
 };
 
 /** A search of incidents reads their logs, and would give them away a guess at a time. */
@@ -102,6 +105,6 @@ export const TYPE_RULES: Record<string, TypeRule | undefined> = {
     `ApiKey ApiKeyPayload ApiKeyCreatePayload AuditEntry AuditEntryPage UserError
      ClusterPayload ClusterDeletePayload ConnectionTestPayload ConnectionReport ConnectionCheck
      AlertRulePayload AlertRuleDeletePayload SilencePayload SilenceDeletePayload
-     Receiver ReceiverStatus ReceiverPayload ReceiverDeletePayload ReceiverTestPayload`,
+     Receiver ReceiverStatus ReceiverPayload ReceiverDeletePayload ReceiverTestPayload RemoteWriteStatus`,
   ),
 };

@@ -1,6 +1,7 @@
 import { Controller, Get, NotFoundException, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { badInput } from '#api';
+import { callerOf } from '#auth';
 import { Level } from '#processing';
 import { ClusterChooser, NO_SUCH_CLUSTER } from '../cluster-chooser.js';
 import { scrapeParameters } from '../parameters.js';
@@ -23,7 +24,7 @@ export class ScrapeController {
     @Res() response: Response,
   ): Promise<void> {
     const { level = Object.values(Level) } = scrapeParameters(url);
-    const cluster = await this.clusters.find(nameOrId);
+    const cluster = await this.clusters.find(nameOrId, callerOf(response));
     if (!cluster) throw new NotFoundException({ errors: [badInput(NO_SUCH_CLUSTER)] });
     await this.streamer.send(response, {
       headers: { 'Content-Type': CONTENT_TYPE },

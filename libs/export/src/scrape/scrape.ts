@@ -39,11 +39,11 @@ export class Scrape {
 
   /** A metric's lines must lie together, so one resource of the whole cluster is held at a time. */
   private async *measured(
-    { id, name }: Cluster,
+    { id, name, visibleNamespaces: namespaces }: Cluster,
     levels: readonly Level[],
     round: FinishedRound,
   ): AsyncGenerator<string, void> {
-    const selection = { clusterId: id, cluster: name, levels, rounds: [round] };
+    const selection = { clusterId: id, cluster: name, namespaces, levels, rounds: [round] };
     const pace = new Pace();
     let text = '';
     for await (const [resource, [all]] of this.reader.read(selection, await this.reader.shards(selection))) {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { seesNamespace } from '#api';
 import { Level, resources, RowFlag, WHOLE, type Resource } from '#processing';
 import { Catalogue, chunks, Pace, RoundReader, type ComponentRow, type Round } from '#storage';
 import { identityOf, type Identity, type Measurement } from './measurement.js';
@@ -10,6 +11,8 @@ export interface Selection {
   clusterId: number;
   /** The value of the label `cluster`. */
   cluster: string;
+  /** Only these, if given. */
+  namespaces?: readonly string[] | null;
   levels: readonly Level[];
   /** They follow one another. */
   rounds: readonly Round[];
@@ -38,7 +41,7 @@ export class MeasurementReader {
 
   /** For each resource in turn, each round's measurements by component and device. */
   async *read(
-    { clusterId, cluster, levels, rounds }: Selection,
+    { clusterId, cluster, namespaces = null, levels, rounds }: Selection,
     shards: readonly number[],
   ): AsyncGenerator<[Resource, Map<string, Measurement>[]]> {
     const slots = rounds.map(({ slot }) => slot.getTime());
@@ -48,8 +51,10 @@ export class MeasurementReader {
       const unknown = new Set<number>();
       for (const rows of rowsByRound) for (const { id } of rows) if (!identities.has(id)) unknown.add(id);
       for (const ids of chunks([...unknown], COMPONENTS_PER_STATEMENT)) {
-        for (const stored of await this.catalogue.byIds(clusterId, ids))
-          identities.set(stored.id, levels.includes(stored.level) ? identityOf(cluster, stored) : null);
+        for (const stored of await this.catalogue.byIds(clusterId, ids)) {
+          const isWanted = levels.includes(stored.level) && seesNamespace({ namespaces }, stored.namespace);
+          identities.set(stored.id, isWanted ? identityOf(cluster, stored) : null);
+        }
       }
 
       const pace = new Pace();
