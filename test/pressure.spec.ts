@@ -6,7 +6,8 @@ const startFleet = useFleets();
 const psi = (some, full) => ({ psi: { some: { avg10: 99, avg60: some, total: 5 }, full: { avg60: full } } });
 const SELECTION = `cpu { pressureFraction { latest } fullPressureFraction { latest } }
   memory { pressureFraction { latest } swapBytes { latest } } storage { pressureFraction { latest } }`;
-const figures = ({ cpu, memory, storage }) => [cpu, memory, storage].flatMap(Object.values).map(({ latest }) => latest);
+const figures = ({ cpu, memory, storage }) =>
+  [cpu, memory, storage].flatMap(Object.values).map(({ latest }) => latest);
 
 test('pressure and swap are stored where they are reported; a total has the worst pressure and all the swap', async () => {
   const fleet = await startFleet();
@@ -19,7 +20,12 @@ test('pressure and swap are stored where they are reported; a total has the wors
   });
   for (const name of ['bad', 'worse', 'silent']) prod.api.apply(pod(name, { owner: 'StatefulSet/web' }));
   prod.pods.a = (time) => [
-    podStats('bad', time, { override: { ...stalled(time, 12.5), containers: [{ ...containerStats('app', time), ...stalled(time, 20) }] } }),
+    podStats('bad', time, {
+      override: {
+        ...stalled(time, 12.5),
+        containers: [{ ...containerStats('app', time), ...stalled(time, 20) }],
+      },
+    }),
     podStats('worse', time, { override: stalled(time, 40) }),
     podStats('silent', time),
   ];

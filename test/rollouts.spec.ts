@@ -5,7 +5,10 @@ import { MINUTE } from './support/manual-clock.js';
 import { object, pod, podStats } from './support/objects.js';
 
 const startFleet = useFleets();
-const web = (containers, spec = {}) => ({ ...object('Deployment', 'web'), spec: { template: { spec: { containers } }, ...spec } });
+const web = (containers, spec = {}) => ({
+  ...object('Deployment', 'web'),
+  spec: { template: { spec: { containers } }, ...spec },
+});
 const main = (image, requests) => ({ name: 'main', image, resources: { requests } });
 
 test('a change of images or resources is a rollout, once, also if it came while the server was down', async () => {
@@ -20,7 +23,9 @@ test('a change of images or resources is a rollout, once, also if it came while 
     await fleet.rounds(1);
   };
 
-  await deploy(web([{ ...main('web:1', { cpu: '500m', memory: '1024Mi' }), env: [{ name: 'A' }] }], { replicas: 5 }));
+  await deploy(
+    web([{ ...main('web:1', { cpu: '500m', memory: '1024Mi' }), env: [{ name: 'A' }] }], { replicas: 5 }),
+  );
   await deploy(web([main('web:2', { cpu: '250m', memory: '1Gi' })]));
   await fleet.app.stop();
   prod.api.apply(web([main('web:2', { cpu: '250m' }), { name: 'proxy', image: 'proxy:1' }]));
@@ -29,7 +34,11 @@ test('a change of images or resources is a rollout, once, also if it came while 
   await fleet.rounds(1);
 
   const rollouts = async (args) =>
-    (await prod.get(`rollouts(${args}) { totalCount pageInfo { endCursor } items { at workload component { level } changes { container field before after } } }`)).rollouts;
+    (
+      await prod.get(
+        `rollouts(${args}) { totalCount pageInfo { endCursor } items { at workload component { level } changes { container field before after } } }`,
+      )
+    ).rollouts;
   const newest = await rollouts(`range: ${SO_FAR}, first: 1`);
   const about = { workload: 'web', component: { level: 'WORKLOAD' } };
   expect(newest.totalCount).toBe(2);
@@ -55,5 +64,10 @@ test('a change of images or resources is a rollout, once, also if it came while 
 
   await fleet.app.query(`mutation { clusterDelete(id: "${prod.id}") { deletedId } }`);
   await fleet.collector.idle();
-  expect(await sql(fleet.databaseUrl, 'SELECT 1 FROM rollout UNION SELECT 1 FROM workload_spec UNION SELECT 1 FROM autoscaling')).toEqual([]);
+  expect(
+    await sql(
+      fleet.databaseUrl,
+      'SELECT 1 FROM rollout UNION SELECT 1 FROM workload_spec UNION SELECT 1 FROM autoscaling',
+    ),
+  ).toEqual([]);
 });

@@ -69,7 +69,7 @@ export interface TypeRule {
 
 const each = (rule: TypeRule, names: string): Record<string, TypeRule> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, rule]));
-const at = <Value>(placeOf: (value: Value) => Placed): TypeRule => ({ need: 'anyone', placeOf });
+const at = (placeOf: (value: never) => Placed): TypeRule => ({ need: 'anyone', placeOf });
 
 /** Every object type but Cluster, which the gate narrows and does not merely check. */
 export const TYPE_RULES: Record<string, TypeRule | undefined> = {
