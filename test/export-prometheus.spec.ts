@@ -86,10 +86,10 @@ test('a level adds up to the one above it, and an interface that repeats bytes i
   ).toEqual(['eth0']);
 });
 
-test("counters are in seconds, at the kubelet's time of measurement", () => {
+test('the counter of CPU is in seconds, and a false zero is left out', () => {
   const time = fleet.clock.now() - 5000;
   expect(find('container_cpu_usage_seconds_total', { node: 'b' })).toMatchObject([
-    { labels: { container: 'main' }, value: compute(time).cpu.usageCoreNanoSeconds / 1e9, time },
+    { labels: { container: 'main' }, value: compute(time).cpu.usageCoreNanoSeconds / 1e9 },
   ]);
 });
 

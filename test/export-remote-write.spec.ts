@@ -79,7 +79,14 @@ test('sends what a scrape has, with the headers of the protocol', async () => {
   );
   expect(
     new Map(store.series({ cluster: cluster.name }).map((one) => [key(one), one.samples.at(-1)])),
-  ).toEqual(new Map(scraped.map((one) => [key(one), [one.time ?? start + MINUTE, one.value]])));
+  ).toEqual(
+    new Map(
+      scraped.map((one) => [
+        key(one),
+        [one.name.endsWith('_total') ? fleet.clock.now() : start + MINUTE, one.value],
+      ]),
+    ),
+  );
   expect(store.requests.at(-1)).toMatchObject({
     path: '/api/v1/write',
     headers: {
@@ -106,12 +113,12 @@ test.each([
   ['a redirect', [307, { location: '/elsewhere' }], 'redirect, which is not followed'],
 ])('%s loses nothing', async (_, reply, cause) => {
   store.objection = () => reply;
-  await roundsSent(3);
+  await roundsSent();
   expect(await status()).toMatchObject({ failure: expect.stringContaining(cause), refusedSamples: 0 });
   expect(store.requests.filter(({ path }) => path !== '/api/v1/write')).toEqual([]);
   store.objection = () => undefined;
   await roundsSent();
-  expect(memory()).toEqual(everyMinute(5));
+  expect(memory()).toEqual(everyMinute(3));
   expect(await status()).toMatchObject({ failure: null, failingSince: null });
 });
 

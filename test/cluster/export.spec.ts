@@ -88,21 +88,19 @@ test(
       OUTAGE_MS / INTERVAL_MS,
     );
     expectTenthOfACore(gauge.reduce((sum, [, value]) => sum + value, 0) / gauge.length);
+    const counter = await stored('kubetide_container_cpu_usage_seconds_total');
+    const [[since, first], [until, last]] = [counter[0], counter.at(-1)];
+    expectTenthOfACore(((last - first) * 1000) / (until - since));
   },
   5 * MINUTES,
 );
 
 test(
-  'Prometheus reads 0.1 cores from the gauge, and from the counter',
+  'Prometheus reads 0.1 cores',
   async () => {
-    const answer = async (query) =>
-      (await (await ask(prometheus, 'query', { query })).json()).data.result[0]?.value[1];
-    for (const query of [
-      `avg_over_time(kubetide_container_cpu_usage_cores${BURNER}[5m])`,
-      `deriv(kubetide_container_cpu_usage_seconds_total${BURNER}[5m])`,
-    ]) {
-      expectTenthOfACore(Number(await patiently(() => answer(query))));
-    }
+    const query = `avg_over_time(kubetide_container_cpu_usage_cores${BURNER}[5m])`;
+    const answer = async () => (await (await ask(prometheus, 'query', { query })).json()).data.result[0];
+    expectTenthOfACore(Number((await patiently(answer)).value[1]));
   },
   5 * MINUTES,
 );

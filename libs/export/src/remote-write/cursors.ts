@@ -19,7 +19,9 @@ export class Cursors {
   ) {
     retention.dependents.push({
       rollupsExpired: () => Promise.resolve(),
-      erase: async (clusterId) => void (await rows.delete({ clusterId })),
+      async erase(clusterId) {
+        await rows.delete({ clusterId });
+      },
     });
   }
 

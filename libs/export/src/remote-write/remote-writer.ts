@@ -6,7 +6,7 @@ import { ClusterRegistry } from '#clusters';
 import { Clock, HOUR_MS, Log, Settings } from '#config';
 import { isDatabaseOutage } from '#database';
 import { floorTo, Rounds } from '#storage';
-import type { Cursor } from './cursor.entity.js';
+import { Cursor } from './cursor.entity.js';
 import { Cursors, type LeasedCursor } from './cursors.js';
 import { afterFailure, afterRefusals, afterStep } from './outcomes.js';
 import { hasStopped, StepPlanner } from './step-planner.js';
@@ -115,7 +115,7 @@ export class RemoteWriter implements OnModuleDestroy {
     } finally {
       const outcome = { ...changes, ...afterRefusals(cursor, refusals, this.clock.now()) };
       await this.cursors.release(cursor, outcome);
-      this.logChanges(cursor, { ...cursor, ...outcome });
+      this.logChanges(cursor, Object.assign(new Cursor(), cursor, outcome));
     }
   }
 

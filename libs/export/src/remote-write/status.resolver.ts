@@ -43,6 +43,6 @@ export class RemoteWriteResolver {
   @ResolveField(() => RemoteWriteStatus, { nullable: true, description: 'Null while remote write is off.' })
   async remoteWrite(@Parent() cluster: Cluster): Promise<RemoteWriteStatus | null> {
     const { store } = this.writer;
-    return store && { host: store.host, refusedSamples: 0, ...(await this.cursors.of(cluster.id)) };
+    return store && Object.assign({ host: store.host, refusedSamples: 0 }, await this.cursors.of(cluster.id));
   }
 }

@@ -2,7 +2,7 @@ import type { Resource } from '#processing';
 import { endOf, slotOf } from '#storage';
 import { FAMILIES, type MeasuredFamily } from '../series/families.js';
 import { healthOf } from '../series/health.js';
-import { counterTime, type FinishedRound, type Labels, type Measurement } from '../series/measurement.js';
+import { type FinishedRound, type Labels, type Measurement } from '../series/measurement.js';
 import type { TimeSeries } from './write-request.js';
 
 /**
@@ -38,6 +38,19 @@ export function finalEndings(round: FinishedRound): Times {
 /** Later than any sample of the round before, and earlier than any of the round to come. */
 const endings = ({ previous, round }: Step): Times =>
   round ? { gauge: round.slot.getTime(), counter: round.finishedAt.getTime() } : finalEndings(previous);
+
+/** The oldest that a kubelet's measurement is believed to be. */
+const OLDEST_MS = 120_000;
+
+/**
+ * A counter bears the time of its measurement, which rate() must divide by. That is on the node's clock, so it is held
+ * to a stretch of ours, which ends with its round and begins later than `after`.
+ */
+function counterTime({ row }: Measurement, round: FinishedRound, after: number): number {
+  const earliest = Math.max(round.slot.getTime() - OLDEST_MS, after + 1);
+  const latest = round.finishedAt.getTime();
+  return Number.isNaN(row.time) ? latest : Math.min(Math.max(row.time, earliest), latest);
+}
 
 export function healthSeries(step: Step): TimeSeries[] {
   const labels = { cluster: step.cluster };

@@ -17,5 +17,6 @@ const labelText = onceForEach((labels: Labels) =>
 export const heading = ({ name, type, help }: Family): string =>
   `# HELP ${name} ${escaped(help, /[\\\n]/g)}\n# TYPE ${name} ${type}\n`;
 
-export const line = ({ name }: Family, labels: Labels, value: number, time?: number): string =>
-  `${name}{${labelText(labels)}} ${value}${time === undefined ? '' : ` ${time}`}\n`;
+/** A line bears no time. With that of its measurement, rate() would read low until the next round had been scraped. */
+export const line = ({ name }: Family, labels: Labels, value: number): string =>
+  `${name}{${labelText(labels)}} ${value}\n`;

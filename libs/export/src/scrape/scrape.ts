@@ -6,7 +6,7 @@ import { groupBy, Pace, Rounds, type Round } from '#storage';
 import { FAMILIES, type Family } from '../series/families.js';
 import { healthOf, LAST_SUCCESS, UP } from '../series/health.js';
 import { MeasurementReader } from '../series/measurement-reader.js';
-import { counterTime, isFinished, type FinishedRound } from '../series/measurement.js';
+import { isFinished, type FinishedRound } from '../series/measurement.js';
 import { heading, line } from './exposition.js';
 
 const CHUNK_LENGTH = 65_536;
@@ -53,9 +53,7 @@ export class Scrape {
           for (const measurement of measurements) {
             const value = family.valueOf(measurement);
             if (Number.isNaN(value)) continue;
-            // Gauges bear no time, so that Prometheus marks them stale as soon as they are no longer served.
-            const time = family.type === 'counter' ? counterTime(measurement, round) : undefined;
-            text += opening + line(family, family.labelsOf(measurement), value, time);
+            text += opening + line(family, family.labelsOf(measurement), value);
             opening = '';
             if (text.length < CHUNK_LENGTH) continue;
             yield text;

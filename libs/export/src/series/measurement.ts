@@ -65,16 +65,3 @@ export function identityOf(cluster: string, subject: Subject): Identity {
     withOwner: owned ? { ...labels, workload, workload_type: workloadKind.toLowerCase() } : null,
   };
 }
-
-/** The oldest that a kubelet's measurement is believed to be. */
-const OLDEST_MS = 120_000;
-
-/**
- * A counter bears the time of its measurement, which rate() must divide by. That is on the node's clock, so it is held
- * to a stretch of ours, which ends with its round and begins later than `after`.
- */
-export function counterTime({ row }: Measurement, round: FinishedRound, after = 0): number {
-  const earliest = Math.max(round.slot.getTime() - OLDEST_MS, after + 1);
-  const latest = round.finishedAt.getTime();
-  return Number.isNaN(row.time) ? latest : Math.min(Math.max(row.time, earliest), latest);
-}
