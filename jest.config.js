@@ -1,3 +1,6 @@
+// As the server does. GraphQL's development checks would take a sixth of each start.
+process.env.NODE_ENV = 'production';
+
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
