@@ -7,6 +7,7 @@ import { Alerting1767139700000 } from './1767139700000-alerting.js';
 import { WorkloadSpecs1767139800000 } from './1767139800000-workload-specs.js';
 import { RemoteWrite1767139900000 } from './1767139900000-remote-write.js';
 import { Access1767140000000 } from './1767140000000-access.js';
+import { SecretKey1767140100000 } from './1767140100000-secret-key.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -18,4 +19,5 @@ export const migrations = [
   WorkloadSpecs1767139800000,
   RemoteWrite1767139900000,
   Access1767140000000,
+  SecretKey1767140100000,
 ];

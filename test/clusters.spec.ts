@@ -39,12 +39,12 @@ function paused({ connection = {}, ...more } = {}) {
   };
 }
 
-const create = async (input, on = app) => (await on.query(CREATE, { input })).result;
+const create = async (input) => (await app.query(CREATE, { input })).result;
 const saved = async (more = {}) => (await create(paused(more))).cluster;
-const update = async (id, input, on = app) => (await on.query(UPDATE, { id, input })).result;
+const update = async (id, input) => (await app.query(UPDATE, { id, input })).result;
 const remove = async (id) => (await app.query(DELETE, { id })).result;
 const find = async (variables) => (await app.query(FIND, variables)).cluster;
-const connectionOf = (id, on = app) => on.nest.get(ClusterRegistry).connectionOf(Number(id));
+const connectionOf = (id) => app.nest.get(ClusterRegistry).connectionOf(Number(id));
 const faultsIn = ({ userErrors }) => userErrors.map(({ code, field }) => `${code} ${field.join('.')}`);
 const base64 = (text) => Buffer.from(text).toString('base64');
 
@@ -291,20 +291,13 @@ describe('clusterUpdate', () => {
     expect(await connectionOf(id)).toMatchObject({ token: 'concurrent', insecureSkipTlsVerify: false });
   });
 
-  it('takes credentials again after the secret key has changed', async () => {
+  it('takes credentials again when the stored ones cannot be decrypted', async () => {
     const { id } = await saved();
-    const rekeyed = await startApp({
-      databaseUrl: app.databaseUrl,
-      secretKey: 'another-secret-key-altogether',
-    });
-    try {
-      await expect(connectionOf(id, rekeyed)).rejects.toThrow(/KUBETIDE_SECRET_KEY.*clusterUpdate/);
-      expect((await update(id, { name: 'rekeyed' }, rekeyed)).userErrors).toEqual([]);
-      expect((await update(id, { connection: { token: TOKEN } }, rekeyed)).userErrors).toEqual([]);
-      expect(await connectionOf(id, rekeyed)).toMatchObject({ token: TOKEN });
-    } finally {
-      await rekeyed.stop();
-    }
+    await sql(app.databaseUrl, `UPDATE cluster SET sealed_credentials = '\\x01' WHERE id = $1`, [id]);
+    await expect(connectionOf(id)).rejects.toThrow(/KUBETIDE_SECRET_KEY.*clusterUpdate/);
+    expect((await update(id, { name: 'rekeyed' })).userErrors).toEqual([]);
+    expect((await update(id, { connection: { token: TOKEN } })).userErrors).toEqual([]);
+    expect(await connectionOf(id)).toMatchObject({ token: TOKEN });
   });
 });
 

@@ -448,10 +448,9 @@ describe('a receiver that is down', () => {
     }
   });
 
-  test('because the key has changed says so, and is mended by entering the URL again', async () => {
+  test('because its address cannot be decrypted says so, and is mended by entering the URL again', async () => {
     const hook = await addReceiver('WEBHOOK');
-    await app.stop();
-    app = await startServer({ secretKey: 'another-secret-key-for-tests' });
+    await sql(databaseUrl, `UPDATE receiver SET sealed_address = '\\x01'`);
     await round([alert('web')]);
     expect((await hook.status()).failure).toContain('KUBETIDE_SECRET_KEY');
     await update(hook.id, { url: hook.origin });

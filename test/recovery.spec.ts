@@ -211,10 +211,11 @@ test('a damaged frame is an error for its range, and stops neither other ranges 
   expect(await received()).toEqual([null, 100, 100]);
 });
 
-test('credentials that the secret key cannot open are a stated problem', async () => {
+test('credentials under a forgotten secret key are a stated problem', async () => {
   const { fleet, prod } = await collecting();
   await fleet.app.stop();
-  await fleet.start({ secretKey: 'some-other-secret-key' });
+  const [{ name }] = await sql(fleet.databaseUrl, 'SELECT name FROM secret_key');
+  await fleet.start({ secretKey: 'some-other-secret-key', forgetSecretKey: name });
   await fleet.rounds();
 
   expect(await prod.status()).toMatchObject({

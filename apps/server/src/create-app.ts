@@ -1,24 +1,38 @@
 import 'reflect-metadata';
+import type { Server as HttpsServer } from 'node:https';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { Authenticator } from '#auth';
 import { AppModule, type AppOptions } from './app.module.js';
+import { allowOrigins } from './cross-origin.js';
 import { graphqlBody } from './graphql-body.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
 import { nestLogger } from './nest-logger.js';
+import type { TlsCertificate } from './tls-certificate.js';
 import { webPages } from './web-pages.js';
 
 /** The whole server, migrated and ready to listen. */
-export async function createApp(options: AppOptions): Promise<NestExpressApplication> {
+export async function createApp(
+  options: AppOptions,
+  certificate?: TlsCertificate,
+): Promise<NestExpressApplication> {
   const app = await NestFactory.create<NestExpressApplication>(
     AppModule.forRoot(options),
     new ExpressAdapter(),
-    { logger: nestLogger(options.log), bodyParser: false, abortOnError: false, forceCloseConnections: true },
+    {
+      logger: nestLogger(options.log),
+      bodyParser: false,
+      abortOnError: false,
+      forceCloseConnections: true,
+      httpsOptions: certificate?.pair,
+    },
   );
+  certificate?.keepCurrentOn(app.getHttpServer() as HttpsServer);
   // Nothing can use a hash of the reply to a POST. Static files have their own.
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(webPages());
+  allowOrigins(app, options.settings);
   app.use(['/graphql', '/export', '/prometheus'], app.get(Authenticator).middleware);
   app.use('/graphql', graphqlBody);
   return app;

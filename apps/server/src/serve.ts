@@ -1,5 +1,7 @@
+import { existsSync, rmSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import { WrongSecretKeyError } from '#clusters';
 import {
   adminKeyPath,
   Clock,
@@ -19,6 +21,7 @@ import {
 } from '#config';
 import { PrivatePostgresError, startPrivatePostgres } from '#postgres';
 import { createApp } from './create-app.js';
+import { TlsCertificate } from './tls-certificate.js';
 
 /** Under the 30 s that Kubernetes allows, so that the database still stops cleanly. */
 const SHUTDOWN_LIMIT_MS = 20_000;
@@ -43,6 +46,9 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
   setFlagsFromString('--heap-growing-percent=60');
   const given = parseSettings(process.env, flags);
   const log = createLog(given.logLevel);
+  const { tlsCertFile, tlsKeyFile } = given;
+  const certificate =
+    tlsCertFile && tlsKeyFile ? new TlsCertificate(tlsCertFile, tlsKeyFile, log) : undefined;
   // From the outset, so that a signal during start-up does not orphan the database.
   const stopSignal = new Promise<string>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
@@ -52,19 +58,31 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
 
   const database = await openDatabase(given, log);
   try {
-    const settings = withKeys(given);
-    const app = await createApp({ databaseUrl: database.url, settings, clock: new Clock(), log });
+    const makesSecretKey = !given.secretKey && !existsSync(secretKeyPath(given.dataDir));
+    const settings = { ...withKeys(given), linkHost: certificate?.linkHost(given.listen.host) };
+    const options = { databaseUrl: database.url, settings, clock: new Clock(), log };
+    const app = await createApp(options, certificate).catch((error: unknown) => {
+      // Left in place, it would be taken for the key that is missing.
+      if (makesSecretKey && error instanceof WrongSecretKeyError) rmSync(secretKeyPath(given.dataDir));
+      throw error;
+    });
     let companion: Companion | undefined;
     try {
       companion = await join?.(app, log);
       const url = await listen(app, given);
-      leaveAddress(url, given, log);
+      leaveAddress(url, certificate, given, log);
+      certificate?.on('renewed', () => leaveAddress(url, certificate, given, log));
       await companion?.prepare(stopping.signal).catch((error: unknown) => {
         if (!stopping.signal.aborted) throw error;
       });
-      if (!stopping.signal.aborted) announce(url, given, settings, log);
+      // With TLS, the address listened on is seldom one that the certificate names.
+      const link = certificate
+        ? (given.publicUrl ?? listeningUrl(app.getHttpServer(), settings.linkHost))
+        : url;
+      if (!stopping.signal.aborted) announce(link, given, settings, log);
       log.info({ signal: await stopSignal }, 'Stopping');
     } finally {
+      certificate?.removeAllListeners('renewed');
       await close(app, companion, log);
       removeServerFile(given.dataDir);
     }
@@ -113,9 +131,14 @@ async function listen(
 }
 
 /** With a database URL and both keys given, the data folder need not be writable. */
-function leaveAddress(url: string, { dataDir }: GivenSettings, log: Log): void {
+function leaveAddress(
+  url: string,
+  certificate: TlsCertificate | undefined,
+  { dataDir }: GivenSettings,
+  log: Log,
+): void {
   try {
-    writeServerFile(dataDir, url);
+    writeServerFile(dataDir, url, certificate?.leaf.toString());
   } catch (error) {
     const cause = (error as Error).message;
     log.info({ cause }, 'The data folder cannot be written, so the command line needs --url');

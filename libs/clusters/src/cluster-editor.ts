@@ -10,6 +10,7 @@ import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js
 import { ClusterEntity } from './cluster.entity.js';
 import { toCluster } from './cluster.js';
 import { CredentialCipher } from './credential-cipher.js';
+import { holdSecretKey } from './secret-key/key-record.js';
 import { findRow } from './stored-setup.js';
 
 /** Returns the row that it wrote, or null after adding a fault. */
@@ -65,6 +66,7 @@ export class ClusterEditor {
     const faults = new Faults();
     const row = await this.rows.manager.transaction('READ COMMITTED', async (manager) => {
       await manager.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide clusters'))`);
+      await holdSecretKey(manager, this.cipher);
       return write(manager.withRepository(this.rows), faults);
     });
     if (row) {

@@ -1,5 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { DataSource } from 'typeorm';
+import { Log, Settings } from '#config';
 import { ClusterChanges } from './cluster-changes.js';
 import { ClusterClients } from './cluster-clients.js';
 import { ClusterEditor } from './cluster-editor.js';
@@ -9,6 +11,7 @@ import { ClustersResolver } from './clusters.resolver.js';
 import { ConnectionTestResolver } from './connection-test/connection-test.resolver.js';
 import { ConnectionTester } from './connection-test/connection-tester.js';
 import { CredentialCipher } from './credential-cipher.js';
+import { adoptSecretKey } from './secret-key/adopt-key.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([ClusterEntity])],
@@ -20,7 +23,17 @@ import { CredentialCipher } from './credential-cipher.js';
     ClustersResolver,
     ConnectionTester,
     ConnectionTestResolver,
-    CredentialCipher,
+    {
+      // Nothing that needs the cipher can exist before the key has been checked.
+      provide: CredentialCipher,
+      inject: [DataSource, Settings, Log],
+      useFactory: (dataSource: DataSource, settings: Settings, log: Log) =>
+        adoptSecretKey(dataSource, settings, log).catch(async (error: unknown) => {
+          // Nest closes nothing of an application that fails to be made.
+          await dataSource.destroy();
+          throw error;
+        }),
+    },
   ],
   exports: [ClusterRegistry, ClusterClients, CredentialCipher],
 })

@@ -1,6 +1,5 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
-import { Settings } from '#config';
+import type { Settings } from '#config';
 
 // An envelope is: version, nonce, tag, ciphertext. The version fixes the cipher and the key derivation.
 const VERSION = 1;
@@ -26,11 +25,10 @@ export type Sealed<Secret> = Buffer & { readonly secret?: Secret };
  * Seals the secrets of clusters and receivers. An envelope is bound to the server that its secret is for, so that
  * editing the database cannot send a token elsewhere.
  */
-@Injectable()
 export class CredentialCipher {
   readonly #key: Buffer;
 
-  constructor(settings: Settings) {
+  constructor(settings: Pick<Settings, 'secretKey'>) {
     this.#key = scryptSync(settings.secretKey, SALT, KEY_BYTES, SCRYPT_COST);
   }
 
@@ -59,5 +57,6 @@ export class CredentialCipher {
 
 export const UNREADABLE_CREDENTIALS = {
   message: 'The stored credentials cannot be decrypted, most likely because KUBETIDE_SECRET_KEY has changed.',
-  remedy: 'Restore that key, or enter the credentials again with clusterUpdate.',
+  remedy:
+    'Enter them again with clusterUpdate, or restart with the present key and the old one as KUBETIDE_PREVIOUS_SECRET_KEY.',
 };

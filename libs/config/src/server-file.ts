@@ -2,14 +2,16 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 
-const schema = z.object({ url: z.url(), pid: z.int().positive() });
+const schema = z.object({ url: z.url(), pid: z.int().positive(), certificate: z.string().optional() });
 
 const serverFilePath = (dataDir: string): string => join(dataDir, 'server.json');
 
-/** Tells the command line where this process listens. */
-export function writeServerFile(dataDir: string, url: string): void {
+/** Tells the command line where this process listens, and with TLS, by which certificate to know it. */
+export function writeServerFile(dataDir: string, url: string, certificate?: string): void {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  writeFileSync(serverFilePath(dataDir), `${JSON.stringify({ url, pid: process.pid })}\n`, { mode: 0o600 });
+  writeFileSync(serverFilePath(dataDir), `${JSON.stringify({ url, pid: process.pid, certificate })}\n`, {
+    mode: 0o600,
+  });
 }
 
 /** Null unless the process that wrote the file still runs: after a crash, anything may have taken its port. */

@@ -94,3 +94,19 @@ test('the public URL loses its trailing slash, and may hold no secret', () => {
     expect(() => parse(url)).not.toThrow('hunter2');
   }
 });
+
+test('origins are taken as they are pasted, but never as a wildcard', () => {
+  const parse = (text) => parseSettings({ KUBETIDE_ALLOWED_ORIGINS: text }).allowedOrigins;
+  expect(parse('"HTTPS://Portal.example:443/app?tab=1", http://localhost:5173/\nhttp://[::1]:81,')).toEqual([
+    'https://portal.example',
+    'http://localhost:5173',
+    'http://[::1]:81',
+  ]);
+  for (const text of ['*', 'https://*.example.com']) expect(() => parse(text)).toThrow(/no wildcard/);
+  for (const text of ['null', 'portal.example', 'localhost:5173', 'file:///page.html'])
+    expect(() => parse(text)).toThrow(/KUBETIDE_ALLOWED_ORIGINS .* such as https:/);
+});
+
+test('a certificate needs its key', () => {
+  expect(() => parseSettings({ KUBETIDE_TLS_CERT_FILE: 'tls.crt' })).toThrow(/given together/);
+});

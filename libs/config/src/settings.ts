@@ -26,6 +26,21 @@ const publicUrl = z
   )
   .transform(({ origin, pathname }) => origin + pathname.replace(/\/+$/, ''));
 
+const ORIGINS_ADVICE =
+  'must be origins with commas between, such as https://portal.example.com,http://localhost:5173';
+
+/** A page's whole address will do, since that is what a browser lets people copy. */
+const origin = z
+  .string()
+  .refine((text) => !text.includes('*'), { error: 'takes no wildcard: list each origin', abort: true })
+  .pipe(z.url({ protocol: /^https?$/, error: ORIGINS_ADVICE }))
+  .transform((text) => new URL(text).origin);
+
+const origins = z
+  .string()
+  .transform((text) => text.split(/[\s,;"']+/).filter(Boolean))
+  .pipe(z.array(origin));
+
 const key = z
   .string()
   .min(16, 'must have at least 16 characters; `openssl rand -hex 32` makes a good one')
@@ -67,6 +82,9 @@ const levels = z
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
   publicUrl: publicUrl.optional(),
+  tlsCertFile: z.string().optional(),
+  tlsKeyFile: z.string().optional(),
+  allowedOrigins: origins.optional(),
   dataDir: z
     .string()
     .default(envPaths('kubetide', { suffix: '' }).data)
@@ -77,6 +95,8 @@ const schema = z.object({
     .optional(),
   adminKey: key.optional(),
   secretKey: key.optional(),
+  previousSecretKey: z.string().optional(),
+  forgetSecretKey: z.string().optional(),
   intervalMs: duration
     .pipe(
       z
@@ -142,6 +162,21 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_PUBLIC_URL',
     flag: '--public-url <url>',
     help: 'where people open the dashboard, for links in notifications (default: the address served on)',
+  },
+  tlsCertFile: {
+    variable: 'KUBETIDE_TLS_CERT_FILE',
+    flag: '--tls-cert-file <path>',
+    help: 'certificate and intermediates in PEM form, to serve HTTPS (default: plain HTTP)',
+  },
+  tlsKeyFile: {
+    variable: 'KUBETIDE_TLS_KEY_FILE',
+    flag: '--tls-key-file <path>',
+    help: "that certificate's private key",
+  },
+  allowedOrigins: {
+    variable: 'KUBETIDE_ALLOWED_ORIGINS',
+    flag: '--allowed-origins <origins>',
+    help: 'other origins whose pages may call the API, with commas between (default: none)',
   },
   dataDir: {
     variable: 'KUBETIDE_DATA_DIR',
@@ -213,6 +248,15 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_SECRET_KEY',
     help: 'encrypts stored credentials (default: generated; required with a database URL)',
   },
+  previousSecretKey: {
+    variable: 'KUBETIDE_PREVIOUS_SECRET_KEY',
+    help: 'the secret key before this one, to encrypt stored credentials anew',
+  },
+  forgetSecretKey: {
+    variable: 'KUBETIDE_FORGET_SECRET_KEY',
+    flag: '--forget-secret-key <code>',
+    help: 'go on without a lost secret key; the refused start gives the code',
+  },
   remoteWriteUrl: {
     variable: 'KUBETIDE_REMOTE_WRITE_URL',
     help: 'store to send every round to, by Prometheus remote write (default: none)',
@@ -249,11 +293,14 @@ export function parseSettings(
         'would be lost with this data folder; `openssl rand -hex 32` makes a good one',
     );
   }
+  if (!given.tlsCertFile !== !given.tlsKeyFile) {
+    problems.push('KUBETIDE_TLS_CERT_FILE and KUBETIDE_TLS_KEY_FILE must be given together');
+  }
   if (given.remoteWriteToken && (given.remoteWriteUsername || given.remoteWritePassword)) {
     problems.push('KUBETIDE_REMOTE_WRITE_TOKEN cannot be given together with a user or a password');
   }
   if (!result.success || problems.length > 0) {
-    throw new StartupError(['These settings need mending:', ...problems].join('\n  '));
+    throw new StartupError(['These settings need mending:', ...new Set(problems)].join('\n  '));
   }
   return result.data;
 }
@@ -262,8 +309,13 @@ export function parseSettings(
 export abstract class Settings {
   abstract readonly adminKey: string;
   abstract readonly secretKey: string;
+  abstract readonly previousSecretKey?: string;
+  abstract readonly forgetSecretKey?: string;
   /** Without a trailing slash. */
   abstract readonly publicUrl?: string;
+  /** What links name in place of the address listened on, so that they fit the TLS certificate. */
+  abstract readonly linkHost?: string;
+  abstract readonly allowedOrigins?: readonly string[];
   abstract readonly intervalMs: number;
   abstract readonly retentionDays: number;
   abstract readonly rollupRetentionDays: number;

@@ -1,5 +1,18 @@
-import type { DataSource } from 'typeorm';
-import type { Log } from '#config';
+import { MigrationExecutor, type DataSource } from 'typeorm';
+import { StartupError, version, type Log } from '#config';
+
+/** This version would misread what a later one has stored, and could damage it. */
+async function refuseNewerDatabase(dataSource: DataSource): Promise<void> {
+  const known = new Set(dataSource.migrations.map((migration) => migration.constructor.name));
+  const applied = await new MigrationExecutor(dataSource).getExecutedMigrations();
+  const unknown = applied.map(({ name }) => name).filter((name) => !known.has(name));
+  if (unknown.length === 0) return;
+  throw new StartupError(
+    `The database has migrations that kubetide ${version} does not know: ${unknown.join(', ')}. Nothing was changed.\n` +
+      '  A newer kubetide has upgraded it, or it belongs to another program. Run that version or a later one, or ' +
+      'restore a backup from before the upgrade.',
+  );
+}
 
 /** Servers that start together take turns; the later ones find nothing left to do. */
 export async function migrateUnderLock(dataSource: DataSource, log: Log): Promise<void> {
@@ -7,6 +20,7 @@ export async function migrateUnderLock(dataSource: DataSource, log: Log): Promis
   try {
     await lockHolder.startTransaction();
     await lockHolder.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide migrations'))`);
+    await refuseNewerDatabase(dataSource);
     const applied = await dataSource.runMigrations({ transaction: 'each' });
     if (applied.length > 0)
       log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated the database');

@@ -8,7 +8,8 @@ import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { createErrorFormatter } from '#api';
 import { Authenticator } from '#auth';
-import { Log } from '#config';
+import { Log, Settings } from '#config';
+import { mayOpenSocket } from '../cross-origin.js';
 import { explainError } from '../explain-error.js';
 import { MAX_BODY_BYTES } from '../graphql-body.js';
 import { declineUpgrade } from './decline-upgrade.js';
@@ -18,6 +19,7 @@ import { createProtocol } from './protocol.js';
 /** Also keeps a quiet socket open through proxies, which commonly allow 60 s. */
 const PING_MS = 20_000;
 const GOING_AWAY = 1001;
+const FOREIGN_ORIGIN = 'That origin is in neither KUBETIDE_PUBLIC_URL nor KUBETIDE_ALLOWED_ORIGINS.';
 
 const asksForSocket = ({ url = '', headers }: IncomingMessage): boolean =>
   /^\/graphql\/?(\?|$)/.test(url) && headers.upgrade?.toLowerCase() === 'websocket';
@@ -34,12 +36,14 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
     clientTracking: false,
     maxPayload: MAX_BODY_BYTES,
     handleProtocols,
+    verifyClient: ({ req }, answer) => answer(mayOpenSocket(req, this.settings), 403, FOREIGN_ORIGIN),
   });
 
   constructor(
     private readonly adapterHost: HttpAdapterHost,
     private readonly schemaHost: GraphQLSchemaHost,
     private readonly authenticator: Authenticator,
+    private readonly settings: Settings,
     private readonly log: Log,
   ) {}
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
 import type { Server } from './find-server.js';
+import { pinnedFetch } from './pinned-fetch.js';
 
 const TIMEOUT_SECONDS = 120;
 const SAME_VERSION = 'Check that this command and the server are the same version.';
@@ -62,8 +63,9 @@ export class ApiClient {
   }
 
   private async post(body: string): Promise<z.output<typeof envelope>> {
-    const { url, key, keyOrigin } = this.#server;
-    const response = await fetch(`${url}/graphql`, {
+    const { url, key, keyOrigin, certificate } = this.#server;
+    const send = certificate ? pinnedFetch(certificate) : fetch;
+    const response = await send(`${url}/graphql`, {
       method: 'POST',
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
       body,

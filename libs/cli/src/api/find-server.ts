@@ -15,6 +15,8 @@ export interface Server {
   key: string;
   /** Where the key came from, for messages. */
   keyOrigin: string;
+  /** Of a local server with TLS, in PEM form. No other is trusted then. */
+  certificate?: string;
 }
 
 const KEY_VARIABLE = 'KUBETIDE_ADMIN_KEY';
@@ -59,7 +61,8 @@ export function findServer(options: ServerOptions, env: Host['env']): Server {
     { KUBETIDE_DATA_DIR: env.KUBETIDE_DATA_DIR },
     { dataDir: options.dataDir },
   );
-  const localUrl = runningServer(dataDir)?.url;
+  const local = runningServer(dataDir);
+  const localUrl = local?.url;
   const givenUrl = (options.url ?? env.KUBETIDE_URL)?.trim();
   const url = givenUrl ? parseUrl(givenUrl) : localUrl;
   if (!url) {
@@ -84,5 +87,5 @@ export function findServer(options: ServerOptions, env: Host['env']): Server {
   if (!/^[!-~]+$/.test(key)) {
     throw new Failure(`The key in ${keyOrigin} must be printable ASCII without spaces.`, EXIT.noServer);
   }
-  return { url, key, keyOrigin };
+  return { url, key, keyOrigin, certificate: isLocal ? local?.certificate : undefined };
 }

@@ -29,8 +29,8 @@ export class Composer {
 
   /** The JSON bodies to post, in order. They are right for this moment only. */
   compose(kind: ReceiverKind, receiverName: string, report: Report): unknown[] {
-    const { publicUrl, intervalMs } = this.settings;
-    const baseUrl = publicUrl ?? listeningUrl(this.server);
+    const { publicUrl, linkHost, intervalMs } = this.settings;
+    const baseUrl = publicUrl ?? listeningUrl(this.server, linkHost);
     return FORMATS[kind](report, { receiverName, baseUrl, intervalMs, now: this.clock.now() });
   }
 

@@ -1,12 +1,12 @@
 import type { Repository } from 'typeorm';
 import { type Faults, InputFault, parseId, UserErrorCode } from '#api';
-import { type CredentialCipher, parseCertificates, parseToken } from '#clusters';
+import { type CredentialCipher, parseCertificates, parseToken, receiverAudience } from '#clusters';
 import { formatLabelSelector, parseLabelSelector, SelectorError } from '#kubernetes';
 import type { Destination } from '../sending/post-json.js';
 import type { ReceiverUpdateInput } from './receiver-inputs.js';
 import type { ReceiverKind } from './receiver-kind.js';
 import { parseReceiverUrl } from './receiver-url.js';
-import { audienceOf, UNREADABLE_ADDRESS, type ReceiverEntity } from './receiver.entity.js';
+import { UNREADABLE_ADDRESS, type ReceiverEntity } from './receiver.entity.js';
 
 export interface Target extends Destination {
   kind: ReceiverKind;
@@ -27,7 +27,7 @@ export async function findRow(
 
 /** Null if its address cannot be decrypted. */
 export function storedTarget(row: ReceiverEntity, cipher: CredentialCipher): Target | null {
-  const address = cipher.open(row.sealedAddress, audienceOf(row.origin));
+  const address = cipher.open(row.sealedAddress, receiverAudience(row.origin));
   return address && { ...address, kind: row.kind, certificateAuthority: row.certificateAuthority };
 }
 

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Faults, nameKey, nameProblem, tidyName, UserErrorCode } from '#api';
-import { CredentialCipher } from '#clusters';
+import { CredentialCipher, holdSecretKey, receiverAudience } from '#clusters';
 import { Clock, Log } from '#config';
 import { Severity } from '../notice.js';
 import { discardBacklog, startBacklogAfresh } from '../outbox/backlog.js';
@@ -16,7 +16,7 @@ import {
   type Target,
 } from './receiver-draft.js';
 import type { ReceiverCreateInput, ReceiverUpdateInput } from './receiver-inputs.js';
-import { audienceOf, NOT_FAILING, NOT_LEASED, ReceiverEntity } from './receiver.entity.js';
+import { NOT_FAILING, NOT_LEASED, ReceiverEntity } from './receiver.entity.js';
 import type { ReceiverDeletePayload, ReceiverPayload } from './receiver.js';
 
 type Rows = Repository<ReceiverEntity>;
@@ -88,7 +88,7 @@ export class ReceiverEditor {
   /** Ending the lease keeps the outcome of a request to the old target from being recorded for the new. */
   private targetColumns({ kind, url, token, certificateAuthority }: Target): Columns {
     const { origin } = new URL(url);
-    const sealedAddress = this.cipher.seal({ url, token }, audienceOf(origin));
+    const sealedAddress = this.cipher.seal({ url, token }, receiverAudience(origin));
     const hasToken = token !== null;
     return { kind, origin, sealedAddress, hasToken, certificateAuthority, ...NOT_FAILING, ...NOT_LEASED };
   }
@@ -101,6 +101,7 @@ export class ReceiverEditor {
     const faults = new Faults();
     const row = await this.rows.manager.transaction('READ COMMITTED', async (manager) => {
       await manager.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide receivers'))`);
+      await holdSecretKey(manager, this.cipher);
       return write(manager.withRepository(this.rows), faults);
     });
     if (row) this.log.info({ receiverId: row.id, receiver: row.name }, event);

@@ -77,8 +77,5 @@ export class ReceiverEntity {
 export const NOT_FAILING = { failure: null, failingSince: null, failedAttempts: 0, retryAt: null };
 export const NOT_LEASED = { lease: null, leasedUntil: null };
 
-/** What an envelope is bound to. The prefix keeps it from opening as a cluster's. */
-export const audienceOf = (origin: string): string => `receiver ${origin}`;
-
 export const UNREADABLE_ADDRESS =
-  'cannot be decrypted, most likely because KUBETIDE_SECRET_KEY has changed. Restore that key, or enter the URL again.';
+  'cannot be decrypted, most likely because KUBETIDE_SECRET_KEY has changed. Enter the URL again, or restart with the present key and the old one as KUBETIDE_PREVIOUS_SECRET_KEY.';
