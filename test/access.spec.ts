@@ -78,6 +78,9 @@ beforeAll(async () => {
     await cluster.register();
     await cluster.change(() => furnish(cluster, namespaces, 'v2'));
   }
+  await fleet.app.query(`mutation { silenceCreate(input: {
+    duration: "1d", comment: "Moving hidden-vault", filter: { labelSelector: "app in (shop, hidden)" }
+  }) { silence { id } } }`);
   await fleet.rounds(1);
 });
 
@@ -198,6 +201,19 @@ test('a viewer can run no mutation, and cannot search what it cannot read', asyn
     clusterIds: null,
     namespaces: ['lab'],
     logs: false,
+  });
+});
+
+test('a limited viewer learns that an alert is silenced, but not what else the silence names', async () => {
+  const silenceFor = async (limits) => {
+    const { request } = await viewer({ ...limits, logs: false });
+    const { data } = await request('{ alerts { items { silence { comment filter { labelSelector } } } } }');
+    return data.alerts.items.find(({ silence }) => silence).silence;
+  };
+  expect(await silenceFor({})).toMatchObject({ comment: 'Moving hidden-vault' });
+  expect(await silenceFor({ namespaces: ['shop'] })).toEqual({
+    comment: null,
+    filter: { labelSelector: null },
   });
 });
 

@@ -49,8 +49,14 @@ export const ARGUMENT_NEEDS: Record<string, Record<string, Need> | undefined> = 
   'Cluster.incidents': { search: 'logs' },
 };
 
-/** Fields that read null when this holds. A container's last message may be the end of its log. */
+const isLimited = (_: never, caller: Caller): boolean => !NEEDS.fleet.isMetBy(caller);
+
+/** Fields that read null when this holds. */
 export const WITHHELD: Record<string, ((source: never, caller: Caller) => boolean) | undefined> = {
+  // An alert leads to its silence, which may cover other clusters and namespaces, and name them in these.
+  'Silence.comment': isLimited,
+  'AlertFilter.labelSelector': isLimited,
+  // A container's last message may be the end of its log.
   'Incident.message': ({ stored }: { stored: { subject: { level: string } } }, { readsLogs }) =>
     !readsLogs && stored.subject.level === 'CONTAINER',
 };
