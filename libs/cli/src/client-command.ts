@@ -16,7 +16,7 @@ export function clientCommand(parent: Command, name: string, description: string
     .command(name)
     .description(description)
     .optionsGroup('Server:')
-    .option('--url <url>', 'a remote server, whose key is in KUBETIDE_ADMIN_KEY [KUBETIDE_URL]')
+    .option('--url <url>', 'a remote server, whose key is in KUBETIDE_API_KEY [KUBETIDE_URL]')
     .option('--allow-http', 'send secrets to a remote server without TLS')
     .option('--data-dir <path>', "the local server's data folder [KUBETIDE_DATA_DIR]")
     .optionsGroup('Options:');

@@ -3,6 +3,7 @@ import { version } from '#config/light';
 import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, Failure } from './failure.js';
 import type { Host } from './host.js';
+import { addKeyCommands } from './key/commands.js';
 import { printable } from './output/printable.js';
 import { addRecommendCommand } from './recommend/command.js';
 import { addTopCommands } from './top/commands.js';
@@ -22,6 +23,7 @@ export function createProgram(host: Host): Command {
 
 export function addClientCommands(program: Command, host: Host): void {
   addClusterCommands(program, host);
+  addKeyCommands(program, host);
   addTopCommands(program, host);
   addRecommendCommand(program, host);
   addUsageCommand(program, host);

@@ -55,11 +55,17 @@ export class ApiClient {
       const message = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), error.message);
       const code = error.extensions?.code;
       if (code === 'GRAPHQL_VALIDATION_FAILED') throw new Failure(`${message} ${SAME_VERSION}`);
+      // The server names the field that it refused, which means nothing to someone who typed a command.
+      if (code === 'FORBIDDEN') throw this.forbidden(message.replace(/^\w+ needs/, 'It needs'));
       throw new Failure(message, code === 'BAD_USER_INPUT' ? EXIT.usage : EXIT.failed);
     }
     const parsed = data.safeParse(reply.data);
     if (!parsed.success) throw new Failure(`The reply from ${this.url} is not as expected. ${SAME_VERSION}`);
     return parsed.data;
+  }
+
+  forbidden(reason: string): Failure {
+    return new Failure(`The key in ${this.#server.keyOrigin} may not do this. ${reason}`, EXIT.noServer);
   }
 
   private async post(body: string): Promise<z.output<typeof envelope>> {
@@ -81,10 +87,9 @@ export class ApiClient {
     const { status } = response;
     const reply = envelope.safeParse(await response.json().catch(() => null)).data;
     if (status === 401) {
-      throw new Failure(
-        `${url} refused the key in ${keyOrigin}. Set KUBETIDE_ADMIN_KEY to that server's key.`,
-        EXIT.noServer,
-      );
+      const reason =
+        reply?.errors?.[0]?.message.replaceAll(key, '[redacted]') ?? 'Give a key of that server.';
+      throw new Failure(`${url} refused the key in ${keyOrigin}. ${reason}`, EXIT.noServer);
     }
     if (status >= 300 && status < 400) {
       throw new Failure(

@@ -19,7 +19,9 @@ export interface Server {
   certificate?: string;
 }
 
-const KEY_VARIABLE = 'KUBETIDE_ADMIN_KEY';
+/** The first that is set wins. `serve` reads only the second, so a viewer's key in the first cannot become a server's own. */
+const KEY_VARIABLES = ['KUBETIDE_API_KEY', 'KUBETIDE_ADMIN_KEY'];
+const SET_A_KEY = 'Set KUBETIDE_ADMIN_KEY or KUBETIDE_API_KEY';
 
 const isLoopback = (host: string): boolean =>
   host === 'localhost' || host === '[::1]' || (isIPv4(host) && host.startsWith('127.'));
@@ -50,7 +52,7 @@ function localKey(dataDir: string): Omit<Server, 'url'> {
     return { key: readKey(keyOrigin), keyOrigin };
   } catch {
     throw new Failure(
-      `No key can be read from ${keyOrigin}. Set ${KEY_VARIABLE} to the server's key.`,
+      `No key can be read from ${keyOrigin}. ${SET_A_KEY} to a key of the server.`,
       EXIT.noServer,
     );
   }
@@ -75,14 +77,16 @@ export function findServer(options: ServerOptions, env: Host['env']): Server {
   const isLocal = url === localUrl;
   if (!isLocal && !options.allowHttp) requireEncryption(url);
 
-  const givenKey = env[KEY_VARIABLE]?.trim();
-  if (!givenKey && !isLocal) {
+  const given = KEY_VARIABLES.map((name) => ({ key: env[name]?.trim() ?? '', keyOrigin: name })).find(
+    ({ key }) => key,
+  );
+  if (!given && !isLocal) {
     throw new Failure(
-      `Set ${KEY_VARIABLE} to the key of ${url}. The local key is never sent to another server.`,
+      `${SET_A_KEY} to a key of ${url}. The local key is never sent to another server.`,
       EXIT.noServer,
     );
   }
-  const { key, keyOrigin } = givenKey ? { key: givenKey, keyOrigin: KEY_VARIABLE } : localKey(dataDir);
+  const { key, keyOrigin } = given ?? localKey(dataDir);
   // Node's own complaint about a header would quote it.
   if (!/^[!-~]+$/.test(key)) {
     throw new Failure(`The key in ${keyOrigin} must be printable ASCII without spaces.`, EXIT.noServer);

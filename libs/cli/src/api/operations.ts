@@ -2,6 +2,7 @@ import { z } from 'zod';
 
 const CLUSTER = `id name server source labels { key value } collection {
   state lastSuccessAt nodesCollected nodesFailed problems { node message } warnings }`;
+const API_KEY = 'id name hint role logs clusterIds namespaces createdAt lastUsedAt expiresAt revokedAt';
 const USER_ERRORS = 'userErrors { code field message }';
 
 const label = z.object({ key: z.string(), value: z.string() });
@@ -37,8 +38,23 @@ const report = z.object({
 const userErrors = z.array(
   z.object({ code: z.string(), field: z.array(z.string()).nullable(), message: z.string() }),
 );
+const role = z.enum(['ADMIN', 'VIEWER']);
+const apiKey = z.object({
+  id: z.string(),
+  name: z.string(),
+  hint: z.string(),
+  role,
+  logs: z.boolean(),
+  clusterIds: z.array(z.string()).nullable(),
+  namespaces: z.array(z.string()).nullable(),
+  createdAt: z.string(),
+  lastUsedAt: z.string().nullable(),
+  expiresAt: z.string().nullable(),
+  revokedAt: z.string().nullable(),
+});
 const saved = z.object({ result: z.object({ cluster: cluster.nullable(), userErrors }) });
 
+export type ApiKey = z.output<typeof apiKey>;
 export type Label = z.output<typeof label>;
 export type Cluster = z.output<typeof cluster>;
 export type Source = Cluster['source'];
@@ -69,6 +85,11 @@ export const getCluster = {
   data: z.object({ cluster: cluster.nullable() }),
 };
 
+export const getPermissions = {
+  query: '{ permissions { role namespaces } }',
+  data: z.object({ permissions: z.object({ role, namespaces: z.array(z.string()).nullable() }) }),
+};
+
 export const getManifest = {
   query: `query ($source: MetricSource!, $logs: Boolean) {
     manifest: clusterAccessManifest(source: $source, logs: $logs) }`,
@@ -97,5 +118,23 @@ export const updateCluster = {
 
 export const deleteCluster = {
   query: `mutation ($id: ID!) { result: clusterDelete(id: $id) { ${USER_ERRORS} } }`,
+  data: z.object({ result: z.object({ userErrors }) }),
+};
+
+export const listKeys = {
+  query: `query ($revoked: Boolean) { apiKeys(revoked: $revoked) { ${API_KEY} } clusters { id name } }`,
+  data: z.object({ apiKeys: z.array(apiKey), clusters: z.array(cluster.pick({ id: true, name: true })) }),
+};
+
+export const createKey = {
+  query: `mutation ($input: ApiKeyInput!) {
+    result: apiKeyCreate(input: $input) { apiKey { ${API_KEY} } secret ${USER_ERRORS} } }`,
+  data: z.object({
+    result: z.object({ apiKey: apiKey.nullable(), secret: z.string().nullable(), userErrors }),
+  }),
+};
+
+export const revokeKey = {
+  query: `mutation ($id: ID!) { result: apiKeyRevoke(id: $id) { ${USER_ERRORS} } }`,
   data: z.object({ result: z.object({ userErrors }) }),
 };

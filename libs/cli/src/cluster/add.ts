@@ -1,3 +1,4 @@
+import { requireAdmin } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { EXIT, Failure } from '../failure.js';
 import { chooseContexts, readContext } from '../kubeconfig/context.js';
@@ -11,6 +12,7 @@ export async function addClusters(session: Session, options: AddOptions): Promis
   const { terminal, host } = session;
   const files = loadKubeconfig(options.kubeconfig, host.env);
   const contexts = chooseContexts(files, options);
+  await requireAdmin(session.api);
   const namesByServer = new Map<string, string>();
 
   async function add(contextName: string): Promise<string> {

@@ -52,6 +52,7 @@ export async function runLoginPlugin(exec: ExecSection, context: Context, host: 
       ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
       // A plugin has no business with the key to kubetide.
       KUBETIDE_ADMIN_KEY: undefined,
+      KUBETIDE_API_KEY: undefined,
       KUBERNETES_EXEC_INFO: execInfo(exec, context, interactive),
     },
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],

@@ -1,4 +1,5 @@
 import { clusterNamed } from '../api/clusters.js';
+import { requireSight } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { EXIT, Failure } from '../failure.js';
 import { render, type OutputOptions } from '../output/render.js';
@@ -55,6 +56,7 @@ export async function recommend({ api, terminal }: Session, options: RecommendOp
   const filter = { namespace, name: options.workload, labelSelector: options.selector };
   const advice = await fetchAdvice(api, { id, filter, history, atRisk: risks }, limit);
   const rows = advice.items;
+  if (rows.length === 0) await requireSight(api, { namespace });
 
   if (options.patches) await printPatches(terminal, rows, options);
   else terminal.print(await render(columnsFor(rows, { ...options, namespace }), rows, options));

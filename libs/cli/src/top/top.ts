@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { clusterNamed, firstProblem } from '../api/clusters.js';
 import { listClusters, type Cluster } from '../api/operations.js';
+import { requireSight } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { EXIT, Failure } from '../failure.js';
 import { render, type OutputOptions } from '../output/render.js';
@@ -89,6 +90,8 @@ export async function top(
   }
 
   const rows = (await pLimit(CLUSTERS_AT_ONCE).map(clusters, rowsOf)).flat();
+  if (rows.length === 0)
+    await requireSight(api, { nodes: level === 'NODE', namespace: question.filter.namespace });
   // No figure is negative, so unknown ones come last.
   if (sort) rows.sort((a, b) => (b.values[sort.key] ?? -1) - (a.values[sort.key] ?? -1));
   terminal.print(await render(columnsFor(question, clusters.length > 1), rows.slice(0, limit), options));

@@ -1,0 +1,37 @@
+import { clusterNamed, refusal } from '../api/clusters.js';
+import { createKey } from '../api/operations.js';
+import type { Session } from '../client-command.js';
+import { printable } from '../output/printable.js';
+
+export interface CreateOptions {
+  admin?: boolean;
+  cluster?: string[];
+  namespace?: string[];
+  logs?: boolean;
+  expiresIn?: string;
+}
+
+export async function create(
+  { api, terminal }: Session,
+  name: string,
+  options: CreateOptions,
+): Promise<void> {
+  const clusters =
+    options.cluster && (await Promise.all(options.cluster.map((each) => clusterNamed(api, each))));
+  const input = {
+    name,
+    role: options.admin ? 'ADMIN' : 'VIEWER',
+    clusterIds: clusters?.map(({ id }) => id),
+    namespaces: options.namespace,
+    logs: options.logs,
+    expiresIn: options.expiresIn,
+  };
+  const { apiKey, secret, userErrors } = (await api.run(createKey, { input })).result;
+  if (!apiKey || !secret) throw refusal(userErrors);
+
+  terminal.print(`${printable(secret)}\n`);
+  const expiry = apiKey.expiresAt ? `expires at ${apiKey.expiresAt}` : 'does not expire';
+  terminal.note(
+    `Made the ${apiKey.role.toLowerCase()} key "${apiKey.name}", which ${expiry}. Its secret cannot be shown again.`,
+  );
+}
