@@ -12,6 +12,7 @@ const DASHBOARD_PATHS = [
   '/clusters{/*rest}',
   '/cluster/*rest',
   '/incidents{/*rest}',
+  '/keys{/*rest}',
   '/recommendations',
   '/usage',
 ];

@@ -1,11 +1,12 @@
-import { useSyncExternalStore, type ReactNode } from 'react';
+import { Fragment, useSyncExternalStore, type ReactNode } from 'react';
 import type { Session } from './session.js';
 import { SignInForm } from './sign-in-form.js';
 
 export function RequireSignIn({ session, children }: { session: Session; children: ReactNode }): ReactNode {
   const state = useSyncExternalStore(session.subscribe, session.state);
   if (state.status === 'checking') return null;
-  if (state.status === 'signed-in') return children;
+  // Another tab may sign in with another key, which must inherit nothing that this one was shown.
+  if (state.status === 'signed-in') return <Fragment key={state.key}>{children}</Fragment>;
   return (
     <SignInForm problem={state.problem} initialKey={state.keyToRetry} signIn={(key) => session.signIn(key)} />
   );

@@ -4,10 +4,19 @@ import { keyInLink } from './key-text.js';
 export const GRAPHQL_PATH = '/graphql';
 
 // Not a cookie: those go to every port of a host, and along with requests that other sites start.
-const STORAGE_NAME = 'kubetide:admin-key';
+const STORAGE_NAME = 'kubetide:key';
 const CHECK_TIMEOUT_MS = 10_000;
 
-export type SignInProblem = 'refused' | 'unreachable';
+export interface SignInProblem {
+  kind: 'refused' | 'unreachable';
+  message: string;
+}
+
+const NOT_A_KEY: SignInProblem = { kind: 'refused', message: 'That is not a key of this server.' };
+const UNREACHABLE: SignInProblem = {
+  kind: 'unreachable',
+  message: 'The server did not answer. Check that it is running, then try again.',
+};
 
 export type SessionState =
   | { status: 'checking' }
@@ -28,9 +37,19 @@ function fetchWithKey(key: string, input: RequestInfo | URL, init?: RequestInit)
   return fetch(input, { ...init, headers });
 }
 
+/** The server says whether the key is unknown, revoked or expired. A proxy's refusal may say nothing. */
+async function refusalIn(response: Response): Promise<SignInProblem> {
+  const reply = (await response
+    .clone()
+    .json()
+    .catch(() => null)) as { errors?: { message?: unknown }[] } | null;
+  const message = reply?.errors?.[0]?.message;
+  return typeof message === 'string' ? { kind: 'refused', message } : NOT_A_KEY;
+}
+
 async function problemWithKey(key: string): Promise<SignInProblem | null> {
   // No key has other characters, and fetch would throw on some as if the network had failed.
-  if (!/^[!-~]+$/.test(key)) return 'refused';
+  if (!/^[!-~]+$/.test(key)) return NOT_A_KEY;
   try {
     const response = await fetchWithKey(key, GRAPHQL_PATH, {
       method: 'POST',
@@ -38,14 +57,14 @@ async function problemWithKey(key: string): Promise<SignInProblem | null> {
       body: JSON.stringify({ query: '{ __typename }' }),
       signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
     });
-    if (response.status === 401) return 'refused';
-    return response.ok ? null : 'unreachable';
+    if (response.status === 401) return await refusalIn(response);
+    return response.ok ? null : UNREACHABLE;
   } catch {
-    return 'unreachable';
+    return UNREACHABLE;
   }
 }
 
-/** Holds the admin key for one page, in step with the other tabs of its origin. */
+/** Holds the key for one page, in step with the other tabs of its origin. */
 export class Session {
   private current: SessionState = { status: 'checking' };
   private readonly listeners = new Set<() => void>();
@@ -74,9 +93,9 @@ export class Session {
     const attempt = ++this.latestAttempt;
     const problem = await problemWithKey(key);
     if (attempt !== this.latestAttempt) return;
-    if (problem === 'refused') {
-      this.refuse(key);
-    } else if (problem === 'unreachable') {
+    if (problem?.kind === 'refused') {
+      this.refuse(key, problem);
+    } else if (problem) {
       this.enter({ status: 'signed-out', problem, keyToRetry: key });
     } else {
       withStorage((storage) => storage.setItem(STORAGE_NAME, key));
@@ -89,12 +108,13 @@ export class Session {
     this.resume(null);
   }
 
-  /** `fetch` with the key added. A refusal, as after the server's key has changed, ends the session. */
+  /** `fetch` with the key added. A refusal, as of a key that has been revoked, ends the session. */
   readonly fetch: typeof fetch = async (input, init) => {
     const sentIn = this.current;
     if (sentIn.status !== 'signed-in') throw new Error('Sign in first.');
     const response = await fetchWithKey(sentIn.key, input, init);
-    if (response.status === 401 && this.current === sentIn) this.refuse(sentIn.key);
+    const refusal = response.status === 401 && (await refusalIn(response));
+    if (refusal && this.current === sentIn) this.refuse(sentIn.key, refusal);
     return response;
   };
 
@@ -107,9 +127,9 @@ export class Session {
     this.enter({ status: 'signed-out' });
   }
 
-  private refuse(key: string): void {
+  private refuse(key: string, problem: SignInProblem): void {
     if (rememberedKey() === key) withStorage((storage) => storage.removeItem(STORAGE_NAME));
-    this.enter({ status: 'signed-out', problem: 'refused' });
+    this.enter({ status: 'signed-out', problem });
   }
 
   private enter(state: SessionState): void {

@@ -3,11 +3,6 @@ import { keyInPastedText } from './key-text.js';
 import type { SignInProblem } from './session.js';
 import './sign-in-form.css';
 
-const problemMessages: Record<SignInProblem, string> = {
-  refused: 'That is not the admin key of this server.',
-  unreachable: 'The server did not answer. Check that it is running, then try again.',
-};
-
 interface SignInFormProps {
   problem?: SignInProblem;
   initialKey?: string;
@@ -27,23 +22,24 @@ export function SignInForm({ problem, initialKey = '', signIn }: SignInFormProps
     <main className="sign-in">
       <form onSubmit={submit}>
         <h1>Sign in to kubetide</h1>
-        <label htmlFor="admin-key">Admin key</label>
+        <label htmlFor="key">Key</label>
         <input
-          id="admin-key"
+          id="key"
           type="password"
           autoComplete="current-password"
           autoFocus
           required
           aria-describedby="key-help"
-          aria-invalid={problem === 'refused'}
+          aria-invalid={problem?.kind === 'refused'}
           value={text}
           onChange={(event) => setText(event.target.value)}
         />
-        {problem && !checking && <p role="alert">{problemMessages[problem]}</p>}
+        {problem && !checking && <p role="alert">{problem.message}</p>}
         <button disabled={checking}>Sign in</button>
         <p id="key-help">
-          The key is in the file <code>admin.key</code> in the server’s data folder, or is the value of{' '}
-          <code>KUBETIDE_ADMIN_KEY</code> if that is set. This browser remembers it until you sign out.
+          Paste an API key, or the admin key. That one is in the file <code>admin.key</code> in the server’s
+          data folder, or is the value of <code>KUBETIDE_ADMIN_KEY</code> if that is set. This browser
+          remembers the key until you sign out.
         </p>
       </form>
     </main>

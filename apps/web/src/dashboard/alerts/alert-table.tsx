@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { formatAge, formatDateTime } from '../format/time.js';
 import { pathOf } from '../navigation/paths.js';
 import { changedSearch } from '../navigation/search.js';
@@ -54,17 +55,21 @@ interface AlertTableProps {
 }
 
 export function AlertTable({ alerts, state, onSilence }: AlertTableProps): ReactNode {
+  const { isAdmin, seesRules } = usePermissions();
   const silence: Column<Alert> = {
     header: 'Silence',
     numeric: true,
-    cell: (alert) =>
-      alert.silence ? (
+    cell: (alert) => {
+      if (!alert.silence) return isAdmin && <Button onClick={() => onSilence(alert)}>Silence…</Button>;
+      const text = `Silenced until ${formatDateTime(alert.silence.endsAt)}`;
+      return seesRules ? (
         <Link href="/alerts/silences" title={alert.silence.comment ?? undefined}>
-          Silenced until {formatDateTime(alert.silence.endsAt)}
+          {text}
         </Link>
       ) : (
-        <Button onClick={() => onSilence(alert)}>Silence…</Button>
-      ),
+        text
+      );
+    },
   };
   const columns = [...ABOUT, state === 'RESOLVED' ? LASTED : silence];
   return <Table label="Alerts" columns={columns} rows={alerts} rowKey={({ id }) => id} />;

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { chosen } from '../navigation/search.js';
 import { setParams, useParams } from '../navigation/use-params.js';
@@ -29,13 +30,14 @@ export function AlertsPage(): ReactNode {
     query: ListAlerts,
     variables: { state: shown.state, clusterId, ruleId, first: PAGE_SIZE, after },
   });
-  const choices = useRefreshingQuery({ query: ListChoices, variables: {} }).data;
+  const { isAdmin, seesRules } = usePermissions();
+  const choices = useRefreshingQuery({ query: ListChoices, variables: { isAdmin, seesRules } }).data;
   const [silencing, setSilencing] = useState<Alert | null>(null);
   const page = query.outdated ? undefined : query.data?.alerts;
 
   return (
     <SectionPage section="Alerts">
-      {choices?.receivers.every(({ enabled }) => !enabled) && (
+      {choices?.receivers?.every(({ enabled }) => !enabled) && (
         <Notice tone="neutral">
           <p>
             Alerts show only here until a <Link href="/alerts/receivers">receiver</Link> is set up.
@@ -63,18 +65,21 @@ export function AlertsPage(): ReactNode {
               value={clusterId ?? ''}
               onChange={(cluster) => setParams({ cluster, after: null })}
             />
-            <Select
-              label="Rule"
-              choices={withAll('All rules', choices?.alertRules, ruleId)}
-              value={ruleId ?? ''}
-              onChange={(rule) => setParams({ rule, after: null })}
-            />
+            {seesRules && (
+              <Select
+                label="Rule"
+                choices={withAll('All rules', choices?.alertRules, ruleId)}
+                value={ruleId ?? ''}
+                onChange={(rule) => setParams({ rule, after: null })}
+              />
+            )}
           </div>
         </header>
         {!page && <NoAnswer query={query} />}
         {page?.totalCount === 0 && (
           <Empty title={shown.none}>
-            The <Link href="/alerts/rules">rules</Link> are evaluated after each round.
+            The {seesRules ? <Link href="/alerts/rules">rules</Link> : 'rules'} are evaluated after each
+            round.
           </Empty>
         )}
         {page && page.totalCount !== 0 && (

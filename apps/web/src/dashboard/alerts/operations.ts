@@ -39,16 +39,16 @@ export const ListAlerts = graphql(`
 
 /** What there is to choose from, and the names behind ids. */
 export const ListChoices = graphql(`
-  query ListChoices {
+  query ListChoices($seesRules: Boolean!, $isAdmin: Boolean!) {
     clusters {
       id
       name
     }
-    alertRules {
+    alertRules @include(if: $seesRules) {
       id
       name
     }
-    receivers {
+    receivers @include(if: $isAdmin) {
       id
       enabled
     }

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useMutation } from 'urql';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { refreshQueries } from '../api/refresh.js';
 import { formatAgo, formatDate } from '../format/time.js';
 import { UNKNOWN } from '../format/units.js';
@@ -35,6 +36,7 @@ function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
 
 export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
   const { id, name, enabled, labels } = cluster;
+  const { isAdmin } = usePermissions();
   const [testing, test] = useMutation(TestConnection);
   const [updating, update] = useMutation(UpdateCluster);
   const [showsTest, setShowsTest] = useState(false);
@@ -54,14 +56,16 @@ export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
         </span>
       }
       actions={
-        <>
-          <Button onClick={startTest}>Test</Button>
-          <ButtonLink href={`/clusters/${id}/edit`}>Edit</ButtonLink>
-          <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
-            {enabled ? 'Pause' : 'Resume'}
-          </Button>
-          <Button onClick={() => setDeleting(true)}>Delete</Button>
-        </>
+        isAdmin && (
+          <>
+            <Button onClick={startTest}>Test</Button>
+            <ButtonLink href={`/clusters/${id}/edit`}>Edit</ButtonLink>
+            <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
+              {enabled ? 'Pause' : 'Resume'}
+            </Button>
+            <Button onClick={() => setDeleting(true)}>Delete</Button>
+          </>
+        )
       }
     >
       <div className="cluster-facts">

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { formatAgo, formatDateTime, formatDuration } from '../format/time.js';
 import { Notice } from '../ui/states.js';
 import { Message } from './message.js';
@@ -9,6 +10,7 @@ const EXPIRY_WARNING_SECONDS = 14 * 86_400;
 const PROBLEMS_SHOWN = 3;
 
 function Expiry({ cluster: { id, credentialsExpireAt } }: { cluster: SavedCluster }): ReactNode {
+  const { isAdmin } = usePermissions();
   if (!credentialsExpireAt) return null;
   const secondsLeft = (Date.parse(credentialsExpireAt) - Date.now()) / 1000;
   if (secondsLeft > EXPIRY_WARNING_SECONDS) return null;
@@ -19,14 +21,15 @@ function Expiry({ cluster: { id, credentialsExpireAt } }: { cluster: SavedCluste
         {secondsLeft > 0
           ? `expire in ${formatDuration(secondsLeft)}`
           : `expired ${formatAgo(credentialsExpireAt)}`}
-        . <Link href={`/clusters/${id}/edit`}>Replace them</Link>; the access manifest’s token does not
-        expire.
+        . {isAdmin ? <Link href={`/clusters/${id}/edit`}>Replace them</Link> : 'An admin can replace them'};
+        the access manifest’s token does not expire.
       </p>
     </Notice>
   );
 }
 
 function Problems({ collection: { state, problems } }: Pick<SavedCluster, 'collection'>): ReactNode {
+  const { isAdmin } = usePermissions();
   if (problems.length === 0) return null;
   const lines = problems.map(({ node, message, since }) => (
     <p key={`${node ?? ''} ${message}`}>
@@ -43,7 +46,7 @@ function Problems({ collection: { state, problems } }: Pick<SavedCluster, 'colle
           {lines.slice(PROBLEMS_SHOWN)}
         </details>
       )}
-      {state === 'FAILING' && (
+      {state === 'FAILING' && isAdmin && (
         <p className="muted">Test the connection for a remedy. Collection resumes by itself.</p>
       )}
     </Notice>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { ButtonLink } from '../ui/button.js';
 import { Page } from '../ui/page.js';
@@ -8,20 +9,25 @@ import { ListClusters } from './operations.js';
 
 export function ClustersPage(): ReactNode {
   const { data, error, retry } = useRefreshingQuery({ query: ListClusters, variables: {} });
+  const { isAdmin } = usePermissions();
   return (
     <Page
       title="Clusters"
       actions={
-        <ButtonLink href="/clusters/new" variant="primary">
-          Add a cluster
-        </ButtonLink>
+        isAdmin && (
+          <ButtonLink href="/clusters/new" variant="primary">
+            Add a cluster
+          </ButtonLink>
+        )
       }
     >
       {error && <ErrorNotice error={error} retry={retry} />}
       {!data && !error && <Loading />}
       {data?.clusters.length === 0 && (
         <Empty title="No clusters yet">
-          Add one with a kubeconfig, or with its address and a token. Nothing runs in it.
+          {isAdmin
+            ? 'Add one with a kubeconfig, or with its address and a token. Nothing runs in it.'
+            : 'An admin can add one.'}
         </Empty>
       )}
       {data?.clusters.map((cluster) => (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { formatAgo } from '../format/time.js';
 import type { Subject } from '../navigation/paths.js';
 import { Notice } from '../ui/states.js';
@@ -14,6 +15,7 @@ export function CollectionNotice({
   subject: Subject;
 }): ReactNode {
   const { state, problems, warnings, lastSuccessAt, nodesFailed } = cluster.collection;
+  const { isAdmin } = usePermissions();
   const manage = <Link href="/clusters">Clusters</Link>;
   const ownProblem = problems.find(({ node }) => subject.level === 'NODE' && node === subject.name);
   const { node, message } = ownProblem ?? problems[0] ?? {};
@@ -22,7 +24,7 @@ export function CollectionNotice({
   if (state === 'PAUSED') {
     return (
       <Notice tone="neutral">
-        <p>Collection is paused, so this is history. Resume it under {manage}.</p>
+        <p>Collection is paused, so this is history. {isAdmin && <>Resume it under {manage}.</>}</p>
       </Notice>
     );
   }
@@ -32,7 +34,7 @@ export function CollectionNotice({
         <p>
           This cluster{' '}
           {lastSuccessAt ? `was last collected ${formatAgo(lastSuccessAt)}` : 'has never been collected'}.
-          Test its connection under {manage}.
+          {isAdmin && <> Test its connection under {manage}.</>}
         </p>
         {cause}
       </Notice>

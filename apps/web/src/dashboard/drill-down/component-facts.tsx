@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAge, formatSpan } from '../format/time.js';
 import type { Identity } from '../history/identity.js';
+import { NodeLink } from '../history/node-link.js';
 import { useRange } from '../navigation/use-range.js';
 import { Facts } from '../ui/facts.js';
 import type { LiveSubject } from './use-live-subject.js';
@@ -21,7 +22,7 @@ export function ComponentFacts({ clusterId, component, live }: ComponentFactsPro
   const container = level === 'CONTAINER' ? pod?.containers.find((each) => each.name === name) : undefined;
   const createdAt = (node ?? workload ?? claim)?.createdAt;
 
-  function links(linked: 'NODE' | 'POD' | 'CLAIM', names: string[] = []): ReactNode {
+  function links(linked: 'POD' | 'CLAIM', names: string[] = []): ReactNode {
     if (names.length === 0) return null;
     const namespace = component.namespace ?? '';
     return (
@@ -38,7 +39,10 @@ export function ComponentFacts({ clusterId, component, live }: ComponentFactsPro
   return (
     <Facts
       facts={{
-        Node: level !== 'NODE' && component.node ? links('NODE', [component.node]) : null,
+        Node:
+          level !== 'NODE' && component.node ? (
+            <NodeLink clusterId={clusterId} name={component.node} />
+          ) : null,
         Claims: links('CLAIM', pod?.claimNames),
         Roles: listed(node?.roles),
         Pods: node?.podCount == null ? null : `${node.podCount} of ${node.podCapacity ?? '?'}`,

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { formatSpan } from '../format/time.js';
 import { clockOf } from '../history/clock.js';
 import { childLevels } from '../history/filters.js';
@@ -39,6 +40,7 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   const { input, linkTo, past } = useRange();
   const { query, namesakes, component, searching } = useSubject(subject);
   const { live, liveKnown, nameReused } = useLiveSubject(clusterId, component);
+  const { namespaces } = usePermissions();
   const rollouts = useRollouts(clusterId, component);
 
   const cluster = query.data?.cluster;
@@ -120,7 +122,11 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
           </RolloutMarkers>
         </IncidentMarkers>
       )}
-      {!inRange && (searching ? <Loading /> : <Unmeasured level={level} component={component} />)}
+      {level === 'CLUSTER' && namespaces ? (
+        <p className="muted">Your key shows only these namespaces: {namespaces.join(', ')}.</p>
+      ) : (
+        !inRange && (searching ? <Loading /> : <Unmeasured level={level} component={component} />)
+      )}
       <RolloutsPanel rollouts={rollouts} />
       <SubjectIncidents subject={subject} />
       {level === 'WORKLOAD' && <WorkloadRecommendations subject={subject} />}

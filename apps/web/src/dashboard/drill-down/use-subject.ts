@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery, type QueryState } from '../api/use-refreshing-query.js';
-import { ClusterClock } from '../history/clock.js';
+import { ClusterClock, PresentRound } from '../history/clock.js';
 import { filterFor } from '../history/filters.js';
 import { Identity } from '../history/identity.js';
 import type { Subject } from '../navigation/paths.js';
@@ -28,6 +28,7 @@ const SubjectInRange = graphql(
           }
         }
         ...ClusterClock
+        ...PresentRound
         components(level: $level, filter: $filter, range: $range, first: 1000) {
           items {
             ...Identity
@@ -36,7 +37,7 @@ const SubjectInRange = graphql(
       }
     }
   `,
-  [ClusterClock, Identity],
+  [ClusterClock, PresentRound, Identity],
 );
 
 const SubjectEver = graphql(

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Redirect } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { SPARKLINE_POINTS } from '../charts/sparkline.js';
 import { RangePicker } from '../navigation/range-picker.js';
@@ -17,13 +18,14 @@ import { TopConsumers } from './top-consumers.js';
 
 export function FleetPage(): ReactNode {
   const { range, input, past } = useRange();
+  const { isAdmin } = usePermissions();
   const query = useRefreshingQuery({
     query: Fleet,
     variables: { range: input, step: stepFor(range, SPARKLINE_POINTS) },
     frozen: past,
   });
   const clusters = query.data?.clusters;
-  if (clusters?.length === 0) return <Redirect to="/clusters/new" replace />;
+  if (clusters?.length === 0) return <Redirect to={isAdmin ? '/clusters/new' : '/clusters'} replace />;
 
   return (
     <Page title="Fleet" actions={<RangePicker />}>

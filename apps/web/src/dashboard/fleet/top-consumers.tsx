@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { usePermissions } from '../api/permissions.js';
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { SPARKLINE_POINTS } from '../charts/sparkline.js';
@@ -60,7 +61,8 @@ function choiceOf(level: Level): { id: string; label: string; level: Level } {
   return { id: levelNames[level].one, label: levelNames[level].many, level };
 }
 
-const choices = [choiceOf('WORKLOAD'), choiceOf('POD'), choiceOf('NAMESPACE'), choiceOf('NODE')] as const;
+const NAMESPACED = [choiceOf('WORKLOAD'), choiceOf('POD'), choiceOf('NAMESPACE')] as const;
+const ALL = [...NAMESPACED, choiceOf('NODE')] as const;
 
 function whereabouts({ cluster, level, namespace }: Consumer['component']): string {
   return namespace && level !== 'NAMESPACE' ? `${cluster.name} / ${namespace}` : cluster.name;
@@ -69,6 +71,7 @@ function whereabouts({ cluster, level, namespace }: Consumer['component']): stri
 export function TopConsumers({ resource }: { resource: keyof typeof resources }): ReactNode {
   const { title, metric, format } = resources[resource];
   const { range, input, past } = useRange();
+  const choices = usePermissions().seesNodes ? ALL : NAMESPACED;
   const { id, level } = chosen(choices, useParams().get(resource));
   const query = useRefreshingQuery({
     query: Top,

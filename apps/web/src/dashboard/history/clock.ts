@@ -16,6 +16,18 @@ export const ClusterClock = graphql(`
   }
 `);
 
+/** The same window, for a key of some namespaces, which gets no totals. */
+export const PresentRound = graphql(`
+  fragment PresentRound on Cluster {
+    presentRound: metrics(level: CLUSTER, range: { last: "1s" }, first: 1) {
+      window {
+        start
+        stepSeconds
+      }
+    }
+  }
+`);
+
 /** Moments in a cluster's collection, in milliseconds since the epoch. */
 export interface Clock {
   /** Before this, nothing could have been collected. */
@@ -26,13 +38,18 @@ export interface Clock {
   freshSince: number;
 }
 
-export function clockOf({ createdAt, thisRound }: ResultOf<typeof ClusterClock>): Clock {
-  if (!thisRound) return { watchedSince: Infinity, unsettledSince: 0, freshSince: Infinity };
-  const start = Date.parse(thisRound.window.start);
-  const intervalMs = thisRound.window.stepSeconds * 1000;
+export function clockOf({
+  createdAt,
+  thisRound,
+  presentRound,
+}: ResultOf<typeof ClusterClock> & Partial<ResultOf<typeof PresentRound>>): Clock {
+  const { window } = thisRound ?? presentRound ?? {};
+  if (!window) return { watchedSince: Infinity, unsettledSince: 0, freshSince: Infinity };
+  const start = Date.parse(window.start);
+  const intervalMs = window.stepSeconds * 1000;
   return {
     // A demo's history is older than its registration.
-    watchedSince: Math.min(Date.parse(createdAt), Date.parse(thisRound.component.firstSeenAt)),
+    watchedSince: Math.min(Date.parse(createdAt), Date.parse(thisRound?.component.firstSeenAt ?? createdAt)),
     unsettledSince: start - intervalMs,
     freshSince: start - 2 * intervalMs,
   };

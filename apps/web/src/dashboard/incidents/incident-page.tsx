@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { ancestorsOf } from '../drill-down/ancestors.js';
 import { formatAgo, formatDateTime, formatDay, formatTime } from '../format/time.js';
@@ -29,7 +30,7 @@ function allowance(format: (amount: Amount) => string, request: Amount, limit: A
 }
 
 /** By kind, links to the pages of its component and of what that is in, at the time of the incident. */
-function placesOf(incident: Incident): Record<string, ReactNode> {
+function placesOf(incident: Incident, seesNodes: boolean): Record<string, ReactNode> {
   const { cluster, component } = incident;
   const [clusterId, span] = [cluster.id, rangeParams(leadUpTo(incident))];
   const subject = subjectOf(clusterId, component);
@@ -44,7 +45,11 @@ function placesOf(incident: Incident): Record<string, ReactNode> {
       const id = (place.level === component.level ? distinguishingId(component) : null) ?? null;
       return [
         place.level === 'WORKLOAD' ? place.kind : capitalised(levelNames[place.level].one),
-        <Link href={pathOf(place) + changedSearch('', { ...span, id })}>{place.name}</Link>,
+        place.level === 'NODE' && !seesNodes ? (
+          place.name
+        ) : (
+          <Link href={pathOf(place) + changedSearch('', { ...span, id })}>{place.name}</Link>
+        ),
       ];
     }),
   );
@@ -68,7 +73,8 @@ function factsOf(incident: Incident): Record<string, ReactNode> {
 }
 
 export function IncidentPage({ id }: { id: string }): ReactNode {
-  const query = useRefreshingQuery({ query: OneIncident, variables: { id } });
+  const { readsLogs, seesNodes } = usePermissions();
+  const query = useRefreshingQuery({ query: OneIncident, variables: { id, readsLogs } });
   const incident = query.data?.incident;
   if (incident === null && !query.error) {
     return (
@@ -91,9 +97,9 @@ export function IncidentPage({ id }: { id: string }): ReactNode {
     >
       <p className="incident-description">{describe(incident)}</p>
       <Facts facts={factsOf(incident)} />
-      <Facts facts={placesOf(incident)} />
+      <Facts facts={placesOf(incident, seesNodes)} />
       <IncidentCharts incident={incident} />
-      {kind !== 'NODE_NOT_READY' && <IncidentLogs incident={incident} />}
+      {readsLogs && kind !== 'NODE_NOT_READY' && <IncidentLogs incident={incident} />}
       <IncidentEvents incident={incident} />
     </Page>
   );

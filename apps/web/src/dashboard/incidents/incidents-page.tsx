@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatCount } from '../format/units.js';
 import { RangePicker } from '../navigation/range-picker.js';
@@ -23,8 +24,11 @@ const WIDEST = { last: '30d' };
 export function IncidentsPage(): ReactNode {
   const params = useParams();
   const { range, input, past } = useRange();
-  const [clusterId, search, after] = [params.get('cluster'), params.get('search'), params.get('after')];
-  const kind = KINDS.find((each) => each === params.get('kind'));
+  const { readsLogs, seesNodes } = usePermissions();
+  const [clusterId, after] = [params.get('cluster'), params.get('after')];
+  const search = readsLogs ? params.get('search') : null;
+  const kinds = KINDS.filter((each) => seesNodes || each !== 'NODE_NOT_READY');
+  const kind = kinds.find((each) => each === params.get('kind'));
   const within = FILTER_PARAMS.filter((name) => params.get(name));
   const filter = Object.fromEntries(within.map((name) => [name, params.get(name)]));
   const query = useRefreshingQuery({
@@ -49,7 +53,7 @@ export function IncidentsPage(): ReactNode {
       )}
       <Select
         label="Kind"
-        choices={[{ id: '', label: 'All kinds' }, ...KINDS.map((id) => ({ id, label: kindNames[id] }))]}
+        choices={[{ id: '', label: 'All kinds' }, ...kinds.map((id) => ({ id, label: kindNames[id] }))]}
         value={kind ?? ''}
         onChange={(id) => setParams({ kind: id, after: null })}
       />
@@ -62,7 +66,7 @@ export function IncidentsPage(): ReactNode {
         value={clusterId ?? ''}
         onChange={(id) => setParams({ cluster: id, after: null })}
       />
-      <SearchBox label="Search logs, events and names" />
+      {readsLogs && <SearchBox label="Search logs, events and names" />}
     </div>
   );
 

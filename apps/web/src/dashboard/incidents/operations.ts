@@ -1,5 +1,5 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
-import { ClusterClock } from '../history/clock.js';
+import { ClusterClock, PresentRound } from '../history/clock.js';
 import { Identity } from '../history/identity.js';
 
 const IncidentRow = graphql(
@@ -92,7 +92,7 @@ export const ClusterNames = graphql(`
 
 export const OneIncident = graphql(
   `
-    query OneIncident($id: ID!) {
+    query OneIncident($id: ID!, $readsLogs: Boolean!) {
       incident(id: $id) {
         ...IncidentRow
         firstAt
@@ -106,6 +106,7 @@ export const OneIncident = graphql(
         }
         cluster {
           ...ClusterClock
+          ...PresentRound
         }
         metrics {
           window {
@@ -120,7 +121,7 @@ export const OneIncident = graphql(
           container
           lastSeenAt
         }
-        logs {
+        logs @include(if: $readsLogs) {
           time
           text
           container
@@ -129,7 +130,7 @@ export const OneIncident = graphql(
       }
     }
   `,
-  [IncidentRow, ClusterClock],
+  [IncidentRow, ClusterClock, PresentRound],
 );
 
 export type IncidentRow = ResultOf<typeof IncidentRow>;

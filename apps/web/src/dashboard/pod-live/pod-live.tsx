@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Button } from '../ui/button.js';
 import { Panel } from '../ui/panel.js';
@@ -13,6 +14,7 @@ import { PodStatus } from './pod-status.js';
 
 function LiveParts(address: PodAddress): ReactNode {
   const { data, error, retry } = useRefreshingQuery({ query: ReadLivePod, variables: { ...address } });
+  const { isAdmin, readsLogs } = usePermissions();
   const pod = data?.cluster?.pod;
   // The last lines of a pod that goes while it is watched can be had nowhere else.
   const [lastSeen, setLastSeen] = useState<LivePod>();
@@ -43,7 +45,11 @@ function LiveParts(address: PodAddress): ReactNode {
           <div className="row">
             <p>
               <strong>Status, events and logs cannot be read from the cluster.</strong> {errorText(error)}{' '}
-              <Link href="/clusters">Test its connection</Link> for a remedy.
+              {isAdmin && (
+                <>
+                  <Link href="/clusters">Test its connection</Link> for a remedy.
+                </>
+              )}
             </p>
             <Button onClick={retry}>Try again</Button>
           </div>
@@ -56,7 +62,9 @@ function LiveParts(address: PodAddress): ReactNode {
   return (
     <>
       {status()}
-      {lastSeen && <LogsPanel key={lastSeen.uid} address={address} containers={lastSeen.containers} />}
+      {readsLogs && lastSeen && (
+        <LogsPanel key={lastSeen.uid} address={address} containers={lastSeen.containers} />
+      )}
     </>
   );
 }

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import { formatAgo } from '../format/time.js';
-import { useRange } from '../navigation/use-range.js';
+import { NodeLink } from '../history/node-link.js';
 import { Facts } from '../ui/facts.js';
 import { Panel } from '../ui/panel.js';
 import { PodBadge } from '../ui/pod-badge.js';
@@ -45,7 +44,6 @@ function Conditions({ pod }: { pod: LivePod }): ReactNode {
 
 export function PodStatus({ clusterId, pod }: { clusterId: string; pod: LivePod }): ReactNode {
   const { nodeName, pendingReason, message } = pod;
-  const { linkTo } = useRange();
   return (
     <Panel title="Status now">
       <Facts
@@ -54,9 +52,7 @@ export function PodStatus({ clusterId, pod }: { clusterId: string; pod: LivePod 
           Ready: `${pod.readyContainers} of ${pod.totalContainers}`,
           Restarts: pod.restarts,
           Created: <Ago time={pod.createdAt} />,
-          Node: nodeName && (
-            <Link href={linkTo({ level: 'NODE', clusterId, name: nodeName })}>{nodeName}</Link>
-          ),
+          Node: nodeName && <NodeLink clusterId={clusterId} name={nodeName} />,
           'Nominated node': pod.nominatedNodeName,
           IP: pod.ip,
           'QoS class': pod.qosClass,

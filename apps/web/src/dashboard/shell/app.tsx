@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Provider } from 'urql';
 import type { Session } from '../../auth/session.js';
 import { createApiClient } from '../api/client.js';
+import { WithPermissions } from '../api/permissions.js';
 import { SignedFetch } from '../export/download-button.js';
 import { Layout } from './layout.js';
 import { Routes } from './routes.js';
@@ -11,9 +12,11 @@ export function App({ session }: { session: Session }): ReactNode {
   return (
     <Provider value={client}>
       <SignedFetch value={session.fetch}>
-        <Layout signOut={() => session.signOut()}>
-          <Routes />
-        </Layout>
+        <WithPermissions>
+          <Layout signOut={() => session.signOut()}>
+            <Routes />
+          </Layout>
+        </WithPermissions>
       </SignedFetch>
     </Provider>
   );

@@ -1,5 +1,6 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useLocation, useRoute } from 'wouter';
+import { usePermissions } from '../api/permissions.js';
 import iconUrl from '../../icon.svg';
 import { FiringCount } from '../alerts/firing-count.js';
 import { useRoundRefresh } from '../api/use-round-refresh.js';
@@ -16,6 +17,7 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
   useRoundRefresh(drillDown?.clusterId);
   const managing = path.startsWith('/clusters');
   const alerting = path.startsWith('/alerts');
+  const { isAdmin, keyName } = usePermissions();
   const { linkTo } = useRange();
 
   // As after a page load: the top is in view, and Tab goes on from there.
@@ -52,9 +54,14 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href="/clusters" aria-current={managing}>
             Clusters
           </Link>
+          {isAdmin && (
+            <Link href="/keys" aria-current={path.startsWith('/keys')}>
+              Keys
+            </Link>
+          )}
           <a href="/playground">Playground</a>
         </nav>
-        <Button variant="quiet" onClick={signOut}>
+        <Button variant="quiet" title={`Signed in with “${keyName}”`} onClick={signOut}>
           Sign out
         </Button>
       </header>

@@ -1,24 +1,54 @@
 import type { ReactNode } from 'react';
 import { Link, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
+import { usePermissions, type Permissions } from '../api/permissions.js';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
 import { SubjectPage } from '../drill-down/subject-page.js';
 import { FleetPage } from '../fleet/fleet-page.js';
+import { NamespacesPage } from '../fleet/namespaces-page.js';
 import { IncidentPage } from '../incidents/incident-page.js';
 import { IncidentsPage } from '../incidents/incidents-page.js';
-import { subjectAt } from '../navigation/paths.js';
+import { AuditPage } from '../keys/audit-page.js';
+import { KeysPage } from '../keys/keys-page.js';
+import { subjectAt, type Subject } from '../navigation/paths.js';
 import { RecommendationsPage } from '../recommendations/recommendations-page.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
 
+const ADMIN_PATHS = /^\/(keys|clusters\/.|alerts\/(receivers|rules\/.))/i;
+const RULE_PATHS = /^\/alerts\/(rules|silences)/i;
+
+function isOpen(
+  path: string,
+  subject: Subject | null,
+  { isAdmin, seesRules, namespaces }: Permissions,
+): boolean {
+  if (!subject) return (isAdmin || !ADMIN_PATHS.test(path)) && (seesRules || !RULE_PATHS.test(path));
+  if (!namespaces || subject.level === 'CLUSTER') return true;
+  return (
+    subject.level !== 'NODE' &&
+    namespaces.includes(subject.level === 'NAMESPACE' ? subject.name : subject.namespace)
+  );
+}
+
 /** The server's web-pages.ts must know the first segment of every path here. */
 export function Routes(): ReactNode {
   const path = usePathname();
   const subject = subjectAt(path);
+  const permissions = usePermissions();
+  if (!isOpen(path, subject, permissions)) {
+    return (
+      <Page title="Not allowed">
+        <Empty title="Your key does not open this page">
+          Sign in with another, or start from the <Link href="/">fleet</Link>.
+        </Empty>
+      </Page>
+    );
+  }
   // The key keeps one subject's figures from showing under another's name.
   if (subject) return <SubjectPage key={path} subject={subject} />;
   return (
@@ -29,9 +59,11 @@ export function Routes(): ReactNode {
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
       <Route path="/incidents" component={IncidentsPage} />
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
+      <Route path="/keys" component={KeysPage} />
+      <Route path="/keys/audit" component={AuditPage} />
       <Route path="/recommendations" component={RecommendationsPage} />
       <Route path="/usage" component={UsagePage} />
-      <Route path="/" component={FleetPage} />
+      <Route path="/" component={permissions.seesNodes ? FleetPage : NamespacesPage} />
       <Route>
         <Page title="Not found">
           <Empty title="There is no such page">

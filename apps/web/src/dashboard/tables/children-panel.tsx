@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { usePermissions } from '../api/permissions.js';
 import { childLevels } from '../history/filters.js';
 import { levelNames } from '../history/identity.js';
 import type { Scope } from '../history/scope.js';
@@ -19,7 +20,8 @@ const tabOf = (level: Level): string => levelNames[level].many.toLowerCase();
 /** The tables of what is in the subject, one level at a time. */
 export function ChildrenPanel({ scope }: { scope: Scope }): ReactNode {
   const params = useParams();
-  const levels = childLevels[scope.subject.level];
+  const { seesNodes } = usePermissions();
+  const levels = childLevels[scope.subject.level].filter((each) => seesNodes || each !== 'NODE');
   const level = levels.find((each) => tabOf(each) === params.get('tab')) ?? levels[0];
   if (!level) return null;
   const state = tableState(level, params);

@@ -6,13 +6,14 @@ import { ErrorNotice } from '../../ui/states.js';
 import { Dialog } from './dialog.js';
 
 interface DeleteButtonProps {
+  verb?: string;
   name: string;
   consequence: string;
   remove: () => PromiseLike<{ error?: CombinedError }>;
 }
 
 /** It asks first. */
-export function DeleteButton({ name, consequence, remove }: DeleteButtonProps): ReactNode {
+export function DeleteButton({ verb = 'Delete', name, consequence, remove }: DeleteButtonProps): ReactNode {
   const [asking, setAsking] = useState<{ error?: CombinedError } | null>(null);
 
   async function confirm(close: () => void): Promise<void> {
@@ -25,9 +26,9 @@ export function DeleteButton({ name, consequence, remove }: DeleteButtonProps): 
 
   return (
     <>
-      <Button onClick={() => setAsking({})}>Delete</Button>
+      <Button onClick={() => setAsking({})}>{verb}</Button>
       {asking && (
-        <Dialog title={`Delete ${name}?`} onClose={() => setAsking(null)}>
+        <Dialog title={`${verb} ${name}?`} onClose={() => setAsking(null)}>
           {(close) => (
             <>
               <p>{consequence}</p>
@@ -36,7 +37,7 @@ export function DeleteButton({ name, consequence, remove }: DeleteButtonProps): 
                 {/* First, so that it gets the focus and a stray Enter deletes nothing. */}
                 <Button onClick={close}>Cancel</Button>
                 <Button variant="danger" onClick={() => void confirm(close)}>
-                  Delete
+                  {verb}
                 </Button>
               </div>
             </>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { usePermissions } from '../../api/permissions.js';
 import { Page } from '../../ui/page.js';
 import '../alerts.css';
 
@@ -12,21 +13,26 @@ const SECTIONS = {
 
 interface SectionPageProps {
   section: keyof typeof SECTIONS;
+  /** Shown to admins alone. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
 export function SectionPage({ section, actions, children }: SectionPageProps): ReactNode {
+  const { isAdmin, seesRules } = usePermissions();
+  const sections = Object.entries(SECTIONS).filter(([label]) => isAdmin || label !== 'Receivers');
   return (
     <>
-      <nav className="alerts-nav row" aria-label="Alerting">
-        {Object.entries(SECTIONS).map(([label, href]) => (
-          <Link key={href} href={href} aria-current={label === section}>
-            {label}
-          </Link>
-        ))}
-      </nav>
-      <Page title={section} actions={actions}>
+      {seesRules && (
+        <nav className="alerts-nav row" aria-label="Alerting">
+          {sections.map(([label, href]) => (
+            <Link key={href} href={href} aria-current={label === section}>
+              {label}
+            </Link>
+          ))}
+        </nav>
+      )}
+      <Page title={section} actions={isAdmin && actions}>
         {children}
       </Page>
     </>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useMutation } from 'urql';
 import { Link } from 'wouter';
+import { usePermissions } from '../../api/permissions.js';
 import { refreshQueries } from '../../api/refresh.js';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
 import { FaultsNotice } from '../../clusters/faults-notice.js';
@@ -22,27 +23,40 @@ export function RulesPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListRules, variables: {} });
   const [updated, update] = useMutation(UpdateRule);
   const [, remove] = useMutation(DeleteRule);
+  const { isAdmin } = usePermissions();
   const rules = query.data?.alertRules;
 
   const columns: Column<Rule>[] = [
     {
       header: 'On',
-      cell: ({ id, name, enabled }) => (
-        <input
-          type="checkbox"
-          aria-label={`Evaluate ${name}`}
-          checked={enabled}
-          onChange={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
-        />
-      ),
+      cell: ({ id, name, enabled }) =>
+        !isAdmin ? (
+          enabled ? (
+            'Yes'
+          ) : (
+            'No'
+          )
+        ) : (
+          <input
+            type="checkbox"
+            aria-label={`Evaluate ${name}`}
+            checked={enabled}
+            onChange={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
+          />
+        ),
     },
     {
       header: 'Rule',
-      cell: ({ id, name, description }) => (
-        <Link className="name" href={`/alerts/rules/${id}/edit`} title={description ?? name}>
-          {name}
-        </Link>
-      ),
+      cell: ({ id, name, description }) =>
+        !isAdmin ? (
+          <span className="name" title={description ?? name}>
+            {name}
+          </span>
+        ) : (
+          <Link className="name" href={`/alerts/rules/${id}/edit`} title={description ?? name}>
+            {name}
+          </Link>
+        ),
     },
     { header: 'Severity', cell: ({ severity }) => <SeverityBadge severity={severity} /> },
     {
@@ -61,12 +75,16 @@ export function RulesPage(): ReactNode {
       cell: ({ id, name }) => (
         <div className="row row-actions">
           <ButtonLink href={`/alerts?rule=${id}`}>Alerts</ButtonLink>
-          <ButtonLink href={`/alerts/rules/${id}/edit`}>Edit</ButtonLink>
-          <DeleteButton
-            name={name}
-            consequence="Its alerts resolve, and stay in the history. To keep the rule, turn it off instead."
-            remove={() => remove({ id })}
-          />
+          {isAdmin && (
+            <>
+              <ButtonLink href={`/alerts/rules/${id}/edit`}>Edit</ButtonLink>
+              <DeleteButton
+                name={name}
+                consequence="Its alerts resolve, and stay in the history. To keep the rule, turn it off instead."
+                remove={() => remove({ id })}
+              />
+            </>
+          )}
         </div>
       ),
     },
@@ -84,7 +102,7 @@ export function RulesPage(): ReactNode {
       {updated.error && <ErrorNotice error={updated.error} />}
       <FaultsNotice faults={updated.data?.saved.userErrors ?? []} />
       {!rules && <NoAnswer query={query} />}
-      {rules?.length === 0 && <Empty title="There are no rules">Nothing can fire until you add one.</Empty>}
+      {rules?.length === 0 && <Empty title="There are no rules">Nothing can fire until one is added.</Empty>}
       {rules && rules.length > 0 && (
         <div className="panel">
           <Table label="Rules" columns={columns} rows={rules} rowKey={({ id }) => id} />

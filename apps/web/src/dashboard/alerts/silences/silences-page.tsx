@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useMutation } from 'urql';
+import { usePermissions } from '../../api/permissions.js';
 import { refreshQueries } from '../../api/refresh.js';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
 import { formatDateTime } from '../../format/time.js';
@@ -20,7 +21,8 @@ const nameIn = (items: Parameters<typeof withAll>[1], id: string | null) =>
 
 export function SilencesPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListSilences, variables: {} });
-  const choices = useRefreshingQuery({ query: ListChoices, variables: {} }).data;
+  const { isAdmin, seesRules } = usePermissions();
+  const choices = useRefreshingQuery({ query: ListChoices, variables: { isAdmin, seesRules } }).data;
   const [{ error }, endSilence] = useMutation(EndSilence);
   const [adding, setAdding] = useState(false);
   const silences = query.data?.silences;
@@ -32,12 +34,12 @@ export function SilencesPage(): ReactNode {
     { header: 'Comment', wraps: true, cell: ({ comment }) => comment },
     { header: 'Began', cell: ({ createdAt }) => <Ago time={createdAt} /> },
     { header: 'Ends', cell: ({ endsAt }) => formatDateTime(endsAt) },
-    {
-      header: 'Actions',
-      numeric: true,
-      cell: ({ id }) => <Button onClick={() => void endSilence({ id }).then(refreshQueries)}>End now</Button>,
-    },
   ];
+  const actions: Column<Silence> = {
+    header: 'Actions',
+    numeric: true,
+    cell: ({ id }) => <Button onClick={() => void endSilence({ id }).then(refreshQueries)}>End now</Button>,
+  };
 
   return (
     <SectionPage
@@ -57,7 +59,12 @@ export function SilencesPage(): ReactNode {
       )}
       {silences && silences.length > 0 && (
         <div className="panel">
-          <Table label="Silences" columns={columns} rows={silences} rowKey={({ id }) => id} />
+          <Table
+            label="Silences"
+            columns={isAdmin ? [...columns, actions] : columns}
+            rows={silences}
+            rowKey={({ id }) => id}
+          />
         </div>
       )}
       {adding && <SilenceDialog choices={choices} onClose={() => setAdding(false)} />}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { Link, Redirect } from 'wouter';
+import { graphql, type ResultOf } from '../api/graphql.js';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { RangePicker } from '../navigation/range-picker.js';
+import { useRange } from '../navigation/use-range.js';
+import { CollectionBadge } from '../ui/collection-badge.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Page } from '../ui/page.js';
+import { Panel } from '../ui/panel.js';
+import { ErrorNotice } from '../ui/states.js';
+import { Table, type Column } from '../ui/table.js';
+import './fleet-page.css';
+import { TopConsumers } from './top-consumers.js';
+
+const FleetNamespaces = graphql(`
+  query FleetNamespaces($range: TimeRange) {
+    clusters {
+      id
+      name
+      collection {
+        state
+      }
+      components(level: NAMESPACE, range: $range, first: 10) {
+        pageInfo {
+          hasNextPage
+        }
+        items {
+          name
+        }
+      }
+    }
+  }
+`);
+
+type Cluster = ResultOf<typeof FleetNamespaces>['clusters'][number];
+
+/** The fleet, for a key of some namespaces, which sees no cluster's totals. */
+export function NamespacesPage(): ReactNode {
+  const { input, past, linkTo } = useRange();
+  const query = useRefreshingQuery({ query: FleetNamespaces, variables: { range: input }, frozen: past });
+  const clusters = query.data?.clusters;
+  if (clusters?.length === 0) return <Redirect to="/clusters" replace />;
+
+  const columns: Column<Cluster>[] = [
+    {
+      header: 'Name',
+      cell: ({ id, name }) => (
+        <Link className="name" href={linkTo({ clusterId: id, level: 'CLUSTER' })}>
+          {name}
+        </Link>
+      ),
+    },
+    {
+      header: past ? 'Health now' : 'Health',
+      cell: ({ collection }) => <CollectionBadge state={collection.state} />,
+    },
+    {
+      header: 'Your namespaces',
+      wraps: true,
+      cell: ({ id: clusterId, components }) => (
+        <div className="row">
+          {components?.items.map(({ name }) => (
+            <Link key={name} href={linkTo({ clusterId, level: 'NAMESPACE', name })}>
+              {name}
+            </Link>
+          ))}
+          {components?.pageInfo.hasNextPage && (
+            <Link href={linkTo({ clusterId, level: 'CLUSTER' })}>More…</Link>
+          )}
+          {components?.items.length === 0 && <span className="muted">None was measured in this range</span>}
+        </div>
+      ),
+    },
+  ];
+
+  return (
+    <Page title="Fleet" actions={<RangePicker />}>
+      {clusters ? (
+        <>
+          {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
+          <Panel title="Clusters">
+            <Table label="Clusters" columns={columns} rows={clusters} rowKey={({ id }) => id} />
+          </Panel>
+          <div className="pairs">
+            <TopConsumers resource="cpu" />
+            <TopConsumers resource="memory" />
+          </div>
+        </>
+      ) : (
+        <NoAnswer query={query} />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,145 @@
+import type { ReactNode } from 'react';
+import { useClient } from 'urql';
+import { choicesOf } from '../alerts/parts/choices.js';
+import { Dialog } from '../alerts/parts/dialog.js';
+import { SelectField } from '../alerts/parts/select-field.js';
+import { useForm, type Outcome } from '../alerts/parts/use-form.js';
+import { refreshQueries } from '../api/refresh.js';
+import { Checkbox } from '../clusters/form/checkbox.js';
+import { TextField } from '../clusters/form/text-field.js';
+import { Button } from '../ui/button.js';
+import { Notice } from '../ui/states.js';
+import { CreateKey, type NamedCluster } from './operations.js';
+
+const ROLES = choicesOf({ VIEWER: 'Viewer: only reads', ADMIN: 'Admin: does everything' });
+const LIVES = choicesOf<string>({
+  '1d': 'In 1 day',
+  '30d': 'In 30 days',
+  '90d': 'In 90 days',
+  '365d': 'In 1 year',
+  never: 'Never',
+});
+
+interface Draft {
+  name: string;
+  role: (typeof ROLES)[number]['id'];
+  expiresIn: string;
+  /** Null for all. */
+  clusterIds: string[] | null;
+  namespaces: string;
+  logs: boolean;
+}
+
+export interface NewKey {
+  id: string;
+  name: string;
+  secret: string;
+}
+
+interface KeyDialogProps {
+  clusters: NamedCluster[];
+  onCreate: (key: NewKey) => void;
+  onClose: () => void;
+}
+
+export function KeyDialog({ clusters, onCreate, onClose }: KeyDialogProps): ReactNode {
+  const client = useClient();
+  const form = useForm<Draft>(() => ({
+    name: '',
+    role: 'VIEWER',
+    expiresIn: '90d',
+    clusterIds: null,
+    namespaces: '',
+    logs: false,
+  }));
+  const { name, role, expiresIn, clusterIds, namespaces, logs } = form.draft;
+  const clustersError = form.field('clusterIds').error;
+
+  async function save(close: () => void): Promise<Outcome> {
+    const limits = {
+      clusterIds,
+      logs,
+      namespaces: namespaces.trim() ? namespaces.split(/[\s,]+/).filter(Boolean) : null,
+    };
+    const input = {
+      name,
+      role,
+      expiresIn: expiresIn === 'never' ? null : expiresIn,
+      ...(role === 'VIEWER' && limits),
+    };
+    const { data, error } = await client.mutation(CreateKey, { input });
+    const { apiKey, secret, userErrors } = data?.apiKeyCreate ?? {};
+    if (apiKey && secret) {
+      onCreate({ ...apiKey, secret });
+      close();
+      refreshQueries();
+    }
+    return { faults: userErrors, error };
+  }
+
+  return (
+    <Dialog title="Create a key" wide onClose={onClose}>
+      {(close) => (
+        <form
+          ref={form.ref}
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            form.run('saving', () => save(close));
+          }}
+        >
+          <TextField label="Name" placeholder="Who or what will hold it" {...form.field('name')} />
+          <div className="field-grid">
+            <SelectField label="Role" choices={ROLES} {...form.field('role')} />
+            <SelectField label="Expires" choices={LIVES} {...form.field('expiresIn')} />
+          </div>
+          {role === 'VIEWER' && (
+            <>
+              <Checkbox
+                label="All clusters"
+                hint="Those added later too."
+                checked={!clusterIds}
+                onChange={(all) => form.change({ clusterIds: all ? null : [] })}
+              />
+              {clusterIds && (
+                <div className="field-grid" role="group" aria-label="Clusters">
+                  {clusters.map(({ id, name: label }) => (
+                    <Checkbox
+                      key={id}
+                      label={label}
+                      checked={clusterIds.includes(id)}
+                      onChange={(on) =>
+                        form.change({
+                          clusterIds: on ? [...clusterIds, id] : clusterIds.filter((each) => each !== id),
+                        })
+                      }
+                    />
+                  ))}
+                </div>
+              )}
+              {clustersError && (
+                <Notice tone="bad">
+                  {clusterIds?.length ? clustersError : 'Choose a cluster, or all of them.'}
+                </Notice>
+              )}
+              <TextField
+                label="Namespaces"
+                placeholder="All"
+                hint="Separated by commas. A key of some namespaces sees no nodes, nor a cluster’s totals."
+                {...form.field('namespaces')}
+              />
+              <Checkbox label="May read logs" checked={logs} onChange={(on) => form.change({ logs: on })} />
+            </>
+          )}
+          {form.notices}
+          <div className="row" aria-busy={form.busy !== null}>
+            <Button onClick={close}>Cancel</Button>
+            <Button type="submit" variant="primary">
+              Create
+            </Button>
+          </div>
+        </form>
+      )}
+    </Dialog>
+  );
+}

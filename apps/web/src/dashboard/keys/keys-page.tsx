@@ -1,0 +1,118 @@
+import { useState, type ReactNode } from 'react';
+import { useMutation } from 'urql';
+import { Link } from 'wouter';
+import { DeleteButton } from '../alerts/parts/delete-button.js';
+import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { CopyBlock } from '../clusters/access/copy-block.js';
+import { Checkbox } from '../clusters/form/checkbox.js';
+import { formatDate } from '../format/time.js';
+import { Ago } from '../pod-live/ago.js';
+import { Button, ButtonLink } from '../ui/button.js';
+import { NoAnswer } from '../ui/no-answer.js';
+import { Page } from '../ui/page.js';
+import { Panel } from '../ui/panel.js';
+import { Empty } from '../ui/states.js';
+import { StatusBadge } from '../ui/status-badge.js';
+import { Table, type Column } from '../ui/table.js';
+import { KeyDialog, type NewKey } from './key-dialog.js';
+import { ListKeys, RevokeKey, type ApiKey } from './operations.js';
+
+function expiryOf({ expiresAt }: ApiKey): ReactNode {
+  if (!expiresAt) return 'Never';
+  return Date.parse(expiresAt) > Date.now() ? (
+    formatDate(expiresAt)
+  ) : (
+    <StatusBadge tone="warning">Expired</StatusBadge>
+  );
+}
+
+export function KeysPage(): ReactNode {
+  const [revoked, setRevoked] = useState(false);
+  const query = useRefreshingQuery({ query: ListKeys, variables: { revoked } });
+  const [, revoke] = useMutation(RevokeKey);
+  const [creating, setCreating] = useState(false);
+  const [created, setCreated] = useState<NewKey | null>(null);
+  const { apiKeys, clusters = [] } = query.data ?? {};
+  const clusterName = (id: string): string => clusters.find((each) => each.id === id)?.name ?? '(deleted)';
+
+  const columns: Column<ApiKey>[] = [
+    {
+      header: 'Name',
+      cell: ({ id, name }) => (
+        <Link className="name" href={`/keys/audit?key=${id}`}>
+          {name}
+        </Link>
+      ),
+    },
+    { header: 'Secret', cell: ({ hint }) => <code>{hint}</code> },
+    {
+      header: 'Role',
+      cell: ({ role, logs }) => (role === 'ADMIN' ? 'Admin' : logs ? 'Viewer, with logs' : 'Viewer'),
+    },
+    {
+      header: 'Clusters',
+      wraps: true,
+      cell: ({ clusterIds }) => clusterIds?.map(clusterName).join(', ') ?? 'All',
+    },
+    { header: 'Namespaces', wraps: true, cell: ({ namespaces }) => namespaces?.join(', ') ?? 'All' },
+    { header: 'Last used', cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago time={lastUsedAt} /> : 'Never') },
+    { header: 'Expires', cell: expiryOf },
+    {
+      header: 'Actions',
+      numeric: true,
+      cell: ({ id, name, revokedAt }) =>
+        revokedAt ? (
+          `Revoked ${formatDate(revokedAt)}`
+        ) : (
+          <DeleteButton
+            verb="Revoke"
+            name={name}
+            consequence="Whoever holds it is shut out, for good."
+            remove={() => {
+              if (created?.id === id) setCreated(null);
+              return revoke({ id });
+            }}
+          />
+        ),
+    },
+  ];
+
+  return (
+    <Page
+      title="Keys"
+      actions={
+        <>
+          <ButtonLink href="/keys/audit">Audit trail</ButtonLink>
+          <Button variant="primary" onClick={() => setCreating(true)}>
+            Create a key
+          </Button>
+        </>
+      }
+    >
+      {created && (
+        <Panel
+          title={`The secret of ${created.name}`}
+          actions={<Button onClick={() => setCreated(null)}>Done</Button>}
+        >
+          <p role="status">Copy it now. It cannot be shown again.</p>
+          <CopyBlock label="secret" text={created.secret} />
+        </Panel>
+      )}
+      <Panel
+        title="API keys"
+        actions={<Checkbox label="Show revoked" checked={revoked} onChange={setRevoked} />}
+      >
+        {!apiKeys ? (
+          <NoAnswer query={query} />
+        ) : apiKeys.length === 0 ? (
+          <Empty title="There are no API keys">
+            Give each person and program its own. The server’s admin key is not listed here.
+          </Empty>
+        ) : (
+          <Table label="Keys" columns={columns} rows={apiKeys} rowKey={({ id }) => id} />
+        )}
+      </Panel>
+      {creating && <KeyDialog clusters={clusters} onCreate={setCreated} onClose={() => setCreating(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,74 @@
+import { graphql, type ResultOf } from '../api/graphql.js';
+
+export const ListKeys = graphql(`
+  query ListKeys($revoked: Boolean!) {
+    apiKeys(revoked: $revoked) {
+      id
+      name
+      hint
+      role
+      logs
+      clusterIds
+      namespaces
+      lastUsedAt
+      expiresAt
+      revokedAt
+    }
+    clusters {
+      id
+      name
+    }
+  }
+`);
+
+export const CreateKey = graphql(`
+  mutation CreateKey($input: ApiKeyInput!) {
+    apiKeyCreate(input: $input) {
+      secret
+      apiKey {
+        id
+        name
+      }
+      userErrors {
+        field
+        message
+      }
+    }
+  }
+`);
+
+export const RevokeKey = graphql(`
+  mutation RevokeKey($id: ID!) {
+    apiKeyRevoke(id: $id) {
+      apiKey {
+        id
+      }
+    }
+  }
+`);
+
+export const ListAudit = graphql(`
+  query ListAudit($keyId: ID, $first: Int!, $after: String) {
+    auditTrail(keyId: $keyId, first: $first, after: $after) {
+      totalCount
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+      items {
+        id
+        at
+        keyId
+        keyName
+        mutation
+        arguments
+        outcome
+        subjectId
+      }
+    }
+  }
+`);
+
+export type ApiKey = ResultOf<typeof ListKeys>['apiKeys'][number];
+export type NamedCluster = ResultOf<typeof ListKeys>['clusters'][number];
+export type AuditEntry = ResultOf<typeof ListAudit>['auditTrail']['items'][number];
