@@ -1,14 +1,16 @@
-import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
 import { CredentialCipher, holdSecretKey, receiverAudience } from '#clusters';
+import { createLog } from '#config';
+import { startPrivatePostgres } from '#postgres';
 import { adoptSecretKey } from '../libs/clusters/src/secret-key/adopt-key.js';
 import { SEALED_COLUMNS } from '../libs/clusters/src/secret-key/sealed-columns.js';
 import { startApp } from './support/app.js';
 import { runBuilt, startBuilt } from './support/built-server.js';
-import { sql, startPostgres } from './support/database.js';
+import { sql } from './support/database.js';
 import { eventually } from './support/fleet.js';
 
 const [OLD, NEW, THIRD] = ['the-old-secret-key', 'the-new-secret-key', 'the-third-secret-key'];
@@ -21,14 +23,15 @@ const createReceiver = (name) => `mutation { receiverCreate(input: {
   name: "${name}", kind: WEBHOOK, enabled: false, url: "${SECRETS[1].url}" }) { receiver { id } } }`;
 
 // One server stays up with the old key, and each test begins with the database as that server left it.
-let postgres, app, original, logged;
+let dataDir, postgres, app, original, logged;
 const run = (text, parameters = []) => sql(app.databaseUrl, text, parameters);
 const stored = async () =>
   (await run('SELECT key.*, sealed_credentials, sealed_address FROM secret_key key, cluster, receiver'))[0];
 
 beforeAll(async () => {
-  postgres = await startPostgres();
-  app = await startApp({ databaseUrl: await postgres.createDatabase(), secretKey: OLD });
+  dataDir = mkdtempSync(join(tmpdir(), 'kubetide-rotation-'));
+  postgres = await startPrivatePostgres({ dataDir, log: createLog('silent') });
+  app = await startApp({ databaseUrl: postgres.url, secretKey: OLD });
   await app.query(createCluster('prod'));
   await app.query(createReceiver('hook'));
   original = await stored();
@@ -42,9 +45,15 @@ beforeEach(async () => {
   );
 });
 afterAll(async () => {
-  await app?.stop();
-  await postgres.stop();
+  await stop();
+  rmSync(dataDir, { recursive: true });
 });
+
+async function stop() {
+  await app?.stop();
+  await postgres?.stop();
+  app = postgres = undefined;
+}
 
 /** What a starting server does about its key. */
 function start(settings) {
@@ -140,30 +149,6 @@ test('an order to forget is spent even by a start that did not need it', async (
   await expect(start({ secretKey: NEW, forgetSecretKey: original.name })).rejects.toThrow(/is not the one/);
 });
 
-test('a missing secret.key stops the start and is not replaced, unless it is given as the previous key', async () => {
-  const dataDir = mkdtempSync(join(tmpdir(), 'kubetide-rotation-'));
-  const [settings, path] = [{ KUBETIDE_DATA_DIR: dataDir }, join(dataDir, 'secret.key')];
-  let server = await startBuilt(settings);
-  try {
-    await server.query(createCluster('prod'));
-    await server.stop();
-    renameSync(path, `${path}.old`);
-    expect(await runBuilt(['serve'], settings)).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/^kubetide: The secret key .* is not the one/),
-    });
-    expect(existsSync(path)).toBe(false);
-
-    const previous = readFileSync(`${path}.old`, 'utf8');
-    server = await startBuilt({ ...settings, KUBETIDE_PREVIOUS_SECRET_KEY: previous });
-    expect(server.lines.join()).toContain('"reencrypted":1');
-    expect(readFileSync(path, 'utf8')).not.toBe(previous);
-  } finally {
-    await server.stop();
-    rmSync(dataDir, { recursive: true });
-  }
-});
-
 test('a database that a newer server has migrated is refused, and left as it is', async () => {
   await run(`UPDATE migrations SET name = 'Later1999999999999' WHERE name LIKE 'SecretKey%'`);
   const before = await run('SELECT * FROM migrations ORDER BY id');
@@ -172,4 +157,21 @@ test('a database that a newer server has migrated is refused, and left as it is'
   );
   expect(await run('SELECT * FROM migrations ORDER BY id')).toEqual(before);
   expect(await stored()).toEqual(original);
+  await run(`UPDATE migrations SET name = 'SecretKey1767140100000' WHERE name LIKE 'Later%'`);
+});
+
+// Last, because the built command takes over the data folder.
+test('a missing secret.key stops the start, and is made anew only to replace the previous key', async () => {
+  await stop();
+  const [settings, path] = [{ KUBETIDE_DATA_DIR: dataDir }, join(dataDir, 'secret.key')];
+  expect(await runBuilt(['serve'], settings)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^kubetide: The secret key .* is not the one/),
+  });
+  expect(existsSync(path)).toBe(false);
+
+  const server = await startBuilt({ ...settings, KUBETIDE_PREVIOUS_SECRET_KEY: `${OLD}\n` });
+  await server.stop();
+  expect(server.lines.join()).toContain('"reencrypted":2');
+  expect(readFileSync(path, 'utf8')).toMatch(/^[0-9a-f]{64}\n$/);
 });

@@ -59,7 +59,7 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
   const database = await openDatabase(given, log);
   try {
     const makesSecretKey = !given.secretKey && !existsSync(secretKeyPath(given.dataDir));
-    const settings = { ...withKeys(given), linkHost: certificate?.linkHost(given.listen.host) };
+    const settings = withKeys(given, certificate?.linkHost(given.listen.host));
     const options = { databaseUrl: database.url, settings, clock: new Clock(), log };
     const app = await createApp(options, certificate).catch((error: unknown) => {
       // Left in place, it would be taken for the key that is missing.
@@ -106,9 +106,10 @@ async function openDatabase(
   }
 }
 
-function withKeys({ adminKey, secretKey, dataDir, ...others }: GivenSettings): Settings {
+function withKeys({ adminKey, secretKey, dataDir, ...others }: GivenSettings, linkHost?: string): Settings {
   return {
     ...others,
+    linkHost,
     adminKey: adminKey ?? readOrCreateKey(adminKeyPath(dataDir)),
     secretKey: secretKey ?? readOrCreateKey(secretKeyPath(dataDir)),
   };
