@@ -23,6 +23,7 @@ import { LiveModule } from '#live';
 import { QueryModule } from '#query';
 import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
+import { operationLimits } from './operation-limits.js';
 import { GraphqlSockets } from './sockets/graphql-sockets.js';
 
 export interface AppOptions extends Environment {
@@ -55,6 +56,7 @@ export class AppModule {
             context: ({ res }: { res: Response }) => ({ caller: callerOf(res), departure: departureOf(res) }),
             formatError: createErrorFormatter(options.log, explainError),
             plugins: [
+              operationLimits,
               ApolloServerPluginCacheControlDisabled(),
               // Otherwise an APOLLO_KEY meant for another program would send our operations out.
               ApolloServerPluginUsageReportingDisabled(),

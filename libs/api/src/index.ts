@@ -15,6 +15,8 @@ export { Faults, InputFault } from './faults.js';
 export { createErrorFormatter } from './format-error.js';
 export { isId, parseId } from './ids.js';
 export { Label, selectorArgument, toLabelList } from './label.js';
+export { refusalOfOperation } from './limits/check-operation.js';
+export { parseQuery } from './limits/parse-query.js';
 export { nameKey, nameProblem, tidyName } from './names.js';
 export { OptionalText } from './optional-text.js';
 export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';

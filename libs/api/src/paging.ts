@@ -3,7 +3,7 @@ import { ArgsType, Field, Int, ObjectType } from '@nestjs/graphql';
 import type { z } from 'zod';
 import { ApiError, badInput } from './api-error.js';
 
-const MAX_PAGE_SIZE = 1000;
+export const MAX_PAGE_SIZE = 1000;
 
 @ObjectType({ description: 'Where a page ends.' })
 export class PageInfo {

@@ -1,14 +1,14 @@
 import { ApolloServerErrorCode } from '@apollo/server/errors';
 import {
+  getOperationAST,
   GraphQLError,
-  parse,
   validate,
   type DocumentNode,
   type GraphQLFormattedError,
   type GraphQLSchema,
 } from 'graphql';
 import { CloseCode, makeServer, type Server } from 'graphql-ws';
-import { ApiError, type createErrorFormatter } from '#api';
+import { ApiError, parseQuery, refusalOfOperation, type createErrorFormatter } from '#api';
 import { socketAuthorization, type Authenticator } from '#auth';
 import type { Peer } from './peer.js';
 
@@ -25,7 +25,7 @@ function withCode(error: GraphQLError, code: ApolloServerErrorCode): GraphQLErro
 
 function readDocument(schema: GraphQLSchema, query: string): DocumentNode | GraphQLError[] {
   try {
-    const document = parse(query);
+    const document = parseQuery(query);
     const errors = validate(schema, document);
     if (errors.length === 0) return document;
     return errors.map((error) => withCode(error, ApolloServerErrorCode.GRAPHQL_VALIDATION_FAILED));
@@ -85,6 +85,9 @@ export function createProtocol(
 
       const document = readDocument(schema, query);
       if (Array.isArray(document)) return document;
+      const operation = getOperationAST(document, operationName);
+      const refusal = operation && refusalOfOperation({ schema, document, operation, variables });
+      if (refusal) return [refusal];
       return {
         schema,
         document,

@@ -1,0 +1,14 @@
+import type { ApolloServerPlugin, BaseContext, GraphQLRequestListener } from '@apollo/server';
+import { refusalOfOperation } from '#api';
+
+const listener: GraphQLRequestListener<BaseContext> = {
+  didResolveOperation({ schema, document, operation, request: { variables } }) {
+    const refusal = operation && refusalOfOperation({ schema, document, operation, variables });
+    if (!refusal) return Promise.resolve();
+    refusal.extensions.http = { status: 400 };
+    return Promise.reject(refusal);
+  },
+};
+
+/** The limits that depend on variables, and so cannot be settled once for a document. */
+export const operationLimits: ApolloServerPlugin = { requestDidStart: () => Promise.resolve(listener) };
