@@ -30,11 +30,16 @@ export function countedInterfaces({ interfaces, defaultName }: NetworkStats, win
 const SAME_COUNTER_TOLERANCE = 0.05;
 const BYTE_COUNTERS = Object.values(network.indexes('rxBytes', 'txBytes'));
 
+/** A node's interfaces by name, made once for all its pods. */
+const indexes = new WeakMap<NetworkStats, Map<string, Interface>>();
+
 /** Whether a pod reports its node's counters: the sign of hostNetwork, for a pod whose spec cannot be read. */
 export function mirrorsNode(pod: NetworkStats, node: NetworkStats): boolean {
   const near = (a: number, b: number): boolean => Math.abs(a - b) <= SAME_COUNTER_TOLERANCE * Math.max(a, b);
+  const byName = indexes.get(node) ?? new Map(node.interfaces.map((item) => [item.name, item]));
+  indexes.set(node, byName);
   return pod.interfaces.some((own) => {
-    const nodes = node.interfaces.find(({ name }) => name === own.name)?.values;
+    const nodes = byName.get(own.name)?.values;
     return (
       nodes !== undefined &&
       bytesMoved(own) > 0 &&

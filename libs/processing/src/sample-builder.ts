@@ -134,12 +134,12 @@ export class SampleBuilder {
   }
 
   private addNetwork(subject: Subject, stats: NodeStats | PodStats): void {
-    const counted = countedInterfaces(stats.network, this.node.windows);
+    const counted = new Set(countedInterfaces(stats.network, this.node.windows));
     const sum = new Total(network);
     for (const item of stats.network.interfaces) {
       const row = reading(subject, item.name, item, stats.startTime);
       this.rates.addTo(network, row, this.sample.collectedAt);
-      if (counted.includes(item)) {
+      if (counted.has(item)) {
         row.flags |= RowFlag.counted;
         sum.add(row.values);
       }

@@ -87,6 +87,8 @@ export function readColumn(input: ByteReader, rowCount: number): number[] {
   const runs: number[] = [];
   for (let covered = 0; covered < rowCount;) {
     const run = input.unsigned();
+    // Only the first can be empty, so there are never more runs than rows.
+    if (run === 0 && runs.length > 0) throw new DamagedDataError('a column has an empty run');
     runs.push(run);
     covered += run;
     if (covered > rowCount) throw new DamagedDataError('a column is longer than its table');

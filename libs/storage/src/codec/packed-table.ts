@@ -79,9 +79,12 @@ export class PackedTable {
     const input = new ByteReader(bodyOf(blob));
     this.rowCount = input.unsigned();
     if (this.rowCount > MAX_ROWS) throw new DamagedDataError('it has too many rows');
-    for (let left = input.unsigned(); left > 0; left--) this.names.push(input.section());
+    const nameCount = input.unsigned();
+    if (nameCount > MAX_ROWS) throw new DamagedDataError('it has too many names');
+    for (let left = nameCount; left > 0; left--) this.names.push(input.section());
     for (let id = -1; !input.done;) {
       id += input.unsigned() + 1;
+      if (id > MAX_ROWS) throw new DamagedDataError('it has too many columns');
       this.columns[id] = input.section();
     }
   }
@@ -95,5 +98,16 @@ export class PackedTable {
   column(id: number): readonly number[] {
     const entry = this.columns[id] ?? NO_COLUMN;
     return entry instanceof ByteReader ? (this.columns[id] = readColumn(entry, this.rowCount)) : entry;
+  }
+
+  /** A column that says what the rows are, and so has a whole number from 0 up to `end` in each. */
+  completeColumn(id: number, end = Infinity): readonly number[] {
+    const column = this.column(id);
+    for (let row = 0; row < this.rowCount; row++) {
+      const value = column[row] ?? NaN;
+      if (!(value >= 0 && value < end && Number.isInteger(value)))
+        throw new DamagedDataError('an index has a gap, or points outside its data');
+    }
+    return column;
   }
 }

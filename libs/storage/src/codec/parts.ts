@@ -1,3 +1,4 @@
+import { DamagedDataError } from './bytes.js';
 import { PackedTable } from './packed-table.js';
 
 /** Packed tables end to end, so that the database can cut out the few that a query needs. */
@@ -33,6 +34,13 @@ export function partsOf(selected: Record<number, Buffer | null>): Parts {
     const blob = selected[id];
     return blob?.length ? (opened[id] ??= new PackedTable(blob)) : undefined;
   };
+}
+
+/** A part that must have a row for each one of its index. */
+export function alignedPart(parts: Parts, id: number, rowCount: number): PackedTable | undefined {
+  const part = parts(id);
+  if (part && part.rowCount !== rowCount) throw new DamagedDataError('a part does not match its index');
+  return part;
 }
 
 export function openParts({ offsets, data }: JoinedParts): Parts {

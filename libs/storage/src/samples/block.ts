@@ -4,7 +4,7 @@ import type { Resource } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { nulls, type Column } from '../codec/column.js';
 import { packTable } from '../codec/packed-table.js';
-import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import { alignedPart, joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
 import type { Frame } from './frame.js';
 import { COLUMN, columnsOf, type Cells, type RoundStamp, type Samples } from './samples.js';
 
@@ -20,19 +20,19 @@ export class Block implements Samples {
   constructor(private readonly parts: Parts) {
     const [series, rounds] = BLOCK_INDEX.map(parts);
     if (!series || !rounds) throw new DamagedDataError('a block has no index');
-    this.components = series.column(COLUMN.component);
+    this.components = series.completeColumn(COLUMN.component);
     this.device = (index) => series.name(series.column(COLUMN.device)[index] ?? 0);
     const [seconds, collectedAt] = [
-      rounds.column(ROUND_COLUMN.seconds),
+      rounds.completeColumn(ROUND_COLUMN.seconds),
       rounds.column(ROUND_COLUMN.collectedAt),
     ];
     this.rounds = rounds
-      .column(ROUND_COLUMN.start)
+      .completeColumn(ROUND_COLUMN.start)
       .map((start, index) => ({ start, seconds: seconds[index] ?? 0, collectedAt: collectedAt[index] ?? 0 }));
   }
 
   cells(column: number): Cells {
-    const part = this.parts(column);
+    const part = alignedPart(this.parts, column, this.rounds.length);
     return (series) => part?.column(series) ?? [];
   }
 }
@@ -67,6 +67,7 @@ function seriesOf(frames: readonly Samples[]): Series[] {
 export function packBlock(resource: Resource, frames: readonly Frame[]): JoinedParts {
   const series = seriesOf(frames);
   const names = [...new Set(series.map(({ device }) => device))];
+  const places = new Map(names.map((name, index) => [name, index]));
   const rounds = frames.flatMap((frame) => frame.rounds);
   const parts = new Map<number, Buffer>();
   parts.set(
@@ -77,7 +78,7 @@ export function packBlock(resource: Resource, frames: readonly Frame[]): JoinedP
         names,
         columns: [
           [COLUMN.component, series.map(({ component }) => component)],
-          [COLUMN.device, series.map(({ device }) => names.indexOf(device))],
+          [COLUMN.device, series.map(({ device }) => places.get(device) ?? 0)],
         ],
       },
       { deflate: true },

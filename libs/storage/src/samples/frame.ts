@@ -15,7 +15,7 @@ export class Frame implements Samples {
   constructor(round: RoundStamp, blob: Buffer) {
     this.rounds = [round];
     this.table = new PackedTable(blob);
-    this.components = this.table.column(COLUMN.component);
+    this.components = this.table.completeColumn(COLUMN.component);
     this.devices = this.table.column(COLUMN.device);
   }
 
@@ -49,7 +49,7 @@ export function packFrame(
   const devices = nulls(unordered.length);
   for (const [index, members] of [...byDevice.values()].entries()) {
     devices.fill(index, rows.length, rows.length + members.length);
-    rows.push(...members);
+    for (const member of members) rows.push(member);
   }
   return packTable({
     rowCount: rows.length,

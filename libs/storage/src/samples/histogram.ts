@@ -55,8 +55,8 @@ export function packHistograms(byRow: readonly (Histogram | undefined)[]): Buffe
 
 export type HistogramEntries = Record<keyof typeof ENTRY, readonly number[]>;
 
-export const entriesOf = (table: PackedTable | undefined): HistogramEntries => ({
-  row: table?.column(ENTRY.row) ?? [],
-  bucket: table?.column(ENTRY.bucket) ?? [],
-  seconds: table?.column(ENTRY.seconds) ?? [],
+export const entriesOf = (table: PackedTable | undefined, rollupRows: number): HistogramEntries => ({
+  row: table?.completeColumn(ENTRY.row, rollupRows) ?? [],
+  bucket: table?.completeColumn(ENTRY.bucket, BUCKET_TOPS.length) ?? [],
+  seconds: table?.completeColumn(ENTRY.seconds) ?? [],
 });

@@ -2,7 +2,7 @@
 import { at, WHOLE, type Resource, type SeriesField } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { packTable } from '../codec/packed-table.js';
-import { joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import { alignedPart, joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
 import {
   bucketOf,
   DISTRIBUTED_FIELD,
@@ -37,12 +37,12 @@ export class Rollup {
   ) {
     const index = parts(COLUMN.component);
     if (!index) throw new DamagedDataError('a rollup has no index');
-    this.components = index.column(COLUMN.component);
+    this.components = index.completeColumn(COLUMN.component);
   }
 
   /** Empty but for the CPU of containers. */
   histograms(): HistogramEntries {
-    return entriesOf(this.parts(COLUMN.histograms));
+    return entriesOf(this.parts(COLUMN.histograms), this.components.length);
   }
 
   /**
@@ -50,7 +50,7 @@ export class Rollup {
    * `only`, just what that statistic needs is decoded.
    */
   summaries({ id }: SeriesField, only?: Statistic): (row: number) => Summary | undefined {
-    const part = this.parts(id);
+    const part = alignedPart(this.parts, id, this.components.length);
     const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = []] = SUMMARY_COLUMNS.map(
       (name, column) =>
         !only || name === 'seconds' || NEEDED[only].includes(name) ? part?.column(column) : undefined,
