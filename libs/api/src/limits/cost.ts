@@ -66,7 +66,8 @@ export function costOf({ schema, document, operation, variables }: Operation): n
   /** A `first` out of range is for the field itself to refuse. */
   function firstOf(field: Field, node: FieldNode): number | undefined {
     const argument = field.args.find(({ name }) => name === 'first');
-    if (!argument) return undefined;
+    // Readings are points, like the values of a series, and a reply has its own limit on those.
+    if (!argument || field.name === 'readings') return undefined;
     const first = argumentOf(node, 'first') ?? argument.defaultValue;
     return typeof first === 'number' ? Math.max(0, Math.min(first, MAX_PAGE_SIZE)) : MAX_PAGE_SIZE;
   }
