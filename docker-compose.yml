@@ -11,6 +11,9 @@ services:
       # Apart from the URL, so that it needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env; openssl rand -hex 32 makes one}
       KUBETIDE_SECRET_KEY: ${KUBETIDE_SECRET_KEY:?put KUBETIDE_SECRET_KEY in .env; openssl rand -hex 32 makes one}
+      KUBETIDE_PREVIOUS_SECRET_KEY: ${KUBETIDE_PREVIOUS_SECRET_KEY:-}
+      KUBETIDE_FORGET_SECRET_KEY: ${KUBETIDE_FORGET_SECRET_KEY:-}
+      KUBETIDE_PUBLIC_URL: ${KUBETIDE_PUBLIC_URL:-}
       KUBETIDE_ADMIN_KEY: ${KUBETIDE_ADMIN_KEY:-}
       KUBETIDE_INTERVAL: ${KUBETIDE_INTERVAL:-}
     volumes:

@@ -84,6 +84,10 @@ describe('TLS', () => {
     expect((await ask('/healthz')).names).toContain('renewed.example');
   });
 
+  test('a client that offers another protocol is answered in this one', async () => {
+    expect((await ask('/healthz', { headers: { connection: 'Upgrade', upgrade: 'h2c' } })).status).toBe(200);
+  });
+
   test('links name a host that the certificate has', async () => {
     install(await issue('*.example.com', NAME, 'localhost', '10.0.0.1'));
     const own = new TlsCertificate(certFile, keyFile, log);

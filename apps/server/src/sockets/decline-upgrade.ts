@@ -1,5 +1,6 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { Server as TlsServer } from 'node:tls';
 
 /**
  * Has the request answered as plain HTTP. Node hands every upgrade to whoever listens for one, and some clients
@@ -12,5 +13,5 @@ export function declineUpgrade(server: Server, request: IncomingMessage, socket:
     .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
   const head = `${method} ${url} HTTP/${httpVersion}\r\n${headers.join('')}\r\n`;
   socket.unshift(Buffer.concat([Buffer.from(head, 'latin1'), rest]));
-  server.emit('connection', socket);
+  server.emit(server instanceof TlsServer ? 'secureConnection' : 'connection', socket);
 }
