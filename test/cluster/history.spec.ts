@@ -151,7 +151,11 @@ test(
 
 test('crasher shows no spike', async () => {
   for (const level of ['WORKLOAD', 'POD', 'CONTAINER']) {
-    const items = await metrics(level, 'workload: "crasher"', 'cpu { usageCores { min max } }');
+    const items = await metrics(
+      level,
+      'namespace: "known", workload: "crasher"',
+      'cpu { usageCores { min max } }',
+    );
     // Its container is not reported while it waits to be restarted.
     expect(items.length).toBeGreaterThanOrEqual(level === 'CONTAINER' ? 0 : 1);
     for (const { cpu } of items) {
@@ -180,7 +184,7 @@ test(
 
     const { timestamps, coverage, values } = await patiently(async () => {
       const { metrics } =
-        await product.get(`metrics(level: POD, filter: { workload: "talker" }, range: { start: "${stoppedAt}" }, step: "10s") {
+        await product.get(`metrics(level: POD, filter: { namespace: "known", workload: "talker" }, range: { start: "${stoppedAt}" }, step: "10s") {
       window { timestamps coverage } items { network { transmitBytesPerSecond { values } } } }`);
       const { window, items } = metrics;
       return (
