@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 // As the server does. GraphQL's development checks would take a sixth of each start.
 process.env.NODE_ENV = 'production';
 
@@ -22,14 +24,15 @@ const shared = {
 
 export default {
   testTimeout: 60_000,
-  // Much of a test's time is spent waiting for its database, so no core is held back.
-  maxWorkers: '100%',
+  // Much of a test's time is spent waiting for its database, so there are more workers than cores.
+  maxWorkers: availableParallelism() + 1,
   // A worker keeps each test file's modules, and slows as its heap grows.
   workerIdleMemoryLimit: '600MB',
   projects: [
     {
       ...shared,
       displayName: 'default',
+      setupFiles: ['<rootDir>/test/support/remember-keys.ts'],
       testMatch: ['<rootDir>/{apps,libs,test}/**/*.spec.ts'],
       testPathIgnorePatterns: ['<rootDir>/test/cluster/'],
     },
