@@ -10,6 +10,7 @@ import { NoAnswer } from '../ui/no-answer.js';
 import '../ui/panel.css';
 import { Select } from '../ui/select.js';
 import { Empty, Notice } from '../ui/states.js';
+import { Tabs } from '../ui/tabs.js';
 import { AlertTable } from './alert-table.js';
 import { ListAlerts, ListChoices, type Alert } from './operations.js';
 import { withAll } from './parts/choices.js';
@@ -46,18 +47,12 @@ export function AlertsPage(): ReactNode {
       )}
       <section className="panel stack" aria-label="Alerts">
         <header className="row">
-          <div className="tabs" role="group" aria-label="State">
-            {STATES.map(({ id, label }) => (
-              <button
-                key={id}
-                type="button"
-                aria-pressed={id === shown.id}
-                onClick={() => setParams({ state: id, after: null })}
-              >
-                {label}
-              </button>
-            ))}
-          </div>
+          <Tabs
+            label="State"
+            tabs={STATES}
+            value={shown.id}
+            onChange={(state) => setParams({ state, after: null })}
+          />
           <div className="row">
             <Select
               label="Cluster"

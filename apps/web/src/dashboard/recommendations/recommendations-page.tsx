@@ -13,6 +13,7 @@ import { NoAnswer } from '../ui/no-answer.js';
 import { Page } from '../ui/page.js';
 import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
+import { Tabs } from '../ui/tabs.js';
 import { ClusterAdvice, FleetAdvice } from './operations.js';
 import { RecommendationTable } from './recommendation-table.js';
 
@@ -71,18 +72,12 @@ export function RecommendationsPage(): ReactNode {
     <Page title="Recommendations" actions={actions}>
       <section className="panel stack" aria-label="Advice">
         <header className="row">
-          <div className="tabs" role="group" aria-label="What to list">
-            {VIEWS.map(({ id, label }) => (
-              <button
-                key={id}
-                type="button"
-                aria-pressed={id === view.id}
-                onClick={() => setParams({ view: id, after: null })}
-              >
-                {label}
-              </button>
-            ))}
-          </div>
+          <Tabs
+            label="What to list"
+            tabs={VIEWS}
+            value={view.id}
+            onChange={(id) => setParams({ view: id, after: null })}
+          />
           <div className="row">
             <Select
               label="Cluster"

@@ -7,6 +7,7 @@ import { setParams, useParams } from '../navigation/use-params.js';
 import type { Level } from '../navigation/paths.js';
 import { Select } from '../ui/select.js';
 import '../ui/panel.css';
+import { Tabs } from '../ui/tabs.js';
 import './children-panel.css';
 import { SearchBox } from './search-box.js';
 import { podSelections, statisticsOf, tableState } from './table-state.js';
@@ -30,20 +31,12 @@ export function ChildrenPanel({ scope }: { scope: Scope }): ReactNode {
   return (
     <section id={CHILDREN_PANEL_ID} className="panel children-panel stack" aria-label="Contents">
       <header className="row">
-        <div className="tabs" role="group" aria-label="What to list">
-          {levels.map((each) => (
-            <button
-              key={each}
-              type="button"
-              aria-pressed={each === level}
-              onClick={() =>
-                setParams({ tab: tabOf(each), sort: null, order: null, show: null, after: null })
-              }
-            >
-              {levelNames[each].many}
-            </button>
-          ))}
-        </div>
+        <Tabs
+          label="What to list"
+          tabs={levels.map((id) => ({ id, label: levelNames[id].many }))}
+          value={level}
+          onChange={(id) => setParams({ tab: tabOf(id), sort: null, order: null, show: null, after: null })}
+        />
         <div className="row">
           <SearchBox label={`Search ${tabOf(level)}`} />
           {level === 'POD' && (
