@@ -34,8 +34,9 @@ export default {
       displayName: 'default',
       setupFiles: ['<rootDir>/test/support/remember-keys.ts'],
       testMatch: ['<rootDir>/{apps,libs,test}/**/*.spec.ts'],
-      testPathIgnorePatterns: ['<rootDir>/test/cluster/'],
+      testPathIgnorePatterns: ['<rootDir>/test/(cluster|faults)/'],
     },
     { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/test/cluster/**/*.spec.ts'] },
+    { ...shared, displayName: 'faults', testMatch: ['<rootDir>/test/faults/**/*.spec.ts'] },
   ],
 };
