@@ -13,9 +13,10 @@ const allowedImports = {
   auth: ['config', 'database', 'api', 'kubernetes', 'clusters'],
   api: ['config', 'kubernetes'],
   processing: ['kubernetes'],
-  clusters: ['config', 'database', 'api', 'kubernetes'],
+  replicas: ['config', 'database'],
+  clusters: ['config', 'database', 'replicas', 'api', 'kubernetes'],
   storage: ['config', 'database', 'kubernetes', 'processing'],
-  collection: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
+  collection: ['config', 'replicas', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   query: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   live: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'query'],
   incidents: [

@@ -8,6 +8,7 @@ import { WorkloadSpecs1767139800000 } from './1767139800000-workload-specs.js';
 import { RemoteWrite1767139900000 } from './1767139900000-remote-write.js';
 import { Access1767140000000 } from './1767140000000-access.js';
 import { SecretKey1767140100000 } from './1767140100000-secret-key.js';
+import { Leases1767140200000 } from './1767140200000-leases.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -20,4 +21,5 @@ export const migrations = [
   RemoteWrite1767139900000,
   Access1767140000000,
   SecretKey1767140100000,
+  Leases1767140200000,
 ];

@@ -20,6 +20,7 @@ import {
   type Settings,
 } from '#config';
 import { PrivatePostgresError, startPrivatePostgres } from '#postgres';
+import { Membership } from '#replicas';
 import { createApp } from './create-app.js';
 import { TlsCertificate } from './tls-certificate.js';
 
@@ -80,7 +81,9 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
         ? (given.publicUrl ?? listeningUrl(app.getHttpServer(), settings.linkHost))
         : url;
       if (!stopping.signal.aborted) announce(link, given, settings, log);
-      log.info({ signal: await stopSignal }, 'Stopping');
+      const cause = await Promise.race([stopSignal, app.get(Membership).superseded]);
+      if (cause instanceof StartupError) throw cause;
+      log.info({ signal: cause }, 'Stopping');
     } finally {
       certificate?.removeAllListeners('renewed');
       await close(app, companion, log);

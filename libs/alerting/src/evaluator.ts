@@ -43,7 +43,7 @@ export class Evaluator {
           }
         }
         if (alertingKeys.size > 0 || judgements.some(({ outcome }) => outcome.breaches.length > 0)) {
-          await this.ledger.record(cluster.id, report.slot, judgements);
+          await this.ledger.record(cluster.id, report, judgements);
         }
       },
     };

@@ -3,7 +3,7 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Faults } from '#api';
 import { Clock, Log } from '#config';
-import { ClusterChanges } from './cluster-changes.js';
+import { Broadcast } from '#replicas';
 import { ClusterDraft } from './cluster-draft.js';
 import type { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
 import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js';
@@ -21,7 +21,7 @@ export class ClusterEditor {
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
-    private readonly changes: ClusterChanges,
+    private readonly broadcast: Broadcast,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -71,7 +71,7 @@ export class ClusterEditor {
     });
     if (row) {
       this.log.info({ clusterId: row.id, cluster: row.name }, event);
-      this.changes.next(row.id);
+      this.broadcast.send('cluster-changed', row.id);
     }
     return { cluster: row && toCluster(row), userErrors: faults.all };
   }

@@ -5,7 +5,7 @@ import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
 import { isId, nameKey, nameProblem, parseId, tidyName, type Scope } from '#api';
 import { entityColumns, readPrepared } from '#database';
 import { matchesSelector, type Connection, type LabelSelector } from '#kubernetes';
-import { ClusterChanges } from './cluster-changes.js';
+import { Broadcast } from '#replicas';
 import { ClusterEntity } from './cluster.entity.js';
 import { asSeenBy, toCluster, type Cluster } from './cluster.js';
 import { CredentialCipher, CredentialsError, UNREADABLE_CREDENTIALS } from './credential-cipher.js';
@@ -20,15 +20,15 @@ const isUniqueViolation = (error: unknown): boolean =>
 /** The registered clusters, as the rest of the server sees them. */
 @Injectable()
 export class ClusterRegistry {
-  /** The id of each cluster that is created, updated or deleted, after the commit. */
+  /** The id of each cluster that any server creates, updates or deletes, after the commit. */
   readonly changes: Observable<number>;
 
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
-    changes: ClusterChanges,
+    broadcast: Broadcast,
   ) {
-    this.changes = changes.asObservable();
+    this.changes = broadcast.of('cluster-changed');
   }
 
   /** In name order, paused ones included. */

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { DataSource } from 'typeorm';
 import { Log, Settings } from '#config';
-import { ClusterChanges } from './cluster-changes.js';
+import { ReplicasModule } from '#replicas';
 import { ClusterClients } from './cluster-clients.js';
 import { ClusterEditor } from './cluster-editor.js';
 import { ClusterRegistry } from './cluster-registry.js';
@@ -14,9 +14,8 @@ import { CredentialCipher } from './credential-cipher.js';
 import { adoptSecretKey } from './secret-key/adopt-key.js';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([ClusterEntity])],
+  imports: [ReplicasModule, TypeOrmModule.forFeature([ClusterEntity])],
   providers: [
-    ClusterChanges,
     ClusterClients,
     ClusterEditor,
     ClusterRegistry,

@@ -32,7 +32,7 @@ export class Backfill {
     private readonly upkeep: Upkeep,
   ) {}
 
-  /** The cluster must be paused. `onProgress` gets the share done, from 0 to 1. */
+  /** The cluster must be paused, since this takes no lease. `onProgress` gets the share done, from 0 to 1. */
   async run(
     cluster: Cluster,
     { start, end, intervalMs }: Span & { intervalMs: number },
@@ -40,12 +40,12 @@ export class Backfill {
     onProgress?: (done: number) => void,
   ): Promise<void> {
     const processor = this.processing.createProcessor();
-    const writer = await this.store.openWriter(cluster.id);
+    const writer = await this.store.openWriter(cluster.id, () => Promise.resolve());
     await this.recovery.restoreBaselines(cluster, writer, processor, start);
     for (let hour = floorTo(start, HOUR_MS); hour < end; hour += HOUR_MS) {
       const until = Math.min(end, hour + HOUR_MS);
       // Upkeep cannot see the claims until the commit, and would take their partition for an unused one.
-      await this.upkeep.exclusively((signal) =>
+      await this.upkeep.withoutRetention((signal) =>
         writer.together(async () => {
           for (let time = ceilTo(Math.max(start, hour), intervalMs); time < until; time += intervalMs) {
             signal.throwIfAborted();

@@ -2,11 +2,12 @@ import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegist
 import type { Clock, Log } from '#config';
 import { plainText } from '#kubernetes';
 import { Level, type ClusterProcessor, type Subject } from '#processing';
+import type { Broadcast } from '#replicas';
 import { slotAt, type HistoryWriter, type Problem, type Rounds } from '#storage';
 import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
-import type { FinishedRounds } from './finished-rounds.js';
 import type { InventoryNode } from './inventory/inventory.js';
+import { LeaseLostError, type Lease } from './leases/lease.js';
 import { sweepNodes } from './node-sweep.js';
 import type { Observers } from './observers.js';
 import type { ReadPool } from './read-pool.js';
@@ -20,7 +21,7 @@ export interface CollectorServices {
   observers: Observers;
   recovery: Recovery;
   pool: ReadPool;
-  finished: FinishedRounds;
+  broadcast: Broadcast;
   clock: Clock;
   log: Log;
 }
@@ -38,7 +39,7 @@ const OUT_OF_TIME = 'The round ran out of time before this node had been read.';
 /** One cluster's rounds. It shares nothing with other clusters' but the read pool and the database. */
 export class ClusterCollector {
   /** Resolves when no round is running. Never rejects. */
-  private betweenRounds: Promise<void> = Promise.resolve();
+  betweenRounds: Promise<void> = Promise.resolve();
   /** Why rounds are not being stored, which the database itself cannot then say. */
   storageProblem: Problem | null = null;
   private round: AbortController | null = null;
@@ -52,10 +53,16 @@ export class ClusterCollector {
   constructor(
     /** Its name and labels may be replaced; a new connection needs a new collector. */
     public cluster: Cluster,
+    private readonly lease: Lease,
     private readonly timing: Timing,
     private readonly processor: ClusterProcessor,
     private readonly services: CollectorServices,
   ) {}
+
+  /** Null until it is known. */
+  get nodesExpected(): number | null {
+    return this.previous?.nodesExpected ?? null;
+  }
 
   startIfDue(): void {
     const now = this.services.clock.now();
@@ -84,6 +91,15 @@ export class ClusterCollector {
     await this.link?.close();
   }
 
+  /** Whether it can go on with the cluster and the lease as they are now. */
+  suits(cluster: Cluster, { granted }: Lease): boolean {
+    return (
+      !this.stopped &&
+      cluster.connectionVersion === this.cluster.connectionVersion &&
+      granted.term === this.lease.granted.term
+    );
+  }
+
   async idle(): Promise<void> {
     await this.betweenRounds;
     await this.link?.idle();
@@ -91,7 +107,7 @@ export class ClusterCollector {
 
   private async collect(startedAt: number, round: AbortController, isFirst: boolean): Promise<void> {
     const { recovery, pool, observers, clock } = this.services;
-    const writer = (this.writer ??= await recovery.reopen(this.cluster));
+    const writer = (this.writer ??= await recovery.reopen(this.cluster, this.lease));
     const previous = (this.previous ??= await this.resume(writer));
     const target = await this.reach(round.signal);
     if (this.stopped) return;
@@ -151,6 +167,7 @@ export class ClusterCollector {
     const link = 'link' in target ? target.link : null;
     const isAlive = (subject: Subject): boolean => writer.isAlive(subject);
     await observer.finished({
+      lease: this.lease,
       slot,
       finishedAt,
       nodesCollected,
@@ -162,7 +179,7 @@ export class ClusterCollector {
       podsKnown: link?.podsKnown ?? false,
       state: link?.inventory.state ?? null,
     });
-    this.services.finished.next(this.cluster);
+    this.services.broadcast.send('round-finished', this.cluster.id);
   }
 
   private async resume(writer: HistoryWriter): Promise<PreviousRound> {
@@ -177,6 +194,7 @@ export class ClusterCollector {
     try {
       this.link ??= new ClusterLink(
         () => this.cluster,
+        this.lease,
         await clients.of(this.cluster),
         registry,
         this.timing,
@@ -199,6 +217,12 @@ export class ClusterCollector {
 
   private noteNotStored(error: unknown, startedAt: number): void {
     this.writer = null;
+    if (error instanceof LeaseLostError) {
+      this.stopped = true;
+      this.services.log.warn({ cluster: this.cluster.name }, 'Another server has taken a cluster over');
+      this.services.broadcast.send('leases-changed');
+      return;
+    }
     const message = `The round could not be stored: ${plainText(error instanceof Error ? error.message : String(error), 300)}`;
     if (message !== this.storageProblem?.message) {
       this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');

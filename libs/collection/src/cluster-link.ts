@@ -12,6 +12,7 @@ import {
 } from '#kubernetes';
 import { componentKeys, Level, type Subject } from '#processing';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
+import type { Lease } from './leases/lease.js';
 import type { ObjectObserver, Observers } from './observers.js';
 import { settledOrLate, type Timing } from './timing.js';
 
@@ -34,6 +35,7 @@ export class ClusterLink {
 
   constructor(
     private readonly cluster: () => Cluster,
+    lease: Lease,
     private readonly client: KubeClient,
     private readonly registry: ClusterRegistry,
     private readonly timing: Timing,
@@ -48,7 +50,13 @@ export class ClusterLink {
       onPod: (pod) => this.observers.forEach((observer) => observer.pod(pod)),
       onNode: (node) => this.observers.forEach((observer) => observer.node(node)),
     });
-    const observed = { cluster, client, facts: this.inventory, listed: () => this.inventory.firstListed() };
+    const observed = {
+      cluster,
+      lease,
+      client,
+      facts: this.inventory,
+      listed: () => this.inventory.firstListed(),
+    };
     this.observers = observers.ofObjects.map((observe) => observe(observed));
   }
 

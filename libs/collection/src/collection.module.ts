@@ -1,25 +1,36 @@
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
 import { ClustersModule } from '#clusters';
 import { ProcessingModule } from '#processing';
+import { ReplicasModule } from '#replicas';
 import { StorageModule } from '#storage';
 import { Backfill } from './backfill.js';
 import { CollectionResolver } from './collection.resolver.js';
 import { Collector } from './collector.js';
 import { FinishedRounds } from './finished-rounds.js';
 import { HistoryEraser } from './history-eraser.js';
+import { LeaseEntity } from './leases/lease.entity.js';
+import { Leases } from './leases/leases.js';
 import { Observers } from './observers.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
 import { RoundFinishedResolver } from './round-finished.resolver.js';
 
 @Module({
-  imports: [ClustersModule, ProcessingModule, StorageModule],
+  imports: [
+    ClustersModule,
+    ProcessingModule,
+    ReplicasModule,
+    StorageModule,
+    TypeOrmModule.forFeature([LeaseEntity]),
+  ],
   providers: [
     Backfill,
     Collector,
     CollectionResolver,
     FinishedRounds,
     HistoryEraser,
+    Leases,
     Observers,
     ReadPool,
     Recovery,

@@ -1,7 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { Subject } from 'rxjs';
-import type { Cluster } from '#clusters';
+import { concatMap, filter, Subject } from 'rxjs';
+import { ClusterRegistry, type Cluster } from '#clusters';
+import { Broadcast } from '#replicas';
 
-/** The cluster of each round that this process has finished, after the commit. */
+/** The cluster of each round that any server has finished, after the commit. */
 @Injectable()
-export class FinishedRounds extends Subject<Cluster> {}
+export class FinishedRounds extends Subject<Cluster> {
+  constructor(broadcast: Broadcast, registry: ClusterRegistry) {
+    super();
+    broadcast
+      .of('round-finished')
+      .pipe(
+        filter(() => this.observed),
+        concatMap((id) => registry.find(id).catch(() => null)),
+        filter((cluster) => cluster !== null),
+      )
+      .subscribe((cluster) => this.next(cluster));
+  }
+}

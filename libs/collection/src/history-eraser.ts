@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ClusterRegistry } from '#clusters';
 import { Log } from '#config';
 import { Upkeep } from '#storage';
+import { Leases } from './leases/leases.js';
 
 /** Removes deleted clusters' history in the background. What a stop cuts short is taken up at the next start. */
 @Injectable()
@@ -11,6 +12,7 @@ export class HistoryEraser {
   constructor(
     private readonly registry: ClusterRegistry,
     private readonly upkeep: Upkeep,
+    private readonly leases: Leases,
     private readonly log: Log,
   ) {}
 
@@ -27,6 +29,7 @@ export class HistoryEraser {
     try {
       await this.upkeep.erase(clusterId);
       await this.registry.forget(clusterId);
+      await this.leases.dropOrphans();
       this.log.info({ clusterId }, 'Erased the history of a deleted cluster');
     } catch (error) {
       this.log.warn({ clusterId, err: error }, 'Erasing history will be taken up again');

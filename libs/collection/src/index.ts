@@ -3,6 +3,7 @@ export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
 export type { ClusterState, WorkloadTemplate } from './inventory/cluster-state.js';
 export type { Autoscaled, ContainerTemplate } from './inventory/templates.js';
+export type { Lease } from './leases/lease.js';
 export {
   Observers,
   type ObjectObserver,
@@ -10,4 +11,3 @@ export {
   type RoundObserver,
   type RoundReport,
 } from './observers.js';
-export { Recovery } from './recovery.js';

@@ -5,10 +5,13 @@ import type { KubeClient, V1Node, V1Pod } from '#kubernetes';
 import type { ClusterFacts, Sample, Subject } from '#processing';
 import type { Problem, Slot } from '#storage';
 import type { ClusterState } from './inventory/cluster-state.js';
+import type { Lease } from './leases/lease.js';
 
 export interface ObservedCluster {
   /** As it is now: its name and settings can change while the connection lasts. */
   cluster: () => Cluster;
+  /** Nothing may be stored unless it holds: a server that wakes from a freeze sees a past that is over. */
+  lease: Lease;
   client: KubeClient;
   facts: ClusterFacts;
   /** Resolves once each kind has first been listed, or has failed to be. Until then, `facts` know little. */
@@ -25,6 +28,8 @@ export interface ObjectObserver {
 }
 
 export interface RoundReport {
+  /** Nothing may be stored unless it holds: another server may have finished later rounds. */
+  lease: Lease;
   slot: Slot;
   finishedAt: number;
   nodesCollected: number;

@@ -4,6 +4,7 @@ import { Log } from '#config';
 import { clusterSubject, cpu, RoundTotals, type ClusterProcessor } from '#processing';
 import { endOf, HistoryStore, Rounds, slotOf, type HistoryWriter, type Round } from '#storage';
 import { INTERRUPTED } from './failures.js';
+import type { Lease } from './leases/lease.js';
 
 /** More than one, since the newest may hold a missing or repeated sample, whose baseline is older. */
 const ROUNDS_REPLAYED = 3;
@@ -21,17 +22,18 @@ export class Recovery {
   ) {}
 
   /** Opens a writer, and finishes any interrupted round. */
-  async reopen(cluster: Cluster): Promise<HistoryWriter> {
-    const writer = await this.store.openWriter(cluster.id);
+  async reopen(cluster: Cluster, lease: Lease): Promise<HistoryWriter> {
+    const writer = await this.store.openWriter(cluster.id, lease.fence);
     for (const round of await this.rounds.unfinished(cluster.id)) await this.finish(cluster, writer, round);
     return writer;
   }
 
   /** No collector will do so for a cluster that is paused, and an unfinished round keeps its hour from being sealed. */
-  async finishRoundsOf(paused: readonly Cluster[]): Promise<void> {
+  async finishRoundsOf(paused: readonly { cluster: Cluster; lease: Lease }[]): Promise<void> {
     if (paused.length === 0) return;
     const unfinished = new Set((await this.rounds.unfinished()).map(({ clusterId }) => clusterId));
-    for (const cluster of paused) if (unfinished.has(cluster.id)) await this.reopen(cluster);
+    for (const { cluster, lease } of paused)
+      if (unfinished.has(cluster.id)) await this.reopen(cluster, lease);
   }
 
   /** Lets rates continue from the stored counters. */

@@ -1,12 +1,13 @@
-import type { EventEmitter } from 'node:events';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import pRetry from 'p-retry';
+import type { ClientBase } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import { Log, StartupError } from '#config';
 import { migrations } from '#migrations';
 import { migrateUnderLock } from './migrate.js';
 import { isDatabaseOutage } from './outage.js';
+import { ServerName } from './server-name.js';
 
 const OLDEST_POSTGRES = 15;
 
@@ -54,25 +55,30 @@ async function open(options: DataSourceOptions, log: Log): Promise<DataSource> {
 @Module({})
 export class DatabaseModule {
   static forRoot(url: string, log: Log): DynamicModule {
+    const self = new ServerName();
     const typeOrm = TypeOrmModule.forRootAsync({
       useFactory: () => ({
         type: 'postgres',
         url,
-        applicationName: 'kubetide',
         autoLoadEntities: true,
         migrations,
         synchronize: false,
         installExtensions: false,
         // Ids and counts stay far below 2^53.
         parseInt8: true,
-        poolSize: 16,
+        // One of them is kept for listening to other servers.
+        poolSize: 17,
         connectTimeoutMS: 10_000,
         extra: {
           keepAlive: true,
           keepAliveInitialDelayMillis: 10_000,
           idleTimeoutMillis: 90_000,
-          // Between the pool's listener and TypeORM's there is a moment in which an error would end the process.
-          onConnect: (client: EventEmitter) => void client.on('error', () => undefined),
+          async onConnect(client: ClientBase) {
+            // Between the pool's listener and TypeORM's there is a moment in which an error would end the process.
+            client.on('error', () => undefined);
+            // Here, so that a name in the URL cannot replace it.
+            await client.query(`SELECT set_config('application_name', $1, false)`, [self.name]);
+          },
         },
         poolErrorHandler: (error: Error) =>
           log.debug({ reason: error.message }, 'A database connection broke'),
@@ -80,6 +86,12 @@ export class DatabaseModule {
       }),
       dataSourceFactory: (options) => open(options as DataSourceOptions, log),
     });
-    return { module: DatabaseModule, imports: [typeOrm] };
+    return {
+      module: DatabaseModule,
+      global: true,
+      imports: [typeOrm],
+      providers: [{ provide: ServerName, useValue: self }],
+      exports: [ServerName],
+    };
   }
 }

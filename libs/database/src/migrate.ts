@@ -2,12 +2,14 @@ import { MigrationExecutor, type DataSource } from 'typeorm';
 import { StartupError, version, type Log } from '#config';
 
 /** This version would misread what a later one has stored, and could damage it. */
-async function refuseNewerDatabase(dataSource: DataSource): Promise<void> {
+export function newerDatabaseError(
+  dataSource: DataSource,
+  applied: readonly { name: string }[],
+): StartupError | null {
   const known = new Set(dataSource.migrations.map((migration) => migration.constructor.name));
-  const applied = await new MigrationExecutor(dataSource).getExecutedMigrations();
   const unknown = applied.map(({ name }) => name).filter((name) => !known.has(name));
-  if (unknown.length === 0) return;
-  throw new StartupError(
+  if (unknown.length === 0) return null;
+  return new StartupError(
     `The database has migrations that kubetide ${version} does not know: ${unknown.join(', ')}. Nothing was changed.\n` +
       '  A newer kubetide has upgraded it, or it belongs to another program. Run that version or a later one, or ' +
       'restore a backup from before the upgrade.',
@@ -20,7 +22,11 @@ export async function migrateUnderLock(dataSource: DataSource, log: Log): Promis
   try {
     await lockHolder.startTransaction();
     await lockHolder.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide migrations'))`);
-    await refuseNewerDatabase(dataSource);
+    const refusal = newerDatabaseError(
+      dataSource,
+      await new MigrationExecutor(dataSource).getExecutedMigrations(),
+    );
+    if (refusal) throw refusal;
     const applied = await dataSource.runMigrations({ transaction: 'each' });
     if (applied.length > 0)
       log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated the database');

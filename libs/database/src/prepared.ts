@@ -6,6 +6,8 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 const MAX_STATEMENTS = 100;
 const names = new Map<string, string>();
 
+export const poolOf = ({ driver }: DataSource): Pool => (driver as PostgresDriver).master as Pool;
+
 /** For the reads that every query makes, where parsing and planning would take longer than running them. */
 export async function readPrepared<Row extends object>(
   dataSource: DataSource,
@@ -13,8 +15,7 @@ export async function readPrepared<Row extends object>(
   values: unknown[],
 ): Promise<Row[]> {
   if (!names.has(text) && names.size < MAX_STATEMENTS) names.set(text, `kubetide_${names.size}`);
-  const pool = (dataSource.driver as PostgresDriver).master as Pool;
-  return (await pool.query<Row>({ name: names.get(text), text, values })).rows;
+  return (await poolOf(dataSource).query<Row>({ name: names.get(text), text, values })).rows;
 }
 
 /** SQL that selects each of an entity's columns under the name of its property. */

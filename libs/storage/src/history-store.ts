@@ -7,7 +7,7 @@ import { Calendar } from './rounds/calendar.js';
 import { Rounds } from './rounds/rounds.js';
 import { Partitions } from './tables/partitions.js';
 import { ResourceRepositories } from './tables/resource-repositories.js';
-import { HistoryWriter } from './writing/history-writer.js';
+import { HistoryWriter, type Fence } from './writing/history-writer.js';
 import { WriteActivity } from './writing/write-activity.js';
 
 /** The way in for collection. */
@@ -24,8 +24,8 @@ export class HistoryStore {
     readonly activity: WriteActivity,
   ) {}
 
-  /** A cluster must have only one writer at a time. */
-  async openWriter(clusterId: number): Promise<HistoryWriter> {
-    return new HistoryWriter(this, clusterId, await LivingComponents.load(this.catalogue, clusterId));
+  /** A cluster must have only one writer at a time, which the fence sees to. */
+  async openWriter(clusterId: number, fence: Fence): Promise<HistoryWriter> {
+    return new HistoryWriter(this, clusterId, fence, await LivingComponents.load(this.catalogue, clusterId));
   }
 }

@@ -1,5 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { Backfill, Recovery } from '#collection';
+import { Backfill, Collector } from '#collection';
 import { Clock, HOUR_MS, Settings } from '#config';
 import { endOf, floorTo, Rounds, slotOf } from '#storage';
 import { planHistory, roundsIn, type Stretch } from './history-plan.js';
@@ -17,7 +17,8 @@ export class HistoryLoader {
 
   /** Includes the current round, which leaves live collection a whole interval in which to take over. */
   async load(signal: AbortSignal, onProgress: (share: number) => void): Promise<void> {
-    await this.app.get(Recovery).finishRoundsOf(this.registrations.map(({ cluster }) => cluster));
+    // It finishes the rounds that an earlier run left open.
+    await this.app.get(Collector).settled();
     await this.store(await this.missing(), signal, onProgress);
     // Time has passed meanwhile.
     await this.store(await this.missing(), signal);

@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Any, DataSource, type EntityManager } from 'typeorm';
-import { Observers, type ClusterState, type RoundReport, type WorkloadTemplate } from '#collection';
+import {
+  Observers,
+  type Autoscaled,
+  type ClusterState,
+  type RoundReport,
+  type WorkloadTemplate,
+} from '#collection';
 import { componentKeys } from '#processing';
 import { chunks, deleteInSteps, Retention } from '#storage';
 import { changesBetween } from '../rollouts/changes.js';
@@ -9,12 +15,15 @@ import { Autoscaling, RolloutEntity, WorkloadSpec } from './entities.js';
 
 const WORKLOADS_PER_COMMIT = 500;
 
+type Write = (work: (transaction: EntityManager) => Promise<unknown>) => Promise<void>;
+
 /** After each round, stores the pod templates that have changed, with a rollout for each, and what is autoscaled. */
 @Injectable()
 export class SpecRecorder {
   /** The inventory makes these anew whenever it hears of their objects, so a steady round compares nothing. */
   private readonly recorded = new WeakSet<WorkloadTemplate['containers']>();
   private readonly cronJobKeys = new WeakMap<ClusterState, string[]>();
+  private readonly autoscaled = new WeakMap<ClusterState, Autoscaled[]>();
 
   constructor(
     private readonly dataSource: DataSource,
@@ -40,36 +49,40 @@ export class SpecRecorder {
     });
   }
 
-  private async record(clusterId: number, { state, slot }: RoundReport): Promise<void> {
+  private async record(clusterId: number, { lease, state, slot }: RoundReport): Promise<void> {
     if (!state) return;
+    const write: Write = (work) =>
+      this.dataSource.transaction(async (transaction) => {
+        if (await lease.holds(transaction)) await work(transaction);
+      });
     for (const some of chunks(
       state.templates((containers) => !this.recorded.has(containers)),
       WORKLOADS_PER_COMMIT,
     )) {
-      await this.dataSource.transaction((transaction) =>
-        save(transaction, clusterId, some, new Date(slot.start)),
-      );
+      await write((transaction) => save(transaction, clusterId, some, new Date(slot.start)));
       for (const { containers } of some) this.recorded.add(containers);
     }
-    await this.markDeletedCronJobs(clusterId, state);
+    await this.markDeletedCronJobs(clusterId, state, write);
+    await this.saveAutoscaled(clusterId, state, write);
+  }
+
+  private async saveAutoscaled(clusterId: number, state: ClusterState, write: Write): Promise<void> {
     const targets = state.autoscaled();
-    if (!targets) return;
-    await this.dataSource.query(
-      `INSERT INTO autoscaling (cluster_id, targets) SELECT $1, $2
-       WHERE NOT EXISTS (SELECT FROM autoscaling WHERE cluster_id = $1 AND targets = $2)
-       ON CONFLICT (cluster_id) DO UPDATE SET targets = excluded.targets`,
-      [clusterId, JSON.stringify(targets)],
-    );
+    if (!targets || isDeepStrictEqual(targets, this.autoscaled.get(state))) return;
+    await write((transaction) => transaction.upsert(Autoscaling, { clusterId, targets }, ['clusterId']));
+    this.autoscaled.set(state, targets);
   }
 
   /** Having no pod tells nothing of a CronJob, which has none between its runs. */
-  private async markDeletedCronJobs(clusterId: number, state: ClusterState): Promise<void> {
+  private async markDeletedCronJobs(clusterId: number, state: ClusterState, write: Write): Promise<void> {
     const keys = state.cronJobKeys();
     if (!keys || isDeepStrictEqual(keys, this.cronJobKeys.get(state))) return;
-    await this.dataSource.query(
-      `UPDATE workload_spec SET deleted = NOT deleted
+    await write((transaction) =>
+      transaction.query(
+        `UPDATE workload_spec SET deleted = NOT deleted
        WHERE cluster_id = $1 AND key LIKE $3 AND deleted = (key = ANY($2))`,
-      [clusterId, keys, componentKeys.workload('%', 'CronJob', '%')],
+        [clusterId, keys, componentKeys.workload('%', 'CronJob', '%')],
+      ),
     );
     this.cronJobKeys.set(state, keys);
   }

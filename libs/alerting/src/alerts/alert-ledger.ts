@@ -2,9 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, IsNull, Repository, type EntityManager } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#clusters';
+import type { RoundReport } from '#collection';
 import { Clock, Log } from '#config';
 import { Outbox } from '#delivery';
-import { chunks, groupBy, type Slot } from '#storage';
+import { chunks, groupBy } from '#storage';
 import type { Outcome } from '../checks/check.js';
 import { AlertState, ended } from '../course.js';
 import { AlertRule, appliesTo } from '../rules/rule.js';
@@ -22,6 +23,8 @@ export interface Judgement {
   rule: AlertRule;
   outcome: Outcome;
 }
+
+type Round = Pick<RoundReport, 'lease' | 'slot'>;
 
 /** Keeps the alerts. Each change commits together with what receivers are to be told of it. */
 @Injectable()
@@ -51,8 +54,8 @@ export class AlertLedger {
     };
   }
 
-  record(clusterId: number, slot: Slot, judgements: readonly Judgement[]): Promise<void> {
-    return this.settle(clusterId, { slot, judgements });
+  record(clusterId: number, { lease, slot }: Round, judgements: readonly Judgement[]): Promise<void> {
+    return this.settle(clusterId, { lease, slot, judgements });
   }
 
   /** After a change to rules, silences or clusters: resolves what no rule covers now, and tells receivers. */
@@ -66,12 +69,13 @@ export class AlertLedger {
 
   private async settle(
     clusterId: number,
-    round: { slot: Slot; judgements: readonly Judgement[] } | null,
+    round: (Round & { judgements: readonly Judgement[] }) | null,
   ): Promise<void> {
     // Before the transaction, which must not wait for a second connection.
     const cluster = await this.registry.find(clusterId);
     const now = this.clock.now();
     await this.alerts.manager.transaction(async (transaction) => {
+      if (round && !(await round.lease.holds(transaction))) return;
       await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide alerts'), $1)`, [clusterId]);
       const before = await transaction.findBy(AlertEntity, { clusterId, resolvedAt: IsNull() });
       const unsettled = groupBy(before, ({ ruleId, ruleGeneration }) => `${ruleId} ${ruleGeneration}`);

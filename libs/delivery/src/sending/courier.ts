@@ -9,7 +9,7 @@ import { toReport } from '../formats/report.js';
 import { sweepIdleGroups } from '../outbox/backlog.js';
 import { storedTarget } from '../receivers/receiver-draft.js';
 import { UNREADABLE_ADDRESS } from '../receivers/receiver.entity.js';
-import { postJson } from './post-json.js';
+import { postJson, REQUEST_LIMIT_MS } from './post-json.js';
 import { Turns, type Turn } from './turns.js';
 
 const TICK_MS = 3000;
@@ -82,7 +82,9 @@ export class Courier implements OnModuleDestroy {
     const { signal } = this.stopping;
     const report = toReport({ id: key.clusterId, name: clusterName }, entries);
     for (const [index, body] of this.composer.compose(receiver.kind, receiver.name, report).entries()) {
-      if (index > 0 && !(await this.turns.extend(turn))) return;
+      // A server that was frozen meanwhile may find that another has sent this.
+      const isLate = performance.now() - turn.takenAt > REQUEST_LIMIT_MS;
+      if ((index > 0 || isLate) && !(await this.turns.extend(turn))) return;
       const failure = await postJson(target, body, signal);
       if (failure) return signal.aborted ? this.turns.abandon(turn) : this.turns.fail(turn, failure);
     }

@@ -20,6 +20,8 @@ const IS_DUE = `enabled AND (retry_at IS NULL OR retry_at <= $1)
 export interface Turn {
   receiver: ReceiverEntity;
   lease: string;
+  /** On the monotonic clock, and no later than the lease began. */
+  takenAt: number;
   key: GroupKey;
   clusterName: string;
   entries: Entry[];
@@ -43,7 +45,7 @@ export class Turns {
 
   /** For the group that has been due longest. Null if none is, or if another server has the turn. */
   take(receiverId: number): Promise<Turn | null> {
-    const now = new Date(this.clock.now());
+    const [now, takenAt] = [new Date(this.clock.now()), performance.now()];
     return this.dataSource.transaction('READ COMMITTED', async (manager) => {
       const free = await manager.query<unknown[]>(
         `SELECT FROM receiver WHERE ${IS_DUE} AND id = $2 AND (lease IS NULL OR leased_until < clock_timestamp())
@@ -61,7 +63,7 @@ export class Turns {
       const receiver = await manager.findOneByOrFail(ReceiverEntity, { id: receiverId });
       const key = { clusterId: group.clusterId, receiverId };
       const entries = await new Group(manager, key, receiver.kind).entries();
-      return { receiver, lease, key, clusterName: group.clusterName, entries };
+      return { receiver, lease, takenAt, key, clusterName: group.clusterName, entries };
     });
   }
 

@@ -59,7 +59,6 @@ export class ClusterRecorder implements ObjectObserver {
     private readonly services: RecorderServices,
   ) {
     const { writer, clock, log } = services;
-    const { id } = observed.cluster();
     setMaxListeners(0, this.stopping.signal);
     this.investigator = new Investigator(observed, clock, this.stopping.signal);
     this.budgets = { fresh: new ReadBudget(clock), past: new ReadBudget(clock) };
@@ -70,7 +69,7 @@ export class ClusterRecorder implements ObjectObserver {
         log.error({ cluster: observed.cluster().name, err }, 'Cannot record an incident'),
     };
     this.past = new Batches({ ...failures, handle: (deaths) => this.reviewPast(deaths) });
-    this.changes = new Batches({ ...failures, handle: (changes) => writer.write(id, changes) });
+    this.changes = new Batches({ ...failures, handle: (changes) => writer.write(observed.lease, changes) });
     void observed.listed().then(() => (this.isListed = true));
   }
 

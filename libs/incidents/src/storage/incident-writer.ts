@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { DataSource, type EntityManager } from 'typeorm';
+import type { Lease } from '#collection';
 import { HOUR_MS } from '#config';
 import { componentKeys, type Subject } from '#processing';
 import { Catalogue, floorTo } from '#storage';
@@ -49,10 +50,11 @@ export class IncidentWriter {
   }
 
   /** All or nothing, and in order where a node's outages and recoveries alternate. */
-  write(clusterId: number, changes: readonly Change[]): Promise<void> {
+  write(lease: Lease, changes: readonly Change[]): Promise<void> {
+    const { clusterId } = lease.granted;
     const writeAll = async (transaction: EntityManager): Promise<void> => {
       const statements = new IncidentStatements(transaction, clusterId);
-      if (!(await statements.takeTurn())) return;
+      if (!(await lease.holds(transaction)) || !(await statements.takeTurn())) return;
       let [reports, recoveries]: [Report[], Recovery[]] = [[], []];
       const flush = async (): Promise<void> => {
         if (reports.length > 0) await this.record(statements, clusterId, reports);

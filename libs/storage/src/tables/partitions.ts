@@ -6,6 +6,8 @@ import { floorTo, type Span } from '../rounds/slot.js';
 import { ResourceRepositories } from './resource-repositories.js';
 
 const LOCK_NOT_AVAILABLE = '55P03';
+/** Less than the time between two passes of upkeep, which another server needs to drop a partition. */
+const TRUST_MS = 30_000;
 
 /** The partitions of one kind, which every resource has alike. */
 export interface Family {
@@ -36,7 +38,9 @@ export const LASTING_ROLLUPS: Family = {
 @Injectable()
 export class Partitions {
   /** The newest of each family that is known to exist, since every round asks. */
-  private readonly ensured = new Map<Family, { start: number; done: Promise<void> }>();
+  private readonly ensured = new Map<Family, { start: number; until: number; done: Promise<void> }>();
+  /** By family, the starts of those that the last call found unneeded. */
+  private readonly unneeded = new Map<Family, Set<number>>();
 
   constructor(
     private readonly dataSource: DataSource,
@@ -46,21 +50,27 @@ export class Partitions {
   ensure(family: Family, time: number): Promise<void> {
     const start = floorTo(time, family.lengthMs);
     const known = this.ensured.get(family);
-    if (known?.start === start) return known.done;
+    if (known?.start === start && performance.now() < known.until) return known.done;
     const done = this.underLock((transaction) => this.create(transaction, family, start));
     done.catch(() => this.ensured.delete(family));
-    this.ensured.set(family, { start, done });
+    this.ensured.set(family, { start, until: performance.now() + TRUST_MS, done });
     return done;
   }
 
-  /** Drops those of the family that nothing needs. `isNeeded` is asked again once no partition can be created. */
+  /**
+   * Drops those of the family that nothing needs, nor did at the last call: another server may have released one only
+   * a moment ago, while a query still reads it. `isNeeded` is asked again once no partition can be created.
+   */
   async dropUnneeded(
     family: Family,
     isNeeded: (spans: Span[], manager: EntityManager) => Promise<boolean[]>,
   ): Promise<void> {
     const spans = await this.list(family);
     const needed = await isNeeded(spans, this.dataSource.manager);
-    for (const span of spans.filter((_, index) => !needed[index])) {
+    const unneeded = spans.filter((_, index) => !needed[index]);
+    const before = this.unneeded.get(family);
+    this.unneeded.set(family, new Set(unneeded.map(({ start }) => start)));
+    for (const span of unneeded.filter(({ start }) => before?.has(start))) {
       await this.underLock(async (transaction) => {
         this.ensured.delete(family);
         const [neededNow] = await isNeeded([span], transaction);

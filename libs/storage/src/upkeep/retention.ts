@@ -32,8 +32,8 @@ export interface Dependent {
 }
 
 /**
- * Removes what is no longer kept, in two steps: `release` tells readers to do without it, and a later `drop` removes
- * the partitions, by when no query that counted on them is left.
+ * Removes what is no longer kept, in two steps: `release` tells readers to do without it, and `drop` removes the
+ * partitions the second time that it finds them unneeded, by when no query that counted on them is left.
  */
 @Injectable()
 export class Retention {

@@ -31,7 +31,7 @@ const builderFor = (resource: Resource, shard: number): RollupBuilder =>
     histograms: hasHistograms(resource, shard),
   });
 
-interface Period {
+export interface Period {
   clusterId: number;
   start: Date;
 }
@@ -51,18 +51,32 @@ export class Sealer {
     private readonly log: Log,
   ) {}
 
-  async sealDue(now: number, signal: AbortSignal): Promise<void> {
-    const hours = await this.dataSource.query<Period[]>(
+  dueHours(now: number): Promise<Period[]> {
+    return this.dataSource.query<Period[]>(
       `SELECT cluster_id AS "clusterId", start FROM hour WHERE has_frames AND state <> 'sealed' AND start <= $1 ORDER BY start`,
       [new Date(now - HOUR_MS - GRACE_MS)],
     );
-    for (const hour of hours) if (await this.close(hour)) await this.sealHour(hour, signal);
+  }
 
-    const days = await this.dataSource.query<Period[]>(
+  dueDays(now: number): Promise<Period[]> {
+    return this.dataSource.query<Period[]>(
       `SELECT cluster_id AS "clusterId", start FROM day WHERE NOT rolled_up AND start <= $1 AND ${ALL_HOURS_SEALED} ORDER BY start`,
       [new Date(now - DAY_MS - GRACE_MS)],
     );
-    for (const day of days) await this.rollUpDay(day, signal);
+  }
+
+  /** Unless another server has done so since it was found to be due. */
+  async seal(hour: Period, signal: AbortSignal): Promise<void> {
+    if (await this.close(hour)) await this.sealHour(hour, signal);
+  }
+
+  /** Likewise. */
+  async rollUp(day: Period, signal: AbortSignal): Promise<void> {
+    const due = await this.dataSource.query<unknown[]>(
+      'SELECT FROM day WHERE cluster_id = $1 AND start = $2 AND NOT rolled_up',
+      [day.clusterId, day.start],
+    );
+    if (due.length > 0) await this.rollUpDay(day, signal);
   }
 
   /** Closes an hour to new rounds, unless one of its own is still to be finished. */
@@ -74,7 +88,7 @@ export class Sealer {
         start,
       ]);
       const [, closed] = await transaction.query<[unknown, number]>(
-        `UPDATE hour SET state = 'closed' WHERE cluster_id = $1 AND start = $2
+        `UPDATE hour SET state = 'closed' WHERE cluster_id = $1 AND start = $2 AND state <> 'sealed'
            AND NOT EXISTS (SELECT FROM round WHERE ${ROUND_OF_HOUR} AND finished_at IS NULL)`,
         [clusterId, start],
       );
@@ -94,6 +108,7 @@ export class Sealer {
         await this.sealShards(repository, clusterId, span, shards);
       }
     }
+    signal.throwIfAborted();
     await this.dataSource.query(
       `WITH sealed AS (
          UPDATE hour SET state = 'sealed',

@@ -3,12 +3,17 @@ import { Interval } from '@nestjs/schedule';
 import pLimit from 'p-limit';
 import { DataSource } from 'typeorm';
 import { Clock, Log } from '#config';
+import { underLock, type Lock } from '#database';
 import { Retention } from './retention.js';
-import { Sealer } from './sealer.js';
+import { Sealer, type Period } from './sealer.js';
 
 const PASS_EVERY_MS = 60_000;
+const RETENTION: Lock = { name: 'kubetide retention' };
+const historyOf = (clusterId: number): Lock => ({ name: 'kubetide history', id: clusterId });
 
-/** Seals, expires and erases history: one job at a time, among all the servers of a database. */
+type Job = (signal: AbortSignal) => Promise<void>;
+
+/** Seals, expires and erases history, one job at a time. Several servers each seal what no other is at. */
 @Injectable()
 export class Upkeep implements OnModuleDestroy {
   private readonly oneAtATime = pLimit(1);
@@ -32,27 +37,32 @@ export class Upkeep implements OnModuleDestroy {
 
   /** Does all that is due. What it releases, the next pass drops. */
   pass(now: number): Promise<void> {
-    return this.exclusively(async (signal) => {
-      await this.sealer.sealDue(now, signal);
-      await this.retention.drop();
-      await this.retention.release(now, signal);
+    const { sealer, retention } = this;
+    const unlessBusy = ({ clusterId }: Period, job: Job): Promise<void> =>
+      this.locked({ ...historyOf(clusterId), unlessBusy: true }, job);
+    return this.oneAtATime(async () => {
+      this.stopping.signal.throwIfAborted();
+      for (const hour of await sealer.dueHours(now))
+        await unlessBusy(hour, (signal) => sealer.seal(hour, signal));
+      for (const day of await sealer.dueDays(now))
+        await unlessBusy(day, (signal) => sealer.rollUp(day, signal));
+      await this.locked({ ...RETENTION, unlessBusy: true }, async (signal) => {
+        await retention.release(now, signal);
+        await retention.drop();
+      });
     });
   }
 
   /** The cluster must no longer be collected. */
   erase(clusterId: number): Promise<void> {
-    return this.exclusively((signal) => this.retention.erase(clusterId, signal));
+    return this.oneAtATime(() =>
+      this.locked(historyOf(clusterId), (signal) => this.retention.erase(clusterId, signal)),
+    );
   }
 
-  /** The signal aborts when the server stops. */
-  exclusively(job: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    return this.oneAtATime(() => {
-      this.stopping.signal.throwIfAborted();
-      return this.dataSource.transaction(async (lockHolder) => {
-        await lockHolder.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide upkeep'))`);
-        await job(this.stopping.signal);
-      });
-    });
+  /** Runs a job while no partition can be dropped. The signal aborts when the server stops. */
+  withoutRetention(job: Job): Promise<void> {
+    return this.oneAtATime(() => this.locked(RETENTION, job));
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -63,5 +73,9 @@ export class Upkeep implements OnModuleDestroy {
   async stop(): Promise<void> {
     this.stopping.abort();
     await this.oneAtATime(() => undefined);
+  }
+
+  private locked(lock: Lock, job: Job): Promise<void> {
+    return underLock(this.dataSource, lock, this.stopping.signal, job);
   }
 }

@@ -1,4 +1,4 @@
-import type { DataSource } from 'typeorm';
+import type { DataSource, EntityManager } from 'typeorm';
 import type { Resource, Row, Subject } from '#processing';
 import type { LivingComponents } from '../catalogue/living-components.js';
 import { groupBy } from '../collections.js';
@@ -23,6 +23,9 @@ export interface WriterServices {
   activity: WriteActivity;
 }
 
+/** Begins each transaction, and rejects if the right to write has been lost. */
+export type Fence = (transaction: EntityManager) => Promise<void>;
+
 export interface Replay {
   /** Gets the stored rows of one living node, its pods and its containers, for one round. A node's come in order. */
   visit: (resource: Resource, rows: Row[], collectedAt: number) => void;
@@ -40,18 +43,20 @@ export class HistoryWriter {
   constructor(
     private readonly services: WriterServices,
     private readonly clusterId: number,
+    private readonly fence: Fence,
     private readonly living: LivingComponents,
   ) {}
 
   /** Null if the slot has been collected already. */
   async beginRound(slot: Slot, claim: Claim): Promise<RoundWriter | null> {
     const { dataSource, rounds } = this.services;
-    const claimed = await rounds.claim(
-      this.sharedBatch?.transaction ?? dataSource.manager,
-      this.clusterId,
-      slot,
-      claim,
-    );
+    const take = async (transaction: EntityManager): Promise<boolean> => {
+      await this.fence(transaction);
+      return rounds.claim(transaction, this.clusterId, slot, claim);
+    };
+    const claimed = await (this.sharedBatch
+      ? take(this.sharedBatch.transaction)
+      : dataSource.transaction(take));
     return claimed ? this.resumeRound(slot) : null;
   }
 
@@ -147,6 +152,7 @@ export class HistoryWriter {
     if (sharedBatch) return Promise.resolve().then(() => work(sharedBatch));
     this.lastWrite = this.lastWrite.then(() =>
       services.dataSource.transaction(async (transaction) => {
+        await this.fence(transaction);
         const batch = new WriteBatch(transaction, clusterId, services.repositories);
         await work(batch);
         await batch.flush();

@@ -1,0 +1,42 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { balance } from './balance.js';
+
+const loadsOf = (pairs) => pairs.map(([holder, weight], index) => ({ clusterId: index + 1, holder, weight }));
+const holders = (members, pairs) => {
+  const plan = balance(members, loadsOf(pairs));
+  return pairs.map((_, index) => plan.get(index + 1)).join('');
+};
+const held = (holder, ...weights) => weights.map((weight) => [holder, weight]);
+
+test.each([
+  ['new clusters are spread by weight', held(null, 100, 40, 30, 30), 'abbb'],
+  ["a dead server's clusters go to the least loaded", [['a', 50], ['b', 10], ...held('x', 20, 20)], 'abbb'],
+  ['a server that joins gets half', held('a', 5, 5, 5, 5), 'bbaa'],
+  ['a lone cluster stays', held('a', 5000), 'a'],
+  ['an odd one stays', [...held('a', 5, 5), ['b', 5]], 'aab'],
+  ['a small difference moves nothing', [...held('a', 100, 2, 2, 2), ['b', 100]], 'aaaab'],
+  ['two large ones part', [...held('a', 100, 100), ['b', 10]], 'bab'],
+  ['paused clusters stay', held('a', 0, 0, 9), 'aaa'],
+])('%s', (_, pairs, expected) => {
+  expect(holders(['b', 'a'], pairs)).toBe(expected);
+});
+
+test('every cluster gets a member, and a plan that has been carried out asks for no more moves', () => {
+  const pair = fc.tuple(fc.constantFrom('a', 'b', 'c', 'd', null), fc.nat(300));
+  fc.assert(
+    fc.property(
+      fc.subarray(['a', 'b', 'c'], { minLength: 1 }),
+      fc.array(pair, { size: 'medium' }),
+      (members, pairs) => {
+        const loads = loadsOf(pairs);
+        const plan = balance(members, loads);
+        const after = loads.map((load) => ({ ...load, holder: plan.get(load.clusterId) }));
+        expect(after.filter(({ holder }) => !members.includes(holder))).toEqual([]);
+        expect(balance(members, after)).toEqual(plan);
+        expect(balance(members.toReversed(), loads.toReversed())).toEqual(plan);
+      },
+    ),
+    { seed: 1 },
+  );
+});

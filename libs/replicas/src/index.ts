@@ -1,0 +1,3 @@
+export { Broadcast } from './broadcast.js';
+export { Membership } from './membership.js';
+export { ReplicasModule } from './replicas.module.js';
