@@ -5,8 +5,12 @@ process.env.NODE_ENV = 'production';
 
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
-  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  moduleNameMapper: {
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+    '^@kubernetes/client-node$': '<rootDir>/test/support/kubernetes-client.js',
+  },
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
   transform: {
     '\\.ts$': [
@@ -32,7 +36,6 @@ export default {
     {
       ...shared,
       displayName: 'default',
-      setupFiles: ['<rootDir>/test/support/remember-keys.ts'],
       testMatch: ['<rootDir>/{apps,libs,test}/**/*.spec.ts'],
       testPathIgnorePatterns: ['<rootDir>/test/(cluster|faults)/'],
     },

@@ -14,6 +14,9 @@ export async function sql(url, text, parameters = []) {
   }
 }
 
+/** These matter only when the machine itself fails. */
+const THROWAWAY = { fsync: 0, full_page_writes: 0 };
+
 async function startServer() {
   const given = process.env.KUBETIDE_TEST_DATABASE_URL;
   if (given) return { url: given, stop: async () => {} };
@@ -21,7 +24,8 @@ async function startServer() {
   const { startPrivatePostgres } = await import('#postgres');
   const dataDir = await mkdtemp(join(tmpdir(), 'kubetide-test-'));
   const quiet = () => {};
-  const server = await startPrivatePostgres({ dataDir, log: { info: quiet, warn: quiet, error: quiet } });
+  const log = { info: quiet, warn: quiet, error: quiet };
+  const server = await startPrivatePostgres({ dataDir, log, settings: THROWAWAY });
   return {
     url: server.url,
     async stop() {

@@ -46,6 +46,8 @@ export class AppModule {
           useFactory: (gate: Gate) => ({
             transformSchema: (schema) => gate.guard(schema),
             autoSchemaFile: true,
+            // Apollo validates the schema as it starts.
+            buildSchemaOptions: { skipCheck: true },
             sortSchema: true,
             introspection: true,
             // Nest's own GraphiQL loads from a CDN; /playground is bundled.

@@ -39,13 +39,22 @@ interface Start {
   account: Account | undefined;
   runFolder: string;
   log: Log;
+  more?: Record<string, number>;
 }
 
 /** Resolves once it takes connections. There is no deadline, because crash recovery takes what it takes. */
-export function startPostmaster({ home, binaries, account, runFolder, log }: Start): Promise<Postmaster> {
+export function startPostmaster({
+  home,
+  binaries,
+  account,
+  runFolder,
+  log,
+  more,
+}: Start): Promise<Postmaster> {
   const settings = {
     ...identifyingSettings(home),
     ...SETTINGS,
+    ...more,
     unix_socket_directories: socketFolder(runFolder),
   };
   const args = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);

@@ -33,11 +33,13 @@ export interface PrivatePostgres {
   stop(): Promise<void>;
 }
 
-interface Options {
+export interface Options {
   dataDir: string;
   log: Log;
   /** Where to look for the machine's own server, instead of the PATH and the usual places. */
   binaryFolders?: string[];
+  /** PostgreSQL's own, for this run. */
+  settings?: Record<string, number>;
 }
 
 async function clearLeftovers(home: Home, account: Account | undefined, log: Log): Promise<void> {
@@ -74,7 +76,14 @@ async function serve(home: Home, account: Account | undefined, options: Options)
     if (major === undefined) await createCluster(home, binaries, account);
     await mendClusterPermissions(home, account);
     await removeStalePidFile(home);
-    const postmaster = await startPostmaster({ home, binaries, account, runFolder, log });
+    const postmaster = await startPostmaster({
+      home,
+      binaries,
+      account,
+      runFolder,
+      log,
+      more: options.settings,
+    });
     const version = `${binaries.major}.${binaries.minor}`;
     log.info(
       { version, binaries: binaries.folder, data: clusterPath(home) },
