@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
+import { findCitus } from './citus.js';
 
 export async function sql(url, text, parameters = []) {
   const client = new pg.Client({ connectionString: url });
@@ -38,6 +39,8 @@ async function startServer() {
 /** A real PostgreSQL for one test file, which hands out empty databases. */
 export async function startPostgres() {
   const server = await startServer();
+  const citus = process.env.KUBETIDE_TEST_DATABASE_URL && (await findCitus(server.url));
+  if (citus) return citus;
   const names = [];
   return {
     async createDatabase() {

@@ -157,8 +157,8 @@ export function useFleets() {
     await postgres.stop();
   });
 
-  return async function startFleet({ intervalMs = MINUTE, keep = false, ...settings } = {}) {
-    const fleet = new Fleet(await postgres.createDatabase(), intervalMs);
+  return async function startFleet({ intervalMs = MINUTE, keep = false, databaseUrl, ...settings } = {}) {
+    const fleet = new Fleet(databaseUrl ?? (await postgres.createDatabase()), intervalMs);
     await fleet.start(settings);
     (keep ? kept : passing).push(fleet);
     return fleet;

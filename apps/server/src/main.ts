@@ -31,6 +31,18 @@ demoCommand.action(async ({ history }: { history: string }) => {
 for (const command of [serveCommand, demoCommand])
   command.hook('preAction', () => void (process.env.NODE_ENV ??= 'production'));
 
+program
+  .command('db')
+  .description('look after the database')
+  .command('distribute')
+  .description("spread the clusters' history over the workers of a Citus database")
+  .option('--database-url <url>', "Citus' coordinator [KUBETIDE_DATABASE_URL]")
+  .option('--shards <count>', 'parts into which the clusters are divided, on the first run (default: 32)')
+  .action(async (flags: { databaseUrl?: string; shards?: string }) => {
+    const { distributeCommand } = await import('./distribute.js');
+    await distributeCommand(flags);
+  });
+
 addClientCommands(program, process);
 
 try {

@@ -7,6 +7,7 @@ export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';
 export { removeServerFile, writeServerFile } from './server-file.js';
 export {
+  parseDatabaseUrl,
   parseSettings,
   Settings,
   settingSources,

@@ -305,6 +305,20 @@ export function parseSettings(
   return result.data;
 }
 
+/** For a command that needs the database, and none of the secrets in it. */
+export function parseDatabaseUrl(
+  environment: Record<string, string | undefined>,
+  flag: string | undefined,
+): string | undefined {
+  const { variable } = settingSources.databaseUrl;
+  const { data, error } = schema.shape.databaseUrl.safeParse(
+    (flag ?? environment[variable])?.trim() || undefined,
+  );
+  if (error)
+    throw new StartupError(`${variable} (--database-url) ${error.issues[0]?.message ?? 'is not valid'}`);
+  return data;
+}
+
 /** What the running server's modules need. */
 export abstract class Settings {
   abstract readonly adminKey: string;

@@ -11,7 +11,7 @@ import { ServerName } from './server-name.js';
 
 const OLDEST_POSTGRES = 15;
 
-async function connect(options: DataSourceOptions, log: Log): Promise<DataSource> {
+export async function connect(options: DataSourceOptions, log: Log): Promise<DataSource> {
   try {
     // A database that starts alongside the server may need a few seconds.
     return await pRetry(() => new DataSource(options).initialize(), {

@@ -1,4 +1,6 @@
 export { underLock, type Lock } from './advisory-lock.js';
+export { distribute } from './citus/distribute.js';
+export { DISTRIBUTED_TABLES, LOCAL_TABLES } from './citus/placement.js';
 export { DatabaseModule } from './database.module.js';
 export { newerDatabaseError } from './migrate.js';
 export { isDatabaseOutage } from './outage.js';

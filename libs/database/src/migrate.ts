@@ -1,5 +1,6 @@
 import { MigrationExecutor, type DataSource } from 'typeorm';
 import { StartupError, version, type Log } from '#config';
+import { isDistributed, spreadTables } from './citus/spread.js';
 
 /** This version would misread what a later one has stored, and could damage it. */
 export function newerDatabaseError(
@@ -16,8 +17,12 @@ export function newerDatabaseError(
   );
 }
 
-/** Servers that start together take turns; the later ones find nothing left to do. */
-export async function migrateUnderLock(dataSource: DataSource, log: Log): Promise<void> {
+/** Servers that start together take turns; the later ones find nothing left to do. `next` runs in the same turn. */
+export async function migrateUnderLock(
+  dataSource: DataSource,
+  log: Log,
+  next?: () => Promise<void>,
+): Promise<void> {
   const lockHolder = dataSource.createQueryRunner();
   try {
     await lockHolder.startTransaction();
@@ -30,6 +35,9 @@ export async function migrateUnderLock(dataSource: DataSource, log: Log): Promis
     const applied = await dataSource.runMigrations({ transaction: 'each' });
     if (applied.length > 0)
       log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated the database');
+    await next?.();
+    if (await isDistributed(dataSource))
+      await spreadTables(dataSource, (tables) => log.info({ tables }, 'Distributed new tables'));
   } finally {
     if (lockHolder.isTransactionActive) await lockHolder.rollbackTransaction();
     await lockHolder.release();

@@ -121,9 +121,11 @@ export class IncidentStatements {
               "detailsText", "whyNoLogs", evidence, "evidenceText"
        FROM ${GIVEN} ON CONFLICT DO NOTHING`,
     );
+    // Not a slice: Citus 14.0 crashes on one that is assigned to a column.
     await runFor(
       ({ id }) => id !== null,
-      `UPDATE incident SET merged = (merged || fingerprints)[:${MAX_MERGED}], first_at = least(first_at, "firstAt")
+      `UPDATE incident SET first_at = least(first_at, "firstAt"),
+         merged = trim_array(merged || fingerprints, greatest(0, cardinality(merged || fingerprints) - ${MAX_MERGED}))
        FROM ${GIVEN} WHERE cluster_id = $1 AND incident.id = given.id`,
     );
     // The evidence of an earlier death of the same container is better than none.

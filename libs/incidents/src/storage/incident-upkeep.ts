@@ -1,12 +1,11 @@
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { InjectRepository } from '@nestjs/typeorm';
 import pLimit from 'p-limit';
-import type { Subscription } from 'rxjs';
 import { Repository } from 'typeorm';
 import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS, Log, Settings } from '#config';
-import { deleteInSteps, floorTo } from '#storage';
+import { deleteInSteps, floorTo, Retention } from '#storage';
 import { IncidentStatements, IS_OPEN_OUTAGE } from './incident-statements.js';
 import { IncidentEntity } from './incident.entity.js';
 
@@ -18,10 +17,9 @@ const EXPIRED = `at < :cutoff AND (ended_at IS NULL OR ended_at < :cutoff) AND N
 
 /** Removes the incidents that have expired, and those of deleted clusters. */
 @Injectable()
-export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
+export class IncidentUpkeep implements OnModuleDestroy {
   private readonly oneAtATime = pLimit(1);
   private readonly stopping = new AbortController();
-  private changes: Subscription | undefined;
 
   constructor(
     @InjectRepository(IncidentEntity) private readonly rows: Repository<IncidentEntity>,
@@ -29,14 +27,19 @@ export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    this.changes = this.registry.changes.subscribe((id) => void this.inTurn(() => this.eraseIfDeleted(id)));
+    retention: Retention,
+  ) {
+    retention.dependents.push({
+      rollupsExpired: () => Promise.resolve(),
+      async erase(clusterId, signal) {
+        // A write that began before the deletion ends first, and no later one adds anything.
+        await new IncidentStatements(rows.manager, clusterId).takeTurn();
+        await deleteInSteps(rows, 'true', { clusterId }, signal);
+      },
+    });
   }
 
   async onModuleDestroy(): Promise<void> {
-    this.changes?.unsubscribe();
     this.stopping.abort();
     await this.oneAtATime(() => undefined);
   }
@@ -46,10 +49,9 @@ export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.oneAtATime.pendingCount > 0) return;
     await this.inTurn(async () => {
       const cutoff = await this.cutoff();
-      for (const clusterId of await this.clustersWithIncidents()) {
-        await this.eraseIfDeleted(clusterId);
-        if (cutoff) await deleteInSteps(this.rows, EXPIRED, { clusterId, cutoff }, this.stopping.signal);
-      }
+      if (!cutoff) return;
+      for (const { id: clusterId } of await this.registry.list())
+        await deleteInSteps(this.rows, EXPIRED, { clusterId, cutoff }, this.stopping.signal);
     });
   }
 
@@ -59,13 +61,6 @@ export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
     });
   }
 
-  private async eraseIfDeleted(clusterId: number): Promise<void> {
-    if (await this.registry.find(clusterId)) return;
-    // A write that began before the deletion ends first, and no later one adds anything.
-    await new IncidentStatements(this.rows.manager, clusterId).takeTurn();
-    await deleteInSteps(this.rows, 'true', { clusterId }, this.stopping.signal);
-  }
-
   /** Where the samples end. Days that hold data are counted, and not the clock's, so that a jump wipes nothing. */
   private async cutoff(): Promise<Date | undefined> {
     const days = await this.rows.query<{ start: Date }[]>(
@@ -73,16 +68,5 @@ export class IncidentUpkeep implements OnApplicationBootstrap, OnModuleDestroy {
       [new Date(floorTo(this.clock.now(), DAY_MS)), this.settings.retentionDays - 1],
     );
     return days[0]?.start;
-  }
-
-  /** Steps through the index from one cluster to the next, where DISTINCT would read every row. */
-  private async clustersWithIncidents(): Promise<number[]> {
-    const rows = await this.rows.query<{ id: number }[]>(
-      `WITH RECURSIVE found (id) AS (
-         SELECT min(cluster_id) FROM incident
-         UNION ALL SELECT (SELECT min(cluster_id) FROM incident WHERE cluster_id > found.id) FROM found WHERE id IS NOT NULL
-       ) SELECT id FROM found WHERE id IS NOT NULL`,
-    );
-    return rows.map(({ id }) => id);
   }
 }

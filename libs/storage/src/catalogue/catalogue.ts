@@ -92,9 +92,9 @@ export class Catalogue {
            key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
            labels jsonb, "hostNetwork" boolean)
          ON CONFLICT (cluster_id, key) DO UPDATE SET
-           last_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.last_seen_at, $2)
+           last_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.last_seen_at, excluded.last_seen_at)
                           ELSE component.last_seen_at END,
-           gone_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.gone_at, $2)
+           gone_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.gone_at, excluded.gone_at)
                      ELSE component.gone_at END
          RETURNING id`,
         [clusterId, new Date(at), JSON.stringify(subject)],

@@ -145,11 +145,13 @@ export class Rounds {
     const newest = (column: string, condition: string): string =>
       `(SELECT ${column} FROM round WHERE cluster_id = wanted.id AND slot <= $2 AND finished_at IS NOT NULL
           AND ${condition} ORDER BY slot DESC LIMIT 1)`;
+    // Every round has its day. Citus can start from that table, and not from a list of ids.
     const rows = await this.rounds.query<(Round & Pick<LastRound, 'lastSuccessAt'>)[]>(
       `SELECT cluster_id AS "clusterId", slot, seconds, started_at AS "startedAt", finished_at AS "finishedAt",
               nodes_expected AS "nodesExpected", nodes_collected AS "nodesCollected", problems, warnings,
               ${newest('finished_at', 'nodes_collected > 0')} AS "lastSuccessAt"
-       FROM unnest($1::integer[]) AS wanted (id), LATERAL ${newest('*', 'true')} AS latest`,
+       FROM (SELECT DISTINCT cluster_id AS id FROM day WHERE cluster_id = ANY($1)) AS wanted,
+         LATERAL ${newest('*', 'true')} AS latest`,
       [clusterIds, new Date(now)],
     );
     return new Map(rows.map(({ lastSuccessAt, ...round }) => [round.clusterId, { round, lastSuccessAt }]));

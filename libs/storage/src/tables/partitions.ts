@@ -128,6 +128,8 @@ export class Partitions {
         await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide partitions'))`);
         // A statement that waits for a table's lock makes every later one wait behind it.
         await transaction.query(`SET LOCAL lock_timeout = '100ms'`);
+        // Citus would otherwise open a connection for each shard. Without it, this means nothing.
+        await transaction.query(`SET LOCAL citus.multi_shard_modify_mode = 'sequential'`);
         await work(transaction);
       });
     return pRetry(attempt, {

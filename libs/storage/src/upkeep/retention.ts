@@ -17,12 +17,16 @@ const KEEP_FRAMES_MS = 2 * HOUR_MS;
 const anyRowIn =
   (table: string, condition: string) =>
   async (spans: Span[], manager: EntityManager): Promise<boolean[]> => {
-    const rows = await manager.query<{ found: boolean }[]>(
-      `SELECT EXISTS (SELECT FROM ${table} WHERE ${condition} AND start >= span.first AND start < span.last) AS found
-     FROM unnest($1::timestamptz[], $2::timestamptz[]) WITH ORDINALITY AS span (first, last, place) ORDER BY place`,
-      [spans.map(({ start }) => new Date(start)), spans.map(({ end }) => new Date(end))],
+    if (spans.length === 0) return [];
+    const rows = await manager.query<{ start: Date }[]>(
+      `SELECT DISTINCT start FROM ${table} WHERE ${condition} AND start >= $1 AND start < $2`,
+      [
+        new Date(Math.min(...spans.map(({ start }) => start))),
+        new Date(Math.max(...spans.map(({ end }) => end))),
+      ],
     );
-    return rows.map(({ found }) => found);
+    const times = rows.map(({ start }) => start.getTime());
+    return spans.map(({ start, end }) => times.some((time) => time >= start && time < end));
   };
 
 /** Tables of other modules, whose rows go with a cluster's history. Each step may be cut short, and repeated. */

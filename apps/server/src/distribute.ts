@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { parseDatabaseUrl, StartupError, type Log } from '#config';
+import { distribute } from '#database';
+
+/** Every partition of every shard is a table, and a year's history has some 400 partitions. */
+const MAX_SHARDS = 256;
+
+const shardCount = z.coerce.number().int().min(1).max(MAX_SHARDS).optional();
+
+const print = (line: string): void => void process.stdout.write(`${line}\n`);
+const ignore = (): void => undefined;
+const log: Log = { debug: ignore, info: (_, message) => print(`${message}.`), warn: ignore, error: ignore };
+
+export async function distributeCommand(flags: { databaseUrl?: string; shards?: string }): Promise<void> {
+  const { data: shards, error } = shardCount.safeParse(flags.shards);
+  if (error) throw new StartupError(`--shards must be a whole number from 1 to ${MAX_SHARDS}`);
+  const url = parseDatabaseUrl(process.env, flags.databaseUrl);
+  if (!url) {
+    throw new StartupError(
+      "The private database cannot be distributed. Give a Citus coordinator's URL in KUBETIDE_DATABASE_URL or " +
+        '--database-url. See docs/citus.md.',
+    );
+  }
+
+  const spread: string[] = [];
+  const shares = await distribute(url, {
+    shards,
+    log,
+    onSpread(tables) {
+      spread.push(...tables);
+      print(`Distributed ${tables.join(', ')}.`);
+    },
+  });
+  if (spread.length === 0) print('The tables are distributed already.');
+  for (const share of shares) print(`${share.address}  shards: ${share.shards}  clusters: ${share.clusters}`);
+}
