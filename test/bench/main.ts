@@ -13,8 +13,9 @@ import { ingest } from './scenarios/ingest.js';
 import { large } from './scenarios/large.js';
 import { queries } from './scenarios/queries.js';
 import { real } from './scenarios/real.js';
+import { sizing } from './scenarios/sizing.js';
 
-const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, real };
+const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, sizing, real };
 type Name = keyof typeof scenarios;
 const names = Object.keys(scenarios) as Name[];
 
@@ -29,11 +30,20 @@ const program = new Command('bench')
   .description('Measures kubetide beside Prometheus and VictoriaMetrics. See docs/performance.md.')
   .addArgument(new Argument('[scenarios...]', 'by default, all but real').choices(names))
   .option('--nodes <count>', 'nodes in each cluster', between(1, 10_000))
-  .option('--clusters <count>', 'for fleet: clusters, a tenth of which hang', between(2, 1000))
+  .option('--clusters <count>', 'for fleet and sizing: clusters', between(2, 1000))
   .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
-  .option('--rounds <count>', 'for ingest, large, fleet, alerts and real: rounds measured', between(1, 50))
-  .option('--interval <duration>', 'for ingest, fleet and alerts: time between rounds', parsedBy(duration))
+  .option(
+    '--rounds <count>',
+    'for ingest, large, fleet, alerts, sizing and real: rounds measured',
+    between(1, 50),
+  )
+  .option(
+    '--interval <duration>',
+    'for ingest, fleet, alerts and sizing: time between rounds',
+    parsedBy(duration),
+  )
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
+  .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option('--keep <folder>', 'for queries, growth and advice: keep loaded data here, and use what is here')
   .option('--profile <folder>', "write a CPU profile of each of kubetide's servers here")
   .parse();

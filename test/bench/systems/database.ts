@@ -15,14 +15,13 @@ export interface Round {
 
 const inMs = (column: string) => `(extract(epoch FROM ${column}) * 1000)::float8`;
 
-/** Reads a running kubetide's private database. */
+/** Reads a running kubetide's private database, or the one at a URL. */
 export class Database {
-  constructor(private readonly dataDir: string) {}
+  constructor(private readonly place: { dataDir: string } | { url: string }) {}
 
   /** On a connection of its own, since a lasting one would count in the server's memory. */
   async rows<Row extends object>(sql: string): Promise<Row[]> {
-    const host = await realpath(join(this.dataDir, 'postgres/run/socket'));
-    const client = new pg.Client({ host, port: 5432, user: 'kubetide', database: 'postgres', ssl: false });
+    const client = new pg.Client(await this.address());
     await client.connect();
     try {
       return (await client.query<Row>(sql)).rows;
@@ -49,15 +48,22 @@ export class Database {
     if (length !== expected) throw new Error(`${length} hours are sealed, and not ${expected}.`);
   }
 
-  /** Every table, with its indexes and TOAST. `rest` is the catalogue, rounds, calendar and registry. */
+  /** Every table, with its indexes and TOAST. `rest` is the catalogue, rounds, calendar and registry. `lasting` is a part of `rollups`. */
   async bytes() {
-    const tables = await this.rows<{ kind: string | null; bytes: number }>(
-      `SELECT substring(relname FROM '_(frame|block|rollup)') AS kind, pg_total_relation_size(oid)::float8 AS bytes
+    const tables = await this.rows<{ kind: string | null; lasts: boolean; bytes: number }>(
+      `SELECT relname ~ '_lasting_' AS lasts, substring(relname FROM '_(frame|block|rollup)') AS kind, pg_total_relation_size(oid)::float8 AS bytes
        FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace`,
     );
     const of = (wanted: string | null) =>
       sum(tables.filter(({ kind }) => kind === wanted).map(({ bytes }) => bytes));
     const [frames, blocks, rollups, rest] = [of('frame'), of('block'), of('rollup'), of(null)];
-    return { frames, blocks, rollups, rest, sealed: blocks + rollups + rest };
+    const lasting = sum(tables.filter(({ lasts }) => lasts).map(({ bytes }) => bytes));
+    return { frames, blocks, rollups, lasting, rest, sealed: blocks + rollups + rest };
+  }
+
+  private async address(): Promise<pg.ClientConfig> {
+    if ('url' in this.place) return { connectionString: this.place.url };
+    const host = await realpath(join(this.place.dataDir, 'postgres/run/socket'));
+    return { host, port: 5432, user: 'kubetide', database: 'postgres', ssl: false };
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,6 +13,8 @@ const MAIN = fileURLToPath(new URL('main.js', import.meta.resolve('#server')));
 
 interface Launch {
   dataDir: string;
+  /** In place of the private database. */
+  databaseUrl?: string | undefined;
   intervalMs?: number;
   /** What its clock shows at launch, in ms since the epoch. */
   clockStartsAt: number;
@@ -30,9 +33,16 @@ export interface Kubetide {
   sleepUntil: (time: number) => Promise<void>;
 }
 
-/** The built `kubetide serve`, with its private PostgreSQL. */
+/** The built `kubetide serve`. */
 export async function startKubetide(launch: Launch): Promise<Kubetide> {
-  const { dataDir, intervalMs = MINUTE, clockStopsAt = Infinity, logLevel = 'info', profile } = launch;
+  const {
+    dataDir,
+    databaseUrl,
+    intervalMs = MINUTE,
+    clockStopsAt = Infinity,
+    logLevel = 'info',
+    profile,
+  } = launch;
   const offsetMs = launch.clockStartsAt - Date.now();
   const profiling = profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`] : [];
   const child = Child.start(
@@ -41,6 +51,7 @@ export async function startKubetide(launch: Launch): Promise<Kubetide> {
     {
       KUBETIDE_LISTEN: `${LOOPBACK}:0`,
       KUBETIDE_DATA_DIR: dataDir,
+      ...(databaseUrl && { KUBETIDE_DATABASE_URL: databaseUrl, KUBETIDE_SECRET_KEY: randomUUID() }),
       KUBETIDE_INTERVAL: `${intervalMs}ms`,
       KUBETIDE_LOG_LEVEL: logLevel,
       BENCH_CLOCK_OFFSET_MS: String(offsetMs),
@@ -53,7 +64,7 @@ export async function startKubetide(launch: Launch): Promise<Kubetide> {
   return {
     child,
     api: new Api(url, key),
-    database: new Database(dataDir),
+    database: new Database(databaseUrl ? { url: databaseUrl } : { dataDir }),
     now,
     sleepUntil: (time) => sleep(Math.max(0, time - now())),
   };

@@ -1,0 +1,100 @@
+import { tempFolder } from '../harness/folders.js';
+import { figure, megabytes, progress, type Table } from '../harness/report.js';
+import { floorTo, HOUR, MINUTE, SECOND } from '../harness/time.js';
+import { cpuSeconds, memoryBytes } from '../harness/usage.js';
+import { loadPast, PAST_ENDS_AT, SEALED_UNTIL, servePast } from '../loading/past.js';
+import type { Options } from '../options.js';
+import { databaseNodes, type DatabaseNode } from '../systems/database-nodes.js';
+import { startKubetide, startOfThisHour, type Kubetide } from '../systems/kubetide.js';
+import { runSimulator } from '../systems/simulator.js';
+
+/** The first lists the objects, and the second has the first rates. */
+const WARM_UP_ROUNDS = 2;
+
+interface Fleet {
+  clusters: number;
+  nodes: number;
+  rounds: number;
+  intervalMs: number;
+}
+
+/** `cpu` has the server's and then each node's, in ms a cluster and round. */
+async function measure(server: Kubetide, databases: DatabaseNode[], fleet: Fleet) {
+  const { clusters: count, nodes, rounds, intervalMs } = fleet;
+  const { clusters } = await runSimulator({ clusters: count, nodes, uneventful: true });
+  for (const { name, connection } of clusters) await server.api.register(name, connection);
+  const start = floorTo(server.now(), intervalMs) + (1 + WARM_UP_ROUNDS) * intervalMs;
+  const end = start + rounds * intervalMs;
+  progress(`Collecting clusters of ${nodes} nodes for ${figure((end - server.now()) / SECOND)} s`);
+
+  const usageAt = async (time: number) => {
+    await server.sleepUntil(time);
+    const own = { cpu: (await cpuSeconds(server.child.pid)).own, wal: 0, connections: 0 };
+    return [own, ...(await Promise.all(databases.map((node) => node.usage())))];
+  };
+  const [before, after] = [await usageAt(start), await usageAt(end)];
+  const memory = (await memoryBytes(server.child.pid)).own;
+
+  const whole = (await server.database.rounds()).filter(
+    ({ slot, nodesCollected }) => slot >= start && slot < end && nodesCollected === nodes,
+  );
+  if (whole.length !== count * rounds)
+    throw new Error(`${whole.length} of ${count * rounds} rounds were whole.`);
+  const each = (name: 'cpu' | 'wal') =>
+    after.map((usage, index) => (usage[name] - (before[index]?.[name] ?? NaN)) / whole.length);
+  const cpu = each('cpu').map((seconds) => seconds * SECOND);
+  return { cpu, wal: each('wal'), connections: after.map(({ connections }) => connections), memory };
+}
+
+async function collecting(options: Options): Promise<Table> {
+  const { clusters = 40, nodes = 10, rounds = 3, interval: intervalMs = 20 * SECOND, databaseUrl } = options;
+  // An hour ends during the warm-up, so that partitions are made beside rounds.
+  const clockStartsAt = startOfThisHour() - intervalMs;
+  const server = await startKubetide({
+    dataDir: tempFolder(),
+    databaseUrl,
+    intervalMs,
+    clockStartsAt,
+    profile: options.profile,
+  });
+  const databases = await databaseNodes(server.database, databaseUrl);
+  const { cpu, wal, connections, memory } = await measure(server, databases, {
+    clusters,
+    nodes,
+    rounds,
+    intervalMs,
+  });
+  await server.child.stop();
+  return {
+    caption:
+      `${clusters} clusters of ${nodes} nodes, with rounds ${intervalMs / SECOND} s apart. ` +
+      `The server ended with ${megabytes(memory)} MB of memory.`,
+    columns: ['Process', 'CPU ms a cluster and round', 'WAL kB a cluster and round', 'Connections'],
+    rows: ['Server', ...databases.map(({ name }) => name)].map((name, index) => [
+      name,
+      figure(cpu[index] ?? NaN),
+      ...(index === 0 ? ['', ''] : [figure((wal[index] ?? NaN) / 1000), String(connections[index])]),
+    ]),
+  };
+}
+
+async function keeping({ nodes = 10 }: Options): Promise<Table> {
+  const dataDir = tempFolder();
+  await loadPast('a day', {
+    dataDir,
+    clusters: [{ name: 'bench', seed: 1, nodes, eventful: true }],
+    spans: [{ start: SEALED_UNTIL - 24 * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }],
+    upkeepAt: PAST_ENDS_AT,
+  });
+  const { database } = await servePast(dataDir, undefined);
+  const { frames, blocks, rollups, lasting, rest } = await database.bytes();
+  return {
+    caption: `A day of one cluster of ${nodes} nodes, with rollouts, in MB.`,
+    columns: ['Blocks', 'Rollups that expire with them', 'Lasting rollups', 'Unsealed frames', 'The rest'],
+    rows: [[blocks, rollups - lasting, lasting, frames, rest].map(megabytes)],
+  };
+}
+
+export async function sizing(options: Options): Promise<Table[]> {
+  return [await collecting(options), ...(options.databaseUrl ? [] : [await keeping(options)])];
+}
