@@ -23,7 +23,7 @@ const distributedTables = async (url) =>
 const QUESTIONS = `
   collection { state lastSuccessAt }
   metrics(level: POD, range: ${SO_FAR}) { totalCount items { component { name } memory { workingSetBytes { average max latest } } } }
-  top(level: POD, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, range: ${SO_FAR}) { component { name } }
+  top: metrics(level: POD, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, range: ${SO_FAR}) { items { component { name } } }
   incidents(range: ${SO_FAR}) { totalCount }
   rollouts(range: ${SO_FAR}) { totalCount }`;
 
@@ -99,7 +99,7 @@ const QUESTIONS = `
         prod.pods.a = (time) => (present ? [podStats('web', time)] : []);
         await fleet.rounds();
       }
-      expect(await prod.get(QUESTIONS)).toMatchObject({ top: [{ component: { name: 'web' } }] });
+      expect(await prod.get(QUESTIONS)).toMatchObject({ top: { items: [{ component: { name: 'web' } }] } });
     } finally {
       await Promise.all(holders.map((holder) => holder.end()));
     }

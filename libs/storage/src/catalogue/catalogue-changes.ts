@@ -30,21 +30,19 @@ export class CatalogueChanges {
   async arrive(arrivals: readonly Arrival[]): Promise<Map<string, Location>> {
     if (arrivals.length === 0) return new Map();
     const rows = await this.transaction.query<(Location & { key: string })[]>(
-      `WITH given AS (
-         SELECT * FROM jsonb_to_recordset($3) AS given (
-           key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
-           labels jsonb, "hostNetwork" boolean, shard integer)
-       ), returned AS (
+      `WITH returned AS (
          INSERT INTO component_absence (cluster_id, component_id, starts_at, ends_at)
-         SELECT $1, component.id, gone_at, $2 FROM component JOIN given USING (key)
-         WHERE cluster_id = $1 AND gone_at < $2 AND component.shard <> ${UNMEASURED}
+         SELECT $1, id, gone_at, $2 FROM component
+         WHERE cluster_id = $1 AND key = ANY($4) AND gone_at < $2 AND shard <> ${UNMEASURED}
          ON CONFLICT DO NOTHING
        )
        INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
                               host_network, shard, first_seen_at)
        SELECT $1, nextval('component_id'), key, level, name, node, namespace, "workloadKind", workload, pod, labels,
               "hostNetwork", shard, $2
-       FROM given
+       FROM jsonb_to_recordset($3) AS given (
+         key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
+         labels jsonb, "hostNetwork" boolean, shard integer)
        ON CONFLICT (cluster_id, key) DO UPDATE SET
          name = excluded.name,
          workload_kind = coalesce(excluded.workload_kind, component.workload_kind),
@@ -61,6 +59,7 @@ export class CatalogueChanges {
         this.clusterId,
         new Date(this.slot.start),
         JSON.stringify(arrivals.map(({ subject, shard }) => ({ ...subject, shard }))),
+        arrivals.map(({ subject }) => subject.key),
       ],
     );
     return new Map(rows.map(({ key, ...location }) => [key, location]));

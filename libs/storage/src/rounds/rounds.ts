@@ -142,17 +142,24 @@ export class Rounds {
 
   /** By cluster, the newest finished round. Rounds left in the future by a wrong clock are passed over. */
   async last(clusterIds: readonly number[], now: number): Promise<Map<number, LastRound>> {
+    // Citus needs a constant to ask one shard, and a table to ask several. Every round has its day.
+    const [given, id, source] =
+      clusterIds.length === 1
+        ? [clusterIds[0], '$1', '']
+        : [
+            clusterIds,
+            'wanted.id',
+            '(SELECT DISTINCT cluster_id AS id FROM day WHERE cluster_id = ANY($1)) AS wanted, LATERAL',
+          ];
     const newest = (column: string, condition: string): string =>
-      `(SELECT ${column} FROM round WHERE cluster_id = wanted.id AND slot <= $2 AND finished_at IS NOT NULL
+      `(SELECT ${column} FROM round WHERE cluster_id = ${id} AND slot <= $2 AND finished_at IS NOT NULL
           AND ${condition} ORDER BY slot DESC LIMIT 1)`;
-    // Every round has its day. Citus can start from that table, and not from a list of ids.
     const rows = await this.rounds.query<(Round & Pick<LastRound, 'lastSuccessAt'>)[]>(
       `SELECT cluster_id AS "clusterId", slot, seconds, started_at AS "startedAt", finished_at AS "finishedAt",
               nodes_expected AS "nodesExpected", nodes_collected AS "nodesCollected", problems, warnings,
               ${newest('finished_at', 'nodes_collected > 0')} AS "lastSuccessAt"
-       FROM (SELECT DISTINCT cluster_id AS id FROM day WHERE cluster_id = ANY($1)) AS wanted,
-         LATERAL ${newest('*', 'true')} AS latest`,
-      [clusterIds, new Date(now)],
+       FROM ${source} ${newest('*', 'true')} AS latest`,
+      [given, new Date(now)],
     );
     return new Map(rows.map(({ lastSuccessAt, ...round }) => [round.clusterId, { round, lastSuccessAt }]));
   }
