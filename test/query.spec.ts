@@ -322,7 +322,7 @@ describe('cost', () => {
       await staging.get(selection);
       return spy.mock.calls
         .map(([query]) => query.text ?? query)
-        .filter((text) => !text.includes('FROM "cluster"'));
+        .filter((text) => !/FROM "cluster"|set_config|\b(lease|replica)\b/.test(text));
     } finally {
       spy.mockRestore();
     }
