@@ -51,7 +51,7 @@ export class FakeApiServer {
   private constructor(
     private readonly pathPrefix,
     public token,
-    readonly authority,
+    public authority,
     identity,
   ) {
     // Like the real one, it completes the handshake with any client and answers 401 afterwards.
@@ -94,6 +94,12 @@ export class FakeApiServer {
   async clientCertificate({ notAfter = undefined } = {}) {
     const { cert, key } = await this.authority.issueForClient({ notAfter });
     return { clientCertificate: cert, clientKey: key };
+  }
+
+  /** New connections are shown a certificate from this authority. */
+  async changeAuthority(authority) {
+    this.authority = authority;
+    this.server.setSecureContext({ ...(await authority.issueForServer({ names: [HOST] })), ca: this.ca });
   }
 
   /** Creates or updates an object, and returns it as stored. One with another UID replaces the old one. */

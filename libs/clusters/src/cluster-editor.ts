@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Faults } from '#api';
-import { Clock, Log } from '#config';
+import { Clock, Log, Settings } from '#config';
 import { Broadcast } from '#replicas';
 import { ClusterDraft } from './cluster-draft.js';
 import type { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
@@ -10,6 +10,7 @@ import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js
 import { ClusterEntity } from './cluster.entity.js';
 import { toCluster } from './cluster.js';
 import { CredentialCipher } from './credential-cipher.js';
+import { isOwn } from './own-cluster/own-cluster.js';
 import { holdSecretKey } from './secret-key/key-record.js';
 import { findRow } from './stored-setup.js';
 
@@ -22,6 +23,7 @@ export class ClusterEditor {
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
     private readonly broadcast: Broadcast,
+    private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -55,6 +57,15 @@ export class ClusterEditor {
   async delete(id: string): Promise<Readonly<ClusterDeletePayload>> {
     const { cluster, userErrors } = await this.commit('Deleted a cluster', async (rows, faults) => {
       const row = await findRow(rows, id, faults);
+      if (row && isOwn(row) && this.settings.inCluster) {
+        faults
+          .at('id')
+          .addWorded(
+            'This is the cluster that kubetide runs in, which its next start would register again. Pause it, or ' +
+              'take KUBETIDE_IN_CLUSTER away first.',
+          );
+        return null;
+      }
       if (row) await rows.update(row.id, { sealedCredentials: null, deletedAt: new Date(this.clock.now()) });
       return row;
     });
@@ -62,7 +73,7 @@ export class ClusterEditor {
   }
 
   /** Writers take turns, on every replica, so that what one has read and checked still holds when it writes. */
-  private async commit(event: string, write: Write): Promise<Readonly<ClusterPayload>> {
+  async commit(event: string, write: Write): Promise<Readonly<ClusterPayload>> {
     const faults = new Faults();
     const row = await this.rows.manager.transaction('READ COMMITTED', async (manager) => {
       await manager.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide clusters'))`);

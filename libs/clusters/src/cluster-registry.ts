@@ -11,6 +11,7 @@ import { asSeenBy, toCluster, type Cluster } from './cluster.js';
 import { CredentialCipher, CredentialsError, UNREADABLE_CREDENTIALS } from './credential-cipher.js';
 import { toConnection } from './endpoint.js';
 import { identityProblem } from './identity.js';
+import { isOwn, OwnCluster } from './own-cluster/own-cluster.js';
 
 const UNIQUE_VIOLATION = '23505';
 
@@ -27,6 +28,7 @@ export class ClusterRegistry {
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
     broadcast: Broadcast,
+    private readonly own: OwnCluster,
   ) {
     this.changes = broadcast.of('cluster-changed');
   }
@@ -67,6 +69,7 @@ export class ClusterRegistry {
   async connectionOf(id: number): Promise<Connection> {
     const row = await this.row(id);
     if (!row) throw new CredentialsError('The cluster has been deleted.');
+    if (isOwn(row)) return this.own.connectionFor(row);
     const credentials = this.cipher.open(row.sealedCredentials, row.server);
     if (!credentials) {
       throw new CredentialsError(`${UNREADABLE_CREDENTIALS.message} ${UNREADABLE_CREDENTIALS.remedy}`);

@@ -51,7 +51,7 @@ export class ClusterEntity implements Endpoint {
   @Column('text')
   authentication!: AuthenticationKind;
 
-  /** Null once the cluster is deleted. */
+  /** Null once the cluster is deleted, and for the one that the server runs in. */
   @Column('bytea', { name: 'sealed_credentials', nullable: true })
   sealedCredentials!: Sealed<Credentials> | null;
 

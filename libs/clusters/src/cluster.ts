@@ -24,7 +24,7 @@ export class Cluster {
   @Field({ description: "Whether a container's last log lines are stored with each of its incidents." })
   captureLogs!: boolean;
 
-  @Field(() => AuthenticationKind, { description: 'The kind of credentials that are stored.' })
+  @Field(() => AuthenticationKind, { description: 'The kind of credentials that it is reached with.' })
   authentication!: AuthenticationKind;
 
   @Field(() => DateTimeScalar, {

@@ -11,6 +11,8 @@ import { ClustersResolver } from './clusters.resolver.js';
 import { ConnectionTestResolver } from './connection-test/connection-test.resolver.js';
 import { ConnectionTester } from './connection-test/connection-tester.js';
 import { CredentialCipher } from './credential-cipher.js';
+import { OwnCluster } from './own-cluster/own-cluster.js';
+import { OwnClusterRegistrar } from './own-cluster/registrar.js';
 import { adoptSecretKey } from './secret-key/adopt-key.js';
 
 @Module({
@@ -22,6 +24,8 @@ import { adoptSecretKey } from './secret-key/adopt-key.js';
     ClustersResolver,
     ConnectionTester,
     ConnectionTestResolver,
+    OwnCluster,
+    OwnClusterRegistrar,
     {
       // Nothing that needs the cipher can exist before the key has been checked.
       provide: CredentialCipher,

@@ -9,6 +9,7 @@ export type Credentials = Pick<Connection, 'token' | 'clientCertificate' | 'clie
 export enum AuthenticationKind {
   TOKEN = 'TOKEN',
   CLIENT_CERTIFICATE = 'CLIENT_CERTIFICATE',
+  IN_CLUSTER = 'IN_CLUSTER',
 }
 
 registerEnumType(AuthenticationKind, {
@@ -17,6 +18,10 @@ registerEnumType(AuthenticationKind, {
   valuesMap: {
     TOKEN: { description: 'With a bearer token.' },
     CLIENT_CERTIFICATE: { description: 'With a TLS client certificate and its key.' },
+    IN_CLUSTER: {
+      description:
+        "With the service account of kubetide's own pod, so nothing is stored. Only KUBETIDE_IN_CLUSTER makes such an entry.",
+    },
   },
 });
 

@@ -1,5 +1,6 @@
 import { Not, type Repository } from 'typeorm';
 import type { ClusterEntity } from './cluster.entity.js';
+import { ANOTHER_CLUSTER, isOwn } from './own-cluster/own-cluster.js';
 
 export interface IdentityProblem {
   message: string;
@@ -11,7 +12,7 @@ export interface IdentityProblem {
 /** Why the cluster with this kube-system UID must not be collected as `entry` (null: as a new one). */
 export async function identityProblem(
   rows: Repository<ClusterEntity>,
-  entry: Pick<ClusterEntity, 'id' | 'uid'> | null,
+  entry: Pick<ClusterEntity, 'id' | 'uid' | 'authentication'> | null,
   uid: string,
 ): Promise<IdentityProblem | null> {
   if (entry?.uid === uid) return null;
@@ -24,6 +25,7 @@ export async function identityProblem(
     };
   }
   if (!entry?.uid) return null;
+  if (isOwn(entry)) return ANOTHER_CLUSTER;
   return {
     message: 'The server is not the cluster that was collected before: its kube-system has another UID.',
     remedy:

@@ -4,6 +4,7 @@ import type { ClusterEntity } from './cluster.entity.js';
 import type { CredentialCipher } from './credential-cipher.js';
 import { authenticationKind, credentialsExpiry } from './credentials.js';
 import type { ConnectionSetup, StoredSetup } from './input/merge-connection.js';
+import { isOwn } from './own-cluster/own-cluster.js';
 
 /** The row that the `id` argument names, or null and a fault. */
 export async function findRow(
@@ -37,6 +38,7 @@ export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): Stored
     },
     source,
     credentials: cipher.open(row.sealedCredentials, server),
+    ...(isOwn(row) && { isOwn: true }),
   };
 }
 

@@ -6,6 +6,8 @@ test('nothing given is loopback, a minute and a private database', () => {
   expect(parseSettings({ KUBETIDE_PORT: 'tcp://injected:80', KUBETIDE_DATABASE_URL: '' })).toEqual({
     listen: { host: '127.0.0.1', port: 4000 },
     dataDir: expect.stringMatching(/kubetide$/),
+    inClusterSource: 'API_PROXY',
+    inClusterDir: '/var/run/secrets/kubernetes.io/serviceaccount',
     intervalMs: 60_000,
     retentionDays: 15,
     rollupRetentionDays: 400,

@@ -79,6 +79,8 @@ const levels = z
   )
   .pipe(z.array(z.enum(LEVELS, LEVELS_ADVICE)).min(1, LEVELS_ADVICE));
 
+const SOURCES = ['API_PROXY', 'KUBELET', 'METRICS_API'] as const;
+
 const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
   publicUrl: publicUrl.optional(),
@@ -97,6 +99,15 @@ const schema = z.object({
   secretKey: key.optional(),
   previousSecretKey: z.string().optional(),
   forgetSecretKey: z.string().optional(),
+  inCluster: z.string().optional(),
+  inClusterSource: z
+    .string()
+    .transform((text) => text.toUpperCase().replaceAll('-', '_'))
+    .pipe(z.enum(SOURCES, 'must be API_PROXY, KUBELET or METRICS_API'))
+    .default('API_PROXY'),
+  inClusterKubeletCa: z.string().optional(),
+  inClusterServer: z.string().optional(),
+  inClusterDir: z.string().default('/var/run/secrets/kubernetes.io/serviceaccount'),
   intervalMs: duration
     .pipe(
       z
@@ -188,6 +199,31 @@ export const settingSources: Record<SettingName, SettingSource> = {
     flag: '--database-url <url>',
     help: 'PostgreSQL to use (default: a private one in the data folder)',
   },
+  inCluster: {
+    variable: 'KUBETIDE_IN_CLUSTER',
+    flag: '--in-cluster <name>',
+    help: "monitor the cluster that the server runs in, under this name, with the pod's service account",
+  },
+  inClusterSource: {
+    variable: 'KUBETIDE_IN_CLUSTER_SOURCE',
+    flag: '--in-cluster-source <source>',
+    help: 'where its metrics are read: API_PROXY, KUBELET or METRICS_API (default: API_PROXY)',
+  },
+  inClusterKubeletCa: {
+    variable: 'KUBETIDE_IN_CLUSTER_KUBELET_CA',
+    flag: '--in-cluster-kubelet-ca <pem>',
+    help: "what signs its kubelets' certificates (default: the cluster's authority)",
+  },
+  inClusterServer: {
+    variable: 'KUBETIDE_IN_CLUSTER_SERVER',
+    flag: '--in-cluster-server <url>',
+    help: 'its API server (default: the one that Kubernetes tells the pod of)',
+  },
+  inClusterDir: {
+    variable: 'KUBETIDE_IN_CLUSTER_DIR',
+    flag: '--in-cluster-dir <path>',
+    help: "folder with the account's token and ca.crt (default: where Kubernetes mounts them)",
+  },
   intervalMs: {
     variable: 'KUBETIDE_INTERVAL',
     flag: '--interval <duration>',
@@ -272,6 +308,12 @@ export const settingSources: Record<SettingName, SettingSource> = {
 /** A reason not to start that the operator can mend; shown without a stack trace. */
 export class StartupError extends Error {}
 
+/** The API server, as the kubelet names it to every container. */
+function serverOfPod(environment: Record<string, string | undefined>): string | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = environment;
+  return host ? `https://${host.includes(':') ? `[${host}]` : host}:${port}` : undefined;
+}
+
 /** Flags win over variables, and an empty value is an absent one. Problems name the setting, never its value. */
 export function parseSettings(
   environment: Record<string, string | undefined>,
@@ -281,6 +323,7 @@ export function parseSettings(
   for (const name of schema.keyof().options) {
     given[name] = (flags[name] ?? environment[settingSources[name].variable])?.trim() || undefined;
   }
+  if (given.inCluster) given.inClusterServer ??= serverOfPod(environment);
 
   const result = schema.safeParse(given);
   const problems = (result.error?.issues ?? []).map(({ path, message }) => {
@@ -292,6 +335,9 @@ export function parseSettings(
       'KUBETIDE_SECRET_KEY is required with a database URL, since the credentials in that database ' +
         'would be lost with this data folder; `openssl rand -hex 32` makes a good one',
     );
+  }
+  if (given.inCluster && !given.inClusterServer) {
+    problems.push('KUBETIDE_IN_CLUSTER works only in a pod, and there is no KUBERNETES_SERVICE_HOST here');
   }
   if (!given.tlsCertFile !== !given.tlsKeyFile) {
     problems.push('KUBETIDE_TLS_CERT_FILE and KUBETIDE_TLS_KEY_FILE must be given together');
@@ -330,6 +376,12 @@ export abstract class Settings {
   /** What links name in place of the address listened on, so that they fit the TLS certificate. */
   abstract readonly linkHost?: string;
   abstract readonly allowedOrigins?: readonly string[];
+  /** The name under which to register the cluster that the server runs in. */
+  abstract readonly inCluster?: string;
+  abstract readonly inClusterSource: (typeof SOURCES)[number];
+  abstract readonly inClusterKubeletCa?: string;
+  abstract readonly inClusterServer?: string;
+  abstract readonly inClusterDir: string;
   abstract readonly intervalMs: number;
   abstract readonly retentionDays: number;
   abstract readonly rollupRetentionDays: number;

@@ -22,6 +22,8 @@ export interface Connection {
   insecureSkipTlsVerify?: boolean;
   /** PEM. Trusted for kubelets in place of `certificateAuthority`, and never for the API server. */
   kubeletCertificateAuthority?: string;
+  /** For a token and an authority that rotate: what they are now. It is asked before each request. */
+  latest?: () => Pick<Connection, 'token' | 'certificateAuthority'>;
 }
 
 export interface Pool {
@@ -91,6 +93,16 @@ export function keepAliveAgent(tls: AgentOptions & { rejectUnauthorized: boolean
     lookup: lookupAllowed,
     ...tls,
   });
+}
+
+/** Lets the requests under way finish, and keeps none of their connections. */
+export function retirePool({ agent }: Pool): void {
+  agent.maxFreeSockets = 0;
+  dropIdleSockets(agent);
+}
+
+export function dropIdleSockets(agent: Agent): void {
+  for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
 }
 
 export async function createPool(connection: Connection): Promise<Pool> {

@@ -4,7 +4,7 @@ import { finished, PassThrough, type Readable } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
 
 import { decodedBody, formatBytes, MIB, readBody } from './body.js';
-import { createPool, type Connection, type Pool } from './connection.js';
+import { createPool, retirePool, type Connection, type Pool } from './connection.js';
 import { Deadline } from './deadline.js';
 import { isRecord, parseJson } from './json.js';
 import { KubeError } from './kube-error.js';
@@ -67,11 +67,11 @@ function queryString(query: Query = {}): string {
 /** One cluster's API server, or one of its kubelets, over one pool of connections. Every failure is a KubeError. */
 export class KubeClient {
   // Truly private, so that logging a client cannot print its credentials.
-  readonly #connection: Connection;
+  #connection: Connection;
   #pool: Promise<Pool> | undefined;
   #kubeletPools: KubeletPools | undefined;
   private readonly url: URL;
-  private readonly quote: Quote;
+  private quote: Quote;
   private readonly closing = new AbortController();
 
   /** The command line opens a pool of its own, since an operator's kubeconfig may name a proxy. */
@@ -129,8 +129,11 @@ export class KubeClient {
 
   /** A client of one node's kubelet, with the same credentials. It is the caller's to close. */
   kubelet(node: string, url: string): KubeClient {
-    const pools = (this.#kubeletPools ??= kubeletPools(this.#connection));
-    return new KubeClient({ server: url, token: this.#connection.token }, () => pools(node));
+    const { token, latest } = this.#connection;
+    return new KubeClient({ server: url, token, latest }, () => {
+      this.followRotation();
+      return (this.#kubeletPools ??= kubeletPools(this.#connection))(node);
+    });
   }
 
   /** The error that a Status object stands for, such as the one in a watch's ERROR event. */
@@ -184,6 +187,7 @@ export class KubeClient {
     { path, query, accept, encoding, body }: Call,
     deadline: Deadline,
   ): Promise<IncomingMessage> {
+    this.followRotation();
     const { url, quote } = this;
     deadline.signal.throwIfAborted();
     // Node skips the lookup, and so its check, for a literal address.
@@ -207,6 +211,18 @@ export class KubeClient {
       },
     };
     return send({ options, body: body?.text, deadline, host: url.host, quote });
+  }
+
+  /** Watches that are open stay on their connections, and take up the new credentials when they are renewed. */
+  private followRotation(): void {
+    const before = this.#connection;
+    const { token, certificateAuthority } = before.latest?.() ?? before;
+    if (token === before.token && certificateAuthority === before.certificateAuthority) return;
+    this.#connection = { ...before, token, certificateAuthority };
+    // Replies to the old token may still be on their way.
+    this.quote = quoteWithout(token, before.token);
+    this.#pool?.then(retirePool, () => undefined);
+    this.#pool = this.#kubeletPools = undefined;
   }
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {

@@ -6,9 +6,11 @@ const REDACTED = '[redacted]';
 /** Makes outside text fit for an error message. */
 export type Quote = (text: string) => string;
 
-export function quoteWithout(token: string | undefined): Quote {
-  const secret = plainText(token ?? '', Infinity);
-  const spellings = secret ? [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)] : [];
+export function quoteWithout(...tokens: (string | undefined)[]): Quote {
+  const spellings = tokens
+    .map((token) => plainText(token ?? '', Infinity))
+    .filter(Boolean)
+    .flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)]);
   return (text) => {
     // Cleaning first and cutting last leaves neither a token joined up by cleaning nor the first half of one.
     let line = plainText(text, Infinity).replace(/Bearer [\w.~+/=-]{16,}/g, `Bearer ${REDACTED}`);

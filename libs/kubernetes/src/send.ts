@@ -3,6 +3,7 @@ import { request, type Agent, type RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { readBody } from './body.js';
+import { dropIdleSockets } from './connection.js';
 import type { Deadline } from './deadline.js';
 import { KubeError } from './kube-error.js';
 import type { Quote } from './quote.js';
@@ -54,10 +55,6 @@ async function attempt(exchange: Exchange): Promise<IncomingMessage> {
   // The status says enough even if the body breaks off.
   const body = await readBody(response, MAX_ERROR_BODY_BYTES).catch(() => null);
   throw replyError(status, response.headers, body?.text() ?? '', quote);
-}
-
-function dropIdleSockets(agent: Agent): void {
-  for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
 }
 
 /** Resolves with the headers of a successful reply, retrying what is worth retrying within the deadline. */

@@ -8,6 +8,10 @@ const NAME = 'Authentication';
 const LASTING_TOKEN = 'clusterAccessManifest yields a token that does not expire.';
 
 function whyRefused(error: KubeError, { connection, now }: Probe): Finding | null {
+  if (error.kind === 'unauthorized' && connection.latest) {
+    const remedy = "Check that the service account of kubetide's pod still exists, then replace the pod.";
+    return { message: error.message, remedy };
+  }
   if (error.kind === 'unauthorized') {
     const expiry = credentialsExpiry(connection);
     const what = connection.clientCertificate ? 'client certificate' : 'token';
@@ -42,7 +46,8 @@ function whyRefused(error: KubeError, { connection, now }: Probe): Finding | nul
 export function checkAuthentication(outcome: unknown, probe: Probe): Check {
   const finding = outcome instanceof KubeError ? whyRefused(outcome, probe) : null;
   if (finding) return failed(NAME, finding);
-  const expiry = credentialsExpiry(probe.connection);
+  // A token that rotates is replaced before it expires.
+  const expiry = probe.connection.latest ? null : credentialsExpiry(probe.connection);
   return passed(
     NAME,
     `The credentials are accepted${expiry ? `, and expire at ${expiry.toISOString()}` : ''}.`,

@@ -3,13 +3,14 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { Faults } from '#api';
 import { Clock } from '#config';
-import { createSource, KubeClient } from '#kubernetes';
+import { createSource, KubeClient, type Connection } from '#kubernetes';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import { ClusterEntity } from '../cluster.entity.js';
 import { CredentialCipher, UNREADABLE_CREDENTIALS } from '../credential-cipher.js';
 import { toConnection } from '../endpoint.js';
 import { identityProblem } from '../identity.js';
 import { mergeConnection, type StoredSetup } from '../input/merge-connection.js';
+import { NOT_IN_CLUSTER, OwnCluster } from '../own-cluster/own-cluster.js';
 import { findRow, setupOfRow } from '../stored-setup.js';
 import type { ConnectionReport, ConnectionTestPayload } from './connection-report.js';
 import { failed } from './probe.js';
@@ -28,6 +29,7 @@ export class ConnectionTester implements OnModuleDestroy {
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
+    private readonly own: OwnCluster,
     private readonly clock: Clock,
   ) {}
 
@@ -38,20 +40,26 @@ export class ConnectionTester implements OnModuleDestroy {
     if (faults.found) return { report: null, userErrors: faults.all };
 
     const stored = row && setupOfRow(row, this.cipher);
-    const setup = input ? mergeConnection(input, stored, faults.at('connection')).setup : stored;
-    return { report: setup ? await this.report(setup, row) : null, userErrors: faults.all };
+    const setup = (input && mergeConnection(input, stored, faults.at('connection')).setup) ?? stored;
+    if (!setup || faults.all.length > 0) return { report: null, userErrors: faults.all };
+    return { report: await this.report(setup, row), userErrors: [] };
   }
 
   onModuleDestroy(): void {
     for (const close of this.closers) close();
   }
 
+  private connectionOf({ endpoint, credentials, isOwn }: StoredSetup): Connection | null {
+    if (isOwn) return this.own.connection();
+    return credentials && toConnection(endpoint, credentials);
+  }
+
   private async report(setup: StoredSetup, row: ClusterEntity | null): Promise<Readonly<ConnectionReport>> {
-    if (!setup.credentials) {
-      const checks = [failed('Stored credentials', UNREADABLE_CREDENTIALS)];
+    const connection = this.connectionOf(setup);
+    if (!connection) {
+      const checks = [failed('Stored credentials', setup.isOwn ? NOT_IN_CLUSTER : UNREADABLE_CREDENTIALS)];
       return { ok: false, kubernetesVersion: null, allowedSources: null, duplicateOf: null, checks };
     }
-    const connection = toConnection(setup.endpoint, setup.credentials);
     const client = new KubeClient(connection);
     const source = createSource(setup.source, client);
     const close = (): void => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Faults } from '#api';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import type { Credentials } from '../credentials.js';
@@ -13,11 +14,15 @@ export interface ConnectionSetup {
   credentials: Credentials;
 }
 
-/** Its credentials are null if they cannot be decrypted. */
-export type StoredSetup = Omit<ConnectionSetup, 'credentials'> & { credentials: Credentials | null };
+export interface StoredSetup extends Omit<ConnectionSetup, 'credentials'> {
+  /** Null if they cannot be decrypted, or none are stored. */
+  credentials: Credentials | null;
+  /** The cluster that the server runs in. Its pod's token is never merged with what a caller gives. */
+  isOwn?: true;
+}
 
 export interface MergedConnection {
-  /** Absent if the input is at fault. */
+  /** Absent if the input is at fault, or leaves the server's own cluster as it is. */
   setup?: ConnectionSetup;
   /** Present whenever the server itself is sound, so that a clash is listed with the other faults. */
   server?: { url: string; faults: Faults };
@@ -81,6 +86,17 @@ export function mergeConnection(
   if (!fields) return {};
 
   const endpoint = mergeEndpoint(fields, kubeletAuthority, stored?.endpoint);
+  if (stored?.isOwn && !(fields.token || fields.clientCertificate || fields.clientKey)) {
+    if (source !== stored.source || !isDeepStrictEqual(endpoint, stored.endpoint)) {
+      fields
+        .faultsOf('token')
+        .add(
+          "is needed to connect in another way: the service account of kubetide's pod is used only as the " +
+            'KUBETIDE_IN_CLUSTER settings say.',
+        );
+    }
+    return {};
+  }
   const exposure = stored && endpoint ? exposingChange(stored, { endpoint, source }) : null;
   const credentials = mergeCredentials(fields, stored ? stored.credentials : {}, exposure);
   const sound = endpoint && credentials && faults.all.length === faultsBefore;

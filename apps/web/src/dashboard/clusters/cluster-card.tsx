@@ -19,10 +19,16 @@ import { TestConnection, UpdateCluster, type SavedCluster } from './operations.j
 import { sources } from './sources.js';
 import './cluster-card.css';
 
+const CREDENTIALS = {
+  TOKEN: 'Token',
+  CLIENT_CERTIFICATE: 'Client certificate',
+  IN_CLUSTER: 'Its pod’s service account',
+};
+
 function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
   const { collection, credentialsExpireAt } = cluster;
   const nodes = collection.nodesCollected + collection.nodesFailed;
-  const credentials = cluster.authentication === 'TOKEN' ? 'Token' : 'Client certificate';
+  const credentials = CREDENTIALS[cluster.authentication];
   return {
     'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : UNKNOWN,
     'Last collected': collection.lastSuccessAt ? formatAgo(collection.lastSuccessAt) : 'Never',

@@ -3,6 +3,7 @@ import { useMutation } from 'urql';
 import { refreshQueries } from '../api/refresh.js';
 import { Button } from '../ui/button.js';
 import { ErrorNotice } from '../ui/states.js';
+import { FaultsNotice } from './faults-notice.js';
 import { DeleteCluster, type SavedCluster } from './operations.js';
 import './delete-dialog.css';
 
@@ -15,12 +16,12 @@ export function DeleteDialog({
 }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  const [{ error, fetching }, deleteCluster] = useMutation(DeleteCluster);
+  const [{ data, error, fetching }, deleteCluster] = useMutation(DeleteCluster);
   useEffect(() => dialog.current?.showModal(), []);
 
   async function confirm(): Promise<void> {
-    if ((await deleteCluster({ id: cluster.id })).error) return;
-    dialog.current?.close();
+    const result = await deleteCluster({ id: cluster.id });
+    if (result.data?.clusterDelete.userErrors.length === 0) dialog.current?.close();
     refreshQueries();
   }
 
@@ -36,6 +37,7 @@ export function DeleteDialog({
           Nothing changes in the cluster itself, so an account made for kubetide stays there.
         </p>
         {error && <ErrorNotice error={error} />}
+        <FaultsNotice faults={data?.clusterDelete.userErrors ?? []} />
         <div className="row">
           {/* First, so that it gets the focus and a stray Enter deletes nothing. */}
           <Button onClick={() => dialog.current?.close()}>Cancel</Button>

@@ -89,13 +89,18 @@ export const UpdateCluster = graphql(
   [Fault],
 );
 
-export const DeleteCluster = graphql(`
-  mutation DeleteCluster($id: ID!) {
-    clusterDelete(id: $id) {
-      deletedId
+export const DeleteCluster = graphql(
+  `
+    mutation DeleteCluster($id: ID!) {
+      clusterDelete(id: $id) {
+        userErrors {
+          ...Fault
+        }
+      }
     }
-  }
-`);
+  `,
+  [Fault],
+);
 
 export const TestConnection = graphql(
   `

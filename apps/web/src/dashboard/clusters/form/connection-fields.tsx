@@ -10,6 +10,12 @@ import { TextField } from './text-field.js';
 const METHODS = { kubeconfig: { name: 'Paste a kubeconfig' }, address: { name: 'Address and token' } };
 const ADVANCED = ['tlsServerName', 'clientCertificate', 'clientKey'];
 const KEPT = 'Stored. Leave empty to keep it.';
+const TOKEN_HINTS = {
+  TOKEN: undefined,
+  CLIENT_CERTIFICATE: 'A client certificate is stored. A token would replace it.',
+  IN_CLUSTER:
+    'kubetide runs in this cluster, and uses its pod’s service account. A token would replace that.',
+};
 
 type NamesOf<Value> = {
   [Name in keyof ConnectionDraft]: Value extends ConnectionDraft[Name] ? Name : never;
@@ -68,10 +74,7 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
             label="Token"
             rows={2}
             placeholder={keptIf(keptCredentials === 'TOKEN')}
-            hint={
-              saved?.authentication === 'CLIENT_CERTIFICATE' &&
-              'A client certificate is stored. A token would replace it.'
-            }
+            hint={saved && TOKEN_HINTS[saved.authentication]}
             {...text('token')}
           />
           <TextField
