@@ -19,7 +19,8 @@ runIfStale(
   'node_modules/.package-lock.json',
   ['package-lock.json'],
   'Installing dependencies...',
-  'npm ci --include=dev --no-audit --no-fund --loglevel=error',
+  // Under `npm install --global` or `npm pack --dry-run`, those options would be inherited.
+  'npm ci --include=dev --no-global --no-dry-run --no-audit --no-fund --loglevel=error',
 );
 runIfStale(
   'dist/.built',
