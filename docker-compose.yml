@@ -1,4 +1,4 @@
-# Needs two secrets in .env; see docs/running.md.
+# Needs two secrets in .env; see docs/deploying.md.
 services:
   kubetide:
     build: .
@@ -6,16 +6,17 @@ services:
     stop_grace_period: 30s
     ports:
       - 127.0.0.1:4000:4000
+    # Any other setting goes in there too.
+    env_file:
+      - path: .env
+        required: false
     environment:
+      KUBETIDE_LISTEN: 0.0.0.0:4000
+      KUBETIDE_DATA_DIR: /data
       KUBETIDE_DATABASE_URL: postgres://kubetide@postgres/kubetide
       # Apart from the URL, so that it needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env; openssl rand -hex 32 makes one}
       KUBETIDE_SECRET_KEY: ${KUBETIDE_SECRET_KEY:?put KUBETIDE_SECRET_KEY in .env; openssl rand -hex 32 makes one}
-      KUBETIDE_PREVIOUS_SECRET_KEY: ${KUBETIDE_PREVIOUS_SECRET_KEY:-}
-      KUBETIDE_FORGET_SECRET_KEY: ${KUBETIDE_FORGET_SECRET_KEY:-}
-      KUBETIDE_PUBLIC_URL: ${KUBETIDE_PUBLIC_URL:-}
-      KUBETIDE_ADMIN_KEY: ${KUBETIDE_ADMIN_KEY:-}
-      KUBETIDE_INTERVAL: ${KUBETIDE_INTERVAL:-}
     volumes:
       - kubetide:/data
     depends_on:

@@ -1,0 +1,44 @@
+{{- define "kubetide.env" -}}
+{{- range $name, $_ := .Values.settings }}
+  {{- if regexMatch "_(KEY|TOKEN|PASSWORD|DATABASE_URL)$" $name }}
+    {{- fail (printf "settings.%s would be shown in the Deployment. Put it in secrets, or in the existing Secret." $name) }}
+  {{- else if regexMatch "^KUBETIDE_(LISTEN|DATA_DIR|TLS_.*|IN_CLUSTER(_SOURCE|_KUBELET_CA)?)$" $name }}
+    {{- fail (printf "settings.%s is set by the chart. See service, tls and inCluster in values.yaml." $name) }}
+  {{- end }}
+{{- end }}
+
+{{- $plain := dict "KUBETIDE_PUBLIC_URL" (include "kubetide.publicUrl" .) }}
+{{- if .Values.tls.existingSecret }}
+  {{- $plain = merge $plain (dict "KUBETIDE_TLS_CERT_FILE" "/tls/tls.crt" "KUBETIDE_TLS_KEY_FILE" "/tls/tls.key") }}
+{{- end }}
+{{- with .Values.inCluster }}
+  {{- if .name }}
+    {{- $plain = merge $plain (dict "KUBETIDE_IN_CLUSTER" .name "KUBETIDE_IN_CLUSTER_SOURCE" .source "KUBETIDE_IN_CLUSTER_KUBELET_CA" .kubeletCa) }}
+  {{- end }}
+{{- end -}}
+
+- name: KUBETIDE_LISTEN
+  value: {{ ternary "[::]:4000" "0.0.0.0:4000" .Values.ipv6 | quote }}
+{{- range $name, $value := merge $plain .Values.settings }}
+{{- if toString $value }}
+- name: {{ $name }}
+  value: {{ $value | quote }}
+{{- end }}
+{{- end }}
+{{- /* Named one by one, so that a pod cannot start without them and make a key of its own. */}}
+{{- range list "KUBETIDE_SECRET_KEY" "KUBETIDE_ADMIN_KEY" "KUBETIDE_DATABASE_URL" }}
+- name: {{ . }}
+  valueFrom:
+    secretKeyRef:
+      {{- if and (eq . "KUBETIDE_DATABASE_URL") $.Values.databaseUrlSecret.name }}
+      name: {{ $.Values.databaseUrlSecret.name | quote }}
+      key: {{ $.Values.databaseUrlSecret.key | quote }}
+      {{- else }}
+      name: {{ include "kubetide.secret" $ | quote }}
+      key: {{ . }}
+      {{- end }}
+{{- end }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
