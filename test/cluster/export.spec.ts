@@ -1,4 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/fleet.js';
@@ -113,4 +116,22 @@ test('promtool finds no fault', async () => {
   expect(input).toContain('kubetide_container_memory_working_set_bytes{');
   const { status, stdout, stderr } = spawnSync('promtool', ['check', 'metrics'], { input, encoding: 'utf8' });
   expect([status, stdout + stderr]).toEqual([0, '']);
+});
+
+test("nor in kubetide's own metrics, or the manual's rules for them", async () => {
+  const { url, key } = product.server;
+  const scrape = async () =>
+    (await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${key}` } })).text();
+  // The second has the event loop's figures too.
+  const metrics = await scrape().then(scrape);
+  expect(metrics).toContain('kubetide_server_last_success_timestamp_seconds{cluster="real"}');
+  const [, rules] = /```yaml\n(groups:[^]*?)```/.exec(readFileSync('docs/monitoring.md', 'utf8'));
+  const promtool = (words, input = '') => spawnSync('promtool', words, { input, encoding: 'utf8' });
+  expect(promtool(['check', 'metrics'], metrics)).toMatchObject({ status: 0, stdout: '', stderr: '' });
+
+  const folder = mkdtempSync(join(tmpdir(), 'kubetide-rules-'));
+  writeFileSync(join(folder, 'rules.yaml'), rules);
+  const verdict = promtool(['check', 'rules', join(folder, 'rules.yaml')]);
+  rmSync(folder, { recursive: true });
+  expect(verdict).toMatchObject({ status: 0, stdout: expect.stringContaining('4 rules') });
 });

@@ -21,8 +21,12 @@ import { ExportModule } from '#export';
 import { IncidentsModule } from '#incidents';
 import { LiveModule } from '#live';
 import { QueryModule } from '#query';
+import { StorageModule } from '#storage';
 import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
+import { DatabaseFigures } from './monitoring/database-figures.js';
+import { MetricsController } from './monitoring/metrics.controller.js';
+import { RequestMetrics } from './monitoring/request-metrics.js';
 import { operationLimits } from './operation-limits.js';
 import { GraphqlSockets } from './sockets/graphql-sockets.js';
 
@@ -33,6 +37,7 @@ export interface AppOptions extends Environment {
 @Module({})
 export class AppModule {
   static forRoot(options: AppOptions): DynamicModule {
+    const requests = new RequestMetrics();
     return {
       module: AppModule,
       imports: [
@@ -59,6 +64,7 @@ export class AppModule {
             formatError: createErrorFormatter(options.log, explainError),
             plugins: [
               operationLimits,
+              requests.plugin,
               ApolloServerPluginCacheControlDisabled(),
               // Otherwise an APOLLO_KEY meant for another program would send our operations out.
               ApolloServerPluginUsageReportingDisabled(),
@@ -69,6 +75,7 @@ export class AppModule {
         AuthModule,
         ClustersModule,
         CollectionModule,
+        StorageModule,
         QueryModule,
         LiveModule,
         DeliveryModule,
@@ -77,8 +84,8 @@ export class AppModule {
         AdviceModule,
         ExportModule,
       ],
-      controllers: [HealthController],
-      providers: [GraphqlSockets],
+      controllers: [HealthController, MetricsController],
+      providers: [GraphqlSockets, DatabaseFigures, { provide: RequestMetrics, useValue: requests }],
     };
   }
 }

@@ -7,6 +7,7 @@ import { AppModule, type AppOptions } from './app.module.js';
 import { allowOrigins } from './cross-origin.js';
 import { graphqlBody } from './graphql-body.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
+import { RequestMetrics } from './monitoring/request-metrics.js';
 import { nestLogger } from './nest-logger.js';
 import type { TlsCertificate } from './tls-certificate.js';
 import { webPages } from './web-pages.js';
@@ -31,9 +32,10 @@ export async function createApp(
   // Nothing can use a hash of the reply to a POST. Static files have their own.
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
+  app.use(app.get(RequestMetrics).middleware);
   app.use(webPages());
   allowOrigins(app, options.settings);
-  app.use(['/graphql', '/export', '/prometheus'], app.get(Authenticator).middleware);
+  app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
   app.use('/graphql', graphqlBody);
   return app;
 }

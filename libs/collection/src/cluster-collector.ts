@@ -12,6 +12,7 @@ import { sweepNodes } from './node-sweep.js';
 import type { Observers } from './observers.js';
 import type { ReadPool } from './read-pool.js';
 import { totalsFor, type Recovery } from './recovery.js';
+import { RoundTally } from './round-tally.js';
 import type { Timing } from './timing.js';
 
 export interface CollectorServices {
@@ -42,6 +43,7 @@ export class ClusterCollector {
   betweenRounds: Promise<void> = Promise.resolve();
   /** Why rounds are not being stored, which the database itself cannot then say. */
   storageProblem: Problem | null = null;
+  readonly tally = new RoundTally();
   private round: AbortController | null = null;
   private stopped = false;
   private lastStartedAt: number | null = null;
@@ -161,6 +163,13 @@ export class ClusterCollector {
       nodeStays: (name) => names?.has(name) ?? true,
     });
     this.logOutcome(previous.problems, problems, { nodesCollected, ms: finishedAt - startedAt });
+    this.tally.add({
+      startedAt,
+      finishedAt,
+      nodesExpected,
+      nodesCollected,
+      hasProblems: problems.length > 0,
+    });
     this.previous = { problems, failures, nodesExpected };
     // A round that our own stop cut short says nothing about the cluster.
     if (this.isStopped()) return;
@@ -223,6 +232,7 @@ export class ClusterCollector {
       this.services.broadcast.send('leases-changed');
       return;
     }
+    this.tally.rounds.unstored++;
     const message = `The round could not be stored: ${plainText(error instanceof Error ? error.message : String(error), 300)}`;
     if (message !== this.storageProblem?.message) {
       this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');

@@ -36,6 +36,6 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     Recovery,
     RoundFinishedResolver,
   ],
-  exports: [Observers],
+  exports: [Collector, Observers],
 })
 export class CollectionModule {}

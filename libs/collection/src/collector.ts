@@ -13,6 +13,7 @@ import { Leases, type Holding } from './leases/leases.js';
 import { Observers } from './observers.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
+import type { RoundTally } from './round-tally.js';
 import { Timing } from './timing.js';
 
 const TICK_MS = 250;
@@ -85,6 +86,11 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
 
   collects(clusterId: number): boolean {
     return this.collectors.has(clusterId);
+  }
+
+  /** By name, of the clusters that this server collects. */
+  tallies(): Map<string, RoundTally> {
+    return new Map([...this.collectors.values()].map(({ cluster, tally }) => [cluster.name, tally]));
   }
 
   storageProblem(clusterId: number): Problem | null {

@@ -11,3 +11,4 @@ export {
   type RoundObserver,
   type RoundReport,
 } from './observers.js';
+export type { RoundTally } from './round-tally.js';

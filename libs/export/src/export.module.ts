@@ -35,5 +35,6 @@ import { Streamer } from './streamer.js';
     StepSender,
     Streamer,
   ],
+  exports: [RemoteWriter],
 })
 export class ExportModule {}

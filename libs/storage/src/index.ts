@@ -31,6 +31,6 @@ export { isLasting, type Location } from './shards.js';
 export { StorageModule } from './storage.module.js';
 export { deleteInSteps } from './tables/delete-in-steps.js';
 export { Retention } from './upkeep/retention.js';
-export { Upkeep } from './upkeep/upkeep.js';
+export { Upkeep, type SealingBacklog } from './upkeep/upkeep.js';
 export type { HistoryWriter } from './writing/history-writer.js';
 export type { RoundWriter } from './writing/round-writer.js';

@@ -63,6 +63,14 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
     await Promise.all([...this.peers].map(({ closed }) => closed));
   }
 
+  usage(): { sockets: number; operations: number } {
+    const operations = [...this.peers].reduce(
+      (sum, { admission }) => sum + (admission?.operations() ?? 0),
+      0,
+    );
+    return { sockets: this.peers.size, operations };
+  }
+
   @Interval(PING_MS)
   pingPeers(): void {
     for (const peer of this.peers) peer.ping();

@@ -47,6 +47,12 @@ function screenBy({ placeOf }: TypeRule): Screen | undefined {
 export class Gate {
   constructor(private readonly audit: AuditTrail) {}
 
+  /** For what is served outside the schema. */
+  demand(caller: Caller, need: Need, what: string): void {
+    const { isMetBy, refusal } = NEEDS[need];
+    if (!isMetBy(caller)) throw new ApiError('FORBIDDEN', `${what} needs ${refusal}.`);
+  }
+
   /** Changes the schema in place. */
   guard(schema: GraphQLSchema): GraphQLSchema {
     for (const type of Object.values(schema.getTypeMap())) {

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import pLimit from 'p-limit';
 import { DataSource } from 'typeorm';
-import { Clock, Log } from '#config';
+import { Clock, HOUR_MS, Log } from '#config';
 import { underLock, type Lock } from '#database';
 import { Retention } from './retention.js';
 import { Sealer, type Period } from './sealer.js';
@@ -12,6 +12,13 @@ const RETENTION: Lock = { name: 'kubetide retention' };
 const historyOf = (clusterId: number): Lock => ({ name: 'kubetide history', id: clusterId });
 
 type Job = (signal: AbortSignal) => Promise<void>;
+
+export interface SealingBacklog {
+  /** Counting each cluster's. */
+  hours: number;
+  /** Since the oldest of them ended; 0 if none is due. */
+  lagMs: number;
+}
 
 /** Seals, expires and erases history, one job at a time. Several servers each seal what no other is at. */
 @Injectable()
@@ -51,6 +58,11 @@ export class Upkeep implements OnModuleDestroy {
         await retention.drop();
       });
     });
+  }
+
+  async backlog(now: number): Promise<SealingBacklog> {
+    const due = await this.sealer.dueHours(now);
+    return { hours: due.length, lagMs: due[0] ? now - due[0].start.getTime() - HOUR_MS : 0 };
   }
 
   /** The cluster must no longer be collected. */

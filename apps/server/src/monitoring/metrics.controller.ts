@@ -1,0 +1,42 @@
+import { Controller, Get, Res } from '@nestjs/common';
+import type { Response } from 'express';
+import { Registry } from 'prom-client';
+import { callerOf, Gate } from '#auth';
+import { Collector } from '#collection';
+import { Settings, version } from '#config';
+import { GraphqlSockets } from '../sockets/graphql-sockets.js';
+import { DatabaseFigures } from './database-figures.js';
+import { Figures, inSeconds } from './figures.js';
+import { processMetrics } from './process-metrics.js';
+import { RequestMetrics } from './request-metrics.js';
+import { addRoundFigures } from './round-figures.js';
+
+/** kubetide's own health, in Prometheus' text format. */
+@Controller('metrics')
+export class MetricsController {
+  constructor(
+    private readonly gate: Gate,
+    private readonly collector: Collector,
+    private readonly database: DatabaseFigures,
+    private readonly requests: RequestMetrics,
+    private readonly sockets: GraphqlSockets,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  async scrape(@Res() response: Response): Promise<void> {
+    this.gate.demand(callerOf(response), 'fleet', '/metrics');
+    const figures = new Figures();
+    figures.gauge('build_info', 'Always 1; the label has the version of kubetide.', [[{ version }, 1]]);
+    figures.gauge('interval_seconds', 'The time between rounds.', inSeconds(this.settings.intervalMs));
+    const { sockets, operations } = this.sockets.usage();
+    figures.gauge('websockets', 'Open WebSockets.', sockets);
+    figures.gauge('subscriptions', 'Subscriptions and other operations under way on WebSockets.', operations);
+    addRoundFigures(figures, this.collector.tallies());
+    await this.database.addTo(figures);
+
+    const all = Registry.merge([figures.registry, this.requests.registry, processMetrics()]);
+    const text = await all.metrics();
+    response.set({ 'Content-Type': all.contentType, 'Cache-Control': 'no-store' }).end(text);
+  }
+}
