@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from '@j
 import { SchedulerRegistry } from '@nestjs/schedule';
 import { DataSource } from 'typeorm';
 import { Courier, Outbox } from '#delivery';
+import { Turns } from '../libs/delivery/src/sending/turns.js';
 import { startApp } from './support/app.js';
 import { createAuthority } from './support/certificates.js';
 import { sql, startPostgres } from './support/database.js';
@@ -446,6 +447,20 @@ describe('a receiver that is down', () => {
     } finally {
       await second.stop();
     }
+  });
+
+  test('because its server froze before sending is not told again when that wakes', async () => {
+    const hook = await addReceiver('WEBHOOK');
+    const [second, turns] = [await startServer(), app.nest.get(Turns)];
+    const take = turns.take.bind(turns);
+    jest.spyOn(turns, 'take').mockImplementationOnce(async (id) => {
+      const turn = await take(id);
+      await sql(databaseUrl, 'UPDATE receiver SET leased_until = now()');
+      await second.nest.get(Courier).deliverDue();
+      return { ...turn, takenAt: turn.takenAt - MINUTE };
+    });
+    await round([alert('web')]).finally(() => second.stop());
+    expect(states(hook)).toEqual([['web firing']]);
   });
 
   test('because its address cannot be decrypted says so, and is mended by entering the URL again', async () => {

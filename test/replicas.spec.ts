@@ -6,6 +6,7 @@ import { Upkeep } from '#storage';
 import { alertingOf } from './support/alerting.js';
 import { ADMIN_KEY, startApp } from './support/app.js';
 import { sql } from './support/database.js';
+import { nodeWith } from './support/deaths.js';
 import { eventually, SO_FAR, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
 import { MIB, pod, podStats, summary } from './support/objects.js';
@@ -201,6 +202,19 @@ test('what a server concluded before it froze does not bring back an alert that 
   letGo();
   await fleet.collector.idle();
   expect(await alertingOf({ app: second }).states()).toEqual(['RESOLVED Big: web']);
+});
+
+test('what its watches show after it has lost the lease is not recorded', async () => {
+  const { fleet, clusters, silence, query } = await collecting('one');
+  const wake = await silence(fleet.app);
+  await query(`UPDATE lease SET holder = 'another', term = term + 1`);
+  await clusters[0].change((api) => api.apply(nodeWith('a', 'False', T0)));
+  await fleet.collector.idle();
+  expect(await query('SELECT FROM incident')).toEqual([]);
+
+  wake();
+  await follow(fleet.app);
+  expect(await query('SELECT FROM incident')).toHaveLength(1);
 });
 
 test('the lease of a server that has no connection left passes at once', async () => {

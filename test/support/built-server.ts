@@ -55,6 +55,7 @@ export async function startBuilt(settings, prefix = [], words = ['serve']) {
     url,
     key,
     lines,
+    pid: child.pid,
     ...graphqlClient(url, key, prefix.length > 0 ? fetchThrough(prefix) : fetch),
     /** Resolves to the exit code. */
     async stop(signal = 'SIGTERM') {

@@ -83,7 +83,7 @@ export class Leases {
   }
 
   /** Adds those that are missing. */
-  private async leasesOf(clusterIds: ReadonlySet<number>): Promise<LeaseEntity[]> {
+  private async leasesOf(clusterIds: ReadonlySet<number>): Promise<Readonly<LeaseEntity>[]> {
     const all = await this.rows.find();
     const known = all.filter(({ clusterId }) => clusterIds.has(clusterId));
     if (known.length < all.length) await this.dropOrphans();
