@@ -101,8 +101,9 @@ export class Membership implements OnApplicationBootstrap, BeforeApplicationShut
   private async evict(): Promise<string[]> {
     const evicted = await this.line.query<{ name: string }>(
       `UPDATE replica SET alive_until = NULL
-       WHERE alive_until < now() OR (alive_until IS NOT NULL AND NOT EXISTS (SELECT FROM ${CONNECTIONS}))
+       WHERE name <> $1 AND alive_until IS NOT NULL AND (alive_until < now() OR NOT EXISTS (SELECT FROM ${CONNECTIONS}))
        RETURNING name`,
+      [this.name],
     );
     for (const { name } of evicted) this.log.warn({ server: name }, 'Another server has gone without a word');
     // A server that is frozen, or cut off, would hold the locks of its open transactions for good.
