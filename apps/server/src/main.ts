@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { addClientCommands, createProgram, runProgram } from '#cli';
 import { StartupError } from '#config/light';
+import { addBackupCommands } from './backup-commands.js';
 import { addSettingFlags } from './setting-flags.js';
 
 const program = createProgram(process);
@@ -43,6 +44,7 @@ program
     await distributeCommand(flags);
   });
 
+addBackupCommands(program);
 addClientCommands(program, process);
 
 try {

@@ -10,5 +10,5 @@ export { parseCertificates } from './input/pem.js';
 export { parseToken } from './input/token.js';
 export { MetricSource } from './metric-source.js';
 export { WrongSecretKeyError } from './secret-key/adopt-key.js';
-export { holdSecretKey } from './secret-key/key-record.js';
+export { holdSecretKey, isKeyOf } from './secret-key/key-record.js';
 export { receiverAudience } from './secret-key/sealed-columns.js';

@@ -1,6 +1,12 @@
 // The part of this library that loads neither Nest nor pino, so that the command line starts fast.
 export { duration } from './duration.js';
-export { adminKeyPath, readKey } from './key-files.js';
+export { adminKeyPath, readKey, secretKeyPath } from './key-files.js';
 export { version } from './package-info.js';
 export { runningServer } from './server-file.js';
-export { parseSettings, settingSources, StartupError, type SettingName } from './settings.js';
+export {
+  parseSettings,
+  settingSources,
+  StartupError,
+  type GivenSettings,
+  type SettingName,
+} from './settings.js';

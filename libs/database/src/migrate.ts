@@ -1,6 +1,7 @@
 import { MigrationExecutor, type DataSource } from 'typeorm';
 import { StartupError, version, type Log } from '#config';
 import { isDistributed, spreadTables } from './citus/spread.js';
+import { MIGRATION_LOCK } from './migration-lock.js';
 
 /** This version would misread what a later one has stored, and could damage it. */
 export function newerDatabaseError(
@@ -26,7 +27,7 @@ export async function migrateUnderLock(
   const lockHolder = dataSource.createQueryRunner();
   try {
     await lockHolder.startTransaction();
-    await lockHolder.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide migrations'))`);
+    await lockHolder.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
     const refusal = newerDatabaseError(
       dataSource,
       await new MigrationExecutor(dataSource).getExecutedMigrations(),

@@ -70,7 +70,8 @@ function noneSuits(major: number | undefined, found: Binaries[], account: Accoun
       ? `No PostgreSQL server of version ${OLDEST_MAJOR} or later is installed (found: ${seen}). ` +
           `Install one${where} (apt install postgresql, brew install postgresql@18), ${OR_USE_A_URL}`
       : `The data folder was made by PostgreSQL ${major}, which is not installed (found: ${seen}). ` +
-          `Install PostgreSQL ${major}${where}, or put its bin folder on the PATH. The data is untouched.`,
+          `Install PostgreSQL ${major}${where}, or put its bin folder on the PATH. The data is untouched. ` +
+          'With it, `kubetide backup` and `kubetide restore` move the data to a newer version.',
   );
 }
 

@@ -30,7 +30,7 @@ export async function readClusterMajor(home: Home): Promise<number | undefined> 
   const major = Number(await readFile(join(path, 'PG_VERSION'), 'utf8').catch(ignoreMissing));
   if (!major) {
     throw new PrivatePostgresError(
-      `${path} holds files but no valid PG_VERSION. Restore it from a backup, or move it away to start afresh.`,
+      `${path} holds files but no valid PG_VERSION. Move it away, and then run \`kubetide restore\` or start afresh.`,
     );
   }
   return major;

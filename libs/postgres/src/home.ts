@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { BigIntStats } from 'node:fs';
 import { mkdir, open, type FileHandle } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf, OR_USE_A_URL, PrivatePostgresError } from './error.js';
@@ -15,10 +16,19 @@ export interface Home {
   release(): Promise<void>;
 }
 
-export const alreadyInUse = (dataDir: string): PrivatePostgresError =>
-  new PrivatePostgresError(
+export class FolderInUseError extends PrivatePostgresError {}
+
+export const alreadyInUse = (dataDir: string): FolderInUseError =>
+  new FolderInUseError(
     `Another kubetide is using the data folder ${dataDir}. Stop it, or give this one its own KUBETIDE_DATA_DIR.`,
   );
+
+export const homePath = (dataDir: string): string => resolve(dataDir, 'postgres');
+
+export function tagOf({ dev, ino }: BigIntStats): string {
+  const digest = createHash('sha256').update([dev, ino].join(':')).digest('hex');
+  return `kubetide-pg-${digest.slice(0, 12)}`;
+}
 
 /** The kernel frees this lock however its holder ends, so it is never stale. */
 async function tryLock(file: FileHandle): Promise<boolean> {
@@ -34,20 +44,18 @@ async function tryLock(file: FileHandle): Promise<boolean> {
 
 export async function claimHome(givenDataDir: string): Promise<Home> {
   const dataDir = resolve(givenDataDir);
-  const path = join(dataDir, 'postgres');
+  const path = homePath(dataDir);
   await mkdir(path, { recursive: true, mode: 0o700 });
 
   const lock = await open(join(path, 'lock'), 'a', 0o600);
   try {
     if (!(await tryLock(lock))) throw alreadyInUse(dataDir);
     const handle = await open(path, 'r');
-    const { dev, ino } = await handle.stat({ bigint: true });
-    const digest = createHash('sha256').update([dev, ino].join(':')).digest('hex');
     return {
       dataDir,
       path,
       handle,
-      tag: `kubetide-pg-${digest.slice(0, 12)}`,
+      tag: tagOf(await handle.stat({ bigint: true })),
       async release() {
         await handle.close();
         await lock.close();

@@ -1,2 +1,3 @@
 export { PrivatePostgresError } from './error.js';
 export { startPrivatePostgres, type PrivatePostgres } from './private-postgres.js';
+export { reachPrivatePostgres } from './reach.js';

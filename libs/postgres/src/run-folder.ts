@@ -16,7 +16,7 @@ const PLAIN_PATH = /^\/[\w./+-]*$/;
 export const socketFolder = (runFolder: string): string => join(runFolder, 'socket');
 
 /** Leads the next start to the folder, should this process be killed. */
-const linkPath = (home: Home): string => join(home.path, 'run');
+export const linkPath = (home: Pick<Home, 'path'>): string => join(home.path, 'run');
 
 async function canHoldSocket(runFolder: string, parent: string): Promise<boolean> {
   const socket = join(socketFolder(runFolder), `.s.PGSQL.${PORT}`);

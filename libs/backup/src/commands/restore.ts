@@ -1,0 +1,39 @@
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
+import untildify from 'untildify';
+import { startPrivatePostgres } from '#postgres';
+import { allRows } from '../archive/layout.js';
+import { openArchive } from '../archive/read-archive.js';
+import { BackupError } from '../error.js';
+import { restore } from '../restore/restore.js';
+import { findDatabase, nameOf, PRIVATE_LOG, withDatabase, type DatabaseFlags } from './database.js';
+import { keyAdvice } from './key-advice.js';
+
+/** One transaction makes every partition, and holds a few locks on each. This is enough for decades of them. */
+const ROOM_FOR_LOCKS = { max_locks_per_transaction: 2048 };
+
+function openSource(file: string): Readable {
+  if (file !== '-') return createReadStream(untildify(file));
+  if (!process.stdin.isTTY) return process.stdin;
+  throw new BackupError(
+    'Standard input is a terminal. Redirect it from the backup, and use `docker compose run -T` or `kubectl exec -i` without -t.',
+  );
+}
+
+export async function restoreCommand(file: string, flags: DatabaseFlags): Promise<void> {
+  const target = findDatabase(flags);
+  // First, so that no database is made for a file that is no backup.
+  const archive = await openArchive(openSource(file));
+  const start = () =>
+    startPrivatePostgres({ dataDir: target.dataDir, log: PRIVATE_LOG, settings: ROOM_FOR_LOCKS });
+  const { totals, leftOut, serverVersion, keyProof } = await withDatabase(target, start, (url) =>
+    restore(archive, url),
+  );
+
+  console.error(
+    `Restored the backup of ${archive.manifest.takenAt} into ${nameOf(target)}, ` +
+      `on PostgreSQL ${serverVersion}: ${allRows(totals)} rows.`,
+  );
+  if (leftOut.length > 0) console.error(`Left out tables that are not kubetide's: ${leftOut.join(', ')}.`);
+  console.error(await keyAdvice(target, keyProof));
+}

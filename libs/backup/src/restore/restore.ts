@@ -1,0 +1,68 @@
+import type { EventEmitter } from 'node:events';
+import type { PoolClient } from 'pg';
+import { DataSource, MigrationExecutor } from 'typeorm';
+import { migrations } from '#migrations';
+import type { Archive } from '../archive/read-archive.js';
+import { listTables } from '../catalogue.js';
+import { cannotConnect, CONNECT_TIMEOUT_MS, ignore, pinSettings } from '../session.js';
+import { clearTarget } from './clear-target.js';
+import { load, type Loaded } from './load.js';
+
+export interface Restored extends Loaded {
+  /** Of PostgreSQL. */
+  serverVersion: string;
+  /** An envelope that only the secret key of the backup's credentials opens. */
+  keyProof: Buffer | null;
+}
+
+async function connect(url: string): Promise<DataSource> {
+  try {
+    return await new DataSource({
+      type: 'postgres',
+      url,
+      applicationName: 'kubetide restore',
+      migrations,
+      installExtensions: false,
+      poolSize: 1,
+      connectTimeoutMS: CONNECT_TIMEOUT_MS,
+      extra: { keepAlive: true, onConnect: (client: EventEmitter) => void client.on('error', ignore) },
+    }).initialize();
+  } catch (error) {
+    return cannotConnect(error);
+  }
+}
+
+async function readKeyProof(client: PoolClient, { totals }: Loaded): Promise<Buffer | null> {
+  if (!totals.secret_key) return null;
+  const { rows } = await client.query<{ proof: Buffer | null }>('SELECT proof FROM secret_key');
+  return rows[0]?.proof ?? null;
+}
+
+/**
+ * Builds the schema as it was when the backup was taken, and fills it; the next server to start migrates it as usual.
+ * It is all one transaction, so however it fails, the database stays as it was.
+ */
+export async function restore(archive: Archive, url: string): Promise<Restored> {
+  const dataSource = await connect(url);
+  try {
+    const runner = dataSource.createQueryRunner();
+    const client = (await runner.connect()) as PoolClient;
+    const migrator = new MigrationExecutor(dataSource, runner);
+    await runner.startTransaction('READ COMMITTED');
+    await pinSettings(client);
+    await clearTarget(client, migrator);
+
+    const others = await listTables(client);
+    for (const migration of await migrator.getPendingMigrations()) {
+      if (archive.manifest.migrations.includes(migration.name)) await migrator.executeMigration(migration);
+    }
+    const loaded = await load(client, archive, others);
+    const keyProof = await readKeyProof(client, loaded);
+    const [shown] = (await runner.query('SHOW server_version')) as [{ server_version: string }];
+    await runner.commitTransaction();
+    return { ...loaded, keyProof, serverVersion: shown.server_version.replace(/ .*/, '') };
+  } finally {
+    // Closing the connection undoes whatever was not committed.
+    await dataSource.destroy();
+  }
+}
