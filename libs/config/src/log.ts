@@ -19,6 +19,8 @@ function describeError(error: unknown): Fields {
 
 /** One JSON object a line on standard output; for a terminal, the same in a readable form. */
 export function createLog(level: LevelWithSilent): Log {
+  // A full disk, or a reader that has gone, costs lines of the log. Unheard, the error would end the process.
+  process.stdout.on('error', () => undefined);
   return pino(
     {
       level,
