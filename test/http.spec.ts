@@ -63,6 +63,24 @@ test('a body that is not JSON, or too large, is refused without being quoted', a
   });
 });
 
+test('migrations that lose their connections go on', async () => {
+  const databaseUrl = await postgres.createDatabase();
+  // Making the third table ends every connection, as a restart of the database would.
+  await sql(
+    databaseUrl,
+    `CREATE SEQUENCE attempts;
+     CREATE FUNCTION restart() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+       IF nextval('attempts') = 3 THEN
+         PERFORM pg_terminate_backend(pid) FROM (
+           SELECT pid FROM pg_stat_activity WHERE datname = current_database() ORDER BY pid = pg_backend_pid()) AS everyone;
+       END IF;
+     END $$;
+     CREATE EVENT TRIGGER restart ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION restart()`,
+  );
+  await (await startApp({ databaseUrl })).stop();
+  expect(await sql(databaseUrl, 'SELECT FROM migrations')).toHaveLength(migrations.length);
+});
+
 test('servers that start together on an empty database migrate it once', async () => {
   const databaseUrl = await postgres.createDatabase();
   const settings = {

@@ -84,7 +84,12 @@ export class DatabaseModule {
           log.debug({ reason: error.message }, 'A database connection broke'),
         toRetry: () => false,
       }),
-      dataSourceFactory: (options) => open(options as DataSourceOptions, log),
+      // Each migration is a transaction, so after a restart of the database they go on where they were cut short.
+      dataSourceFactory: (options) =>
+        pRetry(() => open(options as DataSourceOptions, log), {
+          retries: 2,
+          shouldRetry: ({ error }) => isDatabaseOutage(error),
+        }),
     });
     return {
       module: DatabaseModule,

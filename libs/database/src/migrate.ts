@@ -40,7 +40,8 @@ export async function migrateUnderLock(
     if (await isDistributed(dataSource))
       await spreadTables(dataSource, (tables) => log.info({ tables }, 'Distributed new tables'));
   } finally {
-    if (lockHolder.isTransactionActive) await lockHolder.rollbackTransaction();
+    // If the connection has broken, the lock has gone with it.
+    if (lockHolder.isTransactionActive) await lockHolder.rollbackTransaction().catch(() => undefined);
     await lockHolder.release();
   }
 }
