@@ -3,6 +3,7 @@ import { AlertUpkeep } from '#alerting';
 import { Courier } from '#delivery';
 import { subjectAt } from '../apps/web/src/dashboard/navigation/paths.js';
 import { alertingOf } from './support/alerting.js';
+import { sql } from './support/database.js';
 import { FakeReceiver } from './support/fake-receiver.js';
 import { useFleets } from './support/fleet.js';
 import { MINUTE } from './support/manual-clock.js';
@@ -72,11 +73,19 @@ test('a silence keeps an alert from receivers until it ends', async () => {
   expect(briefly(await told())).toEqual([['firing db', 'firing web']]);
 });
 
-test("a deleted cluster's alerts resolve for receivers too", async () => {
-  const { fleet, prod, told } = await noisy();
+test("a deleted cluster's alerts resolve for receivers too, and then nothing of it is left", async () => {
+  const { fleet, prod, api, told } = await noisy();
   await prod.register();
+  await api.silence({ clusterId: prod.id, filter: { workload: 'other' }, duration: '30d' });
+  const { silence } = await api.silence({ filter: { workload: 'other' }, duration: '30d' });
   expect(briefly(await told())).toEqual([['firing db', 'firing web']]);
   await fleet.app.query(`mutation { clusterDelete(id: "${prod.id}") { deletedId } }`);
   await fleet.app.nest.get(AlertUpkeep).pass();
+  await fleet.collector.idle();
+  await fleet.app.nest.get(Courier).sweep();
   expect(briefly(await told())).toEqual([['resolved db', 'resolved web']]);
+
+  await fleet.app.nest.get(Courier).sweep();
+  expect(await sql(fleet.databaseUrl, 'SELECT FROM outbox_group')).toEqual([]);
+  expect((await fleet.app.query('{ silences { id } }')).silences).toEqual([{ id: silence.id }]);
 });

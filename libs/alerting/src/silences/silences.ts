@@ -6,7 +6,7 @@ import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS } from '#config';
 import type { Subject } from '#processing';
 import { toSubjectMatch } from '#query';
-import { matchesSubject } from '#storage';
+import { matchesSubject, Retention } from '#storage';
 import { tidyFilter } from '../filter.js';
 import { tidyNote } from '../note.js';
 import { AlertRule } from '../rules/rule.js';
@@ -24,7 +24,15 @@ export class Silences {
     @InjectRepository(AlertRule) private readonly rules: Repository<AlertRule>,
     private readonly registry: ClusterRegistry,
     private readonly clock: Clock,
-  ) {}
+    retention: Retention,
+  ) {
+    retention.dependents.push({
+      rollupsExpired: () => Promise.resolve(),
+      async erase(clusterId) {
+        await silences.delete({ clusterId });
+      },
+    });
+  }
 
   /** Those that have not ended, the last to end first. */
   list(now = this.clock.now(), manager: EntityManager = this.silences.manager): Promise<Silence[]> {

@@ -68,12 +68,16 @@ export async function trimBacklog(manager: EntityManager, receiverId: number, no
   return dropped;
 }
 
-/** Forgets the groups of clusters that have long had no alert, or are gone. */
+/** Forgets the groups of clusters that have long had no alert, or are gone and have nothing left to tell. */
 export async function sweepIdleGroups(manager: EntityManager, now: number): Promise<void> {
   await manager.query(
     `WITH idle AS (
        DELETE FROM outbox_group WHERE (cluster_id, receiver_id) IN (
-         SELECT cluster_id, receiver_id FROM outbox_group WHERE refreshed_at < $1 FOR UPDATE SKIP LOCKED)
+         SELECT cluster_id, receiver_id FROM outbox_group AS own
+         WHERE refreshed_at < $1 OR (
+           NOT EXISTS (SELECT FROM cluster WHERE id = own.cluster_id) AND NOT EXISTS (
+             SELECT FROM outbox_entry WHERE (cluster_id, receiver_id) = (own.cluster_id, own.receiver_id)))
+         FOR UPDATE SKIP LOCKED)
        RETURNING cluster_id, receiver_id
      ) DELETE FROM outbox_entry WHERE (cluster_id, receiver_id) IN (SELECT * FROM idle)`,
     [new Date(now - MAX_IDLE_GROUP_MS)],
