@@ -76,7 +76,24 @@ test('samples and pods last their retention; then hourly figures are left, with 
 });
 
 test('hourly figures last theirs, and then nothing of the day is left', async () => {
-  const { fleet, names, web, partitions } = await withDays([0, 1, 2, 3, 4, 5, 6, 7]);
+  const { fleet, past, liveOn, names, web, partitions } = await withDays([0]);
+  // The rows of a node that went on the first day, and of one that was silent from then and went later.
+  await sql(
+    fleet.databaseUrl,
+    `INSERT INTO shard SELECT $1, number, $2, 60 FROM generate_series(8, 9) AS number`,
+    [past.id, iso(T0)],
+  );
+  await sql(
+    fleet.databaseUrl,
+    `INSERT INTO component (cluster_id, id, key, level, name, node, host_network, shard, first_seen_at, gone_at)
+     VALUES ($1, 900, 'gone', 'NODE', 'gone', 'gone', false, 8, $2, $2), ($1, 901, 'late', 'NODE', 'late', 'late', false, 9, $2, $3)`,
+    [past.id, iso(T0), iso(T0 + 6 * DAY)],
+  );
+  for (const day of [1, 2, 3, 4, 5, 6, 7]) await liveOn(day);
+  expect(await sql(fleet.databaseUrl, 'SELECT shard FROM shard WHERE shard > 0 ORDER BY 1')).toEqual([
+    { shard: 1 },
+    { shard: 9 },
+  ]);
 
   expect((await web(3)).max).toBe(900);
   expect(await web(2)).toMatchObject({ max: null, coverage: Array(60).fill(0) });

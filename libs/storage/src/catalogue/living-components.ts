@@ -110,6 +110,7 @@ export class LivingComponents {
         if (!stays(entry.subject)) {
           gone.push({ id: entry.id, slot });
           members.delete(entry.subject.key);
+          if (node !== null && members.size === 0) this.lastSlots.delete(entry.shard);
         } else if (!entry.stalledAt) {
           stalled.push({ id: entry.id, slot });
           entry.stalledAt = slot;

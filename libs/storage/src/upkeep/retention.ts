@@ -125,6 +125,11 @@ export class Retention {
     const remove = this.remover(clusterId, cutoff, signal);
     await remove(StoredComponent, 'gone_at <= :cutoff');
     await remove(Absence, 'ends_at <= :cutoff');
+    await remove(
+      Shard,
+      `last_slot < :cutoff
+         AND shard NOT IN (SELECT shard FROM component WHERE cluster_id = :clusterId AND level NOT IN ('POD', 'CONTAINER'))`,
+    );
     for (const dependent of this.dependents) await dependent.rollupsExpired(clusterId, cutoff, signal);
     await remove(Hour, 'start < :cutoff');
     await remove(Day, 'start < :cutoff');
