@@ -211,6 +211,33 @@ test('a damaged frame is an error for its range, and stops neither other ranges 
   expect(await received()).toEqual([null, 100, 100]);
 });
 
+test('a damaged page and a full disk, as PostgreSQL reports them, are named, and the page does not stop collection', async () => {
+  const { fleet, prod } = await collecting();
+  await fleet.app.stop();
+  // A view stands in for the partitions, and fails on reading the first round.
+  await sql(
+    fleet.databaseUrl,
+    `CREATE FUNCTION fail(state text) RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'invalid page' USING ERRCODE = state; END $$;
+     ALTER TABLE cpu_frame RENAME TO stored;
+     CREATE VIEW cpu_frame AS SELECT * FROM stored WHERE start > '${iso(0)}' OR fail('XX00' || sign(seconds)) IS NULL;
+     ALTER TABLE audit_entry ADD CHECK (fail('53100') IS NULL) NOT VALID`,
+  );
+  await fleet.start();
+  await fleet.rounds();
+  expect((await prod.status()).state).toBe('HEALTHY');
+
+  expect(
+    (await prod.request(`totals(range: ${SO_FAR}) { cpu { usageCores { values } } }`)).errors,
+  ).toMatchObject([
+    { message: expect.stringContaining('invalid page'), extensions: { code: 'DATA_DAMAGED' } },
+  ]);
+  expect(
+    (await fleet.app.request(`mutation { clusterDelete(id: "${prod.id}") { deletedId } }`)).errors,
+  ).toMatchObject([
+    { message: expect.stringContaining('disk is full'), extensions: { code: 'DATABASE_UNAVAILABLE' } },
+  ]);
+});
+
 test('credentials under a forgotten secret key are a stated problem', async () => {
   const { fleet, prod } = await collecting();
   await fleet.app.stop();

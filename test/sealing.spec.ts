@@ -327,6 +327,45 @@ describe('sealing', () => {
     expect([await measured(), await count(fleet, 'day WHERE rolled_up')]).toEqual([480, 1]);
   });
 
+  test('damaged digests and hourly rollups are made again from the samples, so no longer figure is too low', async () => {
+    const { fleet, prod } = await collected();
+    await prod.update({ enabled: false });
+    const daily = ['CLUSTER', 'NODE', 'POD', 'CONTAINER']
+      .map(
+        (
+          level,
+        ) => `${level}: metrics(level: ${level}, step: "1d", range: { start: "${iso(T0)}", end: "${iso(T0 + HOUR)}" }) {
+          items { component { id } cpu { usageCores { total max } } memory { workingSetBytes { total latestAt } } } }`,
+      )
+      .join('\n');
+    const before = await prod.get(daily);
+    const flip = 'data = set_byte(data, 3, get_byte(data, 3) # 1)';
+    await sql(fleet.databaseUrl, `UPDATE memory_frame SET ${flip} WHERE shard <= -6 AND start = $1`, [
+      iso(T0),
+    ]);
+    await upkeep(fleet, T0 + 3 * HOUR);
+    const rollups = () =>
+      sql(fleet.databaseUrl, 'SELECT * FROM cpu_rollup WHERE seconds = 3600 ORDER BY shard');
+    const undamaged = await rollups();
+    await sql(fleet.databaseUrl, `UPDATE cpu_rollup SET ${flip}`);
+
+    await upkeep(fleet, T0 + 2 * DAY);
+    expect(await prod.get(daily)).toEqual(before);
+    expect(await rollups()).toEqual(undamaged);
+  });
+
+  test('an hour that cannot be sealed holds up neither later hours nor the dropping of their frames', async () => {
+    const { fleet, prod } = await collected();
+    fleet.clock.time += HOUR;
+    await fleet.rounds();
+    await prod.update({ enabled: false });
+    await sql(fleet.databaseUrl, `ALTER TABLE cpu_block ADD CONSTRAINT never CHECK (start <> '${iso(T0)}')`);
+    for (let pass = 0; pass < 2; pass++) await expect(upkeep(fleet, T0 + 5 * HOUR)).rejects.toThrow(/never/);
+    expect(
+      await sql(fleet.databaseUrl, `SELECT DISTINCT date_trunc('hour', start) AS hour FROM cpu_frame`),
+    ).toEqual([{ hour: new Date(T0) }]);
+  });
+
   test('a damaged frame costs only itself, and a damaged block is an error for its range alone', async () => {
     const { fleet, prod } = await collected();
     const flip = 'data = set_byte(data, 9, get_byte(data, 9) # 1)';

@@ -1,5 +1,5 @@
 import { ApiError } from '#api';
-import { isDatabaseOutage } from '#database';
+import { isDamagedFile, isDatabaseOutage, isDiskFull } from '#database';
 import { DamagedDataError } from '#storage';
 
 /** What a caller is told of the failures that are expected below the API. */
@@ -8,6 +8,18 @@ export function explainError(error: unknown): ApiError | null {
     return new ApiError(
       'DATA_DAMAGED',
       `${error.message} Ranges that leave out the damaged round still answer.`,
+    );
+  }
+  if (isDamagedFile(error)) {
+    return new ApiError(
+      'DATA_DAMAGED',
+      `Stored data is damaged: PostgreSQL reports "${(error as Error).message}". What lies in other files still answers.`,
+    );
+  }
+  if (isDiskFull(error)) {
+    return new ApiError(
+      'DATABASE_UNAVAILABLE',
+      "The database's disk is full. Free some space, and try again.",
     );
   }
   if (isDatabaseOutage(error)) {

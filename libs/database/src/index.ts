@@ -3,6 +3,6 @@ export { distribute } from './citus/distribute.js';
 export { DISTRIBUTED_TABLES, LOCAL_TABLES } from './citus/placement.js';
 export { DatabaseModule } from './database.module.js';
 export { newerDatabaseError } from './migrate.js';
-export { isDatabaseOutage } from './outage.js';
+export { isDamagedFile, isDatabaseOutage, isDiskFull } from './outage.js';
 export { entityColumns, poolOf, readPrepared } from './prepared.js';
 export { ServerName } from './server-name.js';

@@ -11,3 +11,11 @@ export function isDatabaseOutage(error: unknown): boolean {
   const { code = '', message = '', name = '' } = Object(error) as Partial<NodeJS.ErrnoException>;
   return OUTAGE_CODE.test(code) || OUTAGE_MESSAGE.test(message) || OUTAGE_NAME.test(name);
 }
+
+const stateOf = (error: unknown): unknown => (Object(error) as { code?: unknown }).code;
+
+export const isDiskFull = (error: unknown): boolean => stateOf(error) === '53100';
+
+/** Whether PostgreSQL has met a damaged page of a table, or of an index. */
+export const isDamagedFile = (error: unknown): boolean =>
+  stateOf(error) === 'XX001' || stateOf(error) === 'XX002';

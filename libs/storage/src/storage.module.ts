@@ -28,6 +28,7 @@ import {
   StorageRepository,
 } from './tables/resource-repositories.js';
 import { Retention } from './upkeep/retention.js';
+import { RollupMender } from './upkeep/rollup-mender.js';
 import { Sealer } from './upkeep/sealer.js';
 import { Upkeep } from './upkeep/upkeep.js';
 import { WriteActivity } from './writing/write-activity.js';
@@ -66,6 +67,7 @@ const exported = [
     Scanner,
     PartialRollups,
     PieceReader,
+    RollupMender,
     Sealer,
     WriteActivity,
     ...exported,

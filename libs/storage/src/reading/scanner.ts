@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { DAY_MS, HOUR_MS } from '#config';
+import { isDamagedFile } from '#database';
 import type { Resource } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { chunks } from '../collections.js';
@@ -25,7 +26,7 @@ export interface Scan {
   shards: readonly number[];
   /** The ids of the columns, or of a rollup's fields, that will be read. */
   columns: readonly number[];
-  /** Takes what cannot be decoded, which otherwise fails the scan. */
+  /** Takes what cannot be fetched or decoded for being damaged, which otherwise fails the scan. */
   onDamaged?: (error: unknown) => void;
   /** Asked between statements; ends the scan. */
   isDone?: () => boolean;
@@ -111,7 +112,11 @@ export class Scanner {
           shards: some,
           span: { start, end: Math.min(span.end, start + stretchMs) },
         };
-        const fetched = await this.statements(() => fetch(selection));
+        const fetched = await this.statements(() => fetch(selection)).catch((error: unknown) => {
+          if (!onDamaged || !isDamagedFile(error)) throw error;
+          onDamaged(error);
+          return [];
+        });
         const pace = new Pace();
         for (const { open } of fetched) {
           try {

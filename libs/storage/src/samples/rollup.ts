@@ -3,6 +3,7 @@ import { at, WHOLE, type Resource, type SeriesField } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { packTable } from '../codec/packed-table.js';
 import { alignedPart, joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
+import { hasHistograms, summarisedFields } from '../shards.js';
 import {
   bucketOf,
   DISTRIBUTED_FIELD,
@@ -84,12 +85,14 @@ export class RollupBuilder {
     this.histograms = histograms ? new Map() : null;
   }
 
-  addSamples(samples: Samples): void {
+  /** Of all its components, or `only` of those. */
+  addSamples(samples: Samples, only?: ReadonlySet<number>): void {
     const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
     const { components, rounds } = samples;
     for (let series = 0; series < components.length; series++) {
-      if (samples.device(series) !== WHOLE) continue;
-      const statistics = this.of(components[series] ?? 0);
+      const component = components[series] ?? 0;
+      if (samples.device(series) !== WHOLE || only?.has(component) === false) continue;
+      const statistics = this.of(component);
       for (let field = 0; field < statistics.length; field++) {
         statistics[field]?.add(rounds, cellsByField[field]?.(series) ?? []);
       }
@@ -97,6 +100,7 @@ export class RollupBuilder {
     if (!this.histograms) return;
     const cells = samples.cells(DISTRIBUTED_FIELD.id);
     for (const [series, component] of components.entries()) {
+      if (samples.device(series) !== WHOLE || only?.has(component) === false) continue;
       const values = cells(series);
       for (const [round, { seconds }] of rounds.entries()) {
         const value = at(values, round);
@@ -153,3 +157,9 @@ export class RollupBuilder {
     return statistics;
   }
 }
+
+/** For the stored rollups of a summary shard. */
+export const builderFor = (resource: Resource, shard: number): RollupBuilder =>
+  new RollupBuilder(resource, summarisedFields(resource, shard), {
+    histograms: hasHistograms(resource, shard),
+  });

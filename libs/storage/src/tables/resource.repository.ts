@@ -122,13 +122,17 @@ export abstract class ResourceRepository {
     selection: Selection,
     lengthMs: number,
     fields: readonly number[],
-  ): Promise<Fetched<Rollup>[]> {
+  ): Promise<(Fetched<Rollup> & { start: number })[]> {
     const rows = await this.read<PartsRow>(
       `SELECT shard, ${inMs('start')} AS start, ${selectParts([...ROLLUP_INDEX, ...fields])}
        FROM ${this.rollups.metadata.tableName} WHERE ${SELECTED} AND seconds = $5 AND lasting = ANY($6)`,
       [...parametersOf(selection), lengthMs / 1000, [...new Set(selection.shards.map(isLasting))]],
     );
-    return rows.map((row) => ({ shard: row.shard, open: () => new Rollup(row.start, partsOf(row)) }));
+    return rows.map((row) => ({
+      shard: row.shard,
+      start: row.start,
+      open: () => new Rollup(row.start, partsOf(row)),
+    }));
   }
 
   /** The shards that have frames, or rollups, in a span. */

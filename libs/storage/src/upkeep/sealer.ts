@@ -2,20 +2,21 @@ import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { DAY_MS, HOUR_MS, Log } from '#config';
-import type { Resource } from '#processing';
-import { DamagedDataError } from '../codec/bytes.js';
+import { unlessDamaged } from '../codec/damage.js';
 import { chunks, groupBy } from '../collections.js';
 import { PartialRollups } from '../reading/partial-rollups.js';
 import { COVERED_SECONDS } from '../rounds/rounds.js';
 import { spanAt, type Span } from '../rounds/slot.js';
 import { packBlock } from '../samples/block.js';
-import { RollupBuilder } from '../samples/rollup.js';
+import type { Frame } from '../samples/frame.js';
+import { builderFor, type RollupBuilder } from '../samples/rollup.js';
 import { COLUMN } from '../samples/samples.js';
-import { hasHistograms, isDigest, summarisedFields } from '../shards.js';
+import { isDigest, summarisedFields } from '../shards.js';
 import { BLOCKS, LASTING_ROLLUPS, Partitions, PASSING_ROLLUPS } from '../tables/partitions.js';
 import { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { Fetched, ResourceRepository, ShardParts } from '../tables/resource.repository.js';
 import { WriteActivity } from '../writing/write-activity.js';
+import { RollupMender } from './rollup-mender.js';
 
 /** A round claims its slot only once it has reached its cluster, which can take this long. */
 const GRACE_MS = 120_000;
@@ -26,12 +27,7 @@ const ALL_HOURS_SEALED = `NOT EXISTS (
   SELECT FROM hour WHERE hour.cluster_id = day.cluster_id AND has_frames AND state <> 'sealed'
     AND hour.start >= day.start AND hour.start < day.start + interval '24 hours')`;
 
-const builderFor = (resource: Resource, shard: number): RollupBuilder =>
-  new RollupBuilder(resource, summarisedFields(resource, shard), {
-    histograms: hasHistograms(resource, shard),
-  });
-
-export interface Period {
+interface Period {
   clusterId: number;
   start: Date;
 }
@@ -48,6 +44,7 @@ export class Sealer {
     private readonly partitions: Partitions,
     private readonly activity: WriteActivity,
     private readonly partials: PartialRollups,
+    private readonly mender: RollupMender,
     private readonly log: Log,
   ) {}
 
@@ -102,11 +99,13 @@ export class Sealer {
     for (const family of [BLOCKS, PASSING_ROLLUPS, LASTING_ROLLUPS])
       await this.partitions.ensure(family, span.start);
     for (const repository of this.repositories.all) {
+      const damagedDigests: number[] = [];
       for (const shards of chunks(await repository.shardsIn('frames', clusterId, span), SHARDS_PER_STEP)) {
         await this.activity.lull();
         signal.throwIfAborted();
-        await this.sealShards(repository, clusterId, span, shards);
+        damagedDigests.push(...(await this.sealShards(repository, clusterId, span, shards)));
       }
+      for (const shard of damagedDigests) await this.mender.mend(repository, clusterId, shard, span);
     }
     signal.throwIfAborted();
     await this.dataSource.query(
@@ -126,15 +125,17 @@ export class Sealer {
     );
   }
 
+  /** Returns those of the shards that are digests with a damaged frame. */
   private async sealShards(
     repository: ResourceRepository,
     clusterId: number,
     span: Span,
     shards: number[],
-  ): Promise<void> {
+  ): Promise<number[]> {
     const { resource } = repository;
     const blocks: ShardParts[] = [];
     const rollups: ShardParts[] = [];
+    const damagedDigests: number[] = [];
     for (const [shard, fetched] of groupBy(
       await repository.readFrames({ clusterId, shards, span }),
       (row) => row.shard,
@@ -142,6 +143,7 @@ export class Sealer {
       const frames = this.undamaged(clusterId, fetched);
       // A digest only repeats its nodes' figures, and those are rolled up through it.
       if (!isDigest(shard)) blocks.push({ shard, ...packBlock(resource, frames) });
+      else if (frames.length < fetched.length) damagedDigests.push(shard);
       if (shard < 0) {
         const rollup = builderFor(resource, shard);
         for (const frame of frames) rollup.addSamples(frame);
@@ -151,6 +153,7 @@ export class Sealer {
     }
     await repository.insertBlocks(clusterId, span.start, blocks);
     await repository.saveRollups(clusterId, span, rollups);
+    return damagedDigests;
   }
 
   private async rollUpDay({ clusterId, start }: Period, signal: AbortSignal): Promise<void> {
@@ -159,14 +162,11 @@ export class Sealer {
       for (const shard of await repository.shardsIn('rollups', clusterId, span)) {
         await this.activity.lull();
         signal.throwIfAborted();
-        const fields = summarisedFields(repository.resource, shard);
-        const hours = await repository.readRollups({ clusterId, shards: [shard], span }, HOUR_MS, [
-          COLUMN.histograms,
-          ...fields.map(({ id }) => id),
-        ]);
-        const rollup = builderFor(repository.resource, shard);
-        for (const { open } of hours) this.unlessDamaged(clusterId, () => rollup.addRollup(open()));
-        await repository.saveRollups(clusterId, span, [{ shard, ...rollup.pack() }]);
+        let sum = await this.sumOfHours(repository, clusterId, shard, span);
+        for (const hour of sum.damaged)
+          await this.mender.mend(repository, clusterId, shard, spanAt(hour, HOUR_MS));
+        if (sum.damaged.length > 0) sum = await this.sumOfHours(repository, clusterId, shard, span);
+        await repository.saveRollups(clusterId, span, [{ shard, ...sum.rollup.pack() }]);
       }
     }
     // A clock set back may have opened one of its hours meanwhile.
@@ -176,18 +176,33 @@ export class Sealer {
     );
   }
 
-  private undamaged<Contents>(clusterId: number, fetched: readonly Fetched<Contents>[]): Contents[] {
-    return fetched.flatMap(({ open }) => this.unlessDamaged(clusterId, open) ?? []);
+  /** Also gives the starts of the hours whose rollups are damaged, which the sum then lacks in whole or in part. */
+  private async sumOfHours(
+    repository: ResourceRepository,
+    clusterId: number,
+    shard: number,
+    span: Span,
+  ): Promise<{ rollup: RollupBuilder; damaged: number[] }> {
+    const fields = summarisedFields(repository.resource, shard);
+    const hours = await repository.readRollups({ clusterId, shards: [shard], span }, HOUR_MS, [
+      COLUMN.histograms,
+      ...fields.map(({ id }) => id),
+    ]);
+    const rollup = builderFor(repository.resource, shard);
+    const damaged: number[] = [];
+    for (const { start, open } of hours) {
+      unlessDamaged(
+        () => rollup.addRollup(open()),
+        () => damaged.push(start),
+      );
+    }
+    return { rollup, damaged };
   }
 
   /** What is damaged is lost already, and must not keep the rest from being sealed. */
-  private unlessDamaged<Result>(clusterId: number, read: () => Result): Result | undefined {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof DamagedDataError)) throw error;
-      this.log.error({ clusterId, err: error }, 'Left damaged data out of a sealed period');
-      return undefined;
-    }
+  private undamaged(clusterId: number, fetched: readonly Fetched<Frame>[]): Frame[] {
+    const report = (err: unknown): void =>
+      this.log.error({ clusterId, err }, 'Left a damaged frame out of a sealed hour');
+    return fetched.flatMap(({ open }) => unlessDamaged(open, report) ?? []);
   }
 }

@@ -3,9 +3,9 @@ import { Interval } from '@nestjs/schedule';
 import pLimit from 'p-limit';
 import { DataSource } from 'typeorm';
 import { Clock, HOUR_MS, Log } from '#config';
-import { underLock, type Lock } from '#database';
+import { isDatabaseOutage, underLock, type Lock } from '#database';
 import { Retention } from './retention.js';
-import { Sealer, type Period } from './sealer.js';
+import { Sealer } from './sealer.js';
 
 const PASS_EVERY_MS = 60_000;
 const RETENTION: Lock = { name: 'kubetide retention' };
@@ -42,21 +42,27 @@ export class Upkeep implements OnModuleDestroy {
     });
   }
 
-  /** Does all that is due. What it releases, the next pass drops. */
+  /**
+   * Does all that is due. What it releases, the next pass drops. A job that fails holds up no other, so that retention
+   * goes on beside a damaged hour or on a full disk; the first failure is thrown at the end.
+   */
   pass(now: number): Promise<void> {
     const { sealer, retention } = this;
-    const unlessBusy = ({ clusterId }: Period, job: Job): Promise<void> =>
-      this.locked({ ...historyOf(clusterId), unlessBusy: true }, job);
+    const failures: unknown[] = [];
+    const attempt = (lock: Lock, job: Job): Promise<void> =>
+      this.locked({ ...lock, unlessBusy: true }, job).catch((error: unknown) => {
+        if (this.stopping.signal.aborted || isDatabaseOutage(error)) throw error;
+        failures.push(error);
+      });
     return this.oneAtATime(async () => {
       this.stopping.signal.throwIfAborted();
       for (const hour of await sealer.dueHours(now))
-        await unlessBusy(hour, (signal) => sealer.seal(hour, signal));
+        await attempt(historyOf(hour.clusterId), (signal) => sealer.seal(hour, signal));
       for (const day of await sealer.dueDays(now))
-        await unlessBusy(day, (signal) => sealer.rollUp(day, signal));
-      await this.locked({ ...RETENTION, unlessBusy: true }, async (signal) => {
-        await retention.release(now, signal);
-        await retention.drop();
-      });
+        await attempt(historyOf(day.clusterId), (signal) => sealer.rollUp(day, signal));
+      await attempt(RETENTION, (signal) => retention.release(now, signal));
+      await attempt(RETENTION, () => retention.drop());
+      if (failures.length > 0) throw failures[0];
     });
   }
 
