@@ -83,7 +83,8 @@ test('an API server that misbehaves costs its own rounds alone, and only while i
     const { state, problems } = await rig.status(cluster);
     states.push(state);
     expect({ fault, state }).toEqual({ fault, state: expected });
-    for (const { message } of problems) expect({ fault, message }).toEqual({ fault, message: expect.stringMatching(cause) });
+    for (const { message } of problems)
+      expect({ fault, message }).toEqual({ fault, message: expect.stringMatching(cause) });
     expect(JSON.stringify(problems)).not.toContain(api.token);
     await rig.check();
     expect(bystander.oracle.hasAllOf(rig.time)).toBe(true);

@@ -16,9 +16,8 @@ const STEADY_FROM_DAY = 4;
 const SHAPE = { nodes: 12, podsPerNode: 10, podLife: 1, nodeLife: 72, appLife: 36, oomKillShare: 0.02 };
 const INTERVAL_MS = 20 * MINUTE;
 
-/** Rows and bytes, with indexes. Autovacuum runs on real time, in which a day here takes seconds. */
+/** Rows, and bytes with indexes. */
 async function measureTables(rig) {
-  await rig.sql('VACUUM');
   const sizes = {};
   for (const table of await rig.tables()) {
     [sizes[table]] = await rig.sql(
@@ -36,7 +35,11 @@ test('a week of heavy churn leaves memory flat, and every table bounded by reten
   const days = [];
   try {
     await rig.start();
-    await rig.create('receiver', 'ReceiverCreateInput', { name: 'hook', kind: 'WEBHOOK', url: receiver.origin });
+    await rig.create('receiver', 'ReceiverCreateInput', {
+      name: 'hook',
+      kind: 'WEBHOOK',
+      url: receiver.origin,
+    });
     const { api, oracle, shape } = await rig.addCluster('prod', SHAPE);
     let watched;
     for (let day = 1; day <= DAYS; day++) {
@@ -45,6 +48,8 @@ test('a week of heavy churn leaves memory flat, and every table bounded by reten
         await rig.rounds((6 * HOUR_MS) / INTERVAL_MS - 2);
         await rig.upkeep();
         await rig.upkeep();
+        // Autovacuum runs on real time, in which a day here takes seconds.
+        await rig.sql('VACUUM ANALYZE');
       }
       if (watched) await oracle.check(watched);
       watched = { start: floorTo(rig.time, HOUR_MS) - HOUR_MS, end: floorTo(rig.time, HOUR_MS) };

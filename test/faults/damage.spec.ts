@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { DAY_MS, HOUR_MS } from '#config';
@@ -11,7 +11,7 @@ import { useRigs } from './support/rig.js';
 const createRig = useRigs();
 const chance = new Chance();
 const PAGE_BYTES = 8192;
-const FLIPS = 10;
+const FLIPS = 6;
 
 const hourAt = (start) => ({ start, end: start + HOUR_MS });
 const partition = (table, time) => `${table}_${new Date(time).toISOString().slice(0, 13).replace(/\D/g, '')}`;
@@ -43,12 +43,13 @@ function bitFlip(rig, table, condition, values) {
   };
 }
 
-/** Overwrites a few bytes in a table's first page, while nothing runs. */
+/** Overwrites a few bytes in each page of a table, while nothing runs. */
 async function damageFile(rig, table) {
   const [{ path }] = await rig.sql('SELECT pg_relation_filepath($1) AS path', [table]);
   await rig.server.stop();
   const file = openSync(join(rig.dataDir, 'postgres/data', path), 'r+');
-  writeSync(file, 'bit rot', PAGE_BYTES / 2 + chance.below(PAGE_BYTES / 4));
+  for (let page = 0; page < fstatSync(file).size; page += PAGE_BYTES)
+    writeSync(file, 'bit rot', page + PAGE_BYTES / 2 + chance.below(PAGE_BYTES / 4));
   closeSync(file);
   await rig.start();
 }
@@ -80,7 +81,8 @@ test('a damaged digest or hourly rollup is made again from the samples, and lowe
   const { rig, prod } = await collected();
   const row = 'cluster_id = $1 AND shard = $2 AND start = $3';
   // Of the cluster's totals, and of nodes, pods and containers.
-  for (const shard of [-1, -6, -7, -8]) await bitFlip(rig, 'cpu_rollup', row, [prod.id, shard, new Date(T0)])();
+  for (const shard of [-1, -6, -7, -8])
+    await bitFlip(rig, 'cpu_rollup', row, [prod.id, shard, new Date(T0)])();
   for (const shard of [-6, -7, -8])
     await bitFlip(rig, 'memory_frame', row, [prod.id, shard, new Date(floorTo(rig.time, HOUR_MS))])();
 
@@ -92,7 +94,7 @@ test('a damaged digest or hourly rollup is made again from the samples, and lowe
   report('Damaged summaries', { madeAgain: 7, ...prod.oracle.counts });
 }, 180_000);
 
-test("a damaged page in a file of blocks is an error for that file's day, and the rest answers", async () => {
+test('a damaged file of blocks is an error for its day, and the rest answers', async () => {
   const { rig, prod } = await collected();
   await intoNextDay(rig);
   await damageFile(rig, partition('memory_block', floorTo(T0, DAY_MS)));
@@ -100,10 +102,10 @@ test("a damaged page in a file of blocks is an error for that file's day, and th
   await expect(prod.oracle.check(hourAt(T0))).rejects.toThrow(/Stored data is damaged.*DATA_DAMAGED/);
   await prod.oracle.checkSums(hourAt(T0), HOUR_MS, ['CLUSTER', 'NODE', 'NAMESPACE']);
   await rig.expectRecovery();
-  report('A damaged page of blocks', prod.oracle.counts);
+  report('A damaged file of blocks', prod.oracle.counts);
 }, 180_000);
 
-test('a damaged page in a file of frames holds up its own hour alone, until the remedy in the manual', async () => {
+test('a damaged file of frames holds up its own hour alone, until the remedy in the manual', async () => {
   const { rig, prod } = await collected();
   const hour = floorTo(rig.time, HOUR_MS);
   await rig.rounds(3);
@@ -123,7 +125,7 @@ test('a damaged page in a file of frames holds up its own hour alone, until the 
   await rig.expectRecovery();
   await prod.oracle.check({ start: T0, end: hour });
   expect(await unsealed()).toEqual([{ start: new Date(hour) }]);
-  await rig.server.logs('invalid page in block 0');
+  expect((await rig.server.logs('Upkeep of history will be retried')).err.message).toContain('invalid page');
 
   await rig.sql('SET zero_damaged_pages = on');
   await rig.sql('VACUUM FULL');
@@ -131,5 +133,5 @@ test('a damaged page in a file of frames holds up its own hour alone, until the 
   expect(await unsealed()).toEqual([]);
   await expect(prod.oracle.check(hourAt(hour))).rejects.toThrow(/^lost: .* cores /);
   await rig.expectRecovery();
-  report('A damaged page of frames', prod.oracle.counts);
+  report('A damaged file of frames', prod.oracle.counts);
 }, 180_000);

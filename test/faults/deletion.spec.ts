@@ -26,12 +26,28 @@ async function tracesOf(rig, { id }) {
 
 test('nothing remains of a cluster that is deleted in mid-round, and others are unharmed', async () => {
   const [receiver, store] = [await FakeReceiver.start(), await FakeStore.start()];
-  const rig = createRig({ settings: { KUBETIDE_REMOTE_WRITE_URL: store.url, KUBETIDE_REMOTE_WRITE_LEVELS: 'cluster' } });
+  const rig = createRig({
+    settings: { KUBETIDE_REMOTE_WRITE_URL: store.url, KUBETIDE_REMOTE_WRITE_LEVELS: 'cluster' },
+  });
   try {
     await rig.start();
-    await rig.create('receiver', 'ReceiverCreateInput', { name: 'hook', kind: 'WEBHOOK', url: receiver.origin });
-    const busy = { name: 'Busy', signal: 'METRIC', level: 'NODE', metric: 'CPU_USAGE_CORES', comparison: 'ABOVE', threshold: 0 };
-    await rig.client.query('mutation ($input: AlertRuleInput!) { alertRuleCreate(input: $input) { userErrors { message } } }', { input: busy });
+    await rig.create('receiver', 'ReceiverCreateInput', {
+      name: 'hook',
+      kind: 'WEBHOOK',
+      url: receiver.origin,
+    });
+    const busy = {
+      name: 'Busy',
+      signal: 'METRIC',
+      level: 'NODE',
+      metric: 'CPU_USAGE_CORES',
+      comparison: 'ABOVE',
+      threshold: 0,
+    };
+    await rig.client.query(
+      'mutation ($input: AlertRuleInput!) { alertRuleCreate(input: $input) { userErrors { message } } }',
+      { input: busy },
+    );
     const survivor = await rig.addCluster('survivor', SHAPE);
     const doomed = [];
     for (let index = 0; index < DELETIONS; index++) {

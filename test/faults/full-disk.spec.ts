@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from '@jest/globals';
+import { afterAll, afterEach, describe, expect, test } from '@jest/globals';
 import { eventually } from '../support/fleet.js';
 import { report } from './support/report.js';
 import { useRigs } from './support/rig.js';
@@ -16,13 +16,13 @@ if (refusal !== null) {
   report('A full disk', { skipped: `a tmpfs cannot be mounted: ${refusal}` });
 }
 
-/** Returns the function that frees the space again. */
+const filler = join(disk, 'filler');
+const free = () => rmSync(filler, { force: true });
+
 function fill() {
-  const path = join(disk, 'filler');
   expect(() => {
-    for (;;) appendFileSync(path, Buffer.alloc(2 ** 20));
+    for (;;) appendFileSync(filler, Buffer.alloc(2 ** 20));
   }).toThrow('ENOSPC');
-  return () => rmSync(path);
 }
 
 async function collecting(name, options = {}) {
@@ -36,6 +36,7 @@ async function collecting(name, options = {}) {
 }
 
 (refusal === null ? describe : describe.skip)('a full disk', () => {
+  afterEach(free);
   afterAll(() => {
     spawnSync('umount', ['--lazy', disk]);
     rmdirSync(disk);
@@ -43,7 +44,7 @@ async function collecting(name, options = {}) {
 
   test('refuses data and the log: history still answers, and the status says why nothing is added', async () => {
     const { rig, cluster } = await collecting('data', { logPath: join(disk, 'log') });
-    const free = fill();
+    fill();
     let failedRounds = 0;
     for (let round = 0; round < 18; round++) {
       await rig.upkeep();
@@ -73,7 +74,7 @@ async function collecting(name, options = {}) {
 
   test('refuses the write-ahead log: PostgreSQL panics, and is back once there is room', async () => {
     const { rig, cluster } = await collecting('wal');
-    const free = fill();
+    fill();
     // Uses up the segments that have been allocated.
     const nextSegment = `SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()`;
     await eventually(() => rig.sql(nextSegment).then(Function.prototype, Boolean));
@@ -98,7 +99,7 @@ async function collecting(name, options = {}) {
   test('stops a start with the cause, and the next start finds everything', async () => {
     const { rig, cluster } = await collecting('start');
     await rig.server.stop('SIGKILL');
-    const free = fill();
+    fill();
     const server = rig.launch();
     const started = await server.logs('kubetide is ready').then(Boolean, () => false);
     if (started) await server.stop();

@@ -23,7 +23,7 @@ async function kill(rig, victim) {
   const { postmaster } = rig;
   const children = await rig.sql(
     `SELECT pid, pid = pg_backend_pid() AS ours FROM pg_stat_activity
-     ORDER BY application_name = 'kubetide' DESC, state_change DESC`,
+     ORDER BY application_name LIKE 'kubetide%' DESC, state_change DESC`,
   );
   for (const pid of VICTIMS[victim](postmaster, children)) process.kill(pid, 'SIGKILL');
   await rig.firstRow('SELECT WHERE pg_backend_pid() <> $1', [children.find(({ ours }) => ours).pid]);

@@ -94,7 +94,8 @@ export class Oracle {
       if (!this.cluster.killed.has(component.pod)) this.note('wrong', `${component.pod} never died`);
       found.set(component.pod, id);
     }
-    for (const [pod, id] of this.incidents) if (found.get(pod) !== id) this.note('lost', `the death of ${pod}`);
+    for (const [pod, id] of this.incidents)
+      if (found.get(pod) !== id) this.note('lost', `the death of ${pod}`);
     for (const [pod, id] of found) this.incidents.set(pod, id);
     this.counts.incidents = this.incidents.size;
     this.conclude();
@@ -111,8 +112,15 @@ export class Oracle {
   private async look(span, levels) {
     const { intervalMs } = this.cluster;
     const shown = new Map();
+    const nodes = new Set();
     for (const level of levels) {
-      for (const [key, { values }] of await this.series(level, span, intervalMs, 'values')) {
+      // One node's pods are read from its own frames, and many nodes' containers from digests.
+      const filters = level === 'POD' ? [...nodes].map((node) => `filter: { node: "${node}" }`) : [''];
+      const found = await Promise.all(
+        filters.map((filter) => this.series(level, span, intervalMs, 'values', filter)),
+      );
+      for (const [key, { values }] of found.flatMap((series) => [...series])) {
+        if (level === 'NODE') nodes.add(key.split(' ')[1]);
         for (const [step, value] of values.entries()) {
           const slot = span.start + step * intervalMs;
           if (value !== null) shown.set(slot, (shown.get(slot) ?? new Map()).set(key, value));
@@ -189,10 +197,10 @@ export class Oracle {
   /** `call` is a field with its arguments, left open for those of paging. */
   private async pages(call, selection) {
     const items = [];
-    for (let after = null, more = true; more; ) {
+    for (let after = null, more = true; more;) {
       const { cluster } = await this.query(
         `query ($after: String) { cluster(id: "${this.cluster.id}") {
-           page: ${call} first: 500, after: $after) { items { ${selection} } pageInfo { hasNextPage endCursor } } } }`,
+           page: ${call} first: 300, after: $after) { items { ${selection} } pageInfo { hasNextPage endCursor } } } }`,
         { after },
       );
       items.push(...cluster.page.items);
