@@ -24,7 +24,7 @@ const allowedImports = {
     'clusters',
   ],
   storage: ['config', 'database', 'kubernetes', 'processing'],
-  collection: ['config', 'replicas', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
+  collection: ['config', 'database', 'replicas', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   query: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'storage'],
   live: ['config', 'api', 'kubernetes', 'clusters', 'processing', 'query'],
   incidents: [

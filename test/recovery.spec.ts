@@ -220,7 +220,8 @@ test('a damaged page and a full disk, as PostgreSQL reports them, are named, and
     `CREATE FUNCTION fail(state text) RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'invalid page' USING ERRCODE = state; END $$;
      ALTER TABLE cpu_frame RENAME TO stored;
      CREATE VIEW cpu_frame AS SELECT * FROM stored WHERE start > '${iso(0)}' OR fail('XX00' || sign(seconds)) IS NULL;
-     ALTER TABLE audit_entry ADD CHECK (fail('53100') IS NULL) NOT VALID`,
+     ALTER TABLE audit_entry ADD CHECK (fail('53100') IS NULL) NOT VALID;
+     ALTER TABLE round ADD CHECK (CASE WHEN slot > '${iso(1)}' THEN fail('53100') IS NULL END) NOT VALID`,
   );
   await fleet.start();
   await fleet.rounds();
@@ -235,6 +236,10 @@ test('a damaged page and a full disk, as PostgreSQL reports them, are named, and
     (await fleet.app.request(`mutation { clusterDelete(id: "${prod.id}") { deletedId } }`)).errors,
   ).toMatchObject([
     { message: expect.stringContaining('disk is full'), extensions: { code: 'DATABASE_UNAVAILABLE' } },
+  ]);
+  await fleet.rounds();
+  expect((await prod.status()).problems).toMatchObject([
+    { message: expect.stringContaining('disk is full') },
   ]);
 });
 

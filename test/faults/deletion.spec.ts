@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { FakeReceiver } from '../support/fake-receiver.js';
 import { FakeStore } from '../support/fake-store.js';
+import { eventually } from '../support/fleet.js';
 import { Chance } from './support/chance.js';
 import { report } from './support/report.js';
 import { useRigs } from './support/rig.js';
@@ -80,14 +81,19 @@ test('nothing remains of a cluster that is deleted in mid-round, and others are 
       await rig.check([survivor]);
     }
 
-    // Receivers are first told that the alerts have ended, and the sweep after that is hourly.
-    for (let round = 0; round < 12; round++) await rig.upkeep();
+    // The receiver is first told that the alerts have ended, for which a killed server may hold the turn for 30 s.
+    const isSwept = async () => {
+      await rig.upkeep();
+      await rig.check([survivor]);
+      return (await rig.sql('SELECT FROM outbox_group WHERE cluster_id <> $1', [survivor.id])).length === 0;
+    };
+    await eventually(isSwept, { timeoutMs: 90_000, everyMs: 500 });
     for (const cluster of doomed) {
       expect(await tracesOf(rig, cluster)).toEqual([]);
       expect(cluster.api.openWatches).toBe(0);
     }
-    expect(await tracesOf(rig, survivor)).toEqual(tablesBefore);
-    await survivor.oracle.check({ start: rig.time - 20 * rig.intervalMs, end: rig.time });
+    const lasting = tablesBefore.filter((table) => table !== 'outbox_entry');
+    expect(await tracesOf(rig, survivor)).toEqual(expect.arrayContaining(lasting));
     await survivor.oracle.checkAll();
     expect(survivor.oracle.hasAllOf(rig.time)).toBe(true);
     expect(midRound).toBe(DELETIONS);

@@ -50,7 +50,7 @@ async function collecting(name, options = {}) {
       await rig.upkeep();
       const { state, problems } = await rig.status(cluster);
       if (state === 'FAILING') failedRounds++;
-      for (const { message } of problems) expect(message).toContain('No space left on device');
+      for (const { message } of problems) expect(message).toContain('disk is full');
       await cluster.oracle.glance(rig.time);
     }
     expect(failedRounds).toBeGreaterThan(10);
@@ -103,7 +103,7 @@ async function collecting(name, options = {}) {
     const server = rig.launch();
     const started = await server.logs('kubetide is ready').then(Boolean, () => false);
     if (started) await server.stop();
-    else expect(server.output).toMatch(/^kubetide: [^]*No space left on device/im);
+    else expect(server.output).toMatch(/^kubetide: [^]*(No space left on device|is full)/im);
 
     free();
     await rig.start();

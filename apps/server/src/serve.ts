@@ -22,6 +22,7 @@ import {
 import { PrivatePostgresError, startPrivatePostgres } from '#postgres';
 import { Membership } from '#replicas';
 import { createApp } from './create-app.js';
+import { explainFailedStart } from './explain-failed-start.js';
 import { TlsCertificate } from './tls-certificate.js';
 
 /** Under the 30 s that Kubernetes allows, so that the database still stops cleanly. */
@@ -65,7 +66,7 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
     const app = await createApp(options, certificate).catch((error: unknown) => {
       // Left in place, it would be taken for the key that is missing.
       if (makesSecretKey && error instanceof WrongSecretKeyError) rmSync(secretKeyPath(given.dataDir));
-      throw error;
+      throw explainFailedStart(error, given);
     });
     let companion: Companion | undefined;
     try {

@@ -1,5 +1,6 @@
 import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
+import { isDiskFull } from '#database';
 import { plainText } from '#kubernetes';
 import { Level, type ClusterProcessor, type Subject } from '#processing';
 import type { Broadcast } from '#replicas';
@@ -233,7 +234,9 @@ export class ClusterCollector {
       return;
     }
     this.tally.rounds.unstored++;
-    const message = `The round could not be stored: ${plainText(error instanceof Error ? error.message : String(error), 300)}`;
+    const cause = plainText(error instanceof Error ? error.message : String(error), 300);
+    // PostgreSQL words a full disk in many ways, each of which would be logged as a new problem.
+    const message = `The round could not be stored: ${isDiskFull(error) ? "the database's disk is full." : cause}`;
     if (message !== this.storageProblem?.message) {
       this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
     }

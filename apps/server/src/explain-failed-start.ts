@@ -1,0 +1,23 @@
+import { statfsSync } from 'node:fs';
+import { StartupError, type GivenSettings } from '#config';
+import { isDatabaseOutage, isDiskFull } from '#database';
+
+const LEAST_ROOM_BYTES = 2 ** 20;
+
+function isFull(folder: string): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < LEAST_ROOM_BYTES;
+}
+
+/** Words the failures that come from the database's circumstances, at whichever step of a start they strike. */
+export function explainFailedStart(error: unknown, { databaseUrl, dataDir }: GivenSettings): unknown {
+  const { message } = error as Error;
+  // Not all of PostgreSQL's errors on a full disk say so: one is "could not write init file".
+  if (!databaseUrl && isFull(dataDir))
+    return new StartupError(`The disk that holds ${dataDir} is full. Free some space, and start again.`);
+  if (isDiskFull(error))
+    return new StartupError(`The database's disk is full (${message}). Free some space, and start again.`);
+  if (isDatabaseOutage(error))
+    return new StartupError(`The database went away during the start (${message}). Start again.`);
+  return error;
+}
