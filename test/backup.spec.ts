@@ -184,6 +184,9 @@ test('rounds and sealing go on during a backup, which holds its moment, with the
   const databaseUrl = await postgres.createDatabase();
   await restoreInto(databaseUrl, backup);
   expect(await contents(databaseUrl)).toEqual(before);
+  const servers = 'SELECT FROM lease UNION ALL SELECT FROM replica';
+  expect(await sql(fleet.databaseUrl, servers)).toHaveLength(2);
+  expect(await sql(databaseUrl, servers)).toEqual([]);
   const app = await startApp({ databaseUrl, clock: new ManualClock(then), intervalMs: 30 * MINUTE });
   expect(await app.query(question).finally(app.stop)).toEqual(answer);
 });

@@ -30,6 +30,7 @@ const exists = (path: string): BackupError =>
 
 /** In a folder, the file is named after the time, so that a scheduled backup needs no script. */
 function choosePath(given: string, force: boolean): string {
+  if (!given) throw new BackupError('The name of the file is empty.');
   const path = resolve(untildify(given));
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory())
