@@ -45,45 +45,52 @@ export class Rounds {
     slot: Slot,
     { startedAt, nodesExpected, retry }: Claim,
   ): Promise<boolean> {
-    // The hour's row stays locked until the commit, so it cannot be closed in between. Intervals divide an hour, so
-    // only rounds of the same hour can overlap.
-    const claimed = await transaction.query<unknown[]>(
-      `WITH open_hour AS (
-         INSERT INTO hour (cluster_id, start, state, has_frames, covered_seconds)
-         SELECT $1, $6, 'open', true, 0
-         WHERE NOT EXISTS (SELECT FROM day WHERE cluster_id = $1 AND start = $9 AND NOT has_samples)
-         ON CONFLICT (cluster_id, start) DO UPDATE SET state = 'open' WHERE hour.state = 'open'
-         RETURNING start
-       ), claimed AS (
-         INSERT INTO round (cluster_id, slot, seconds, started_at, nodes_expected, nodes_collected, problems, warnings)
-         SELECT $1, $2, $3, $4, $5, 0, '[]', '{}' FROM open_hour
-         WHERE NOT EXISTS (
-           SELECT FROM round WHERE cluster_id = $1 AND slot >= $6 AND slot < $7 AND slot <> $2
-             AND slot + seconds * interval '1 second' > $2)
-         ON CONFLICT (cluster_id, slot) DO UPDATE
-           SET seconds = $3, started_at = $4, finished_at = NULL, nodes_expected = $5, problems = '[]'
-           WHERE $8 AND round.finished_at IS NOT NULL AND round.nodes_collected = 0
-         RETURNING seconds
-       ), open_day AS (
-         INSERT INTO day (cluster_id, start, intervals, holds_data, rolled_up, has_samples)
-         SELECT $1, $9, ARRAY[seconds], false, false, true FROM claimed
-         ON CONFLICT (cluster_id, start) DO UPDATE SET rolled_up = false, intervals = array_remove(day.intervals, $3) || $3
-           WHERE day.rolled_up OR $3 <> ALL (day.intervals)
-       )
-       SELECT FROM claimed`,
-      [
-        clusterId,
-        new Date(slot.start),
-        slot.seconds,
-        new Date(startedAt),
-        nodesExpected,
-        new Date(floorTo(slot.start, HOUR_MS)),
-        new Date(endOf(slot)),
-        retry,
-        new Date(floorTo(slot.start, DAY_MS)),
-      ],
+    const start = new Date(slot.start);
+    const [hour, day] = [HOUR_MS, DAY_MS].map((lengthMs) => new Date(floorTo(slot.start, lengthMs)));
+    const hasRows = async (text: string, ...values: unknown[]): Promise<boolean> =>
+      (await transaction.query<unknown[]>(text, [clusterId, ...values])).length > 0;
+
+    // Intervals divide an hour, so only rounds of the same hour can overlap.
+    const barred = await hasRows(
+      `SELECT 1 FROM day WHERE cluster_id = $1 AND start = $2 AND NOT has_samples
+       UNION ALL
+       SELECT 1 FROM round WHERE cluster_id = $1 AND slot >= $3 AND slot < $5 AND slot <> $4
+         AND slot + seconds * interval '1 second' > $4`,
+      day,
+      hour,
+      start,
+      new Date(endOf(slot)),
     );
-    return claimed.length > 0;
+    if (barred) return false;
+    // The hour's row stays locked until the commit, so it cannot be closed in between.
+    const open = await hasRows(
+      `INSERT INTO hour (cluster_id, start, state, has_frames, covered_seconds) VALUES ($1, $2, 'open', true, 0)
+       ON CONFLICT (cluster_id, start) DO UPDATE SET state = 'open' WHERE hour.state = 'open' RETURNING start`,
+      hour,
+    );
+    if (!open) return false;
+    const claimed = await hasRows(
+      `INSERT INTO round (cluster_id, slot, seconds, started_at, nodes_expected, nodes_collected, problems, warnings)
+       VALUES ($1, $2, $3, $4, $5, 0, '[]', '{}')
+       ON CONFLICT (cluster_id, slot) DO UPDATE
+         SET seconds = $3, started_at = $4, finished_at = NULL, nodes_expected = $5, problems = '[]'
+         WHERE $6 AND round.finished_at IS NOT NULL AND round.nodes_collected = 0
+       RETURNING slot`,
+      start,
+      slot.seconds,
+      new Date(startedAt),
+      nodesExpected,
+      retry,
+    );
+    if (!claimed) return false;
+    await transaction.query(
+      `INSERT INTO day (cluster_id, start, intervals, holds_data, rolled_up, has_samples)
+       VALUES ($1, $2, ARRAY[$3::integer], false, false, true)
+       ON CONFLICT (cluster_id, start) DO UPDATE SET rolled_up = false, intervals = array_remove(day.intervals, $3) || $3
+         WHERE day.rolled_up OR $3 <> ALL (day.intervals)`,
+      [clusterId, day, slot.seconds],
+    );
+    return true;
   }
 
   /** Returns false if the round had been finished already. */

@@ -10,6 +10,7 @@ import { Rollup, ROLLUP_INDEX } from '../samples/rollup.js';
 import type { RoundStamp } from '../samples/samples.js';
 import { isLasting } from '../shards.js';
 import type { BlockRow, FrameRow, RollupRow } from './entities.js';
+import { valuesList } from './values-list.js';
 
 /** The rows of some shards that start in a span. Callers keep it small enough to hold in memory. */
 export interface Selection {
@@ -47,30 +48,25 @@ export abstract class ResourceRepository {
     readonly rollups: Repository<RollupRow>,
   ) {}
 
-  /** The blobs travel as one parameter, which spares both sides a statement of thousands. */
   async insertFrames(
     transaction: EntityManager,
     clusterId: number,
     frames: readonly ShardFrame[],
   ): Promise<void> {
-    let offset = 0;
-    await transaction.withRepository(this.frames).query(
+    const [rows, values] = valuesList(
+      clusterId,
+      frames.map(({ shard, round, data }) => [
+        shard,
+        new Date(round.start),
+        round.seconds,
+        new Date(round.collectedAt),
+        data,
+      ]),
+    );
+    await transaction.query(
       `INSERT INTO ${this.frames.metadata.tableName} (cluster_id, shard, start, seconds, collected_at, data)
-       SELECT $1, shard, to_timestamp(start / 1000), seconds, to_timestamp(collected_at / 1000),
-              substring($8::bytea FROM skip + 1 FOR length)
-       FROM unnest($2::integer[], $3::float8[], $4::integer[], $5::float8[], $6::integer[], $7::integer[])
-         AS given (shard, start, seconds, collected_at, skip, length)
-       ON CONFLICT DO NOTHING`,
-      [
-        clusterId,
-        frames.map(({ shard }) => shard),
-        frames.map(({ round }) => round.start),
-        frames.map(({ round }) => round.seconds),
-        frames.map(({ round }) => round.collectedAt),
-        frames.map(({ data }) => (offset += data.length) - data.length),
-        frames.map(({ data }) => data.length),
-        Buffer.concat(frames.map(({ data }) => data)),
-      ],
+       ${rows} ON CONFLICT DO NOTHING`,
+      values,
     );
   }
 

@@ -4,6 +4,7 @@ import { groupBy } from '../collections.js';
 
 import type { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { ShardFrame } from '../tables/resource.repository.js';
+import { valuesList } from '../tables/values-list.js';
 
 export interface PackedFrame extends ShardFrame {
   resource: Resource;
@@ -37,16 +38,14 @@ export class WriteBatch {
     }
 
     const newest = [...new Map(waiting.map(({ shard, round }) => [shard, round]))];
+    const [rows, values] = valuesList(
+      clusterId,
+      newest.map(([shard, { start, seconds }]) => [shard, new Date(start), seconds]),
+    );
     await this.transaction.query(
-      `INSERT INTO shard (cluster_id, shard, last_slot, seconds)
-       SELECT $1, * FROM unnest($2::integer[], $3::timestamptz[], $4::integer[])
+      `INSERT INTO shard (cluster_id, shard, last_slot, seconds) ${rows}
        ON CONFLICT (cluster_id, shard) DO UPDATE SET last_slot = excluded.last_slot, seconds = excluded.seconds`,
-      [
-        clusterId,
-        newest.map(([shard]) => shard),
-        newest.map(([, { start }]) => new Date(start)),
-        newest.map(([, { seconds }]) => seconds),
-      ],
+      values,
     );
   }
 }
