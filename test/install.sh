@@ -52,7 +52,7 @@ check() {
   export KUBETIDE_DATA_DIR=$PWD/data
   bin/kubetide serve --listen 127.0.0.1:0 --interval 10s >log 2>&1 &
   server=$!
-  eventually grep -q 'kubetide is ready' log
+  eventually grep -qs 'kubetide is ready' log
   bin/kubetide cluster add --kubeconfig "$kubeconfig" --name real --yes 2>>log || { cat log >&2 && false; }
   eventually burner_is_at_its_limit
 
