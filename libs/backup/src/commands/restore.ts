@@ -9,7 +9,7 @@ import { restore } from '../restore/restore.js';
 import { findDatabase, nameOf, PRIVATE_LOG, withDatabase, type DatabaseFlags } from './database.js';
 import { keyAdvice } from './key-advice.js';
 
-/** One transaction makes every partition, and holds a few locks on each. This is enough for decades of them. */
+/** One transaction makes every partition, and holds a few locks on each. This is enough for ten years of samples. */
 const ROOM_FOR_LOCKS = { max_locks_per_transaction: 2048 };
 
 function openSource(file: string): Readable {
