@@ -33,7 +33,8 @@ async function contents(url) {
   );
   const sequences = await sql(
     url,
-    `SELECT sequencename, last_value FROM pg_sequences WHERE sequencename <> 'migrations_id_seq' ORDER BY 1`,
+    `SELECT sequencename, last_value FROM pg_sequences
+     WHERE schemaname = 'public' AND sequencename <> 'migrations_id_seq' ORDER BY 1`,
   );
   return { tables, sequences };
 }
@@ -55,7 +56,7 @@ async function edited(backup, edit) {
 
 let postgres;
 beforeAll(async () => {
-  postgres = await startPostgres();
+  postgres = await startPostgres({ bare: true });
 });
 afterAll(() => postgres.stop());
 

@@ -1,6 +1,8 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import pg from 'pg';
 import { distribute, DISTRIBUTED_TABLES } from '#database';
+import { startApp } from './support/app.js';
+import { backUp, restoreInto } from './support/backup.js';
 import { runBuilt } from './support/built-server.js';
 import { findCitus } from './support/citus.js';
 import { sql } from './support/database.js';
@@ -104,6 +106,19 @@ const QUESTIONS = `
       await Promise.all(holders.map((holder) => holder.end()));
     }
   });
+
+  test('a backup is restored over distributed tables that are empty, and is then distributed again', async () => {
+    const source = await startFleet();
+    const past = await clusterWithPast(source, { podsAt: () => [{ name: 'web', node: 'a', memory: 7 }] });
+    await past.live(T0, T0 + 1.5 * HOUR, 15 * MINUTE);
+    const question = `{ clusters { ${QUESTIONS} } }`;
+
+    const databaseUrl = await citus.createDatabase();
+    expect(await restoreInto(databaseUrl, await backUp(source.databaseUrl))).toMatchObject({ onCitus: true });
+    expect((await run(databaseUrl, '--shards', '2')).stdout).toMatch(/^Distributed cpu_frame[^]*clusters: 1/);
+    const copy = await startApp({ databaseUrl, clock: source.clock });
+    expect(await copy.query(question).finally(copy.stop)).toEqual(await source.app.query(question));
+  }, 180_000);
 
   test("a later migration's table is distributed when a server starts", async () => {
     const fleet = await startFleet();

@@ -54,9 +54,9 @@ test('a distributed table has no foreign key, identity column or trigger', async
   expect(unfit).toEqual([]);
 });
 
-test('a later migration alters a distributed table in a query of its own, as Citus demands', async () => {
+test('a later migration alters or indexes a distributed table in a query of its own, as Citus demands', async () => {
   const altersOne = new RegExp(
-    `\\b(ALTER|DROP)\\s+(INDEX|TABLE\\b[^;]*\\b(${DISTRIBUTED_TABLES.join('|')})\\b)`,
+    `\\b(ALTER|DROP)\\s+INDEX|\\b(ALTER\\s+TABLE|INDEX\\b[^;]*\\bON)\\s+(${DISTRIBUTED_TABLES.join('|')})\\b`,
     'i',
   );
   const refused = [];

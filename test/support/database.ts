@@ -36,10 +36,10 @@ async function startServer() {
   };
 }
 
-/** A real PostgreSQL for one test file, which hands out empty databases. */
-export async function startPostgres() {
+/** A real PostgreSQL for one test file, which hands out empty databases. Citus' are distributed, unless `bare`. */
+export async function startPostgres({ bare = false } = {}) {
   const server = await startServer();
-  const citus = process.env.KUBETIDE_TEST_DATABASE_URL && (await findCitus(server.url));
+  const citus = !bare && process.env.KUBETIDE_TEST_DATABASE_URL && (await findCitus(server.url));
   if (citus) return citus;
   const names = [];
   return {

@@ -3,16 +3,17 @@ import { figure, megabytes, progress, type Table } from '../harness/report.js';
 import { floorTo, HOUR, MINUTE, SECOND } from '../harness/time.js';
 import { cpuSeconds, memoryBytes } from '../harness/usage.js';
 import { loadPast, PAST_ENDS_AT, SEALED_UNTIL, servePast } from '../loading/past.js';
+import { sealingCost } from '../loading/sealing-cost.js';
 import type { Options } from '../options.js';
 import { databaseNodes, type DatabaseNode } from '../systems/database-nodes.js';
 import { startKubetide, startOfThisHour, type Kubetide } from '../systems/kubetide.js';
-import { runSimulator } from '../systems/simulator.js';
+import { runSimulator, type ServedCluster } from '../systems/simulator.js';
 
 /** The first lists the objects, and the second has the first rates. */
 const WARM_UP_ROUNDS = 2;
 
 interface Fleet {
-  clusters: number;
+  clusters: ServedCluster[];
   nodes: number;
   rounds: number;
   intervalMs: number;
@@ -20,8 +21,7 @@ interface Fleet {
 
 /** `cpu` has the server's and then each node's, in ms a cluster and round. */
 async function measure(server: Kubetide, databases: DatabaseNode[], fleet: Fleet) {
-  const { clusters: count, nodes, rounds, intervalMs } = fleet;
-  const { clusters } = await runSimulator({ clusters: count, nodes, uneventful: true });
+  const { clusters, nodes, rounds, intervalMs } = fleet;
   for (const { name, connection } of clusters) await server.api.register(name, connection);
   const start = floorTo(server.now(), intervalMs) + (1 + WARM_UP_ROUNDS) * intervalMs;
   const end = start + rounds * intervalMs;
@@ -38,8 +38,8 @@ async function measure(server: Kubetide, databases: DatabaseNode[], fleet: Fleet
   const whole = (await server.database.rounds()).filter(
     ({ slot, nodesCollected }) => slot >= start && slot < end && nodesCollected === nodes,
   );
-  if (whole.length !== count * rounds)
-    throw new Error(`${whole.length} of ${count * rounds} rounds were whole.`);
+  if (whole.length !== clusters.length * rounds)
+    throw new Error(`${whole.length} of ${clusters.length * rounds} rounds were whole.`);
   const each = (name: 'cpu' | 'wal') =>
     after.map((usage, index) => (usage[name] - (before[index]?.[name] ?? NaN)) / whole.length);
   const cpu = each('cpu').map((seconds) => seconds * SECOND);
@@ -47,7 +47,14 @@ async function measure(server: Kubetide, databases: DatabaseNode[], fleet: Fleet
 }
 
 async function collecting(options: Options): Promise<Table> {
-  const { clusters = 40, nodes = 10, rounds = 3, interval: intervalMs = 20 * SECOND, databaseUrl } = options;
+  const {
+    clusters: count = 40,
+    nodes = 10,
+    rounds = 3,
+    interval: intervalMs = 20 * SECOND,
+    databaseUrl,
+  } = options;
+  const { clusters } = await runSimulator({ clusters: count, nodes, uneventful: true });
   // An hour ends during the warm-up, so that partitions are made beside rounds.
   const clockStartsAt = startOfThisHour() - intervalMs;
   const server = await startKubetide({
@@ -67,7 +74,7 @@ async function collecting(options: Options): Promise<Table> {
   await server.child.stop();
   return {
     caption:
-      `${clusters} clusters of ${nodes} nodes, with rounds ${intervalMs / SECOND} s apart. ` +
+      `${count} clusters of ${nodes} nodes, with rounds ${intervalMs / SECOND} s apart. ` +
       `The server ended with ${megabytes(memory)} MB of memory.`,
     columns: ['Process', 'CPU ms a cluster and round', 'WAL kB a cluster and round', 'Connections'],
     rows: ['Server', ...databases.map(({ name }) => name)].map((name, index) => [
@@ -79,6 +86,7 @@ async function collecting(options: Options): Promise<Table> {
 }
 
 async function keeping({ nodes = 10 }: Options): Promise<Table> {
+  const sealingMs = (await sealingCost(nodes)) * nodes * SECOND;
   const dataDir = tempFolder();
   await loadPast('a day', {
     dataDir,
@@ -89,7 +97,7 @@ async function keeping({ nodes = 10 }: Options): Promise<Table> {
   const { database } = await servePast(dataDir, undefined);
   const { frames, blocks, rollups, lasting, rest } = await database.bytes();
   return {
-    caption: `A day of one cluster of ${nodes} nodes, with rollouts, in MB.`,
+    caption: `A day of one cluster of ${nodes} nodes, with rollouts, in MB. Sealing takes ${figure(sealingMs)} CPU ms a round.`,
     columns: ['Blocks', 'Rollups that expire with them', 'Lasting rollups', 'Unsealed frames', 'The rest'],
     rows: [[blocks, rollups - lasting, lasting, frames, rest].map(megabytes)],
   };

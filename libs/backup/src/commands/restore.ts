@@ -26,7 +26,7 @@ export async function restoreCommand(file: string, flags: DatabaseFlags): Promis
   const archive = await openArchive(openSource(file));
   const start = () =>
     startPrivatePostgres({ dataDir: target.dataDir, log: PRIVATE_LOG, settings: ROOM_FOR_LOCKS });
-  const { totals, leftOut, serverVersion, keyProof } = await withDatabase(target, start, (url) =>
+  const { totals, leftOut, serverVersion, onCitus, keyProof } = await withDatabase(target, start, (url) =>
     restore(archive, url),
   );
 
@@ -35,5 +35,7 @@ export async function restoreCommand(file: string, flags: DatabaseFlags): Promis
       `on PostgreSQL ${serverVersion}: ${allRows(totals)} rows.`,
   );
   if (leftOut.length > 0) console.error(`Left out tables that are not kubetide's: ${leftOut.join(', ')}.`);
+  if (onCitus)
+    console.error('It is all on the coordinator. Run `kubetide db distribute` before the servers start.');
   console.error(await keyAdvice(target, keyProof));
 }

@@ -26,6 +26,19 @@ async function keepServersOut(client: pg.ClientBase): Promise<void> {
   if (rowCount) throw inUse('A kubetide server');
 }
 
+export async function hasCitus(client: pg.ClientBase): Promise<boolean> {
+  return Boolean((await client.query(`SELECT FROM pg_extension WHERE extname = 'citus'`)).rowCount);
+}
+
+/** The migrations from before Citus cannot be undone on distributed tables. */
+async function undistribute(client: pg.ClientBase): Promise<void> {
+  const { rows } = await client.query<{ name: string }>(
+    'SELECT name FROM unnest($1::text[]) AS name JOIN pg_dist_partition ON logicalrelid = to_regclass(name)',
+    [(await listTables(client)).map(({ name }) => pg.escapeIdentifier(name))],
+  );
+  for (const { name } of rows) await client.query('SELECT undistribute_table($1)', [name]);
+}
+
 /** Takes an empty database, or one on which a server has started but was never given anything. */
 export async function clearTarget(client: pg.ClientBase, migrator: MigrationExecutor): Promise<void> {
   await keepServersOut(client);
@@ -44,5 +57,6 @@ export async function clearTarget(client: pg.ClientBase, migrator: MigrationExec
         '  Restore into an empty database. For the private one, first move `postgres` out of the data folder.',
     );
   }
+  if (await hasCitus(client)) await undistribute(client);
   for (let left = applied.length; left > 0; left--) await migrator.undoLastMigration();
 }

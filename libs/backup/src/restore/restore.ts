@@ -5,12 +5,14 @@ import { migrations } from '#migrations';
 import type { Archive } from '../archive/read-archive.js';
 import { listTables } from '../catalogue.js';
 import { cannotConnect, CONNECT_TIMEOUT_MS, ignore, pinSettings } from '../session.js';
-import { clearTarget } from './clear-target.js';
+import { clearTarget, hasCitus } from './clear-target.js';
 import { load, type Loaded } from './load.js';
 
 export interface Restored extends Loaded {
   /** Of PostgreSQL. */
   serverVersion: string;
+  /** The tables are made anew, so they are not distributed even if they were. */
+  onCitus: boolean;
   /** An envelope that only the secret key of the backup's credentials opens. */
   keyProof: Buffer | null;
 }
@@ -59,8 +61,14 @@ export async function restore(archive: Archive, url: string): Promise<Restored> 
     const loaded = await load(client, archive, others);
     const keyProof = await readKeyProof(client, loaded);
     const [shown] = (await runner.query('SHOW server_version')) as [{ server_version: string }];
+    const onCitus = await hasCitus(client);
     await runner.commitTransaction();
-    return { ...loaded, keyProof, serverVersion: shown.server_version.replace(/ .*/, '') };
+    return {
+      ...loaded,
+      keyProof,
+      onCitus,
+      serverVersion: shown.server_version.replace(/ .*/, ''),
+    };
   } finally {
     // Closing the connection undoes whatever was not committed.
     await dataSource.destroy();
