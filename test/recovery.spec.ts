@@ -215,14 +215,14 @@ test('a damaged page and a full disk, as PostgreSQL reports them, are named, and
   const { fleet, prod } = await collecting();
   await fleet.app.stop();
   // A view stands in for the partitions, and fails on reading the first round.
-  for (const statement of [
-    `CREATE FUNCTION fail(state text) RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'invalid page' USING ERRCODE = state; END $$`,
-    `ALTER TABLE cpu_frame RENAME TO stored`,
-    `CREATE VIEW cpu_frame AS SELECT * FROM stored WHERE start > '${iso(0)}' OR fail('XX00' || sign(seconds)) IS NULL`,
-    `ALTER TABLE audit_entry ADD CHECK (fail('53100') IS NULL) NOT VALID`,
-    `ALTER TABLE round ADD CONSTRAINT disk_full CHECK (CASE WHEN slot > '${iso(1)}' THEN fail('53100') IS NULL END) NOT VALID`,
-  ])
-    await sql(fleet.databaseUrl, statement);
+  await sql(
+    fleet.databaseUrl,
+    `CREATE FUNCTION fail(state text) RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RAISE 'invalid page' USING ERRCODE = state; END $$;
+     ALTER TABLE cpu_frame RENAME TO stored;
+     CREATE VIEW cpu_frame AS SELECT * FROM stored WHERE start > '${iso(0)}' OR fail('XX00' || sign(seconds)) IS NULL;
+     ALTER TABLE audit_entry ADD CHECK (fail('53100') IS NULL) NOT VALID;
+     ALTER TABLE round ADD CHECK (CASE WHEN slot > '${iso(1)}' THEN fail('53100') IS NULL END) NOT VALID`,
+  );
   await fleet.start();
   await fleet.rounds();
   expect((await prod.status()).state).toBe('HEALTHY');
