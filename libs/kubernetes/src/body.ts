@@ -4,6 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import pLimit from 'p-limit';
+import type { Place } from './body-room.js';
 
 export const MIB = 1024 * 1024;
 
@@ -30,12 +31,23 @@ export interface ReplyBody {
 }
 
 /** Stops reading, and drops the connection, once the decoded body passes `maxBytes`. */
-export async function readBody(response: IncomingMessage, maxBytes: number): Promise<ReplyBody> {
+export async function readBody(
+  response: IncomingMessage,
+  maxBytes: number,
+  place?: Place,
+): Promise<ReplyBody> {
   let buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
   let bytes = 0;
   for await (const chunk of decodedBody(response) as AsyncIterable<Buffer>) {
-    if (bytes + chunk.length > buffer.length) buffer = Buffer.concat([buffer], 2 * (bytes + chunk.length));
-    bytes += chunk.copy(buffer, bytes);
+    const size = Math.min(2 * (bytes + chunk.length), maxBytes);
+    if (bytes + chunk.length > buffer.length && size > buffer.length) {
+      await place?.grow(size - buffer.length);
+      const smaller = buffer;
+      buffer = Buffer.allocUnsafeSlow(size);
+      smaller.copy(buffer, 0, 0, bytes);
+    }
+    chunk.copy(buffer, bytes);
+    bytes += chunk.length;
     if (bytes > maxBytes) break;
   }
   if (bytes > LARGE_BODY_BYTES) await largeBodies(() => setImmediate());

@@ -3,9 +3,11 @@ import { finished, PassThrough, type Readable } from 'node:stream';
 
 import { urlToHttpOptions } from 'node:url';
 
+import { BodyRoom } from './body-room.js';
 import { decodedBody, formatBytes, MIB, readBody } from './body.js';
 import { createPool, retirePool, type Connection, type Pool } from './connection.js';
 import { Deadline } from './deadline.js';
+import { refuseTooManyValues } from './heap.js';
 import { isRecord, parseJson } from './json.js';
 import { KubeError } from './kube-error.js';
 import { quoteWithout, sentence, type Quote } from './quote.js';
@@ -78,6 +80,7 @@ export class KubeClient {
   constructor(
     connection: Connection,
     private readonly openPool = createPool,
+    private readonly room = new BodyRoom(),
   ) {
     this.#connection = { ...connection };
     this.url = new URL(connection.server);
@@ -130,10 +133,11 @@ export class KubeClient {
   /** A client of one node's kubelet, with the same credentials. It is the caller's to close. */
   kubelet(node: string, url: string): KubeClient {
     const { token, latest } = this.#connection;
-    return new KubeClient({ server: url, token, latest }, () => {
+    const openPool = (): Promise<Pool> => {
       this.followRotation();
       return (this.#kubeletPools ??= kubeletPools(this.#connection))(node);
-    });
+    };
+    return new KubeClient({ server: url, token, latest }, openPool, this.room);
   }
 
   /** The error that a Status object stands for, such as the one in a watch's ERROR event. */
@@ -158,9 +162,10 @@ export class KubeClient {
   private async request(path: string, body: Body | undefined, options: RequestOptions): Promise<Unparsed> {
     const { query, accept, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
     const deadline = this.deadline(timeoutMs, signal);
+    const place = this.room.enter(deadline.signal);
     try {
       const response = await this.open({ path, query, accept, body, encoding: 'gzip' }, deadline);
-      const { text, complete } = await readBody(response, maxBytes);
+      const { text, complete } = await readBody(response, maxBytes, place);
       if (!complete)
         throw new KubeError(
           'too-large',
@@ -170,11 +175,13 @@ export class KubeClient {
     } catch (error) {
       throw this.failure(error, deadline);
     } finally {
+      place.leave();
       deadline.release();
     }
   }
 
   private parse(text: string): unknown {
+    refuseTooManyValues(text, `The reply from ${this.url.host}`);
     const parsed = parseJson(text);
     if (parsed !== undefined) return parsed;
     throw new KubeError(

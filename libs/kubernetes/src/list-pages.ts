@@ -1,11 +1,14 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { MIB } from './body.js';
+import { refuseTooManyObjects } from './heap.js';
 import { isRecord, textOrNull } from './json.js';
 import type { KubeClient, RequestOptions } from './kube-client.js';
 import { KubeError } from './kube-error.js';
 
 const PAGE_SIZE = 500;
 const MAX_PAGE_BYTES = 128 * MIB;
+/** Pages may be empty, so a limit on objects would not end every list. */
+const MAX_PAGES = 10_000;
 
 export interface ListPage<Item = KubernetesObject> {
   items: Item[];
@@ -33,6 +36,7 @@ export async function listPage<Item = KubernetesObject>(
   if (!isRecord(list) || !(Array.isArray(list.items) || list.items === null)) {
     throw new KubeError('malformed', `The reply for ${path} is not a Kubernetes list.`);
   }
+  refuseTooManyObjects(list.items?.length ?? 0, path);
   const metadata: Record<string, unknown> = isRecord(list.metadata) ? list.metadata : {};
   return {
     items: (list.items ?? []).filter(isRecord) as Item[],
@@ -55,7 +59,11 @@ export async function* followPages<Page extends Pick<ListPage, 'next'>>(
     if (next !== null) {
       if (followed.has(next))
         throw new KubeError('malformed', `The list of ${path} repeats a page without end.`);
-      followed.add(next);
+      if (followed.add(next).size >= MAX_PAGES)
+        throw new KubeError(
+          'too-large',
+          `The list of ${path} has over ${MAX_PAGES.toLocaleString('en')} pages.`,
+        );
     }
     yield page;
   } while (next !== null);
@@ -70,7 +78,14 @@ export function listPages<Item = KubernetesObject>(
   path: string,
   options: RequestOptions,
 ): AsyncGenerator<ListPage<Item>, void> {
-  return followPages(path, (token) =>
-    listPage<Item>(client, path, { ...options, query: { ...options.query, continue: token } }),
-  );
+  let objects = 0;
+  return followPages(path, async (token) => {
+    const page = await listPage<Item>(client, path, {
+      ...options,
+      query: { ...options.query, continue: token },
+    });
+    objects += page.items.length;
+    refuseTooManyObjects(objects, path);
+    return page;
+  });
 }

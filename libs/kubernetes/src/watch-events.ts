@@ -1,14 +1,15 @@
 import type { Readable } from 'node:stream';
 import type { KubernetesObject } from '@kubernetes/client-node';
-import split from 'split2';
-import { MIB } from './body.js';
+import { formatBytes, MIB } from './body.js';
 import { Deadline } from './deadline.js';
+import { refuseTooManyValues } from './heap.js';
 import { isRecord, parseJson } from './json.js';
 import type { KubeClient } from './kube-client.js';
 import { KubeError } from './kube-error.js';
 
-/** In characters. etcd stores no object above 1.5 MiB by default, and JSON is a few times wordier. */
-const MAX_LINE_LENGTH = 8 * MIB;
+/** etcd stores no object above 1.5 MiB by default, and JSON is a few times wordier. */
+const MAX_LINE_BYTES = 8 * MIB;
+const NEWLINE = 0x0a;
 const EVENT_TYPES = ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'] as const;
 
 export interface WatchEvent {
@@ -33,22 +34,32 @@ interface WatchOptions {
   onOpen: () => void;
 }
 
+/** `readline` holds a line of any length, and split2 scans a long one again with each chunk, which stalls the process. */
 async function* lines(body: Readable): AsyncGenerator<string> {
-  const splitter = body.pipe(split('\n', String, { maxLength: MAX_LINE_LENGTH }));
-  body.on('error', (error) => splitter.destroy(error));
-  try {
-    yield* splitter as AsyncIterable<string>;
-  } catch (error) {
-    // The client's errors are all KubeErrors, and the splitter has only this one.
-    throw error instanceof KubeError
-      ? error
-      : new KubeError('too-large', 'A watch event is too large to read.');
-  } finally {
-    body.destroy();
+  let parts: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    for (let start = 0; start < chunk.length;) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline < 0 ? chunk.length : newline;
+      parts.push(chunk.subarray(start, end));
+      bytes += end - start;
+      if (bytes > MAX_LINE_BYTES)
+        throw new KubeError(
+          'too-large',
+          `A watch event is too large to read: over ${formatBytes(MAX_LINE_BYTES)}.`,
+        );
+      start = end + 1;
+      if (newline < 0) break;
+      yield Buffer.concat(parts).toString();
+      [parts, bytes] = [[], 0];
+    }
   }
+  yield Buffer.concat(parts).toString();
 }
 
 function toEvent(client: KubeClient, line: string): WatchEvent {
+  refuseTooManyValues(line, 'A watch event');
   const event = parseJson(line);
   if (isRecord(event) && isRecord(event.object)) {
     if (event.type === 'ERROR') throw client.errorFromStatus(event.object);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { Backoff, type BackoffOptions } from './backoff.js';
+import { refuseTooManyObjects } from './heap.js';
 import { textOrNull } from './json.js';
 import type { Kind } from './kinds.js';
 import type { KubeClient } from './kube-client.js';
@@ -164,6 +165,7 @@ export class WatchedList<Item> {
       for await (const { type, object } of events) {
         const entry = type === 'BOOKMARK' ? null : this.toEntry(object);
         if (entry) this.announce(type === 'DELETED' ? this.store.delete(entry) : this.store.put(entry));
+        refuseTooManyObjects(this.items.size, this.options.kind.path);
         this.version = textOrNull(object.metadata?.resourceVersion) ?? this.version;
       }
       if (this.version !== resourceVersion) this.backoff.reset();

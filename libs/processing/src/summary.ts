@@ -59,10 +59,16 @@ export interface Summary {
 }
 
 export class NotASummaryError extends Error {
-  constructor() {
-    super("The reply is JSON, but not a kubelet's stats/summary: it has no node.");
+  constructor(reason: string) {
+    super(`The reply is JSON, but not a kubelet's stats/summary: ${reason}.`);
   }
 }
+
+/** Each costs kilobytes to keep, however few bytes it is given in. The fullest node has some thousands. */
+const MAX_ENTRIES = 50_000;
+const TOO_MANY = `it has over ${MAX_ENTRIES.toLocaleString('en')} pods, containers, volumes and interfaces`;
+/** In the summary that is being parsed. */
+let entriesSeen = 0;
 
 type Json = Record<string, unknown>;
 
@@ -128,6 +134,7 @@ function listOf<Item>(
 ): Item[] {
   const items = new Map<string, Item>();
   for (const entry of Array.isArray(json) ? json : []) {
+    if (++entriesSeen > MAX_ENTRIES) throw new NotASummaryError(TOO_MANY);
     const item = parse(objectOf(entry));
     if (item === undefined) continue;
     const rival = items.get(identity(item));
@@ -228,9 +235,10 @@ function podOf(json: Json): PodStats | undefined {
 
 export function parseSummary(json: unknown): Summary {
   parsedTimes = new Map();
+  entriesSeen = 0;
   const { node, pods } = objectOf(json);
   // Taking any JSON for an empty summary would mark all the node's pods as gone.
-  if (!isObject(node)) throw new NotASummaryError();
+  if (!isObject(node)) throw new NotASummaryError('it has no node');
   return {
     node: {
       network: networkOf(node.network),
