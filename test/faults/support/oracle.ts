@@ -13,7 +13,15 @@ const LEVELS = ['CLUSTER', 'NODE', 'NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER'];
 const MEASURED = ['NODE', 'POD', 'CONTAINER'];
 
 const iso = (time) => new Date(time).toISOString();
-const range = ({ start, end }) => `range: { start: "${iso(start)}", end: "${iso(end)}" }`;
+const range = ({ start, end }) => ({ start: iso(start), end: iso(end) });
+const ARGUMENT_TYPES = {
+  level: 'Level!',
+  range: 'TimeRange',
+  step: 'Duration',
+  filter: 'ComponentFilter',
+  rankBy: 'Ranking',
+  after: 'String',
+};
 const isClose = (a, b) => Math.abs(a - b) <= 1e-9 * Math.abs(b);
 const add = (values) => values.reduce((sum, value) => sum + value, 0);
 
@@ -71,8 +79,8 @@ export class Oracle {
       const expected = new Map();
       for (const [, key, value] of this.remembered(span, level))
         expected.set(key, [...(expected.get(key) ?? []), value]);
-      const rankBy = 'rankBy: { metric: MEMORY_WORKING_SET_BYTES }';
-      const found = await this.series(level, span, stepMs, 'average measuredSeconds', rankBy);
+      const rankBy = { metric: 'MEMORY_WORKING_SET_BYTES' };
+      const found = await this.series(level, span, stepMs, 'average measuredSeconds', { rankBy });
       for (const key of new Set([...expected.keys(), ...found.keys()])) {
         const [values = [], { average, measuredSeconds = 0 } = {}] = [expected.get(key), found.get(key)];
         const [due, where] = [values.length * seconds, `${key} from ${iso(span.start)}`];
@@ -89,7 +97,7 @@ export class Oracle {
     const found = new Map();
     const selection = 'id count component { pod }';
     const span = { start: T0 - DAY_MS, end: T0 + 60 * DAY_MS };
-    for (const { id, count, component } of await this.pages(`incidents(${range(span)}`, selection)) {
+    for (const { id, count, component } of await this.pages('incidents', { range: range(span) }, selection)) {
       if (count > 1 || found.has(component.pod)) this.note('twice', `the death of ${component.pod}`);
       if (!this.cluster.killed.has(component.pod)) this.note('wrong', `${component.pod} never died`);
       found.set(component.pod, id);
@@ -115,7 +123,7 @@ export class Oracle {
     const nodes = new Set();
     for (const level of levels) {
       // One node's pods are read from its own frames, and many nodes' containers from digests.
-      const filters = level === 'POD' ? [...nodes].map((node) => `filter: { node: "${node}" }`) : [''];
+      const filters = level === 'POD' ? [...nodes].map((node) => ({ filter: { node } })) : [{}];
       const found = await Promise.all(
         filters.map((filter) => this.series(level, span, intervalMs, 'values', filter)),
       );
@@ -173,12 +181,13 @@ export class Oracle {
     }
   }
 
-  private async series(level, span, stepMs, fields, more = '') {
+  private async series(level, span, stepMs, fields, more = {}) {
     const figures = Object.entries(FIGURES).map(
       ([figure, [resource, field]]) => `${figure}: ${resource} { series: ${field} { ${fields} } }`,
     );
     const items = await this.pages(
-      `metrics(level: ${level}, ${range(span)}, step: "${stepMs / 1000}s" ${more}`,
+      'metrics',
+      { level, range: range(span), step: `${stepMs / 1000}s`, ...more },
       `component { name namespace pod } ${figures.join(' ')}`,
     );
     const found = new Map();
@@ -194,14 +203,17 @@ export class Oracle {
     return found;
   }
 
-  /** `call` is a field with its arguments, left open for those of paging. */
-  private async pages(call, selection) {
+  /** With variables, since the server caches each new text, which would look like a leak. */
+  private async pages(field, values, selection) {
+    const names = [...Object.keys(values), 'after'];
+    const declared = names.map((name) => `$${name}: ${ARGUMENT_TYPES[name]}`).join(', ');
+    const passed = names.map((name) => `${name}: $${name}`).join(', ');
     const items = [];
     for (let after = null, more = true; more;) {
       const { cluster } = await this.query(
-        `query ($after: String) { cluster(id: "${this.cluster.id}") {
-           page: ${call} first: 300, after: $after) { items { ${selection} } pageInfo { hasNextPage endCursor } } } }`,
-        { after },
+        `query (${declared}) { cluster(id: "${this.cluster.id}") {
+           page: ${field}(${passed}, first: 300) { items { ${selection} } pageInfo { hasNextPage endCursor } } } }`,
+        { ...values, after },
       );
       items.push(...cluster.page.items);
       ({ endCursor: after, hasNextPage: more } = cluster.page.pageInfo);
