@@ -449,6 +449,19 @@ describe('a receiver that is down', () => {
     }
   });
 
+  test('while its server stops is not told again by another', async () => {
+    const hook = await addReceiver('WEBHOOK');
+    const [second, release] = [await startServer(), hook.hang()];
+    await post([alert('web')]);
+    await second.nest.get(Courier).tick();
+    await eventually(() => hook.requests.length === 1);
+    const stopped = second.nest.get(Courier).onModuleDestroy();
+    release();
+    await stopped.then(() => second.stop());
+    await deliverAfter();
+    expect(hook.requests).toHaveLength(1);
+  });
+
   test('because its server froze before sending is not told again when that wakes', async () => {
     const hook = await addReceiver('WEBHOOK');
     const [second, turns] = [await startServer(), app.nest.get(Turns)];

@@ -1,6 +1,7 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
 import { Collector, Observers } from '#collection';
+import { underLock } from '#database';
 import { Membership } from '#replicas';
 import { Upkeep } from '#storage';
 import { alertingOf } from './support/alerting.js';
@@ -11,6 +12,7 @@ import { eventually, SO_FAR, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
 import { MIB, pod, podStats, summary } from './support/objects.js';
 import { HOUR } from './support/past.js';
+import { startSilentProxy } from './support/silent-proxy.js';
 import { signedInSocket } from './support/socket-client.js';
 
 const others = new Set();
@@ -234,6 +236,80 @@ test('after a silence that all servers shared, nothing moves', async () => {
   expect([heldBy(fleet.app), heldBy(second)]).toEqual([['one'], []]);
 });
 
+test('after a restart of the database between two heartbeats, nothing moves', async () => {
+  const { fleet, heldBy, join, query } = await collecting('one');
+  const second = await join();
+  jest.spyOn(fleet.app.nest.get(Membership), 'refresh').mockRejectedValue(new Error('not back yet'));
+  const names = [fleet.app, second].map((app) => app.nest.get(Membership).name);
+  await query(
+    'SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = ANY($1)',
+    [names],
+  );
+  await follow(second);
+  expect(heldBy(second)).toEqual([]);
+  expect(await query('SELECT FROM replica WHERE alive_until > now()')).toHaveLength(2);
+});
+
+test('when its connections go silent, a server makes them anew, frees their locks and goes on', async () => {
+  const fleet = await startFleet({ intervalMs: 3000 });
+  await fleet.app.stop();
+  const proxy = await startSilentProxy(fleet.databaseUrl);
+  await fleet.start({ databaseUrl: proxy.url });
+  const prod = await fleet.cluster();
+  await prod.register();
+  const stuck = fleet.app.nest.get(DataSource).createQueryRunner();
+  await stuck.startTransaction();
+  await stuck.query('SELECT FROM shard FOR UPDATE');
+
+  proxy.silence();
+  await fleet.rounds();
+  await eventually(async () => (await fetch(`${fleet.app.url}/readyz`)).ok);
+  await fleet.rounds();
+  const [last] = await sql(
+    fleet.databaseUrl,
+    'SELECT finished_at, nodes_collected FROM round ORDER BY slot DESC',
+  );
+  expect(last).toEqual({ finished_at: new Date(fleet.clock.now()), nodes_collected: 1 });
+  await fleet.app.stop();
+  proxy.stop();
+  await fleet.start();
+});
+
+test('a round that waits for a lock is failing, and a cluster that is resumed is not', async () => {
+  const { fleet, clusters, join } = await collecting('one');
+  const [one] = clusters;
+  await one.update({ enabled: false });
+  const second = await join();
+  fleet.clock.advance(10 * MINUTE);
+  const blocker = second.nest.get(DataSource).createQueryRunner();
+  await blocker.startTransaction();
+  await blocker.query('SELECT FROM shard FOR UPDATE');
+  const { clusterUpdate } = await second.query(
+    `mutation { clusterUpdate(id: "${one.id}", input: { enabled: true }) { cluster { collection { state } } } }`,
+  );
+  expect(clusterUpdate.cluster.collection.state).toBe('HEALTHY');
+
+  await eventually(() => scrapes(one) === 2);
+  fleet.clock.advance(4 * MINUTE);
+  const status = await one.status();
+  await blocker.rollbackTransaction();
+  expect(status).toMatchObject({
+    state: 'FAILING',
+    problems: [{ message: expect.stringMatching(/still waiting/) }],
+  });
+});
+
+test("a job keeps its lock past the database's limit on idle transactions", async () => {
+  const { fleet, join, query } = await collecting();
+  await query(
+    `ALTER DATABASE ${new URL(fleet.databaseUrl).pathname.slice(1)} SET idle_in_transaction_session_timeout = 1000`,
+  );
+  const dataSource = (await join()).nest.get(DataSource);
+  const job = jest.fn((signal) => query('SELECT pg_sleep(1.2)').then(() => signal.aborted));
+  await underLock(dataSource, { name: 'long' }, new AbortController().signal, job);
+  expect(await job.mock.results[0].value).toBe(false);
+});
+
 test('a cluster whose rounds cannot be stored is failing on every server', async () => {
   const { clusters, join, rounds, query } = await collecting('one');
   const second = await join();
@@ -260,8 +336,15 @@ test('servers seal each hour once, and none drops frames that another has only j
   for (const cluster of clusters) expect(await seriesOf(apps[1], cluster)).toEqual(unbroken(3));
 });
 
-test('a server learns that a newer one has migrated the database', async () => {
-  const fleet = await startFleet({ intervalMs: 1000 });
-  await sql(fleet.databaseUrl, `INSERT INTO migrations (timestamp, name) VALUES (1999999999999, 'Later')`);
-  expect((await fleet.app.nest.get(Membership).superseded).message).toMatch(/does not know: Later/);
+test.each([
+  [
+    'migrated the database',
+    `INSERT INTO migrations (timestamp, name) VALUES (1999999999999, 'Later')`,
+    /does not know: Later/,
+  ],
+  ['changed the secret key', `UPDATE secret_key SET proof = '\\x01'`, /changed the secret key/],
+])('a server learns that another has %s', async (_, change, reason) => {
+  const fleet = await startFleet({ intervalMs: 3000 });
+  await sql(fleet.databaseUrl, change);
+  expect((await fleet.app.nest.get(Membership).superseded).message).toMatch(reason);
 });

@@ -99,12 +99,13 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
 }
 
 async function openDatabase(
-  { databaseUrl, dataDir }: GivenSettings,
+  { databaseUrl, dataDir, retentionDays, rollupRetentionDays }: GivenSettings,
   log: Log,
 ): Promise<{ url: string; stop(): Promise<void> }> {
   if (databaseUrl) return { url: databaseUrl, stop: () => Promise.resolve() };
   try {
-    return await startPrivatePostgres({ dataDir, log });
+    // Lasting rollups have a partition a week.
+    return await startPrivatePostgres({ dataDir, log, historyDays: retentionDays + rollupRetentionDays / 7 });
   } catch (error) {
     throw error instanceof PrivatePostgresError ? new StartupError(error.message) : error;
   }

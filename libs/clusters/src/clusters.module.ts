@@ -14,6 +14,7 @@ import { CredentialCipher } from './credential-cipher.js';
 import { OwnCluster } from './own-cluster/own-cluster.js';
 import { OwnClusterRegistrar } from './own-cluster/registrar.js';
 import { adoptSecretKey } from './secret-key/adopt-key.js';
+import { KeyWatch } from './secret-key/key-watch.js';
 
 @Module({
   imports: [ReplicasModule, TypeOrmModule.forFeature([ClusterEntity])],
@@ -24,6 +25,7 @@ import { adoptSecretKey } from './secret-key/adopt-key.js';
     ClustersResolver,
     ConnectionTester,
     ConnectionTestResolver,
+    KeyWatch,
     OwnCluster,
     OwnClusterRegistrar,
     {

@@ -14,7 +14,7 @@ import type { Observers } from './observers.js';
 import type { ReadPool } from './read-pool.js';
 import { totalsFor, type Recovery } from './recovery.js';
 import { RoundTally } from './round-tally.js';
-import type { Timing } from './timing.js';
+import { OVERDUE_INTERVALS, type Timing } from './timing.js';
 
 export interface CollectorServices {
   registry: ClusterRegistry;
@@ -36,16 +36,16 @@ interface PreviousRound {
 
 type Target = { link: ClusterLink; nodes: InventoryNode[] } | { problem: string };
 
+const STUCK = 'The round is still waiting for the database.';
 const OUT_OF_TIME = 'The round ran out of time before this node had been read.';
 
 /** One cluster's rounds. It shares nothing with other clusters' but the read pool and the database. */
 export class ClusterCollector {
   /** Resolves when no round is running. Never rejects. */
   betweenRounds: Promise<void> = Promise.resolve();
-  /** Why rounds are not being stored, which the database itself cannot then say. */
-  storageProblem: Problem | null = null;
   readonly tally = new RoundTally();
   private round: AbortController | null = null;
+  private unstored: Problem | null = null;
   private stopped = false;
   private lastStartedAt: number | null = null;
   private link: ClusterLink | null = null;
@@ -65,6 +65,13 @@ export class ClusterCollector {
   /** Null until it is known. */
   get nodesExpected(): number | null {
     return this.previous?.nodesExpected ?? null;
+  }
+
+  /** Why rounds are not being stored, which the database itself cannot then say. */
+  get storageProblem(): Problem | null {
+    const since = this.round && this.lastStartedAt;
+    const isStuck = since && this.services.clock.now() > since + OVERDUE_INTERVALS * this.timing.intervalMs;
+    return this.unstored ?? (isStuck ? { node: null, message: STUCK, since } : null);
   }
 
   startIfDue(): void {
@@ -220,9 +227,9 @@ export class ClusterCollector {
   }
 
   private noteStored(): void {
-    if (this.storageProblem)
+    if (this.unstored)
       this.services.log.info({ cluster: this.cluster.name }, 'Rounds are being stored again');
-    this.storageProblem = null;
+    this.unstored = null;
   }
 
   private noteNotStored(error: unknown, startedAt: number): void {
@@ -237,10 +244,10 @@ export class ClusterCollector {
     const cause = plainText(error instanceof Error ? error.message : String(error), 300);
     // PostgreSQL words a full disk in many ways, each of which would be logged as a new problem.
     const message = `The round could not be stored: ${isDiskFull(error) ? "the database's disk is full." : cause}`;
-    if (message !== this.storageProblem?.message) {
+    if (message !== this.unstored?.message) {
       this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
     }
-    this.storageProblem = { node: null, message, since: this.storageProblem?.since ?? startedAt };
+    this.unstored = { node: null, message, since: this.unstored?.since ?? startedAt };
   }
 
   private isStopped(): boolean {

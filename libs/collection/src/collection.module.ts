@@ -12,6 +12,7 @@ import { HistoryEraser } from './history-eraser.js';
 import { LeaseEntity } from './leases/lease.entity.js';
 import { Leases } from './leases/leases.js';
 import { Observers } from './observers.js';
+import { OverdueRounds } from './overdue-rounds.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
 import { RoundFinishedResolver } from './round-finished.resolver.js';
@@ -32,6 +33,7 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     HistoryEraser,
     Leases,
     Observers,
+    OverdueRounds,
     ReadPool,
     Recovery,
     RoundFinishedResolver,

@@ -1,14 +1,11 @@
 import { Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import DataLoader from 'dataloader';
 import { Cluster } from '#clusters';
-import { Clock, Settings } from '#config';
-import { Rounds, type LastRound, type Problem } from '#storage';
+import { Clock } from '#config';
+import { Rounds, type LastRound } from '#storage';
 import { CollectionStatus, failing, toCollectionStatus } from './collection-status.js';
 import { Collector } from './collector.js';
-
-/** Longer than a takeover and a slow round together. */
-const OVERDUE_INTERVALS = 3;
-const OVERDUE = 'No round is being stored. The log of the server that collects this cluster has the cause.';
+import { OverdueRounds } from './overdue-rounds.js';
 
 @Resolver(() => Cluster)
 export class CollectionResolver {
@@ -17,9 +14,9 @@ export class CollectionResolver {
 
   constructor(
     private readonly collector: Collector,
-    private readonly settings: Settings,
-    private readonly clock: Clock,
+    private readonly overdue: OverdueRounds,
     rounds: Rounds,
+    clock: Clock,
   ) {
     this.lastRounds = new DataLoader(
       async (ids) => {
@@ -37,15 +34,7 @@ export class CollectionResolver {
     const status = toCollectionStatus(cluster.enabled, await this.lastRounds.load(cluster.id));
     const unstored = this.collector.collects(cluster.id)
       ? this.collector.storageProblem(cluster.id)
-      : this.overdue(cluster, status);
+      : this.overdue.problem(cluster, status.lastRoundAt);
     return unstored ? failing(status, unstored) : status;
-  }
-
-  /** Only the server that collects a cluster knows why its rounds cannot be stored. */
-  private overdue({ enabled }: Cluster, { lastRoundAt }: CollectionStatus): Problem | null {
-    const { intervalMs } = this.settings;
-    const last = lastRoundAt?.getTime() ?? Infinity;
-    const isOverdue = enabled && this.clock.now() > last + OVERDUE_INTERVALS * intervalMs;
-    return isOverdue ? { node: null, message: OVERDUE, since: last + intervalMs } : null;
   }
 }

@@ -80,7 +80,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     // One that has not begun yet will see every change made so far.
     if (this.oneAtATime.pendingCount > 0) return;
     await this.oneAtATime(() => this.changes && this.takeUpDuties()).catch((error: unknown) =>
-      this.services.log.warn({ err: error }, 'Cannot read the list of clusters'),
+      this.services.log.warn({ err: error }, 'Cannot read the clusters, or take their leases'),
     );
   }
 

@@ -2,6 +2,9 @@ import { slotAt } from '#storage';
 
 const GOLDEN_RATIO = 0.6180339887;
 
+/** Longer than a takeover and a slow round together. */
+export const OVERDUE_INTERVALS = 3;
+
 /** When one cluster's rounds start, and how long their parts may take. All in ms. */
 export class Timing {
   /** For reaching the API server and listing, before the nodes are read. */

@@ -1,6 +1,11 @@
 import type { EventEmitter } from 'node:events';
 import type { DataSource } from 'typeorm';
 
+/** A transaction that holds a lock for others' work is idle throughout, which a database's own limits may not allow. */
+export const LIFT_TIMEOUTS = `SELECT set_config(name, '0', true)
+  FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']) AS name
+  WHERE current_setting(name, true) IS NOT NULL`;
+
 export interface Lock {
   name: string;
   /** Which of the locks of that name, such as a cluster's. */
@@ -21,6 +26,7 @@ export async function underLock(
 ): Promise<void> {
   signal.throwIfAborted();
   await dataSource.transaction(async (holder) => {
+    await holder.query(LIFT_TIMEOUTS);
     const [{ taken }] = await holder.query<[{ taken: boolean }]>(
       unlessBusy
         ? 'SELECT pg_try_advisory_xact_lock(hashtext($1), $2) AS taken'

@@ -1,13 +1,13 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import pRetry from 'p-retry';
-import type { ClientBase } from 'pg';
+import type { Client } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import { Log, StartupError } from '#config';
 import { migrations } from '#migrations';
+import { Connections } from './connections.js';
 import { migrateUnderLock } from './migrate.js';
 import { isDatabaseOutage } from './outage.js';
-import { ServerName } from './server-name.js';
 
 const OLDEST_POSTGRES = 15;
 
@@ -55,7 +55,7 @@ async function open(options: DataSourceOptions, log: Log): Promise<DataSource> {
 @Module({})
 export class DatabaseModule {
   static forRoot(url: string, log: Log): DynamicModule {
-    const self = new ServerName();
+    const connections = new Connections();
     const typeOrm = TypeOrmModule.forRootAsync({
       useFactory: () => ({
         type: 'postgres',
@@ -73,12 +73,7 @@ export class DatabaseModule {
           keepAlive: true,
           keepAliveInitialDelayMillis: 10_000,
           idleTimeoutMillis: 90_000,
-          async onConnect(client: ClientBase) {
-            // Between the pool's listener and TypeORM's there is a moment in which an error would end the process.
-            client.on('error', () => undefined);
-            // Here, so that a name in the URL cannot replace it.
-            await client.query(`SELECT set_config('application_name', $1, false)`, [self.name]);
-          },
+          onConnect: (client: Client) => connections.adopt(client),
         },
         poolErrorHandler: (error: Error) =>
           log.debug({ reason: error.message }, 'A database connection broke'),
@@ -95,8 +90,8 @@ export class DatabaseModule {
       module: DatabaseModule,
       global: true,
       imports: [typeOrm],
-      providers: [{ provide: ServerName, useValue: self }],
-      exports: [ServerName],
+      providers: [{ provide: Connections, useValue: connections }],
+      exports: [Connections],
     };
   }
 }

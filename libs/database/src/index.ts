@@ -1,8 +1,8 @@
 export { underLock, type Lock } from './advisory-lock.js';
 export { distribute } from './citus/distribute.js';
 export { DISTRIBUTED_TABLES, LOCAL_TABLES } from './citus/placement.js';
+export { Connections } from './connections.js';
 export { DatabaseModule } from './database.module.js';
 export { newerDatabaseError } from './migrate.js';
-export { isDamagedFile, isDatabaseOutage, isDiskFull } from './outage.js';
+export { isDamagedFile, isDatabaseOutage, isDiskFull, isReadOnly } from './outage.js';
 export { entityColumns, poolOf, readPrepared } from './prepared.js';
-export { ServerName } from './server-name.js';

@@ -1,5 +1,6 @@
 import { MigrationExecutor, type DataSource } from 'typeorm';
 import { StartupError, version, type Log } from '#config';
+import { LIFT_TIMEOUTS } from './advisory-lock.js';
 import { isDistributed, spreadTables } from './citus/spread.js';
 import { MIGRATION_LOCK } from './migration-lock.js';
 
@@ -27,6 +28,7 @@ export async function migrateUnderLock(
   const lockHolder = dataSource.createQueryRunner();
   try {
     await lockHolder.startTransaction();
+    await lockHolder.query(LIFT_TIMEOUTS);
     await lockHolder.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
     const refusal = newerDatabaseError(
       dataSource,

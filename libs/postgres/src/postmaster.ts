@@ -39,6 +39,7 @@ interface Start {
   account: Account | undefined;
   runFolder: string;
   log: Log;
+  historyDays?: number;
   more?: Record<string, number>;
 }
 
@@ -49,11 +50,14 @@ export function startPostmaster({
   account,
   runFolder,
   log,
+  historyDays = 0,
   more,
 }: Start): Promise<Postmaster> {
   const settings = {
     ...identifyingSettings(home),
     ...SETTINGS,
+    // A backup or a restore locks some 17 tables and indexes for each day, and the room is this times the connections.
+    max_locks_per_transaction: 64 + Math.ceil(historyDays / 2),
     ...more,
     unix_socket_directories: socketFolder(runFolder),
   };

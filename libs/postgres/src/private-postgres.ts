@@ -38,6 +38,8 @@ export interface Options {
   log: Log;
   /** Where to look for the machine's own server, instead of the PATH and the usual places. */
   binaryFolders?: string[];
+  /** For how many days it may hold partitions. */
+  historyDays?: number;
   /** PostgreSQL's own, for this run. */
   settings?: Record<string, number>;
 }
@@ -82,6 +84,7 @@ async function serve(home: Home, account: Account | undefined, options: Options)
       account,
       runFolder,
       log,
+      historyDays: options.historyDays,
       more: options.settings,
     });
     const version = `${binaries.major}.${binaries.minor}`;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { filter, map, Subject, type Observable } from 'rxjs';
 import { Log } from '#config';
-import { ServerName } from '#database';
+import { Connections } from '#database';
 import { CHANNEL, Line } from './line.js';
 
 export type Topic = 'cluster-changed' | 'round-finished' | 'leases-changed';
@@ -13,7 +13,7 @@ export class Broadcast {
 
   constructor(
     private readonly line: Line,
-    private readonly self: ServerName,
+    private readonly self: Connections,
     private readonly log: Log,
   ) {
     line.heard.subscribe((payload) => {

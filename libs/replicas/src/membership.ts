@@ -2,7 +2,7 @@ import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap
 import { Subject } from 'rxjs';
 import { DataSource } from 'typeorm';
 import { Log, Settings, StartupError } from '#config';
-import { newerDatabaseError, ServerName } from '#database';
+import { newerDatabaseError, Connections } from '#database';
 import { Broadcast } from './broadcast.js';
 import { Line } from './line.js';
 
@@ -11,30 +11,44 @@ const BEATS_PER_LEASE = 5;
 
 const CONNECTIONS = `pg_stat_activity WHERE datname = current_database() AND application_name = replica.name`;
 
+/** Something stored that another server can change, after which this one must not go on. */
+export interface Requirement {
+  query: string;
+  breach: (rows: object[]) => StartupError | null;
+}
+
 /** Which servers of this database are alive. One that is silent for a lease, or has no connection left, is not. */
 @Injectable()
 export class Membership implements OnApplicationBootstrap, BeforeApplicationShutdown {
   /** The members, after each heartbeat. */
   readonly beats = new Subject<string[]>();
-  /** Resolves if a newer kubetide migrates the database, which this one must then leave alone. */
+  /** Checked at each heartbeat. They are added while the modules start. */
+  readonly requirements: Requirement[] = [];
+  /** Resolves once a requirement is breached. */
   readonly superseded: Promise<StartupError>;
   private supersede: (reason: StartupError) => void = () => undefined;
   private readonly leaseMs: number;
   /** On the monotonic clock. What kept this server from the database may have kept the others too. */
   private judgesFrom = 0;
   private isBeating = false;
+  private isMissingBeats = false;
   private heart: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly line: Line,
     private readonly broadcast: Broadcast,
-    private readonly self: ServerName,
-    private readonly dataSource: DataSource,
+    private readonly self: Connections,
     private readonly log: Log,
+    dataSource: DataSource,
     { intervalMs }: Settings,
   ) {
     this.leaseMs = Math.min(intervalMs, LONGEST_LEASE_MS);
     this.superseded = new Promise((resolve) => (this.supersede = resolve));
+    this.requirements.push({
+      query: 'SELECT name FROM migrations',
+      breach: (rows) => newerDatabaseError(dataSource, rows as { name: string }[]),
+    });
+    line.mended.subscribe(() => this.holdJudgement());
   }
 
   get name(): string {
@@ -55,18 +69,12 @@ export class Membership implements OnApplicationBootstrap, BeforeApplicationShut
 
   /** Renews this server's place, or joins. Returns the names of the members, in order. */
   async refresh(): Promise<string[]> {
-    try {
-      if (await this.renew()) this.holdJudgement();
-      const rows = await this.line.query<{ name: string; alive: boolean }>(
-        `SELECT name, alive_until IS NOT NULL AS alive
-         FROM replica ORDER BY name`,
-      );
-      const gone = rows.length > 1 && performance.now() >= this.judgesFrom ? await this.evict() : [];
-      return rows.filter(({ name, alive }) => alive && !gone.includes(name)).map(({ name }) => name);
-    } catch (error) {
-      this.holdJudgement();
-      throw error;
-    }
+    if (await this.renew()) this.holdJudgement();
+    const rows = await this.line.query<{ name: string; alive: boolean }>(
+      'SELECT name, alive_until IS NOT NULL AS alive FROM replica ORDER BY name',
+    );
+    const gone = rows.length > 1 && performance.now() >= this.judgesFrom ? await this.evict() : [];
+    return rows.filter(({ name, alive }) => alive && !gone.includes(name)).map(({ name }) => name);
   }
 
   private async beat(): Promise<void> {
@@ -74,9 +82,12 @@ export class Membership implements OnApplicationBootstrap, BeforeApplicationShut
     this.isBeating = true;
     try {
       this.beats.next(await this.refresh());
-      await this.checkMigrations();
+      await this.checkRequirements();
+      this.isMissingBeats = false;
     } catch (error) {
-      this.log.debug({ err: error }, 'Missed a heartbeat');
+      if (!this.isMissingBeats)
+        this.log.warn({ err: error }, 'Cannot tell other servers that this one is alive');
+      this.isMissingBeats = true;
     } finally {
       this.isBeating = false;
     }
@@ -117,9 +128,10 @@ export class Membership implements OnApplicationBootstrap, BeforeApplicationShut
     return evicted.map(({ name }) => name);
   }
 
-  private async checkMigrations(): Promise<void> {
-    const applied = await this.line.query<{ name: string }>('SELECT name FROM migrations');
-    const error = newerDatabaseError(this.dataSource, applied);
-    if (error) this.supersede(error);
+  private async checkRequirements(): Promise<void> {
+    for (const { query, breach } of this.requirements) {
+      const error = breach(await this.line.query(query));
+      if (error) this.supersede(error);
+    }
   }
 }

@@ -7,7 +7,7 @@ import { takeSnapshot } from '../snapshot.js';
 import {
   findDatabase,
   nameOf,
-  PRIVATE_LOG,
+  privateOptions,
   withDatabase,
   type DatabaseFlags,
   type Whereabouts,
@@ -22,7 +22,7 @@ function secretKeyPlace({ dataDir, databaseUrl, secretKey }: Whereabouts): strin
 export async function backUpCommand(file: string, flags: DatabaseFlags & { force?: boolean }): Promise<void> {
   const source = findDatabase(flags);
   const destination = openDestination(file, flags.force ?? false);
-  const reach = () => reachPrivatePostgres({ dataDir: source.dataDir, log: PRIVATE_LOG });
+  const reach = () => reachPrivatePostgres(privateOptions(source));
   const totals = await withDatabase(source, reach, async (url) => {
     const snapshot = await takeSnapshot(url);
     const written = await writeArchive(snapshot, destination.stream).finally(() => snapshot.close());

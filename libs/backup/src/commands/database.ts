@@ -22,7 +22,13 @@ export const nameOf = ({ dataDir, databaseUrl }: Whereabouts): string =>
   databaseUrl ? 'the database at the given URL' : `the private database in ${dataDir}`;
 
 const tell = (_fields: object, message: string): void => console.error(`kubetide: ${message}`);
-export const PRIVATE_LOG = { info: () => undefined, warn: tell, error: tell };
+
+/** The server's retention is not known here, so there is room for ten years. */
+export const privateOptions = ({ dataDir }: Whereabouts) => ({
+  dataDir,
+  log: { info: () => undefined, warn: tell, error: tell },
+  historyDays: 3650,
+});
 
 /** Does the work on the external database, or else on the private one, which a signal too leaves cleanly stopped. */
 export async function withDatabase<Result>(

@@ -6,11 +6,8 @@ import { allRows } from '../archive/layout.js';
 import { openArchive } from '../archive/read-archive.js';
 import { BackupError } from '../error.js';
 import { restore } from '../restore/restore.js';
-import { findDatabase, nameOf, PRIVATE_LOG, withDatabase, type DatabaseFlags } from './database.js';
+import { findDatabase, nameOf, privateOptions, withDatabase, type DatabaseFlags } from './database.js';
 import { keyAdvice } from './key-advice.js';
-
-/** One transaction makes every partition, and holds a few locks on each. This is enough for ten years of samples. */
-const ROOM_FOR_LOCKS = { max_locks_per_transaction: 2048 };
 
 function openSource(file: string): Readable {
   if (file !== '-') return createReadStream(untildify(file));
@@ -24,8 +21,7 @@ export async function restoreCommand(file: string, flags: DatabaseFlags): Promis
   const target = findDatabase(flags);
   // First, so that no database is made for a file that is no backup.
   const archive = await openArchive(openSource(file));
-  const start = () =>
-    startPrivatePostgres({ dataDir: target.dataDir, log: PRIVATE_LOG, settings: ROOM_FOR_LOCKS });
+  const start = () => startPrivatePostgres(privateOptions(target));
   const { totals, leftOut, serverVersion, onCitus, keyProof } = await withDatabase(target, start, (url) =>
     restore(archive, url),
   );

@@ -13,6 +13,8 @@ import { postJson, REQUEST_LIMIT_MS } from './post-json.js';
 import { Turns, type Turn } from './turns.js';
 
 const TICK_MS = 3000;
+/** At a stop, for a message under way: the receiver may have it already, and another server would send it again. */
+const GRACE_MS = 5000;
 
 /** Sends what the outbox holds: to each receiver one message at a time, and to all receivers at once. */
 @Injectable()
@@ -20,6 +22,7 @@ export class Courier implements OnModuleDestroy {
   /** By receiver. */
   private readonly runs = new Map<number, Promise<void>>();
   private readonly stopping = new AbortController();
+  private readonly givingUp = new AbortController();
 
   constructor(
     private readonly dataSource: DataSource,
@@ -52,7 +55,9 @@ export class Courier implements OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     this.stopping.abort();
+    const timer = setTimeout(() => this.givingUp.abort(), GRACE_MS);
     await Promise.all(this.runs.values());
+    clearTimeout(timer);
   }
 
   private async startRuns(): Promise<void> {
@@ -79,7 +84,7 @@ export class Courier implements OnModuleDestroy {
     const target = storedTarget(receiver, this.cipher);
     if (!target) return this.turns.fail(turn, { message: `The stored URL ${UNREADABLE_ADDRESS}` });
 
-    const { signal } = this.stopping;
+    const { signal } = this.givingUp;
     const report = toReport({ id: key.clusterId, name: clusterName }, entries);
     for (const [index, body] of this.composer.compose(receiver.kind, receiver.name, report).entries()) {
       // A server that was frozen meanwhile may find that another has sent this.
