@@ -208,6 +208,42 @@ test('the pages of alerts, incidents, advice and usage load without errors', asy
   expect(readFileSync(await download.path(), 'utf8')).toContain(',known,');
 });
 
+test('a viewer of one namespace is led to it, and is shown and offered nothing else', async () => {
+  const { apiKeyCreate } = await product.server.query(
+    'mutation { apiKeyCreate(input: { name: "team", namespaces: ["known"] }) { secret } }',
+  );
+  const admin = page;
+  const viewer = await openBrowser(product.server.url);
+  page = viewer.page;
+  const shown = () => page.getByRole('main').innerText();
+  try {
+    await page.goto(`/#key=${apiKeyCreate.secret}`);
+    await drillDown();
+    await panel('Contents').getByRole('link', { name: 'known', exact: true }).waitFor();
+    expect(await shown()).not.toContain('kube-system');
+    expect([await link('Keys').count(), await button('Nodes').count()]).toEqual([0, 0]);
+
+    await drillDown('known', 'talker', /^talker-/);
+    await panel('Containers now').waitFor();
+    await panel('Memory').locator('.summary').waitFor();
+    expect(await panel('Logs').count()).toBe(0);
+
+    for (const path of ['/', '/alerts', '/incidents?last=7d', '/recommendations', '/usage', '/clusters']) {
+      await page.goto(path);
+      await page.getByRole('heading', { level: 1 }).waitFor();
+      await page.getByText('Loading…').first().waitFor({ state: 'detached' });
+      expect([path, await page.getByRole('alert').allTextContents()]).toEqual([path, []]);
+      expect(await shown()).not.toMatch(new RegExp(`kube-system|${NAMESPACE}`));
+    }
+    await panel('real Healthy').waitFor();
+    expect(await link('Edit').or(button('Pause')).or(button('Delete')).count()).toBe(0);
+    expect(viewer.mishaps).toEqual([]);
+  } finally {
+    page = admin;
+    await viewer.close();
+  }
+});
+
 test('an edit keeps the stored credentials', async () => {
   await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Clusters' }).click();
   await link('Edit').click();
