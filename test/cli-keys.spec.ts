@@ -58,6 +58,13 @@ test('a key is made with its secret alone on standard output, listed, and revoke
   });
 });
 
+test('an empty KUBETIDE_API_KEY is not taken for the admin key', async () => {
+  expect(await operator.run('key list', { env: { KUBETIDE_API_KEY: '\n' } })).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('KUBETIDE_API_KEY is empty'),
+  });
+});
+
 test.each([
   [['--admin', '-n', 'shop'], 2, 'cannot be used with'],
   [['-n', ''], 2, 'must not be empty'],

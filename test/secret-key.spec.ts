@@ -160,6 +160,33 @@ test('a database that a newer server has migrated is refused, and left as it is'
   await run(`UPDATE migrations SET name = 'SecretKey1767140100000' WHERE name LIKE 'Later%'`);
 });
 
+test('a start that is refused for another reason leaves the key alone', async () => {
+  const settings = {
+    KUBETIDE_DATABASE_URL: app.databaseUrl,
+    KUBETIDE_ADMIN_KEY: THIRD,
+    KUBETIDE_SECRET_KEY: NEW,
+    KUBETIDE_PREVIOUS_SECRET_KEY: OLD,
+  };
+  const slips = [
+    { KUBETIDE_LISTEN: new URL(app.url).host },
+    { KUBETIDE_IN_CLUSTER: 'home', KUBETIDE_IN_CLUSTER_SERVER: SERVER, KUBETIDE_IN_CLUSTER_DIR: dataDir },
+  ];
+  for (const slip of slips) {
+    const { code, stderr } = await runBuilt(['serve'], { ...settings, ...slip });
+    expect([code, stderr]).toEqual([1, expect.stringContaining(Object.keys(slip)[0])]);
+  }
+  expect(await stored()).toEqual(original);
+});
+
+test('a user who may not create tables is told how to mend that', async () => {
+  await run('CREATE ROLE stranger LOGIN');
+  await run('CREATE DATABASE theirs');
+  const url = Object.assign(new URL(app.databaseUrl), { pathname: '/theirs' });
+  url.searchParams.set('options', '-c role=stranger');
+  const settings = { KUBETIDE_DATABASE_URL: url.href, KUBETIDE_ADMIN_KEY: THIRD, KUBETIDE_SECRET_KEY: NEW };
+  expect((await runBuilt(['serve'], settings)).stderr).toMatch(/^kubetide: .*permission denied.*OWNER TO/);
+});
+
 // Last, because the built command takes over the data folder.
 test('a missing secret.key stops the start, and is made anew only to replace the previous key', async () => {
   await stop();

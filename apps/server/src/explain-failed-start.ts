@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { StartupError, type GivenSettings } from '#config';
-import { isDatabaseOutage, isDiskFull, isReadOnly } from '#database';
+import { isDatabaseOutage, isDiskFull, isReadOnly, lacksPrivilege } from '#database';
 
 const LEAST_ROOM_BYTES = 2 ** 20;
 
@@ -19,6 +19,11 @@ export function explainFailedStart(error: unknown, { databaseUrl, dataDir }: Giv
     return new StartupError(`The database's disk is full (${message}). Free some space, and start again.`);
   if (isReadOnly(error))
     return new StartupError('The database is read-only. Give the URL of the primary, and not of a standby.');
+  if (lacksPrivilege(error)) {
+    return new StartupError(
+      `The database refuses its user: ${message}. Make that user the owner, with ALTER DATABASE name OWNER TO user.`,
+    );
+  }
   if (isDatabaseOutage(error))
     return new StartupError(`The database went away during the start (${message}). Start again.`);
   return error;

@@ -21,6 +21,7 @@ import {
 } from '#config';
 import { PrivatePostgresError, startPrivatePostgres } from '#postgres';
 import { Membership } from '#replicas';
+import { cannotListen, checkStart } from './check-start.js';
 import { createApp } from './create-app.js';
 import { explainFailedStart } from './explain-failed-start.js';
 import { TlsCertificate } from './tls-certificate.js';
@@ -60,6 +61,7 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
 
   const database = await openDatabase(given, log);
   try {
+    await checkStart(given);
     const makesSecretKey = !given.secretKey && !existsSync(secretKeyPath(given.dataDir));
     const settings = withKeys(given, certificate?.linkHost(given.listen.host));
     const options = { databaseUrl: database.url, settings, clock: new Clock(), log };
@@ -71,7 +73,7 @@ export async function serve(flags: Partial<Record<SettingName, string>>, join?: 
     let companion: Companion | undefined;
     try {
       companion = await join?.(app, log);
-      const url = await listen(app, given);
+      const url = await listen(app, given.listen);
       leaveAddress(url, certificate, given, log);
       certificate?.on('renewed', () => leaveAddress(url, certificate, given, log));
       await companion?.prepare(stopping.signal).catch((error: unknown) => {
@@ -121,18 +123,11 @@ function withKeys({ adminKey, secretKey, dataDir, ...others }: GivenSettings, li
 }
 
 /** Returns the URL at which this machine reaches the server. */
-async function listen(
-  app: NestExpressApplication,
-  { listen: { host, port } }: GivenSettings,
-): Promise<string> {
+async function listen(app: NestExpressApplication, address: GivenSettings['listen']): Promise<string> {
   await app.init();
-  try {
-    await app.listen(port, host);
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'EADDRINUSE' ? 'another program is using that port' : message;
-    throw new StartupError(`Cannot listen on ${host}:${port}: ${cause}. Set KUBETIDE_LISTEN or --listen.`);
-  }
+  await app.listen(address.port, address.host).catch((error: unknown) => {
+    throw cannotListen(address, error);
+  });
   return listeningUrl(app.getHttpServer());
 }
 

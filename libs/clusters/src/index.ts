@@ -9,6 +9,7 @@ export { requireAtMost, unwrap } from './input/pasted-text.js';
 export { parseCertificates } from './input/pem.js';
 export { parseToken } from './input/token.js';
 export { MetricSource } from './metric-source.js';
+export { readOwnSetup } from './own-cluster/own-setup.js';
 export { WrongSecretKeyError } from './secret-key/adopt-key.js';
 export { holdSecretKey, isKeyOf } from './secret-key/key-record.js';
 export { receiverAudience } from './secret-key/sealed-columns.js';

@@ -4,5 +4,5 @@ export { DISTRIBUTED_TABLES, LOCAL_TABLES } from './citus/placement.js';
 export { Connections } from './connections.js';
 export { DatabaseModule } from './database.module.js';
 export { newerDatabaseError } from './migrate.js';
-export { isDamagedFile, isDatabaseOutage, isDiskFull, isReadOnly } from './outage.js';
+export { isDamagedFile, isDatabaseOutage, isDiskFull, isReadOnly, lacksPrivilege } from './outage.js';
 export { entityColumns, poolOf, readPrepared } from './prepared.js';

@@ -16,6 +16,8 @@ const stateOf = (error: unknown): unknown => (Object(error) as { code?: unknown 
 
 export const isDiskFull = (error: unknown): boolean => stateOf(error) === '53100';
 
+export const lacksPrivilege = (error: unknown): boolean => stateOf(error) === '42501';
+
 export const isReadOnly = (error: unknown): boolean => stateOf(error) === '25006';
 
 /** Whether PostgreSQL has met a damaged page of a table, or of an index. */

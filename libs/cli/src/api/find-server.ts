@@ -77,6 +77,9 @@ export function findServer(options: ServerOptions, env: Host['env']): Server {
   const isLocal = url === localUrl;
   if (!isLocal && !options.allowHttp) requireEncryption(url);
 
+  // As after a `key create` that failed. Passing it over would give the admin's rights to one who meant to have fewer.
+  if (env.KUBETIDE_API_KEY?.trim() === '')
+    throw new Failure('KUBETIDE_API_KEY is empty. Set it to a key, or unset it.', EXIT.noServer);
   const given = KEY_VARIABLES.map((name) => ({ key: env[name]?.trim() ?? '', keyOrigin: name })).find(
     ({ key }) => key,
   );

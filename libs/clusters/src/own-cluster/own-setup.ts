@@ -15,7 +15,9 @@ export interface OwnSetup {
 }
 
 /** Null if the server is not to monitor its own cluster. Throws a StartupError if it cannot. */
-export function readOwnSetup(settings: Settings): OwnSetup | null {
+export function readOwnSetup(
+  settings: Pick<Settings, keyof Settings & `inCluster${string}`>,
+): OwnSetup | null {
   const { inCluster, inClusterServer = '', inClusterKubeletCa, inClusterSource, inClusterDir } = settings;
   if (!inCluster) return null;
 
