@@ -35,7 +35,9 @@ test('a key is made with its secret alone on standard output, listed, and revoke
   expect(made).toEqual({
     code: 0,
     stdout: expect.stringMatching(/^kubetide_[0-9a-f]{64}\n$/),
-    stderr: expect.stringContaining('viewer key "Shop", which expires at'),
+    stderr: expect.stringMatching(
+      /viewer key "Shop", which expires at .*\nClusters: prod\. Namespaces: shop, web, api\. Logs: yes\./,
+    ),
   });
   expect(await listed('Shop')).toMatchObject({
     state: 'ACTIVE',

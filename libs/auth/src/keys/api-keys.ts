@@ -67,7 +67,9 @@ export class ApiKeys {
       if ((await keys.countBy({ revokedAt: IsNull() })) >= MAX_KEYS)
         faults.add(`would pass the limit of ${MAX_KEYS} keys.`);
       if (!faults.found && (await keys.existsBy({ nameKey: draft.nameKey, revokedAt: IsNull() }))) {
-        faults.at('name').add('is that of another key.', UserErrorCode.NAME_TAKEN);
+        faults
+          .at('name')
+          .add('belongs to another key. Choose another name, or revoke that key.', UserErrorCode.NAME_TAKEN);
       }
       return faults.found ? null : keys.save(keys.create(draft));
     });

@@ -34,4 +34,9 @@ export async function create(
   terminal.note(
     `Made the ${apiKey.role.toLowerCase()} key "${apiKey.name}", which ${expiry}. Its secret cannot be shown again.`,
   );
+  if (apiKey.role === 'ADMIN') return;
+  const names = clusters?.map((cluster) => cluster.name).join(', ');
+  terminal.note(
+    `Clusters: ${names ?? 'all'}. Namespaces: ${apiKey.namespaces?.join(', ') ?? 'all'}. Logs: ${apiKey.logs ? 'yes' : 'no'}.`,
+  );
 }
