@@ -1,9 +1,11 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
+import { ClusterClients, ClusterRegistry } from '#clusters';
 import { Collector, Observers } from '#collection';
 import { underLock } from '#database';
 import { Membership } from '#replicas';
 import { Upkeep } from '#storage';
+import { ClusterChanges } from '../libs/clusters/src/cluster-changes.js';
 import { alertingOf } from './support/alerting.js';
 import { ADMIN_KEY, startApp } from './support/app.js';
 import { sql } from './support/database.js';
@@ -155,6 +157,23 @@ test('changes and finished rounds reach every server, and the holder erases a de
   await events.completed();
   await eventually(async () => (await query('SELECT FROM lease')).length === 0);
   expect([heldBy(fleet.app), await query('SELECT FROM round')]).toEqual([[], []]);
+});
+
+test('a server that missed word of a deletion ends its subscriptions and connections all the same', async () => {
+  const { fleet, clusters, query } = await collecting('one', 'two');
+  const { nest, url } = fleet.app;
+  const socket = await signedInSocket(url, ADMIN_KEY);
+  const events = socket.start(`subscription { roundFinished(clusterId: "${clusters[0].id}") { name } }`);
+  await socket.request();
+  const closings = [];
+  for (const cluster of await nest.get(ClusterRegistry).list())
+    closings.push(jest.spyOn(await nest.get(ClusterClients).of(cluster), 'close'));
+
+  await query(`UPDATE cluster SET deleted_at = now() WHERE name = 'one'`);
+  await nest.get(ClusterChanges).catchUp();
+  await events.completed();
+  await eventually(() => closings[0].mock.calls.length > 0);
+  expect(closings[1]).not.toHaveBeenCalled();
 });
 
 test('a server that is silent past its lease loses its clusters and its locks, and what it then writes is refused', async () => {

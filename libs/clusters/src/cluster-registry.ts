@@ -5,7 +5,7 @@ import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
 import { isId, nameKey, nameProblem, parseId, tidyName, type Scope } from '#api';
 import { entityColumns, readPrepared } from '#database';
 import { matchesSelector, type Connection, type LabelSelector } from '#kubernetes';
-import { Broadcast } from '#replicas';
+import { ClusterChanges } from './cluster-changes.js';
 import { ClusterEntity } from './cluster.entity.js';
 import { asSeenBy, toCluster, type Cluster } from './cluster.js';
 import { CredentialCipher, CredentialsError, UNREADABLE_CREDENTIALS } from './credential-cipher.js';
@@ -21,16 +21,16 @@ const isUniqueViolation = (error: unknown): boolean =>
 /** The registered clusters, as the rest of the server sees them. */
 @Injectable()
 export class ClusterRegistry {
-  /** The id of each cluster that any server creates, updates or deletes, after the commit. */
+  /** The id of each cluster that any server creates, updates or deletes, after the commit. It may come twice. */
   readonly changes: Observable<number>;
 
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
-    broadcast: Broadcast,
+    private readonly news: ClusterChanges,
     private readonly own: OwnCluster,
   ) {
-    this.changes = broadcast.of('cluster-changed');
+    this.changes = news.ids;
   }
 
   /** In name order, paused ones included. */
@@ -122,6 +122,8 @@ export class ClusterRegistry {
   private async rowWith(column: 'id' | 'name_key', value: number | string): Promise<ClusterEntity | null> {
     const { dataSource } = this.rows.manager;
     const text = `SELECT ${entityColumns(dataSource, ClusterEntity)} FROM cluster WHERE ${column} = $1 AND deleted_at IS NULL`;
-    return (await readPrepared<ClusterEntity>(dataSource, text, [value]))[0] ?? null;
+    const [row] = await readPrepared<ClusterEntity>(dataSource, text, [value]);
+    if (row) this.news.noteUse(row);
+    return row ?? null;
   }
 }

@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { DataSource } from 'typeorm';
 import { Log, Settings } from '#config';
 import { ReplicasModule } from '#replicas';
+import { ClusterChanges } from './cluster-changes.js';
 import { ClusterClients } from './cluster-clients.js';
 import { ClusterEditor } from './cluster-editor.js';
 import { ClusterRegistry } from './cluster-registry.js';
@@ -19,6 +20,7 @@ import { KeyWatch } from './secret-key/key-watch.js';
 @Module({
   imports: [ReplicasModule, TypeOrmModule.forFeature([ClusterEntity])],
   providers: [
+    ClusterChanges,
     ClusterClients,
     ClusterEditor,
     ClusterRegistry,
