@@ -48,6 +48,15 @@ test('into a new data folder, out of it stopped and running, and through a pipe 
     const { stdout } = run(['backup', '-']);
     await sql(server.url, 'CREATE DATABASE other');
     const other = server.url.replace('/postgres?', '/other?');
+    await sql(server.url, 'CREATE ROLE stranger');
+    const restoreWith = (setting) =>
+      run(
+        ['restore', '-', '--database-url', `${other}&options=${encodeURIComponent(`-c ${setting}`)}`],
+        {},
+        stdout,
+      );
+    expect(restoreWith('role=stranger')).toMatchObject(ending(1, /permission denied.*OWNER TO/));
+    expect(restoreWith('default_transaction_read_only=on')).toMatchObject(ending(1, /URL of the primary/));
     expect(
       run(['restore', '-', '--database-url', other], { KUBETIDE_SECRET_KEY: secretKey }, stdout),
     ).toMatchObject(ending(0, /KUBETIDE_SECRET_KEY is the right one/));

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { extract, pack } from 'tar-stream';
+import { DataSource } from 'typeorm';
 import { openArchive, restore, takeSnapshot, writeArchive } from '#backup';
 import { migrations } from '#migrations';
 import { Upkeep } from '#storage';
@@ -155,6 +156,35 @@ test('an older backup gets the schema of its time, and a server then migrates it
   const app = await startApp({ databaseUrl, ...fixture.settings });
   const { clusters } = await app.query('{ clusters { name captureLogs } }').finally(app.stop);
   expect(clusters).toEqual(['prod', 'staging'].map((name) => ({ name, captureLogs: true })));
+});
+
+test('a migration waits for a backup without holding up a table, and a start with nothing to migrate does not wait', async () => {
+  const databaseUrl = await postgres.createDatabase();
+  await restoreInto(databaseUrl, fixture.backup);
+  const start = () => startApp({ databaseUrl, ...fixture.settings });
+  await (await start()).stop();
+  const current = await takeSnapshot(databaseUrl);
+  await (await start()).stop();
+  await current.close();
+
+  const dataSource = await new DataSource({ type: 'postgres', url: databaseUrl, migrations }).initialize();
+  await dataSource.undoLastMigration().finally(() => dataSource.destroy());
+  const outdated = await takeSnapshot(databaseUrl);
+  const starting = start();
+  const waits = () =>
+    sql(
+      databaseUrl,
+      `SELECT wait_event FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`,
+    );
+  await eventually(async () => (await waits()).length > 0);
+  expect(await waits()).toEqual([{ wait_event: 'advisory' }]);
+  await outdated.close();
+  const app = await starting;
+  await app.stop();
+  expect(app.logged.filter(({ level }) => level === 'info').slice(0, 2)).toMatchObject([
+    { message: expect.stringMatching(/^Waiting for a backup/) },
+    { migrations: [migrations.at(-1).name] },
+  ]);
 });
 
 test('rounds and sealing go on during a backup, which holds its moment, with the partitions that were then due to go', async () => {

@@ -18,7 +18,7 @@ beforeAll(async () => {
   const settings = { adminKey: '', secretKey: 'secret-key-for-tests-only', intervalMs: MINUTE };
   const imports = [
     ConfigModule.forRoot({ settings, clock: new ManualClock(), log }),
-    DatabaseModule.forRoot(databaseUrl, log),
+    DatabaseModule.forRoot(databaseUrl, log, async () => {}),
   ];
   nest = await NestFactory.createApplicationContext(
     { module: ClustersModule, imports },

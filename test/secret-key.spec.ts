@@ -160,6 +160,19 @@ test('a database that a newer server has migrated is refused, and left as it is'
   await run(`UPDATE migrations SET name = 'SecretKey1767140100000' WHERE name LIKE 'Later%'`);
 });
 
+test('a newer server with a wrong key does not migrate, which would stop the others', async () => {
+  const [{ name }] = await run(
+    'DELETE FROM migrations WHERE id = (SELECT max(id) FROM migrations) RETURNING name',
+  );
+  const settings = { KUBETIDE_DATABASE_URL: app.databaseUrl, KUBETIDE_ADMIN_KEY: THIRD };
+  const wrong = await runBuilt(['serve'], { ...settings, KUBETIDE_SECRET_KEY: NEW });
+  // With the right key it tries, and fails since the migration's work is there already.
+  const right = await runBuilt(['serve'], { ...settings, KUBETIDE_SECRET_KEY: OLD });
+  await run('INSERT INTO migrations (timestamp, name) VALUES ($1, $2)', [name.slice(-13), name]);
+  expect(wrong).toMatchObject({ stdout: '', stderr: expect.stringMatching(/is not the one/) });
+  expect(JSON.parse(right.stdout).msg).toContain(`"${name}" failed`);
+});
+
 test('a start that is refused for another reason leaves the key alone', async () => {
   const settings = {
     KUBETIDE_DATABASE_URL: app.databaseUrl,

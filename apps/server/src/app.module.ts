@@ -12,7 +12,7 @@ import { AdviceModule } from '#advice';
 import { AlertingModule } from '#alerting';
 import { createErrorFormatter, departureOf } from '#api';
 import { AuthModule, callerOf, Gate } from '#auth';
-import { ClustersModule } from '#clusters';
+import { checkSecretKey, ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
 import { ConfigModule, type Environment } from '#config';
 import { DatabaseModule } from '#database';
@@ -42,7 +42,9 @@ export class AppModule {
       module: AppModule,
       imports: [
         ConfigModule.forRoot(options),
-        DatabaseModule.forRoot(options.databaseUrl, options.log),
+        DatabaseModule.forRoot(options.databaseUrl, options.log, (dataSource) =>
+          checkSecretKey(dataSource, options.settings),
+        ),
         ScheduleModule.forRoot(),
         GraphQLModule.forRootAsync<ApolloDriverConfig>({
           driver: ApolloDriver,

@@ -1,6 +1,13 @@
 import { statfsSync } from 'node:fs';
 import { StartupError, type GivenSettings } from '#config';
-import { isDatabaseOutage, isDiskFull, isReadOnly, lacksPrivilege } from '#database';
+import {
+  isDatabaseOutage,
+  isDiskFull,
+  isReadOnly,
+  lacksPrivilege,
+  lacksPrivilegeMessage,
+  READ_ONLY_MESSAGE,
+} from '#database';
 
 const LEAST_ROOM_BYTES = 2 ** 20;
 
@@ -17,13 +24,8 @@ export function explainFailedStart(error: unknown, { databaseUrl, dataDir }: Giv
     return new StartupError(`The disk that holds ${dataDir} is full. Free some space, and start again.`);
   if (isDiskFull(error))
     return new StartupError(`The database's disk is full (${message}). Free some space, and start again.`);
-  if (isReadOnly(error))
-    return new StartupError('The database is read-only. Give the URL of the primary, and not of a standby.');
-  if (lacksPrivilege(error)) {
-    return new StartupError(
-      `The database refuses its user: ${message}. Make that user the owner, with ALTER DATABASE name OWNER TO user.`,
-    );
-  }
+  if (isReadOnly(error)) return new StartupError(READ_ONLY_MESSAGE);
+  if (lacksPrivilege(error)) return new StartupError(lacksPrivilegeMessage(message));
   if (isDatabaseOutage(error))
     return new StartupError(`The database went away during the start (${message}). Start again.`);
   return error;

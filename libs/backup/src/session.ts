@@ -1,4 +1,5 @@
 import type { ClientBase } from 'pg';
+import { cannotConnectMessage } from '#database/light';
 import { BackupError, causeOf } from './error.js';
 
 export const CONNECT_TIMEOUT_MS = 10_000;
@@ -27,10 +28,7 @@ export async function pinSettings(client: ClientBase): Promise<void> {
 }
 
 export function cannotConnect(error: unknown): never {
-  throw new BackupError(
-    `Cannot connect to the database: ${causeOf(error)}\n` +
-      '  Check the host, user, password and database in KUBETIDE_DATABASE_URL. The password may be in PGPASSWORD instead.',
-  );
+  throw new BackupError(cannotConnectMessage(causeOf(error)));
 }
 
 /** For `error` events. The statement under way, or else the next, fails too, and is the one to report. */

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
 import { version } from '#config/light';
-import { MIGRATION_LOCK } from '#database/migration-lock';
+import { BACKUP_LOCK, MIGRATION_LOCK } from '#database/light';
 import { listMigrations, listSequences, listTables } from './catalogue.js';
 import { BackupError } from './error.js';
 import { FORMAT, manifestSchema, placeOf, type Manifest, type Table } from './manifest.js';
@@ -42,6 +42,7 @@ async function freeze(reader: pg.Client, tables: Table[]): Promise<void> {
     SET LOCAL citus.multi_shard_modify_mode = 'sequential';
     LOCK TABLE ${names.join(', ')} IN ACCESS SHARE MODE`);
   await pinSettings(reader);
+  await reader.query(`SELECT pg_advisory_xact_lock_shared(${BACKUP_LOCK})`);
   // A worker takes its snapshot when it is first asked for a row. A cluster's rows are all on one worker.
   for (const name of names) await reader.query(`SELECT FROM ${name} LIMIT 1`);
 }

@@ -6,15 +6,17 @@ import { DataSource, type DataSourceOptions } from 'typeorm';
 import { Log, StartupError } from '#config';
 import { migrations } from '#migrations';
 import { Connections } from './connections.js';
+import { cannotConnectMessage, isDatabaseOutage } from './failures.js';
 import { migrateUnderLock } from './migrate.js';
-import { isDatabaseOutage } from './outage.js';
+import { typeOrmLogger } from './typeorm-logger.js';
 
 const OLDEST_POSTGRES = 15;
 
 export async function connect(options: DataSourceOptions, log: Log): Promise<DataSource> {
+  const logger = typeOrmLogger((message) => log.error({}, message));
   try {
     // A database that starts alongside the server may need a few seconds.
-    return await pRetry(() => new DataSource(options).initialize(), {
+    return await pRetry(() => new DataSource({ ...options, logger }).initialize(), {
       retries: 4,
       minTimeout: 500,
       shouldRetry: ({ error }) => isDatabaseOutage(error),
@@ -22,10 +24,7 @@ export async function connect(options: DataSourceOptions, log: Log): Promise<Dat
     });
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new StartupError(
-      `Cannot connect to the database: ${message || code || 'no reason given'}\n` +
-        '  Check the host, user, password and database in KUBETIDE_DATABASE_URL. The password may be in PGPASSWORD instead.',
-    );
+    throw new StartupError(cannotConnectMessage(message || code || 'no reason given'));
   }
 }
 
@@ -40,10 +39,15 @@ async function requireSupportedVersion(dataSource: DataSource): Promise<void> {
   }
 }
 
-async function open(options: DataSourceOptions, log: Log): Promise<DataSource> {
+/** Throws if this server could not run on the database, whose schema may be that of any earlier version. */
+type Admission = (dataSource: DataSource) => Promise<void>;
+
+async function open(options: DataSourceOptions, log: Log, admit: Admission): Promise<DataSource> {
   const dataSource = await connect(options, log);
   try {
     await requireSupportedVersion(dataSource);
+    // First, since a migration stops every server of the version before.
+    await admit(dataSource);
     await migrateUnderLock(dataSource, log);
     return dataSource;
   } catch (error) {
@@ -54,7 +58,7 @@ async function open(options: DataSourceOptions, log: Log): Promise<DataSource> {
 
 @Module({})
 export class DatabaseModule {
-  static forRoot(url: string, log: Log): DynamicModule {
+  static forRoot(url: string, log: Log, admit: Admission): DynamicModule {
     const connections = new Connections();
     const typeOrm = TypeOrmModule.forRootAsync({
       useFactory: () => ({
@@ -81,7 +85,7 @@ export class DatabaseModule {
       }),
       // Each migration is a transaction, so after a restart of the database they go on where they were cut short.
       dataSourceFactory: (options) =>
-        pRetry(() => open(options as DataSourceOptions, log), {
+        pRetry(() => open(options as DataSourceOptions, log, admit), {
           retries: 2,
           shouldRetry: ({ error }) => isDatabaseOutage(error),
         }),

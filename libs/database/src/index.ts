@@ -3,6 +3,6 @@ export { distribute } from './citus/distribute.js';
 export { DISTRIBUTED_TABLES, LOCAL_TABLES } from './citus/placement.js';
 export { Connections } from './connections.js';
 export { DatabaseModule } from './database.module.js';
+export * from './failures.js';
 export { newerDatabaseError } from './migrate.js';
-export { isDamagedFile, isDatabaseOutage, isDiskFull, isReadOnly, lacksPrivilege } from './outage.js';
 export { entityColumns, poolOf, readPrepared } from './prepared.js';

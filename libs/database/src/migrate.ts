@@ -1,8 +1,8 @@
-import { MigrationExecutor, type DataSource } from 'typeorm';
+import { MigrationExecutor, type DataSource, type QueryRunner } from 'typeorm';
 import { StartupError, version, type Log } from '#config';
 import { LIFT_TIMEOUTS } from './advisory-lock.js';
 import { isDistributed, spreadTables } from './citus/spread.js';
-import { MIGRATION_LOCK } from './migration-lock.js';
+import { BACKUP_LOCK, MIGRATION_LOCK } from './locks.js';
 
 /** This version would misread what a later one has stored, and could damage it. */
 export function newerDatabaseError(
@@ -19,6 +19,16 @@ export function newerDatabaseError(
   );
 }
 
+/** A migration that waited for a backup's lock on a table would make the running servers wait behind it. */
+async function outwaitBackups(lockHolder: QueryRunner, log: Log): Promise<void> {
+  const [{ taken }] = (await lockHolder.query(
+    `SELECT pg_try_advisory_xact_lock(${BACKUP_LOCK}) AS taken`,
+  )) as [{ taken: boolean }];
+  if (taken) return;
+  log.info({}, 'Waiting for a backup to end before migrating the database');
+  await lockHolder.query(`SELECT pg_advisory_xact_lock(${BACKUP_LOCK})`);
+}
+
 /** Servers that start together take turns; the later ones find nothing left to do. `next` runs in the same turn. */
 export async function migrateUnderLock(
   dataSource: DataSource,
@@ -30,11 +40,10 @@ export async function migrateUnderLock(
     await lockHolder.startTransaction();
     await lockHolder.query(LIFT_TIMEOUTS);
     await lockHolder.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
-    const refusal = newerDatabaseError(
-      dataSource,
-      await new MigrationExecutor(dataSource).getExecutedMigrations(),
-    );
+    const executed = await new MigrationExecutor(dataSource).getExecutedMigrations();
+    const refusal = newerDatabaseError(dataSource, executed);
     if (refusal) throw refusal;
+    if (executed.length < dataSource.migrations.length) await outwaitBackups(lockHolder, log);
     const applied = await dataSource.runMigrations({ transaction: 'each' });
     if (applied.length > 0)
       log.info({ migrations: applied.map(({ name }) => name) }, 'Migrated the database');

@@ -1,4 +1,5 @@
 import { parseSettings, StartupError, type GivenSettings } from '#config/light';
+import { isReadOnly, lacksPrivilege, lacksPrivilegeMessage, READ_ONLY_MESSAGE } from '#database/light';
 import { PrivatePostgresError, type PrivatePostgres } from '#postgres';
 import { BackupError, causeOf } from '../error.js';
 
@@ -30,6 +31,14 @@ export const privateOptions = ({ dataDir }: Whereabouts) => ({
   historyDays: 3650,
 });
 
+function explain(error: unknown): string {
+  if (error instanceof PrivatePostgresError) return error.message;
+  if (isReadOnly(error)) return READ_ONLY_MESSAGE;
+  return lacksPrivilege(error)
+    ? lacksPrivilegeMessage(causeOf(error))
+    : `Could not finish: ${causeOf(error)}`;
+}
+
 /** Does the work on the external database, or else on the private one, which a signal too leaves cleanly stopped. */
 export async function withDatabase<Result>(
   { databaseUrl }: Whereabouts,
@@ -45,10 +54,7 @@ export async function withDatabase<Result>(
     const interrupted = signalled.then((signal) => Promise.reject(new BackupError(`Stopped by ${signal}.`)));
     return await Promise.race([interrupted, work(database.url)]);
   } catch (error) {
-    if (error instanceof StartupError) throw error;
-    throw new BackupError(
-      error instanceof PrivatePostgresError ? error.message : `Could not finish: ${causeOf(error)}`,
-    );
+    throw error instanceof StartupError ? error : new BackupError(explain(error));
   } finally {
     await database?.stop();
   }

@@ -1,11 +1,10 @@
 import pg from 'pg';
 import type { MigrationExecutor } from 'typeorm';
-import { MIGRATION_LOCK } from '#database/migration-lock';
+import { isLockBusy, MIGRATION_LOCK } from '#database/light';
 import { listMigrations, listTables } from '../catalogue.js';
 import { BackupError } from '../error.js';
 import { unknownMigrations } from '../manifest.js';
 
-const LOCK_NOT_AVAILABLE = '55P03';
 /** A first start fills these. A change that a person makes to them is also a row of the audit trail. */
 const FILLED_AT_START = ['alert_rule', 'secret_key'];
 
@@ -16,8 +15,7 @@ async function keepServersOut(client: pg.ClientBase): Promise<void> {
   // Long enough for PostgreSQL to undo a restore that was killed just now.
   await client.query(`SET LOCAL lock_timeout = '20s'`);
   await client.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`).catch((error: unknown) => {
-    const isHeld = (error as pg.DatabaseError).code === LOCK_NOT_AVAILABLE;
-    throw isHeld ? inUse('Another restore, or a server that is starting,') : error;
+    throw isLockBusy(error) ? inUse('Another restore, or a server that is starting,') : error;
   });
   const { rowCount } = await client.query(
     `SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()

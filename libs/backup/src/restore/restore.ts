@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { PoolClient } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
+import { typeOrmLogger } from '#database/light';
 import { migrations } from '#migrations';
 import type { Archive } from '../archive/read-archive.js';
 import { listTables } from '../catalogue.js';
@@ -24,6 +25,7 @@ async function connect(url: string): Promise<DataSource> {
       url,
       applicationName: 'kubetide restore',
       migrations,
+      logger: typeOrmLogger(),
       installExtensions: false,
       poolSize: 1,
       connectTimeoutMS: CONNECT_TIMEOUT_MS,

@@ -1,7 +1,7 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { StartupError, type Log, type Settings } from '#config';
 import { CredentialCipher } from '../credential-cipher.js';
-import { isKeyOf, lockKeyRecord, recordKey, type KeyRecord } from './key-record.js';
+import { findKeyRecord, isKeyOf, lockKeyRecord, recordKey, type KeyRecord } from './key-record.js';
 import { SEALED_COLUMNS } from './sealed-columns.js';
 
 /** Nothing has been written under the key that was refused. */
@@ -52,20 +52,36 @@ async function reencrypt(
   return tally;
 }
 
-/** The server's cipher, once the database's secrets are under its key. Servers that start together take turns. */
-export async function adoptSecretKey(
-  dataSource: DataSource,
-  { secretKey, previousSecretKey, forgetSecretKey }: Settings,
-  log: Log,
-): Promise<CredentialCipher> {
+function ciphersOf({ secretKey, previousSecretKey }: Settings) {
   if (previousSecretKey === secretKey) {
     throw new StartupError(
       'KUBETIDE_PREVIOUS_SECRET_KEY is the same as the secret key. Give a new KUBETIDE_SECRET_KEY, or move ' +
         'secret.key out of the data folder to have a new one made.',
     );
   }
-  const cipher = new CredentialCipher({ secretKey });
-  const previous = previousSecretKey ? new CredentialCipher({ secretKey: previousSecretKey }) : null;
+  return {
+    cipher: new CredentialCipher({ secretKey }),
+    previous: previousSecretKey ? new CredentialCipher({ secretKey: previousSecretKey }) : null,
+  };
+}
+
+/** Refuses a key that the record speaks against, and changes nothing. The database need not have been migrated. */
+export async function checkSecretKey(dataSource: DataSource, settings: Settings): Promise<void> {
+  const { cipher, previous } = ciphersOf(settings);
+  const record = await findKeyRecord(dataSource.manager);
+  if (!record?.proof || settings.forgetSecretKey === record.name) return;
+  if (isKeyOf(record, cipher) || (previous && isKeyOf(record, previous))) return;
+  throw new WrongSecretKeyError(record, previous !== null);
+}
+
+/** The server's cipher, once the database's secrets are under its key. Servers that start together take turns. */
+export async function adoptSecretKey(
+  dataSource: DataSource,
+  settings: Settings,
+  log: Log,
+): Promise<CredentialCipher> {
+  const { cipher, previous } = ciphersOf(settings);
+  const { forgetSecretKey } = settings;
 
   const { reencrypted, unreadable } = await dataSource.transaction('READ COMMITTED', async (manager) => {
     const record = await lockKeyRecord(manager, 'UPDATE');

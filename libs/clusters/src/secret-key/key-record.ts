@@ -12,6 +12,15 @@ export interface KeyRecord {
   proof: Buffer | null;
 }
 
+/** Null before the migration that makes its table. */
+export async function findKeyRecord(manager: EntityManager): Promise<KeyRecord | null> {
+  const [{ exists }] = await manager.query<[{ exists: boolean }]>(
+    `SELECT to_regclass('secret_key') IS NOT NULL AS exists`,
+  );
+  if (!exists) return null;
+  return (await manager.query<KeyRecord[]>('SELECT name, proof FROM secret_key'))[0] ?? null;
+}
+
 export async function lockKeyRecord(manager: EntityManager, mode: 'SHARE' | 'UPDATE'): Promise<KeyRecord> {
   const [record] = await manager.query<[KeyRecord]>(`SELECT name, proof FROM secret_key FOR ${mode}`);
   return record;

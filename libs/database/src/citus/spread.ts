@@ -1,10 +1,9 @@
 import pRetry from 'p-retry';
 import type { DataSource, EntityManager } from 'typeorm';
 import { StartupError } from '#config';
+import { isLockBusy } from '../failures.js';
 import { DISTRIBUTED_TABLES, JOINED_TABLES, SAMPLE_TABLES } from './placement.js';
 import { hasCitus } from './workers.js';
-
-const LOCK_NOT_AVAILABLE = '55P03';
 
 /** Each is one transaction. Servers work between any two, since tables that are joined move together. */
 const STEPS = [...SAMPLE_TABLES.map((table) => [table]), JOINED_TABLES];
@@ -51,14 +50,13 @@ export async function spreadTables(
   for (const step of STEPS) {
     const tables = step.filter((table) => !done.has(table));
     if (tables.length === 0) continue;
-    const isBusy = (error: unknown): boolean => Reflect.get(Object(error), 'code') === LOCK_NOT_AVAILABLE;
     await pRetry(() => dataSource.transaction((transaction) => spreadTogether(transaction, tables, shards)), {
       retries: 100,
       factor: 1,
       minTimeout: 500,
-      shouldRetry: ({ error }) => isBusy(error),
+      shouldRetry: ({ error }) => isLockBusy(error),
     }).catch((error: unknown) => {
-      const cause = isBusy(error) ? 'another session keeps holding a lock' : (error as Error).message;
+      const cause = isLockBusy(error) ? 'another session keeps holding a lock' : (error as Error).message;
       throw new StartupError(
         `Cannot distribute ${tables.join(', ')}: ${cause}\n` +
           '  Nothing is lost. Mend the cause and run the command again, which goes on from here.',

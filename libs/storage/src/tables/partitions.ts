@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
 import { DataSource, type EntityManager } from 'typeorm';
 import { DAY_MS, HOUR_MS } from '#config';
+import { isLockBusy } from '#database';
 import { floorTo, type Span } from '../rounds/slot.js';
 import { ResourceRepositories } from './resource-repositories.js';
 
-const LOCK_NOT_AVAILABLE = '55P03';
 /** Less than the time between two passes of upkeep, which another server needs to drop a partition. */
 const TRUST_MS = 30_000;
 
@@ -135,7 +135,7 @@ export class Partitions {
     return pRetry(attempt, {
       retries: 6,
       minTimeout: 100,
-      shouldRetry: ({ error }) => 'code' in error && error.code === LOCK_NOT_AVAILABLE,
+      shouldRetry: ({ error }) => isLockBusy(error),
     });
   }
 }

@@ -18,8 +18,20 @@ export const isDiskFull = (error: unknown): boolean => stateOf(error) === '53100
 
 export const lacksPrivilege = (error: unknown): boolean => stateOf(error) === '42501';
 
+export const isLockBusy = (error: unknown): boolean => stateOf(error) === '55P03';
+
 export const isReadOnly = (error: unknown): boolean => stateOf(error) === '25006';
 
 /** Whether PostgreSQL has met a damaged page of a table, or of an index. */
 export const isDamagedFile = (error: unknown): boolean =>
   stateOf(error) === 'XX001' || stateOf(error) === 'XX002';
+
+export const cannotConnectMessage = (cause: string): string =>
+  `Cannot connect to the database: ${cause}\n` +
+  '  Check the host, user, password and database in KUBETIDE_DATABASE_URL. The password may be in PGPASSWORD instead.';
+
+export const lacksPrivilegeMessage = (cause: string): string =>
+  `The database refuses its user: ${cause}. Make that user the owner, with ALTER DATABASE name OWNER TO user.`;
+
+export const READ_ONLY_MESSAGE =
+  'The database is read-only. Give the URL of the primary, and not of a standby.';
