@@ -5,9 +5,12 @@ import { DAY_MS, HOUR_MS } from '#config';
 import { isLockBusy } from '#database';
 import { floorTo, type Span } from '../rounds/slot.js';
 import { ResourceRepositories } from './resource-repositories.js';
+import { outlastStatements } from './running-statements.js';
 
 /** Less than the time between two passes of upkeep, which another server needs to drop a partition. */
 const TRUST_MS = 30_000;
+/** A statement lists a table's partitions in its first milliseconds, so a long one need not be seen out. */
+const LISTING_MS = 1000;
 
 /** The partitions of one kind, which every resource has alike. */
 export interface Family {
@@ -51,7 +54,10 @@ export class Partitions {
     const start = floorTo(time, family.lengthMs);
     const known = this.ensured.get(family);
     if (known?.start === start && performance.now() < known.until) return known.done;
-    const done = this.underLock((transaction) => this.create(transaction, family, start));
+    const done = this.underLock((transaction) => this.create(transaction, family, start)).then(async () => {
+      // Also if another server attached it, which may have got no further.
+      await (known?.start === start ? known.done : this.showToAllConnections(family));
+    });
     done.catch(() => this.ensured.delete(family));
     this.ensured.set(family, { start, until: performance.now() + TRUST_MS, done });
     return done;
@@ -116,6 +122,19 @@ export class Partitions {
         `ALTER TABLE ${parent} ATTACH PARTITION ${name} FOR VALUES FROM ${bound(start)} TO ${bound(start + family.lengthMs)}`,
       );
     }
+  }
+
+  /**
+   * A PostgreSQL connection that lists a table's partitions just as an attach commits can keep the old list: it then
+   * refuses the new partition's rows, and reads none of them. Any later change to the table makes it list them again.
+   */
+  private async showToAllConnections(family: Family): Promise<void> {
+    const parents = this.parents(family);
+    await outlastStatements(this.dataSource, parents, LISTING_MS);
+    await this.underLock(async (transaction) => {
+      // Counts as a change, though the option was never set, and blocks neither readers nor writers.
+      for (const parent of parents) await transaction.query(`ALTER TABLE ${parent} RESET (fillfactor)`);
+    });
   }
 
   private parents({ table }: Family): string[] {
