@@ -278,7 +278,7 @@ test('when its connections go silent, a server makes them anew, frees their lock
   await prod.register();
   const stuck = fleet.app.nest.get(DataSource).createQueryRunner();
   await stuck.startTransaction();
-  await stuck.query('SELECT FROM shard FOR UPDATE');
+  await stuck.query('SELECT FROM shard WHERE cluster_id = $1 FOR UPDATE', [prod.id]);
 
   proxy.silence();
   await fleet.rounds();
@@ -302,7 +302,7 @@ test('a round that waits for a lock is failing, and a cluster that is resumed is
   fleet.clock.advance(10 * MINUTE);
   const blocker = second.nest.get(DataSource).createQueryRunner();
   await blocker.startTransaction();
-  await blocker.query('SELECT FROM shard FOR UPDATE');
+  await blocker.query('SELECT FROM shard WHERE cluster_id = $1 FOR UPDATE', [one.id]);
   const { clusterUpdate } = await second.query(
     `mutation { clusterUpdate(id: "${one.id}", input: { enabled: true }) { cluster { collection { state } } } }`,
   );

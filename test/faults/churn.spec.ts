@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { DAY_MS, HOUR_MS } from '#config';
 import { floorTo } from '#storage';
 import { FakeReceiver } from '../support/fake-receiver.js';
@@ -8,7 +8,9 @@ import { report } from './support/report.js';
 import { useRigs } from './support/rig.js';
 
 const createRig = useRigs();
-const DAYS = Number(process.env.FAULTS_DAYS ?? 7);
+/** Whole weeks, since rollups are dropped a week at a time. */
+const DAYS = 7 * Number(process.env.FAULTS_WEEKS ?? 1);
+jest.setTimeout(DAYS * 130_000);
 const SETTINGS = { KUBETIDE_RETENTION: '1d', KUBETIDE_ROLLUP_RETENTION: '2d' };
 /** By the end of this day, the first whole one has passed both retentions. */
 const STEADY_FROM_DAY = 4;
@@ -89,4 +91,4 @@ test('a week of heavy churn leaves memory flat, and every table bounded by reten
   } finally {
     await receiver.stop();
   }
-}, 900_000);
+});
