@@ -6,12 +6,6 @@ export { listeningUrl } from './listening-url.js';
 export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';
 export { removeServerFile, writeServerFile } from './server-file.js';
-export {
-  parseDatabaseUrl,
-  parseSettings,
-  Settings,
-  settingSources,
-  StartupError,
-  type GivenSettings,
-  type SettingName,
-} from './settings.js';
+export type { GivenSettings, SettingName } from './setting-schema.js';
+export { settingSources } from './setting-sources.js';
+export { parseDatabaseUrl, parseSettings, Settings, StartupError } from './settings.js';

@@ -3,10 +3,6 @@ export { duration } from './duration.js';
 export { adminKeyPath, readKey, secretKeyPath } from './key-files.js';
 export { version } from './package-info.js';
 export { runningServer } from './server-file.js';
-export {
-  parseSettings,
-  settingSources,
-  StartupError,
-  type GivenSettings,
-  type SettingName,
-} from './settings.js';
+export type { GivenSettings, SettingName } from './setting-schema.js';
+export { settingSources } from './setting-sources.js';
+export { parseSettings, StartupError } from './settings.js';
