@@ -63,6 +63,9 @@ export class CollectionStatus {
     description: 'What the collected nodes lack, such as owners or limits, because a kind cannot be read.',
   })
   warnings!: string[];
+
+  /** Why no round is being stored, or null while rounds are. A round that reaches no node is still stored. */
+  storageProblem!: CollectionProblem | null;
 }
 
 function stateOf(enabled: boolean, round: Round | undefined): CollectionState {
@@ -85,11 +88,19 @@ export function toCollectionStatus(enabled: boolean, last: LastRound | undefined
     nodesFailed: round ? round.nodesExpected - round.nodesCollected : 0,
     problems: round?.problems ?? [],
     warnings: round?.warnings ?? [],
+    storageProblem: null,
   };
 }
 
-/** The status when a later round than the last stored one has failed altogether. */
-export function failing(last: Readonly<CollectionStatus>, problem: CollectionProblem): CollectionStatus {
+/** The status when the rounds after the last stored one are missing. */
+export function notStored(last: Readonly<CollectionStatus>, problem: CollectionProblem): CollectionStatus {
   const nodesFailed = last.nodesCollected + last.nodesFailed;
-  return { ...last, state: CollectionState.FAILING, nodesCollected: 0, nodesFailed, problems: [problem] };
+  return {
+    ...last,
+    state: CollectionState.FAILING,
+    nodesCollected: 0,
+    nodesFailed,
+    problems: [problem],
+    storageProblem: problem,
+  };
 }

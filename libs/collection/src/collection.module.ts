@@ -5,6 +5,7 @@ import { ProcessingModule } from '#processing';
 import { ReplicasModule } from '#replicas';
 import { StorageModule } from '#storage';
 import { Backfill } from './backfill.js';
+import { CollectionStatuses } from './collection-statuses.js';
 import { CollectionResolver } from './collection.resolver.js';
 import { Collector } from './collector.js';
 import { FinishedRounds } from './finished-rounds.js';
@@ -29,6 +30,7 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     Backfill,
     Collector,
     CollectionResolver,
+    CollectionStatuses,
     FinishedRounds,
     HistoryEraser,
     Leases,
@@ -38,6 +40,6 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     Recovery,
     RoundFinishedResolver,
   ],
-  exports: [Collector, Observers],
+  exports: [CollectionStatuses, Collector, Observers],
 })
 export class CollectionModule {}

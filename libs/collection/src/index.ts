@@ -1,4 +1,6 @@
 export { Backfill, type Moment } from './backfill.js';
+export { CollectionState, type CollectionStatus } from './collection-status.js';
+export { CollectionStatuses } from './collection-statuses.js';
 export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
 export type { ClusterState, WorkloadTemplate } from './inventory/cluster-state.js';

@@ -6,7 +6,7 @@ import { OVERDUE_INTERVALS } from './timing.js';
 
 const OVERDUE = 'No round is being stored. The log of the server that collects this cluster has the cause.';
 
-/** Judges the clusters of other servers, which alone know why a round could not be stored. */
+/** Notices missing rounds whatever their cause, which only the server that collects the cluster can know. */
 @Injectable()
 export class OverdueRounds {
   private readonly startedAt: number;
