@@ -28,7 +28,7 @@ function podWith({ init = [], main = [running()], deleted = false, nodeName = 'a
   };
 }
 
-describe('READY, STATUS and RESTARTS, as kubectl 1.34 prints them', () => {
+describe('READY, STATUS and RESTARTS, as kubectl prints them', () => {
   const starting = { phase: 'Pending', main: [waiting('PodInitializing')] };
   const gated = [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated' }];
 
@@ -49,8 +49,18 @@ describe('READY, STATUS and RESTARTS, as kubectl 1.34 prints them', () => {
     ['0/1 Completed 0', { phase: 'Succeeded', main: [done] }],
     ['1/2 NotReady 0', { main: [done, running()] }],
     ['1/2 Running 0', { main: [done, running()], conditions: holding('Ready') }],
-    // Later versions print Error for this one.
-    ['0/2 Completed 0', { phase: 'Failed', main: [done, ended(1, 'Error')] }],
+    ['0/2 Error 0', { phase: 'Failed', main: [done, ended(1, 'Error')] }],
+    ['0/2 OOMKilled 0', { phase: 'Failed', main: [done, ended(137, 'OOMKilled')] }],
+    ['0/2 OOMKilled 0', { phase: 'Failed', main: [ended(137, 'OOMKilled'), done] }],
+    ['0/3 Error 0', { phase: 'Failed', main: [done, ended(1, 'Error'), ended(137, 'OOMKilled')] }],
+    ['0/2 ExitCode:3 0', { phase: 'Failed', main: [done, ended(3)] }],
+    ['0/2 OOMKilled 0', { deleted: true, phase: 'Failed', main: [done, ended(137, 'OOMKilled')] }],
+    ['1/3 Error 0', { main: [done, running(), ended(1, 'Error')] }],
+    ['1/3 Running 0', { main: [done, running(), ended(1, 'Error')], conditions: holding('Ready') }],
+    ['0/3 Error 0', { main: [done, waiting('CrashLoopBackOff'), ended(1, 'Error')] }],
+    // Only the exit code of a main container counts as a failure.
+    ['0/2 Completed 0', { phase: 'Succeeded', main: [done, ended(0, 'OOMKilled')] }],
+    ['0/2 Completed 0', { main: [done, waiting('CrashLoopBackOff')] }],
     ['0/1 Init:1/3 0', { ...starting, init: [done, running(), waiting('PodInitializing')] }],
     ['0/1 Init:0/1 0', { ...starting, init: [waiting('PodInitializing')] }],
     ['0/1 Init:ExitCode:2 0', { ...starting, init: [ended(2)] }],

@@ -1,4 +1,4 @@
-// The READY, STATUS and RESTARTS columns of `kubectl get pods`, as Kubernetes 1.34 fills them.
+// The READY, STATUS and RESTARTS columns of `kubectl get pods`, as `printPod` in current Kubernetes fills them.
 import type { V1ContainerStateTerminated, V1ContainerStatus, V1PodCondition } from '@kubernetes/client-node';
 import { isFinished, textOrNull, type V1Pod } from '#kubernetes';
 
@@ -28,11 +28,18 @@ function troubleOf({ state }: V1ContainerStatus): string | null {
   return textOrNull(state?.waiting?.reason) ?? (state?.terminated ? endingOf(state.terminated) : null);
 }
 
-/** The first container with something to say speaks for the pod, but one that completed hides none that is ready. */
+/**
+ * The first container that is waiting or has ended gives the status. If that one completed, a container that failed
+ * or is still ready gives it instead.
+ */
 function containersStatus(pod: V1Pod, statuses: V1ContainerStatus[], otherwise: string): string {
   const status = statuses.map(troubleOf).find((trouble) => trouble !== null) ?? otherwise;
-  if (status !== 'Completed' || !statuses.some(isServing)) return status;
-  return holds(pod, 'Ready') ? 'Running' : 'NotReady';
+  if (status !== 'Completed') return status;
+  const serving = statuses.some(isServing);
+  if (serving && holds(pod, 'Ready')) return 'Running';
+  const failure = statuses.map(({ state }) => state?.terminated).find((ending) => ending?.exitCode);
+  if (failure) return endingOf(failure);
+  return serving ? 'NotReady' : status;
 }
 
 function ownStatus(pod: V1Pod): string {
