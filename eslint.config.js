@@ -8,7 +8,7 @@ const allowedImports = {
   config: ['kubernetes/quantity'],
   postgres: [],
   kubernetes: [],
-  cli: ['config/light', 'kubernetes', 'kubernetes/plain-text'],
+  cli: ['config/light', 'kubernetes', 'kubernetes/plain-text', 'kubernetes/trust'],
   database: ['config', 'migrations'],
   auth: ['config', 'database', 'api', 'kubernetes', 'clusters'],
   api: ['config', 'kubernetes'],

@@ -308,6 +308,14 @@ describe('kubeconfigs', () => {
     expect(await add('', { env })).toMatchObject({ code: 0, stdout: expect.stringContaining('"merged"') });
   });
 
+  test('an intermediate CA is enough, and tls-server-name may be an IP address', async () => {
+    const issuer = await createAuthority({ name: 'root' });
+    await prod.api.changeAuthority(await createAuthority({ issuer }));
+    save(['prod', prod, { 'tls-server-name': '127.0.0.1' }]);
+    expect((await add()).code).toBe(0);
+    expect(await registered()).toHaveLength(1);
+  });
+
   test('proxy-url and impersonation are honoured', async () => {
     const tunnelled = [];
     const proxy = createServer().on('connect', (request, socket) => {

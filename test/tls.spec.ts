@@ -9,12 +9,14 @@ import { createApp } from '../apps/server/src/create-app.js';
 import { TlsCertificate } from '../apps/server/src/tls-certificate.js';
 import { Composer } from '../libs/delivery/src/formats/composer.js';
 import { ADMIN_KEY } from './support/app.js';
-import { startBuilt } from './support/built-server.js';
+import { runBuilt, startBuilt } from './support/built-server.js';
 import { createAuthority } from './support/certificates.js';
 import { useOperator } from './support/cli.js';
 import { startPostgres } from './support/database.js';
+import { eventually } from './support/fleet.js';
 import { ManualClock } from './support/manual-clock.js';
 import { openSocket, signedInSocket } from './support/socket-client.js';
+import { canSeeKeepAlive, secondsToKeepAlive } from './support/tcp-keep-alive.js';
 
 const NAME = 'kubetide.example';
 const PORTAL = 'https://portal.example';
@@ -98,6 +100,31 @@ describe('TLS', () => {
     const report = { cluster: { id: 1, name: 'prod' }, fired, standing: [], resolved: [], missed: [] };
     const message = JSON.stringify(nest.get(Composer).compose('WEBHOOK', 'hook', report));
     expect(message).toContain(url.replace('127.0.0.1', NAME));
+  });
+
+  (canSeeKeepAlive ? test : test.skip)('a WebSocket has TCP keep-alive', async () => {
+    const connected = once(nest.getHttpServer(), 'connection');
+    const client = await signedInSocket(url, ADMIN_KEY, trust);
+    const [{ localPort, remotePort }] = await connected;
+    await eventually(() => secondsToKeepAlive(localPort, remotePort) < Infinity);
+    expect(secondsToKeepAlive(localPort, remotePort)).toBeLessThanOrEqual(15);
+    client.socket.close();
+  });
+
+  test('the command line trusts an intermediate CA in NODE_EXTRA_CA_CERTS', async () => {
+    const intermediate = await createAuthority({ name: 'intermediate', issuer: authority });
+    install(await intermediate.issueForServer({ names: ['127.0.0.1'] }));
+    certificate.check();
+    const list = (ca) =>
+      runBuilt(['cluster', 'list', '-o', 'json', '--url', url], {
+        ...operator.env,
+        KUBETIDE_API_KEY: ADMIN_KEY,
+        NODE_EXTRA_CA_CERTS: operator.write('ca.crt', ca.certificate),
+      });
+    expect(await list(intermediate)).toMatchObject({ code: 0, stdout: '[]\n' });
+    expect((await list(await createAuthority())).stderr).toMatch(/Cannot reach https:.*certificate/);
+    install(await issue(NAME));
+    certificate.check();
   });
 
   test('the command line knows the local server by its certificate, and trusts no other', async () => {

@@ -1,8 +1,10 @@
 import 'reflect-metadata';
 import type { Server as HttpsServer } from 'node:https';
+import type { Socket } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { Authenticator } from '#auth';
+import { TCP_KEEP_ALIVE_MS } from '#kubernetes';
 import { AppModule, type AppOptions } from './app.module.js';
 import { allowOrigins } from './cross-origin.js';
 import { graphqlBody } from './graphql-body.js';
@@ -29,6 +31,8 @@ export async function createApp(
     },
   );
   certificate?.keepCurrentOn(app.getHttpServer() as HttpsServer);
+  // WebSockets and exports stay open for long, and a client may vanish without closing its connection.
+  app.getHttpServer().on('connection', (socket: Socket) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
   // Nothing can use a hash of the reply to a POST. Static files have their own.
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));

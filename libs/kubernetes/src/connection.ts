@@ -1,14 +1,9 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import { Agent, type AgentOptions, type RequestOptions } from 'node:https';
-import { isIP } from 'node:net';
-import {
-  checkServerIdentity,
-  createSecureContext,
-  type ConnectionOptions,
-  type SecureContext,
-} from 'node:tls';
+import type { Agent, RequestOptions } from 'node:https';
+import type { SecureContext } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node';
-import { lookupAllowed } from './refused-address.js';
+import { KeepAliveAgent } from './keep-alive-agent.js';
+import { expectedName, trustContexts } from './trust.js';
 
 export interface Connection {
   /** A normalised https URL without a trailing slash. It may have a path. */
@@ -32,10 +27,6 @@ export interface Pool {
   headers: OutgoingHttpHeaders;
 }
 
-const TCP_KEEP_ALIVE_MS = 15_000;
-/** Node's 250 ms gives up on the first address of a server that is merely far away. */
-const NEXT_ADDRESS_AFTER_MS = 1000;
-
 const base64 = (pem: string | undefined) => pem && Buffer.from(pem).toString('base64');
 
 /** Only inline fields are given, so the Kubernetes client has no file to read and no command to run. */
@@ -43,13 +34,7 @@ function toKubeConfig(connection: Connection): KubeConfig {
   const name = 'kubetide';
   const config = new KubeConfig();
   config.loadFromOptions({
-    clusters: [
-      {
-        name,
-        server: connection.server,
-        caData: base64(connection.certificateAuthority),
-      },
-    ],
+    clusters: [{ name, server: connection.server }],
     users: [
       {
         name,
@@ -64,35 +49,14 @@ function toKubeConfig(connection: Connection): KubeConfig {
   return config;
 }
 
-function expectedName(name: string | undefined): ConnectionOptions {
-  if (!name) return {};
-  if (!isIP(name)) return { servername: name };
-  // TLS has no way to ask for an IP address, but the certificate can still be checked against one.
-  return { checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate) };
-}
-
-/** The authority and client certificate as a TLS context, and the token as headers. */
+/** The CA and the client certificate as TLS contexts, and the token as headers. */
 export async function prepareCredentials(
   connection: Connection,
-): Promise<{ secureContext: SecureContext; headers: OutgoingHttpHeaders }> {
+): Promise<{ contexts: SecureContext[]; headers: OutgoingHttpHeaders }> {
   const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
   await toKubeConfig(connection).applyToHTTPSOptions(options);
-  const { ca, cert, key, headers } = options;
-  return { secureContext: createSecureContext({ ca, cert, key }), headers };
-}
-
-/**
- * The agent that the Kubernetes client supplies would shake hands for every request.
- * `rejectUnauthorized` must be stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
- */
-export function keepAliveAgent(tls: AgentOptions & { rejectUnauthorized: boolean }): Agent {
-  return new Agent({
-    keepAlive: true,
-    keepAliveMsecs: TCP_KEEP_ALIVE_MS,
-    autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
-    lookup: lookupAllowed,
-    ...tls,
-  });
+  const { cert, key, headers } = options;
+  return { contexts: trustContexts(connection.certificateAuthority || undefined, { cert, key }), headers };
 }
 
 /** Lets the requests under way finish, and keeps none of their connections. */
@@ -106,11 +70,10 @@ export function dropIdleSockets(agent: Agent): void {
 }
 
 export async function createPool(connection: Connection): Promise<Pool> {
-  const { secureContext, headers } = await prepareCredentials(connection);
-  const agent = keepAliveAgent({
-    secureContext,
+  const { contexts, headers } = await prepareCredentials(connection);
+  const agent = new KeepAliveAgent(contexts, {
     rejectUnauthorized: connection.insecureSkipTlsVerify !== true,
-    ...expectedName(connection.tlsServerName),
+    ...expectedName(connection.tlsServerName || new URL(connection.server).hostname),
   });
   return { agent, headers };
 }

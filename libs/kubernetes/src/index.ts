@@ -17,6 +17,7 @@ export { readClusterUid } from './cluster-uid.js';
 export type { Connection, Pool } from './connection.js';
 export { Deadline } from './deadline.js';
 export { isRecord, records, textOrNull } from './json.js';
+export { KeepAliveAgent, TCP_KEEP_ALIVE_MS } from './keep-alive-agent.js';
 export { ALL_KINDS, AUTOSCALER, INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
 export { KubeError, type KubeErrorKind } from './kube-error.js';
@@ -60,4 +61,5 @@ export {
 } from './sources/source.js';
 export { summaryPath } from './summary.js';
 export { transportError } from './transport-error.js';
+export { expectedName, trustContext, trustContexts } from './trust.js';
 export { WatchedList, type WatchedListOptions } from './watched-list.js';

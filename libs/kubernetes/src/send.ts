@@ -5,10 +5,11 @@ import pRetry from 'p-retry';
 import { readBody } from './body.js';
 import { dropIdleSockets } from './connection.js';
 import type { Deadline } from './deadline.js';
+import { KeepAliveAgent } from './keep-alive-agent.js';
 import { KubeError } from './kube-error.js';
 import type { Quote } from './quote.js';
 import { replyError } from './reply-error.js';
-import { errorCode, transportError } from './transport-error.js';
+import { errorCode, isUntrustedCertificate, transportError } from './transport-error.js';
 
 const MAX_ERROR_BODY_BYTES = 64 * 1024;
 const MAX_RETRIES = 10;
@@ -61,8 +62,10 @@ async function attempt(exchange: Exchange): Promise<IncomingMessage> {
 export function send(exchange: Exchange): Promise<IncomingMessage> {
   const { deadline, options } = exchange;
   let retriedStaleSocket = false;
+  let untriedContexts = options.agent instanceof KeepAliveAgent ? options.agent.contexts.length - 1 : 0;
 
   async function shouldRetry({ error }: { error: Error }): Promise<boolean> {
+    if (isUntrustedCertificate(error)) return untriedContexts-- > 0;
     if (error instanceof StaleSocketError && !retriedStaleSocket) {
       retriedStaleSocket = true;
       // The other idle connections have most likely met the same end.

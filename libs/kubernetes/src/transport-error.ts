@@ -69,6 +69,9 @@ export function errorCode(error: unknown): string | null {
   return isRecord(error) && typeof error.code === 'string' ? error.code : null;
 }
 
+export const isUntrustedCertificate = (error: unknown): boolean =>
+  UNTRUSTED_CERTIFICATE.test(errorCode(error) ?? '');
+
 export function transportError(error: unknown, host: string, quote: Quote): KubeError {
   if (error instanceof KubeError) return error;
   const code = errorCode(error);

@@ -14,17 +14,32 @@ const validity = (notAfter = Date.now() + 3650 * DAY) => ({
   notAfter: new Date(notAfter),
 });
 
-/** A certificate authority that exists only in memory. Everything it returns is PEM. */
-export async function createAuthority() {
+interface AuthorityOptions {
+  name?: string;
+  /** Makes it an intermediate CA. */
+  issuer?: { subject: string; signingKey: webcrypto.CryptoKey };
+  extensions?: x509.Extension[];
+}
+
+/** A CA that exists only in memory. Its certificates and their keys are PEM. */
+export async function createAuthority({
+  name = 'test-authority',
+  issuer,
+  extensions = [],
+}: AuthorityOptions = {}) {
   const keys = await generateKeys();
-  const root = await x509.X509CertificateGenerator.createSelfSigned({
-    name: 'CN=test-authority',
-    keys,
+  const own = { subject: `CN=${name}`, signingKey: keys.privateKey };
+  const ca = await x509.X509CertificateGenerator.create({
+    subject: own.subject,
+    issuer: (issuer ?? own).subject,
+    publicKey: keys.publicKey,
+    signingKey: (issuer ?? own).signingKey,
     signingAlgorithm: ALGORITHM,
     ...validity(),
     extensions: [
       new x509.BasicConstraintsExtension(true, undefined, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
+      ...extensions,
     ],
   });
 
@@ -37,7 +52,7 @@ export async function createAuthority() {
     const { publicKey, privateKey } = await generateKeys();
     const certificate = await x509.X509CertificateGenerator.create({
       subject,
-      issuer: root.subject,
+      issuer: ca.subject,
       publicKey,
       signingKey: keys.privateKey,
       signingAlgorithm: ALGORITHM,
@@ -51,7 +66,8 @@ export async function createAuthority() {
   }
 
   return {
-    certificate: `${root.toString('pem')}\n`,
+    ...own,
+    certificate: `${ca.toString('pem')}\n`,
     issueForServer: ({ names, notAfter }: { names: string[]; notAfter?: number }) =>
       issue('CN=test-server', x509.ExtendedKeyUsage.serverAuth, notAfter, [
         new x509.SubjectAlternativeNameExtension(

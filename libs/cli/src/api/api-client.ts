@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
 import type { Server } from './find-server.js';
-import { pinnedFetch } from './pinned-fetch.js';
+import { httpsFetch } from './https-fetch.js';
 
 const TIMEOUT_SECONDS = 120;
 const SAME_VERSION = 'Check that this command and the server are the same version.';
@@ -70,7 +70,7 @@ export class ApiClient {
 
   private async post(body: string): Promise<z.output<typeof envelope>> {
     const { url, key, keyOrigin, certificate } = this.#server;
-    const send = certificate ? pinnedFetch(certificate) : fetch;
+    const send = url.startsWith('https:') ? httpsFetch(certificate) : fetch;
     const response = await send(`${url}/graphql`, {
       method: 'POST',
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },

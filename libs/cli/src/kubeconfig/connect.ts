@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Agent, RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node';
-import { KubeClient, type Pool } from '#kubernetes';
+import { expectedName, KeepAliveAgent, KubeClient, trustContexts, type Pool } from '#kubernetes';
 import { Failure } from '../failure.js';
 import type { Host } from '../host.js';
 import type { Context, Credentials } from './context.js';
@@ -18,7 +18,6 @@ async function openPool(
       server,
       caData: certificateAuthority,
       skipTLSVerify: Boolean(cluster['insecure-skip-tls-verify']),
-      tlsServerName: cluster['tls-server-name'],
       proxyUrl: cluster['proxy-url'],
     },
     {
@@ -36,14 +35,21 @@ async function openPool(
   if (user['as-uid']) headers['impersonate-uid'] = user['as-uid'];
   if (user['as-groups']) headers['impersonate-group'] = user['as-groups'];
 
-  // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
-  const options: RequestOptions = { headers, rejectUnauthorized: true };
+  const options: RequestOptions = { headers };
   await config.applyToHTTPSOptions(options).catch(() => {
     // Its message may quote a token.
     throw new Failure("The kubeconfig's auth-provider gave no token. Sign in with kubectl, and try again.");
   });
   if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
-  return { agent: options.agent as Agent, headers };
+
+  const { ca, cert, key, rejectUnauthorized = true } = options;
+  const contexts = trustContexts(ca?.toString(), { cert, key });
+  const tls = { rejectUnauthorized, ...expectedName(cluster['tls-server-name'] ?? new URL(server).hostname) };
+  if (!cluster['proxy-url']) return { agent: new KeepAliveAgent(contexts, tls), headers };
+  // The Kubernetes client's agent speaks to the proxy, and passes these on for the connection inside the tunnel.
+  const agent = options.agent as Agent;
+  Object.assign(agent.options, tls, { secureContext: contexts[0] });
+  return { agent, headers };
 }
 
 /** The cluster as the operator reaches it. A login plugin may prompt, so nothing else may be using the terminal. */

@@ -4,11 +4,13 @@ import { unescape } from 'node:querystring';
 import { version } from '#config';
 import {
   Deadline,
+  expectedName,
   isRefusedAddress,
   lookupAllowed,
   plainText,
   refusedAddressError,
   transportError,
+  trustContext,
 } from '#kubernetes';
 import type { Address } from '../receivers/receiver.entity.js';
 import { replyFailure, type Failure } from './failure.js';
@@ -44,6 +46,7 @@ function send(
 ): Promise<IncomingMessage> {
   // Node looks up no address that is given as a number.
   if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.host);
+  const isHttps = url.protocol === 'https:';
   const options: RequestOptions = {
     method: 'POST',
     path: url.pathname + url.search,
@@ -55,13 +58,16 @@ function send(
     // A kept connection could have been dropped, and a message that fails on one cannot safely be sent again at once.
     agent: agent ?? false,
     lookup: lookupAllowed,
-    ca: destination.certificateAuthority ?? undefined,
+    ...(isHttps && {
+      secureContext: trustContext(destination.certificateAuthority ?? undefined),
+      ...expectedName(url.hostname),
+    }),
     // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
     rejectUnauthorized: true,
     signal,
   };
   return new Promise((resolve, reject) => {
-    (url.protocol === 'https:' ? httpsRequest : httpRequest)(url.origin, options, resolve)
+    (isHttps ? httpsRequest : httpRequest)(url.origin, options, resolve)
       .on('error', reject)
       // A protocol upgrade ends the request with neither a reply nor an error.
       .on('close', () => reject(new Error('The connection was closed without a reply')))

@@ -1,20 +1,12 @@
-import { X509Certificate } from 'node:crypto';
-import { checkServerIdentity, rootCertificates } from 'node:tls';
-import { keepAliveAgent, prepareCredentials, type Connection, type Pool } from '../connection.js';
+import { checkServerIdentity } from 'node:tls';
+import { prepareCredentials, type Connection, type Pool } from '../connection.js';
+import { KeepAliveAgent } from '../keep-alive-agent.js';
+import { holdsPublicCa } from './public-ca.js';
 import { SourceError } from './source.js';
 
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const SET_AUTHORITY =
   "Set kubeletCertificateAuthority to the authority that signs the kubelets' certificates, usually ca.crt in " +
   "the token's Secret.";
-
-const fingerprint = (pem: string): string => new X509Certificate(pem).fingerprint256;
-let publicRoots: Set<string> | undefined;
-
-function holdsPublicRoot(bundle: string): boolean {
-  const roots = (publicRoots ??= new Set(rootCertificates.map(fingerprint)));
-  return bundle.match(CERTIFICATE)?.some((pem) => roots.has(fingerprint(pem))) ?? false;
-}
 
 /**
  * A node chooses its own address, and anyone can get a public certificate for a name of theirs. So only an authority
@@ -23,7 +15,7 @@ function holdsPublicRoot(bundle: string): boolean {
 export function kubeletAuthority(connection: Connection): string | SourceError {
   const { kubeletCertificateAuthority, certificateAuthority, insecureSkipTlsVerify } = connection;
   if (kubeletCertificateAuthority) return kubeletCertificateAuthority;
-  if (certificateAuthority && !holdsPublicRoot(certificateAuthority)) return certificateAuthority;
+  if (certificateAuthority && !holdsPublicCa(certificateAuthority)) return certificateAuthority;
   const reason = insecureSkipTlsVerify
     ? 'insecureSkipTlsVerify applies to the API server only'
     : 'public authorities are not trusted for kubelets';
@@ -37,16 +29,15 @@ export function kubeletAuthority(connection: Connection): string | SourceError {
 /** Opens a pool to the kubelet of the named node. */
 export type KubeletPools = (node: string) => Promise<Pool>;
 
-/** All of a cluster's pools share one TLS context, since the authority can be a bundle with a part for each node. */
+/** All of a cluster's pools share their TLS contexts, since the authority can be a bundle with a part for each node. */
 export function kubeletPools(connection: Connection): KubeletPools {
   const authority = kubeletAuthority(connection);
   let credentials: ReturnType<typeof prepareCredentials> | undefined;
   return async (node) => {
     if (authority instanceof SourceError) throw authority;
     credentials ??= prepareCredentials({ ...connection, certificateAuthority: authority });
-    const { secureContext, headers } = await credentials;
-    const agent = keepAliveAgent({
-      secureContext,
+    const { contexts, headers } = await credentials;
+    const agent = new KeepAliveAgent(contexts, {
       rejectUnauthorized: true,
       // A certificate that the kubelet made for itself names its node, and none of its addresses.
       checkServerIdentity: (host, certificate) =>
