@@ -2,8 +2,6 @@ import type { ClientBase } from 'pg';
 import { cannotConnectMessage } from '#database/light';
 import { BackupError, causeOf } from './error.js';
 
-export const CONNECT_TIMEOUT_MS = 10_000;
-
 /** Whatever the server's defaults, values are spelled one way, no row is hidden, and the work takes what it takes. */
 const SETTINGS = {
   client_encoding: 'UTF8',
@@ -28,7 +26,7 @@ export async function pinSettings(client: ClientBase): Promise<void> {
 }
 
 export function cannotConnect(error: unknown): never {
-  throw new BackupError(cannotConnectMessage(causeOf(error)));
+  throw new BackupError(cannotConnectMessage(causeOf(error), (error as NodeJS.ErrnoException).code));
 }
 
 /** For `error` events. The statement under way, or else the next, fails too, and is the one to report. */

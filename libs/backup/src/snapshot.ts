@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
 import { version } from '#config/light';
-import { BACKUP_LOCK, MIGRATION_LOCK } from '#database/light';
+import { BACKUP_LOCK, Connector, MIGRATION_LOCK } from '#database/light';
 import { listMigrations, listSequences, listTables } from './catalogue.js';
 import { BackupError } from './error.js';
 import { FORMAT, manifestSchema, placeOf, type Manifest, type Table } from './manifest.js';
-import { cannotConnect, CONNECT_TIMEOUT_MS, ignore, pinSettings } from './session.js';
+import { cannotConnect, ignore, pinSettings } from './session.js';
 
 /** A database as it was at one moment, whatever is written to it meanwhile. */
 export interface Snapshot {
@@ -17,14 +17,7 @@ export interface Snapshot {
 
 async function connect(url: string): Promise<pg.Client> {
   try {
-    const client = new pg.Client({
-      connectionString: url,
-      application_name: 'kubetide backup',
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-    });
-    await client.on('error', ignore).connect();
-    return client;
+    return await new Connector(url, 'kubetide backup').connect();
   } catch (error) {
     return cannotConnect(error);
   }

@@ -93,7 +93,10 @@ export const schema = z.object({
     .transform((path) => resolve(path)),
   databaseUrl: z
     .string()
-    .regex(/^postgres(ql)?:\/\//, 'must be a URL such as postgres://user:password@host:5432/database')
+    .regex(
+      /^(postgres(ql)?:\/\/|\w+\s*=)/,
+      'must be a URL such as postgres://user:password@host:5432/database',
+    )
     .optional(),
   adminKey: key.optional(),
   secretKey: key.optional(),

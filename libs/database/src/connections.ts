@@ -16,8 +16,6 @@ export class Connections {
   async adopt(client: Client): Promise<void> {
     this.clients.add(client);
     client.once('end', () => this.clients.delete(client));
-    // Between the pool's listener and TypeORM's there is a moment in which an error would end the process.
-    client.on('error', () => undefined);
     // Here, so that a name in the URL cannot replace it.
     await client.query(`SELECT set_config('application_name', $1, false)`, [this.name]);
   }

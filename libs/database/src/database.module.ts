@@ -5,18 +5,22 @@ import type { Client } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import { Log, StartupError } from '#config';
 import { migrations } from '#migrations';
+import { cannotConnectMessage } from './client/advice.js';
+import { Connector } from './client/connector.js';
+import { poolOptions } from './client/pool-options.js';
 import { Connections } from './connections.js';
-import { cannotConnectMessage, isDatabaseOutage } from './failures.js';
+import { isDatabaseOutage } from './failures.js';
 import { migrateUnderLock } from './migrate.js';
 import { typeOrmLogger } from './typeorm-logger.js';
 
 const OLDEST_POSTGRES = 15;
 
-export async function connect(options: DataSourceOptions, log: Log): Promise<DataSource> {
+export async function connect(url: string, options: DataSourceOptions, log: Log): Promise<DataSource> {
   const logger = typeOrmLogger((message) => log.error({}, message));
   try {
+    const extra = { ...(options.extra as object), ...poolOptions(new Connector(url, 'kubetide')) };
     // A database that starts alongside the server may need a few seconds.
-    return await pRetry(() => new DataSource({ ...options, logger }).initialize(), {
+    return await pRetry(() => new DataSource({ ...options, extra, logger }).initialize(), {
       retries: 4,
       minTimeout: 500,
       shouldRetry: ({ error }) => isDatabaseOutage(error),
@@ -24,7 +28,7 @@ export async function connect(options: DataSourceOptions, log: Log): Promise<Dat
     });
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new StartupError(cannotConnectMessage(message || code || 'no reason given'));
+    throw new StartupError(cannotConnectMessage(message, code));
   }
 }
 
@@ -42,8 +46,13 @@ async function requireSupportedVersion(dataSource: DataSource): Promise<void> {
 /** Throws if this server could not run on the database, whose schema may be that of any earlier version. */
 type Admission = (dataSource: DataSource) => Promise<void>;
 
-async function open(options: DataSourceOptions, log: Log, admit: Admission): Promise<DataSource> {
-  const dataSource = await connect(options, log);
+async function open(
+  url: string,
+  options: DataSourceOptions,
+  log: Log,
+  admit: Admission,
+): Promise<DataSource> {
+  const dataSource = await connect(url, options, log);
   try {
     await requireSupportedVersion(dataSource);
     // First, since a migration stops every server of the version before.
@@ -63,7 +72,6 @@ export class DatabaseModule {
     const typeOrm = TypeOrmModule.forRootAsync({
       useFactory: () => ({
         type: 'postgres',
-        url,
         autoLoadEntities: true,
         migrations,
         synchronize: false,
@@ -72,10 +80,7 @@ export class DatabaseModule {
         parseInt8: true,
         // One of them is kept for listening to other servers.
         poolSize: 17,
-        connectTimeoutMS: 10_000,
         extra: {
-          keepAlive: true,
-          keepAliveInitialDelayMillis: 10_000,
           idleTimeoutMillis: 90_000,
           onConnect: (client: Client) => connections.adopt(client),
         },
@@ -85,7 +90,7 @@ export class DatabaseModule {
       }),
       // Each migration is a transaction, so after a restart of the database they go on where they were cut short.
       dataSourceFactory: (options) =>
-        pRetry(() => open(options as DataSourceOptions, log, admit), {
+        pRetry(() => open(url, options as DataSourceOptions, log, admit), {
           retries: 2,
           shouldRetry: ({ error }) => isDatabaseOutage(error),
         }),

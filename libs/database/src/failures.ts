@@ -26,10 +26,6 @@ export const isReadOnly = (error: unknown): boolean => stateOf(error) === '25006
 export const isDamagedFile = (error: unknown): boolean =>
   stateOf(error) === 'XX001' || stateOf(error) === 'XX002';
 
-export const cannotConnectMessage = (cause: string): string =>
-  `Cannot connect to the database: ${cause}\n` +
-  '  Check the host, user, password and database in KUBETIDE_DATABASE_URL. The password may be in PGPASSWORD instead.';
-
 export const lacksPrivilegeMessage = (cause: string): string =>
   `The database refuses its user: ${cause}. Make that user the owner, with ALTER DATABASE name OWNER TO user.`;
 

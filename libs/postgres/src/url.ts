@@ -1,8 +1,9 @@
 import { SUPERUSER } from './cluster.js';
 import { PORT, socketFolder } from './run-folder.js';
 
-/** The driver fills whatever a URL leaves out from PG* variables, which are meant for some other server. */
+/** PG* variables are meant for some other server. kubetide obeys the first of these, and the driver the rest. */
 const DRIVER_SETTINGS = new URLSearchParams({
+  ignore_environment: 'true',
   sslmode: 'disable',
   sslnegotiation: 'postgres',
   replication: 'false',

@@ -1,11 +1,10 @@
-import type { EventEmitter } from 'node:events';
 import type { PoolClient } from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
-import { typeOrmLogger } from '#database/light';
+import { Connector, poolOptions, typeOrmLogger } from '#database/light';
 import { migrations } from '#migrations';
 import type { Archive } from '../archive/read-archive.js';
 import { listTables } from '../catalogue.js';
-import { cannotConnect, CONNECT_TIMEOUT_MS, ignore, pinSettings } from '../session.js';
+import { cannotConnect, pinSettings } from '../session.js';
 import { clearTarget, hasCitus } from './clear-target.js';
 import { load, type Loaded } from './load.js';
 
@@ -22,14 +21,11 @@ async function connect(url: string): Promise<DataSource> {
   try {
     return await new DataSource({
       type: 'postgres',
-      url,
-      applicationName: 'kubetide restore',
       migrations,
       logger: typeOrmLogger(),
       installExtensions: false,
       poolSize: 1,
-      connectTimeoutMS: CONNECT_TIMEOUT_MS,
-      extra: { keepAlive: true, onConnect: (client: EventEmitter) => void client.on('error', ignore) },
+      extra: poolOptions(new Connector(url, 'kubetide restore')),
     }).initialize();
   } catch (error) {
     return cannotConnect(error);

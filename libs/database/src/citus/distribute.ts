@@ -45,15 +45,8 @@ export async function distribute(
   { shards, log, onSpread }: Distribution,
 ): Promise<WorkerShare[]> {
   const dataSource = await connect(
-    {
-      type: 'postgres',
-      url,
-      applicationName: 'kubetide',
-      migrations,
-      installExtensions: false,
-      parseInt8: true,
-      connectTimeoutMS: 10_000,
-    },
+    url,
+    { type: 'postgres', migrations, installExtensions: false, parseInt8: true },
     log,
   );
   try {
