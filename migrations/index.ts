@@ -9,6 +9,7 @@ import { RemoteWrite1767139900000 } from './1767139900000-remote-write.js';
 import { Access1767140000000 } from './1767140000000-access.js';
 import { SecretKey1767140100000 } from './1767140100000-secret-key.js';
 import { Leases1767140200000 } from './1767140200000-leases.js';
+import { UsageShares1767225600000 } from './1767225600000-usage-shares.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -22,4 +23,5 @@ export const migrations = [
   Access1767140000000,
   SecretKey1767140100000,
   Leases1767140200000,
+  UsageShares1767225600000,
 ];

@@ -44,10 +44,14 @@ describe('of known use', () => {
       const cluster = await fleet.cluster(name);
       for (const item of [
         object('StatefulSet', 'web', { labels: { team: 'front' } }),
-        { ...object('StatefulSet', 'db'), spec: { template: { metadata: { labels: { team: 'data' } } } } },
+        object('StatefulSet', 'db'),
+        {
+          ...object('PersistentVolumeClaim', 'data'),
+          status: { phase: 'Bound', capacity: { storage: '10Gi' } },
+        },
         { kind: 'Namespace', metadata: { name: 'lab', labels: { team: 'research' } } },
         pod('web-0', { owner: 'StatefulSet/web', requests: { cpu: '1', memory: '1Gi' } }),
-        pod('db-0', { owner: 'StatefulSet/db', requests: { cpu: '100m' } }),
+        pod('db-0', { owner: 'StatefulSet/db', labels: { team: 'data' }, requests: { cpu: '100m' } }),
         pod('debug'),
         pod('notebook', { namespace: 'lab' }),
       ])

@@ -12,6 +12,8 @@ import { SettingsReader } from './recommendations/settings-reader.js';
 import { RolloutsResolver } from './rollouts/rollouts.resolver.js';
 import { Autoscaling, RolloutEntity, WorkloadSpec } from './specs/entities.js';
 import { SpecRecorder } from './specs/spec-recorder.js';
+import { EarlyShares } from './usage/early-shares.js';
+import { FigureReader } from './usage/figure-reader.js';
 import { ShareReader } from './usage/share-reader.js';
 import { UsageReporter } from './usage/usage-reporter.js';
 import { UsageResolver } from './usage/usage.resolver.js';
@@ -32,6 +34,8 @@ import { UsageResolver } from './usage/usage.resolver.js';
     RecommendationsResolver,
     RolloutsResolver,
     ShareReader,
+    FigureReader,
+    EarlyShares,
     SpecRecorder,
     UsageReporter,
     UsageResolver,

@@ -88,9 +88,10 @@ async function storeRound(
   await round.finish({
     finishedAt: time,
     nodesCollected: nodes.length - problems.length,
+    podCoverage: totals.podCoverage,
     problems,
     warnings: [],
-    totals: totals.toSample(time, (group) => facts.labelsOf(group)),
+    totals: totals.toSample(time, facts),
     groupStays: processor.isHeldBy(problems.map(({ node }) => node)),
     nodeStays: (name) => names.has(name),
   });

@@ -159,11 +159,12 @@ export class ClusterCollector {
     const problems = dated(causes, previous.problems, startedAt);
 
     const finishedAt = clock.now();
-    const sums = totals.toSample(finishedAt, (group) => this.link?.inventory.labelsOf(group) ?? null);
+    const sums = totals.toSample(finishedAt, this.link?.inventory ?? { labelsOf: () => null });
     const isHeld = names ? this.processor.isHeldBy(failures.map(({ node }) => node)) : () => true;
     await stored.finish({
       finishedAt,
       nodesCollected,
+      podCoverage: totals.podCoverage,
       problems,
       warnings: 'link' in target ? target.link.inventory.warnings() : [],
       totals: sums,
@@ -190,11 +191,14 @@ export class ClusterCollector {
       nodesCollected,
       problems,
       totals: sums,
-      isPartial: ({ level, key }) =>
-        level === Level.CLUSTER ? problems.length > 0 : level !== Level.CLAIM && isHeld(key),
+      isPartial: (total) =>
+        total.level === Level.CLUSTER
+          ? problems.length > 0
+          : total.level !== Level.CLAIM && (isHeld(total.key) || totals.lacksPod(total)),
       isAlive: link?.correct(isAlive, new Set(failures.map(({ node }) => node))) ?? isAlive,
       podsKnown: link?.podsKnown ?? false,
       state: link?.inventory.state ?? null,
+      specs: link?.inventory.specs ?? null,
     });
     this.services.broadcast.send('round-finished', this.cluster.id);
   }

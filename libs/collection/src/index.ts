@@ -3,7 +3,8 @@ export { CollectionState, type CollectionStatus } from './collection-status.js';
 export { CollectionStatuses } from './collection-statuses.js';
 export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
-export type { ClusterState, WorkloadTemplate } from './inventory/cluster-state.js';
+export type { ClusterSpecs, WorkloadTemplate } from './inventory/cluster-specs.js';
+export type { ClusterState } from './inventory/cluster-state.js';
 export type { Autoscaled, ContainerTemplate } from './inventory/templates.js';
 export type { Lease } from './leases/lease.js';
 export {

@@ -4,6 +4,7 @@ import { Log } from '#config';
 import type { KubeClient, V1Node, V1Pod } from '#kubernetes';
 import type { ClusterFacts, Sample, Subject } from '#processing';
 import type { Problem, Slot } from '#storage';
+import type { ClusterSpecs } from './inventory/cluster-specs.js';
 import type { ClusterState } from './inventory/cluster-state.js';
 import type { Lease } from './leases/lease.js';
 
@@ -35,7 +36,7 @@ export interface RoundReport {
   nodesCollected: number;
   problems: readonly Problem[];
   totals: Sample;
-  /** Whether a total lacks a member, because a node was not read. */
+  /** Whether a total lacks a member, because a node was not read or a pod had no values. */
   isPartial: (total: Subject) => boolean;
   /** Whether it is still there, measured in this round or not. */
   isAlive: (subject: Subject) => boolean;
@@ -43,6 +44,8 @@ export interface RoundReport {
   podsKnown: boolean;
   /** Null if the cluster could not be reached. */
   state: ClusterState | null;
+  /** Null if the cluster could not be reached. */
+  specs: ClusterSpecs | null;
 }
 
 /** Follows one round. Its failures cost the round nothing. */

@@ -70,13 +70,15 @@ export class Recovery {
         onDamaged: this.skipper(cluster),
       },
     );
+    const labels = new Map([...writer.livingSubjects()].map((subject) => [subject.key, subject.labels]));
     await resumed.finish({
       finishedAt,
       nodesCollected,
+      podCoverage: totals.podCoverage,
       problems:
         nodesCollected < round.nodesExpected ? [{ node: null, message: INTERRUPTED, since: finishedAt }] : [],
       warnings: [],
-      totals: totals.toSample(finishedAt, () => null),
+      totals: totals.toSample(finishedAt, { labelsOf: ({ key }) => labels.get(key) ?? null }),
       groupStays: () => true,
       nodeStays: () => true,
     });

@@ -21,5 +21,8 @@ export async function readPrepared<Row extends object>(
 /** SQL that selects each of an entity's columns under the name of its property. */
 export function entityColumns(dataSource: DataSource, entity: new () => object): string {
   const { columns } = dataSource.getMetadata(entity);
-  return columns.map(({ databaseName, propertyName }) => `${databaseName} AS "${propertyName}"`).join(', ');
+  return columns
+    .filter(({ isSelect }) => isSelect)
+    .map(({ databaseName, propertyName }) => `${databaseName} AS "${propertyName}"`)
+    .join(', ');
 }

@@ -29,7 +29,7 @@ describe('accessManifest', () => {
     ['KUBELET', true, ['get :nodes/stats', 'get :pods/log']],
     ['METRICS_API', false, ['get,list metrics.k8s.io:nodes', 'get,list metrics.k8s.io:pods']],
   ])('grants no more than %s needs (logs: %s)', (source, logs, extra) => {
-    expect(grants({ source, logs })).toEqual([...READING, ...extra]);
+    expect(grants({ source, logs }).sort()).toEqual([...READING, ...extra].sort());
   });
 
   it('warns that the token is close to cluster admin only where it is', () => {

@@ -84,7 +84,8 @@ function explanation({ source, logs }: AccessOptions): string[] {
     `  kubectl -n ${NAME} get secret ${SECRET} -o jsonpath='{.data.${field}}' | base64 --decode`;
   return [
     'Access for kubetide. It runs nothing in the cluster. In every namespace, it grants:',
-    '- get, list and watch on nodes, namespaces, pods, workloads, autoscalers, volume claims, services and events.',
+    '- get, list and watch on nodes, namespaces, pods, workloads, HPAs, VPAs, PVCs, ResourceQuotas, LimitRanges,',
+    '  services and events.',
     ...SOURCES[source].grant,
     ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
     '',

@@ -1,6 +1,7 @@
 export type {
   KubernetesObject,
   V1Node,
+  V1PersistentVolumeClaim,
   V1Pod,
   V1PodTemplateSpec,
   V2HorizontalPodAutoscaler,
@@ -18,7 +19,7 @@ export type { Connection, Pool } from './connection.js';
 export { Deadline } from './deadline.js';
 export { isRecord, records, textOrNull } from './json.js';
 export { KeepAliveAgent, TCP_KEEP_ALIVE_MS } from './keep-alive-agent.js';
-export { ALL_KINDS, AUTOSCALER, INVENTORY_KINDS, kinds, type Kind, type KindName } from './kinds.js';
+export { ALL_KINDS, INVENTORY_KINDS, kinds, supportingKinds, type Kind, type KindName } from './kinds.js';
 export { KubeClient, type Query, type RequestOptions, type StreamOptions } from './kube-client.js';
 export { KubeError, type KubeErrorKind } from './kube-error.js';
 export {
@@ -31,10 +32,11 @@ export {
 export { isDnsName, labelKeyProblem, labelValueProblem } from './labels.js';
 export { acceptMetadata, followPages, listPage, listPages, type ListPage } from './list-pages.js';
 export * from './logs/index.js';
-export { isNodeReady, nodeLoad } from './nodes.js';
+export { isNodeReady, isVirtualNode, nodeLoad } from './nodes.js';
 export {
   CONFIG_HASH,
   groupOf,
+  isOfKind,
   kindOfOwner,
   kubeletUid,
   MAX_OWNER_LINKS,
@@ -45,6 +47,7 @@ export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
 export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';
+export { isBatchKind, nameStem, recurringJobName } from './recurring-jobs.js';
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './refused-address.js';
 export { addResources, eachResource, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';

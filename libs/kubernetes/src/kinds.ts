@@ -25,19 +25,32 @@ export const kinds = {
   CronJob: define('CronJob', 'batch', 'cronjobs', true),
 } as const;
 
-export const AUTOSCALER = define(
-  'HorizontalPodAutoscaler',
-  'autoscaling',
-  'horizontalpodautoscalers',
-  true,
-  'v2',
-);
+/** Read for what they say about pods and workloads. They are not served as live components. */
+export const supportingKinds = {
+  ReplicationController: define('ReplicationController', '', 'replicationcontrollers', true),
+  ResourceQuota: define('ResourceQuota', '', 'resourcequotas', true),
+  LimitRange: define('LimitRange', '', 'limitranges', true),
+  HorizontalPodAutoscaler: define(
+    'HorizontalPodAutoscaler',
+    'autoscaling',
+    'horizontalpodautoscalers',
+    true,
+    'v2',
+  ),
+  /** A custom resource, which most clusters do not have. */
+  VerticalPodAutoscaler: define(
+    'VerticalPodAutoscaler',
+    'autoscaling.k8s.io',
+    'verticalpodautoscalers',
+    true,
+  ),
+} as const;
 
 export type KindName = keyof typeof kinds;
-export type Kind = (typeof kinds)[KindName] | typeof AUTOSCALER;
+export type Kind = (typeof kinds)[KindName] | (typeof supportingKinds)[keyof typeof supportingKinds];
 
 /** Everything that is read from a cluster. */
-export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), AUTOSCALER];
+export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), ...Object.values(supportingKinds)];
 
 /** The kinds that collection keeps by watch. The others are listed only when asked for. */
 export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(

@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { records } from './json.js';
-import { kinds, type KindName } from './kinds.js';
+import { kinds, type Kind, type KindName } from './kinds.js';
 import { plainText } from './plain-text.js';
 
 const MAX_NAME_LENGTH = 253;
@@ -32,12 +32,13 @@ export function ownerOf({ metadata }: KubernetesObject): Owner | null {
   };
 }
 
-/** Null for any other kind. Custom resources may share a built-in kind's name, as Volcano's Job does. */
-export function kindOfOwner({ group, kind }: Pick<Owner, 'group' | 'kind'>): (typeof kinds)[KindName] | null {
-  return (
-    Object.values(kinds).find((known) => known.kind === kind && known.group === (group ?? known.group)) ??
-    null
-  );
+/** The group counts, since a custom resource may share a built-in kind's name, as Volcano's Job does. */
+export const isOfKind = ({ group, kind }: Pick<Owner, 'group' | 'kind'>, known: Kind): boolean =>
+  known.kind === kind && known.group === (group ?? known.group);
+
+/** Null for a kind that is not served as a live component. */
+export function kindOfOwner(owner: Pick<Owner, 'group' | 'kind'>): (typeof kinds)[KindName] | null {
+  return Object.values(kinds).find((known) => isOfKind(owner, known)) ?? null;
 }
 
 /** The kubelet knows a static pod by a hash, and not by the UID of its mirror in the API. */

@@ -11,7 +11,7 @@ export interface ContainerResources {
 export interface PodResources {
   /** What the scheduler reserves. */
   requests: Resources;
-  /** What bounds the pod as a whole: null if any container is unbounded and the pod has no limit of its own. */
+  /** What bounds the pod as a whole. CPU and memory are null if any container is unbounded and the pod has no limit of its own. */
   limits: Resources;
   /** The limits that are set, added up as by `kubectl describe node`. */
   declaredLimits: Resources;
@@ -106,8 +106,11 @@ export function podResources(pod: V1Pod): PodResources {
     return limit === null ? null : addQuantities(limit, overhead[resource]);
   });
   // As for the kubelet's pod cgroup, a plain init container without a limit also leaves the pod without one.
+  // Ephemeral storage has no cgroup: the kubelet evicts the pod at the sum of the limits that are set.
   const isBounded = (resource: keyof Resources) =>
-    ownLimits[resource] !== null || members.every(({ limits }) => limits[resource] !== null);
+    resource === 'ephemeralStorageBytes' ||
+    ownLimits[resource] !== null ||
+    members.every(({ limits }) => limits[resource] !== null);
 
   return {
     requests: eachResource((resource) =>

@@ -61,7 +61,9 @@ describe('unknown is null, never zero', () => {
     const fs = JSON.parse(
       '{ "usedBytes": 5, "inodesFree": 18446744073709551615, "capacityBytes": 4611686018427387904 }',
     );
-    expect(valuesOf(run([summary(T0, [], { override: { fs } })]), 'storage', 'a')).toEqual({ usedBytes: 5 });
+    expect(valuesOf(run([summary(T0, [], { override: { fs, runtime: null } })]), 'storage', 'a')).toEqual({
+      usedBytes: 5,
+    });
   });
 
   test('a filesystem with no inodes is not out of them', () => {
@@ -332,7 +334,7 @@ describe('totals', () => {
     );
     const totals = new RoundTotals(clusterSubject('prod'));
     totals.addSample(lastSample([reply], { facts: { ...NO_FACTS, pod } }));
-    const sample = named(totals.toSample(T0, () => null));
+    const sample = named(totals.toSample(T0, NO_FACTS));
     return Object.fromEntries(['prod', 'shop', 'web'].map((name) => [name, valuesOf(sample, 'cpu', name)]));
   }
 

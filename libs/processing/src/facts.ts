@@ -21,6 +21,8 @@ export interface NodeFacts extends Allowance {
   labels: Labels;
   windows: boolean;
   capacityCores: number | null;
+  /** It stands for a service that runs each pod by itself, so it has no capacity to allocate. */
+  virtual?: boolean;
   /** Its unfinished pods that have no running container: starting, or waiting to be restarted. */
   idlePods?: readonly PodReference[];
 }
@@ -30,6 +32,9 @@ export interface Workload {
   name: string;
   /** False where the owner chain broke off at an object that could not be read. */
   certain: boolean;
+  /** See `Subject.role` and `Subject.run`. */
+  role?: string | null;
+  run?: string | null;
 }
 
 export interface PodFacts extends Allowance {
@@ -40,10 +45,25 @@ export interface PodFacts extends Allowance {
   containers: ReadonlyMap<string, Allowance>;
 }
 
+/** A PVC that is bound to a volume. */
+export interface ClaimFacts {
+  namespace: string;
+  name: string;
+  labels: Labels;
+  /** The size that it was given, which on a shared filesystem is not the size that the kubelet reports. */
+  bytes: number;
+}
+
+/** What the totals of a round need to know from the API server. */
+export interface GroupFacts {
+  /** The labels of a namespace, workload or PVC. Null if they are not known. */
+  labelsOf(group: Subject): Labels | null;
+  /** Mounted or not. */
+  claims?(): Iterable<ClaimFacts>;
+}
+
 /** What processing needs to know from the API server. */
-export interface ClusterFacts {
+export interface ClusterFacts extends GroupFacts {
   /** `uid` is the kubelet's, which for a static pod is not that of the API object. */
   pod(namespace: string, name: string, uid: string): PodFacts | null;
-  /** The labels of a namespace, workload or claim. */
-  labelsOf(group: Subject): Labels | null;
 }

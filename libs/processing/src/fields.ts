@@ -72,6 +72,11 @@ export interface SettingField extends Stored, Summed {
   from: 'requests' | 'limits' | 'allocatable';
 }
 
+/** Computed by processing for a subject as a whole, and stored. */
+export interface ComputedField extends Stored, Summed {
+  kind: 'computed';
+}
+
 /** Computed when read or rolled up. */
 export interface RatioField extends Stored, Served {
   kind: 'ratio';
@@ -79,7 +84,8 @@ export interface RatioField extends Stored, Served {
   to: string;
 }
 
-type Declared = CounterField | RawField | GaugeField | DetailField | RateField | SettingField | RatioField;
+type Declared =
+  CounterField | RawField | GaugeField | DetailField | RateField | SettingField | ComputedField | RatioField;
 
 interface Placed {
   /** Its place in `Values`. */
@@ -90,7 +96,7 @@ interface Placed {
 
 type OfKind<Kind extends Declared['kind']> = Extract<Declared, { kind: Kind }> & Placed;
 
-export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting'>;
+export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting' | 'computed'>;
 export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
 export type SeriesField = SummedField | OfKind<'ratio'>;
 
@@ -140,13 +146,13 @@ export class Resource {
     }));
     const ofKind = <Kind extends Declared['kind']>(...kinds: Kind[]) =>
       fields.filter((field) => kinds.includes(field.kind as Kind)) as unknown as OfKind<Kind>[];
-    this.stored = ofKind('counter', 'raw', 'gauge', 'detail', 'rate', 'setting');
+    this.stored = ofKind('counter', 'raw', 'gauge', 'detail', 'rate', 'setting', 'computed');
     this.reported = ofKind('counter', 'raw', 'gauge');
     this.details = ofKind('detail');
-    this.summed = ofKind('gauge', 'detail', 'rate', 'setting');
+    this.summed = ofKind('gauge', 'detail', 'rate', 'setting', 'computed');
     this.rates = ofKind('rate');
     this.settings = ofKind('setting');
-    this.series = ofKind('gauge', 'detail', 'rate', 'setting', 'ratio');
+    this.series = ofKind('gauge', 'detail', 'rate', 'setting', 'computed', 'ratio');
     this.measured = ofKind('gauge', 'rate');
     this.allUnknown = names.map(() => NaN);
   }

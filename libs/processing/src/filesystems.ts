@@ -45,16 +45,30 @@ export function filesystemOf(device: string): Filesystem {
   return { kind, volume, claim: claimBehind(device) };
 }
 
-const { usedBytes, inodes, inodesUsed, inodesFree } = storage.indexes(
-  'usedBytes',
-  'inodes',
-  'inodesUsed',
-  'inodesFree',
-);
+const { usedBytes, availableBytes, capacityBytes, usedFraction, inodes, inodesUsed, inodesFree } =
+  storage.indexes(
+    'usedBytes',
+    'availableBytes',
+    'capacityBytes',
+    'usedFraction',
+    'inodes',
+    'inodesUsed',
+    'inodesFree',
+  );
 
-/** The figures of a subject that has the filesystem to itself. */
-export function ownFilesystem(reported: Values = storage.unknown()): Values {
+/** The kubelet's measure for eviction. Like df, it counts blocks that are reserved for root as not available. */
+function fullness(values: Values): number {
+  const size = at(values, capacityBytes);
+  return size > 0 ? Math.max(0, 1 - at(values, availableBytes) / size) : NaN;
+}
+
+/** The values of a node or PVC. `others` are a node's other filesystems, for any of which the kubelet also evicts. */
+export function ownFilesystem(reported: Values = storage.unknown(), others: readonly Block[] = []): Values {
   const values = reported.slice();
+  const known = [reported, ...others.map((other) => other.values)]
+    .map(fullness)
+    .filter((share) => share >= 0);
+  if (known.length > 0) values[usedFraction] = Math.max(...known);
   // Windows, btrfs and many network filesystems have no inode count, and report 0 free of 0.
   if (values[inodes] === 0) values[inodes] = values[inodesUsed] = values[inodesFree] = NaN;
   return values;

@@ -1,5 +1,13 @@
 export { ClusterProcessor } from './cluster-processor.js';
-export type { ClusterFacts, NodeFacts, PodFacts, PodReference, Workload } from './facts.js';
+export type {
+  ClaimFacts,
+  ClusterFacts,
+  GroupFacts,
+  NodeFacts,
+  PodFacts,
+  PodReference,
+  Workload,
+} from './facts.js';
 export {
   at,
   ratio,
@@ -23,6 +31,7 @@ export {
   Level,
   OVERRULED,
   RowFlag,
+  USAGE_SHARE,
   WHOLE,
   type Labels,
   type Row,
@@ -33,9 +42,11 @@ export {
   clusterSubject,
   componentKeys,
   containerSubject,
+  isOneOff,
   nodeSubject,
   podKey,
   podSubject,
   workloadSubject,
 } from './subjects.js';
 export { NotASummaryError } from './summary.js';
+export { ShareKind } from './usage-shares.js';

@@ -22,7 +22,7 @@ export class NodeProcessor {
     if (this.uid !== undefined && this.uid !== node.uid) this.rates = new Rates();
     this.uid = node.uid;
 
-    const builder = new SampleBuilder(node, this.rates, collectedAt);
+    const builder = new SampleBuilder(node, this.rates, collectedAt, summary.measuresPressure);
     builder.addNode(nodeSubject(node.name, node.labels), summary.node);
     const present = new Set<string>();
     for (const stats of summary.pods) {
@@ -44,9 +44,10 @@ export class NodeProcessor {
     }
 
     for (const uid of this.pods.keys()) if (!present.has(uid)) this.pods.delete(uid);
-    this.rememberClaims(builder.sample.rows.storage);
+    const sample = builder.finish();
+    this.rememberClaims(sample.rows.storage);
     this.rates.forgetUnused(collectedAt);
-    return builder.sample;
+    return sample;
   }
 
   /** Takes back a subject that was alive when the server stopped. */

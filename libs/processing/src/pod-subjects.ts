@@ -21,6 +21,8 @@ export class PodSubjects {
     const owner = facts && (facts.workload.certain || !before?.workload) ? facts.workload : null;
     const workloadKind = owner?.kind ?? before?.workloadKind ?? null;
     const workload = owner?.name ?? before?.workload ?? null;
+    const role = (owner ? owner.role : before?.role) ?? null;
+    const run = (owner ? owner.run : before?.run) ?? null;
     const labels = facts?.labels ?? before?.labels ?? null;
     const hostNetwork =
       facts?.hostNetwork ??
@@ -31,7 +33,9 @@ export class PodSubjects {
       before?.labels === labels &&
       before.hostNetwork === hostNetwork &&
       before.workload === workload &&
-      before.workloadKind === workloadKind
+      before.workloadKind === workloadKind &&
+      before.role === role &&
+      before.run === run
     ) {
       return known;
     }
@@ -47,6 +51,8 @@ export class PodSubjects {
       pod: name,
       labels,
       hostNetwork,
+      role,
+      run,
     });
   }
 

@@ -10,7 +10,7 @@ const OWN_DISK = [...MACHINES, CLAIM];
 
 const LIMIT_RULE =
   'Null if any container has none. For a node or cluster, the sum of the limits that are set.';
-const NODES_ONLY = 'Nodes and clusters only.';
+const NODES_ONLY = 'Nodes and clusters only. Virtual nodes have none.';
 const FRACTION = 'as a fraction (1 is 100%)';
 
 /** Pressure stall information: `some` is the time in which any task waited, and `full` that in which all did. */
@@ -24,7 +24,7 @@ function pressure(id: number, block: string, tasks: 'some' | 'full', what: strin
     scale: 1e4,
     worstMember: true,
     levels: [...MACHINES, ...OF_PODS],
-    description: `The share of the last minute in which ${tasks === 'some' ? 'some' : 'all'} of its tasks waited for ${what} (PSI), ${FRACTION}. A total has that of its worst member. Null unless the kubelet reports it.`,
+    description: `The share of the last minute in which ${tasks === 'some' ? 'some' : 'all'} of its tasks waited for ${what} (PSI), ${FRACTION}. A total has that of its worst member. Null where the node's kernel or kubelet does not measure it.`,
   };
 }
 
@@ -297,7 +297,8 @@ export const storage = new Resource(
       levels: OF_PODS,
       from: 'limits',
       needsEveryMember: true,
-      description: 'The ephemeral-storage limit in bytes. Null if any container has none, and for nodes.',
+      description:
+        "The ephemeral-storage limit in bytes. A pod's is the sum of the limits that are set, at which the kubelet evicts it. Null for a total if any pod has none, and for nodes.",
     },
     {
       kind: 'ratio',
@@ -329,6 +330,23 @@ export const storage = new Resource(
     },
     pressure(26, 'io', 'some', 'IO'),
     pressure(27, 'io', 'full', 'IO'),
+    {
+      kind: 'computed',
+      id: 28,
+      name: 'usedFraction',
+      scale: 1e6,
+      levels: OWN_DISK,
+      worstMember: true,
+      description: `How full it is as the kubelet counts: the share of the size that is not available, reserved blocks included, ${FRACTION}. A node has that of its root or image filesystem, whichever is fuller, and a cluster that of its fullest node.`,
+    },
+    {
+      kind: 'computed',
+      id: 29,
+      name: 'claimBytes',
+      levels: [CLAIM],
+      description:
+        'The size of the PVC in bytes. On a shared filesystem such as NFS, capacityBytes is the size of the whole filesystem.',
+    },
   ],
 );
 

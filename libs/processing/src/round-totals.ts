@@ -1,6 +1,7 @@
+import type { GroupFacts } from './facts.js';
 import { at, either, type Resource, type Values } from './fields.js';
 import { claimBehind, ownFilesystem, volumeDevice } from './filesystems.js';
-import { perResource, resources, storage } from './resources.js';
+import { cpu, perResource, resources, storage } from './resources.js';
 import {
   derivedRow,
   Level,
@@ -11,10 +12,11 @@ import {
   type Sample,
   type Subject,
 } from './sample.js';
-import { claimSubject, namespaceSubject, workloadSubject } from './subjects.js';
+import { claimSubject, componentKeys, namespaceSubject, workloadSubject } from './subjects.js';
 import { addMember, settle } from './total.js';
+import { LikePods, UsageShares } from './usage-shares.js';
 
-const { usedBytes } = storage.indexes('usedBytes');
+const { usedBytes, claimBytes } = storage.indexes('usedBytes', 'claimBytes');
 
 /** The claim that a pod's storage row measures, if it does. */
 export function claimOf({ subject, device }: Row): Subject | null {
@@ -32,20 +34,41 @@ const OFFSETS = perResource((resource) =>
 interface Group {
   subject: Subject;
   sums: Values;
+  /** For usage shares, the pods whose lowest group it is, by their labels. Those on virtual nodes come second. */
+  pods: [Map<Labels | null, LikePods>?, Map<Labels | null, LikePods>?];
 }
 
-/** Adds up one round's rows, fresh or stored, into the cluster, its namespaces, workloads and claims. */
+/** Where a pod's values are added. */
+interface Membership {
+  groups: Group[];
+  like: LikePods;
+}
+
+/** Adds up one round's rows, fresh or stored, into the cluster, its namespaces, workloads, PVCs and usage shares. */
 export class RoundTotals {
   private readonly groups: Group[] = [];
   private cluster: Group | undefined;
   /** Workloads are by name, which those of different kinds may share. */
   private readonly namespaces = new Map<string, { group: Group; workloads: Map<string, Group[]> }>();
   /** Spares looking a pod's groups up again for each resource of a sample. */
-  private recentPods = new Map<Subject, Group[]>();
+  private recentPods = new Map<Subject, Membership>();
   /** A claim counts once, however many pods mount it: its newest reading stands. */
   private readonly claims = new Map<string, Row>();
+  private readonly pods = { reported: 0, unmeasured: 0 };
+  private readonly keysWithUnmeasuredPods = new Set<string>();
 
   constructor(private readonly clusterSubject: Subject) {}
+
+  /** Of the pods on the nodes that were read, the share that had values. */
+  get podCoverage(): number {
+    const { reported, unmeasured } = this.pods;
+    return unmeasured === 0 ? 1 : 1 - unmeasured / reported;
+  }
+
+  /** Whether the total of a namespace or workload is too low, because one of its pods had no values. */
+  lacksPod({ key }: Subject): boolean {
+    return this.keysWithUnmeasuredPods.has(key);
+  }
 
   addSample({ rows, reservations = [] }: Sample): void {
     this.recentPods = new Map();
@@ -61,42 +84,83 @@ export class RoundTotals {
         const { sums } = (this.cluster ??= this.newGroup(this.clusterSubject));
         addMember(sums, OFFSETS[resource.name], resource.summed, row.values, true);
       } else if (row.subject.level === Level.POD) {
-        this.addPod(resource, row);
+        const groups = this.addPod(resource, row);
+        if (resource === cpu) this.countPod(row, groups);
       }
     }
   }
 
   /** Nothing more can be added afterwards. */
-  toSample(collectedAt: number, labelsOf: (group: Subject) => Labels | null): Sample {
+  toSample(collectedAt: number, facts: GroupFacts): Sample {
     const sample: Sample = { collectedAt, subjects: [], rows: perResource(() => []) };
+    // A cluster that could not be read has no totals, and what is remembered of its PVCs may be out of date.
+    if (!this.cluster) return sample;
     const enter = (group: Subject): Subject => {
-      const subject = { ...group, labels: group.labels ?? labelsOf(group) };
+      const subject = { ...group, labels: group.labels ?? facts.labelsOf(group) };
       sample.subjects.push(subject);
       return subject;
     };
+    const shares = new UsageShares();
+    const namespaceLabels = (name: string | null) => facts.labelsOf(namespaceSubject(name ?? ''));
 
     for (const group of this.groups) {
       const subject = enter(group.subject);
       const sums = settle(group.sums);
       for (const { name, stored } of resources)
         sample.rows[name].push(derivedRow(subject, sums.slice(OFFSETS[name], OFFSETS[name] + stored.length)));
+      for (const byLabels of group.pods) {
+        if (!byLabels) continue;
+        const inherited = namespaceLabels(subject.namespace);
+        const own = subject.level === Level.WORKLOAD ? subject.labels : null;
+        for (const like of byLabels.values()) shares.addPods(like, own, inherited);
+      }
+    }
+
+    const sizes = new Map<string, number>();
+    for (const claim of facts.claims?.() ?? []) {
+      sizes.set(componentKeys.claim(claim.namespace, claim.name), claim.bytes);
+      shares.addClaim(claim, namespaceLabels(claim.namespace));
     }
     for (const reading of this.claims.values()) {
       const subject = enter(reading.subject);
-      sample.rows.storage.push(derivedRow(subject, ownFilesystem(reading.values)), { ...reading, subject });
+      const values = ownFilesystem(reading.values);
+      values[claimBytes] = sizes.get(subject.key) ?? NaN;
+      sample.rows.storage.push(derivedRow(subject, values), { ...reading, subject });
     }
+    shares.appendTo(sample);
     return sample;
   }
 
-  private addPod({ name, summed }: Resource, { subject, values, flags }: Row): void {
-    let groups = this.recentPods.get(subject);
-    if (!groups) this.recentPods.set(subject, (groups = this.groupsOf(subject)));
+  private addPod({ name, summed }: Resource, { subject, values, flags }: Row): Group[] {
+    let membership = this.recentPods.get(subject);
+    if (!membership)
+      this.recentPods.set(
+        subject,
+        (membership = this.membershipOf(subject, (flags & RowFlag.virtual) !== 0)),
+      );
     const finished = (flags & RowFlag.finished) !== 0;
-    for (const { sums } of groups) addMember(sums, OFFSETS[name], summed, values, finished);
+    for (const { sums } of membership.groups) addMember(sums, OFFSETS[name], summed, values, finished);
+    membership.like.add(name, values);
+    return membership.groups;
   }
 
-  private groupsOf({ namespace, workloadKind, workload }: Subject): Group[] {
-    if (namespace === null) return [];
+  private countPod({ flags }: Row, groups: readonly Group[]): void {
+    this.pods.reported++;
+    if (!(flags & RowFlag.unmeasured)) return;
+    this.pods.unmeasured++;
+    for (const { subject } of groups) this.keysWithUnmeasuredPods.add(subject.key);
+  }
+
+  private membershipOf(pod: Subject, virtual: boolean): Membership {
+    const groups = this.groupsOf(pod);
+    const byLabels = ((groups.at(-1) as Group).pods[Number(virtual)] ??= new Map<Labels | null, LikePods>());
+    let like = byLabels.get(pod.labels);
+    if (!like) byLabels.set(pod.labels, (like = new LikePods(pod, virtual)));
+    return { groups, like };
+  }
+
+  private groupsOf({ namespace: name, workloadKind, workload, run = null }: Subject): Group[] {
+    const namespace = name ?? '';
     let known = this.namespaces.get(namespace);
     if (!known)
       this.namespaces.set(
@@ -108,12 +172,15 @@ export class RoundTotals {
     let namesakes = known.workloads.get(workload);
     if (!namesakes) known.workloads.set(workload, (namesakes = []));
     let owner = namesakes.find((namesake) => namesake.subject.workloadKind === workloadKind);
-    if (!owner) namesakes.push((owner = this.newGroup(workloadSubject(namespace, workloadKind, workload))));
+    if (!owner)
+      namesakes.push((owner = this.newGroup({ ...workloadSubject(namespace, workloadKind, workload), run })));
+    else if (owner.subject.run !== null && owner.subject.run !== run)
+      owner.subject = { ...owner.subject, run: null };
     return [known.group, owner];
   }
 
   private newGroup(subject: Subject): Group {
-    const group = { subject, sums: NO_SUMS.slice() };
+    const group = { subject, sums: NO_SUMS.slice(), pods: [] } satisfies Group;
     this.groups.push(group);
     return group;
   }

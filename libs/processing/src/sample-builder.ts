@@ -6,7 +6,16 @@ import { countedInterfaces } from './interfaces.js';
 import type { PodSubjects } from './pod-subjects.js';
 import type { Rates } from './rates.js';
 import { cpu, memory, network, perResource, storage } from './resources.js';
-import { derivedRow, OVERRULED, RowFlag, WHOLE, type Row, type Sample, type Subject } from './sample.js';
+import {
+  derivedRow,
+  Level,
+  OVERRULED,
+  RowFlag,
+  WHOLE,
+  type Row,
+  type Sample,
+  type Subject,
+} from './sample.js';
 import { addDetails, type Block, type ComputeStats, type NodeStats, type PodStats } from './summary.js';
 import { Total } from './total.js';
 
@@ -22,12 +31,14 @@ const ABSENT_ON_WINDOWS = Object.values(memory.indexes('rssBytes', 'pageFaults',
 
 /** Turns one scrape's readings into rows, raw and derived. The rows take over the readings' values. */
 export class SampleBuilder {
-  readonly sample: Required<Sample>;
+  private readonly sample: Required<Sample>;
+  private readonly virtualNodeRows: [Resource, Row][] = [];
 
   constructor(
     private readonly node: NodeFacts,
     private readonly rates: Rates,
     collectedAt: number,
+    private readonly measuresPressure: boolean,
   ) {
     this.sample = { collectedAt, subjects: [], rows: perResource(() => []), reservations: [] };
   }
@@ -37,25 +48,43 @@ export class SampleBuilder {
     for (const resource of COMPUTE) {
       const own = this.compute(resource, subject, stats);
       const figures = this.node.windows && resource === memory ? withoutFalseZeros(own.values) : own.values;
-      this.addWhole(resource, this.preferring(resource, own, figures), stats, this.node);
+      const reportsUse = resource.reported.some(({ index }) => at(own.values, index) > 0);
+      const row =
+        this.node.virtual && !reportsUse
+          ? this.rowForPodsSum(resource, own)
+          : this.preferring(resource, own, figures);
+      this.addWhole(
+        resource,
+        row,
+        stats,
+        this.node.virtual ? { ...this.node, allocatable: undefined } : this.node,
+      );
     }
     this.addNetwork(subject, stats);
     this.addFilesystem(subject, filesystemDevices.NODE, stats.fs);
     this.addFilesystem(subject, filesystemDevices.IMAGES, stats.imageFs);
-    this.addWhole(storage, derivedRow(subject, ownFilesystem(stats.fs?.values)), stats, undefined);
+    const runtimeDisks = [stats.imageFs, stats.containerFs].filter((disk) => disk !== undefined);
+    this.addWhole(
+      storage,
+      derivedRow(subject, ownFilesystem(stats.fs?.values, runtimeDisks)),
+      stats,
+      undefined,
+    );
   }
 
   addPod(subjects: PodSubjects, stats: PodStats, facts: PodFacts | null): void {
     const { pod } = subjects;
     this.sample.subjects.push(pod);
     const running = facts && !facts.finished ? facts : undefined;
-    const flags = facts?.finished ? RowFlag.finished : 0;
+    const flags = this.placement | (facts?.finished ? RowFlag.finished : 0);
     const containers = stats.containers.map((container) => ({
       subject: subjects.container(container.name),
       stats: container,
       allowance: running?.containers.get(container.name),
     }));
 
+    const isUnmeasured =
+      running && lacksValues(stats) && !this.node.idlePods?.some(({ uid }) => uid === stats.uid);
     for (const resource of COMPUTE) {
       const sum = new Total(resource);
       for (const container of containers) {
@@ -64,10 +93,11 @@ export class SampleBuilder {
       }
       const own = this.compute(resource, pod, stats);
       const figures = this.node.windows ? sum.values() : ownOrSum(resource, own.values, sum.values());
-      this.addWhole(resource, this.preferring(resource, own, figures), stats, running).flags |= flags;
+      const row = this.addWhole(resource, this.preferring(resource, own, figures), stats, running);
+      row.flags |= flags | (isUnmeasured ? RowFlag.unmeasured : 0);
     }
 
-    if (!pod.hostNetwork) this.addNetwork(pod, stats);
+    if (!pod.hostNetwork) this.addNetwork(pod, stats).flags |= this.placement;
 
     for (const { subject, stats: folders, allowance } of containers) {
       this.sample.subjects.push(subject);
@@ -90,9 +120,34 @@ export class SampleBuilder {
     for (const resource of [cpu, memory, storage]) {
       this.sample.reservations.push([
         resource,
-        withSettings(resource, derivedRow(pod, resource.unknown()), allowance),
+        withSettings(resource, { ...derivedRow(pod, resource.unknown()), flags: this.placement }, allowance),
       ]);
     }
+  }
+
+  /** Call it after the pods have been added. A virtual node that reports no use of its own gets the sum of theirs. */
+  finish(): Sample {
+    for (const [resource, node] of this.virtualNodeRows) {
+      const sum = new Total(resource);
+      for (const { subject, device, values } of this.sample.rows[resource.name])
+        if (subject.level === Level.POD && device === WHOLE) sum.add(values);
+      const ofPods = sum.values();
+      for (const { index, needsEveryMember } of resource.measured)
+        if (!needsEveryMember) node.values[index] = at(ofPods, index);
+    }
+    return this.sample;
+  }
+
+  private get placement(): number {
+    return this.node.virtual ? RowFlag.virtual : 0;
+  }
+
+  /** A row for `finish` to fill. The node's own reading, if it has one, is kept apart. */
+  private rowForPodsSum(resource: Resource, own: Row): Row {
+    if (own.flags & RowFlag.reading) this.sample.rows[resource.name].push({ ...own, device: OVERRULED });
+    const row = derivedRow(own.subject, resource.unknown());
+    this.virtualNodeRows.push([resource, row]);
+    return row;
   }
 
   /** A subject's own CPU or memory reading, with its rates. */
@@ -128,12 +183,12 @@ export class SampleBuilder {
   }
 
   private addWhole(resource: Resource, row: Row, stats: ComputeStats, allowance: Allowance | undefined): Row {
-    addDetails(resource, stats, row.values);
+    addDetails(resource, stats, row.values, this.measuresPressure);
     this.sample.rows[resource.name].push(allowance ? withSettings(resource, row, allowance) : row);
     return row;
   }
 
-  private addNetwork(subject: Subject, stats: NodeStats | PodStats): void {
+  private addNetwork(subject: Subject, stats: NodeStats | PodStats): Row {
     const counted = new Set(countedInterfaces(stats.network, this.node.windows));
     const sum = new Total(network);
     for (const item of stats.network.interfaces) {
@@ -145,7 +200,7 @@ export class SampleBuilder {
       }
       this.sample.rows.network.push(row);
     }
-    this.addWhole(network, derivedRow(subject, sum.values()), stats, undefined);
+    return this.addWhole(network, derivedRow(subject, sum.values()), stats, undefined);
   }
 
   private addFilesystem(subject: Subject, device: string, block: Block | undefined): void {
@@ -155,6 +210,12 @@ export class SampleBuilder {
 
 function reading(subject: Subject, device: string, { time, values }: Block, startTime: number): Row {
   return { subject, device, flags: RowFlag.reading, time, startTime, values };
+}
+
+/** Whether the source gave neither CPU nor memory for the pod itself, and its containers do not make up for that. */
+function lacksValues(pod: PodStats): boolean {
+  const isMeasured = ({ cpu, memory }: ComputeStats): boolean => cpu !== undefined && memory !== undefined;
+  return !pod.cpu && !pod.memory && (pod.containers.length === 0 || !pod.containers.every(isMeasured));
 }
 
 function withSettings(resource: Resource, row: Row, allowance: Allowance): Row {

@@ -10,6 +10,9 @@ export enum Level {
   CLAIM = 'CLAIM',
 }
 
+/** The level of the totals that usage reports are made from (see usage-shares.ts). It is kept out of the enum, which is public. */
+export const USAGE_SHARE = 'USAGE_SHARE' as unknown as Level;
+
 export type Labels = Readonly<Record<string, string>>;
 
 /** Something that is measured, and where it belongs. */
@@ -27,6 +30,13 @@ export interface Subject {
   /** Null when unknown, in which case the ones last seen stand. */
   readonly labels: Labels | null;
   readonly hostNetwork: boolean;
+  /** For a pod or container: what tells it from pods of its workload that are not its replicas. */
+  readonly role?: string | null;
+  /**
+   * For a pod or container of a batch job: the name of the run that it is part of. For a workload: the name of its
+   * only run so far, and null once it has had another.
+   */
+  readonly run?: string | null;
 }
 
 /** The device of a row that stands for its subject as a whole. */
@@ -42,6 +52,10 @@ export const RowFlag = {
   counted: 2,
   /** The pod has finished, so its lack of a limit does not cancel the limit of a total. */
   finished: 4,
+  /** The pod is on a virtual node. */
+  virtual: 8,
+  /** The pod runs, but its source gave no value for it or for one of its containers. */
+  unmeasured: 16,
 } as const;
 
 export interface Row {

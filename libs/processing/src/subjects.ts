@@ -13,6 +13,8 @@ const nowhere = {
   pod: null,
   labels: null,
   hostNetwork: false,
+  role: null,
+  run: null,
 };
 
 /** What tells a component from all others in its cluster. */
@@ -55,6 +57,8 @@ export function podSubject(
     pod: name,
     labels: facts?.labels ?? null,
     hostNetwork: facts?.hostNetwork ?? false,
+    role: facts?.workload.role ?? null,
+    run: facts?.workload.run ?? null,
   };
 }
 
@@ -73,6 +77,11 @@ export function namespaceSubject(name: string): Subject {
 export function workloadSubject(namespace: string, workloadKind: string, name: string): Subject {
   const key = componentKeys.workload(namespace, workloadKind, name);
   return { ...nowhere, key, level: Level.WORKLOAD, name, namespace, workloadKind, workload: name };
+}
+
+/** Whether it is a bare pod or an ownerless Job that is not one of a series. These come and go as pods do. */
+export function isOneOff({ workloadKind, workload, run }: Subject): boolean {
+  return workloadKind === 'Pod' ? (run ?? workload) === workload : workloadKind === 'Job' && run === workload;
 }
 
 /** The keys of the namespace and, if it is known, the workload whose totals a pod is part of. */

@@ -51,11 +51,15 @@ export interface NodeStats extends ComputeStats {
   network: NetworkStats;
   fs: Block | undefined;
   imageFs: Block | undefined;
+  /** Where containers' writable layers are, which may be a disk of its own. */
+  containerFs: Block | undefined;
 }
 
 export interface Summary {
   node: NodeStats;
   pods: PodStats[];
+  /** A kernel without PSI does not leave the values out: its kubelet reports them all as 0. */
+  measuresPressure: boolean;
 }
 
 export class NotASummaryError extends Error {
@@ -88,6 +92,11 @@ function nameOf(value: unknown, pattern = OBJECT_NAME): string | undefined {
 
 const { usageCoreNanoSeconds } = cpu.indexes('usageCoreNanoSeconds');
 const { workingSetBytes } = memory.indexes('workingSetBytes');
+const { usedBytes, availableBytes, capacityBytes } = storage.indexes(
+  'usedBytes',
+  'availableBytes',
+  'capacityBytes',
+);
 const { rxBytes, txBytes } = network.indexes('rxBytes', 'txBytes');
 
 const YEAR_10000 = Date.UTC(10_000, 0);
@@ -113,8 +122,14 @@ function valuesOf(resource: Resource, json: Json): Values {
 }
 
 /** Adds the figures that are found by a path from the entry of a node, pod or container. */
-export function addDetails(resource: Resource, { entry }: ComputeStats, values: Values): void {
+export function addDetails(
+  resource: Resource,
+  { entry }: ComputeStats,
+  values: Values,
+  measuresPressure: boolean,
+): void {
   for (const { path, index, divisor = 1 } of resource.details) {
+    if (!measuresPressure && path[1] === 'psi') continue;
     let found: unknown = entry;
     for (const key of path) found = isObject(found) ? found[key] : undefined;
     if (typeof found === 'number' && found >= 0 && found < UNKNOWN_SIZE) values[index] = found / divisor;
@@ -123,6 +138,27 @@ export function addDetails(resource: Resource, { entry }: ComputeStats, values: 
 
 function blockOf(resource: Resource, json: unknown): Block | undefined {
   return isObject(json) ? { time: timeOf(json.time), values: valuesOf(resource, json) } : undefined;
+}
+
+/** Whether its tasks have ever waited for anything, which on a kernel with PSI some always have. */
+function hasStalled({ entry }: ComputeStats): boolean {
+  return [entry.cpu, entry.memory, entry.io].some((block) => {
+    const { total, avg60 } = objectOf(objectOf(objectOf(block).psi).some);
+    return [total, avg60].some((value) => typeof value === 'number' && value > 0);
+  });
+}
+
+/** A raw block volume has only a size, and some drivers measure nothing. Both report 0 for what they do not know. */
+function filesystemValues(json: Json): Values {
+  const values = valuesOf(storage, json);
+  if (values[usedBytes] === 0 && values[availableBytes] === 0)
+    values[usedBytes] = values[availableBytes] = NaN;
+  if (values[capacityBytes] === 0) values[capacityBytes] = values[availableBytes] = NaN;
+  return values;
+}
+
+function nodeFilesystemOf(json: unknown): Block | undefined {
+  return isObject(json) ? { time: timeOf(json.time), values: filesystemValues(json) } : undefined;
 }
 
 /** Parses a list, keeping of the entries that share an identity the one that ranks highest. */
@@ -209,7 +245,7 @@ function volumeOf(json: Json): Volume | undefined {
     name,
     claim: nameOf(objectOf(json.pvcRef).name),
     time: timeOf(json.time),
-    values: valuesOf(storage, json),
+    values: filesystemValues(json),
   };
 }
 
@@ -239,13 +275,19 @@ export function parseSummary(json: unknown): Summary {
   const { node, pods } = objectOf(json);
   // Taking any JSON for an empty summary would mark all the node's pods as gone.
   if (!isObject(node)) throw new NotASummaryError('it has no node');
+  const runtime = objectOf(node.runtime);
+  const nodeStats = {
+    network: networkOf(node.network),
+    fs: nodeFilesystemOf(node.fs),
+    imageFs: nodeFilesystemOf(runtime.imageFs),
+    containerFs: nodeFilesystemOf(runtime.containerFs),
+    ...computeOf(node),
+  };
+  const podStats = listOf(pods, podOf, ({ uid }) => uid, liveliness);
   return {
-    node: {
-      network: networkOf(node.network),
-      fs: blockOf(storage, node.fs),
-      imageFs: blockOf(storage, objectOf(node.runtime).imageFs),
-      ...computeOf(node),
-    },
-    pods: listOf(pods, podOf, ({ uid }) => uid, liveliness),
+    node: nodeStats,
+    pods: podStats,
+    measuresPressure:
+      hasStalled(nodeStats) || podStats.some((pod) => hasStalled(pod) || pod.containers.some(hasStalled)),
   };
 }

@@ -13,6 +13,7 @@ export { DamagedDataError } from './codec/bytes.js';
 export { chunks, groupBy } from './collections.js';
 export { HistoryStore } from './history-store.js';
 export { Pace } from './pace.js';
+export { AllocationReader, type HourVisitor } from './reading/allocation-reader.js';
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Ranker, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';

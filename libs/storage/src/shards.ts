@@ -1,6 +1,6 @@
 // A shard is the unit that is stored together. A positive one is a node with its pods and containers; nodes are
 // numbered from 1 in order of arrival. A negative one is -(kind + 16 * index). Stored, so none of this may change.
-import { Level, type Resource, type SeriesField, type Subject } from '#processing';
+import { isOneOff, Level, USAGE_SHARE, type Resource, type SeriesField, type Subject } from '#processing';
 
 const KINDS = 16;
 const KIND = {
@@ -14,6 +14,7 @@ const KIND = {
   nodeDigest: 6,
   podDigest: 7,
   containerDigest: 8,
+  usageShares: 9,
 };
 const KIND_OF_LEVEL: Record<Level, number> = {
   CLUSTER: KIND.cluster,
@@ -23,6 +24,7 @@ const KIND_OF_LEVEL: Record<Level, number> = {
   NODE: KIND.nodeDigest,
   POD: KIND.podDigest,
   CONTAINER: KIND.containerDigest,
+  [USAGE_SHARE]: KIND.usageShares,
 };
 const NODES_PER_DIGEST = 32;
 
@@ -37,8 +39,9 @@ const shardOf = (kind: number, index: number): number => -(kind + KINDS * index)
 const kindOf = (shard: number): number => (shard < 0 ? -shard % KINDS : 0);
 
 /** The nth of the shards that a total or claim may be put in. */
-export function totalsShard({ level, workloadKind }: Subject, index: number): number {
-  const passing = level === Level.WORKLOAD && (workloadKind === 'Pod' || workloadKind === 'Job');
+export function totalsShard(subject: Subject, index: number): number {
+  const { level } = subject;
+  const passing = level === Level.WORKLOAD && isOneOff(subject);
   return shardOf(passing ? KIND.passingWorkloads : KIND_OF_LEVEL[level], index);
 }
 
@@ -47,16 +50,22 @@ export function summaryShard({ level, shard }: Location): number {
   return shard < 0 ? shard : shardOf(KIND_OF_LEVEL[level], Math.floor(shard / NODES_PER_DIGEST));
 }
 
-export const isDigest = (shard: number): boolean => kindOf(shard) >= KIND.nodeDigest;
+const isPodOrContainerDigest = (shard: number): boolean =>
+  kindOf(shard) === KIND.podDigest || kindOf(shard) === KIND.containerDigest;
+
+export const isDigest = (shard: number): boolean =>
+  kindOf(shard) === KIND.nodeDigest || isPodOrContainerDigest(shard);
+
+export const holdsUsageShares = (shard: number): boolean => kindOf(shard) === KIND.usageShares;
 
 /** Whether its rollups outlast the samples. */
 export function isLasting(shard: number): boolean {
-  return ![KIND.passingWorkloads, KIND.podDigest, KIND.containerDigest].includes(kindOf(shard));
+  return kindOf(shard) !== KIND.passingWorkloads && !isPodOrContainerDigest(shard);
 }
 
 /** Whether a summary shard has the series. */
 export const summarises = (shard: number, { ranked }: SeriesField): boolean =>
-  ranked === true || kindOf(shard) < KIND.podDigest;
+  ranked === true || !isPodOrContainerDigest(shard);
 
 export const summarisedFields = ({ series }: Resource, shard: number): SeriesField[] =>
   series.filter((field) => summarises(shard, field));
@@ -64,5 +73,9 @@ export const summarisedFields = ({ series }: Resource, shard: number): SeriesFie
 export const hasHistograms = ({ name }: Resource, shard: number): boolean =>
   name === 'cpu' && kindOf(shard) === KIND.containerDigest;
 
-/** SQL that holds for the rows of `component` whose history ends with the samples. */
-export const IS_PASSING_SQL = `(level IN ('POD', 'CONTAINER') OR (shard < 0 AND -shard % ${KINDS} = ${KIND.passingWorkloads}))`;
+/**
+ * SQL that holds for the rows of `component` whose history ends with the samples. Among them is a batch job that ran
+ * only once, unless that run went on for a day.
+ */
+export const IS_PASSING_SQL = `(level IN ('POD', 'CONTAINER') OR (shard < 0 AND -shard % ${KINDS} = ${KIND.passingWorkloads})
+  OR (run IS NOT NULL AND (gone_at - first_seen_at < interval '24 hours') IS TRUE))`;

@@ -4,6 +4,7 @@ import { Catalogue } from './catalogue/catalogue.js';
 import { ContainerGroups } from './catalogue/container-groups.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
 import { HistoryStore } from './history-store.js';
+import { AllocationReader } from './reading/allocation-reader.js';
 import { PartialRollups } from './reading/partial-rollups.js';
 import { PercentileReader } from './reading/percentile-reader.js';
 import { PieceReader } from './reading/piece-reader.js';
@@ -52,6 +53,7 @@ const exported = [
   RoundReader,
   SampleReader,
   TotalReader,
+  AllocationReader,
   PercentileReader,
   ReadingsReader,
   Upkeep,

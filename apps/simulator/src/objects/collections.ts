@@ -7,6 +7,8 @@ import { nodes } from './nodes.js';
 import { pods } from './pods.js';
 import { autoscalers, jobs, replicaSets, workloads } from './workloads.js';
 
+const none: Collection = { places: [], objectAt: () => null };
+
 export function collectionsOf(topology: Topology): Record<Kind['kind'], Collection> {
   return {
     Node: nodes(topology),
@@ -22,5 +24,9 @@ export function collectionsOf(topology: Topology): Record<Kind['kind'], Collecti
     Job: jobs(topology),
     CronJob: workloads(topology, 'CronJob'),
     HorizontalPodAutoscaler: autoscalers(topology),
+    ReplicationController: none,
+    ResourceQuota: none,
+    LimitRange: none,
+    VerticalPodAutoscaler: none,
   };
 }

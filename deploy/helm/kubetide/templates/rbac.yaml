@@ -18,7 +18,7 @@ metadata:
 {{- /* Those of libs/kubernetes/src/access-manifest.ts; test/cluster/helm.spec.ts compares them. */}}
 rules:
   - apiGroups: [""]
-    resources: [nodes, namespaces, pods, persistentvolumeclaims, services, events]
+    resources: [nodes, namespaces, pods, persistentvolumeclaims, services, events, replicationcontrollers, resourcequotas, limitranges]
     verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [replicasets, deployments, daemonsets, statefulsets]
@@ -28,6 +28,9 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: [autoscaling.k8s.io]
+    resources: [verticalpodautoscalers]
     verbs: [get, list, watch]
   {{- if eq .Values.inCluster.source "METRICS_API" }}
   - apiGroups: [metrics.k8s.io]

@@ -4,7 +4,7 @@ import { Any, DataSource, type EntityManager } from 'typeorm';
 import {
   Observers,
   type Autoscaled,
-  type ClusterState,
+  type ClusterSpecs,
   type RoundReport,
   type WorkloadTemplate,
 } from '#collection';
@@ -22,8 +22,8 @@ type Write = (work: (transaction: EntityManager) => Promise<unknown>) => Promise
 export class SpecRecorder {
   /** The inventory makes these anew whenever it hears of their objects, so a steady round compares nothing. */
   private readonly recorded = new WeakSet<WorkloadTemplate['containers']>();
-  private readonly cronJobKeys = new WeakMap<ClusterState, string[]>();
-  private readonly autoscaled = new WeakMap<ClusterState, Autoscaled[]>();
+  private readonly cronJobKeys = new WeakMap<ClusterSpecs, string[]>();
+  private readonly autoscaled = new WeakMap<ClusterSpecs, Autoscaled[]>();
 
   constructor(
     private readonly dataSource: DataSource,
@@ -49,7 +49,7 @@ export class SpecRecorder {
     });
   }
 
-  private async record(clusterId: number, { lease, state, slot }: RoundReport): Promise<void> {
+  private async record(clusterId: number, { lease, specs: state, slot }: RoundReport): Promise<void> {
     if (!state) return;
     const write: Write = (work) =>
       this.dataSource.transaction(async (transaction) => {
@@ -66,7 +66,7 @@ export class SpecRecorder {
     await this.saveAutoscaled(clusterId, state, write);
   }
 
-  private async saveAutoscaled(clusterId: number, state: ClusterState, write: Write): Promise<void> {
+  private async saveAutoscaled(clusterId: number, state: ClusterSpecs, write: Write): Promise<void> {
     const targets = state.autoscaled();
     if (!targets || isDeepStrictEqual(targets, this.autoscaled.get(state))) return;
     await write((transaction) => transaction.upsert(Autoscaling, { clusterId, targets }, ['clusterId']));
@@ -74,7 +74,7 @@ export class SpecRecorder {
   }
 
   /** Having no pod tells nothing of a CronJob, which has none between its runs. */
-  private async markDeletedCronJobs(clusterId: number, state: ClusterState, write: Write): Promise<void> {
+  private async markDeletedCronJobs(clusterId: number, state: ClusterSpecs, write: Write): Promise<void> {
     const keys = state.cronJobKeys();
     if (!keys || isDeepStrictEqual(keys, this.cronJobKeys.get(state))) return;
     await write((transaction) =>

@@ -40,13 +40,3 @@ export function remainderOf(whole: Figures, parts: readonly Figures[]): Figures 
     return Math.abs(left) > all * NOISE ? left : 0;
   });
 }
-
-const larger = (a: number | null, b: number | null): number | null =>
-  a === null || b === null ? (a ?? b) : Math.max(a, b);
-
-/** What is requested cannot be given to others, used or not. */
-export const withAllocation = (figures: Figures): Figures => ({
-  ...figures,
-  allocatedCoreHours: larger(figures.usedCoreHours, figures.requestedCoreHours),
-  allocatedGibHours: larger(figures.usedGibHours, figures.requestedGibHours),
-});

@@ -23,8 +23,8 @@ export function timeZoneOf(text: string | null | undefined): string {
 }
 
 /**
- * The periods that have begun, oldest first. Once samples have expired only whole hours of UTC are left, so a midnight
- * that falls inside one is always moved to its start, and a report does not change with age.
+ * The periods that have begun, oldest first. Once samples have expired only whole hours of UTC are left, so every
+ * boundary that falls inside one is moved to its start. Periods then tile, and a report does not change with age.
  */
 export function periodsOf({ month, range, period }: UsageArgs, zone: string, now: number): Period[] {
   const local = (time: number) => DateTime.fromMillis(time, { zone, locale: 'en-US' });
@@ -48,7 +48,12 @@ export function periodsOf({ month, range, period }: UsageArgs, zone: string, now
   const length = period ?? (range ? null : UsagePeriodLength.MONTH);
   if (!length) {
     const name = [asked.start, end - 1].map((time) => local(time).toISODate()).join('/');
-    return [{ name, start: floorTo(asked.start, HOUR_MS), end: ceilTo(end, HOUR_MS) }];
+    // A range without an end includes the hour that is under way.
+    const lastHourEnd = Math.min(
+      ceilTo(now + 1, HOUR_MS),
+      range?.end ? floorTo(asked.end, HOUR_MS) : Infinity,
+    );
+    return [{ name, start: floorTo(asked.start, HOUR_MS), end: lastHourEnd }];
   }
   const { unit, format } = LENGTHS[length];
   const periods: Period[] = [];

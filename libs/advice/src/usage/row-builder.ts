@@ -3,7 +3,7 @@ import { labelKeyProblem } from '#kubernetes';
 import { Pace } from '#storage';
 import { GIB_WORTH_A_CORE } from '../worth.js';
 import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
-import type { Division, Share } from './share-reader.js';
+import type { Division, Share } from './share.js';
 import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
 import { UsageRowKind, type UsageRow } from './usage-report.js';
 
@@ -56,12 +56,16 @@ export class RowBuilder {
     }
     if (whole.usedCoreHours === null && whole.usedGibHours === null) return;
 
-    // The nodes' traffic is not their pods' plus a rest, since pods on one node talk without it.
-    const { allocatedCoreHours, allocatedGibHours, sentBytes, ...beyondPods } = remainderOf(
-      whole,
-      shares.map(({ figures }) => figures),
+    const figuresOf = (some: readonly Share[]): Figures[] => some.map(({ figures }) => figures);
+    const beyondPods = remainderOf(whole, figuresOf(shares));
+    this.addTo(
+      { ...place, kind: UsageRowKind.SYSTEM },
+      { ...beyondPods, allocatedCoreHours: null, allocatedGibHours: null },
     );
-    this.addTo({ ...place, kind: UsageRowKind.SYSTEM }, { ...UNKNOWN, ...beyondPods });
+    const { allocatedCoreHours, allocatedGibHours } = remainderOf(
+      whole,
+      figuresOf(shares.filter(({ virtual }) => !virtual)),
+    );
     this.addTo({ ...place, kind: UsageRowKind.IDLE }, { ...UNKNOWN, allocatedCoreHours, allocatedGibHours });
   }
 
@@ -73,7 +77,7 @@ export class RowBuilder {
     return { rows, total: this.toRow({ ...NOWHERE, kind: UsageRowKind.TOTAL }, sumOf(rows)) };
   }
 
-  private headingOf({ namespace, workload, labels }: Share): Omit<Heading, 'cluster'> {
+  private headingOf({ namespace, workloadKind, workload, labels }: Share): Omit<Heading, 'cluster'> {
     const { by, label } = this.layout;
     const byWorkload = by.has(UsageGrouping.WORKLOAD);
     const labelValue =
@@ -82,8 +86,8 @@ export class RowBuilder {
     const placed = (label === null || labelValue !== null) && (!byWorkload || workload !== null);
     return {
       namespace: byWorkload || by.has(UsageGrouping.NAMESPACE) ? namespace : null,
-      workloadKind: byWorkload ? (workload?.workloadKind ?? null) : null,
-      workload: byWorkload ? (workload?.name ?? null) : null,
+      workloadKind: byWorkload ? workloadKind : null,
+      workload: byWorkload ? workload : null,
       labelValue,
       kind: placed ? UsageRowKind.GROUP : UsageRowKind.UNLABELLED,
     };

@@ -18,7 +18,7 @@ registerEnumType(UsageGrouping, {
     WORKLOAD: { description: 'The namespace, kind and name of the workload.' },
     LABEL: {
       description:
-        'The value of `label` on the workload or claim, or else in its pod template, or else on its namespace, as last seen.',
+        'The value that `label` had at the time: on the workload or PVC, or else on the pod, or else on the namespace.',
     },
   },
 });
@@ -47,7 +47,7 @@ export class Prices {
   @price('Of a GiB of memory that is allocated for an hour.')
   gibHour?: number | null;
 
-  @price("Of a GiB of a claim's size for an hour.")
+  @price("Of a GiB of a PVC's size for an hour.")
   claimGibHour?: number | null;
 
   @price('Of a GiB that pods send, to anywhere.')
@@ -72,7 +72,8 @@ export class UsageArgs {
 
   @Field(() => TimeRange, {
     nullable: true,
-    description: 'It is widened to whole periods, or without one to whole hours.',
+    description:
+      'It is widened to whole periods. Without a period, its start and end are moved back to whole hours of UTC, so that consecutive ranges count each hour once.',
   })
   range?: TimeRange | null;
 

@@ -16,12 +16,15 @@ registerEnumType(UsageRowKind, {
   name: 'UsageRowKind',
   description: 'What a row of a usage report stands for.',
   valuesMap: {
-    GROUP: { description: 'Pods and claims that have what the report is grouped by.' },
+    GROUP: { description: 'Pods and PVCs that have what the report is grouped by.' },
     UNLABELLED: {
       description:
-        'Those that lack the label; or by WORKLOAD, the claims, bare pods and ownerless Jobs of a namespace.',
+        'Those that lack the label; or by WORKLOAD, the PVCs of a namespace, and its bare pods and ownerless Jobs that do not recur.',
     },
-    SYSTEM: { description: 'What nodes use beyond their pods: the kubelet, the runtime and the system.' },
+    SYSTEM: {
+      description:
+        'What nodes used beyond their pods (the kubelet, the runtime and the system), and the requests of pods that no kubelet had reported yet.',
+    },
     IDLE: { description: 'What was allocatable and not allocated.' },
     TOTAL: { description: 'The sum of all the other rows.' },
   },
@@ -29,7 +32,7 @@ registerEnumType(UsageRowKind, {
 
 const figure = (description: string) => Field(() => Float, { nullable: true, description });
 const ALLOCATED =
-  'The larger of the two for each workload over the period; for IDLE, what is left of allocatable.';
+  'The larger of the two for each workload in each hour; for IDLE, what is left of allocatable.';
 
 @ObjectType({
   description: 'What one group took in one period. A figure that was never measured or set is null.',
@@ -71,17 +74,17 @@ export class UsageRow implements Figures {
   @figure(`GiB-hours of memory used or requested. ${ALLOCATED}`)
   allocatedGibHours!: number | null;
 
-  @figure('The size in GiB of claims, times the hours for which they were mounted.')
+  @figure('The size in GiB of PVCs, times the hours for which they were bound, mounted or not.')
   claimGibHours!: number | null;
 
   @figure('Bytes that pods sent, to each other too.')
   sentBytes!: number | null;
 
-  @figure('Of what was allocated, of claims and of bytes sent, at the prices given.')
+  @figure('Of what was allocated, of PVCs and of bytes sent, at the prices given.')
   cost!: number | null;
 }
 
-const COVERAGE = 'The share of the period so far, and of the nodes, that was collected, 0 to 1.';
+const COVERAGE = 'The share of the period so far, and of the nodes and pods, that was collected, 0 to 1.';
 
 @ObjectType({ description: 'How much of a period was collected from one cluster.' })
 export class ClusterCoverage {

@@ -21,13 +21,17 @@ const LOSSES: Partial<Record<Kind['kind'], string>> = {
   Node: 'there are no nodes to read metrics from',
   Namespace: 'namespaces lack their labels',
   Pod: 'pods lack their workloads, labels, requests and limits, and host-network traffic is counted as theirs',
-  PersistentVolumeClaim: 'claims lack their labels',
+  PersistentVolumeClaim: 'PVCs lack their labels and sizes, and have no cost',
   Deployment: lackOfController('Deployments'),
   StatefulSet: lackOfController('StatefulSets'),
   DaemonSet: lackOfController('DaemonSets'),
   ReplicaSet: 'pods are grouped by ReplicaSet and not by Deployment',
   Job: 'pods are grouped by Job and not by CronJob',
+  ReplicationController: 'pods are grouped by ReplicationController and not by its owner',
   HorizontalPodAutoscaler: 'recommendations cannot spare what is autoscaled',
+  VerticalPodAutoscaler: 'recommendations cannot spare what a VPA controls',
+  ResourceQuota: 'recommendations keep CPU limits',
+  LimitRange: 'recommendations keep CPU limits',
 };
 
 const INVENTORY: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) => ({

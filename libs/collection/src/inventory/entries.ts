@@ -3,11 +3,13 @@ import { LRUCache } from 'lru-cache';
 import {
   isFinished,
   isNodeReady,
+  isVirtualNode,
   kubeletUid,
   kubeletUrl,
   labelKeyProblem,
   labelValueProblem,
   ownerOf,
+  parseQuantity,
   plainText,
   podResources,
   toResources,
@@ -17,21 +19,18 @@ import {
   type Resources,
   type SourcePod,
   type V1Node,
+  type V1PersistentVolumeClaim,
   type V1Pod,
 } from '#kubernetes';
-import type { Labels, PodReference } from '#processing';
+import { workloadSubject, type ClaimFacts, type Labels, type PodReference, type Subject } from '#processing';
+import { containersOf, podTemplateOf, type ContainerTemplate } from './templates.js';
 import {
-  autoscaledBy,
-  containersOf,
-  podTemplateOf,
-  type Autoscaled,
-  type ContainerTemplate,
-} from './templates.js';
-import {
+  claimTraits,
   missingReplicas,
+  nodeHealth,
   podTrouble,
-  pressuresOn,
-  readinessOf,
+  type ClaimTraits,
+  type NodeHealth,
   type PodTrouble,
   type Replicas,
 } from './troubles.js';
@@ -44,12 +43,14 @@ export interface Entry {
   uid: string;
   labels: Labels;
   owner: Owner | null;
+  /** What its name was made from, without the final dash. Kept only for objects without an owner. */
+  generateName: string | null;
 }
 
 export interface NodeEntry extends Entry {
   ready: boolean;
-  readiness: string;
-  pressures: string[];
+  health: NodeHealth;
+  virtual: boolean;
   kubeletUrl: string | null;
   windows: boolean;
   capacityCores: number | null;
@@ -60,6 +61,8 @@ export interface PodEntry
   extends Entry, PodResources, Pick<SourcePod, 'startedAt' | 'running' | 'runningContainers'> {
   node: string | null;
   hostNetwork: boolean;
+  /** Its containers are not restarted once they have succeeded. */
+  runsToCompletion: boolean;
   finished: boolean;
   /** The kubelet has it, but none of its containers is running. */
   idle: boolean;
@@ -73,19 +76,24 @@ export interface ControllerEntry extends Entry {
   podLabels: Labels;
 }
 
-export interface AutoscalerEntry extends Entry {
-  autoscaled: Autoscaled[];
+export interface ClaimEntry extends Entry {
+  /** Null while it has no volume. */
+  bound: ClaimFacts | null;
+  traits: ClaimTraits;
 }
 
 export function trimObject({ metadata = {} }: KubernetesObject): Entry {
-  const { namespace, name = '', uid = '', labels } = metadata;
+  const { namespace, name = '', uid = '', labels, generateName } = metadata;
   if (name !== plainText(name, MAX_NAME_LENGTH))
     throw new Error('An object has a name that cannot be stored');
+  const owner = ownerOf({ metadata });
   return {
     path: namespace ? `${namespace}/${name}` : name,
     uid,
     labels: validLabels(labels),
-    owner: ownerOf({ metadata }),
+    owner,
+    generateName:
+      generateName && !owner ? plainText(generateName, MAX_NAME_LENGTH).replace(/[-.]$/, '') : null,
   };
 }
 
@@ -95,8 +103,8 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   return {
     ...entry,
     ready: isNodeReady(object),
-    readiness: readinessOf(object),
-    pressures: pressuresOn(object),
+    health: nodeHealth(object),
+    virtual: isVirtualNode(object),
     kubeletUrl: kubeletUrl(object),
     windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
     capacityCores: toResources(status?.capacity).cpuCores,
@@ -114,10 +122,19 @@ export function trimController(object: KubernetesObject): ControllerEntry {
   };
 }
 
-export const trimAutoscaler = (object: KubernetesObject): AutoscalerEntry => ({
-  ...trimObject(object),
-  autoscaled: autoscaledBy(object),
-});
+export function trimClaim(object: KubernetesObject): ClaimEntry {
+  const { spec, status } = object as V1PersistentVolumeClaim;
+  const entry = trimObject(object);
+  const { namespace, name } = referenceTo(entry);
+  // A volume may be larger than was asked for, and is paid for whole.
+  const bytes = parseQuantity(status?.capacity?.storage ?? spec?.resources?.requests?.storage) ?? -1;
+  const isBound = (status?.phase ?? 'Bound') === 'Bound' && bytes >= 0 && bytes < 2 ** 62;
+  return {
+    ...entry,
+    bound: isBound ? { namespace, name, labels: entry.labels, bytes } : null,
+    traits: claimTraits(object),
+  };
+}
 
 /** The replicas of a workload are alike, so one copy of these parts serves them all. */
 const sharedParts = new LRUCache<string, object>({ max: 50_000 });
@@ -131,7 +148,7 @@ function shared<Part extends object>(part: Part, identity: unknown = part): Part
 
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
-  const { path, labels, owner } = trimObject(object);
+  const { path, labels, owner, generateName } = trimObject(object);
   const resources = podResources(pod);
   const { requests, limits, declaredLimits, containers } = shared(resources, [
     resources,
@@ -144,12 +161,14 @@ export function trimPod(object: KubernetesObject): PodEntry {
     uid: kubeletUid(pod),
     labels: shared(labels),
     owner: owner && shared(owner),
+    generateName,
     requests,
     limits,
     declaredLimits,
     containers,
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
+    runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',
     finished: isFinished(pod),
     idle: statuses.length > 0 && runningContainers.length === 0,
     trouble: podTrouble(pod),
@@ -162,6 +181,11 @@ export function trimPod(object: KubernetesObject): PodEntry {
 export function referenceTo({ path, uid }: Entry): PodReference {
   const [namespace = '', name = ''] = path.split('/');
   return { namespace, name, uid };
+}
+
+export function controllerSubject(kind: string, entry: Entry): Subject {
+  const { namespace, name } = referenceTo(entry);
+  return { ...workloadSubject(namespace, kind, name), labels: entry.labels };
 }
 
 /** The kubelet's own time is preferred, since it is on the clock that also dates the pod's figures. */

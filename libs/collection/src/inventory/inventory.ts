@@ -1,22 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import { nodeLoad, type KubeClient, type KubeError, type SourceNode, type SourcePod } from '#kubernetes';
 import {
-  AUTOSCALER,
-  INVENTORY_KINDS,
-  kindOfOwner,
-  kinds,
-  nodeLoad,
-  type Kind,
-  type KubeClient,
-  type KubeError,
-  type KubernetesObject,
-  type Owner,
-  type SourceNode,
-  type SourcePod,
-  type V1Node,
-  type V1Pod,
-} from '#kubernetes';
-import {
+  componentKeys,
   Level,
+  type ClaimFacts,
   type ClusterFacts,
   type Labels,
   type NodeFacts,
@@ -24,133 +11,67 @@ import {
   type Subject,
   type Workload,
 } from '#processing';
-import type { ClusterState } from './cluster-state.js';
-import {
-  referenceTo,
-  trimAutoscaler,
-  trimController,
-  trimNode,
-  trimObject,
-  trimPod,
-  type AutoscalerEntry,
-  type ControllerEntry,
-  type Entry,
-  type NodeEntry,
-  type PodEntry,
-} from './entries.js';
-import { InventoryState } from './inventory-state.js';
-import { KindCache } from './kind-cache.js';
-import { workloadOf } from './owner-chain.js';
+import { createCaches, findEntry, type Caches, type InventoryEvents } from './caches.js';
+import { ClusterSpecs } from './cluster-specs.js';
+import { ClusterState } from './cluster-state.js';
+import { referenceTo, type PodEntry } from './entries.js';
+import { chainFrom, workloadOf, type Link } from './owner-chain.js';
+import { warningsAbout } from './warnings.js';
 
 export interface InventoryNode extends NodeFacts, SourceNode {
   ready: boolean;
 }
 
-export interface InventoryEvents {
-  /** The watch of nodes broke, as it does when the API server goes away. */
-  onInterrupted: () => void;
-  onBadObject: (error: unknown) => void;
-  onPod: (pod: V1Pod) => void;
-  onNode: (node: V1Node) => void;
-}
-
-/** What depends on each kind, beyond its own labels. */
-const USES: Partial<Record<Kind['kind'], string>> = {
-  Node: 'the list of nodes',
-  Pod: "pods' requests, limits, owners and labels",
-  ReplicaSet: 'which Deployment a pod belongs to',
-  Job: 'which CronJob a pod belongs to',
-  HorizontalPodAutoscaler: 'what is autoscaled',
-};
-
 /** Adding up their pods' requests then holds the event loop for a few ms. */
 const NODES_PER_TURN = 100;
-
-function telling<Item>(hear: (object: KubernetesObject) => void, trim: (object: KubernetesObject) => Item) {
-  return (object: KubernetesObject): Item => {
-    const item = trim(object);
-    hear(object);
-    return item;
-  };
-}
 
 /** What the API server knows of a cluster, kept by watch, so that a steady round lists nothing. */
 export class Inventory implements ClusterFacts {
   readonly state: ClusterState;
-  private readonly nodeCache: KindCache<NodeEntry>;
-  private readonly podCache: KindCache<PodEntry>;
+  readonly specs: ClusterSpecs;
+  private readonly caches: Caches;
 
-  private readonly caches = new Map<
-    string,
-    | KindCache<Entry>
-    | KindCache<NodeEntry>
-    | KindCache<PodEntry>
-    | KindCache<ControllerEntry>
-    | KindCache<AutoscalerEntry>
-  >();
+  /** The chains followed in this round, by the owner that a pod shares with its replicas. */
+  private chains = new Map<PodEntry['owner'], { namespace: string; chain: Link[] }>();
+  /** By key, the labels of each recurring job seen in this round, which are those of one of its runs. */
+  private jobLabels = new Map<string, Labels>();
 
-  /** The workloads found in this round, by the owner that a pod shares with its replicas. */
-  private workloads = new Map<Owner, { namespace: string; workload: Workload }>();
-
-  constructor(client: KubeClient, { onInterrupted, onBadObject, onPod, onNode }: InventoryEvents) {
-    const shared = { client, onCallbackError: onBadObject };
-    this.nodeCache = new KindCache({
-      ...shared,
-      kind: kinds.Node,
-      trim: telling(onNode, trimNode),
-      onInterrupted,
-    });
-    this.podCache = new KindCache({ ...shared, kind: kinds.Pod, trim: telling(onPod, trimPod) });
-    const autoscalers = new KindCache({ ...shared, kind: AUTOSCALER, trim: trimAutoscaler });
-    const controllers = [kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob].map(
-      (kind) => new KindCache({ ...shared, kind, trim: trimController }),
-    );
-    this.state = new InventoryState(
-      this,
-      {
-        nodes: this.nodeCache,
-        pods: this.podCache,
-        controllers,
-        autoscalers,
-      },
-      (namespace, entry) =>
-        entry.owner && workloadOf('', entry, (owner) => this.ownerObject(namespace, owner)),
-    );
-    for (const cache of [this.nodeCache, this.podCache, autoscalers, ...controllers])
-      this.caches.set(cache.kind.kind, cache);
-    for (const kind of INVENTORY_KINDS.filter(({ kind }) => !this.caches.has(kind))) {
-      this.caches.set(kind.kind, new KindCache({ ...shared, kind, trim: trimObject, metadataOnly: true }));
-    }
-    for (const { watch } of this.caches.values()) watch.start();
+  constructor(client: KubeClient, events: InventoryEvents) {
+    this.caches = createCaches(client, events);
+    this.state = new ClusterState(this, this.caches);
+    this.specs = new ClusterSpecs(this.caches);
+    for (const { watch } of Object.values(this.caches)) watch.start();
   }
 
   /** Resolves when each kind has been listed or has failed, trying again at once those that are failing. */
   async catchUp(): Promise<void> {
     await Promise.all(
-      [...this.caches.values()].map(({ watch }) => watch.retryNow().then(() => watch.attempted)),
+      Object.values(this.caches).map(({ watch }) => watch.retryNow().then(() => watch.attempted)),
     );
   }
 
   async firstListed(): Promise<void> {
-    await Promise.all([...this.caches.values()].map(({ watch }) => watch.attempted));
+    await Promise.all(Object.values(this.caches).map(({ watch }) => watch.attempted));
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.caches.values()].map((cache) => cache.stop()));
+    await Promise.all(Object.values(this.caches).map((cache) => cache.stop()));
   }
 
   /** The failure, if any, behind `nodesToRead()` being null. */
   get nodesError(): KubeError | null {
-    return this.nodeCache.watch.error;
+    return this.caches.Node.watch.error;
   }
 
   /** Null until the nodes have been listed. */
   async nodesToRead(): Promise<InventoryNode[] | null> {
-    if (!this.nodeCache.watch.listed) return null;
-    this.workloads = new Map();
-    const podsByNode = this.podCache.watch.listed ? this.unfinishedPodsByNode() : null;
+    const { Node, Pod } = this.caches;
+    if (!Node.watch.listed) return null;
+    this.chains = new Map();
+    this.jobLabels = new Map();
+    const podsByNode = Pod.watch.listed ? this.unfinishedPodsByNode() : null;
     const nodes: InventoryNode[] = [];
-    for (const { path, owner, ...node } of [...this.nodeCache.watch.items.values()]) {
+    for (const { path, owner, ...node } of [...Node.watch.items.values()]) {
       const pods = podsByNode?.get(path) ?? [];
       const idlePods = pods.filter(({ idle }) => idle).map(referenceTo);
       nodes.push({ ...node, name: path, idlePods, ...(podsByNode && nodeLoad(pods)) });
@@ -161,13 +82,14 @@ export class Inventory implements ClusterFacts {
 
   /** The failure, if any, behind `boundPods()` being null. */
   get podsError(): KubeError | null {
-    return this.podCache.watch.error;
+    return this.caches.Pod.watch.error;
   }
 
   /** The pods that have a node. Null until the pods have been listed. */
   boundPods(): SourcePod[] | null {
-    if (!this.podCache.watch.listed) return null;
-    return [...this.podCache.watch.items.values()].flatMap((pod) => {
+    const { listed, items } = this.caches.Pod.watch;
+    if (!listed) return null;
+    return [...items.values()].flatMap((pod) => {
       const { node, startedAt, running, runningContainers } = pod;
       return node === null ? [] : { ...referenceTo(pod), node, startedAt, running, runningContainers };
     });
@@ -175,8 +97,8 @@ export class Inventory implements ClusterFacts {
 
   pod(namespace: string, name: string, uid: string): PodFacts | null {
     const path = `${namespace}/${name}`;
-    const present = this.podCache.present(path);
-    const pod = present?.uid === uid ? present : this.podCache.deleted(path);
+    const present = this.caches.Pod.present(path);
+    const pod = present?.uid === uid ? present : this.caches.Pod.deleted(path);
     if (pod?.uid !== uid) return null;
     const { labels, hostNetwork, requests, limits, containers } = pod;
     return {
@@ -190,26 +112,24 @@ export class Inventory implements ClusterFacts {
     };
   }
 
-  labelsOf({ level, namespace, name, workloadKind }: Subject): Labels | null {
-    if (level === Level.NAMESPACE) return this.find('Namespace', name)?.labels ?? null;
+  labelsOf({ key, level, namespace, name, workloadKind }: Subject): Labels | null {
+    if (level === Level.NAMESPACE) return findEntry(this.caches, 'Namespace', name)?.labels ?? null;
     const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;
-    return kind && namespace ? (this.find(kind, `${namespace}/${name}`)?.labels ?? null) : null;
+    if (!kind || !namespace) return null;
+    return this.jobLabels.get(key) ?? findEntry(this.caches, kind, `${namespace}/${name}`)?.labels ?? null;
   }
 
-  /** What samples lack just now because a kind cannot be read. */
+  *claims(): Generator<ClaimFacts> {
+    for (const { bound } of this.caches.PersistentVolumeClaim.watch.items.values()) if (bound) yield bound;
+  }
+
   warnings(): string[] {
-    return [...this.caches.values()].flatMap(({ kind, watch: { error, listed } }) => {
-      // An expired version is routine, and a new list follows at once.
-      if (!error || error.kind === 'gone') return [];
-      const use = USES[kind.kind] ?? `the labels and owners of ${kind.resource}`;
-      const effect = listed ? 'may be out of date' : 'cannot be known';
-      return `Cannot read ${kind.resource}, so ${use} ${effect}. ${error.message}`;
-    });
+    return warningsAbout(this.caches);
   }
 
   private unfinishedPodsByNode(): Map<string, PodEntry[]> {
     const byNode = new Map<string, PodEntry[]>();
-    for (const pod of this.podCache.watch.items.values()) {
+    for (const pod of this.caches.Pod.watch.items.values()) {
       if (pod.node === null || pod.finished) continue;
       const pods = byNode.get(pod.node) ?? [];
       byNode.set(pod.node, pods);
@@ -219,22 +139,20 @@ export class Inventory implements ClusterFacts {
   }
 
   private workloadOf(namespace: string, name: string, pod: PodEntry): Workload {
-    const known = pod.owner && this.workloads.get(pod.owner);
-    if (known?.namespace === namespace) return known.workload;
-    const workload = workloadOf(name, pod, (owner) => this.ownerObject(namespace, owner));
-    // A static pod is its own workload, though it shares its Node with others.
-    if (pod.owner && workload.certain && workload.kind !== 'Pod')
-      this.workloads.set(pod.owner, { namespace, workload });
+    const chain = this.chainOf(namespace, pod);
+    const workload = workloadOf(name, pod, chain);
+    const top = chain.at(-1)?.entry;
+    if (workload.run && workload.run !== workload.name && typeof top === 'object')
+      this.jobLabels.set(componentKeys.workload(namespace, workload.kind, workload.name), top.labels);
     return workload;
   }
 
-  private ownerObject(namespace: string, owner: Owner): Entry | 'missing' | 'unkept' {
-    if (!kindOfOwner(owner) || !this.caches.has(owner.kind)) return 'unkept';
-    return this.find(owner.kind, `${namespace}/${owner.name}`) ?? 'missing';
-  }
-
-  private find(kind: string, path: string): Entry | undefined {
-    const cache = this.caches.get(kind);
-    return cache?.present(path) ?? cache?.deleted(path);
+  private chainOf(namespace: string, { owner }: PodEntry): Link[] {
+    const known = this.chains.get(owner);
+    if (known?.namespace === namespace) return known.chain;
+    const chain = chainFrom(this.caches, namespace, owner);
+    // An owner that is missing may arrive later in the round.
+    if (chain.at(-1)?.entry !== 'missing') this.chains.set(owner, { namespace, chain });
+    return chain;
   }
 }

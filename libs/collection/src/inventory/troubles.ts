@@ -1,5 +1,13 @@
 // What is wrong with an object, by its status. Most have nothing, and then cost no memory.
-import { isFinished, plainText, records, type KubernetesObject, type V1Node, type V1Pod } from '#kubernetes';
+import {
+  isFinished,
+  plainText,
+  records,
+  type KubernetesObject,
+  type V1Node,
+  type V1PersistentVolumeClaim,
+  type V1Pod,
+} from '#kubernetes';
 
 const MAX_REASON_LENGTH = 300;
 /** A kubelet forgives a container's restarts once it has run for this long. */
@@ -103,17 +111,30 @@ export function podTrouble(pod: V1Pod): PodTrouble | null {
   return unready !== null || loops.length > 0 ? { unready, loops, claims: claimsOf(pod) } : null;
 }
 
-export function pressuresOn({ status }: V1Node): string[] {
-  return records(status?.conditions)
-    .filter((condition) => PRESSURES.includes(condition.type) && condition.status === 'True')
-    .map(({ type }) => type);
+export interface NodeHealth {
+  /** What the Ready condition says. */
+  readiness: string;
+  pressures: string[];
 }
 
-/** What the Ready condition says. */
-export function readinessOf({ status }: V1Node): string {
-  const ready = records(status?.conditions).find(({ type }) => type === 'Ready');
-  return explained(ready?.reason, ready?.message);
+export function nodeHealth({ status }: V1Node): NodeHealth {
+  const conditions = records(status?.conditions);
+  const ready = conditions.find(({ type }) => type === 'Ready');
+  return {
+    readiness: explained(ready?.reason, ready?.message),
+    pressures: conditions
+      .filter((condition) => PRESSURES.includes(condition.type) && condition.status === 'True')
+      .map(({ type }) => type),
+  };
 }
+
+export interface ClaimTraits {
+  accessModes: string[];
+}
+
+export const claimTraits = ({ spec }: V1PersistentVolumeClaim): ClaimTraits => ({
+  accessModes: spec?.accessModes ?? [],
+});
 
 /** Of a Deployment, StatefulSet or DaemonSet. Null unless some are missing. A count of 0 is left out of a status. */
 export function missingReplicas({ kind, metadata, spec, status }: ControllerObject): Replicas | null {

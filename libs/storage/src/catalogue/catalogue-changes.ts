@@ -37,18 +37,21 @@ export class CatalogueChanges {
          ON CONFLICT DO NOTHING
        )
        INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
-                              host_network, shard, first_seen_at)
+                              host_network, role, run, shard, first_seen_at)
        SELECT $1, nextval('component_id'), key, level, name, node, namespace, "workloadKind", workload, pod, labels,
-              "hostNetwork", shard, $2
+              "hostNetwork", role, run, shard, $2
        FROM jsonb_to_recordset($3) AS given (
          key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
-         labels jsonb, "hostNetwork" boolean, shard integer)
+         labels jsonb, "hostNetwork" boolean, role text, run text, shard integer)
        ON CONFLICT (cluster_id, key) DO UPDATE SET
          name = excluded.name,
          workload_kind = coalesce(excluded.workload_kind, component.workload_kind),
          workload = coalesce(excluded.workload, component.workload),
          labels = coalesce(excluded.labels, component.labels),
          host_network = excluded.host_network,
+         role = CASE WHEN excluded.workload IS NULL THEN component.role ELSE excluded.role END,
+         run = CASE WHEN excluded.workload IS NULL THEN component.run
+               WHEN component.level <> 'WORKLOAD' OR component.run = excluded.run THEN excluded.run END,
          shard = CASE component.shard WHEN ${UNMEASURED} THEN excluded.shard ELSE component.shard END,
          first_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN excluded.first_seen_at
                          ELSE least(excluded.first_seen_at, component.first_seen_at) END,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, DataSource, type Repository } from 'typeorm';
 import { entityColumns, readPrepared } from '#database';
-import type { Subject } from '#processing';
+import { USAGE_SHARE, type Labels, type Subject } from '#processing';
 import type { Slot } from '../rounds/slot.js';
 import type { Location } from '../shards.js';
 import { UNMEASURED } from './catalogue-changes.js';
@@ -59,10 +59,11 @@ export class Catalogue {
   }
 
   byIds(clusterId: number, ids: readonly number[]): Promise<StoredComponent[]> {
-    return readPrepared(this.dataSource, `${this.select} WHERE cluster_id = $1 AND id = ANY($2)`, [
-      clusterId,
-      ids,
-    ]);
+    return readPrepared(
+      this.dataSource,
+      `${this.select} WHERE cluster_id = $1 AND id = ANY($2) AND level <> '${USAGE_SHARE}'`,
+      [clusterId, ids],
+    );
   }
 
   byKeys(clusterId: number, keys: readonly string[]): Promise<StoredComponent[]> {
@@ -102,6 +103,16 @@ export class Catalogue {
       ids.set(subject.key, id);
     }
     return ids;
+  }
+
+  /** By id, the labels that components had when 0.1.0 was upgraded. Those that came later are absent. */
+  async frozenLabels(clusterId: number, ids: readonly number[]): Promise<Map<number, Labels>> {
+    const rows = await this.dataSource.query<{ id: number; labels: Labels }[]>(
+      `SELECT id, frozen_labels AS labels FROM component
+       WHERE cluster_id = $1 AND id = ANY($2) AND frozen_labels IS NOT NULL`,
+      [clusterId, ids],
+    );
+    return new Map(rows.map(({ id, labels }) => [id, labels]));
   }
 
   living(clusterId: number): Promise<StoredComponent[]> {

@@ -53,6 +53,16 @@ export class StoredComponent extends SubjectColumns {
   @PrimaryColumn('bigint')
   id!: number;
 
+  @Column({ ...byteOrder, nullable: true })
+  role?: string | null;
+
+  @Column({ ...byteOrder, nullable: true })
+  run?: string | null;
+
+  /** The labels under which a namespace, workload or PVC is reported for the hours that 0.1.0 collected. */
+  @Column('jsonb', { name: 'frozen_labels', nullable: true, select: false })
+  frozenLabels?: Labels | null;
+
   /** Whose frames hold its rows: see shards.ts. */
   @Column('integer')
   shard!: number;

@@ -172,11 +172,22 @@ function isCurrent(entry: Entry | undefined, now: Subject): boolean {
   const same =
     now.name === known.name &&
     now.hostNetwork === known.hostNetwork &&
-    (now.workload === null || (now.workload === known.workload && now.workloadKind === known.workloadKind)) &&
+    (now.workload === null || sameWorkload(now, known)) &&
     (now.labels === null || sameLabels(now.labels, known.labels ?? {}));
   // Sharing processing's object makes the next comparison instant, and frees the copy.
   if (same && now.labels !== null) entry.subject = now;
   return same;
+}
+
+function sameWorkload(now: Subject, known: Subject): boolean {
+  // A workload that has had a second run never has an only one again.
+  const isRecurring = now.level === Level.WORKLOAD && known.run === null;
+  return (
+    now.workload === known.workload &&
+    now.workloadKind === known.workloadKind &&
+    now.role === known.role &&
+    (isRecurring || now.run === known.run)
+  );
 }
 
 function sameLabels(a: Labels, b: Labels): boolean {

@@ -7,7 +7,7 @@ import { Shard } from '../catalogue/entities.js';
 import { Calendar } from '../rounds/calendar.js';
 import { Round } from '../rounds/round.entity.js';
 import { columnsOf, rowReader, type StoredRow } from '../samples/samples.js';
-import { isDigest } from '../shards.js';
+import { holdsUsageShares, isDigest } from '../shards.js';
 import { Scanner } from './scanner.js';
 
 export interface ComponentRow extends StoredRow {
@@ -36,13 +36,13 @@ export class RoundReader {
     return this.rounds.findOne({ where: { clusterId, slot: MoreThan(slot) }, order: { slot: 'ASC' } });
   }
 
-  /** In ascending order, those that may have rows of this round or a later one. Digests only repeat the others. */
+  /** In ascending order, those that may have rows of this round or a later one. Digests and usage shares only repeat the others. */
   async shardsSince(clusterId: number, slot: Date): Promise<number[]> {
     const found = await this.shards.find({
       where: { clusterId, lastSlot: MoreThanOrEqual(slot) },
       order: { shard: 'ASC' },
     });
-    return found.map(({ shard }) => shard).filter((shard) => !isDigest(shard));
+    return found.map(({ shard }) => shard).filter((shard) => !isDigest(shard) && !holdsUsageShares(shard));
   }
 
   /** The rows of each of some rounds that follow one another, which start at `slots`. What is damaged is left out. */

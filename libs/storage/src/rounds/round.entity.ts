@@ -35,6 +35,10 @@ export class Round {
   @Column('integer', { name: 'nodes_collected' })
   nodesCollected!: number;
 
+  /** Of the pods on those nodes, the share that had values. */
+  @Column('double precision', { name: 'pod_coverage', default: 1 })
+  podCoverage!: number;
+
   /** Why nodes were not collected. */
   @Column('jsonb')
   problems!: Problem[];

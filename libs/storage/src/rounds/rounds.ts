@@ -15,6 +15,7 @@ export interface Claim {
 export interface RoundOutcome {
   finishedAt: number;
   nodesCollected: number;
+  podCoverage: number;
   problems: Problem[];
   warnings: string[];
 }
@@ -25,8 +26,8 @@ export interface LastRound {
   lastSuccessAt: Date | null;
 }
 
-/** SQL for a round's seconds, weighted by the share of nodes that it collected. */
-export const COVERED_SECONDS = `seconds * CASE WHEN nodes_expected > 0 THEN nodes_collected::float8 / nodes_expected
+/** SQL for a round's seconds, weighted by the share of nodes, and of their pods, that it collected. */
+export const COVERED_SECONDS = `seconds * pod_coverage * CASE WHEN nodes_expected > 0 THEN nodes_collected::float8 / nodes_expected
   ELSE (problems = '[]')::integer END`;
 
 export const slotOf = ({ slot, seconds }: Round): Slot => ({ start: slot.getTime(), seconds });

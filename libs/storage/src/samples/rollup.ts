@@ -3,7 +3,8 @@ import { at, WHOLE, type Resource, type SeriesField } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { packTable } from '../codec/packed-table.js';
 import { alignedPart, joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
-import { hasHistograms, summarisedFields } from '../shards.js';
+import { hasHistograms, holdsUsageShares, summarisedFields } from '../shards.js';
+import { allocatedIn, allocationFields } from './allocation.js';
 import {
   bucketOf,
   DISTRIBUTED_FIELD,
@@ -13,7 +14,7 @@ import {
   type HistogramEntries,
 } from './histogram.js';
 import { COLUMN, fieldCells, type Samples } from './samples.js';
-import { Statistics, type Statistic, type Summary } from './statistics.js';
+import { Statistic, Statistics, type Summary } from './statistics.js';
 
 /** The part that lists the components. */
 export const ROLLUP_INDEX = [COLUMN.component];
@@ -47,6 +48,20 @@ export class Rollup {
   }
 
   /**
+   * By row, what was allocated: value times seconds, as stored. A day's is the sum of its hours', which only usage
+   * shares have stored. For any other rollup it is right only if that is of one hour.
+   */
+  allocations([use, request]: readonly [SeriesField, SeriesField]): readonly number[] {
+    const stored = alignedPart(this.parts, COLUMN.allocation, this.components.length);
+    if (stored) return stored.column(0);
+    const [used, requested] = [
+      this.summaries(use, Statistic.TOTAL),
+      this.summaries(request, Statistic.TOTAL),
+    ];
+    return this.components.map((_, row) => allocatedIn(used(row), requested(row)));
+  }
+
+  /**
    * Reads a field's summary by row, or undefined where it was not measured. Each call overwrites the last one's. With
    * `only`, just what that statistic needs is decoded.
    */
@@ -76,13 +91,16 @@ export class RollupBuilder {
   private readonly statistics = new Map<number, Statistics[]>();
 
   private readonly histograms: Map<number, Histogram> | null;
+  /** By component, the sum of the allocations of the rollups that have been added. */
+  private readonly allocations: Map<number, number> | null;
 
   constructor(
     private readonly resource: Resource,
     private readonly fields: readonly SeriesField[],
-    { histograms = false } = {},
+    { histograms = false, allocations = false } = {},
   ) {
     this.histograms = histograms ? new Map() : null;
+    this.allocations = allocations ? new Map() : null;
   }
 
   /** Of all its components, or `only` of those. */
@@ -117,6 +135,7 @@ export class RollupBuilder {
         if (summary) statistics.merge(summary);
       }
     }
+    this.addAllocations(rollup);
     const { row, bucket, seconds } = rollup.histograms();
     for (let entry = 0; entry < row.length; entry++) {
       this.count(at(rollup.components, at(row, entry)), at(bucket, entry), at(seconds, entry));
@@ -139,10 +158,25 @@ export class RollupBuilder {
       );
       parts.set(id, packTable({ rowCount, columns }));
     }
-    const { histograms } = this;
+    const { histograms, allocations } = this;
+    if (allocations?.size)
+      parts.set(
+        COLUMN.allocation,
+        packTable({ rowCount, columns: [[0, rows.map(([id]) => allocations.get(id) ?? 0)]] }),
+      );
     if (histograms?.size)
       parts.set(COLUMN.histograms, packHistograms(rows.map(([id]) => histograms.get(id))));
     return joinParts(parts);
+  }
+
+  private addAllocations(rollup: Rollup): void {
+    const { allocations } = this;
+    const fields = allocationFields(this.resource);
+    if (!allocations || !fields) return;
+    for (const [row, allocated] of rollup.allocations(fields).entries()) {
+      const component = at(rollup.components, row);
+      allocations.set(component, (allocations.get(component) ?? 0) + allocated);
+    }
   }
 
   private count(component: number, bucket: number, seconds: number): void {
@@ -162,4 +196,5 @@ export class RollupBuilder {
 export const builderFor = (resource: Resource, shard: number): RollupBuilder =>
   new RollupBuilder(resource, summarisedFields(resource, shard), {
     histograms: hasHistograms(resource, shard),
+    allocations: holdsUsageShares(shard),
   });

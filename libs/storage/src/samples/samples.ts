@@ -3,7 +3,16 @@ import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 
 /** The columns that every resource has; its own begin at 16. Stored, so the ids must not change. */
-export const COLUMN = { component: 0, device: 1, round: 2, histograms: 3, flags: 5, time: 6, startTime: 7 };
+export const COLUMN = {
+  component: 0,
+  device: 1,
+  round: 2,
+  histograms: 3,
+  allocation: 4,
+  flags: 5,
+  time: 6,
+  startTime: 7,
+};
 
 export interface RoundStamp extends Slot {
   /** Milliseconds since the epoch, on our clock. */

@@ -1,0 +1,47 @@
+// Tells which runs belong to one recurring job, where each run has an owner of its own.
+
+/** Labels that name what a run was made from, the most specific first. */
+const JOB_LABELS = [
+  'workflows.argoproj.io/cron-workflow',
+  'workflows.argoproj.io/workflow-template',
+  'workflows.argoproj.io/cluster-workflow-template',
+  'tekton.dev/pipeline',
+  'tekton.dev/task',
+  'sparkoperator.k8s.io/scheduled-app-name',
+  'actions.github.com/scale-set-name',
+  // Airflow's.
+  'dag_id',
+];
+
+/** The endings that schedulers and the API server add to a name. A short number is not one: `shard-1` is a name. */
+const GENERATED_SUFFIX = new RegExp(
+  `[-.](?:${[
+    // A UUID.
+    '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}',
+    // A date, with or without a time.
+    String.raw`20\d\d-?\d\d-?\d\d(?:[-t]\d\d(?:-?\d\d){0,2}z?)?`,
+    // A timestamp or a serial number.
+    String.raw`\d{5,}`,
+    // The five characters of `generateName`, which have no vowels. A few real words have none either.
+    '(?!https$|pgsql$|mssql$)[bcdfghjklmnpqrstvwxz24-9]{5}',
+    // A hash, such as a commit's.
+    String.raw`(?=[a-f]*\d)[0-9a-f]{7,}`,
+    // Other random text, in which letters and digits alternate more than they do in `east1` or `k8s`.
+    String.raw`(?=[a-z0-9]*\d[a-z]+\d)(?!k8s)[a-z0-9]{5,12}`,
+  ].join('|')})$`,
+);
+
+/** A name without its generated endings: `backup` for `backup-1767139200` or `backup-x7k2p`. */
+export function nameStem(name: string): string {
+  const stem = name.replace(GENERATED_SUFFIX, '');
+  return stem === name || stem === '' ? name : nameStem(stem);
+}
+
+/** Whether objects of this kind run once, as a Job, a Workflow or a PipelineRun does. */
+export const isBatchKind = (kind: string): boolean =>
+  /(?:Job|Workflow|Run)$/.test(kind) && !kind.includes('Cron');
+
+/** The name that the labels of a run, or of its pod, give to the job as a whole. Null if they give none. */
+export function recurringJobName(labels: Readonly<Record<string, string>>): string | null {
+  return JOB_LABELS.map((key) => labels[key]).find(Boolean) ?? null;
+}

@@ -1,0 +1,153 @@
+// A usage share is the total of the pods of one workload, or of the PVCs of one namespace, that have the same labels.
+// Its key is a hash of those labels, so a change of labels begins a new share and leaves past usage where it was.
+import { createHash } from 'node:crypto';
+import type { ClaimFacts } from './facts.js';
+import { at, type Values } from './fields.js';
+import { cpu, memory, network, storage } from './resources.js';
+import { derivedRow, USAGE_SHARE, type Labels, type Sample, type Subject } from './sample.js';
+import { isOneOff, namespaceSubject } from './subjects.js';
+import { addKnown } from './total.js';
+
+/** What a share adds up. It is stored as the share's name, so the values must not change. */
+export const ShareKind = {
+  PODS: 'pods',
+  /** Pods on virtual nodes, which take nothing from what is allocatable. */
+  VIRTUAL_PODS: 'virtual pods',
+  CLAIMS: 'claims',
+  /** It has a CPU request of 0 in each round that stored shares, which tells those rounds from 0.1.0's. */
+  MARKER: 'marker',
+};
+
+/** The stored fields that a share of pods has, in the order of its sums. */
+const POD_FIELDS = [
+  { resource: cpu, names: ['usageCores', 'requestCores'] },
+  { resource: memory, names: ['workingSetBytes', 'requestBytes'] },
+  { resource: network, names: ['transmitBytesPerSecond'] },
+].map(({ resource, names }, position) => ({
+  resource,
+  offset: 2 * position,
+  indexes: names.map((name) => resource.storedField(name).index),
+}));
+const POD_SUMS = 5;
+const { claimBytes } = storage.indexes('claimBytes');
+const CLAIM_FIELDS = [{ resource: storage, offset: 0, indexes: [claimBytes] }];
+const { requestCores } = cpu.indexes('requestCores');
+
+/** Controllers set these for each pod, run or revision. They say nothing of who pays, and would multiply the shares. */
+const GENERATED_LABEL =
+  /^(?:(?:batch|apps|statefulset)\.kubernetes\.io\/.*|(?:.*[-/])?pod-template-(?:hash|generation)|controller-(?:uid|revision-hash)|job-name|workflows\.argoproj\.io\/(?:workflow|completed|phase)|tekton\.dev\/(?:pipeline|task)Run(?:UID)?|spark-(?:app-selector|exec-id)|sparkoperator\.k8s\.io\/submission-id|run_id|try_number|map_index|airflow-worker)$/;
+
+/** Of the labels that apply to something, in rising order of precedence. A label without a value counts as not set. */
+function mergeLabels(sets: readonly (Labels | null)[], isGenerated: (value: string) => boolean): Labels {
+  const labels = sets
+    .flatMap((set) => Object.entries(set ?? {}))
+    .filter(([key, value]) => value !== '' && !GENERATED_LABEL.test(key) && !isGenerated(value));
+  return Object.fromEntries([...new Map(labels)].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+type Place = Partial<Pick<Subject, 'namespace' | 'workloadKind' | 'workload' | 'labels'>>;
+
+function shareSubject(
+  kind: string,
+  { namespace = null, workloadKind = null, workload = null, labels = {} }: Place,
+): Subject {
+  const identity = JSON.stringify([kind, namespace, workloadKind, workload, labels]);
+  const key = `usage/${createHash('sha256').update(identity).digest('base64url').slice(0, 22)}`;
+  return {
+    ...namespaceSubject(''),
+    key,
+    level: USAGE_SHARE,
+    name: kind,
+    namespace,
+    workloadKind,
+    workload,
+    labels,
+  };
+}
+
+const MARKER = shareSubject(ShareKind.MARKER, {});
+
+/** By the object that stands for some pods or a PVC. A steady round then merges and hashes no labels. */
+const knownShares = new WeakMap<object, { inputs: readonly unknown[]; share: Subject }>();
+
+function remembered(member: object, inputs: readonly unknown[], make: () => Subject): Subject {
+  const known = knownShares.get(member);
+  if (known?.inputs.every((input, index) => input === inputs[index])) return known.share;
+  const share = make();
+  knownShares.set(member, { inputs, share });
+  return share;
+}
+
+/** The pods of one workload that have the same labels of their own, with their sums. */
+export class LikePods {
+  readonly sums: Values = new Array<number>(POD_SUMS).fill(NaN);
+
+  constructor(
+    /** Any one of them. */
+    readonly pod: Subject,
+    readonly virtual: boolean,
+  ) {}
+
+  add(resourceName: string, values: Values): void {
+    for (const { resource, offset, indexes } of POD_FIELDS) {
+      if (resource.name !== resourceName) continue;
+      for (let field = 0; field < indexes.length; field++)
+        addKnown(this.sums, offset + field, at(values, at(indexes, field)));
+    }
+  }
+}
+
+/** Gathers the shares of one round. */
+export class UsageShares {
+  private readonly shares = new Map<string, { subject: Subject; sums: Values }>();
+
+  /** A label's value is the workload's, or else the pod's, or else the namespace's. */
+  addPods(
+    { pod, virtual, sums }: LikePods,
+    workloadLabels: Labels | null,
+    namespaceLabels: Labels | null,
+  ): void {
+    const share = remembered(pod, [workloadLabels, namespaceLabels], () => {
+      const { namespace, workloadKind, workload, run } = pod;
+      const isRunName = (value: string): boolean => value === run && run !== workload;
+      return shareSubject(virtual ? ShareKind.VIRTUAL_PODS : ShareKind.PODS, {
+        namespace,
+        ...(!isOneOff(pod) && { workloadKind, workload }),
+        labels: mergeLabels([namespaceLabels, pod.labels, workloadLabels], isRunName),
+      });
+    });
+    this.add(share, sums);
+  }
+
+  addClaim(claim: ClaimFacts, namespaceLabels: Labels | null): void {
+    const share = remembered(claim, [namespaceLabels], () =>
+      shareSubject(ShareKind.CLAIMS, {
+        namespace: claim.namespace,
+        labels: mergeLabels([namespaceLabels, claim.labels], () => false),
+      }),
+    );
+    this.add(share, [claim.bytes]);
+  }
+
+  appendTo({ subjects, rows }: Sample): void {
+    const marker = derivedRow(MARKER, cpu.unknown());
+    marker.values[requestCores] = 0;
+    subjects.push(MARKER);
+    rows.cpu.push(marker);
+    for (const { subject, sums } of this.shares.values()) {
+      subjects.push(subject);
+      const fields = subject.name === ShareKind.CLAIMS ? CLAIM_FIELDS : POD_FIELDS;
+      for (const { resource, offset, indexes } of fields) {
+        const values = resource.unknown();
+        for (const [field, index] of indexes.entries()) values[index] = at(sums, offset + field);
+        rows[resource.name].push(derivedRow(subject, values));
+      }
+    }
+  }
+
+  private add(subject: Subject, terms: Values): void {
+    const known = this.shares.get(subject.key);
+    if (!known) this.shares.set(subject.key, { subject, sums: terms });
+    else for (const [index, term] of terms.entries()) addKnown(known.sums, index, term);
+  }
+}
