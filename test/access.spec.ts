@@ -1,7 +1,7 @@
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { isObjectType } from 'graphql';
-import { FIELD_NEEDS, TYPE_RULES } from '#auth';
+import { buildSchema, graphql, isObjectType } from 'graphql';
+import { FIELD_NEEDS, Gate, TYPE_RULES } from '#auth';
 import { alertingOf } from './support/alerting.js';
 import { FakeLogs } from './support/fake-logs.js';
 import { eventually, iso, SO_FAR, useFleets } from './support/fleet.js';
@@ -84,16 +84,43 @@ beforeAll(async () => {
   await fleet.rounds(1);
 });
 
-test('the policy has judged every type, and every field of those that are not about one place', () => {
-  const types = Object.values(schema.getTypeMap()).filter(
-    (type) => isObjectType(type) && !type.name.startsWith('__'),
-  );
-  expect([...Object.keys(TYPE_RULES), ...Object.keys(FIELD_NEEDS), 'Mutation'].sort()).toEqual(
-    types.map(({ name }) => name).sort(),
-  );
-  for (const [name, needs] of Object.entries(FIELD_NEEDS)) {
-    expect(Object.keys(needs).sort()).toEqual(Object.keys(schema.getType(name).getFields()).sort());
-  }
+describe('the policy', () => {
+  const objectTypes = () =>
+    Object.values(schema.getTypeMap()).filter((type) => isObjectType(type) && !type.name.startsWith('__'));
+
+  test('has decided on every type, in gate/policy.ts', () => {
+    expect([...Object.keys(TYPE_RULES), 'Cluster', 'Query', 'Mutation', 'Subscription'].sort()).toEqual(
+      objectTypes()
+        .map(({ name }) => name)
+        .sort(),
+    );
+  });
+
+  test('has decided on every field that a viewer could reach, in gate/fields.ts', () => {
+    const fields = objectTypes()
+      .filter(({ name }) => name !== 'Mutation' && TYPE_RULES[name]?.need !== 'admin')
+      .flatMap((type) => Object.keys(type.getFields()).map((field) => `${type.name}.${field}`));
+    expect({
+      undecided: fields.filter((field) => !FIELD_NEEDS.has(field)),
+      notInSchema: [...FIELD_NEEDS.keys()].filter((field) => !fields.includes(field)),
+    }).toEqual({ undecided: [], notInSchema: [] });
+  });
+
+  test.each(['String', '[Int]', 'Label'])('closes a new field of type %s to viewers', async (type) => {
+    const guarded = new Gate(null).guard(
+      buildSchema(`type Query { permissions: Permissions } type Label { key: String }
+        type Permissions { name: String, added: ${type} }`),
+    );
+    const ask = (isAdmin) =>
+      graphql({
+        schema: guarded,
+        source: `{ permissions { name added ${type === 'Label' ? '{ key }' : ''} } }`,
+        rootValue: { permissions: { name: 'key' } },
+        contextValue: { caller: { isAdmin, clusterIds: null, namespaces: null } },
+      });
+    expect((await ask(false)).errors.map(({ message }) => message)).toEqual(['added needs an admin key.']);
+    expect((await ask(true)).errors).toBeUndefined();
+  });
 });
 
 describe('along every field of the schema', () => {

@@ -14,15 +14,8 @@ import {
 import { ApiError, seesCluster, seesNamespace, type Caller, type CallerContext } from '#api';
 import { asSeenBy, type Cluster } from '#clusters';
 import { AuditTrail } from '../audit/audit-trail.js';
-import {
-  ARGUMENT_NEEDS,
-  FIELD_NEEDS,
-  NEEDS,
-  TYPE_RULES,
-  WITHHELD,
-  type Need,
-  type TypeRule,
-} from './policy.js';
+import { FIELD_NEEDS } from './fields.js';
+import { ARGUMENT_NEEDS, NEEDS, TYPE_RULES, WITHHELD, type Need, type TypeRule } from './policy.js';
 
 type Field = GraphQLField<unknown, CallerContext, Record<string, unknown>>;
 type Resolver = GraphQLFieldResolver<unknown, CallerContext, Record<string, unknown>>;
@@ -60,11 +53,9 @@ export class Gate {
       for (const field of Object.values(type.getFields()) as Field[]) {
         const isMutation = type === schema.getMutationType();
         if (isMutation) field.resolve = this.audit.recording(field);
-        const listed = FIELD_NEEDS[type.name];
-        guardField(`${type.name}.${field.name}`, field, [
-          isMutation ? 'admin' : listed ? (listed[field.name] ?? 'admin') : 'anyone',
-          ...needsOfResult(field),
-        ]);
+        const path = `${type.name}.${field.name}`;
+        const need = isMutation ? 'admin' : (FIELD_NEEDS.get(path) ?? 'admin');
+        guardField(path, field, [need, ...needsOfResult(field)]);
       }
     }
     return schema;

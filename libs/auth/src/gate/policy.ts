@@ -1,4 +1,4 @@
-// Who may see what. A viewer is refused whatever is not listed here, so a new field or type is closed until it is.
+// Who may see what. A viewer is refused any type that is not listed here, and any field that is not in fields.ts.
 import type { Caller } from '#api';
 
 export type Need = 'anyone' | 'logs' | 'fleet' | 'admin';
@@ -11,36 +11,6 @@ export const NEEDS: Record<Need, { isMetBy: (caller: Caller) => boolean; refusal
     refusal: 'a key that is not limited to some clusters or namespaces',
   },
   admin: { isMetBy: ({ isAdmin }) => isAdmin, refusal: 'an admin key' },
-};
-
-const all = (need: Need, names: string): Record<string, Need> =>
-  Object.fromEntries(names.split(/\s+/).map((name) => [name, need]));
-
-/**
- * The fields of the types that are not about one place, where each field must be judged for itself. Every mutation
- * needs an admin. A resolver that gathers from the fleet must start from `ClusterRegistry.visibleTo`, and one under a
- * cluster must keep to that cluster's `visibleNamespaces`; if it does not, the gate refuses what it returns.
- */
-export const FIELD_NEEDS: Record<string, Record<string, Need> | undefined> = {
-  Query: {
-    ...all(
-      'anyone',
-      'permissions cluster clusters clusterAccessManifest top alerts incident incidents recommendations usage',
-    ),
-    ...all('fleet', 'alertRules alertRulePreview silences'),
-    ...all('admin', 'apiKeys auditTrail receivers'),
-  },
-  Subscription: all('anyone', 'roundFinished logs'),
-  Cluster: {
-    remoteWrite: 'admin',
-    ...all(
-      'anyone',
-      `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
-     insecureSkipTlsVerify hasKubeletCertificateAuthority captureLogs createdAt collection kubernetesVersion
-     totals metrics component components incidents recommendations rollouts
-     node nodes namespaces pod pods workload workloads services claims events`,
-    ),
-  },
 };
 
 /** A search of incidents reads their logs, and would give them away a guess at a time. */
