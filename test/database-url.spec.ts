@@ -222,6 +222,18 @@ const viaPsql = (url, variables = {}) =>
     );
   });
 
+  test('an IP address may be in the common name, as for psql', async () => {
+    const { cert, key } = await ca.issueForServer({ name: '127.0.0.1', names: ['database.example'] });
+    const server = await startTcpPostgres({
+      files: { 'server.crt': cert, 'server.key': key },
+      settings: { ssl: 'on' },
+    });
+    const url = `postgres://postgres@127.0.0.1:${server.port}?sslmode=verify-full&sslrootcert={ca}`;
+    const ways = [await viaKubetide(url), await viaPsql(url)];
+    await server.stop();
+    expect(ways).toEqual(['TLS postgres postgres', 'TLS postgres postgres']);
+  });
+
   test("the private server's URL is not affected by PG* variables", async () => {
     const variables = { PGHOSTADDR: '127.0.0.1', PGSERVICE: 'absent', PGCHANNELBINDING: 'require' };
     expect(await viaKubetide('{app}@{socket}:{port}/app?ignore_environment=true', variables)).toBe(

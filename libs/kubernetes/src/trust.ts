@@ -1,6 +1,6 @@
 // TLS verification as kubectl and other Go programs do it, where Node's defaults differ.
 import { X509Certificate } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import {
   checkServerIdentity,
@@ -29,8 +29,13 @@ export function certificatesIn(bundle: string): X509Certificate[] {
 /** Node 20 forgets NODE_EXTRA_CA_CERTS in a context that allows partial chains, so there the CAs must be listed. */
 function defaultCas(): string[] | undefined {
   const extra = process.env.NODE_EXTRA_CA_CERTS;
-  if (!process.versions.node.startsWith('20.') || !extra || !existsSync(extra)) return undefined;
-  return [...rootCertificates, readFileSync(extra, 'utf8')];
+  if (!process.versions.node.startsWith('20.') || !extra) return undefined;
+  try {
+    return [...rootCertificates, readFileSync(extra, 'utf8')];
+  } catch {
+    // Node has warned of the unreadable file at start, and goes on without it too.
+    return undefined;
+  }
 }
 
 function createContext(ca: string | undefined, identity?: ClientIdentity): SecureContext {

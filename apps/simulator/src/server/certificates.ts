@@ -68,8 +68,16 @@ export async function createAuthority({
   return {
     ...own,
     certificate: `${ca.toString('pem')}\n`,
-    issueForServer: ({ names, notAfter }: { names: string[]; notAfter?: number }) =>
-      issue('CN=test-server', x509.ExtendedKeyUsage.serverAuth, notAfter, [
+    issueForServer: ({
+      name = 'test-server',
+      names,
+      notAfter,
+    }: {
+      name?: string;
+      names: string[];
+      notAfter?: number;
+    }) =>
+      issue(`CN=${name}`, x509.ExtendedKeyUsage.serverAuth, notAfter, [
         new x509.SubjectAlternativeNameExtension(
           names.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value })),
         ),
