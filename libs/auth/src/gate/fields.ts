@@ -94,7 +94,7 @@ const OPEN_FIELDS: Record<string, string> = {
   ServicePage: 'items pageInfo totalCount',
   ServicePort: 'name nodePort port protocol targetPort',
   Silence: 'clusterId comment createdAt endsAt filter id ruleId',
-  StorageMetrics: `availableBytes capacityBytes filesystems fullAt fullPressureFraction inodes
+  StorageMetrics: `availableBytes capacityBytes claimBytes filesystems fullAt fullPressureFraction inodes
     inodesFree inodesUsed limitBytes pressureFraction usageOfCapacity usageOfInodes usageOfLimit
     usedBytes`,
   Taint: 'effect key value',
