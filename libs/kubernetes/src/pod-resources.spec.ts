@@ -80,6 +80,14 @@ describe('podResources', () => {
     expect(requests).toEqual({ ...UNSET, cpuCores: 1, memoryBytes: MIB });
   });
 
+  it('limits ephemeral storage to the sum of the limits that are set, as the kubelet does', () => {
+    const limited = { name: 'a', resources: { limits: { 'ephemeral-storage': '1Mi', memory: '1Mi' } } };
+    const { limits } = podResources({
+      spec: { initContainers: [{ name: 'init' }], containers: [limited, { name: 'b' }] },
+    });
+    expect(limits).toEqual({ ...UNSET, ephemeralStorageBytes: MIB });
+  });
+
   it('adds overhead to the request, and to a limit only where there is one', () => {
     const overhead = { cpu: '250m' };
     expect(cpuOf({ overhead, containers: [container('a', 1, 2)] })).toEqual([1.25, 2.25, 2.25]);

@@ -41,7 +41,19 @@ export function nameStem(name: string): string {
 export const isBatchKind = (kind: string): boolean =>
   /(?:Job|Workflow|Run)$/.test(kind) && !kind.includes('Cron');
 
-/** The name that the labels of a run, or of its pod, give to the job as a whole. Null if they give none. */
-export function recurringJobName(labels: Readonly<Record<string, string>>): string | null {
-  return JOB_LABELS.map((key) => labels[key]).find(Boolean) ?? null;
+export interface Run {
+  kind: string;
+  name: string;
+  generateName?: string | null;
+  /** Its own, and those of its pod. */
+  labels?: Readonly<Record<string, string>>;
+}
+
+/** The name of the job that a run is one of. It is the run's own name if nothing suggests that there are others. */
+export function recurringJobName({ kind, name, generateName, labels = {} }: Run): string {
+  const labelled = JOB_LABELS.map((key) => labels[key]).find(Boolean);
+  if (labelled) return labelled;
+  const prefix = generateName?.replace(/[-.]$/, '');
+  // People name bare pods in every way, so only the API server's word counts for those.
+  return kind === 'Pod' && !prefix ? name : nameStem(prefix || name);
 }

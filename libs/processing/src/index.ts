@@ -49,4 +49,4 @@ export {
   workloadSubject,
 } from './subjects.js';
 export { NotASummaryError } from './summary.js';
-export { ShareKind } from './usage-shares.js';
+export { isGeneratedLabel, ShareKind } from './usage-shares.js';

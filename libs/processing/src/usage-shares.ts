@@ -37,11 +37,13 @@ const { requestCores } = cpu.indexes('requestCores');
 const GENERATED_LABEL =
   /^(?:(?:batch|apps|statefulset)\.kubernetes\.io\/.*|(?:.*[-/])?pod-template-(?:hash|generation)|controller-(?:uid|revision-hash)|job-name|workflows\.argoproj\.io\/(?:workflow|completed|phase)|tekton\.dev\/(?:pipeline|task)Run(?:UID)?|spark-(?:app-selector|exec-id)|sparkoperator\.k8s\.io\/submission-id|run_id|try_number|map_index|airflow-worker)$/;
 
+export const isGeneratedLabel = (key: string): boolean => GENERATED_LABEL.test(key);
+
 /** Of the labels that apply to something, in rising order of precedence. A label without a value counts as not set. */
 function mergeLabels(sets: readonly (Labels | null)[], isGenerated: (value: string) => boolean): Labels {
   const labels = sets
     .flatMap((set) => Object.entries(set ?? {}))
-    .filter(([key, value]) => value !== '' && !GENERATED_LABEL.test(key) && !isGenerated(value));
+    .filter(([key, value]) => value !== '' && !isGeneratedLabel(key) && !isGenerated(value));
   return Object.fromEntries([...new Map(labels)].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
@@ -67,7 +69,7 @@ function shareSubject(
 
 const MARKER = shareSubject(ShareKind.MARKER, {});
 
-/** By the object that stands for some pods or a PVC. A steady round then merges and hashes no labels. */
+/** By the labels that replicas share, or by PVC. A steady round then merges and hashes no labels. */
 const knownShares = new WeakMap<object, { inputs: readonly unknown[]; share: Subject }>();
 
 function remembered(member: object, inputs: readonly unknown[], make: () => Subject): Subject {
@@ -107,8 +109,9 @@ export class UsageShares {
     workloadLabels: Labels | null,
     namespaceLabels: Labels | null,
   ): void {
-    const share = remembered(pod, [workloadLabels, namespaceLabels], () => {
-      const { namespace, workloadKind, workload, run } = pod;
+    const { namespace, workloadKind, workload, run } = pod;
+    const inputs = [workloadLabels, namespaceLabels, namespace, workloadKind, workload, run, virtual];
+    const share = remembered(pod.labels ?? pod, inputs, () => {
       const isRunName = (value: string): boolean => value === run && run !== workload;
       return shareSubject(virtual ? ShareKind.VIRTUAL_PODS : ShareKind.PODS, {
         namespace,

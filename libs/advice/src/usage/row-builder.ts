@@ -1,5 +1,6 @@
 import { badInput } from '#api';
 import { labelKeyProblem } from '#kubernetes';
+import { isGeneratedLabel } from '#processing';
 import { Pace } from '#storage';
 import { GIB_WORTH_A_CORE } from '../worth.js';
 import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
@@ -30,6 +31,10 @@ export function layoutOf({ groupBy, label: text, prices = null }: UsageArgs): La
   }
   const problem = label === null ? null : labelKeyProblem(label);
   if (problem) throw badInput(`label must be the key of a label, such as team. ${problem}`);
+  if (label !== null && isGeneratedLabel(label))
+    throw badInput(
+      `Usage is not kept by ${label}, which a controller sets for each pod or run. Group by WORKLOAD instead.`,
+    );
   for (const [name, price] of Object.entries(prices ?? {}) as [string, number | null][]) {
     if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
       throw badInput(`prices.${name} must be from 0 to a trillion.`);

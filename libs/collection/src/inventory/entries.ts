@@ -43,7 +43,7 @@ export interface Entry {
   uid: string;
   labels: Labels;
   owner: Owner | null;
-  /** What its name was made from, without the final dash. Kept only for objects without an owner. */
+  /** What its name was made from. Kept only for objects without an owner. */
   generateName: string | null;
 }
 
@@ -92,8 +92,7 @@ export function trimObject({ metadata = {} }: KubernetesObject): Entry {
     uid,
     labels: validLabels(labels),
     owner,
-    generateName:
-      generateName && !owner ? plainText(generateName, MAX_NAME_LENGTH).replace(/[-.]$/, '') : null,
+    generateName: generateName && !owner ? plainText(generateName, MAX_NAME_LENGTH) : null,
   };
 }
 

@@ -1,12 +1,4 @@
-import {
-  isBatchKind,
-  isOfKind,
-  kinds,
-  MAX_OWNER_LINKS,
-  nameStem,
-  recurringJobName,
-  type Owner,
-} from '#kubernetes';
+import { isBatchKind, isOfKind, kinds, MAX_OWNER_LINKS, recurringJobName, type Owner } from '#kubernetes';
 import type { Workload } from '#processing';
 import { cacheOf, findEntry, type Caches } from './caches.js';
 import type { Entry, PodEntry } from './entries.js';
@@ -43,10 +35,8 @@ function jobName({ kind, name, entry }: Link, pod: PodEntry): string | null {
   if (!isCustom && kind !== 'Job' && kind !== 'Pod') return null;
   const object = typeof entry === 'string' ? null : entry;
   if (!pod.runsToCompletion && !isBatchKind(kind)) return null;
-  const labelled = recurringJobName({ ...pod.labels, ...object?.labels });
-  // People name bare pods in every way, so only the API server's word counts for those.
-  if (kind === 'Pod') return labelled ?? (object?.generateName ? nameStem(object.generateName) : name);
-  return labelled ?? nameStem(object?.generateName || name);
+  const labels = { ...pod.labels, ...object?.labels };
+  return recurringJobName({ kind, name, labels, generateName: object?.generateName });
 }
 
 /** A pod's workload is the top of its chain of owners, or else the pod itself. The runs of a recurring job share one. */

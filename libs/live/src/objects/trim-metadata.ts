@@ -12,7 +12,16 @@ export interface RawCondition {
 /** Annotations are left out: kubectl's last-applied-configuration repeats every environment value. */
 export function trimMetadata({ metadata }: KubernetesObject) {
   return {
-    ...pick(metadata, 'name', 'namespace', 'uid', 'labels', 'creationTimestamp', 'deletionTimestamp'),
+    ...pick(
+      metadata,
+      'name',
+      'generateName',
+      'namespace',
+      'uid',
+      'labels',
+      'creationTimestamp',
+      'deletionTimestamp',
+    ),
     ownerReferences: pickEach(metadata?.ownerReferences, 'apiVersion', 'kind', 'name', 'uid', 'controller'),
   };
 }

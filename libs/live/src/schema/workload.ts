@@ -1,6 +1,6 @@
 import { Field, ObjectType } from '@nestjs/graphql';
 import { Label, PageOf, toLabelList } from '#api';
-import { formatLabelSelector } from '#kubernetes';
+import { formatLabelSelector, ownerOf, recurringJobName } from '#kubernetes';
 import { componentKeys } from '#processing';
 import type { WorkloadKind, WorkloadObject } from '../objects/trim-workload.js';
 import { ObjectCondition, toConditions } from './condition.js';
@@ -32,7 +32,13 @@ export class ContainerTemplate {
 })
 export class Workload extends NamespacedObject<WorkloadObject> {
   get componentKey(): string {
-    return componentKeys.workload(this.namespace, this.kind, this.name);
+    const { namespace, kind, name, object } = this;
+    const isRun = kind === 'Job' && ownerOf(object) === null;
+    return componentKeys.workload(
+      namespace,
+      kind,
+      isRun ? recurringJobName({ ...object.metadata, kind, name }) : name,
+    );
   }
 
   @text('Its kind, as Kubernetes spells it.')
