@@ -96,7 +96,7 @@ const OPEN_FIELDS: Record<string, string> = {
   Silence: 'clusterId comment createdAt endsAt filter id ruleId',
   StorageMetrics: `availableBytes capacityBytes claimBytes filesystems fullAt fullPressureFraction inodes
     inodesFree inodesUsed limitBytes pressureFraction usageOfCapacity usageOfInodes usageOfLimit
-    usedBytes`,
+    usedBytes usedFraction`,
   Taint: 'effect key value',
   Termination: 'exitCode finishedAt reason startedAt',
   UsagePeriod: 'clusters coverage end name rows start total',
