@@ -22,7 +22,7 @@ export { SampleReader } from './reading/sample-reader.js';
 export type { Source } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';
 export { TotalReader } from './reading/total-reader.js';
-export { stepCount, visibleSpan, type Window } from './reading/window.js';
+export { stepCount, stepIndex, stepStart, visibleSpan, type Window } from './reading/window.js';
 export { Calendar, type Survey } from './rounds/calendar.js';
 export type { Problem, Round } from './rounds/round.entity.js';
 export { Rounds, slotOf, type LastRound } from './rounds/rounds.js';
