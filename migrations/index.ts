@@ -10,6 +10,7 @@ import { Access1767140000000 } from './1767140000000-access.js';
 import { SecretKey1767140100000 } from './1767140100000-secret-key.js';
 import { Leases1767140200000 } from './1767140200000-leases.js';
 import { UsageShares1767225600000 } from './1767225600000-usage-shares.js';
+import { StorageProblems1767225700000 } from './1767225700000-storage-problems.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -24,4 +25,5 @@ export const migrations = [
   SecretKey1767140100000,
   Leases1767140200000,
   UsageShares1767225600000,
+  StorageProblems1767225700000,
 ];

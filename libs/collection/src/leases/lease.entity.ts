@@ -1,4 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Problem } from '#storage';
 
 /** Which server may write a cluster's history. It lasts while that server is a member. */
 @Entity('lease')
@@ -16,4 +17,8 @@ export class LeaseEntity {
   /** What the cluster weighs when the clusters are shared out. */
   @Column('integer', { default: 0 })
   nodes!: number;
+
+  /** Why the holder stores no rounds, for the other servers to report. */
+  @Column('jsonb', { name: 'storage_problem', nullable: true, select: false })
+  storageProblem?: Problem | null;
 }
