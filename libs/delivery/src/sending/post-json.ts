@@ -1,4 +1,9 @@
-import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
+import {
+  request as httpRequest,
+  type Agent,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+} from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { unescape } from 'node:querystring';
 import { version } from '#config';
@@ -30,6 +35,8 @@ export interface Message {
   agent?: Agent;
   /** What may be repeated of an error reply's body, if not Slack's codes. */
   codes?: RegExp;
+  /** Gets the headers of the reply, whatever its status. */
+  onReply?: (headers: IncomingHttpHeaders) => void;
 }
 
 function authorization({ username, password }: URL, token: string | null): { authorization?: string } {
@@ -95,6 +102,7 @@ export async function post(
   const deadline = new Deadline(REQUEST_LIMIT_MS, late, signal);
   try {
     const response = await send(url, destination, message, deadline.signal);
+    message.onReply?.(response.headers);
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) {
       // A connection is free for the next message once its reply has been read.
