@@ -46,6 +46,7 @@ test('a block volume has only a size, and fullness counts what is not available'
   const volumes = {
     block: { usedBytes: 0, availableBytes: 0 },
     unmeasured: { usedBytes: 0, availableBytes: 0, capacityBytes: 0 },
+    elastic: { usedBytes: GIB, availableBytes: 2 ** 63 - GIB, capacityBytes: 2 ** 63 },
     empty: { usedBytes: 0 },
     reserved: { usedBytes: 89 * GIB, availableBytes: 6 * GIB },
     full: { usedBytes: 95 * GIB, availableBytes: 0 },
@@ -66,6 +67,7 @@ test('a block volume has only a size, and fullness counts what is not available'
   expect(Object.fromEntries(claims.map(([name, { storage }]) => [name, latest(storage)]))).toEqual({
     block: [null, null, 100 * GIB, null],
     unmeasured: [null, null, null, null],
+    elastic: [GIB, null, null, null],
     empty: [0, 100 * GIB, 100 * GIB, 0],
     reserved: [89 * GIB, 6 * GIB, 100 * GIB, 0.94],
     full: [95 * GIB, 0, 100 * GIB, 1],

@@ -1,6 +1,7 @@
 // What a bill needs of usage reports: that they do not change afterwards, and that their parts add up.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { sql } from './support/database.js';
+import { FakeMetricsApi } from './support/fake-metrics-api.js';
 import { SO_FAR, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
 import { disk, GIB, node, object, pod, podStats } from './support/objects.js';
@@ -25,6 +26,12 @@ async function columnOf(fleet, column, args) {
   return Object.fromEntries(
     known.map((row) => [row.labelValue ?? row.workload ?? row.namespace ?? row.kind, row[column]]),
   );
+}
+
+/** Leaves the rounds so far as 0.1.0 would have stored them. */
+async function removeShares({ databaseUrl }) {
+  for (const resource of ['cpu', 'memory', 'network', 'storage'])
+    await sql(databaseUrl, `DELETE FROM ${resource}_frame WHERE -shard % 16 = 9`);
 }
 
 const claim = (name, size, { phase = 'Bound', given = size, ...options } = {}) => ({
@@ -178,11 +185,7 @@ describe('over two days in which use crosses the request', () => {
   });
 
   test('hours without shares, as 0.1.0 stored them, give the same report', async () => {
-    const upgraded = await collect(async ({ databaseUrl }, hour) => {
-      if (hour !== 9) return;
-      for (const resource of ['cpu', 'memory', 'network'])
-        await sql(databaseUrl, `DELETE FROM ${resource}_frame WHERE -shard % 16 = 9`);
-    });
+    const upgraded = await collect((old, hour) => hour === 9 && removeShares(old));
     expect(await allocated(upgraded.fleet)).toEqual(EXPECTED);
     await upkeep(upgraded.fleet);
     expect(await allocated(upgraded.fleet)).toEqual(EXPECTED);
@@ -220,6 +223,11 @@ test('a PVC costs its own size while it is bound, mounted or not', async () => {
     claimBytes: { latest: GIB },
     capacityBytes: { latest: 2000 * GIB },
   });
+
+  // An hour as 0.1.0 stored it has only the mounted ones, which a later round gives the sizes of.
+  await removeShares(fleet);
+  await fleet.rounds();
+  expect(await columnOf(fleet, 'claimGibHours', between(T0, T0 + HOUR))).toEqual({ shop: 3 });
 });
 
 test.each([
@@ -255,6 +263,20 @@ test.each([
     expect(await columnOf(fleet, 'usedCoreHours', hour)).toEqual({ shop: 0.1, jobs: 2, SYSTEM: near(0.9) });
   },
 );
+
+test('the pods of a virtual node that the metrics API has no values for are counted', async () => {
+  const fleet = await startFleet();
+  const prod = await fleet.cluster();
+  prod.addNode('virtual', { cpu: '10k', labels: { type: 'virtual-kubelet' } });
+  prod.api.apply(pod('burst', { node: 'virtual' }));
+  const metrics = new FakeMetricsApi(prod.api, fleet.clock);
+  metrics.nodes.a = { cpu: '1', memory: '2Gi' };
+  metrics.pods['shop/burst'] = { containers: { main: { cpu: '2', memory: '1Gi' } } };
+  await prod.register({ connection: { ...prod.api.connection, source: 'METRICS_API' } });
+
+  const { totals } = await prod.get(`totals(range: ${SO_FAR}) { window { coverage } cpu { usageCores { latest } allocatableCores { latest } } }`);
+  expect(totals).toEqual({ window: { coverage: [1] }, cpu: { usageCores: { latest: 3 }, allocatableCores: { latest: 4 } } });
+});
 
 test('a label that controllers set for each pod or run is refused', async () => {
   const { app } = await startFleet();

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
 import { Level } from '#processing';
 import {
+  Calendar,
   Catalogue,
   groupBy,
   isLasting,
@@ -48,11 +49,12 @@ class Remainders {
 export class EarlyShares {
   constructor(
     private readonly catalogue: Catalogue,
+    private readonly calendar: Calendar,
     private readonly figures: FigureReader,
   ) {}
 
   /** Returns the reader of any span within `during`. */
-  async open(cluster: Cluster, during: Span): Promise<(reading: Reading) => Promise<Share[]>> {
+  async open(cluster: Cluster, during: Span, now: number): Promise<(reading: Reading) => Promise<Share[]>> {
     const find = (level: Level) =>
       this.catalogue.inNameOrder({ cluster, level, during }, Number.MAX_SAFE_INTEGER);
     const [namespaces, workloads, claims] = await Promise.all([
@@ -64,6 +66,10 @@ export class EarlyShares {
       cluster.id,
       [...namespaces, ...workloads, ...claims].map(({ id }) => id),
     );
+    // The sizes of PVCs are known only from rounds after the upgrade.
+    const span = { start: during.start, end: now + 1 };
+    const survey = await this.calendar.survey(cluster.id, span);
+    const sizeOf = await this.figures.claimSizes({ clusterId: cluster.id, survey, span }, claims);
     const labelsOf = ({ id, labels }: StoredComponent) => frozen.get(id) ?? labels;
     const [workloadsIn, claimsIn] = [workloads, claims].map((members) =>
       groupBy(members, ({ namespace }) => namespace),
@@ -82,7 +88,7 @@ export class EarlyShares {
           cpu: cores.visit,
           memory: bytes.visit,
         }),
-        this.figures.ofClaims(reading, claims, 'capacityBytes'),
+        this.figures.ofFilesystems(reading, claims, sizeOf),
       ]);
       const shares: Share[] = [];
       const pace = new Pace();

@@ -61,10 +61,26 @@ export class FigureReader {
     };
   }
 
-  /** `size` is the name of the series that holds the size of PVCs. */
-  async ofClaims(reading: Reading, components: readonly Location[], size: string): Promise<FiguresOf> {
-    const sumOf = await this.sums(reading, components, storage, [size]);
+  /** Of usage shares of PVCs. */
+  async ofClaims(reading: Reading, shares: readonly Location[]): Promise<FiguresOf> {
+    const sumOf = await this.sums(reading, shares, storage, ['claimBytes']);
     return (id) => ({ ...UNKNOWN, claimGibHours: per(sumOf(id, 0), GIB_HOUR) });
+  }
+
+  /** Of PVCs, by the size of their filesystems, but at no more than the size in bytes that `sizeOf` gives. */
+  async ofFilesystems(reading: Reading, claims: readonly Location[], sizeOf: (id: number) => number | null): Promise<FiguresOf> {
+    const [capacities] = await this.tallies(reading, claims, storage, ['capacityBytes']);
+    return (id) => {
+      const { seconds = 0, sum = 0 } = capacities?.of(id) ?? {};
+      const byteSeconds = seconds > 0 ? Math.min(sum, (sizeOf(id) ?? Infinity) * seconds) : null;
+      return { ...UNKNOWN, claimGibHours: per(byteSeconds, GIB_HOUR) };
+    };
+  }
+
+  /** The least size in bytes that each PVC had. */
+  async claimSizes(reading: Reading, claims: readonly Location[]): Promise<(id: number) => number | null> {
+    const [sizes] = await this.tallies(reading, claims, storage, ['claimBytes'], Statistic.MIN);
+    return (id) => sizes?.of(id)?.get(Statistic.MIN) ?? null;
   }
 
   /** The nodes' own, with what was allocatable as allocated. */
@@ -106,8 +122,9 @@ export class FigureReader {
     components: readonly Location[],
     resource: Resource,
     names: string[],
+    statistic = Statistic.TOTAL,
   ) {
     const fields = names.map((name) => resource.seriesField(name));
-    return this.totals.read({ clusterId, resource, survey }, span, components, fields, Statistic.TOTAL);
+    return this.totals.read({ clusterId, resource, survey }, span, components, fields, statistic);
   }
 }

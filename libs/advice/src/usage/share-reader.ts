@@ -66,7 +66,7 @@ export class ShareReader {
         parts.push(
           await (hasShares
             ? this.read(part, stored)
-            : (await (early ??= this.early.open(visible, during)))(part)),
+            : (await (early ??= this.early.open(visible, during, now)))(part)),
         );
       }
 
@@ -95,7 +95,7 @@ export class ShareReader {
     const claims = byKind.get(ShareKind.CLAIMS) ?? [];
     const [ofPods, ofClaims] = await Promise.all([
       this.figures.ofPods(reading, pods),
-      this.figures.ofClaims(reading, claims, 'claimBytes'),
+      this.figures.ofClaims(reading, claims),
     ]);
     const toShare = ({ name, namespace, workloadKind, workload, labels }: StoredComponent) => ({
       namespace,

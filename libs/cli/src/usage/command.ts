@@ -42,7 +42,7 @@ export function addUsageCommand(program: Command, host: Host): void {
     .optionsGroup('Prices, in any one currency:')
     .option('--core-hour-price <price>', 'of a core that is allocated for an hour', parsePrice)
     .option('--gib-hour-price <price>', 'of a GiB of memory that is allocated for an hour', parsePrice)
-    .option('--claim-gib-hour-price <price>', "of a GiB of a claim's size for an hour", parsePrice)
+    .option('--claim-gib-hour-price <price>', "of a GiB of a PVC's size for an hour", parsePrice)
     .option('--sent-gib-price <price>', 'of a GiB that pods send', parsePrice)
     .action((options: UsageOptions & ServerOptions) => usage(openSession(options, host), options));
 }

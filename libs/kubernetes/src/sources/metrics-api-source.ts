@@ -85,7 +85,7 @@ export class MetricsApiSource implements Source {
     const [nodes, pods] = [this.list('nodes', round), this.list('pods', round)];
     // Both end with the round, and the same one is blamed each time that both fail.
     await Promise.allSettled([nodes, pods]);
-    return toSummaries(await nodes, await pods, round.pods());
+    return toSummaries(await nodes, await pods, round.pods(), round.nodes);
   }
 
   private async list(resource: string, { timeoutMs, signal }: SourceRound): Promise<MetricsItem[]> {

@@ -1,7 +1,7 @@
 // Recasts metrics.k8s.io/v1beta1 as kubelets' summaries. Anything in it may be junk, and costs only itself.
 import { records, textOrNull } from '../json.js';
 import { toResources } from '../resources.js';
-import type { SourcePod } from './source.js';
+import type { SourceNode, SourcePod } from './source.js';
 
 /** A NodeMetrics or a PodMetrics. */
 export interface MetricsItem {
@@ -56,13 +56,15 @@ function podSummary(pod: SourcePod, item: MetricsItem | undefined): PodSummary |
   };
 }
 
-/** By node, for those that have figures. PodMetrics name no node and no UID, so only those of `pods` can be placed. */
+/** By node, for those that have values or are virtual. PodMetrics name no node and no UID, so only those of `pods` can be placed. */
 export function toSummaries(
   nodeItems: readonly MetricsItem[],
   podItems: readonly MetricsItem[],
   pods: Iterable<SourcePod>,
+  nodes: readonly SourceNode[],
 ): Map<string, NodeSummary> {
   const summaries = new Map<string, NodeSummary>();
+  for (const { name, virtual } of nodes) if (virtual) summaries.set(name, { node: {}, pods: [] });
   for (const { metadata, usage, timestamp } of nodeItems) {
     const name = textOrNull(metadata?.name);
     const node = figuresOf(usage, timestamp);

@@ -7,6 +7,8 @@ export interface SourceNode {
   name: string;
   /** Null if the node reports no usable address. */
   kubeletUrl: string | null;
+  /** A virtual node may have no use of its own to report, though its pods have. */
+  virtual?: boolean;
 }
 
 /** A pod as the API server has it, for a source whose figures bear only its name. */

@@ -9,7 +9,7 @@ export const GROUPINGS = { CLUSTER: 'Cluster', NAMESPACE: 'Namespace', WORKLOAD:
 export const PRICES = {
   coreHour: 'Core-hour',
   gibHour: 'GiB-hour of memory',
-  claimGibHour: 'GiB-hour of a claim',
+  claimGibHour: 'GiB-hour of a PVC',
   sentGib: 'GiB sent',
 } as const;
 

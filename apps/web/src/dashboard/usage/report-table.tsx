@@ -64,7 +64,7 @@ export function ReportTable({ period, priced }: { period: Period; priced: boolea
         </p>
       )}
       <p className="muted">
-        A workload is allocated the larger of what it used and what it requested. System is what nodes used
+        In each hour, a workload is allocated the larger of what it used and what it requested. System is what nodes used
         beyond their pods, and Idle what was allocatable and not allocated.
       </p>
     </div>
