@@ -50,20 +50,30 @@ export class Calendar {
     return rows.map(({ seconds }) => seconds);
   }
 
-  /** By index of step, the seconds of finished rounds, each weighted by the share of nodes that it collected. */
+  /**
+   * By index of step, the seconds of finished rounds, each weighted by the share of nodes that it collected. Steps are
+   * aligned to the epoch, and step 0 holds the start of the span.
+   */
   async coveredSeconds(clusterId: number, span: Span, stepMs: number): Promise<Map<number, number>> {
+    const countsWhole = `(state = 'sealed' AND $5 AND start >= $2 AND start + interval '1 hour' <= $3)`;
     const rows = await this.dataSource.query<{ step: number; covered: number }[]>(
-      `SELECT floor(extract(epoch FROM start - $2::timestamptz) / $4)::integer AS step, sum(covered) AS covered
+      `SELECT floor(extract(epoch FROM start - $6::timestamptz) / $4)::integer AS step, sum(covered) AS covered
        FROM (
-         SELECT start, covered_seconds AS covered FROM hour
-         WHERE cluster_id = $1 AND start >= $2 AND start < $3 AND state = 'sealed' AND $5
+         SELECT start, covered_seconds AS covered FROM hour WHERE cluster_id = $1 AND start < $3 AND ${countsWhole}
          UNION ALL
          SELECT slot, ${COVERED_SECONDS} FROM hour JOIN round USING (cluster_id)
-         WHERE cluster_id = $1 AND start > $2::timestamptz - interval '1 hour' AND start < $3 AND NOT (state = 'sealed' AND $5)
+         WHERE cluster_id = $1 AND start > $2::timestamptz - interval '1 hour' AND start < $3 AND NOT ${countsWhole}
            AND slot >= greatest(start, $2) AND slot < least(start + interval '1 hour', $3) AND finished_at IS NOT NULL
        ) AS pieces
        GROUP BY 1`,
-      [clusterId, new Date(span.start), new Date(span.end), stepMs / 1000, stepMs % HOUR_MS === 0],
+      [
+        clusterId,
+        new Date(span.start),
+        new Date(span.end),
+        stepMs / 1000,
+        stepMs % HOUR_MS === 0,
+        new Date(floorTo(span.start, stepMs)),
+      ],
     );
     return new Map(rows.map(({ step, covered }) => [step, covered]));
   }
