@@ -73,17 +73,17 @@ describe('windows', () => {
     expect(coverage).toEqual([...Array(51).fill(0), ...Array(10).fill(1)]);
   });
 
-  test('a step is rounded up to the interval and aligned to the epoch; statistics use the widened window', async () => {
-    const range = `range: { start: "${iso(4)}", end: "${iso(6.5)}" }, step: "130s"`;
+  test('a step is rounded up to the interval and aligned to the epoch; the first and last are clipped to the range', async () => {
+    const range = `range: { start: "${iso(4)}", end: "${iso(6.75)}" }, step: "130s"`;
     expect(await memoryOf('api', range, 'values min max')).toEqual({
-      start: iso(3),
-      end: iso(9),
+      start: iso(4),
+      end: iso(7),
       stepSeconds: 180,
-      timestamps: [iso(3), iso(6)],
+      timestamps: [iso(4), iso(6)],
       coverage: [1, 1],
-      values: [50, 80],
-      min: 40,
-      max: 90,
+      values: [55, 70],
+      min: 50,
+      max: 70,
     });
   });
 

@@ -105,15 +105,16 @@ describe('against a naive reference', () => {
             Date.parse(window.start),
             Date.parse(window.end),
           );
-          const inStep = (start) =>
-            samples.filter(({ time }) => time >= start && time < start + window.stepSeconds * 1000);
+          const edges = [...window.timestamps, window.end].map(Date.parse);
+          const inStep = (index) =>
+            samples.filter(({ time }) => time >= edges[index] && time < edges[index + 1]);
           measured += samples.length;
           expect(memory[field]).toEqual({
             ...Object.fromEntries(
               Object.entries(statisticsOf(samples)).map(([name, value]) => [name, near(value)]),
             ),
             ...(stepped && {
-              values: window.timestamps.map((start) => near(statisticsOf(inStep(Date.parse(start)))[by])),
+              values: window.timestamps.map((_, index) => near(statisticsOf(inStep(index))[by])),
             }),
           });
         }
@@ -312,7 +313,7 @@ describe('sealing', () => {
     const measured = async () =>
       (
         await prod.get(
-          `totals(step: "1d", range: { start: "${iso(T0)}", end: "${iso(T0 + 1)}" }) { ${seconds} }`,
+          `totals(step: "1d", range: { start: "${iso(T0)}", end: "${iso(T0 + DAY)}" }) { ${seconds} }`,
         )
       ).totals.cpu.usageCores.measuredSeconds;
     await fleet.app.nest.get(Upkeep).pass(T0 + 2 * DAY);

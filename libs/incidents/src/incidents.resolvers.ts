@@ -93,9 +93,11 @@ export class IncidentResolver {
   async metrics(@Parent() incident: Incident, @Args() { before }: LeadUpArgs): Promise<Metrics | null> {
     const component = await this.component(incident);
     if (component.stored.shard === UNMEASURED || component.firstSeenAt > incident.at) return null;
-    const at = incident.at.getTime();
-    const range = { start: at - (before ?? DEFAULT_BEFORE_MS), end: at + 1 };
-    return new Metrics(component, await incident.history.timeline({ range }));
+    const timeline = await incident.history.timelineBefore(
+      incident.at.getTime(),
+      before ?? DEFAULT_BEFORE_MS,
+    );
+    return new Metrics(component, timeline);
   }
 
   @ResolveField(() => [IncidentEvent], {

@@ -60,11 +60,12 @@ export class Previewer {
       );
     }
     const threshold = new Threshold(rule);
-    const asked = toSpan(range ?? DEFAULT_RANGE, this.clock.now());
+    const { end } = toSpan(range ?? DEFAULT_RANGE, this.clock.now());
     const starts: number[] = [];
     const crossers: { stretch: Stretch; id: number; value: number }[] = [];
     for (const cluster of (await this.registry.list()).filter((candidate) => selects(rule, candidate))) {
       departure.throwIfAborted();
+      const asked = await this.histories.of(request, cluster).wholeRounds(range ?? DEFAULT_RANGE);
       const span = {
         start: Math.max(asked.start, (await this.rounds.oldestSlot(cluster.id)) ?? Infinity),
         end: asked.end,
@@ -98,7 +99,7 @@ export class Previewer {
       firings: fired.length,
       complete: crossers.length <= MAX_PREVIEWED_COMPONENTS,
       start: starts.length > 0 ? Math.min(...starts) : null,
-      end: asked.end,
+      end,
       alerts: fired.slice(0, MAX_LISTED_FIRINGS),
     };
   }

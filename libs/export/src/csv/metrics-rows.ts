@@ -1,6 +1,15 @@
 import { WHOLE } from '#processing';
 import type { ClusterHistory, Component, PlannedWindow, Timeline } from '#query';
-import { ceilTo, chunks, floorTo, type Span, type Statistics } from '#storage';
+import {
+  ceilTo,
+  chunks,
+  floorTo,
+  stepCount,
+  stepIndex,
+  stepStart,
+  type Span,
+  type Statistics,
+} from '#storage';
 import type { Layout } from './metrics-layout.js';
 import { cellsOf, timeCell, type Cell } from './table.js';
 
@@ -101,10 +110,10 @@ async function steppedRows(items: readonly Item[], layout: Layout): Promise<Iter
   return (function* () {
     for (const { item, window, series, coverage } of read) {
       const identity = identityCells(item, layout);
-      for (let time = item.span.start; time < item.span.end; time += window.stepMs) {
-        const index = (time - window.start) / window.stepMs;
+      const last = stepIndex(window, item.span.end - 1);
+      for (let index = stepIndex(window, item.span.start); index <= last; index++) {
         const step = series.map(({ steps }) => steps[index]);
-        yield [timeCell(time), ...identity, ...valueCells(step, layout), coverage[index]];
+        yield [timeCell(stepStart(window, index)), ...identity, ...valueCells(step, layout), coverage[index]];
       }
     }
   })();
@@ -115,17 +124,16 @@ function* readsOf(items: readonly Item[], mostSteps: number): Generator<Item[]> 
   let read: Item[] = [];
   let steps = 0;
   for (const item of items) {
-    const { stepMs } = item.view.window;
-    for (let start = item.span.start; start < item.span.end; start += mostSteps * stepMs) {
-      const length = Math.min(mostSteps, (item.span.end - start) / stepMs);
-      const isCut = item.span.end - item.span.start > mostSteps * stepMs;
+    const own = { ...item.span, stepMs: item.view.window.stepMs };
+    const count = stepCount(own);
+    for (let first = 0; first < count; first += mostSteps) {
       // A read covers the spans of all its items, so a stretch must have one to itself.
-      const weight = isCut ? mostSteps : length;
+      const weight = Math.min(mostSteps, count);
       if (steps + weight > mostSteps) {
         yield read;
         [read, steps] = [[], 0];
       }
-      read.push({ ...item, span: { start, end: start + length * stepMs } });
+      read.push({ ...item, span: { start: stepStart(own, first), end: stepStart(own, first + mostSteps) } });
       steps += weight;
     }
   }

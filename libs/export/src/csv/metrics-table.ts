@@ -1,7 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { badInput, type Scope } from '#api';
 import { ClusterRegistry } from '#clusters';
-import { Component, Histories, leaders, rankOrder, toMatch, toSpan, type Match, type Ranking } from '#query';
+import {
+  checkRanking,
+  Component,
+  Histories,
+  leaders,
+  rankOrder,
+  toAskedRange,
+  toMatch,
+  type Match,
+  type Ranking,
+} from '#query';
 import { Catalogue, chunks, nameKeyOf, type NameKey, type Rank } from '#storage';
 import { ClusterChooser } from '../cluster-chooser.js';
 import { layoutOf, type Layout } from './metrics-layout.js';
@@ -32,14 +42,14 @@ export class MetricsTable {
     const layout = layoutOf(parameters);
     const match = toMatch(layout.level, parameters);
     const ranking = rankingOf(parameters);
+    if (ranking) checkRanking(ranking, layout.level);
     const request = {};
     const views = new Map<number, View>();
     for (const cluster of await this.clusters.choose(parameters, scope)) {
       const history = this.histories.of(request, cluster);
-      const span = toSpan(parameters, history.now);
       const { window } = await history.services.planner.planAnyLength(
         cluster.id,
-        span,
+        toAskedRange(parameters, history.now),
         parameters.step,
         history.now,
       );

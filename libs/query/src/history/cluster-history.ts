@@ -16,10 +16,10 @@ import type {
 import type { TimeRange, WindowArgs } from '../schema/inputs.js';
 import { batched, Memo } from './batch.js';
 import type { FillForecast } from './fill-forecast.js';
-import { toSpan } from './range.js';
+import { toAskedRange, type AskedRange } from './range.js';
 import type { ReplyBudget } from './reply-budget.js';
 import { Timeline } from './timeline.js';
-import type { PlannedWindow, WindowPlanner } from './window-planner.js';
+import type { Plan, PlannedWindow, WindowPlanner } from './window-planner.js';
 
 export interface HistoryServices {
   catalogue: Catalogue;
@@ -72,19 +72,21 @@ export class ClusterHistory {
 
   /** Over a window that a cursor has pinned, or else the one that the arguments ask for. */
   timeline({ range, step }: WindowArgs, pinned?: PlannedWindow): Promise<Timeline> {
-    const span = pinned ?? toSpan(range, this.now);
-    return this.once(['timeline', span, step], async () => {
-      const plan = pinned
-        ? { window: pinned, survey: await this.survey(pinned) }
-        : await this.services.planner.plan(this.cluster.id, span, step, this.now);
-      return new Timeline(this.cluster.id, plan, this.budget, this.services);
-    });
+    if (!pinned) return this.plannedTimeline(toAskedRange(range, this.now), step);
+    return this.once(['pinned timeline', pinned], async () =>
+      this.timelineOf({ window: pinned, survey: await this.survey(pinned) }),
+    );
+  }
+
+  /** The timeline that `last` would have given at an earlier time. */
+  timelineBefore(time: number, lengthMs: number): Promise<Timeline> {
+    return this.plannedTimeline(toAskedRange({ last: lengthMs }, time));
   }
 
   wholeRounds(range: TimeRange | null | undefined): Promise<Span> {
-    const span = toSpan(range, this.now);
-    return this.once(['whole rounds', span], () =>
-      this.services.planner.wholeRounds(this.cluster.id, span, this.now),
+    const asked = toAskedRange(range, this.now);
+    return this.once(['whole rounds', asked], () =>
+      this.services.planner.wholeRounds(this.cluster.id, asked),
     );
   }
 
@@ -120,6 +122,16 @@ export class ClusterHistory {
       }),
     );
     return count(component);
+  }
+
+  private plannedTimeline(range: AskedRange, stepMs?: number | null): Promise<Timeline> {
+    return this.once(['timeline', range, stepMs], async () =>
+      this.timelineOf(await this.services.planner.plan(this.cluster.id, range, stepMs, this.now)),
+    );
+  }
+
+  private timelineOf(plan: Plan): Timeline {
+    return new Timeline(this.cluster.id, plan, this.budget, this.services);
   }
 
   private survey({ start, end }: Span): Promise<Survey> {

@@ -22,10 +22,7 @@ const window = spanCursor
     horizon: time,
     settledUntil: time,
   })
-  .refine((pinned) => {
-    const points = stepCount(pinned);
-    return Number.isInteger(points) && points > 0 && points <= MAX_POINTS_IN_SERIES;
-  });
+  .refine((pinned) => pinned.start <= pinned.end && stepCount(pinned) <= MAX_POINTS_IN_SERIES);
 
 export const componentsCursor = z.object({ span: spanCursor, name: nameKey });
 export const namedMetricsCursor = z.object({ window, name: nameKey });

@@ -17,8 +17,7 @@ import { Window } from '../schema/window.js';
 import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
 import { componentsCursor, namedMetricsCursor, rankedMetricsCursor, readingsCursor } from './cursors.js';
-import { toSpan } from './range.js';
-import { leaders, rankOrder } from './ranking.js';
+import { checkRanking, leaders, rankOrder } from './ranking.js';
 import type { Timeline } from './timeline.js';
 
 /** A page in name order. Its cursor holds `pinned` too. */
@@ -43,10 +42,11 @@ async function namedPage<Item>(
   };
 }
 
-export function listComponents(history: ClusterHistory, args: ComponentsArgs): Promise<ComponentPage> {
+export async function listComponents(history: ClusterHistory, args: ComponentsArgs): Promise<ComponentPage> {
   const cursor = decodeCursor(args.after, componentsCursor);
-  const span = cursor?.span ?? toSpan(args.range, history.now);
-  const conditions = { ...toMatch(args.level, args.filter), cluster: history.cluster, during: span };
+  const match = toMatch(args.level, args.filter);
+  const span = cursor?.span ?? (await history.wholeRounds(args.range));
+  const conditions = { ...match, cluster: history.cluster, during: span };
   return namedPage(
     history,
     conditions,
@@ -78,6 +78,7 @@ async function rankedMetrics(
 ): Promise<MetricsPage> {
   const size = pageSize(args.first);
   const match = toMatch(args.level, args.filter);
+  checkRanking(ranking, args.level);
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
   const timeline = await history.timeline(args, cursor?.window);
 
@@ -98,6 +99,7 @@ async function rankedMetrics(
 export async function listTop(histories: readonly ClusterHistory[], args: TopArgs): Promise<Metrics[]> {
   const size = pageSize(args.first, 10);
   const match = toMatch(args.level, args.filter);
+  checkRanking(args.rankBy, args.level);
   const byCluster = await Promise.all(
     histories.map(async (history) => {
       const timeline = await history.timeline(args);

@@ -3,6 +3,21 @@ import { HOUR_MS } from '#config';
 import type { Span } from '#storage';
 import type { TimeRange } from '../schema/inputs.js';
 
+/** A range as it was asked for, before it is rounded to whole rounds. */
+export interface AskedRange extends Span {
+  /** Whether the caller gave the start as a time, and not through `last`. */
+  hasFixedStart: boolean;
+  /** Whether the caller gave the end as a time. If not, the range runs until now. */
+  hasFixedEnd: boolean;
+}
+
+export const toAskedRange = (range: TimeRange | null | undefined, now: number): AskedRange => ({
+  ...toSpan(range, now),
+  hasFixedStart: typeof range?.start === 'number',
+  // An end before the epoch is replaced, so it is not the caller's.
+  hasFixedEnd: (range?.end ?? 0) > 0,
+});
+
 export function toSpan(range: TimeRange | null | undefined, now: number): Span {
   const { last = null, start = null, end = null } = range ?? {};
   if (last !== null && (start !== null || end !== null)) {

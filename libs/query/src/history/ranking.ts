@@ -1,9 +1,19 @@
+import { badInput } from '#api';
+import type { Level } from '#processing';
 import { Statistic, type Rank } from '#storage';
 import { metricEnum } from '../schema/enums.js';
 import type { Ranking } from '../schema/inputs.js';
 import type { ClusterHistory } from './cluster-history.js';
 import type { Match } from './conditions.js';
 import type { Timeline } from './timeline.js';
+
+/** Refuses a metric that the level never has, since every component would tie with no value. */
+export function checkRanking({ metric }: Ranking, level: Level): void {
+  const { resource, field } = metricEnum.of(metric);
+  const levels = resource.levelsOf(field);
+  if (!levels.includes(level))
+    throw badInput(`rankBy: ${metric} is never measured at level ${level}; it is at ${levels.join(', ')}.`);
+}
 
 /** No value comes last in either direction. Ids break ties, and are unique across clusters. */
 export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number {

@@ -1,6 +1,7 @@
 import { perResource, type Resource, type ResourceName, type SeriesField } from '#processing';
 import {
   stepCount,
+  stepStart,
   visibleSpan,
   type Calendar,
   type Device,
@@ -76,10 +77,9 @@ export class Timeline {
 
   /** One value for each step, from its start in ms since the epoch and its index. */
   eachStep<Value>(valueAt: (time: number, index: number) => Value): Value[] {
-    const { start, stepMs } = this.window;
     this.budget.points.check();
     return Array.from({ length: stepCount(this.window) }, (_, index) =>
-      valueAt(start + index * stepMs, index),
+      valueAt(stepStart(this.window, index), index),
     );
   }
 
@@ -97,7 +97,7 @@ export class Timeline {
     const settled = { start, end: Math.min(end, settledUntil) };
     const covered = await this.services.calendar.coveredSeconds(this.clusterId, settled, stepMs);
     return this.eachStep((time, index) => {
-      const seconds = Math.min(stepMs, settledUntil - time) / 1000;
+      const seconds = (Math.min(stepStart(this.window, index + 1), settledUntil) - time) / 1000;
       return seconds > 0 ? Math.min(1, (covered.get(index) ?? 0) / seconds) : 0;
     });
   }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ApiError } from '#api';
 import { DAY_MS, HOUR_MS, Settings } from '#config';
 import { Calendar, ceilTo, endOf, floorTo, stepCount, type Span, type Survey, type Window } from '#storage';
+import type { AskedRange } from './range.js';
 
 const DEFAULT_POINTS = 300;
 export const MAX_POINTS_IN_SERIES = 11_000;
@@ -29,12 +30,17 @@ function leastCommonMultiple(a: number, b: number): number {
   return multiple;
 }
 
+const greatestCommonDivisor = (a: number, b: number): number => (a * b) / leastCommonMultiple(a, b);
+
+/** The nearest multiple of the unit. A time that lies half-way goes to the earlier one. */
+const nearestTo = (time: number, unitMs: number): number => Math.max(0, ceilTo(time - unitMs / 2, unitMs));
+
 function defaultStepMs({ start, end }: Span): number {
   const seconds = Math.floor((end - start) / 1000) / DEFAULT_POINTS;
   return 1000 * (ROUND_STEPS_SECONDS.find((step) => step >= seconds) ?? ceilTo(seconds, DAY_MS / 1000));
 }
 
-/** Chooses the time axis for a range. */
+/** Chooses the time axis for a range. Its start and end depend on the range alone, and never on the step. */
 @Injectable()
 export class WindowPlanner {
   constructor(
@@ -42,8 +48,13 @@ export class WindowPlanner {
     private readonly settings: Settings,
   ) {}
 
-  async plan(clusterId: number, span: Span, stepMs: number | null | undefined, now: number): Promise<Plan> {
-    const { window, survey } = await this.planAnyLength(clusterId, span, stepMs, now);
+  async plan(
+    clusterId: number,
+    range: AskedRange,
+    stepMs: number | null | undefined,
+    now: number,
+  ): Promise<Plan> {
+    const { window, survey } = await this.planAnyLength(clusterId, range, stepMs, now);
     const points = stepCount(window);
     if (points > MAX_POINTS_IN_SERIES) {
       const seconds = Math.ceil((window.end - window.start) / 1000 / (MAX_POINTS_IN_SERIES - 2));
@@ -59,37 +70,52 @@ export class WindowPlanner {
   /** For a caller that reads the window in parts. */
   async planAnyLength(
     clusterId: number,
-    span: Span,
+    range: AskedRange,
     stepMs: number | null | undefined,
     now: number,
   ): Promise<Plan> {
     if (stepMs && stepMs > MAX_STEP_SECONDS * 1000) {
       throw new ApiError('LIMIT_EXCEEDED', 'A step may be at most 34 years.');
     }
-    return this.widen(clusterId, span, stepMs ?? defaultStepMs(span), now);
+    const survey = await this.calendar.survey(clusterId, range);
+    const span = await this.roundRange(clusterId, range, survey);
+    // The step is a multiple of every interval in the window, so that no round straddles two steps.
+    const unitMs = (await this.intervalsMs(clusterId, span, survey)).reduce(leastCommonMultiple, 1000);
+    const steps = { ...span, stepMs: ceilTo(stepMs ?? defaultStepMs(range), unitMs) };
+    return { window: { ...steps, ...this.frontier(survey, now) }, survey };
   }
 
-  /** The span widened to whole rounds. */
-  async wholeRounds(clusterId: number, span: Span, now: number): Promise<Span> {
-    const { start, end } = (await this.widen(clusterId, span, 1, now)).window;
-    return { start, end };
+  /** The span that every window of this range has. */
+  async wholeRounds(clusterId: number, range: AskedRange): Promise<Span> {
+    return this.roundRange(clusterId, range, await this.calendar.survey(clusterId, range));
   }
 
-  /** Rounds the step up to a multiple of every interval in the window, so that no round straddles two steps. */
-  private async widen(clusterId: number, span: Span, leastStepMs: number, now: number): Promise<Plan> {
-    let unitMs = 1000;
-    let survey: Survey | undefined;
-    for (;;) {
-      const stepMs = ceilTo(leastStepMs, unitMs);
-      const widened = { start: floorTo(span.start, stepMs), end: ceilTo(span.end, stepMs) };
-      if (!survey || widened.start < survey.start || widened.end > survey.end) {
-        survey = await this.calendar.survey(clusterId, widened);
-      }
-      unitMs = (await this.intervalsMs(clusterId, widened, survey)).reduce(leastCommonMultiple, unitMs);
-      // A longer step widens the window, which may then reach rounds of yet another interval.
-      if (stepMs % unitMs === 0)
-        return { window: { ...widened, stepMs, ...this.frontier(survey, now) }, survey };
-    }
+  /**
+   * A time that the caller gave moves to the nearest boundary between rounds, whether it is a start or an end, so
+   * adjacent ranges never share a round or miss one. A bound that follows the clock moves outwards.
+   */
+  private async roundRange(clusterId: number, range: AskedRange, survey: Survey): Promise<Span> {
+    const [firstMs, lastMs] = await Promise.all([
+      this.resolutionMs(clusterId, range.start, survey),
+      this.resolutionMs(clusterId, range.end - 1, survey),
+    ]);
+    const start = (range.hasFixedStart ? nearestTo : floorTo)(range.start, firstMs);
+    const end = (range.hasFixedEnd ? nearestTo : ceilTo)(range.end, lastMs);
+    return { start, end: Math.max(start, end) };
+  }
+
+  /** The length of the round that holds a time, or an hour if its samples have expired. */
+  private async resolutionMs(clusterId: number, time: number, survey: Survey): Promise<number> {
+    const day = survey.days.find(({ start }) => start === floorTo(time, DAY_MS));
+    if (day && !day.hasSamples) return HOUR_MS;
+    const [first, ...others] = day?.intervals ?? [];
+    const { intervalMs } = this.settings;
+    if (first === undefined) return intervalMs;
+    if (others.length === 0) return first * 1000;
+    if (survey.newestRound && floorTo(time, intervalMs) >= endOf(survey.newestRound)) return intervalMs;
+    const [seconds] = await this.calendar.intervals(clusterId, { start: time, end: time + 1 });
+    // In a gap, a length that divides every interval cannot reach into the rounds on either side.
+    return 1000 * (seconds ?? others.reduce(greatestCommonDivisor, first));
   }
 
   private async intervalsMs(clusterId: number, span: Span, survey: Survey): Promise<number[]> {

@@ -4,7 +4,10 @@ import { Level } from '#processing';
 import { Statistic } from '#storage';
 import { metricEnum, resourceEnum } from './enums.js';
 
-@InputType({ description: 'Either last, or start (and end, by default now). Omitted: the last hour.' })
+@InputType({
+  description:
+    'Either last, or start (and end, by default now). Omitted: the last hour. For history, start and end move to the nearest boundary between rounds, and last includes every round that it touches.',
+})
 export class TimeRange {
   @Field(() => DurationScalar, { nullable: true, description: 'How far back from now.' })
   last?: number | null;
@@ -53,7 +56,9 @@ export class ComponentFilter {
 
 @InputType({ description: 'Ranks every match, not only the page. Components with no value come last.' })
 export class Ranking {
-  @Field(() => metricEnum.type, { description: 'The series to rank by.' })
+  @Field(() => metricEnum.type, {
+    description: 'The series to rank by. One that the level never has is an error.',
+  })
   metric!: string;
 
   @Field(() => Statistic, {

@@ -3,7 +3,8 @@ import { DateTimeScalar } from '#api';
 import type { Timeline } from '../history/timeline.js';
 
 @ObjectType({
-  description: 'The time axis that every Series under it shares: the range, widened to whole steps.',
+  description:
+    'The time axis that every Series under it shares: the range in whole rounds, or in whole hours where samples have expired. It is the same at any step.',
 })
 export class Window {
   constructor(private readonly timeline: Timeline) {}
@@ -23,7 +24,10 @@ export class Window {
     return this.timeline.window.stepMs / 1000;
   }
 
-  @Field(() => [DateTimeScalar], { description: 'The start of each step, aligned to the epoch.' })
+  @Field(() => [DateTimeScalar], {
+    description:
+      'The start of each step. Steps are aligned to the epoch, and the first and last are clipped to the window.',
+  })
   get timestamps(): Promise<number[]> {
     this.timeline.spendPoints();
     return this.timeline.timestamps();

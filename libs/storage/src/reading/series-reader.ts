@@ -9,7 +9,7 @@ import { summarises, summaryShard, type Location } from '../shards.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead, type Latitude, type Piece } from './read-plan.js';
 import type { SamplesVisitor, Source } from './scanner.js';
-import { visibleSpan, type Window } from './window.js';
+import { stepIndex, visibleSpan, type Window } from './window.js';
 
 export interface SeriesRequest {
   component: Location;
@@ -39,7 +39,7 @@ class Task implements SeriesResult {
   /** Undefined if steps are not wanted. */
   stepAt(time: number): Statistics | undefined {
     if (!this.request.stepped) return undefined;
-    const index = Math.floor((time - this.window.start) / this.window.stepMs);
+    const index = stepIndex(this.window, time);
     return (this.steps[index] ??= new Statistics(this.request.field.scale));
   }
 }

@@ -1,13 +1,25 @@
 import type { Span } from '../rounds/slot.js';
 
-/** A span of whole steps, aligned to the epoch. */
-export interface Window extends Span {
+/** A span that is divided into steps. Steps are aligned to the epoch, and the first and last are clipped to the span. */
+export interface Steps extends Span {
   stepMs: number;
+}
+
+export interface Window extends Steps {
   /** Rounds from here on are left out, so that the pages of one listing see the same samples. */
   horizon: number;
 }
 
-export const stepCount = ({ start, end, stepMs }: Window): number => (end - start) / stepMs;
+/** The index of the step that holds a time. */
+export const stepIndex = ({ start, stepMs }: Steps, time: number): number =>
+  Math.floor(time / stepMs) - Math.floor(start / stepMs);
+
+export const stepCount = (steps: Steps): number =>
+  steps.start < steps.end ? stepIndex(steps, steps.end - 1) + 1 : 0;
+
+/** Where the step with this index starts. The index after the last gives the end of the span. */
+export const stepStart = ({ start, end, stepMs }: Steps, index: number): number =>
+  Math.min(end, Math.max(start, (Math.floor(start / stepMs) + index) * stepMs));
 
 export const visibleSpan = ({ start, end, horizon }: Window): Span => ({
   start,

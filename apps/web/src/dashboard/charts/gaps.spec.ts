@@ -13,9 +13,23 @@ describe('gaps', () => {
     const timestamps = coverage.map((_share, index) => new Date(index * MINUTE).toISOString());
     const clock = { watchedSince: 2 * MINUTE, unsettledSince: 6 * MINUTE };
 
-    expect(incompleteSpans({ timestamps, coverage, stepSeconds: 60 }, clock)).toEqual([
-      { from: 3 * MINUTE, to: 5 * MINUTE },
-      { from: 6 * MINUTE, to: 7 * MINUTE },
+    expect(incompleteSpans({ timestamps, coverage, end: new Date(8 * MINUTE).toISOString() }, clock)).toEqual(
+      [
+        { from: 3 * MINUTE, to: 5 * MINUTE },
+        { from: 6 * MINUTE, to: 7 * MINUTE },
+      ],
+    );
+  });
+
+  it('are shaded for no longer than a clipped step lasts', () => {
+    const [start, middle, last, end] = [7, 10, 20, 22].map((minute) =>
+      new Date(minute * MINUTE).toISOString(),
+    );
+    const window = { timestamps: [start, middle, last], coverage: [0.5, 1, 0.5], end };
+
+    expect(incompleteSpans(window, { watchedSince: 0, unsettledSince: Infinity })).toEqual([
+      { from: 7 * MINUTE, to: 10 * MINUTE },
+      { from: 20 * MINUTE, to: 22 * MINUTE },
     ]);
   });
 });

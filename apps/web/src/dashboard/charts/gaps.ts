@@ -11,18 +11,18 @@ export function isolatedIndexes(values: readonly (number | null | undefined)[]):
 interface Window {
   timestamps: string[];
   coverage: number[];
-  stepSeconds: number;
+  end: string;
 }
 
 /** Where some nodes were not collected, although they should have been by now. */
-export function incompleteSpans({ timestamps, coverage, stepSeconds }: Window, clock: Clock): Span[] {
+export function incompleteSpans({ timestamps, coverage, end }: Window, clock: Clock): Span[] {
   const spans: Span[] = [];
   for (const [index, timestamp] of timestamps.entries()) {
     const from = Date.parse(timestamp);
     const share = coverage[index] ?? 0;
     const stillToCome = share === 0 && from >= clock.unsettledSince;
     if (share > 0.999 || from < clock.watchedSince || stillToCome) continue;
-    const to = from + stepSeconds * 1000;
+    const to = Date.parse(timestamps[index + 1] ?? end);
     const previous = spans.at(-1);
     if (previous?.to === from) previous.to = to;
     else spans.push({ from, to });
