@@ -27,7 +27,8 @@ test("on the simulator's history, advice equals a calculation from the raw sampl
     recommendations(first: 1000) { items {
       workload { namespace name } container pods historySeconds requests ${AMOUNTS} limits ${AMOUNTS} currentRequests ${AMOUNTS} } }`);
 
-  const advised = recommendations.items.filter(({ requests }) => requests);
+  // What an HPA scales on CPU keeps its CPU request.
+  const advised = recommendations.items.filter(({ requests }) => requests?.cpuCores);
   expect(advised.length).toBeGreaterThan(15);
   expect(advised.some(({ pods }) => pods > 2)).toBe(true);
   for (const { workload, container, pods, historySeconds, requests, limits, currentRequests } of advised) {

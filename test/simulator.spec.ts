@@ -1,18 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { isDeepStrictEqual } from 'node:util';
 import { afterEach, expect, test } from '@jest/globals';
 import { ClusterRegistry } from '#clusters';
 import { Backfill } from '#collection';
 import { KubeClient, summaryPath } from '#kubernetes';
-import { ClusterProcessor, Level } from '#processing';
 import { SimulatedCluster, startSimulator } from '#simulator';
-import { Inventory } from '../libs/collection/src/inventory/inventory.js';
-import { eventually, useFleets } from './support/fleet.js';
+import { useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
 
-const DAY = 24 * 60 * MINUTE;
 const COMMAND = 'dist/apps/simulator/src/main.js';
 const startFleet = useFleets();
 const stops = [];
@@ -85,7 +81,7 @@ test('a live round after a backfill changes no component', async () => {
 
   const span = { start: T0 - 3 * MINUTE, end: T0, intervalMs: MINUTE };
   const registered = await fleet.app.nest.get(ClusterRegistry).find(Number(id));
-  await fleet.app.nest.get(Backfill).run(registered, span, (time) => cluster.moment(time));
+  await fleet.app.nest.get(Backfill).replay(registered, span, cluster);
   const before = await components();
   expect(before.map(({ length }) => length)).not.toContain(0);
 
@@ -97,50 +93,6 @@ test('a live round after a backfill changes no component', async () => {
     collection: { state: 'HEALTHY', nodesCollected: 3 },
   });
   expect(await components()).toEqual(before);
-});
-
-test("a moment's facts give the same samples and labels as the inventory's", async () => {
-  let now = T0;
-  const { cluster, connection } = await serve(() => now);
-  const inventory = new Inventory(new KubeClient(connection), {
-    onInterrupted() {},
-    onBadObject() {},
-    onPod() {},
-    onNode() {},
-  });
-  stops.push(() => inventory.stop());
-  await inventory.catchUp();
-
-  const view = (nodes, facts) => {
-    const processor = new ClusterProcessor();
-    const samples = nodes.map((node) => processor.process(cluster.summary(node.name, now), node, facts, now));
-    const labels = [
-      { level: Level.NAMESPACE, namespace: 'shop', name: 'shop' },
-      { level: Level.CLAIM, namespace: 'orders', name: 'data-postgres-1' },
-      ...cluster.topology.workloads.map(({ namespace, name, kind }) => ({
-        level: Level.WORKLOAD,
-        namespace,
-        name,
-        workloadKind: kind,
-      })),
-    ].map((group) => facts.labelsOf(group));
-    expect(labels).not.toContain(null);
-    return JSON.parse(JSON.stringify({ samples, labels }));
-  };
-
-  const job = cluster.topology.workloads.find(({ kind }) => kind === 'CronJob');
-  const jobStart = job.revisions.nextAfter(T0 + 8 * DAY);
-  for (now of [T0, jobStart + MINUTE, jobStart + 20 * MINUTE]) {
-    const { nodes, facts } = cluster.moment(now);
-    const expected = view(nodes, facts);
-    await eventually(
-      async () => isDeepStrictEqual(view(await inventory.nodesToRead(), inventory), expected),
-      {
-        everyMs: 300,
-      },
-    );
-    expect(view(await inventory.nodesToRead(), inventory)).toEqual(expected);
-  }
 });
 
 test('the command says how to reach and rebuild its clusters, and stops on SIGTERM', async () => {

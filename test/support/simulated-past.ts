@@ -9,6 +9,6 @@ export async function simulatedPast(fleet, options, span) {
   const simulated = new SimulatedCluster(options);
   const registered = await fleet.app.nest.get(ClusterRegistry).find(Number(cluster.id));
   fleet.clock.time = span.end;
-  await fleet.app.nest.get(Backfill).run(registered, span, (time) => simulated.moment(time));
+  await fleet.app.nest.get(Backfill).replay(registered, span, simulated);
   return cluster;
 }

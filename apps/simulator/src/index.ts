@@ -3,4 +3,4 @@ export type { Summary } from './kubelet/stats.js';
 export type { Series } from './peers/peer-view.js';
 export { seriesName, type SeriesLevel } from './peers/series-name.js';
 export { startSimulator, type Simulator, type SimulatorOptions } from './server/start-simulator.js';
-export { SimulatedCluster, type Moment } from './simulated-cluster.js';
+export { SimulatedCluster } from './simulated-cluster.js';

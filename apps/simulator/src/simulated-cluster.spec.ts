@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { ReplayedInventory } from '#collection';
 import { ClusterProcessor, Level, resources, RowFlag, WHOLE } from '#processing';
 import { seriesName, SimulatedCluster } from './index.js';
 import { DAY, HOUR, MINUTE, PAGE, SECOND } from './model/units.js';
@@ -214,14 +215,11 @@ describe("the peers' series", () => {
   const line = ({ name, labels, value }) =>
     `${name}{${Object.entries(labels).map(([key, text]) => `${key}="${text}"`)}} ${value}`;
 
-  test('are exactly what processing keeps of the summary', () => {
-    const moment = cluster.moment(T0);
-    const { rows } = new ClusterProcessor().process(
-      moment.summaryOf(node),
-      moment.nodes[0],
-      moment.facts,
-      T0,
-    );
+  test('are exactly what processing keeps of the summary', async () => {
+    const inventory = new ReplayedInventory(cluster);
+    inventory.advanceTo(T0);
+    const [facts] = await inventory.nodesToRead();
+    const { rows } = new ClusterProcessor().process(cluster.summary(node, T0), facts, inventory, T0);
     const kept = resources.flatMap((resource) =>
       rows[resource.name].flatMap(({ subject, device, flags, values }) => {
         const { level, namespace, workload, pod, name } = subject;

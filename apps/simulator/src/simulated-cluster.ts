@@ -1,6 +1,5 @@
-import type { ClusterFacts, NodeFacts } from '#processing';
+import { INVENTORY_KINDS } from '#kubernetes';
 import { clusterOptions, type ClusterOptions } from './cluster-options.js';
-import { Facts } from './facts.js';
 import type { Summary } from './kubelet/stats.js';
 import { summaryText } from './kubelet/summary-text.js';
 import { summaryOf } from './kubelet/summary.js';
@@ -8,23 +7,18 @@ import type { Node } from './model/node.js';
 import { draw, hashText } from './model/random.js';
 import { Topology } from './model/topology.js';
 import { HOUR, timestamp } from './model/units.js';
+import { changesIn, type Change } from './objects/changes.js';
+import { collectionsOf, type Collections } from './objects/collections.js';
 import { PeerView, type Series } from './peers/peer-view.js';
-
-/** All that a round of collection would learn. */
-export interface Moment {
-  nodes: NodeFacts[];
-  facts: ClusterFacts;
-  summaryOf(nodeName: string): Summary | null;
-}
 
 /** A cluster as a pure function of time, in ms since the epoch. A failing node gives null, or no series. */
 export class SimulatedCluster {
   readonly name: string;
   readonly nodeNames: string[];
   readonly topology: Topology;
+  readonly collections: Collections;
   private readonly nodes: Map<string, Node>;
   private readonly peerView: PeerView;
-  private facts: Facts | undefined;
 
   constructor(options: ClusterOptions) {
     const { name, nodes, podsPerNode, ...traits } = clusterOptions.parse(options);
@@ -32,6 +26,7 @@ export class SimulatedCluster {
     const world = { ...traits, seed, peakAt: (12 + 7 * draw(~seed, 0)) * HOUR };
     this.name = name;
     this.topology = new Topology(world, name.toLowerCase(), nodes, podsPerNode);
+    this.collections = collectionsOf(this.topology);
     this.nodes = new Map(this.topology.nodes.map((node) => [node.name, node]));
     this.nodeNames = [...this.nodes.keys()];
     this.peerView = new PeerView(name);
@@ -63,13 +58,10 @@ export class SimulatedCluster {
     return summary ? this.peerView.text(this.node(nodeName), summary, time) : '';
   }
 
-  moment(time: number): Moment {
-    this.facts ??= new Facts(this.topology);
-    return {
-      nodes: this.facts.nodesAt(time),
-      facts: this.facts.clusterAt(time),
-      summaryOf: (nodeName) => this.summary(nodeName, time),
-    };
+  /** What watches of every kind that collection follows would send. From null, every object is added. */
+  *changesBetween(from: number | null, to: number): Generator<Change & { kind: string }> {
+    for (const { kind } of INVENTORY_KINDS)
+      for (const change of changesIn(this.collections[kind], from, to)) yield { kind, ...change };
   }
 
   private node(name: string): Node {

@@ -12,6 +12,8 @@ import {
   type Slot,
   type Span,
 } from '#storage';
+import { ReplayedInventory, type PastCluster } from './inventory/replayed-inventory.js';
+import { Observers } from './observers.js';
 import { Recovery, totalsFor } from './recovery.js';
 
 /** A cluster as it was at one time. */
@@ -22,6 +24,15 @@ export interface Moment {
   summaryOf(nodeName: string): unknown;
 }
 
+type RoundSpan = Span & { intervalMs: number };
+
+/** No server holds the lease of a paused cluster, so nothing else writes for it. */
+const UNCONTESTED = { holds: () => Promise.resolve(true) };
+
+function* slotsIn({ start, end, intervalMs }: RoundSpan): Generator<Slot> {
+  for (let time = ceilTo(start, intervalMs); time < end; time += intervalMs) yield slotAt(time, intervalMs);
+}
+
 /** Stores past rounds through the same processing, writing and upkeep as live ones: for the demo and the benchmark. */
 @Injectable()
 export class Backfill {
@@ -30,31 +41,61 @@ export class Backfill {
     private readonly store: HistoryStore,
     private readonly recovery: Recovery,
     private readonly upkeep: Upkeep,
+    private readonly observers: Observers,
   ) {}
 
-  /** The cluster must be paused, since this takes no lease. `onProgress` gets the share done, from 0 to 1. */
+  /** Stores what collecting from the cluster would have: its metrics, specs and rollouts. `onRound` may throw to stop. */
+  async replay(
+    cluster: Cluster,
+    span: RoundSpan,
+    past: PastCluster,
+    onRound?: (time: number) => void,
+  ): Promise<void> {
+    // Specs follow an hour behind. If they were ahead of an hour that is undone, its replay would look like a rollback.
+    const [ofMetrics, ofSpecs] = [new ReplayedInventory(past), new ReplayedInventory(past)];
+    const momentAt = async (time: number): Promise<Moment> => {
+      onRound?.(time);
+      ofMetrics.advanceTo(time);
+      const nodes = (await ofMetrics.nodesToRead()) ?? [];
+      return { nodes, facts: ofMetrics, summaryOf: (node) => past.summary(node, time) };
+    };
+    const recordSpecs = async (hour: RoundSpan): Promise<void> => {
+      for (const slot of slotsIn(hour)) {
+        ofSpecs.advanceTo(slot.start);
+        for (const observe of this.observers.ofPastSpecs)
+          await observe(cluster, { slot, specs: ofSpecs.specs, lease: UNCONTESTED });
+      }
+    };
+    try {
+      await this.run(cluster, span, momentAt, recordSpecs);
+    } finally {
+      await Promise.all([ofMetrics.stop(), ofSpecs.stop()]);
+    }
+  }
+
+  /** Stores metrics alone, an hour to a transaction. The cluster must be paused, since this takes no lease. */
   async run(
     cluster: Cluster,
-    { start, end, intervalMs }: Span & { intervalMs: number },
-    at: (time: number) => Moment,
-    onProgress?: (done: number) => void,
+    { start, end, intervalMs }: RoundSpan,
+    at: (time: number) => Moment | Promise<Moment>,
+    onCommitted?: (hour: RoundSpan) => Promise<void>,
   ): Promise<void> {
     const processor = this.processing.createProcessor();
     const writer = await this.store.openWriter(cluster.id, () => Promise.resolve());
     await this.recovery.restoreBaselines(cluster, writer, processor, start);
-    for (let hour = floorTo(start, HOUR_MS); hour < end; hour += HOUR_MS) {
-      const until = Math.min(end, hour + HOUR_MS);
+    for (let time = floorTo(start, HOUR_MS); time < end; time += HOUR_MS) {
+      const hour = { start: Math.max(start, time), end: Math.min(end, time + HOUR_MS), intervalMs };
       // Upkeep cannot see the claims until the commit, and would take their partition for an unused one.
       await this.upkeep.withoutRetention((signal) =>
         writer.together(async () => {
-          for (let time = ceilTo(Math.max(start, hour), intervalMs); time < until; time += intervalMs) {
+          for (const slot of slotsIn(hour)) {
             signal.throwIfAborted();
-            await storeRound(cluster, writer, processor, slotAt(time, intervalMs), at(time));
+            await storeRound(cluster, writer, processor, slot, await at(slot.start));
           }
         }),
       );
-      await this.upkeep.pass(until);
-      onProgress?.((until - start) / (end - start));
+      await onCommitted?.(hour);
+      await this.upkeep.pass(hour.end);
     }
   }
 }

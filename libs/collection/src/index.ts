@@ -5,6 +5,7 @@ export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
 export type { ClusterSpecs, WorkloadTemplate } from './inventory/cluster-specs.js';
 export type { ClusterState } from './inventory/cluster-state.js';
+export { ReplayedInventory } from './inventory/replayed-inventory.js';
 export type { Autoscaled, ContainerTemplate } from './inventory/templates.js';
 export type { Lease } from './leases/lease.js';
 export {
@@ -13,5 +14,6 @@ export {
   type ObservedCluster,
   type RoundObserver,
   type RoundReport,
+  type SpecReport,
 } from './observers.js';
 export type { RoundTally } from './round-tally.js';

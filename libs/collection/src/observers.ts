@@ -48,6 +48,11 @@ export interface RoundReport {
   specs: ClusterSpecs | null;
 }
 
+/** What a backfilled round knows of the specs, which is also part of a live round's report. */
+export interface SpecReport extends Pick<RoundReport, 'slot' | 'specs'> {
+  lease: Pick<Lease, 'holds'>;
+}
+
 /** Follows one round. Its failures cost the round nothing. */
 export interface RoundObserver {
   /** A node's rows, which must not be kept. */
@@ -61,6 +66,8 @@ export interface RoundObserver {
 export class Observers {
   readonly ofObjects: ((observed: ObservedCluster) => ObjectObserver)[] = [];
   readonly ofRounds: ((cluster: Cluster) => Promise<RoundObserver>)[] = [];
+  /** Backfilled rounds reach only these, so that the past raises no alert. */
+  readonly ofPastSpecs: ((cluster: Cluster, report: SpecReport) => Promise<void>)[] = [];
 
   constructor(private readonly log: Log) {}
 

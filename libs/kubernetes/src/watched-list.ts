@@ -8,10 +8,11 @@ import type { KubeClient } from './kube-client.js';
 import { KubeError } from './kube-error.js';
 import { acceptMetadata, listPages } from './list-pages.js';
 import { objectKey, ObjectStore, type Entry } from './object-store.js';
-import { watchEvents, type WatchTimeouts } from './watch-events.js';
+import { watchEvents, type WatchEvent, type WatchTimeouts } from './watch-events.js';
 
 export interface WatchedListOptions<Item> {
-  client: KubeClient;
+  /** Null for a list that reads no API server, and that its owner fills through `apply`. */
+  client: KubeClient | null;
   kind: Kind;
   /** Asks for metadata alone. A server that cannot oblige sends whole objects. */
   metadataOnly?: boolean;
@@ -68,7 +69,14 @@ export class WatchedList<Item> {
   }
 
   start(): void {
-    this.running ??= this.run();
+    const { client } = this.options;
+    if (client) this.running ??= this.run(client);
+    else this.listed = true;
+  }
+
+  apply({ type, object }: WatchEvent): void {
+    const entry = type === 'BOOKMARK' ? null : this.toEntry(object);
+    if (entry) this.announce(type === 'DELETED' ? this.store.delete(entry) : this.store.put(entry));
   }
 
   /** If failing, cuts the back-off short and resolves after that attempt. */
@@ -89,9 +97,9 @@ export class WatchedList<Item> {
     this.endAttempt(this.error);
   }
 
-  private async run(): Promise<void> {
+  private async run(client: KubeClient): Promise<void> {
     while (!this.isStopped()) {
-      const error = await this.listAndWatch();
+      const error = await this.listAndWatch(client);
       if (this.isStopped()) return;
       const waitMs = error && isDenied(error) ? this.backoff.deniedMs() : this.backoff.nextMs();
       // The pause exists before anyone hears of the failure, so that they can cut it short.
@@ -106,10 +114,10 @@ export class WatchedList<Item> {
   }
 
   /** Null when the watch ends cleanly. */
-  private async listAndWatch(): Promise<KubeError | null> {
+  private async listAndWatch(client: KubeClient): Promise<KubeError | null> {
     try {
-      this.version ??= await this.list();
-      await this.watch(this.version);
+      this.version ??= await this.list(client);
+      await this.watch(client, this.version);
       this.watchFailures = 0;
       return null;
     } catch (cause) {
@@ -126,8 +134,8 @@ export class WatchedList<Item> {
     }
   }
 
-  private async list(): Promise<string> {
-    const { client, kind } = this.options;
+  private async list(client: KubeClient): Promise<string> {
+    const { kind } = this.options;
     const entries: Entry<Item>[] = [];
     let version: string | null = null;
     for await (const page of listPages(client, kind.path, {
@@ -148,10 +156,10 @@ export class WatchedList<Item> {
     return version;
   }
 
-  private async watch(resourceVersion: string): Promise<void> {
+  private async watch(client: KubeClient, resourceVersion: string): Promise<void> {
     const afterFailure = this.error !== null;
     let openedAt = Infinity;
-    const events = watchEvents(this.options.client, this.options.kind.path, {
+    const events = watchEvents(client, this.options.kind.path, {
       resourceVersion,
       accept: this.accept('PartialObjectMetadata'),
       timeouts: this.timeouts,
@@ -163,8 +171,7 @@ export class WatchedList<Item> {
     });
     try {
       for await (const { type, object } of events) {
-        const entry = type === 'BOOKMARK' ? null : this.toEntry(object);
-        if (entry) this.announce(type === 'DELETED' ? this.store.delete(entry) : this.store.put(entry));
+        this.apply({ type, object });
         refuseTooManyObjects(this.items.size, this.options.kind.path);
         this.version = textOrNull(object.metadata?.resourceVersion) ?? this.version;
       }

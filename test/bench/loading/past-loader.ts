@@ -9,6 +9,7 @@ import { createApp } from '#server';
 import { SimulatedCluster } from '#simulator';
 import { Upkeep } from '#storage';
 import { LOOPBACK } from '../harness/http.js';
+import { HOUR } from '../harness/time.js';
 import { cpuSeconds } from '../harness/usage.js';
 import { Api } from '../systems/api.js';
 import type { PastJob, PastResult } from './past.js';
@@ -35,13 +36,14 @@ async function load(databaseUrl: string): Promise<PastResult> {
   }
 
   for (const [index, span] of spans.entries()) {
-    const report = (done: number) =>
-      console.log(`${Math.round(100 * done)}% of ${index + 1}/${spans.length}`);
+    const onRound = (time: number) => {
+      reached = time;
+      const done = (time - span.start) / (span.end - span.start);
+      if (time % HOUR === 0) console.log(`${Math.round(100 * done)}% of ${index + 1}/${spans.length}`);
+    };
     // They take turns by the hour, so that their rows are mixed as live ones would be.
     await Promise.all(
-      registered.map(({ cluster, simulated }) =>
-        app.get(Backfill).run(cluster, span, (time) => simulated.moment((reached = time)), report),
-      ),
+      registered.map(({ cluster, simulated }) => app.get(Backfill).replay(cluster, span, simulated, onRound)),
     );
   }
 

@@ -51,12 +51,11 @@ export class HistoryLoader {
     );
     let done = 0;
     for (const { cluster, model, stretch } of tasks) {
-      await this.app.get(Backfill).run(cluster, stretch, (time) => {
+      await this.app.get(Backfill).replay(cluster, stretch, model, () => {
         // This undoes the hour in progress, so the next start finds a clean end to go on from.
         signal.throwIfAborted();
         onProgress?.(done / total);
         done += model.nodeNames.length;
-        return model.moment(time);
       });
     }
   }

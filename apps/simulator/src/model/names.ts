@@ -20,7 +20,7 @@ export function nameSuffix(seed: number, serial: number): string {
   return suffix;
 }
 
-/** A UUID that hides `index`, so that its object can be found without a table. */
+/** A UUID. Those of equal seeds differ if their indexes do. */
 export function uidOf(seed: number, index = 0): string {
   const first = hash(seed, 1);
   const middle = hex(hash(seed, 2)) + hex(hash(seed, 3));
@@ -31,8 +31,4 @@ export function uidOf(seed: number, index = 0): string {
     `a${middle.slice(7, 10)}`,
     middle.slice(10, 14) + hex(hash(first, 4) ^ index),
   ].join('-');
-}
-
-export function indexInUid(uid: string): number {
-  return hash(parseInt(uid.slice(0, 8), 16), 4) ^ parseInt(uid.slice(-8), 16);
 }

@@ -9,7 +9,9 @@ import { autoscalers, jobs, replicaSets, workloads } from './workloads.js';
 
 const none: Collection = { places: [], objectAt: () => null };
 
-export function collectionsOf(topology: Topology): Record<Kind['kind'], Collection> {
+export type Collections = Record<Kind['kind'], Collection>;
+
+export function collectionsOf(topology: Topology): Collections {
   return {
     Node: nodes(topology),
     Namespace: namespaces(topology),

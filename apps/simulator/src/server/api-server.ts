@@ -2,9 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { ALL_KINDS, type Kind } from '#kubernetes';
-import type { Collection } from '../objects/collection.js';
-import { collectionsOf } from '../objects/collections.js';
+import { ALL_KINDS } from '#kubernetes';
 import { KUBERNETES_VERSION } from '../objects/nodes.js';
 import type { SimulatedCluster } from '../simulated-cluster.js';
 import { listPage } from './list.js';
@@ -36,15 +34,12 @@ export interface Exchange {
 export class ApiServer {
   readonly token = randomBytes(24).toString('base64url');
   readonly streams = new Streams();
-  private readonly collections: Record<Kind['kind'], Collection>;
 
   constructor(
     private readonly cluster: SimulatedCluster,
     /** The names of clusters and nodes. */
     private readonly hanging: ReadonlySet<string>,
-  ) {
-    this.collections = collectionsOf(cluster.topology);
-  }
+  ) {}
 
   async answer(exchange: Exchange): Promise<void> {
     const { request, response, path } = exchange;
@@ -111,7 +106,12 @@ export class ApiServer {
     if (!kind || (namespace && !kind.namespaced))
       throw new Refusal(404, 'the server could not find the requested resource');
     const { accept } = request.headers;
-    const selection = new Selection(kind, this.collections[kind.kind], { namespace, name, query, accept });
+    const selection = new Selection(kind, this.cluster.collections[kind.kind], {
+      namespace,
+      name,
+      query,
+      accept,
+    });
 
     if (isSet(query, 'watch')) {
       const version = wholeNumber(query, 'resourceVersion') ?? 0;

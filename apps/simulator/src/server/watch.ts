@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { ApiObject } from '../objects/collection.js';
+import { changesOf } from '../objects/changes.js';
 import type { Selection } from './selection.js';
 
 /** Turns the passing of time into watch events. It knows when each place is next due, so waiting is free. */
@@ -26,19 +25,13 @@ export class Watch {
       if ((this.due[index] ?? Infinity) > time) continue;
       const place = this.selection.places[index];
       const before = this.seenAt === null ? null : this.selection.objectAt(place, this.seenAt);
-      lines += this.changes(before, this.selection.objectAt(place, time), time);
+      for (const { type, object } of changesOf(before, this.selection.objectAt(place, time)))
+        lines += `${JSON.stringify({ type, object: this.selection.present(object, time) })}\n`;
       this.due[index] = this.nextChange(place, time);
     }
     this.seenAt = time;
     this.soonest = this.earliestDue();
     return lines;
-  }
-
-  private changes(before: ApiObject | null, after: ApiObject | null, time: number): string {
-    const line = (type: string, object: ApiObject | null) =>
-      object ? `${JSON.stringify({ type, object: this.selection.present(object, time) })}\n` : '';
-    if (before?.metadata.uid !== after?.metadata.uid) return line('DELETED', before) + line('ADDED', after);
-    return isDeepStrictEqual(before, after) ? '' : line('MODIFIED', after);
   }
 
   private nextChange(place: unknown, time: number): number {

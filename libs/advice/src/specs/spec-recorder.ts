@@ -5,7 +5,7 @@ import {
   Observers,
   type Autoscaled,
   type ClusterSpecs,
-  type RoundReport,
+  type SpecReport,
   type WorkloadTemplate,
 } from '#collection';
 import { componentKeys } from '#processing';
@@ -31,6 +31,7 @@ export class SpecRecorder {
     retention: Retention,
   ) {
     observers.ofRounds.push(({ id }) => Promise.resolve({ finished: (report) => this.record(id, report) }));
+    observers.ofPastSpecs.push(({ id }, report) => this.record(id, report));
     const remove = (
       entity: new () => object,
       ...rest: [string, { clusterId: number; cutoff?: Date }, AbortSignal]
@@ -49,7 +50,7 @@ export class SpecRecorder {
     });
   }
 
-  private async record(clusterId: number, { lease, specs: state, slot }: RoundReport): Promise<void> {
+  private async record(clusterId: number, { lease, specs: state, slot }: SpecReport): Promise<void> {
     if (!state) return;
     const write: Write = (work) =>
       this.dataSource.transaction(async (transaction) => {

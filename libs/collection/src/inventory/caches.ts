@@ -32,7 +32,7 @@ function withListener<Item>(listener: (object: KubernetesObject) => void, trim: 
 
 /** A cache for each kind that the inventory watches, under the kind's name. */
 export function createCaches(
-  client: KubeClient,
+  client: KubeClient | null,
   { onInterrupted, onBadObject, onPod, onNode }: InventoryEvents,
 ) {
   const cache = <Item extends Entry>(kind: Kind, trim: Trim<Item>, options = {}) =>

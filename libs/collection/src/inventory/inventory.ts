@@ -29,14 +29,14 @@ const NODES_PER_TURN = 100;
 export class Inventory implements ClusterFacts {
   readonly state: ClusterState;
   readonly specs: ClusterSpecs;
-  private readonly caches: Caches;
+  protected readonly caches: Caches;
 
   /** The chains followed in this round, by the owner that a pod shares with its replicas. */
   private chains = new Map<PodEntry['owner'], { namespace: string; chain: Link[] }>();
   /** By key, the labels of each recurring job seen in this round, which are those of one of its runs. */
   private jobLabels = new Map<string, Labels>();
 
-  constructor(client: KubeClient, events: InventoryEvents) {
+  constructor(client: KubeClient | null, events: InventoryEvents) {
     this.caches = createCaches(client, events);
     this.state = new ClusterState(this, this.caches);
     this.specs = new ClusterSpecs(this.caches);
