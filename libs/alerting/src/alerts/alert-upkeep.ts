@@ -53,8 +53,9 @@ export class AlertUpkeep implements OnModuleDestroy {
     const { signal } = this.stopping;
     signal.throwIfAborted();
     await this.ledger.review(clusterId);
+    // The cluster may have been deleted since the review. Its alerts then stay for the next, which tells the receivers.
     if (!(await this.registry.find(clusterId)))
-      return deleteInSteps(this.alerts, 'true', { clusterId }, signal);
+      return deleteInSteps(this.alerts, 'resolved_at IS NOT NULL', { clusterId }, signal);
 
     const [surplus] = await this.alerts.find({
       where: { clusterId, resolvedAt: Not(IsNull()) },
