@@ -5,15 +5,29 @@ export const MINUTE = 60_000;
 export const T0 = Date.parse('2026-03-02T10:00:00Z');
 
 export class ManualClock extends Clock {
+  /** When the server started, as the clock now has it. */
+  startedAt;
+
   constructor(public time = T0) {
     super();
+    this.startedAt = time;
   }
 
   now() {
     return this.time;
   }
 
+  elapsed() {
+    return this.time - this.startedAt;
+  }
+
   advance(ms) {
     this.time += ms;
+  }
+
+  /** Sets the clock ahead or back, while no time passes. */
+  jump(ms) {
+    this.time += ms;
+    this.startedAt += ms;
   }
 }

@@ -1,7 +1,5 @@
 import { CredentialsError, type Cluster, type ClusterClients, type ClusterRegistry } from '#clusters';
 import type { Clock, Log } from '#config';
-import { isDiskFull } from '#database';
-import { plainText } from '#kubernetes';
 import { Level, type ClusterProcessor, type Subject } from '#processing';
 import type { Broadcast } from '#replicas';
 import { slotAt, type HistoryWriter, type Problem, type Rounds } from '#storage';
@@ -9,11 +7,14 @@ import { ClusterLink } from './cluster-link.js';
 import { dated, explainFailures, INTERRUPTED, type NodeFailure } from './failures.js';
 import type { InventoryNode } from './inventory/inventory.js';
 import { LeaseLostError, type Lease } from './leases/lease.js';
+import type { Leases } from './leases/leases.js';
 import { sweepNodes } from './node-sweep.js';
 import type { Observers } from './observers.js';
 import type { ReadPool } from './read-pool.js';
 import { totalsFor, type Recovery } from './recovery.js';
+import { ClockBehindError, type RoundStarter } from './round-starter.js';
 import { RoundTally } from './round-tally.js';
+import { StorageState } from './storage-state.js';
 import { OVERDUE_INTERVALS, type Timing } from './timing.js';
 
 export interface CollectorServices {
@@ -22,6 +23,8 @@ export interface CollectorServices {
   rounds: Rounds;
   observers: Observers;
   recovery: Recovery;
+  starter: RoundStarter;
+  leases: Leases;
   pool: ReadPool;
   broadcast: Broadcast;
   clock: Clock;
@@ -45,9 +48,11 @@ export class ClusterCollector {
   betweenRounds: Promise<void> = Promise.resolve();
   readonly tally = new RoundTally();
   private round: AbortController | null = null;
-  private unstored: Problem | null = null;
+  private readonly storage: StorageState;
   private stopped = false;
   private lastStartedAt: number | null = null;
+  /** The same moment on the monotonic clock. */
+  private lastStartedElapsed = 0;
   private link: ClusterLink | null = null;
   private writer: HistoryWriter | null = null;
   /** Null until the stored history has been taken up. */
@@ -60,31 +65,36 @@ export class ClusterCollector {
     private readonly timing: Timing,
     private readonly processor: ClusterProcessor,
     private readonly services: CollectorServices,
-  ) {}
+  ) {
+    this.storage = new StorageState(lease, services.leases, services.log);
+  }
 
   /** Null until it is known. */
   get nodesExpected(): number | null {
     return this.previous?.nodesExpected ?? null;
   }
 
-  /** Why rounds are not being stored, which the database itself cannot then say. */
+  /** Why rounds are not being stored. The database may be in no state to say. */
   get storageProblem(): Problem | null {
     const since = this.round && this.lastStartedAt;
-    const isStuck = since && this.services.clock.now() > since + OVERDUE_INTERVALS * this.timing.intervalMs;
-    return this.unstored ?? (isStuck ? { node: null, message: STUCK, since } : null);
+    const isStuck = since && this.sinceRoundStart() > OVERDUE_INTERVALS * this.timing.intervalMs;
+    return this.storage.problem ?? (isStuck ? { node: null, message: STUCK, since } : null);
   }
 
   startIfDue(): void {
     const now = this.services.clock.now();
     if (this.round || this.stopped || !this.timing.isDue(now, this.lastStartedAt)) return;
     const isFirst = this.lastStartedAt === null;
+    // The clock has gone back, so history must be opened as after a restart.
+    if (now < (this.lastStartedAt ?? now)) this.writer = null;
     this.lastStartedAt = now;
+    this.lastStartedElapsed = this.services.clock.elapsed();
 
     const round = (this.round = new AbortController());
     const deadline = setTimeout(() => round.abort(), this.timing.roundMs);
     this.betweenRounds = this.collect(now, round, isFirst)
       .then(
-        () => this.noteStored(),
+        () => (this.stopped ? undefined : this.storage.stored(this.cluster)),
         (error: unknown) => this.noteNotStored(error, now),
       )
       .finally(() => {
@@ -116,16 +126,22 @@ export class ClusterCollector {
   }
 
   private async collect(startedAt: number, round: AbortController, isFirst: boolean): Promise<void> {
-    const { recovery, pool, observers, clock } = this.services;
-    const writer = (this.writer ??= await recovery.reopen(this.cluster, this.lease));
+    const { recovery, starter, pool, observers } = this.services;
+    // A round's times stay together, even if the clock is set while it runs.
+    const now = (): number => startedAt + this.sinceRoundStart();
+    const slot = slotAt(startedAt, this.timing.intervalMs);
+    const writer = (this.writer ??= await recovery.reopenAt(slot, this.cluster, this.lease));
     const previous = (this.previous ??= await this.resume(writer));
     const target = await this.reach(round.signal);
     if (this.stopped) return;
 
-    const slot = slotAt(startedAt, this.timing.intervalMs);
     const nodesExpected = 'nodes' in target ? target.nodes.length : previous.nodesExpected;
     // Mended credentials should not have to wait out the slot in which the old ones failed.
-    const stored = await writer.beginRound(slot, { startedAt, nodesExpected, retry: isFirst });
+    const stored = await starter.begin(this.cluster.id, writer, slot, {
+      startedAt,
+      nodesExpected,
+      retry: isFirst,
+    });
     if (!stored) return;
 
     const observer = await observers.beginRound(this.cluster);
@@ -141,7 +157,7 @@ export class ClusterCollector {
         processor: this.processor,
         failedBefore: previous.failures,
         patienceMs: this.timing.patienceMs,
-        now: () => clock.now(),
+        now,
         store: (sample) => {
           totals.addSample(sample);
           observer.sample(sample);
@@ -158,7 +174,7 @@ export class ClusterCollector {
         : explainFailures(failures, nodesExpected, this.cancellation(), target.link.source);
     const problems = dated(causes, previous.problems, startedAt);
 
-    const finishedAt = clock.now();
+    const finishedAt = now();
     const sums = totals.toSample(finishedAt, this.link?.inventory ?? { labelsOf: () => null });
     const isHeld = names ? this.processor.isHeldBy(failures.map(({ node }) => node)) : () => true;
     await stored.finish({
@@ -230,14 +246,8 @@ export class ClusterCollector {
     return 'nodes' in prepared ? { link: this.link, ...prepared } : prepared;
   }
 
-  private noteStored(): void {
-    if (this.unstored)
-      this.services.log.info({ cluster: this.cluster.name }, 'Rounds are being stored again');
-    this.unstored = null;
-  }
-
-  private noteNotStored(error: unknown, startedAt: number): void {
-    this.writer = null;
+  private async noteNotStored(error: unknown, startedAt: number): Promise<void> {
+    if (!(error instanceof ClockBehindError)) this.writer = null;
     if (error instanceof LeaseLostError) {
       this.stopped = true;
       this.services.log.warn({ cluster: this.cluster.name }, 'Another server has taken a cluster over');
@@ -245,13 +255,12 @@ export class ClusterCollector {
       return;
     }
     this.tally.rounds.unstored++;
-    const cause = plainText(error instanceof Error ? error.message : String(error), 300);
-    // PostgreSQL words a full disk in many ways, each of which would be logged as a new problem.
-    const message = `The round could not be stored: ${isDiskFull(error) ? "the database's disk is full." : cause}`;
-    if (message !== this.unstored?.message) {
-      this.services.log.error({ cluster: this.cluster.name, err: error }, 'A round could not be stored');
-    }
-    this.unstored = { node: null, message, since: this.unstored?.since ?? startedAt };
+    await this.storage.notStored(this.cluster, error, startedAt);
+  }
+
+  /** In whole ms. */
+  private sinceRoundStart(): number {
+    return Math.round(this.services.clock.elapsed() - this.lastStartedElapsed);
   }
 
   private isStopped(): boolean {

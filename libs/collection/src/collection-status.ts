@@ -17,7 +17,7 @@ registerEnumType(CollectionState, {
     PENDING: { description: 'No round has finished yet.' },
     HEALTHY: { description: 'Every node was collected.' },
     DEGRADED: { description: 'Some nodes were collected, and some were not.' },
-    FAILING: { description: 'No node was collected.' },
+    FAILING: { description: 'No node was collected, or rounds are not being stored.' },
     PAUSED: { description: 'The cluster is not enabled.' },
   },
 });

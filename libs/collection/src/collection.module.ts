@@ -17,6 +17,7 @@ import { OverdueRounds } from './overdue-rounds.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
 import { RoundFinishedResolver } from './round-finished.resolver.js';
+import { RoundStarter } from './round-starter.js';
 
 @Module({
   imports: [
@@ -39,6 +40,7 @@ import { RoundFinishedResolver } from './round-finished.resolver.js';
     ReadPool,
     Recovery,
     RoundFinishedResolver,
+    RoundStarter,
   ],
   exports: [CollectionStatuses, Collector, Observers],
 })

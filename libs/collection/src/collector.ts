@@ -13,6 +13,7 @@ import { Leases, type Holding } from './leases/leases.js';
 import { Observers } from './observers.js';
 import { ReadPool } from './read-pool.js';
 import { Recovery } from './recovery.js';
+import { RoundStarter } from './round-starter.js';
 import type { RoundTally } from './round-tally.js';
 import { Timing } from './timing.js';
 
@@ -43,12 +44,25 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     rounds: Rounds,
     observers: Observers,
     recovery: Recovery,
+    starter: RoundStarter,
     pool: ReadPool,
     broadcast: Broadcast,
     clock: Clock,
     log: Log,
   ) {
-    this.services = { registry, clients, rounds, observers, recovery, pool, broadcast, clock, log };
+    this.services = {
+      registry,
+      clients,
+      rounds,
+      observers,
+      recovery,
+      starter,
+      leases,
+      pool,
+      broadcast,
+      clock,
+      log,
+    };
   }
 
   onApplicationBootstrap(): void {

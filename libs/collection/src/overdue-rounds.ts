@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { Clock, Settings } from '#config';
-import type { Problem } from '#storage';
+import { endOf, slotOf, type Problem, type Round } from '#storage';
 import { OVERDUE_INTERVALS } from './timing.js';
 
 const OVERDUE = 'No round is being stored. The log of the server that collects this cluster has the cause.';
 
-/** Notices missing rounds whatever their cause, which only the server that collects the cluster can know. */
+/** Notices missing rounds, also where the server that collects the cluster cannot say why. */
 @Injectable()
 export class OverdueRounds {
+  /** On the monotonic clock, as are the times below. */
   private readonly startedAt: number;
   /** By cluster. One that has just been resumed owes no rounds for its pause. */
   private readonly changedAt = new Map<number, number>();
@@ -18,14 +19,18 @@ export class OverdueRounds {
     private readonly clock: Clock,
     registry: ClusterRegistry,
   ) {
-    this.startedAt = clock.now();
-    registry.changes.subscribe((id) => this.changedAt.set(id, clock.now()));
+    this.startedAt = clock.elapsed();
+    registry.changes.subscribe((id) => this.changedAt.set(id, clock.elapsed()));
   }
 
-  problem({ id, enabled }: Cluster, lastRoundAt: Date | null): Problem | null {
+  problem({ id }: Cluster, last: Round | undefined): Problem | null {
     const { intervalMs } = this.settings;
-    const from = Math.max(lastRoundAt?.getTime() ?? 0, this.changedAt.get(id) ?? this.startedAt);
-    const isOverdue = enabled && this.clock.now() > from + OVERDUE_INTERVALS * intervalMs;
+    const now = this.clock.now();
+    const sinceChangeMs = Math.round(this.clock.elapsed() - (this.changedAt.get(id) ?? this.startedAt));
+    // The last round may be of a longer interval, and no other is due until its slot has ended.
+    const lastAt = last ? Math.max(Number(last.finishedAt), endOf(slotOf(last)) - intervalMs) : 0;
+    const from = Math.max(lastAt, now - sinceChangeMs);
+    const isOverdue = now > from + OVERDUE_INTERVALS * intervalMs;
     return isOverdue ? { node: null, message: OVERDUE, since: from + intervalMs } : null;
   }
 }

@@ -2,7 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
 import { Log } from '#config';
 import { clusterSubject, cpu, RoundTotals, type ClusterProcessor } from '#processing';
-import { endOf, HistoryStore, Rounds, slotOf, type HistoryWriter, type Round } from '#storage';
+import {
+  endOf,
+  FutureRounds,
+  HistoryStore,
+  Rounds,
+  slotOf,
+  type HistoryWriter,
+  type Round,
+  type Slot,
+} from '#storage';
 import { INTERRUPTED } from './failures.js';
 import type { Lease } from './leases/lease.js';
 
@@ -12,20 +21,20 @@ const ROUNDS_REPLAYED = 3;
 export const totalsFor = ({ name, labelMap }: Cluster): RoundTotals =>
   new RoundTotals({ ...clusterSubject(name), labels: labelMap });
 
-/** Takes up a cluster's history where it was left, by a stop, a crash or a database outage. */
+/** Takes up a cluster's history where it was left, by a stop, a crash, a database outage or a jump of the clock. */
 @Injectable()
 export class Recovery {
   constructor(
     private readonly store: HistoryStore,
     private readonly rounds: Rounds,
+    private readonly futureRounds: FutureRounds,
     private readonly log: Log,
   ) {}
 
-  /** Opens a writer, and finishes any interrupted round. */
-  async reopen(cluster: Cluster, lease: Lease): Promise<HistoryWriter> {
-    const writer = await this.store.openWriter(cluster.id, lease.fence);
-    for (const round of await this.rounds.unfinished(cluster.id)) await this.finish(cluster, writer, round);
-    return writer;
+  /** Opens a writer that is to go on from the present slot. */
+  async reopenAt(present: Slot, cluster: Cluster, lease: Lease): Promise<HistoryWriter> {
+    await this.futureRounds.discard(cluster.id, present, lease.fence);
+    return this.reopen(cluster, lease);
   }
 
   /** No collector will do so for a cluster that is paused, and an unfinished round keeps its hour from being sealed. */
@@ -49,6 +58,13 @@ export class Recovery {
     const replay = { visit: processor.replay.bind(processor), onDamaged: this.skipper(cluster) };
     await writer.replayLastBefore(span.start, replay);
     await writer.replay(span, replay);
+  }
+
+  /** Opens a writer, and finishes any interrupted round. */
+  private async reopen(cluster: Cluster, lease: Lease): Promise<HistoryWriter> {
+    const writer = await this.store.openWriter(cluster.id, lease.fence);
+    for (const round of await this.rounds.unfinished(cluster.id)) await this.finish(cluster, writer, round);
+    return writer;
   }
 
   /** The slot is not scraped again: its totals come from the frames that it did store. */

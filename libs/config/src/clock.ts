@@ -4,4 +4,9 @@ export class Clock {
   now(): number {
     return Date.now();
   }
+
+  /** Milliseconds since the server started. Setting the time of day does not change it. */
+  elapsed(): number {
+    return performance.now();
+  }
 }

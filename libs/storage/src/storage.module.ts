@@ -28,6 +28,8 @@ import {
   ResourceRepositories,
   StorageRepository,
 } from './tables/resource-repositories.js';
+import { ConfirmedTime } from './upkeep/confirmed-time.js';
+import { FutureRounds } from './upkeep/future-rounds.js';
 import { Retention } from './upkeep/retention.js';
 import { RollupMender } from './upkeep/rollup-mender.js';
 import { Sealer } from './upkeep/sealer.js';
@@ -57,6 +59,8 @@ const exported = [
   PercentileReader,
   ReadingsReader,
   Upkeep,
+  ConfirmedTime,
+  FutureRounds,
 ];
 
 @Module({

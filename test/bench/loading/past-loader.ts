@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { DataSource } from 'typeorm';
 import { ClusterRegistry } from '#clusters';
 import { Backfill } from '#collection';
-import { createLog, parseSettings, readOrCreateKey, secretKeyPath } from '#config';
+import { Clock, createLog, parseSettings, readOrCreateKey, secretKeyPath } from '#config';
 import { startPrivatePostgres } from '#postgres';
 import { createApp } from '#server';
 import { SimulatedCluster } from '#simulator';
@@ -19,10 +19,11 @@ const log = createLog('warn');
 const adminKey = randomUUID();
 /** The server's clock follows the loading, so that its own upkeep seals nothing early. */
 let reached = spans[0]?.start ?? 0;
+const clock = Object.assign(new Clock(), { now: () => reached });
 
 async function load(databaseUrl: string): Promise<PastResult> {
   const settings = { ...parseSettings({}), adminKey, secretKey: readOrCreateKey(secretKeyPath(dataDir)) };
-  const app = await createApp({ databaseUrl, settings, log, clock: { now: () => reached } });
+  const app = await createApp({ databaseUrl, settings, log, clock });
   await app.listen(0, LOOPBACK);
   const api = new Api(await app.getUrl(), adminKey);
 

@@ -4,6 +4,9 @@ import { Clock } from '#config';
 
 let time = Number(process.env.FAULTS_TIME);
 Clock.prototype.now = () => time;
+// Tests skip hours with no rounds and expect them to be sealed, so by default the server seems to have run for years.
+let startedAt = process.env.FAULTS_JUST_STARTED ? time : 0;
+Clock.prototype.elapsed = () => time - startedAt;
 
 let collector;
 const bootstrap = Collector.prototype.onApplicationBootstrap;
@@ -37,6 +40,12 @@ const commands = {
       job.ranAt = time;
       job.run();
     }
+  },
+  /** Sets the clock ahead or back, while no time passes. */
+  jump(ms) {
+    time += ms;
+    startedAt += ms;
+    for (const job of jobs.values()) job.ranAt += ms;
   },
   endOfRounds: () => collector.idle(),
   endOfJobs: () => Promise.all(running).then(() => null),

@@ -19,6 +19,8 @@ class Rig {
   readonly clusters = [];
   /** The clock stays in the second half of a slot, where rounds are due. */
   time;
+  /** How far the server's clock is ahead of `time`. */
+  private clockErrorMs = 0;
   readonly folder = mkdtempSync(join(tmpdir(), 'kubetide-faults-'));
   readonly dataDir;
   readonly intervalMs;
@@ -37,7 +39,7 @@ class Rig {
       KUBETIDE_INTERVAL: `${this.intervalMs / 1000}s`,
       ...this.options.settings,
     };
-    this.servers.push(new ServerProcess(settings, this.time, logPath));
+    this.servers.push(new ServerProcess(settings, this.time + this.clockErrorMs, logPath));
     return this.servers.at(-1);
   }
 
@@ -75,7 +77,14 @@ class Rig {
     await this.server.tell('endOfRounds');
     this.time = time;
     for (const cluster of this.clusters) cluster.moveTo(time);
-    await this.server.tell('setTime', time);
+    await this.server.tell('setTime', time + this.clockErrorMs);
+  }
+
+  /** Sets the server's clock ahead or back. The clusters' clocks stay right. */
+  async jump(ms) {
+    await this.server.tell('endOfRounds');
+    this.clockErrorMs += ms;
+    await this.server.tell('jump', ms);
   }
 
   async rounds(count = 1) {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, type Repository } from 'typeorm';
 import { Broadcast, Membership } from '#replicas';
+import type { Problem } from '#storage';
 import { balance } from './balance.js';
 import { LeaseEntity } from './lease.entity.js';
 import { Lease } from './lease.js';
@@ -76,6 +77,19 @@ export class Leases {
   async handOver({ granted }: Lease, heir: string): Promise<void> {
     await this.save([{ ...granted, holder: heir }]);
     this.broadcast.send('leases-changed');
+  }
+
+  /** Does nothing if the lease has passed to another server. */
+  async saveStorageProblem({ granted }: Lease, storageProblem: Problem | null): Promise<void> {
+    await this.rows.update({ clusterId: granted.clusterId, term: granted.term }, { storageProblem });
+  }
+
+  /** By cluster, of those that have one. */
+  async storageProblems(): Promise<Map<number, Problem>> {
+    const rows = await this.rows.query<{ id: number; problem: Problem }[]>(
+      'SELECT cluster_id AS id, storage_problem AS problem FROM lease WHERE storage_problem IS NOT NULL',
+    );
+    return new Map(rows.map(({ id, problem }) => [id, problem]));
   }
 
   async dropOrphans(): Promise<void> {

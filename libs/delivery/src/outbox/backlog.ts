@@ -2,6 +2,7 @@ import { IsNull, Not, type EntityManager } from 'typeorm';
 import { DAY_MS } from '#config';
 import { ReceiverEntity } from '../receivers/receiver.entity.js';
 import { OutboxEntryEntity, OutboxGroupEntity } from './entities.js';
+import { LONGEST_ASKED_WAIT_MS, REMINDER_MS } from './pace.js';
 
 const MAX_ENDED_ENTRIES = 10_000;
 const MAX_ENDED_AGE_MS = 3 * DAY_MS;
@@ -66,6 +67,23 @@ export async function trimBacklog(manager: EntityManager, receiverId: number, no
     [receiverId, MAX_ENDED_ENTRIES, now - MAX_ENDED_AGE_MS],
   );
   return dropped;
+}
+
+/** After the clock has gone back. A message would otherwise wait until the clock reached the time of the last again. */
+export async function moveFutureTimesBack(manager: EntityManager, now: number): Promise<void> {
+  const capped = (column: string): string =>
+    `${column} = CASE WHEN ${column} > $1 THEN $1 ELSE ${column} END`;
+  const parameters = [new Date(now)];
+  await manager.query('UPDATE outbox_entry SET queued_at = $1 WHERE queued_at > $1', parameters);
+  await manager.query(
+    `UPDATE outbox_group SET ${['sent_at', 'critical_at', 'refreshed_at', 'due_at'].map(capped).join(', ')}
+     WHERE greatest(sent_at, refreshed_at) > $1 OR due_at > $2`,
+    [...parameters, new Date(now + REMINDER_MS)],
+  );
+  await manager.query('UPDATE receiver SET retry_at = $1 WHERE retry_at > $2', [
+    ...parameters,
+    new Date(now + LONGEST_ASKED_WAIT_MS),
+  ]);
 }
 
 /** Forgets the groups of clusters that have long had no alert, or are gone and have nothing left to tell. */

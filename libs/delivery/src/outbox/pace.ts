@@ -3,7 +3,8 @@ import { ReceiverKind } from '../receivers/receiver-kind.js';
 
 const MINUTE_MS = 60_000;
 const RESEND_MS = MINUTE_MS;
-const REMINDER_MS = 4 * HOUR_MS;
+export const REMINDER_MS = 4 * HOUR_MS;
+export const LONGEST_ASKED_WAIT_MS = HOUR_MS;
 const FIRST_RETRY_MS = 10_000;
 const LONGEST_PAUSE_MS = 30 * MINUTE_MS;
 export const SHORTEST_PAUSE_MS = 5 * MINUTE_MS;
@@ -65,5 +66,5 @@ export function retryDelayMs(
 ): number {
   const longest = kind === ReceiverKind.ALERTMANAGER ? RESEND_MS : SHORTEST_PAUSE_MS;
   const backoff = Math.min(FIRST_RETRY_MS * 2 ** (failedAttempts - 1), longest);
-  return Math.max(backoff, Math.min(retryAfterMs ?? 0, HOUR_MS));
+  return Math.max(backoff, Math.min(retryAfterMs ?? 0, LONGEST_ASKED_WAIT_MS));
 }

@@ -6,7 +6,7 @@ import { Clock, HOUR_MS, Log } from '#config';
 import { isDatabaseOutage } from '#database';
 import { Composer } from '../formats/composer.js';
 import { toReport } from '../formats/report.js';
-import { sweepIdleGroups } from '../outbox/backlog.js';
+import { moveFutureTimesBack, sweepIdleGroups } from '../outbox/backlog.js';
 import { storedTarget } from '../receivers/receiver-draft.js';
 import { UNREADABLE_ADDRESS } from '../receivers/receiver.entity.js';
 import { postJson, REQUEST_LIMIT_MS } from './post-json.js';
@@ -23,6 +23,8 @@ export class Courier implements OnModuleDestroy {
   private readonly runs = new Map<number, Promise<void>>();
   private readonly stopping = new AbortController();
   private readonly givingUp = new AbortController();
+  /** At first it is unknown, and the clock may have gone back while the server was stopped. */
+  private lastLookedAt = Infinity;
 
   constructor(
     private readonly dataSource: DataSource,
@@ -61,6 +63,9 @@ export class Courier implements OnModuleDestroy {
   }
 
   private async startRuns(): Promise<void> {
+    const now = this.clock.now();
+    if (now < this.lastLookedAt) await moveFutureTimesBack(this.dataSource.manager, now);
+    this.lastLookedAt = now;
     for (const id of await this.turns.dueReceivers()) {
       if (this.runs.has(id)) continue;
       const run = this.run(id).catch(this.report);

@@ -4,8 +4,8 @@ import { InjectRepository } from '@nestjs/typeorm';
 import pLimit from 'p-limit';
 import { Repository } from 'typeorm';
 import { ClusterRegistry } from '#clusters';
-import { Clock, DAY_MS, Log, Settings } from '#config';
-import { deleteInSteps, floorTo, Retention } from '#storage';
+import { DAY_MS, Log, Settings } from '#config';
+import { ConfirmedTime, deleteInSteps, floorTo, Retention } from '#storage';
 import { IncidentStatements, IS_OPEN_OUTAGE } from './incident-statements.js';
 import { IncidentEntity } from './incident.entity.js';
 
@@ -25,7 +25,7 @@ export class IncidentUpkeep implements OnModuleDestroy {
     @InjectRepository(IncidentEntity) private readonly rows: Repository<IncidentEntity>,
     private readonly registry: ClusterRegistry,
     private readonly settings: Settings,
-    private readonly clock: Clock,
+    private readonly confirmedTime: ConfirmedTime,
     private readonly log: Log,
     retention: Retention,
   ) {
@@ -63,9 +63,10 @@ export class IncidentUpkeep implements OnModuleDestroy {
 
   /** Where the samples end. Days that hold data are counted, and not the clock's, so that a jump wipes nothing. */
   private async cutoff(): Promise<Date | undefined> {
+    const { earliest } = await this.confirmedTime.read();
     const days = await this.rows.query<{ start: Date }[]>(
       'SELECT DISTINCT start FROM day WHERE holds_data AND start < $1 ORDER BY start DESC OFFSET $2 LIMIT 1',
-      [new Date(floorTo(this.clock.now(), DAY_MS)), this.settings.retentionDays - 1],
+      [new Date(floorTo(earliest, DAY_MS)), this.settings.retentionDays - 1],
     );
     return days[0]?.start;
   }

@@ -129,6 +129,12 @@ export class Rounds {
     return oldest ? { start: oldest.slot.getTime(), end: now + 1 } : null;
   }
 
+  /** The slot of the newest round, even if that lies in the future. */
+  async newestSlot(clusterId: number): Promise<Slot | null> {
+    const newest = await this.rounds.findOne({ where: { clusterId }, order: { slot: 'DESC' } });
+    return newest && slotOf(newest);
+  }
+
   /** Of the oldest round that is kept. Rounds expire with their samples. */
   async oldestSlot(clusterId: number): Promise<number | null> {
     const oldest = await this.rounds.findOne({

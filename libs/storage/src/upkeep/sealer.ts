@@ -15,8 +15,9 @@ import { isDigest, summarisedFields } from '../shards.js';
 import { BLOCKS, LASTING_ROLLUPS, Partitions, PASSING_ROLLUPS } from '../tables/partitions.js';
 import { ResourceRepositories } from '../tables/resource-repositories.js';
 import type { Fetched, ResourceRepository, ShardParts } from '../tables/resource.repository.js';
-import { WriteActivity } from '../writing/write-activity.js';
+import type { ConfirmedTimes } from './confirmed-time.js';
 import { RollupMender } from './rollup-mender.js';
+import type { SealingPace } from './sealing-pace.js';
 
 /** A round claims its slot only once it has reached its cluster, which can take this long. */
 const GRACE_MS = 120_000;
@@ -32,6 +33,13 @@ interface Period {
   start: Date;
 }
 
+type TimesByCluster = ConfirmedTimes['byCluster'];
+
+const isDue =
+  (lengthMs: number, now: number, confirmed?: TimesByCluster) =>
+  ({ clusterId, start }: Period): boolean =>
+    start.getTime() + lengthMs + GRACE_MS <= (confirmed?.get(clusterId) ?? now);
+
 /**
  * Turns each past hour's frames into blocks and rollups, and each past day's rollups into daily ones. Readers use
  * the results only once the hour or day is marked, and every step can be repeated after a crash.
@@ -42,38 +50,39 @@ export class Sealer {
     private readonly dataSource: DataSource,
     private readonly repositories: ResourceRepositories,
     private readonly partitions: Partitions,
-    private readonly activity: WriteActivity,
     private readonly partials: PartialRollups,
     private readonly mender: RollupMender,
     private readonly log: Log,
   ) {}
 
-  dueHours(now: number): Promise<Period[]> {
-    return this.dataSource.query<Period[]>(
-      `SELECT cluster_id AS "clusterId", start FROM hour WHERE has_frames AND state <> 'sealed' AND start <= $1 ORDER BY start`,
-      [new Date(now - HOUR_MS - GRACE_MS)],
+  /** A cluster in `confirmed` goes by its time there, and not by `now`. */
+  async dueHours(now: number, confirmed?: TimesByCluster): Promise<Period[]> {
+    const hours = await this.dataSource.query<Period[]>(
+      `SELECT cluster_id AS "clusterId", start FROM hour WHERE has_frames AND state <> 'sealed' ORDER BY start`,
     );
-  }
-
-  dueDays(now: number): Promise<Period[]> {
-    return this.dataSource.query<Period[]>(
-      `SELECT cluster_id AS "clusterId", start FROM day WHERE NOT rolled_up AND start <= $1 AND ${ALL_HOURS_SEALED} ORDER BY start`,
-      [new Date(now - DAY_MS - GRACE_MS)],
-    );
-  }
-
-  /** Unless another server has done so since it was found to be due. */
-  async seal(hour: Period, signal: AbortSignal): Promise<void> {
-    if (await this.close(hour)) await this.sealHour(hour, signal);
+    return hours.filter(isDue(HOUR_MS, now, confirmed));
   }
 
   /** Likewise. */
-  async rollUp(day: Period, signal: AbortSignal): Promise<void> {
+  async dueDays(now: number, confirmed?: TimesByCluster): Promise<Period[]> {
+    const days = await this.dataSource.query<Period[]>(
+      `SELECT cluster_id AS "clusterId", start FROM day WHERE NOT rolled_up AND ${ALL_HOURS_SEALED} ORDER BY start`,
+    );
+    return days.filter(isDue(DAY_MS, now, confirmed));
+  }
+
+  /** Unless another server has done so since it was found to be due. */
+  async seal(hour: Period, pace: SealingPace, signal: AbortSignal): Promise<void> {
+    if (await this.close(hour)) await this.sealHour(hour, pace, signal);
+  }
+
+  /** Likewise. */
+  async rollUp(day: Period, pace: SealingPace, signal: AbortSignal): Promise<void> {
     const due = await this.dataSource.query<unknown[]>(
       'SELECT FROM day WHERE cluster_id = $1 AND start = $2 AND NOT rolled_up',
       [day.clusterId, day.start],
     );
-    if (due.length > 0) await this.rollUpDay(day, signal);
+    if (due.length > 0) await this.rollUpDay(day, pace, signal);
   }
 
   /** Closes an hour to new rounds, unless one of its own is still to be finished. */
@@ -93,7 +102,11 @@ export class Sealer {
     });
   }
 
-  private async sealHour({ clusterId, start }: Period, signal: AbortSignal): Promise<void> {
+  private async sealHour(
+    { clusterId, start }: Period,
+    pace: SealingPace,
+    signal: AbortSignal,
+  ): Promise<void> {
     const startedAt = performance.now();
     const span = spanAt(start.getTime(), HOUR_MS);
     for (const family of [BLOCKS, PASSING_ROLLUPS, LASTING_ROLLUPS])
@@ -101,7 +114,7 @@ export class Sealer {
     for (const repository of this.repositories.all) {
       const damagedDigests: number[] = [];
       for (const shards of chunks(await repository.shardsIn('frames', clusterId, span), SHARDS_PER_STEP)) {
-        await this.activity.lull();
+        await pace.beforeStep();
         signal.throwIfAborted();
         damagedDigests.push(...(await this.sealShards(repository, clusterId, span, shards)));
       }
@@ -156,11 +169,15 @@ export class Sealer {
     return damagedDigests;
   }
 
-  private async rollUpDay({ clusterId, start }: Period, signal: AbortSignal): Promise<void> {
+  private async rollUpDay(
+    { clusterId, start }: Period,
+    pace: SealingPace,
+    signal: AbortSignal,
+  ): Promise<void> {
     const span = spanAt(start.getTime(), DAY_MS);
     for (const repository of this.repositories.all) {
       for (const shard of await repository.shardsIn('rollups', clusterId, span)) {
-        await this.activity.lull();
+        await pace.beforeStep();
         signal.throwIfAborted();
         let sum = await this.sumOfHours(repository, clusterId, shard, span);
         for (const hour of sum.damaged)

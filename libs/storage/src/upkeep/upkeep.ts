@@ -4,12 +4,14 @@ import pLimit from 'p-limit';
 import { DataSource } from 'typeorm';
 import { Clock, HOUR_MS, Log } from '#config';
 import { isDatabaseOutage, underLock, type Lock } from '#database';
+import { WriteActivity } from '../writing/write-activity.js';
+import { ConfirmedTime, type ConfirmedTimes } from './confirmed-time.js';
+import { lockOfHistory, RETENTION_LOCK } from './locks.js';
 import { Retention } from './retention.js';
 import { Sealer } from './sealer.js';
+import { SealingPace } from './sealing-pace.js';
 
 const PASS_EVERY_MS = 60_000;
-const RETENTION: Lock = { name: 'kubetide retention' };
-const historyOf = (clusterId: number): Lock => ({ name: 'kubetide history', id: clusterId });
 
 type Job = (signal: AbortSignal) => Promise<void>;
 
@@ -20,16 +22,19 @@ export interface SealingBacklog {
   lagMs: number;
 }
 
-/** Seals, expires and erases history, one job at a time. Several servers each seal what no other is at. */
+/** Seals and expires history, one job at a time, and erases deleted clusters beside that. Several servers each seal what no other is at. */
 @Injectable()
 export class Upkeep implements OnModuleDestroy {
   private readonly oneAtATime = pLimit(1);
+  private readonly erasures = pLimit(1);
   private readonly stopping = new AbortController();
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly sealer: Sealer,
     private readonly retention: Retention,
+    private readonly confirmedTime: ConfirmedTime,
+    private readonly activity: WriteActivity,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -37,33 +42,16 @@ export class Upkeep implements OnModuleDestroy {
   @Interval(PASS_EVERY_MS)
   async passIfIdle(): Promise<void> {
     if (this.oneAtATime.activeCount > 0) return;
-    await this.pass(this.clock.now()).catch((error: unknown) => {
+    try {
+      await this.oneAtATime(async () => this.doAllDue(this.clock.now(), await this.confirmedTime.read()));
+    } catch (error) {
       if (!this.stopping.signal.aborted) this.log.warn({ err: error }, 'Upkeep of history will be retried');
-    });
+    }
   }
 
-  /**
-   * Does all that is due. What it releases, the next pass drops. A job that fails holds up no other, so that retention
-   * goes on beside a damaged hour or on a full disk; the first failure is thrown at the end.
-   */
+  /** For a caller that knows for certain that no round before `now` is still to come. */
   pass(now: number): Promise<void> {
-    const { sealer, retention } = this;
-    const failures: unknown[] = [];
-    const attempt = (lock: Lock, job: Job): Promise<void> =>
-      this.locked({ ...lock, unlessBusy: true }, job).catch((error: unknown) => {
-        if (this.stopping.signal.aborted || isDatabaseOutage(error)) throw error;
-        failures.push(error);
-      });
-    return this.oneAtATime(async () => {
-      this.stopping.signal.throwIfAborted();
-      for (const hour of await sealer.dueHours(now))
-        await attempt(historyOf(hour.clusterId), (signal) => sealer.seal(hour, signal));
-      for (const day of await sealer.dueDays(now))
-        await attempt(historyOf(day.clusterId), (signal) => sealer.rollUp(day, signal));
-      await attempt(RETENTION, (signal) => retention.release(now, signal));
-      await attempt(RETENTION, () => retention.drop());
-      if (failures.length > 0) throw failures[0];
-    });
+    return this.oneAtATime(() => this.doAllDue(now, { byCluster: new Map(), earliest: now }));
   }
 
   async backlog(now: number): Promise<SealingBacklog> {
@@ -73,14 +61,14 @@ export class Upkeep implements OnModuleDestroy {
 
   /** The cluster must no longer be collected. */
   erase(clusterId: number): Promise<void> {
-    return this.oneAtATime(() =>
-      this.locked(historyOf(clusterId), (signal) => this.retention.erase(clusterId, signal)),
+    return this.erasures(() =>
+      this.locked(lockOfHistory(clusterId), (signal) => this.retention.erase(clusterId, signal)),
     );
   }
 
   /** Runs a job while no partition can be dropped. The signal aborts when the server stops. */
   withoutRetention(job: Job): Promise<void> {
-    return this.oneAtATime(() => this.locked(RETENTION, job));
+    return this.oneAtATime(() => this.locked(RETENTION_LOCK, job));
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -90,7 +78,30 @@ export class Upkeep implements OnModuleDestroy {
   /** Cuts the jobs short, and waits for that. */
   async stop(): Promise<void> {
     this.stopping.abort();
-    await this.oneAtATime(() => undefined);
+    await Promise.all([this.oneAtATime, this.erasures].map((queue) => queue(() => undefined)));
+  }
+
+  /**
+   * What it releases, the next pass drops. A job that fails holds up no other, so that retention goes on beside a
+   * damaged hour or on a full disk; the first failure is thrown at the end.
+   */
+  private async doAllDue(now: number, { byCluster, earliest }: ConfirmedTimes): Promise<void> {
+    const { sealer, retention } = this;
+    const pace = new SealingPace(this.activity, this.clock);
+    const failures: unknown[] = [];
+    const attempt = (lock: Lock, job: Job): Promise<void> =>
+      this.locked({ ...lock, unlessBusy: true }, job).catch((error: unknown) => {
+        if (this.stopping.signal.aborted || isDatabaseOutage(error)) throw error;
+        failures.push(error);
+      });
+    this.stopping.signal.throwIfAborted();
+    for (const hour of await sealer.dueHours(now, byCluster))
+      await attempt(lockOfHistory(hour.clusterId), (signal) => sealer.seal(hour, pace, signal));
+    for (const day of await sealer.dueDays(now, byCluster))
+      await attempt(lockOfHistory(day.clusterId), (signal) => sealer.rollUp(day, pace, signal));
+    await attempt(RETENTION_LOCK, (signal) => retention.release(earliest, signal));
+    await attempt(RETENTION_LOCK, () => retention.drop());
+    if (failures.length > 0) throw failures[0];
   }
 
   private locked(lock: Lock, job: Job): Promise<void> {

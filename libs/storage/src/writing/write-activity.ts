@@ -3,10 +3,8 @@ import { Injectable } from '@nestjs/common';
 
 /** A round commits more often than this while it reads nodes. */
 const QUIET_MS = 300;
-/** So that upkeep still gets on, slowly, if rounds never pause. */
-const LONGEST_WAIT_MS = 3000;
 
-/** Lets upkeep give way to rounds, which have a deadline where it has none. */
+/** Tells upkeep when this server's rounds are writing. */
 @Injectable()
 export class WriteActivity {
   private lastWriteAt = -Infinity;
@@ -15,8 +13,10 @@ export class WriteActivity {
     this.lastWriteAt = performance.now();
   }
 
-  async lull(): Promise<void> {
-    const giveUpAt = performance.now() + LONGEST_WAIT_MS;
-    while (performance.now() < Math.min(giveUpAt, this.lastWriteAt + QUIET_MS)) await sleep(QUIET_MS / 3);
+  /** Waits for a pause in the writes, but no longer than the time given. */
+  async lull(longestMs: number): Promise<void> {
+    const giveUpAt = performance.now() + longestMs;
+    const remainingMs = (): number => Math.min(giveUpAt, this.lastWriteAt + QUIET_MS) - performance.now();
+    while (remainingMs() > 0) await sleep(Math.max(1, remainingMs()));
   }
 }
