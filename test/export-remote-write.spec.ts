@@ -1,7 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { SchedulerRegistry } from '@nestjs/schedule';
 import { DataSource } from 'typeorm';
-import { RemoteWriter } from '#export';
 import { startApp } from './support/app.js';
 import { scrape } from './support/exports.js';
 import { FakeStore, STALE } from './support/fake-store.js';
@@ -9,25 +7,18 @@ import { eventually, iso, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
 import { podStats } from './support/objects.js';
 import { clusterWithPast, HOUR } from './support/past.js';
+import { send, sendManually } from './support/remote-write.js';
 
 const startFleet = useFleets();
 const TOKEN = 'a-token-that-stays-secret';
 let fleet, store, settings, cluster, start;
 let clusters = 0;
 
-const manually = (app) => app.nest.get(SchedulerRegistry).deleteInterval('remote write');
-
-async function send(app = fleet.app) {
-  const writer = app.nest.get(RemoteWriter);
-  await writer.tick();
-  await writer.idle();
-}
-
 beforeAll(async () => {
   store = await FakeStore.start();
   settings = { remoteWriteUrl: store.url, remoteWriteToken: TOKEN, remoteWriteTenant: 'team-a' };
   fleet = await startFleet({ keep: true, ...settings });
-  manually(fleet.app);
+  sendManually(fleet.app);
 });
 
 // Each test has a cluster of its own, whose first round has been sent.
@@ -36,7 +27,7 @@ beforeEach(async () => {
   cluster.pods.a = (time) => [podStats('web', time, { memory: 1000 + minuteOf(time) })];
   start = Math.floor(fleet.clock.now() / MINUTE) * MINUTE;
   await cluster.register();
-  await send();
+  await send(fleet.app);
 });
 
 afterEach(async () => {
@@ -67,7 +58,7 @@ const unended = (labels) => store.series(labels).filter(({ samples }) => samples
 async function roundsSent(count = 1) {
   for (let round = 0; round < count; round++) {
     await fleet.rounds();
-    await send();
+    await send(fleet.app);
   }
 }
 
@@ -128,7 +119,7 @@ test('backs off, and for as long as a 429 asks', async () => {
   const attemptsAfter = async (ms) => {
     const before = store.requests.length;
     fleet.clock.advance(ms);
-    await send();
+    await send(fleet.app);
     return store.requests.length - before;
   };
   expect([await attemptsAfter(999), await attemptsAfter(1), await attemptsAfter(1999)]).toEqual([0, 1, 0]);
@@ -179,7 +170,7 @@ test('ends the series of a cluster that is paused, and those under its old name'
   expect(unended({ cluster: cluster.name })).toEqual([]);
   cluster.pods.a = (time) => [podStats('web', time - 100_000, { memory: 1002 })];
   await cluster.update({ enabled: true });
-  await send();
+  await send(fleet.app);
   await cluster.update({ name: 'renamed' });
   await roundsSent();
   expect(memory()).toEqual([
@@ -212,14 +203,14 @@ test('a store that hangs holds up no round, and only one server sends; another t
     remoteWritePassword: 'p@ss:/é',
   });
   try {
-    manually(other);
+    sendManually(other);
     await other.nest.get(fleet.collector.constructor).onModuleDestroy();
     let release;
     const released = new Promise((resolve) => (release = resolve));
     store.objection = () => released;
     await fleet.rounds();
     const before = store.requests.length;
-    const sending = send();
+    const sending = send(fleet.app);
     await eventually(() => store.requests.length > before);
     await fleet.rounds(2);
     await send(other);
@@ -246,7 +237,7 @@ test('catches up from sealed hours in requests of bounded size, even under a rat
     remoteWriteHistoryMs: 2 * HOUR,
     remoteWriteLevels: ['CONTAINER'],
   });
-  manually(own.app);
+  sendManually(own.app);
   const nodes = Array.from({ length: 9 }, (_, index) => `node-${index}`);
   const podsAt = (time) =>
     nodes.flatMap((node) =>

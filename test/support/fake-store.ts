@@ -16,6 +16,7 @@ const WriteRequest = protobuf
   .root.lookupType('WriteRequest');
 
 export const STALE = 'stale';
+const WINDOW_MS = 3_600_000;
 
 function valueOf(text) {
   const bits = BigInt(text);
@@ -30,14 +31,20 @@ export class FakeStore {
   faults = [];
   /** Given a request, it may return [status, headers, body] in place of accepting it. */
   objection = () => undefined;
+  /** If set, a request with a sample that Prometheus would refuse is refused whole, with Prometheus' answer. */
+  refuses = false;
+  /** If set, the store's own clock. */
+  clock;
   url;
+  private newest = -Infinity;
   private readonly stored = new Map();
   private readonly server = createServer(async (request, response) => {
     const message = WriteRequest.decode(uncompress(await buffer(request)));
     const { timeseries } = WriteRequest.toObject(message, { longs: String, defaults: true });
     const seen = { path: request.url, headers: request.headers, timeseries };
     this.requests.push(seen);
-    const [status, headers, body] = (await this.objection(seen)) ?? [204];
+    const [status, headers, body] = (await this.objection(seen)) ?? this.refusal(timeseries) ?? [204];
+    if (this.clock) response.setHeader('date', new Date(this.clock.now()).toUTCString());
     if (status === 204) for (const series of timeseries) this.append(series);
     response.writeHead(status, headers).end(body);
   });
@@ -61,6 +68,17 @@ export class FakeStore {
     await once(this.server.close(), 'close');
   }
 
+  private refusal(timeseries) {
+    if (!this.refuses) return undefined;
+    for (const { labels, samples } of timeseries) {
+      const time = Number(samples[0].timestamp);
+      const [lastTime] = this.stored.get(JSON.stringify(labels))?.samples.at(-1) ?? [];
+      if (time < this.newest - WINDOW_MS) return [400, {}, 'out of bounds\n'];
+      if (time < lastTime) return [400, {}, 'out of order sample\n'];
+    }
+    return undefined;
+  }
+
   private append({ labels: pairs, samples }) {
     const key = JSON.stringify(pairs);
     if (pairs.some(({ name, value }, index) => !value || name <= (pairs[index - 1]?.name ?? '')))
@@ -71,6 +89,7 @@ export class FakeStore {
     for (const { bits, timestamp } of samples) {
       const [time, value] = [Number(timestamp), valueOf(bits)];
       const [lastTime = -1, lastValue] = known.at(-1) ?? [];
+      this.newest = Math.max(this.newest, time);
       if (time > lastTime) known.push([time, value]);
       else if (time < lastTime || value !== lastValue) this.faults.push(`out of order at ${time}: ${key}`);
     }

@@ -8,6 +8,7 @@ import { ClusterChooser } from './cluster-chooser.js';
 import { CsvController } from './csv/csv.controller.js';
 import { MetricsTable } from './csv/metrics-table.js';
 import { ReportTables } from './csv/report-tables.js';
+import { Backlog } from './remote-write/backlog.js';
 import { Cursor } from './remote-write/cursor.entity.js';
 import { Cursors } from './remote-write/cursors.js';
 import { RemoteWriter } from './remote-write/remote-writer.js';
@@ -24,6 +25,7 @@ import { Streamer } from './streamer.js';
   controllers: [CsvController, ScrapeController],
   providers: [
     ClusterChooser,
+    Backlog,
     Cursors,
     MeasurementReader,
     MetricsTable,

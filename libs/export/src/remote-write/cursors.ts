@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { Raw, type Repository } from 'typeorm';
+import { Any, MoreThan, Raw, type Repository } from 'typeorm';
 import { Retention } from '#storage';
 import { Cursor } from './cursor.entity.js';
 
@@ -43,6 +43,19 @@ export class Cursors {
     );
   }
 
+  /** Begins again after an earlier moment, unless the cursor has moved since it was read. */
+  async rewind({ clusterId, slot }: Cursor, after: number): Promise<void> {
+    await this.rows.update({ clusterId, slot }, { slot: new Date(after), sentUntil: null, openAs: null });
+  }
+
+  /** Counts their failed attempts from nothing again. With no ids, it does so for every cluster. */
+  async forgetFailedAttempts(clusterIds?: readonly number[]): Promise<void> {
+    await this.rows.update(
+      { failedAttempts: MoreThan(0), ...(clusterIds && { clusterId: Any(clusterIds) }) },
+      { failedAttempts: 0 },
+    );
+  }
+
   /** Null if another server is sending. */
   async take(clusterId: number): Promise<LeasedCursor | null> {
     const lease = randomUUID();
@@ -58,6 +71,8 @@ export class Cursors {
 
   /** The changes are made only if the lease still holds. */
   async release({ clusterId, lease }: LeasedCursor, changes: Partial<Cursor>): Promise<void> {
-    await this.rows.update({ clusterId, lease }, { ...changes, lease: null, leasedUntil: null });
+    // The database does the adding, because the count may have been forgotten during the attempt.
+    const attempts = changes.failure ? { failedAttempts: () => 'failed_attempts + 1' } : {};
+    await this.rows.update({ clusterId, lease }, { ...changes, ...attempts, lease: null, leasedUntil: null });
   }
 }

@@ -8,6 +8,12 @@ const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 10_000;
 const LONGEST_ASKED_WAIT_MS = 600_000;
 
+/** A wait longer than any that is ever set was dated by a clock that has since gone back. */
+export function isBackingOff({ retryAt }: Cursor, now: number): boolean {
+  const waitMs = (retryAt?.getTime() ?? now) - now;
+  return waitMs > 0 && waitMs <= LONGEST_ASKED_WAIT_MS;
+}
+
 export const afterStep = ({ cluster, round }: Step): Partial<Cursor> => ({
   ...(round
     ? { slot: round.slot, sentUntil: new Date(endOf(slotOf(round))), openAs: cluster }
@@ -31,7 +37,6 @@ export function afterFailure(
   return {
     failure: message,
     failingSince: failingSince ?? new Date(now),
-    failedAttempts: failedAttempts + 1,
     retryAt: new Date(now + Math.max(backoffMs, Math.min(retryAfterMs, LONGEST_ASKED_WAIT_MS))),
   };
 }

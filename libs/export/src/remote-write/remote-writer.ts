@@ -5,20 +5,20 @@ import pLimit from 'p-limit';
 import { ClusterRegistry } from '#clusters';
 import { Clock, HOUR_MS, Log, Settings } from '#config';
 import { isDatabaseOutage } from '#database';
-import { floorTo, Rounds } from '#storage';
+import { Backlog } from './backlog.js';
 import { Cursor } from './cursor.entity.js';
 import { Cursors, type LeasedCursor } from './cursors.js';
-import { afterFailure, afterRefusals, afterStep } from './outcomes.js';
-import { hasStopped, StepPlanner } from './step-planner.js';
+import { afterFailure, afterRefusals, afterStep, isBackingOff } from './outcomes.js';
+import { overtakenAt, type SendOrder } from './send-order.js';
+import { StepPlanner } from './step-planner.js';
 import { StepSender } from './step-sender.js';
+import { timeOf } from './step.js';
 import { Store, StoreFailure, type Refusal } from './store.js';
 
 const TICK_MS = 2000;
 const CLUSTERS_AT_ONCE = 4;
 
 class LeaseLost extends Error {}
-
-const isWaiting = ({ retryAt }: Cursor, now: number): boolean => retryAt !== null && retryAt.getTime() > now;
 
 /** Sends each cluster's finished rounds in order, from the database. Collection knows nothing of it. */
 @Injectable()
@@ -29,16 +29,20 @@ export class RemoteWriter implements OnModuleDestroy {
   private readonly runs = new Map<number, Promise<void>>();
   private readonly turns = pLimit(CLUSTERS_AT_ONCE);
   private readonly stopping = new AbortController();
+  private order: SendOrder = { limit: 0, leftBehind: [] };
+  /** Since the order was last worked out. */
+  private hasSent = false;
+  private nextTick: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly registry: ClusterRegistry,
-    private readonly rounds: Rounds,
+    private readonly backlog: Backlog,
     private readonly cursors: Cursors,
     private readonly planner: StepPlanner,
     private readonly sender: StepSender,
-    private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
+    settings: Settings,
   ) {
     this.store = settings.remoteWriteUrl ? new Store(settings) : null;
     setMaxListeners(0, this.stopping.signal);
@@ -61,7 +65,10 @@ export class RemoteWriter implements OnModuleDestroy {
 
   /** Resolves when the runs under way have sent all that they can. */
   async idle(): Promise<void> {
-    await Promise.all(this.runs.values());
+    do {
+      await Promise.all(this.runs.values());
+      await this.nextTick;
+    } while (this.runs.size > 0);
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -71,41 +78,24 @@ export class RemoteWriter implements OnModuleDestroy {
   }
 
   private async startRuns(): Promise<void> {
-    const { store, settings } = this;
-    if (!store) return;
-    const now = this.clock.now();
-    const clusters = await this.registry.list();
-    const cursors = await this.cursors.all();
-    const newest = await this.rounds.last(
-      clusters.map(({ id }) => id),
-      now,
-    );
-    for (const cluster of clusters) {
-      const { id } = cluster;
-      const cursor = cursors.get(id);
-      if (!cursor) {
-        const start = floorTo(
-          now - (settings.remoteWriteHistoryMs ?? settings.intervalMs),
-          settings.intervalMs,
-        );
-        await this.cursors.begin(id, Math.max(0, start - 1));
-      } else {
-        const isBehind = (newest.get(id)?.round.slot ?? cursor.slot) > cursor.slot;
-        if (isWaiting(cursor, now) || !(isBehind || hasStopped(cluster, cursor, now))) continue;
-      }
-      if (this.runs.has(id)) continue;
-      const run = this.run(id, store).catch(this.report);
-      this.runs.set(
-        id,
-        run.finally(() => this.runs.delete(id)),
-      );
-    }
+    const { store } = this;
+    if (!store || this.stopping.signal.aborted) return;
+    this.hasSent = false;
+    const { order, ready } = await this.backlog.read(this.clock.now());
+    this.order = order;
+    for (const id of ready) if (!this.runs.has(id)) this.runs.set(id, this.run(id, store));
   }
 
-  /** A turn is one round, so that a cluster that is catching up does not hold the others back. */
+  /** A turn is one round, so that a cluster that is catching up does not hold the others back. It never rejects. */
   private async run(clusterId: number, store: Store): Promise<void> {
-    let more = true;
-    while (more) more = await this.turns(() => this.turn(clusterId, store));
+    try {
+      while (await this.turns(() => this.turn(clusterId, store))) this.hasSent = true;
+    } catch (error) {
+      this.report(error);
+    }
+    this.runs.delete(clusterId);
+    // The limit may have moved on, and a backlog should not wait for the next tick each time.
+    if (this.runs.size === 0 && this.hasSent) this.nextTick = this.tick();
   }
 
   /** Returns whether there may be more to send. */
@@ -129,7 +119,7 @@ export class RemoteWriter implements OnModuleDestroy {
     }
   }
 
-  /** Null if there is nothing to do. */
+  /** Null if there is nothing to do yet. */
   private async advance(
     cursor: LeasedCursor,
     store: Store,
@@ -138,7 +128,7 @@ export class RemoteWriter implements OnModuleDestroy {
     const { clusterId } = cursor;
     const cluster = await this.registry.find(clusterId);
     const step =
-      cluster && !isWaiting(cursor, this.clock.now()) && (await this.planner.next(cluster, cursor));
+      cluster && !isBackingOff(cursor, this.clock.now()) && (await this.planner.next(cluster, cursor));
     if (!step) return null;
     if (step === 'expired') {
       this.log.warn(
@@ -147,10 +137,22 @@ export class RemoteWriter implements OnModuleDestroy {
       );
       return { openAs: null };
     }
+    const { order } = this;
+    const time = timeOf(step);
+    if (time > order.limit) return null;
     const holdLease = async (): Promise<void> => {
       if (!(await this.cursors.extend(cursor))) throw new LeaseLost();
     };
-    await this.sender.send(clusterId, step, { store, signal: this.stopping.signal, holdLease, refusals });
+    try {
+      await this.sender.send(clusterId, step, { store, signal: this.stopping.signal, holdLease, refusals });
+    } catch (error) {
+      // The store may be down for all, so the clusters that this one was to overtake are waited for again.
+      const overtaken = overtakenAt(order, time);
+      if (overtaken.length > 0) await this.cursors.forgetFailedAttempts(overtaken);
+      throw error;
+    }
+    // The store is back, so the other clusters' failures were probably not their own.
+    if (cursor.failure) await this.cursors.forgetFailedAttempts();
     return afterStep(step);
   }
 

@@ -3,7 +3,7 @@ import { Settings } from '#config';
 import { Level } from '#processing';
 import { chunks, Pace } from '#storage';
 import { MeasurementReader } from '../series/measurement-reader.js';
-import { healthSeries, measuredSeries, type Step } from './step.js';
+import { healthSeries, measuredSeries, timeOf, type Step } from './step.js';
 import type { Refusal, Store } from './store.js';
 import type { TimeSeries } from './write-request.js';
 
@@ -38,6 +38,7 @@ export class StepSender {
 
   async send(clusterId: number, step: Step, attempt: Attempt): Promise<void> {
     const { cluster, previous, round } = step;
+    await attempt.store.checkNotAhead(timeOf(step), attempt.signal);
     const key = JSON.stringify([cluster, previous?.slot, round?.slot]);
     const earlier = this.progress.get(clusterId);
     const reached = earlier?.step === key ? earlier.shard : -Infinity;

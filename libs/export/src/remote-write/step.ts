@@ -39,6 +39,9 @@ export function finalEndings(round: FinishedRound): Times {
 const endings = ({ previous, round }: Step): Times =>
   round ? { gauge: round.slot.getTime(), counter: round.finishedAt.getTime() } : finalEndings(previous);
 
+/** The time that its gauges bear, in ms since the epoch. */
+export const timeOf = (step: Step): number => endings(step).gauge;
+
 /** The oldest that a kubelet's measurement is believed to be. */
 const OLDEST_MS = 120_000;
 

@@ -1,4 +1,4 @@
-import { Agent as HttpAgent } from 'node:http';
+import { Agent as HttpAgent, type IncomingHttpHeaders } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { InputFault } from '#api';
 import { settingSources, StartupError, type Settings } from '#config';
@@ -13,6 +13,12 @@ const REFUSALS = [400, 409, TOO_LARGE, 422];
 /** A reply may echo credentials, so nothing but these causes is repeated. */
 const KNOWN_CAUSE =
   /\berr-mimir-[a-z]{2,12}(-[a-z]{2,12}){0,6}\b|out of bounds|(out of order|too old|duplicate) sample/;
+/** Prometheus drops a whole request for one such sample. Other stores keep the rest, and word it otherwise. */
+const ONE_SAMPLE_CAUSES = ['out of order sample', 'duplicate sample'];
+/** Enough to single out a few bad samples among 2,000, and few enough for a request in which all are bad. */
+const MAX_SPLITS = 40;
+/** How far a round may be ahead of the store's clock. Mimir allows twice this. */
+const LONGEST_AHEAD_MS = 5 * 60_000;
 
 type StoreSettings = Pick<
   Settings,
@@ -57,6 +63,8 @@ export class Store {
   private readonly destination: Destination;
   private readonly headers: Record<string, string>;
   private readonly agent: HttpAgent;
+  /** The store's time in its last reply, in ms since the epoch. Infinity if it does not tell. */
+  private lastReplyAt = -Infinity;
 
   constructor(settings: StoreSettings) {
     const url = storeUrl(settings);
@@ -78,15 +86,30 @@ export class Store {
     });
   }
 
+  /** Throws a StoreFailure for a time in the store's future. One such sample would make it refuse all present ones. */
+  async checkNotAhead(time: number, signal: AbortSignal): Promise<void> {
+    const isAhead = (): boolean => time > this.lastReplyAt + LONGEST_AHEAD_MS;
+    if (!isAhead()) return;
+    const failure = await this.post([], signal);
+    if (!isAhead()) return;
+    const message = `The next round is dated later than the clock of ${this.host}. One of the two clocks is wrong.`;
+    throw new StoreFailure(failure ?? { message });
+  }
+
   /** Throws a StoreFailure if the series must be sent again. */
-  async write(series: readonly TimeSeries[], signal: AbortSignal): Promise<Refusal[]> {
+  async write(
+    series: readonly TimeSeries[],
+    signal: AbortSignal,
+    splits = { left: MAX_SPLITS },
+  ): Promise<Refusal[]> {
     const failure = await this.post(series, signal);
     if (!failure) return [];
     const { status = 0, code } = failure;
-    if (status === TOO_LARGE && series.length > 1) {
+    const mayHaveGoodSamples = REFUSALS.includes(status) && ONE_SAMPLE_CAUSES.includes(code ?? '');
+    if (series.length > 1 && (status === TOO_LARGE || (mayHaveGoodSamples && splits.left-- > 0))) {
       const half = series.length >> 1;
-      const first = await this.write(series.slice(0, half), signal);
-      return [...first, ...(await this.write(series.slice(half), signal))];
+      const first = await this.write(series.slice(0, half), signal, splits);
+      return [...first, ...(await this.write(series.slice(half), signal, splits))];
     }
     if (!REFUSALS.includes(status)) throw new StoreFailure(failure);
     // VictoriaMetrics answers 400 to a wrong path too. The samples are at fault only if a request without any passes.
@@ -102,9 +125,12 @@ export class Store {
 
   private post(series: readonly TimeSeries[], signal: AbortSignal): Promise<Failure | null> {
     const { headers, agent } = this;
+    const onReply = ({ date = '' }: IncomingHttpHeaders): void => {
+      this.lastReplyAt = Number.isNaN(Date.parse(date)) ? Infinity : Date.parse(date);
+    };
     return post(
       this.destination,
-      { headers, body: encodeWriteRequest(series), agent, codes: KNOWN_CAUSE },
+      { headers, body: encodeWriteRequest(series), agent, codes: KNOWN_CAUSE, onReply },
       signal,
     );
   }
