@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { DataSource } from 'typeorm';
 import { Clock, HOUR_MS, Settings } from '#config';
 
@@ -29,6 +30,7 @@ interface Estimate {
 @Injectable()
 export class ConfirmedTime {
   private readonly estimates = new Map<number, Estimate>();
+  private readonly oneAtATime = pLimit(1);
   /** The server's elapsed time at the last reading. */
   private lastReadAt = 0;
 
@@ -38,7 +40,11 @@ export class ConfirmedTime {
     private readonly settings: Settings,
   ) {}
 
-  async read(): Promise<ConfirmedTimes> {
+  read(): Promise<ConfirmedTimes> {
+    return this.oneAtATime(() => this.update());
+  }
+
+  private async update(): Promise<ConfirmedTimes> {
     const [now, elapsed, lastReadAt] = [this.clock.now(), this.clock.elapsed(), this.lastReadAt];
     this.lastReadAt = elapsed;
     const byCluster = new Map<number, number>();
@@ -57,9 +63,9 @@ export class ConfirmedTime {
   /** By cluster, when its newest round would have begun if the last hour's worth of rounds had no gaps. */
   private async reachedByRounds(now: number): Promise<{ clusterId: number; reached: number }[]> {
     const rows = await this.dataSource.query<{ clusterId: number; reached: Date }[]>(
-      `SELECT cluster_id AS "clusterId", min(slot) + (sum(seconds) - max(seconds)) * interval '1 second' AS reached
+      `SELECT cluster_id AS "clusterId", min(started_at) + (sum(seconds) - max(seconds)) * interval '1 second' AS reached
        FROM (SELECT DISTINCT cluster_id AS id FROM hour WHERE has_frames AND state <> 'sealed') AS unsealed, LATERAL (
-         SELECT cluster_id, slot, seconds FROM round WHERE cluster_id = unsealed.id AND slot <= $1
+         SELECT cluster_id, started_at, seconds FROM round WHERE cluster_id = unsealed.id AND slot <= $1
          ORDER BY slot DESC LIMIT $2) AS newest
        GROUP BY cluster_id`,
       [new Date(now), Math.ceil(BELIEVED_AFTER_MS / this.settings.intervalMs) + 1],
