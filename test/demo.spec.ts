@@ -99,13 +99,13 @@ test('the demo survives Ctrl-C and restarts, with an unbroken history, beside a 
     clusters(labelSelector: "kubetide.io/simulated=true,env,region") {
       name
       enabled
-      nodes { items { name } }
+      nodes(filter: { labelSelector: "agentpool=general" }) { items { name } }
       totals(range: { last: "2h" }, step: "5m") { cpu { usageCores { values } } }
     }
   }`);
   expect(clusters.map(({ name, enabled, nodes }) => [name, enabled, nodes.items.length])).toEqual([
-    ['renamed', true, 6],
-    ['simulated-prod-us', true, 4],
+    ['renamed', true, 4],
+    ['simulated-prod-us', true, 3],
     ['simulated-staging-2', true, 2],
   ]);
   for (const { totals } of clusters) expect(totals.cpu.usageCores.values.slice(1, -1)).not.toContain(null);

@@ -18,6 +18,8 @@ import { sizing } from './scenarios/sizing.js';
 const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, sizing, real };
 type Name = keyof typeof scenarios;
 const names = Object.keys(scenarios) as Name[];
+/** The peers are given a fixed set of series or targets, and `real` has no simulator. */
+const NEVER_MESSY: Name[] = ['queries', 'ingest', 'real'];
 
 const parsedBy = (schema: z.ZodType<number>) => (text: string) => {
   const { data, error } = schema.safeParse(text);
@@ -42,6 +44,7 @@ const program = new Command('bench')
     'for ingest, fleet, alerts and sizing: time between rounds',
     parsedBy(duration),
   )
+  .option('--messy', 'use messy clusters; not for queries, ingest or real')
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option('--keep <folder>', 'for queries, growth and advice: keep loaded data here, and use what is here')
@@ -51,11 +54,20 @@ const program = new Command('bench')
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void exitAfterCleanUp(130));
 process.on('uncaughtException', (error) => void exitAfterCleanUp(1, error));
 
-const chosen = program.args.length > 0 ? (program.args as Name[]) : names.filter((name) => name !== 'real');
+const options = program.opts<Options>();
+const isPossible = (name: Name) => !options.messy || !NEVER_MESSY.includes(name);
+const chosen =
+  program.args.length > 0
+    ? (program.args as Name[])
+    : names.filter((name) => name !== 'real' && isPossible(name));
+if (!chosen.every(isPossible))
+  program.error(
+    `error: --messy cannot be used with ${NEVER_MESSY.join(', ')}, whose nodes and pods must stay the same`,
+  );
 console.log(describeMachine());
 for (const name of chosen) {
   progress(`Scenario ${name}`);
-  console.log(render(name, await scenarios[name](program.opts<Options>())));
+  console.log(render(name, await scenarios[name](options)));
   await cleanUp();
 }
 progress('Finished');

@@ -7,6 +7,7 @@ export interface Options {
   minutes?: number;
   /** In ms. */
   interval?: number;
+  messy?: true;
   databaseUrl?: string;
   keep?: string;
   profile?: string;

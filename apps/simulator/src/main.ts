@@ -11,6 +11,7 @@ interface Flags {
   seed: number;
   hanging: number;
   uneventful?: true;
+  messy?: true;
   aligned?: number;
 }
 
@@ -40,6 +41,7 @@ const program = new Command('simulator')
     0,
   )
   .option('--uneventful', 'no rollouts, restarts, Jobs or failing nodes')
+  .option('--messy', 'add autoscaled and virtual nodes, custom owners, shared NFS and a relabelled team')
   .option(
     '--aligned <duration>',
     'hold every value still for slots of this length, such as 1m',
@@ -57,6 +59,7 @@ const served = Array.from({ length: flags.clusters }, (_, index) => {
     nodes: flags.nodes,
     podsPerNode: flags.pods,
     eventful: !flags.uneventful,
+    messy: flags.messy,
   };
   return { options, cluster: new SimulatedCluster(options) };
 });

@@ -157,9 +157,10 @@ describe('the behaviour', () => {
     const failing = times(MINUTE, 28 * DAY).filter((time) => node.isFailing(time));
     expect(failing.length).toBeGreaterThanOrEqual(3);
     expect(failing.length).toBeLessThanOrEqual(36);
-    expect(cluster.summary(node.name, failing[0])).toBeNull();
-    expect(cluster.summaryText(node.name, failing[0])).toBeNull();
-    expect(cluster.series(node.name, failing[0])).toEqual([]);
+    const [name] = cluster.nodeNames;
+    expect(cluster.summary(name, failing[0])).toBeNull();
+    expect(cluster.summaryText(name, failing[0])).toBeNull();
+    expect(cluster.series(name, failing[0])).toEqual([]);
   });
 
   test('has none of these events when uneventful', () => {

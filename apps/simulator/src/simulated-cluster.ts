@@ -3,6 +3,8 @@ import { clusterOptions, type ClusterOptions } from './cluster-options.js';
 import type { Summary } from './kubelet/stats.js';
 import { summaryText } from './kubelet/summary-text.js';
 import { summaryOf } from './kubelet/summary.js';
+import { indent } from './kubelet/template.js';
+import { virtualSummaryOf, type VirtualSummary } from './kubelet/virtual-summary.js';
 import type { Node } from './model/node.js';
 import { draw, hashText } from './model/random.js';
 import { Topology } from './model/topology.js';
@@ -14,10 +16,12 @@ import { PeerView, type Series } from './peers/peer-view.js';
 /** A cluster as a pure function of time, in ms since the epoch. A failing node gives null, or no series. */
 export class SimulatedCluster {
   readonly name: string;
+  /** Of the ordinary nodes, which always exist. */
   readonly nodeNames: string[];
   readonly topology: Topology;
   readonly collections: Collections;
-  private readonly nodes: Map<string, Node>;
+  private readonly fixedNodes: Map<string, Node>;
+  private readonly otherNodes: Node[];
   private readonly peerView: PeerView;
 
   constructor(options: ClusterOptions) {
@@ -27,35 +31,37 @@ export class SimulatedCluster {
     this.name = name;
     this.topology = new Topology(world, name.toLowerCase(), nodes, podsPerNode);
     this.collections = collectionsOf(this.topology);
-    this.nodes = new Map(this.topology.nodes.map((node) => [node.name, node]));
-    this.nodeNames = [...this.nodes.keys()];
+    this.fixedNodes = new Map(
+      this.topology.fixedNodes.map((node) => [node.instanceAt(world.foundedAt).name, node]),
+    );
+    this.otherNodes = this.topology.nodes.slice(nodes);
+    this.nodeNames = [...this.fixedNodes.keys()];
     this.peerView = new PeerView(name);
   }
 
-  hasNode(nodeName: string): boolean {
-    return this.nodes.has(nodeName);
+  hasNode(nodeName: string, time: number): boolean {
+    return this.findNode(nodeName, time) !== undefined;
   }
 
-  summary(nodeName: string, time: number): Summary | null {
-    const { foundedAt } = this.topology.world;
-    if (time < foundedAt) throw new RangeError(`${this.name} does not exist before ${timestamp(foundedAt)}.`);
-    const node = this.node(nodeName);
-    return node.isFailing(time) ? null : summaryOf(node, time);
+  summary(nodeName: string, time: number): Summary | VirtualSummary | null {
+    const node = this.readableNode(nodeName, time);
+    return node && (node.pool === 'virtual' ? virtualSummaryOf : summaryOf)(node, time);
   }
 
   summaryText(nodeName: string, time: number): Buffer | null {
-    const summary = this.summary(nodeName, time);
-    return summary && summaryText(summary);
+    const node = this.readableNode(nodeName, time);
+    if (node?.pool === 'virtual') return Buffer.from(indent(virtualSummaryOf(node, time), 0));
+    return node && summaryText(summaryOf(node, time));
   }
 
   series(nodeName: string, time: number): Series[] {
-    const summary = this.summary(nodeName, time);
-    return summary ? this.peerView.series(this.node(nodeName), summary, time) : [];
+    const node = this.readableNode(nodeName, time);
+    return node && node.pool !== 'virtual' ? this.peerView.series(node, summaryOf(node, time), time) : [];
   }
 
   prometheusText(nodeName: string, time: number): string {
-    const summary = this.summary(nodeName, time);
-    return summary ? this.peerView.text(this.node(nodeName), summary, time) : '';
+    const node = this.readableNode(nodeName, time);
+    return node && node.pool !== 'virtual' ? this.peerView.text(node, summaryOf(node, time), time) : '';
   }
 
   /** What watches of every kind that collection follows would send. From null, every object is added. */
@@ -64,9 +70,19 @@ export class SimulatedCluster {
       for (const change of changesIn(this.collections[kind], from, to)) yield { kind, ...change };
   }
 
-  private node(name: string): Node {
-    const node = this.nodes.get(name);
+  /** Null while it is failing. */
+  private readableNode(name: string, time: number): Node | null {
+    const { foundedAt } = this.topology.world;
+    if (time < foundedAt) throw new RangeError(`${this.name} does not exist before ${timestamp(foundedAt)}.`);
+    const node = this.findNode(name, time);
     if (!node) throw new RangeError(`${this.name} has no node ${name}.`);
-    return node;
+    return node.isFailing(time) ? null : node;
+  }
+
+  private findNode(name: string, time: number): Node | undefined {
+    return (
+      this.fixedNodes.get(name) ??
+      this.otherNodes.find((node) => node.instanceAt(time).name === name && node.existsAt(time))
+    );
   }
 }

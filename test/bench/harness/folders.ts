@@ -11,8 +11,8 @@ export const remove = (path: string) => rm(path, { recursive: true, force: true 
 export const tempFolder = (): string => acquire(() => mkdtempSync(join(tmpdir(), 'kubetide-bench-')), remove);
 
 /** `name` must tell apart the sizes that share `keep`. */
-export const dataFolder = (keep: string | undefined, name: string): string =>
-  keep ? resolve(keep, name) : tempFolder();
+export const dataFolder = (keep: string | undefined, name: string, messy = false): string =>
+  keep ? resolve(keep, messy ? `${name}-messy` : name) : tempFolder();
 
 /** Fills the folder, unless an earlier run finished doing so. What `load` returned is kept with it. */
 export async function loadOnce<Result>(folder: string, load: () => Promise<Result>): Promise<Result> {

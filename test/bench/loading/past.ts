@@ -40,19 +40,20 @@ export async function loadPast(name: string, job: PastJob): Promise<PastResult> 
   }
 }
 
-export const calmCluster = (nodes: number): ClusterOptions => ({
+export const calmCluster = (nodes: number, messy = false): ClusterOptions => ({
   name: 'bench',
   seed: 1,
   nodes,
   eventful: false,
+  messy,
 });
 
 /** Sealed hours and half an unsealed one of a calm cluster, unless the folder has them. Returns the data folder. */
-export async function loadDay(folder: string, nodes: number, hours: number): Promise<string> {
+export async function loadDay(folder: string, nodes: number, hours: number, messy = false): Promise<string> {
   const dataDir = join(folder, 'kubetide');
   const spans = [{ start: SEALED_UNTIL - hours * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }];
   await loadOnce(dataDir, () =>
-    loadPast('kubetide', { dataDir, clusters: [calmCluster(nodes)], spans, upkeepAt: PAST_ENDS_AT }),
+    loadPast('kubetide', { dataDir, clusters: [calmCluster(nodes, messy)], spans, upkeepAt: PAST_ENDS_AT }),
   );
   return dataDir;
 }

@@ -13,9 +13,9 @@ const RECOMMENDATIONS = `{ recommendations(history: "${DAYS}d") { totalCount ite
 const usage = (layout: string) =>
   `{ usage(${layout}, range: { last: "${DAYS}d" }, timeZone: "Europe/Berlin") { periods { coverage rows { usedCoreHours } } } }`;
 
-export async function advice({ nodes = 100, keep, profile }: Options): Promise<Table[]> {
+export async function advice({ nodes = 100, messy, keep, profile }: Options): Promise<Table[]> {
   const dataDir = tempFolder();
-  const loaded = await loadDay(dataFolder(keep, `queries-${nodes}-nodes-24-hours`), nodes, 24);
+  const loaded = await loadDay(dataFolder(keep, `queries-${nodes}-nodes-24-hours`, messy), nodes, 24, messy);
   execFileSync('cp', ['-a', `${loaded}/.`, dataDir]);
   const { api, database } = await servePast(dataDir, profile);
   await repeatDay(database);

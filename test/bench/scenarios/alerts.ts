@@ -11,10 +11,14 @@ import { runSimulator } from '../systems/simulator.js';
 const WARM_UP_ROUNDS = 3;
 
 export async function alerts(options: Options): Promise<Table[]> {
-  const { nodes = 300, rounds = 6, interval: intervalMs = 15 * SECOND, profile } = options;
+  const { nodes = 300, rounds = 6, interval: intervalMs = 15 * SECOND, messy, profile } = options;
   const launch = () =>
     startKubetide({ dataDir: tempFolder(), intervalMs, clockStartsAt: startOfThisHour(), profile });
-  const [{ clusters }, watchful, idle] = await Promise.all([runSimulator({ nodes }), launch(), launch()]);
+  const [{ clusters }, watchful, idle] = await Promise.all([
+    runSimulator({ nodes, messy }),
+    launch(),
+    launch(),
+  ]);
   await deleteRules(idle.api);
   for (const { api } of [watchful, idle]) await api.register(clusters[0].name, clusters[0].connection);
   progress(`Warming up for ${WARM_UP_ROUNDS} rounds, then measuring ${rounds}`);

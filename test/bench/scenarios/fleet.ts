@@ -9,9 +9,16 @@ import { startKubetide, startOfThisHour } from '../systems/kubetide.js';
 import { runSimulator } from '../systems/simulator.js';
 
 export async function fleet(options: Options): Promise<Table[]> {
-  const { clusters: count = 200, nodes = 10, rounds = 2, interval: intervalMs = MINUTE, profile } = options;
+  const {
+    clusters: count = 200,
+    nodes = 10,
+    rounds = 2,
+    interval: intervalMs = MINUTE,
+    messy,
+    profile,
+  } = options;
   const hanging = Math.ceil(count / 10);
-  const { clusters } = await runSimulator({ clusters: count, nodes, hanging, uneventful: true });
+  const { clusters } = await runSimulator({ clusters: count, nodes, hanging, uneventful: true, messy });
   const server = await startKubetide({
     dataDir: tempFolder(),
     intervalMs,
@@ -58,8 +65,11 @@ export async function fleet(options: Options): Promise<Table[]> {
   ];
 }
 
-/** Every node read, within the slot. A first round starts at registration, and has one interval from then. */
+/**
+ * At least the fixed number of nodes read, within the slot. A first round starts at registration, and has one interval
+ * from then.
+ */
 function isOnTime(round: Round, isFirst: boolean, nodes: number, intervalMs: number): boolean {
   const deadline = (isFirst ? round.startedAt : round.slot) + intervalMs;
-  return round.nodesCollected === nodes && (round.finishedAt ?? Infinity) <= deadline;
+  return round.nodesCollected >= nodes && (round.finishedAt ?? Infinity) <= deadline;
 }

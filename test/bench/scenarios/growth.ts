@@ -24,10 +24,10 @@ const OLDER_INTERVAL_MS = 15 * MINUTE;
 
 const everyMinute = (span: Span) => ({ ...span, intervalMs: MINUTE });
 
-export async function growth({ nodes = 1, hours = 360, keep, profile }: Options): Promise<Table[]> {
-  const optionsOf = (number: number): ClusterOptions => ({ name: `small-${number}`, seed: 1, nodes });
+export async function growth({ nodes = 1, hours = 360, messy, keep, profile }: Options): Promise<Table[]> {
+  const optionsOf = (number: number): ClusterOptions => ({ name: `small-${number}`, seed: 1, nodes, messy });
   const clusters = [1, 2, 3, 4].map(optionsOf);
-  const folder = dataFolder(keep, `growth-${nodes}-nodes`);
+  const folder = dataFolder(keep, `growth-${nodes}-nodes`, messy);
   const load = async (name: string, clusters: ClusterOptions[], spans: PastJob['spans']) => {
     const dataDir = join(folder, `kubetide-${name}`);
     await loadOnce(dataDir, () => loadPast(name, { dataDir, clusters, spans, upkeepAt: PAST_ENDS_AT }));
@@ -97,7 +97,7 @@ async function lastHourTable(clusters: ClusterOptions[], ages: number[], apis: A
 async function monthTable(options: ClusterOptions, month: Span, api: Api): Promise<Table> {
   const { name, topology } = new SimulatedCluster(options);
   const workloads = topology.replicas
-    .filter(({ node, workload }) => node && workload.kind !== 'CronJob')
+    .filter(({ node, workload }) => node && !workload.runsToCompletion && !workload.operator)
     .map(({ workload: { namespace, name } }) => ({ namespace, name }));
   const overBoth = (askFor: (span: Span) => AskKubetide) =>
     [lastOfPast(HOUR), month].map((span) => withData(askFor(span), api));

@@ -17,8 +17,8 @@ const QUERIES_PER_SECOND = 20;
 /** Upkeep runs each minute from the start, so this makes sealing begin about when a round does. */
 const LAUNCH_INTO_MINUTE_MS = 15 * SECOND;
 
-export async function large({ nodes = 5000, rounds = 3, profile }: Options): Promise<Table[]> {
-  const [cluster] = (await runSimulator({ nodes })).clusters;
+export async function large({ nodes = 5000, rounds = 3, messy, profile }: Options): Promise<Table[]> {
+  const [cluster] = (await runSimulator({ nodes, messy })).clusters;
   const places = placesIn(new SimulatedCluster(cluster.options), Date.now());
   const hourEnd = startOfThisHour();
   const clockStartsAt = hourEnd - rounds * MINUTE + LAUNCH_INTO_MINUTE_MS;

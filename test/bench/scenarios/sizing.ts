@@ -36,7 +36,7 @@ async function measure(server: Kubetide, databases: DatabaseNode[], fleet: Fleet
   const memory = (await memoryBytes(server.child.pid)).own;
 
   const whole = (await server.database.rounds()).filter(
-    ({ slot, nodesCollected }) => slot >= start && slot < end && nodesCollected === nodes,
+    ({ slot, nodesCollected }) => slot >= start && slot < end && nodesCollected >= nodes,
   );
   if (whole.length !== clusters.length * rounds)
     throw new Error(`${whole.length} of ${clusters.length * rounds} rounds were whole.`);
@@ -53,8 +53,9 @@ async function collecting(options: Options): Promise<Table> {
     rounds = 3,
     interval: intervalMs = 20 * SECOND,
     databaseUrl,
+    messy,
   } = options;
-  const { clusters } = await runSimulator({ clusters: count, nodes, uneventful: true });
+  const { clusters } = await runSimulator({ clusters: count, nodes, uneventful: true, messy });
   // An hour ends during the warm-up, so that partitions are made beside rounds.
   const clockStartsAt = startOfThisHour() - intervalMs;
   const server = await startKubetide({
@@ -85,12 +86,12 @@ async function collecting(options: Options): Promise<Table> {
   };
 }
 
-async function keeping({ nodes = 10 }: Options): Promise<Table> {
+async function keeping({ nodes = 10, messy }: Options): Promise<Table> {
   const sealingMs = (await sealingCost(nodes)) * nodes * SECOND;
   const dataDir = tempFolder();
   await loadPast('a day', {
     dataDir,
-    clusters: [{ name: 'bench', seed: 1, nodes, eventful: true }],
+    clusters: [{ name: 'bench', seed: 1, nodes, eventful: true, messy }],
     spans: [{ start: SEALED_UNTIL - 24 * HOUR, end: PAST_ENDS_AT, intervalMs: MINUTE }],
     upkeepAt: PAST_ENDS_AT,
   });

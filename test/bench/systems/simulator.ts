@@ -16,10 +16,10 @@ export interface ServedCluster {
   metricsUrls: string[];
 }
 
-/** `flags` are those of `npm run simulator`; true for one that takes no value. */
-export async function runSimulator(flags: Record<string, string | number | true>) {
-  const args = Object.entries(flags).map(([name, value]) =>
-    value === true ? `--${name}` : `--${name}=${value}`,
+/** `flags` are those of `npm run simulator`; true for one that takes no value, and undefined to leave it out. */
+export async function runSimulator(flags: Record<string, string | number | true | undefined>) {
+  const args = Object.entries(flags).flatMap(([name, value]) =>
+    value === undefined ? [] : value === true ? `--${name}` : `--${name}=${value}`,
   );
   const child = Child.start('The simulator', [process.execPath, MAIN, ...args]);
   const { clusters } = await child.jsonLine<{ clusters: [ServedCluster, ...ServedCluster[]] }>(

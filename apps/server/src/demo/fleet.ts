@@ -5,15 +5,15 @@ export interface DemoCluster {
   labels: Record<string, string>;
 }
 
-/** Stored history is only continued by the same model, so a cluster that changes here needs a new name. */
+/** Stored counters are only continued by the same model, so after a change here the nodes need new names. */
 const FLEET = [
-  { name: 'simulated-prod-eu', nodes: 6, podsPerNode: 20, env: 'production', region: 'eu-west' },
-  { name: 'simulated-prod-us', nodes: 4, podsPerNode: 18, env: 'production', region: 'us-east' },
-  { name: 'simulated-staging', nodes: 2, podsPerNode: 24, env: 'staging', region: 'eu-west' },
+  { name: 'simulated-prod-eu', nodes: 4, podsPerNode: 20, env: 'production', region: 'eu-west' },
+  { name: 'simulated-prod-us', nodes: 3, podsPerNode: 16, env: 'production', region: 'us-east' },
+  { name: 'simulated-staging', nodes: 2, podsPerNode: 20, env: 'staging', region: 'eu-west' },
 ];
 
 export const createFleet = (): DemoCluster[] =>
   FLEET.map(({ env, region, ...size }) => ({
-    model: new SimulatedCluster({ ...size, seed: 1 }),
+    model: new SimulatedCluster({ ...size, seed: 1, messy: true }),
     labels: { 'kubetide.io/simulated': 'true', env, region },
   }));

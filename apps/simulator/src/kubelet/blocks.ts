@@ -12,6 +12,9 @@ const stall = (total: number) => ({ total, avg10: 0, avg60: 0, avg300: 0 });
 
 export const NO_PRESSURE: Pressure = Object.freeze({ full: stall(0), some: stall(0) });
 
+/** Some tasks wait for a CPU for this share of the time spent running, and all of them for most of that. */
+export const STALLED_SHARE = { some: 0.02, fullOfSome: 0.93 };
+
 /** Sums over a cgroup, before rounding. */
 export interface Consumption extends MemoryUse {
   cores: number;
@@ -32,13 +35,13 @@ export function addConsumption(sum: Consumption, part: Consumption): Consumption
 }
 
 export function cpuBlock(time: string, { cores, coreSeconds }: Consumption): CpuStats {
-  // Stalls are in microseconds: about a fiftieth of the time spent running.
-  const stalled = coreSeconds * 20_000;
+  // Stalls are in microseconds.
+  const stalled = coreSeconds * (STALLED_SHARE.some * 1e6);
   return {
     time,
     usageNanoCores: Math.floor(cores * 1e9),
     usageCoreNanoSeconds: Math.floor(coreSeconds * 1e9),
-    psi: { full: stall(Math.floor(stalled * 0.93)), some: stall(Math.floor(stalled)) },
+    psi: { full: stall(Math.floor(stalled * STALLED_SHARE.fullOfSome)), some: stall(Math.floor(stalled)) },
   };
 }
 

@@ -42,7 +42,7 @@ function diskOf(node: Node, measuredAt: number): FilesystemStats {
 }
 
 export function hostOf(node: Node, { received, sent }: NodeTotals, measuredAt: number): Host {
-  const work = node.demand.work(node.seed, node.world.foundedAt, measuredAt);
+  const work = node.demand.work(node.seed, node.instanceAt(measuredAt).createdAt, measuredAt);
   const errors = Math.floor((work * SECOND * draw(node.seed, -2)) / DAY);
   const network = networkBlock(
     recentTimestamp(measuredAt),
@@ -55,7 +55,7 @@ export function hostOf(node: Node, { received, sent }: NodeTotals, measuredAt: n
 
 function daemonConsumption(node: Node, daemon: typeof KUBELET, time: number): Consumption {
   const seed = hash(node.seed, daemon.bytes);
-  const work = node.demand.work(seed, node.world.foundedAt, time);
+  const work = node.demand.work(seed, node.instanceAt(time).createdAt, time);
   const workingSetBytes = inPages(daemon.bytes * (0.95 + 0.05 * drift(seed, time, 40 * SECOND)));
   return {
     cores: (daemon.cores * node.demand.work(seed, time - 10 * SECOND, time)) / 10,
@@ -89,7 +89,8 @@ export function nodeStats(
   now: number,
 ): NodeStats {
   const time = recentTimestamp(measuredAt);
-  const startTime = timestamp(node.world.foundedAt);
+  const { name: nodeName, createdAt } = node.instanceAt(now);
+  const startTime = timestamp(createdAt);
   const io = { time, psi: NO_PRESSURE };
   const swap = { time, swapAvailableBytes: 0, swapUsageBytes: 0 };
   const systemContainer = (name: string, use: Consumption, limitBytes?: number) => ({
@@ -110,7 +111,7 @@ export function nodeStats(
   const images = folderBlock(time, disk, imageBytesOf(node), imageInodesOf(node));
   const threads = 300 + 22 * pods.length + Math.floor(30 * drift(node.seed, now, MINUTE));
   return {
-    nodeName: node.name,
+    nodeName,
     systemContainers: [
       systemContainer('kubelet', kubelet),
       systemContainer('pods', allPods, node.machine.allocatableBytes),

@@ -40,7 +40,9 @@ function blockWriters(depth: number) {
   const filesystem = template(FILESYSTEM, depth);
   return {
     cpu: (c: CpuStats) =>
-      cpu(c.time, c.usageNanoCores, c.usageCoreNanoSeconds, c.psi.full.total, c.psi.some.total),
+      c.psi.some.avg60 > 0
+        ? indent(c, depth)
+        : cpu(c.time, c.usageNanoCores, c.usageCoreNanoSeconds, c.psi.full.total, c.psi.some.total),
     memory: (m: MemoryStats) =>
       m.availableBytes === undefined
         ? memory(m.time, m.usageBytes, m.workingSetBytes, m.rssBytes, m.pageFaults, m.majorPageFaults)

@@ -3,11 +3,12 @@ import { hash } from '../model/random.js';
 import { totalsOfPods } from '../model/usage.js';
 import { hostOf, nodeStats } from './node-stats.js';
 import { podStats } from './pod-stats.js';
+import { addPressure } from './pressure.js';
 import type { Summary } from './stats.js';
 import { lastMeasured } from './timing.js';
 
 export function summaryOf(node: Node, now: number): Summary {
-  const measuredAt = Math.max(lastMeasured(node.seed, now), node.world.foundedAt);
+  const measuredAt = Math.max(lastMeasured(node.seed, now), node.instanceAt(now).createdAt);
   const totals = totalsOfPods(node, measuredAt);
   const host = hostOf(node, totals, measuredAt);
   const pods = node
@@ -15,5 +16,7 @@ export function summaryOf(node: Node, now: number): Summary {
     // A kubelet lists its pods in another order each time.
     .sort((a, b) => hash(a.seed, now) - hash(b.seed, now))
     .map((pod) => podStats(pod, host, now));
-  return { node: nodeStats(host, pods, totals, measuredAt, now), pods };
+  const summary = { node: nodeStats(host, pods, totals, measuredAt, now), pods };
+  if (node.world.messy) addPressure(node, summary);
+  return summary;
 }

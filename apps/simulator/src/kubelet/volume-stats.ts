@@ -1,7 +1,7 @@
 import type { Node } from '../model/node.js';
 import type { Pod } from '../model/pod.js';
-import { inPages, MIB, MINUTE, PAGE } from '../model/units.js';
-import { fullnessOfClaim } from '../model/usage.js';
+import { GIB, inPages, MIB, MINUTE, PAGE } from '../model/units.js';
+import { fullnessOfClaim, fullnessOfNfsExport } from '../model/usage.js';
 import type { VolumeStats } from './stats.js';
 import { lastMeasured, recentTimestamp } from './timing.js';
 
@@ -9,6 +9,7 @@ const TOKEN = { bytes: 3 * PAGE, inodes: 9 };
 const BYTES_PER_INODE = 16_384;
 /** What the filesystem's own tables leave of a disk. */
 const USABLE_SHARE = 0.979;
+const NFS_EXPORT_BYTES = 2000 * GIB;
 
 export function volumeStats(
   pod: Pod,
@@ -33,11 +34,16 @@ export function volumeStats(
     pvcRef: undefined,
   };
 
-  const { claimBytes, namespace } = pod.workload;
+  const { claimBytes, namespace, quirk, world } = pod.workload;
   if (claimBytes === undefined) return [token];
-  const capacityBytes = inPages(claimBytes * USABLE_SHARE);
-  const usedBytes = inPages(capacityBytes * fullnessOfClaim(pod.replica, measuredAt));
-  const inodes = claimBytes / BYTES_PER_INODE;
+  // For a PVC on NFS, the kubelet reports the whole export.
+  const [diskBytes, usableShare, fullness] =
+    quirk === 'sharesNfs'
+      ? [NFS_EXPORT_BYTES, 1, fullnessOfNfsExport(world, measuredAt)]
+      : [claimBytes, USABLE_SHARE, fullnessOfClaim(pod.replica, measuredAt)];
+  const capacityBytes = inPages(diskBytes * usableShare);
+  const usedBytes = inPages(capacityBytes * fullness);
+  const inodes = diskBytes / BYTES_PER_INODE;
   const inodesUsed = 12 + Math.floor(usedBytes / (8 * MIB));
   const claim = {
     time,

@@ -3,9 +3,29 @@
 /** Busy ones serve traffic, quiet ones tick over, and idle ones sleep with their memory standing still. */
 export type Temper = 'busy' | 'quiet' | 'idle';
 
-export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet' | 'CronJob';
+/** Rollout and Workflow are Argo's custom resources. */
+export type WorkloadKind = 'Deployment' | 'StatefulSet' | 'DaemonSet' | 'CronJob' | 'Rollout' | 'Workflow';
 
-export type Quirk = 'leaks' | 'crashes' | 'fills' | 'nocturnal' | 'hostNetwork' | 'unschedulable';
+export type Quirk =
+  | 'leaks'
+  | 'crashes'
+  | 'fills'
+  | 'nocturnal'
+  | 'hostNetwork'
+  | 'unschedulable'
+  | 'autoscaled'
+  | 'virtual'
+  | 'sharesNfs'
+  | 'relabelled'
+  | 'underQuota'
+  | 'hasVpa';
+
+/** A custom resource that owns several controllers, whose main containers all have one name. */
+export interface Operator {
+  kind: string;
+  name: string;
+  container: string;
+}
 
 export interface Application {
   kind: WorkloadKind;
@@ -16,16 +36,19 @@ export interface Application {
   replicas: number;
   memoryMib: number;
   quirk: Quirk | undefined;
+  operator?: Operator;
+  /** A team that only the labels of its pods name. */
+  podTeam?: string;
 }
 
-const ofKind =
+export const ofKind =
   (kind: WorkloadKind) =>
   (path: string, temper: Temper, replicas: number, memoryMib: number, quirk?: Quirk): Application => {
     const [namespace = '', name = ''] = path.split('/');
     return { kind, namespace, name, temper, replicas, memoryMib, quirk };
   };
-const deployment = ofKind('Deployment');
-const statefulSet = ofKind('StatefulSet');
+export const deployment = ofKind('Deployment');
+export const statefulSet = ofKind('StatefulSet');
 const daemonSet = ofKind('DaemonSet');
 
 export const DAEMONS = [
@@ -85,6 +108,7 @@ export const TEAMS: Record<string, string | undefined> = {
   search: 'discovery',
   orders: 'fulfilment',
   payments: 'payments',
+  billing: 'payments',
   identity: 'security',
   analytics: 'data',
 };

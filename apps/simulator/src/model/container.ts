@@ -36,7 +36,9 @@ export class Container {
   ) {
     const dice = new Dice(hash(workloadSeed, position));
     const isMain = position === 0;
-    this.name = isMain ? application.name : (SIDECARS[position - 1] ?? `helper-${position}`);
+    this.name = isMain
+      ? (application.operator?.container ?? application.name)
+      : (SIDECARS[position - 1] ?? `helper-${position}`);
     const sidecarTemper = application.temper === 'busy' || dice.chance(0.6) ? 'quiet' : 'idle';
     this.temper = isMain ? application.temper : sidecarTemper;
 
@@ -54,7 +56,9 @@ export class Container {
     this.requestBytes = roundUp(this.baseBytes * within([0.9, 2.5]), (isMain ? 64 : 16) * MIB);
     const cpuLimit = roundUp(Math.max(millicores * PEAK_OVER_MEAN * 1.1, this.requestMillicores), 100);
     const memoryLimit = roundUp(Math.max(this.baseBytes * within([1.7, 3]), this.requestBytes), 64 * MIB);
-    this.limitMillicores = dice.chance(0.6) ? cpuLimit : undefined;
-    this.limitBytes = application.quirk === 'leaks' || dice.chance(0.85) ? memoryLimit : undefined;
+    const needsLimits = application.quirk === 'underQuota';
+    this.limitMillicores = needsLimits || dice.chance(0.6) ? cpuLimit : undefined;
+    this.limitBytes =
+      needsLimits || application.quirk === 'leaks' || dice.chance(0.85) ? memoryLimit : undefined;
   }
 }

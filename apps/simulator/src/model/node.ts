@@ -3,6 +3,7 @@ import { nameSuffix, uidOf } from './names.js';
 import type { Pod } from './pod.js';
 import { draw, hash } from './random.js';
 import type { Replica } from './replica.js';
+import { Scaling } from './scaling.js';
 import { DAY, GIB, inPages, inSeconds, MIB, MINUTE } from './units.js';
 import type { World } from './world.js';
 
@@ -24,25 +25,51 @@ export interface Machine {
   allocatableBytes: number;
 }
 
+/** Only messy clusters have named pools. */
+export type Pool = 'general' | 'spot' | 'daytime' | 'virtual';
+
+/** One Node object, from when it joins the cluster until it is deleted. */
+export interface Instance {
+  /** How many had its place before it. */
+  generation: number;
+  name: string;
+  uid: string;
+  createdAt: number;
+  /** When the autoscaler taints it and evicts its pods. This and `deletedAt` are Infinity for a node that stays. */
+  drainedAt: number;
+  deletedAt: number;
+}
+
+/** A node or, in an autoscaled pool, a place that one node after another fills. */
 export class Node {
   readonly seed: number;
-  readonly name: string;
-  readonly uid: string;
   readonly replicas: Replica[] = [];
   /** Of the kubelet and the operating system. */
   readonly demand: Demand;
   readonly diskBytes = 207_929_917_440;
   readonly diskInodes = 12_902_400;
+  /** Null unless its pool is autoscaled. */
+  readonly scaling: Scaling | null;
+  private readonly instance: Instance;
   private sized: Machine | undefined;
 
   constructor(
     readonly world: World,
     clusterName: string,
     readonly index: number,
+    readonly pool: Pool | null,
   ) {
     this.seed = hash(world.seed, index);
-    this.name = `${clusterName}-pool-${nameSuffix(world.seed, index)}`;
-    this.uid = uidOf(this.seed);
+    const name = `${clusterName}-${pool ?? 'pool'}-${nameSuffix(world.seed, index)}`;
+    this.instance = {
+      generation: 0,
+      name,
+      uid: uidOf(this.seed),
+      createdAt: world.foundedAt,
+      drainedAt: Infinity,
+      deletedAt: Infinity,
+    };
+    this.scaling = pool === 'spot' || pool === 'daytime' ? new Scaling(world, this.seed, name, pool) : null;
     this.demand = new Demand(this.seed, 0.2, world.peakAt);
   }
 
@@ -55,8 +82,19 @@ export class Node {
     return `10.0.${Math.floor(this.index / 250)}.${(this.index % 250) + 4}`;
   }
 
+  /** The latest to have joined, which may have been deleted since. */
+  instanceAt(time: number): Instance {
+    return this.scaling?.instanceAt(time) ?? this.instance;
+  }
+
+  existsAt(time: number): boolean {
+    return time < this.instanceAt(time).deletedAt;
+  }
+
   runningPods(time: number): Pod[] {
-    return this.replicas.map((replica) => replica.podAt(time)).filter(({ finishesAt }) => time < finishesAt);
+    return this.replicas
+      .map((replica) => replica.podAt(time))
+      .filter(({ finishesAt, evictedAt }) => time < finishesAt && time < evictedAt);
   }
 
   isFailing(time: number): boolean {
@@ -68,14 +106,20 @@ export class Node {
     return this.outagesAround(time).findLast(({ start }) => start <= time);
   }
 
-  /** When it next fails or recovers. */
+  /** When it next fails, recovers, joins, is drained or is deleted. */
   nextChange(time: number): number {
     const changes = this.outagesAround(time).flatMap(({ start, end }) => [start, end]);
-    return changes.find((change) => change > time) ?? Infinity;
+    return Math.min(changes.find((change) => change > time) ?? Infinity, this.nextScaling(time));
+  }
+
+  /** When it next joins, is drained or is deleted. */
+  nextScaling(time: number): number {
+    return this.scaling?.nextChange(time) ?? Infinity;
   }
 
   private outagesAround(time: number): Outage[] {
-    if (!this.world.eventful) return [];
+    if (this.scaling) return [this.scaling.shutdownAt(time)];
+    if (!this.world.eventful || this.pool === 'virtual') return [];
     const present = Math.floor(time / OUTAGE_WINDOW);
     return [present - 1, present, present + 1]
       .map((window) => {

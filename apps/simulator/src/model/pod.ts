@@ -1,6 +1,7 @@
 import type { Container } from './container.js';
 import { Cycle } from './cycle.js';
 import { nameSuffix, uidOf } from './names.js';
+import type { Instance } from './node.js';
 import { Dice, hash } from './random.js';
 import type { Replica } from './replica.js';
 import { HOUR, inSeconds, timestamp } from './units.js';
@@ -19,6 +20,12 @@ function msBetweenRestarts({ quirk }: Workload, dice: Dice): number {
   return quirk === 'crashes' ? inSeconds(dice.magnitude(2, 16) * HOUR) : Infinity;
 }
 
+function podNameSuffix({ kind, seed, replicas }: Workload, ordinal: number, serial: number): string | number {
+  if (kind === 'StatefulSet') return ordinal;
+  if (kind === 'Workflow') return hash(seed, serial) >>> 0;
+  return nameSuffix(seed, serial * replicas + ordinal);
+}
+
 export class Pod {
   readonly workload: Workload;
   readonly seed: number;
@@ -32,14 +39,15 @@ export class Pod {
     readonly replica: Replica,
     readonly revision: number,
     readonly startedAt: number,
+    /** Its node. Null if it cannot be scheduled. */
+    readonly instance: Instance | null,
   ) {
     const { workload, ordinal, index } = replica;
     this.workload = workload;
-    this.seed = hash(replica.seed, revision);
-    const suffix =
-      workload.kind === 'StatefulSet'
-        ? ordinal
-        : nameSuffix(workload.seed, revision * workload.replicas + ordinal);
+    // Each new revision and each new node raises it, so no two pods of a replica share one.
+    const serial = revision + (instance?.generation ?? 0);
+    this.seed = hash(replica.seed, serial);
+    const suffix = podNameSuffix(workload, ordinal, serial);
     // Joined, since concatenation would keep every piece in memory.
     this.name = [workload.controllerName(revision), suffix].join('-');
     this.uid = uidOf(this.seed, index);
@@ -49,6 +57,11 @@ export class Pod {
 
   get finishesAt(): number {
     return this.startedAt + this.workload.runsFor;
+  }
+
+  /** When it is deleted because its node is being removed. A drain leaves the pods of DaemonSets. */
+  get evictedAt(): number {
+    return this.instance?.[this.workload.kind === 'DaemonSet' ? 'deletedAt' : 'drainedAt'] ?? Infinity;
   }
 
   get tokenVolume(): string {

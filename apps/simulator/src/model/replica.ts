@@ -29,14 +29,20 @@ export class Replica {
     return `data-${this.workload.name}-${this.ordinal}`;
   }
 
+  /** The latest to have started, which may have been evicted since. */
   podAt(time: number): Pod {
     const { revisions } = this.workload;
     const revision = revisions.turnAt(time - this.rolloutDelay);
-    if (this.latest?.revision !== revision) {
-      const startedAt = revisions.startOf(revision) + (revision === 0 ? 0 : this.rolloutDelay);
-      this.latest = new Pod(this, revision, startedAt);
+    const instance = this.node?.instanceAt(time) ?? null;
+    if (this.latest?.revision !== revision || this.latest.instance !== instance) {
+      const rolledOutAt = revisions.startOf(revision) + (revision === 0 ? 0 : this.rolloutDelay);
+      this.latest = new Pod(this, revision, Math.max(rolledOutAt, instance?.createdAt ?? 0), instance);
     }
     return this.latest;
+  }
+
+  hasPodAt(time: number): boolean {
+    return time < this.podAt(time).evictedAt;
   }
 
   /** When the pod of this time gives way to the next. */
@@ -44,12 +50,13 @@ export class Replica {
     return this.workload.revisions.nextAfter(time - this.rolloutDelay) + this.rolloutDelay;
   }
 
-  /** When its pod is next replaced, restarted or finished. */
+  /** When its pod is next replaced, restarted, finished or evicted. */
   nextChange(time: number): number {
     const { runs, finishesAt } = this.podAt(time);
     return Math.min(
       this.replacedAt(time),
       this.node ? runs.nextAfter(time) : Infinity,
+      this.node?.nextScaling(time) ?? Infinity,
       finishesAt > time ? finishesAt : Infinity,
     );
   }

@@ -1,11 +1,14 @@
 import { DAEMONS, REPORT_JOB, SERVICES, STUCK_TRAINER, type Application } from './applications.js';
-import { Node } from './node.js';
+import { MESSY_SERVICES, SCALED_SERVICE, VIRTUAL_SERVICE } from './messy-applications.js';
+import { Node, type Pool } from './node.js';
 import { Dice } from './random.js';
 import { Replica } from './replica.js';
 import { Workload } from './workload.js';
 import type { World } from './world.js';
 
 const MARKETS = ['uk', 'de', 'fr', 'us', 'ca', 'jp', 'au', 'br', 'in', 'es', 'it', 'nl'];
+/** A messy cluster has a spot node and a daytime node for every so many fixed ones. */
+const FIXED_NODES_PER_PAIR = 10;
 
 /** A cluster too big for one copy of the shop runs another for each market. */
 function namespaceOf({ namespace }: Application, copy: number): string {
@@ -16,7 +19,11 @@ function namespaceOf({ namespace }: Application, copy: number): string {
 
 /** Which workloads a cluster has, and where their replicas are. None of this changes with time. */
 export class Topology {
-  readonly nodes: Node[];
+  readonly nodes: Node[] = [];
+  /** The ordinary nodes, which always exist. */
+  readonly fixedNodes: Node[];
+  /** The workloads that it has whether or not it is messy. */
+  readonly shop: Workload[];
   readonly workloads: Workload[] = [];
   readonly replicas: Replica[] = [];
   /** The team that owns each. */
@@ -25,45 +32,78 @@ export class Topology {
     ['kube-system', 'platform'],
   ]);
   private readonly dice: Dice;
+  /** On the fixed nodes. */
+  private placesTaken = 0;
 
   constructor(
     readonly world: World,
-    clusterName: string,
+    private readonly clusterName: string,
     nodeCount: number,
     podsPerNode: number,
   ) {
     this.dice = new Dice(world.seed);
-    this.nodes = Array.from({ length: nodeCount }, (_, index) => new Node(world, clusterName, index));
+    const { messy, eventful } = world;
+    this.fixedNodes = this.addNodes(nodeCount, messy ? 'general' : null);
+    const pairs = messy ? Math.ceil(nodeCount / FIXED_NODES_PER_PAIR) : 0;
+    const autoscaled = [...this.addNodes(pairs, 'spot'), ...this.addNodes(pairs, 'daytime')];
     const daemons = DAEMONS.slice(0, Math.floor(podsPerNode / 4));
     for (const daemon of daemons) this.deploy(daemon, 0, this.nodes);
 
     const places = nodeCount * podsPerNode;
     let copies = 0;
-    while (this.replicas.length < places) this.deployShop(copies++, places);
+    while (this.placesTaken < places) this.deployShop(copies++, places);
 
-    if (!world.eventful) return;
-    for (let copy = 0; copy < copies; copy++) {
-      this.deploy(REPORT_JOB, copy, [this.nodeAt(Math.floor(this.dice.between(0, nodeCount)))]);
+    if (eventful) {
+      for (let copy = 0; copy < copies; copy++) {
+        this.deploy(REPORT_JOB, copy, [this.nodeAt(Math.floor(this.dice.between(0, nodeCount)))]);
+      }
+      this.deploy(STUCK_TRAINER, 0, [null]);
     }
-    this.deploy(STUCK_TRAINER, 0, [null]);
+    this.shop = [...this.workloads];
+    if (messy) this.deployMess(copies, autoscaled, Math.ceil(podsPerNode / 8));
+  }
+
+  private addNodes(length: number, pool: Pool | null): Node[] {
+    return Array.from({ length }, () => {
+      const node = new Node(this.world, this.clusterName, this.nodes.length, pool);
+      this.nodes.push(node);
+      return node;
+    });
+  }
+
+  private deployMess(copies: number, autoscaled: Node[], podsPerAutoscaledNode: number): void {
+    const virtual = this.addNodes(1, 'virtual');
+    const repeated = (nodes: Node[], length: number) => Array.from({ length }, () => nodes).flat();
+    for (let copy = 0; copy < copies; copy++) {
+      for (const service of MESSY_SERVICES) this.deploy(service, copy, this.nextPlaces(service.replicas));
+      const own = autoscaled.filter(({ index }) => index % copies === copy);
+      this.deploy(SCALED_SERVICE, copy, [
+        ...this.nextPlaces(SCALED_SERVICE.replicas),
+        ...repeated(own, podsPerAutoscaledNode),
+      ]);
+      this.deploy(VIRTUAL_SERVICE, copy, repeated(virtual, VIRTUAL_SERVICE.replicas));
+    }
   }
 
   private deployShop(copy: number, places: number): void {
     // Bigger clusters have both more workloads and bigger ones.
-    const scale = Math.max(1, (this.nodes.length / 6) ** 0.4);
+    const scale = Math.max(1, (this.fixedNodes.length / 6) ** 0.4);
     for (const service of SERVICES) {
-      const taken = this.replicas.length;
+      const taken = this.placesTaken;
       if (taken === places) return;
       if (copy > 0 && service.namespace === 'kube-system') continue;
       const growth = service.kind === 'StatefulSet' ? 1 : scale * this.dice.magnitude(0.6, 1.5);
       const length = Math.min(Math.round(service.replicas * growth), places - taken);
-      const nodes = Array.from({ length }, (_, ordinal) => this.nodeAt(taken + ordinal));
-      this.deploy(service, copy, nodes);
+      this.deploy(service, copy, this.nextPlaces(length));
     }
   }
 
+  private nextPlaces(length: number): (Node | null)[] {
+    return Array.from({ length }, (_, ordinal) => this.nodeAt(this.placesTaken + ordinal));
+  }
+
   private nodeAt(place: number): Node | null {
-    return this.nodes[place % this.nodes.length] ?? null;
+    return this.fixedNodes[place % this.fixedNodes.length] ?? null;
   }
 
   private deploy(application: Application, copy: number, nodes: readonly (Node | null)[]): void {
@@ -74,6 +114,8 @@ export class Topology {
       const replica = new Replica(this.replicas.length, workload, ordinal, node);
       this.replicas.push(replica);
       node?.replicas.push(replica);
+      if (node?.scaling) workload.transient.push(replica);
+      else if (node && node.pool !== 'virtual') this.placesTaken++;
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Pod, Run } from './pod.js';
 import { draw, drift, hash } from './random.js';
 import type { Replica } from './replica.js';
 import { DAY, HOUR, inPages, MIB, PAGE, SECOND } from './units.js';
+import type { World } from './world.js';
 
 const LOG_ROTATION_BYTES = 10 * MIB;
 
@@ -66,6 +67,11 @@ export function fullnessOfClaim({ workload, seed }: Replica, time: number): numb
   return 0.4 + 0.58 * (laps % 1) + churn;
 }
 
+/** From 0 to 1. Others write to the export too, so it is fuller than its PVCs could make it. */
+export function fullnessOfNfsExport({ seed }: World, time: number): number {
+  return 0.55 + 0.1 * drift(seed, time, 5 * DAY);
+}
+
 export interface NodeTotals {
   coreSeconds: number;
   pageFaults: number;
@@ -73,10 +79,12 @@ export interface NodeTotals {
   sent: number;
 }
 
-/** What all the pods that a node has ever had did between its boot and `time`. */
-export function totalsOfPods({ replicas, world: { foundedAt } }: Node, time: number): NodeTotals {
+/** What all the pods that a node has ever had did between its boot and `now`. */
+export function totalsOfPods(node: Node, now: number): NodeTotals {
+  const { createdAt } = node.instanceAt(now);
   const totals = { coreSeconds: 0, pageFaults: 0, received: 0, sent: 0 };
-  for (const replica of replicas) {
+  for (const replica of node.replicas) {
+    const time = node.scaling ? Math.max(createdAt, Math.min(now, replica.podAt(now).evictedAt)) : now;
     const { containers, revisions, runsFor, receivedPerSecond, sentPerSecond } = replica.workload;
     // A Job's past runs cannot be summed in closed form, so they count at the mean rate.
     let jobSeconds: number | undefined;
@@ -85,13 +93,13 @@ export function totalsOfPods({ replicas, world: { foundedAt } }: Node, time: num
       jobSeconds = (turn * runsFor + Math.min(time - revisions.startOf(turn), runsFor)) / SECOND;
     }
     for (const container of containers) {
-      const work = jobSeconds ?? workOf(replica, container, foundedAt, time);
+      const work = jobSeconds ?? workOf(replica, container, createdAt, time);
       totals.coreSeconds += work * container.meanCores;
       totals.pageFaults += work * container.faultsPerSecond;
     }
     totals.received +=
-      jobSeconds === undefined ? receivedBy(replica, foundedAt, time) : jobSeconds * receivedPerSecond;
-    totals.sent += jobSeconds === undefined ? sentBy(replica, foundedAt, time) : jobSeconds * sentPerSecond;
+      jobSeconds === undefined ? receivedBy(replica, createdAt, time) : jobSeconds * receivedPerSecond;
+    totals.sent += jobSeconds === undefined ? sentBy(replica, createdAt, time) : jobSeconds * sentPerSecond;
   }
   return totals;
 }

@@ -1,26 +1,45 @@
-import { TEAMS, type Application, type Quirk, type WorkloadKind } from './applications.js';
+import { TEAMS, type Application, type Operator, type Quirk, type WorkloadKind } from './applications.js';
 import { Container } from './container.js';
 import { Cycle } from './cycle.js';
 import { Demand } from './demand.js';
 import { nameSuffix } from './names.js';
 import { Dice, hash, hashText } from './random.js';
+import type { Replica } from './replica.js';
 import { DAY, GIB, HOUR, inSeconds, MINUTE, SECOND } from './units.js';
 import type { World } from './world.js';
 
 const LIVELINESS = { busy: 1, quiet: 0.5, idle: 0 };
 const BYTES_PER_SECOND = { busy: [4e4, 2e6], quiet: [300, 2e4], idle: [2, 40] } as const;
 const LONGEST_ROLLOUT = 15 * MINUTE;
+const RUN_MINUTES: Partial<Record<WorkloadKind, [number, number]>> = { CronJob: [4, 9], Workflow: [4, 6] };
+const WORKFLOW_PERIOD = 10 * MINUTE;
+/** A relabelled workload passes between this team and that of its namespace. */
+const SECOND_TEAM = 'growth';
+const REVISION_LABELS: Record<WorkloadKind, string> = {
+  Deployment: 'pod-template-hash',
+  Rollout: 'rollouts-pod-template-hash',
+  StatefulSet: 'controller-revision-hash',
+  DaemonSet: 'controller-revision-hash',
+  CronJob: 'job-name',
+  Workflow: 'workflows.argoproj.io/workflow',
+};
 
 export class Workload {
   readonly kind: WorkloadKind;
   readonly name: string;
   readonly seed: number;
+  /** That of its namespace. */
   readonly team: string;
+  /** What it shares with its pods, PVCs and Service. */
   readonly labels: Record<string, string>;
+  readonly templateLabels: Record<string, string>;
+  readonly operator: Operator | undefined;
+  /** Its replicas on autoscaled nodes. */
+  readonly transient: Replica[] = [];
   readonly quirk: Quirk | undefined;
   readonly containers: Container[];
   readonly demand: Demand;
-  /** A turn is a revision; for a CronJob, a run. */
+  /** A turn is a revision; for a CronJob or Workflow, a run. */
   readonly revisions: Cycle;
   /** Milliseconds between the replacement of one replica and of the next. */
   readonly rolloutStep: number;
@@ -30,20 +49,26 @@ export class Workload {
   readonly sentPerSecond: number;
   /** The size of each replica's claim, if it has one. */
   readonly claimBytes: number | undefined;
+  /** A turn is a team. It changes daily, so that any day of history has a relabelling. */
+  private readonly teams: Cycle | null;
 
   constructor(
     readonly world: World,
     application: Application,
     readonly namespace: string,
+    /** The most that it ever has. */
     readonly replicas: number,
   ) {
-    const { kind, name, temper, quirk } = application;
+    const { kind, name, temper, quirk, operator, podTeam } = application;
     this.kind = kind;
     this.name = name;
+    this.operator = operator;
     this.quirk = world.eventful || (quirk !== 'leaks' && quirk !== 'crashes') ? quirk : undefined;
     this.seed = hashText(world.seed, `${namespace}/${name}`);
     this.team = TEAMS[application.namespace] ?? 'platform';
-    this.labels = { app: name, team: this.team };
+    this.teams = quirk === 'relabelled' ? new Cycle(world.foundedAt, DAY, 15 * HOUR) : null;
+    this.labels = podTeam || this.teams ? { app: name } : { app: name, team: this.team };
+    this.templateLabels = podTeam ? { ...this.labels, team: podTeam } : this.labels;
     this.containers = Array.from(
       { length: world.containersPerPod },
       (_, position) => new Container(application, position, this.seed),
@@ -56,8 +81,10 @@ export class Workload {
     this.receivedPerSecond = dice.magnitude(least, most);
     this.sentPerSecond = this.receivedPerSecond * dice.magnitude(0.3, 3);
     this.claimBytes = kind === 'StatefulSet' ? 10 * GIB * Math.round(dice.magnitude(1, 20)) : undefined;
+    if (quirk === 'sharesNfs') this.claimBytes = GIB;
     this.rolloutStep = Math.min(20 * SECOND, LONGEST_ROLLOUT / replicas);
-    this.runsFor = kind === 'CronJob' ? inSeconds(dice.between(4, 9) * MINUTE) : Infinity;
+    const runMinutes = RUN_MINUTES[kind];
+    this.runsFor = runMinutes ? inSeconds(dice.between(...runMinutes) * MINUTE) : Infinity;
     this.revisions = this.planRevisions(dice);
   }
 
@@ -65,31 +92,65 @@ export class Workload {
     return this.quirk === 'hostNetwork';
   }
 
+  get runsToCompletion(): boolean {
+    return this.runsFor < Infinity;
+  }
+
+  /** Those of the workload's own object. */
+  labelsAt(time: number): Record<string, string> {
+    if (!this.teams) return this.labels;
+    return { ...this.labels, team: this.teams.turnAt(time) % 2 === 0 ? this.team : SECOND_TEAM };
+  }
+
+  replicasAt(time: number): number {
+    return this.replicas - this.transient.filter((replica) => !replica.hasPodAt(time)).length;
+  }
+
+  /** When it is next rolled out, relabelled or scaled. */
+  nextChange(time: number): number {
+    return this.transient.reduce(
+      (soonest, { node }) => Math.min(soonest, node?.nextScaling(time) ?? Infinity),
+      Math.min(this.revisions.nextAfter(time), this.teams?.nextAfter(time) ?? Infinity),
+    );
+  }
+
   templateHash(revision: number): string {
     return nameSuffix(hash(this.seed, revision), 0) + nameSuffix(this.seed, revision);
   }
 
-  /** The name of the ReplicaSet or Job that owns a revision's pods, or else the workload's own. */
+  /** The name of the ReplicaSet, Job or Workflow that owns a revision's pods, or else the workload's own. */
   controllerName(revision: number): string {
-    if (this.kind === 'Deployment') return `${this.name}-${this.templateHash(revision)}`;
-    if (this.kind === 'CronJob')
-      return `${this.name}-${Math.floor(this.revisions.startOf(revision) / MINUTE)}`;
-    return this.name;
+    const { kind, name, revisions } = this;
+    if (kind === 'Deployment' || kind === 'Rollout') return `${name}-${this.templateHash(revision)}`;
+    if (!this.runsToCompletion) return name;
+    return `${name}-${Math.floor(revisions.startOf(revision) / (kind === 'CronJob' ? MINUTE : SECOND))}`;
+  }
+
+  /** The label that tells a revision's pods from the others. Argo does not put the CronWorkflow's name on pods. */
+  revisionLabel(revision: number): Record<string, string> {
+    const value = this.runsToCompletion ? this.controllerName(revision) : this.templateHash(revision);
+    return { [REVISION_LABELS[this.kind]]: value };
   }
 
   podLabels(revision: number): Record<string, string> {
-    if (this.kind === 'CronJob') return { ...this.labels, 'job-name': this.controllerName(revision) };
-    const key = this.kind === 'Deployment' ? 'pod-template-hash' : 'controller-revision-hash';
-    return { ...this.labels, [key]: this.templateHash(revision) };
+    return { ...this.templateLabels, ...this.revisionLabel(revision) };
   }
 
   private planRevisions(dice: Dice): Cycle {
     const { foundedAt, eventful } = this.world;
+    // Each run begins two minutes before a multiple of ten, so that rounds that are far apart still see it.
+    if (this.kind === 'Workflow')
+      return new Cycle(foundedAt, WORKFLOW_PERIOD, (foundedAt + 2 * MINUTE) % WORKFLOW_PERIOD);
     if (!eventful) return new Cycle(foundedAt, Infinity);
     if (this.kind === 'CronJob') {
       return new Cycle(foundedAt, HOUR, (foundedAt + Math.floor(dice.between(0, 60)) * MINUTE) % HOUR);
     }
-    const period = inSeconds(DAY * (this.kind === 'Deployment' ? dice.between(2, 7) : dice.between(20, 45)));
+    const period = inSeconds(DAY * dice.between(...this.daysBetweenRollouts));
     return new Cycle(foundedAt, period, inSeconds(dice.between(0, period)));
+  }
+
+  private get daysBetweenRollouts(): [number, number] {
+    if (this.kind === 'Rollout' || this.quirk === 'autoscaled') return [0.3, 0.8];
+    return this.kind === 'Deployment' ? [2, 7] : [20, 45];
   }
 }

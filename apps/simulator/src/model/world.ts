@@ -2,6 +2,7 @@
 export interface World {
   seed: number;
   eventful: boolean;
+  messy: boolean;
   containersPerPod: number;
   /** When its nodes booted and its first pods started, in ms since the epoch. */
   foundedAt: number;

@@ -1,4 +1,3 @@
-import type { Kind, KindName } from '#kubernetes';
 import { uidOf } from '../model/names.js';
 import { hashText } from '../model/random.js';
 import { timestamp } from '../model/units.js';
@@ -35,7 +34,7 @@ export interface Collection<Place = unknown> {
 
 export function metadataOf(
   world: World,
-  kind: Kind['kind'],
+  kind: string,
   { name, namespace, labels }: Pick<Metadata, 'name' | 'namespace' | 'labels'>,
   createdAt = world.foundedAt,
 ): Metadata {
@@ -43,8 +42,16 @@ export function metadataOf(
   return { name, namespace, uid, creationTimestamp: timestamp(createdAt), labels };
 }
 
-export function ownedBy(world: World, kind: KindName, namespace: string, name: string): object[] {
-  const apiVersion = kind === 'Job' || kind === 'CronJob' ? 'batch/v1' : 'apps/v1';
+const API_VERSIONS: Partial<Record<string, string>> = {
+  Job: 'batch/v1',
+  CronJob: 'batch/v1',
+  Rollout: 'argoproj.io/v1alpha1',
+  Workflow: 'argoproj.io/v1alpha1',
+  DatabaseCluster: 'databases.example/v1',
+};
+
+export function ownedBy(world: World, kind: string, namespace: string, name: string): object[] {
+  const apiVersion = API_VERSIONS[kind] ?? 'apps/v1';
   const { uid } = metadataOf(world, kind, { name, namespace });
   return [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }];
 }

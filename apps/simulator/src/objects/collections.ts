@@ -5,7 +5,8 @@ import { events } from './events.js';
 import { claims, namespaces, services } from './fixtures.js';
 import { nodes } from './nodes.js';
 import { pods } from './pods.js';
-import { autoscalers, jobs, replicaSets, workloads } from './workloads.js';
+import { horizontalAutoscalers, limitRanges, resourceQuotas, verticalAutoscalers } from './policies.js';
+import { jobs, replicaSets, workloads } from './workloads.js';
 
 const none: Collection = { places: [], objectAt: () => null };
 
@@ -25,10 +26,10 @@ export function collectionsOf(topology: Topology): Collections {
     StatefulSet: workloads(topology, 'StatefulSet'),
     Job: jobs(topology),
     CronJob: workloads(topology, 'CronJob'),
-    HorizontalPodAutoscaler: autoscalers(topology),
+    HorizontalPodAutoscaler: horizontalAutoscalers(topology),
     ReplicationController: none,
-    ResourceQuota: none,
-    LimitRange: none,
-    VerticalPodAutoscaler: none,
+    ResourceQuota: resourceQuotas(topology),
+    LimitRange: limitRanges(topology),
+    VerticalPodAutoscaler: verticalAutoscalers(topology),
   };
 }

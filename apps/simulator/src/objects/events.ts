@@ -17,35 +17,38 @@ interface Occurrence {
 
 function latestOfNode(node: Node, time: number): Occurrence | null {
   const outage = node.lastOutage(time);
-  if (!outage) return null;
+  if (!outage || !node.existsAt(time)) return null;
+  const { name, uid } = node.instanceAt(time);
   const [at, reason] = time < outage.end ? [outage.start, 'NodeNotReady'] : [outage.end, 'NodeReady'];
-  const involvedObject = { kind: 'Node', name: node.name, uid: node.uid };
+  const involvedObject = { kind: 'Node', name, uid };
   return {
     at,
     involvedObject,
     type: 'Normal',
     reason,
-    message: `Node ${node.name} status is now: ${reason}`,
+    message: `Node ${name} status is now: ${reason}`,
   };
 }
 
-function latestOfPod(replica: Replica, time: number): Occurrence {
+function latestOfPod(replica: Replica, time: number): Occurrence | null {
+  if (!replica.hasPodAt(time)) return null;
   const { name, uid, workload, runs, startedAt } = replica.podAt(time);
   const involvedObject = { kind: 'Pod', name, namespace: workload.namespace, uid };
   if (!replica.node) {
     const at = Math.max(startedAt, time - (time % EVENT_LIFETIME));
     return { at, involvedObject, type: 'Warning', reason: 'FailedScheduling', message: UNSCHEDULABLE };
   }
+  const container = workload.containers[0]?.name ?? '';
   const restarts = runs.turnAt(time);
   const at = runs.startOf(restarts);
   return restarts === 0
-    ? { at, involvedObject, type: 'Normal', reason: 'Started', message: `Started container ${workload.name}` }
+    ? { at, involvedObject, type: 'Normal', reason: 'Started', message: `Started container ${container}` }
     : {
         at,
         involvedObject,
         type: 'Warning',
         reason: 'BackOff',
-        message: `Back-off restarting failed container ${workload.name}`,
+        message: `Back-off restarting failed container ${container}`,
       };
 }
 

@@ -6,7 +6,7 @@ import type { Workload } from '../model/workload.js';
 import { metadataOf, type Collection } from './collection.js';
 import { PORT } from './pod-spec.js';
 
-export const namespaceLabels = (name: string, team: string) => ({
+const namespaceLabels = (name: string, team: string) => ({
   'kubernetes.io/metadata.name': name,
   team,
 });
@@ -25,16 +25,17 @@ export function claims({ replicas, world }: Topology): Collection<Replica> {
   return {
     places: replicas.filter(({ workload }) => workload.claimBytes),
     namespaceOf: ({ workload }) => workload.namespace,
-    objectAt({ claimName: name, workload: { namespace, labels, claimBytes = 0 } }) {
+    objectAt({ claimName: name, workload: { namespace, labels, claimBytes = 0, quirk } }) {
       const metadata = metadataOf(world, 'PersistentVolumeClaim', { name, namespace, labels });
       const size = { storage: `${claimBytes / GIB}Gi` };
-      const accessModes = ['ReadWriteOnce'];
+      const isNfs = quirk === 'sharesNfs';
+      const accessModes = [isNfs ? 'ReadWriteMany' : 'ReadWriteOnce'];
       return {
         metadata,
         spec: {
           accessModes,
           resources: { requests: size },
-          storageClassName: 'ssd',
+          storageClassName: isNfs ? 'nfs' : 'ssd',
           volumeName: `pvc-${metadata.uid}`,
         },
         status: { phase: 'Bound', accessModes, capacity: size },

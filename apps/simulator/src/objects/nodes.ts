@@ -1,21 +1,38 @@
 import type { Node } from '../model/node.js';
 import type { Topology } from '../model/topology.js';
-import { timestamp } from '../model/units.js';
-import type { Collection } from './collection.js';
+import { SECOND, timestamp } from '../model/units.js';
+import type { ApiObject, Collection } from './collection.js';
+import { VIRTUAL_NODE_LABEL, VIRTUAL_NODE_TAINT } from './pod-spec.js';
 
 export const KUBERNETES_VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.1-simulated' };
 
-export function nodeLabels({ name, index, machine }: Node): Record<string, string> {
-  return {
+const VIRTUAL_RESOURCES = { cpu: '10k', memory: '4Ti', pods: '5k' };
+
+function nodeLabels({ pool, index, machine }: Node, name: string): Record<string, string> {
+  const common = {
     'kubernetes.io/arch': 'amd64',
     'kubernetes.io/hostname': name,
     'kubernetes.io/os': 'linux',
+  };
+  if (pool === 'virtual') return { ...common, ...VIRTUAL_NODE_LABEL };
+  return {
+    ...common,
     'node.kubernetes.io/instance-type': `standard-${machine.cores}`,
     'topology.kubernetes.io/zone': `zone-${'abc'.charAt(index % 3)}`,
+    ...(pool && { agentpool: pool }),
   };
 }
 
-export function nodeResources({ machine, diskBytes, replicas }: Node) {
+function nodeSpec(node: Node, time: number): object {
+  const effect = 'NoSchedule';
+  if (node.pool === 'virtual') return { taints: [{ key: VIRTUAL_NODE_TAINT, value: 'simulated', effect }] };
+  const { drainedAt } = node.instanceAt(time);
+  if (time < drainedAt) return {};
+  return { taints: [{ key: 'ToBeDeletedByClusterAutoscaler', value: String(drainedAt / SECOND), effect }] };
+}
+
+function nodeResources({ pool, machine, diskBytes, replicas }: Node): object {
+  if (pool === 'virtual') return { capacity: VIRTUAL_RESOURCES, allocatable: VIRTUAL_RESOURCES };
   const pods = String(Math.max(110, replicas.length));
   return {
     capacity: {
@@ -36,7 +53,9 @@ export function nodeResources({ machine, diskBytes, replicas }: Node) {
 function conditionsOf(node: Node, time: number): object[] {
   const outage = node.lastOutage(time);
   const failing = node.isFailing(time);
-  const lastTransitionTime = timestamp((failing ? outage?.start : outage?.end) ?? node.world.foundedAt);
+  const lastTransitionTime = timestamp(
+    (failing ? outage?.start : outage?.end) ?? node.instanceAt(time).createdAt,
+  );
   const silence = {
     status: 'Unknown',
     reason: 'NodeStatusUnknown',
@@ -50,34 +69,34 @@ function conditionsOf(node: Node, time: number): object[] {
   ].map((condition) => ({ ...condition, ...(failing && silence), lastTransitionTime }));
 }
 
-export function nodes({ nodes, world }: Topology): Collection<Node> {
+function nodeObject(node: Node, time: number): ApiObject {
+  const { name, uid, createdAt } = node.instanceAt(time);
+  return {
+    metadata: { name, uid, creationTimestamp: timestamp(createdAt), labels: nodeLabels(node, name) },
+    spec: nodeSpec(node, time),
+    status: {
+      ...nodeResources(node),
+      conditions: conditionsOf(node, time),
+      addresses: [
+        { type: 'InternalIP', address: node.address },
+        { type: 'Hostname', address: name },
+      ],
+      nodeInfo: {
+        architecture: 'amd64',
+        operatingSystem: 'linux',
+        osImage: 'Simulated Linux',
+        kernelVersion: '6.12.0',
+        containerRuntimeVersion: 'containerd://2.1.4',
+        kubeletVersion: KUBERNETES_VERSION.gitVersion,
+      },
+    },
+  };
+}
+
+export function nodes({ nodes }: Topology): Collection<Node> {
   return {
     places: nodes,
     nextChange: (node, time) => node.nextChange(time),
-    objectAt: (node, time) => ({
-      metadata: {
-        name: node.name,
-        uid: node.uid,
-        creationTimestamp: timestamp(world.foundedAt),
-        labels: nodeLabels(node),
-      },
-      spec: {},
-      status: {
-        ...nodeResources(node),
-        conditions: conditionsOf(node, time),
-        addresses: [
-          { type: 'InternalIP', address: node.address },
-          { type: 'Hostname', address: node.name },
-        ],
-        nodeInfo: {
-          architecture: 'amd64',
-          operatingSystem: 'linux',
-          osImage: 'Simulated Linux',
-          kernelVersion: '6.12.0',
-          containerRuntimeVersion: 'containerd://2.1.4',
-          kubeletVersion: KUBERNETES_VERSION.gitVersion,
-        },
-      },
-    }),
+    objectAt: (node, time) => (node.existsAt(time) ? nodeObject(node, time) : null),
   };
 }

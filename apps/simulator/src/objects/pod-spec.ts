@@ -3,32 +3,41 @@ import { MIB } from '../model/units.js';
 import type { Workload } from '../model/workload.js';
 
 export const PORT = 8080;
+export const VIRTUAL_NODE_LABEL = { type: 'virtual-kubelet' };
+export const VIRTUAL_NODE_TAINT = 'virtual-kubelet.io/provider';
 
-function amounts(millicores: number | undefined, bytes: number | undefined): Record<string, string> {
+export function amounts(millicores: number | undefined, bytes: number | undefined): Record<string, string> {
   return {
     ...(millicores !== undefined && { cpu: `${millicores}m` }),
     ...(bytes !== undefined && { memory: `${bytes / MIB}Mi` }),
   };
 }
 
-export function imageOf({ name, position }: Container, revision: number): string {
-  return `registry.example/${name}:1.${position === 0 ? revision : 4}.0`;
+export function imageOf(workload: Workload, { name, position }: Container, revision: number): string {
+  // In a messy cluster a new run is no new release, so hourly Jobs do not crowd out the other rollouts.
+  const release = workload.runsToCompletion && workload.world.messy ? 0 : revision;
+  return `registry.example/${name}:1.${position === 0 ? release : 4}.0`;
 }
 
-export function podSpec({ containers, hostNetwork, kind, quirk }: Workload, revision: number) {
+export function podSpec(workload: Workload, revision: number) {
+  const { containers, hostNetwork, runsToCompletion, quirk } = workload;
   return {
     containers: containers.map((container) => ({
       name: container.name,
-      image: imageOf(container, revision),
+      image: imageOf(workload, container, revision),
       ports: [{ containerPort: PORT + container.position, protocol: 'TCP' }],
       resources: {
         requests: amounts(container.requestMillicores, container.requestBytes),
         limits: amounts(container.limitMillicores, container.limitBytes),
       },
     })),
-    restartPolicy: kind === 'CronJob' ? 'Never' : 'Always',
+    restartPolicy: runsToCompletion ? 'Never' : 'Always',
     serviceAccountName: 'default',
     ...(hostNetwork && { hostNetwork }),
     ...(quirk === 'unschedulable' && { nodeSelector: { accelerator: 'gpu' } }),
+    ...(quirk === 'virtual' && {
+      nodeSelector: VIRTUAL_NODE_LABEL,
+      tolerations: [{ key: VIRTUAL_NODE_TAINT, operator: 'Exists' }],
+    }),
   };
 }

@@ -10,7 +10,9 @@ export const UNSCHEDULABLE = "No node is available: none matches the pod's node 
 
 const CONTROLLERS = {
   Deployment: 'ReplicaSet',
+  Rollout: 'ReplicaSet',
   CronJob: 'Job',
+  Workflow: 'Workflow',
   StatefulSet: 'StatefulSet',
   DaemonSet: 'DaemonSet',
 } as const;
@@ -25,7 +27,7 @@ function containerStatus(pod: Pod, container: Container, time: number): object {
       : { exitCode: 1, reason: 'Error' };
   return {
     name: container.name,
-    image: imageOf(container, pod.revision),
+    image: imageOf(pod.workload, container, pod.revision),
     ready: running,
     started: running,
     restartCount: run.restarts,
@@ -79,7 +81,8 @@ function podStatus(pod: Pod, time: number): object {
   };
 }
 
-function podObject(replica: Replica, time: number): ApiObject {
+function podObject(replica: Replica, time: number): ApiObject | null {
+  if (!replica.hasPodAt(time)) return null;
   const pod = replica.podAt(time);
   const { workload, revision } = pod;
   const { world, namespace, kind, claimBytes } = workload;
@@ -94,7 +97,7 @@ function podObject(replica: Replica, time: number): ApiObject {
     },
     spec: {
       ...podSpec(workload, revision),
-      nodeName: replica.node?.name,
+      nodeName: pod.instance?.name,
       volumes: [
         { name: pod.tokenVolume, projected: { sources: [{ serviceAccountToken: { path: 'token' } }] } },
         ...(claimBytes ? [{ name: 'data', persistentVolumeClaim: { claimName: replica.claimName } }] : []),
@@ -111,8 +114,8 @@ export function pods({ replicas }: Topology): Collection<Replica> {
     objectAt: podObject,
     nextChange: (replica, time) => replica.nextChange(time),
     glanceAt(replica, time) {
-      const { name, workload, revision } = replica.podAt(time);
-      return { name, labels: workload.podLabels(revision), nodeName: replica.node?.name ?? '' };
+      const { name, workload, revision, instance } = replica.podAt(time);
+      return { name, labels: workload.podLabels(revision), nodeName: instance?.name ?? '' };
     },
   };
 }

@@ -6,7 +6,7 @@ import { metadataOf, ownedBy, type ApiObject, type Collection } from './collecti
 import { podSpec } from './pod-spec.js';
 
 const templateOf = (workload: Workload, revision: number) => ({
-  metadata: { labels: workload.labels },
+  metadata: { labels: workload.templateLabels },
   spec: podSpec(workload, revision),
 });
 
@@ -22,8 +22,9 @@ function replicated(workload: Workload, revision: number, replicas: number) {
   };
 }
 
-function specAndStatus(workload: Workload, revision: number): object {
-  const { kind, replicas: count, revisions } = workload;
+function specAndStatus(workload: Workload, time: number): object {
+  const { kind, revisions } = workload;
+  const [revision, count] = [revisions.turnAt(time), workload.replicasAt(time)];
   if (kind === 'CronJob') {
     const schedule = `${new Date(revisions.startOf(1)).getUTCMinutes()} * * * *`;
     return {
@@ -49,33 +50,13 @@ export function workloads(topology: Topology, kind: WorkloadKind): Collection<Wo
   return {
     places: topology.workloads.filter((workload) => workload.kind === kind),
     namespaceOf: ({ namespace }) => namespace,
-    nextChange: ({ revisions }, time) => revisions.nextAfter(time),
-    objectAt: (workload, time) => ({
-      metadata: metadataOf(topology.world, kind, workload),
-      ...specAndStatus(workload, workload.revisions.turnAt(time)),
-    }),
-  };
-}
-
-/** One Deployment in eight scales on CPU, between bounds that hold it still. */
-export function autoscalers(topology: Topology): Collection<Workload> {
-  return {
-    places: workloads(topology, 'Deployment').places.filter((_, index) => index % 8 === 7),
-    namespaceOf: ({ namespace }) => namespace,
-    objectAt: (workload) => ({
-      metadata: metadataOf(topology.world, 'HorizontalPodAutoscaler', workload),
-      spec: {
-        scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: workload.name },
-        minReplicas: workload.replicas,
-        maxReplicas: workload.replicas,
-        metrics: [
-          {
-            type: 'Resource',
-            resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 70 } },
-          },
-        ],
-      },
-    }),
+    nextChange: (workload, time) => workload.nextChange(time),
+    objectAt(workload, time) {
+      const { world, name, namespace, operator } = workload;
+      const metadata = metadataOf(world, kind, { name, namespace, labels: workload.labelsAt(time) });
+      if (operator) metadata.ownerReferences = ownedBy(world, operator.kind, namespace, operator.name);
+      return { metadata, ...specAndStatus(workload, time) };
+    },
   };
 }
 
@@ -88,7 +69,7 @@ function controllerMetadata(
   const identity = {
     name: workload.controllerName(revision),
     namespace,
-    labels: workload.podLabels(revision),
+    labels: { ...workload.labels, ...workload.revisionLabel(revision) },
   };
   return {
     ...metadataOf(world, kind, identity, revisions.startOf(revision)),
@@ -96,21 +77,21 @@ function controllerMetadata(
   };
 }
 
-/** A Deployment keeps two: one for its even revisions, and one for the odd. */
+/** A Deployment or Rollout keeps two: one for its even revisions, and one for the odd. */
 export function replicaSets(topology: Topology): Collection<{ workload: Workload; parity: number }> {
   return {
-    places: workloads(topology, 'Deployment').places.flatMap((workload) =>
-      [0, 1].map((parity) => ({ workload, parity })),
-    ),
+    places: topology.workloads
+      .filter(({ kind }) => kind === 'Deployment' || kind === 'Rollout')
+      .flatMap((workload) => [0, 1].map((parity) => ({ workload, parity }))),
     namespaceOf: ({ workload }) => workload.namespace,
-    nextChange: ({ workload }, time) => workload.revisions.nextAfter(time),
+    nextChange: ({ workload }, time) => workload.nextChange(time),
     objectAt({ workload, parity }, time) {
       const newest = workload.revisions.turnAt(time);
       const revision = newest % 2 === parity ? newest : newest - 1;
       if (revision < 0) return null;
       return {
         metadata: controllerMetadata(workload, 'ReplicaSet', revision),
-        ...replicated(workload, revision, revision === newest ? workload.replicas : 0),
+        ...replicated(workload, revision, revision === newest ? workload.replicasAt(time) : 0),
       };
     },
   };

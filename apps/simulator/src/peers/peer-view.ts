@@ -1,6 +1,6 @@
 import { filesystemDevices, perResource, volumeDevice } from '#processing';
 import type { GroupStats, InterfaceStats, PodStats, Summary } from '../kubelet/stats.js';
-import type { Node } from '../model/node.js';
+import type { Instance, Node } from '../model/node.js';
 import type { Pod } from '../model/pod.js';
 import { LabelSet } from './label-set.js';
 import { seriesName, type SeriesLevel } from './series-name.js';
@@ -48,7 +48,7 @@ function emitGroup(
 
 /** The figures that kubetide stores of a summary, as series for Prometheus and its like. */
 export class PeerView {
-  private readonly labelSets = new WeakMap<Node | Pod, LabelSet>();
+  private readonly labelSets = new WeakMap<Instance | Pod, LabelSet>();
 
   constructor(private readonly cluster: string) {}
 
@@ -71,7 +71,7 @@ export class PeerView {
   }
 
   private emitNode(emit: Emit, node: Node, { node: stats, pods }: Summary, time: number): void {
-    const labels = this.labelsOf(node, () => ({ node: node.name }));
+    const labels = this.labelsOf(node.instanceAt(time), () => ({ node: stats.nodeName }));
     emitGroup(emit, NODE, labels, stats, stats.network.interfaces);
     emitBlock(emit, NODE.storage, labels.with('device', filesystemDevices.NODE), stats.fs);
     emitBlock(emit, NODE.storage, labels.with('device', filesystemDevices.IMAGES), stats.runtime.imageFs);
@@ -82,13 +82,13 @@ export class PeerView {
     const statsByUid = new Map(pods.map((pod) => [pod.podRef.uid, pod]));
     for (const pod of node.runningPods(time)) {
       const podStats = statsByUid.get(pod.uid);
-      if (podStats) this.emitPod(emit, node, pod, podStats);
+      if (podStats) this.emitPod(emit, stats.nodeName, pod, podStats);
     }
   }
 
-  private emitPod(emit: Emit, node: Node, pod: Pod, stats: PodStats): void {
+  private emitPod(emit: Emit, node: string, pod: Pod, stats: PodStats): void {
     const { namespace, name: workload, hostNetwork, containers } = pod.workload;
-    const labels = this.labelsOf(pod, () => ({ node: node.name, namespace, workload, pod: pod.name }));
+    const labels = this.labelsOf(pod, () => ({ node, namespace, workload, pod: pod.name }));
     emitGroup(emit, POD, labels, stats, hostNetwork ? [] : stats.network.interfaces);
     emitBlock(
       emit,
@@ -116,7 +116,7 @@ export class PeerView {
     }
   }
 
-  private labelsOf(subject: Node | Pod, make: () => Record<string, string>): LabelSet {
+  private labelsOf(subject: Instance | Pod, make: () => Record<string, string>): LabelSet {
     let labels = this.labelSets.get(subject);
     if (!labels) this.labelSets.set(subject, (labels = new LabelSet({ cluster: this.cluster, ...make() })));
     return labels;

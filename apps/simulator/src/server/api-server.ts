@@ -72,7 +72,7 @@ export class ApiServer {
   }
 
   private proxyToKubelet({ response, time }: Exchange, node: string, forPrometheus: boolean): void {
-    if (!this.cluster.hasNode(node)) throw new Refusal(404, `nodes "${node}" not found`);
+    if (!this.cluster.hasNode(node, time)) throw new Refusal(404, `nodes "${node}" not found`);
     if (this.hanging.has(this.cluster.name) || this.hanging.has(node)) return;
     // As in a real cluster, a pod is in the API before it is in a summary.
     this.streams.advance(time);
@@ -87,9 +87,10 @@ export class ApiServer {
     const replica = this.cluster.topology.replicas.find(
       (candidate) => candidate.workload.namespace === namespace && candidate.podAt(time).name === name,
     );
-    if (!replica) throw new Refusal(404, `pods "${name}" not found`);
+    if (!replica?.hasPodAt(time)) throw new Refusal(404, `pods "${name}" not found`);
     if (!replica.node) return void response.writeHead(204).end();
-    if (replica.node.isFailing(time)) throw new Refusal(500, `no route to ${replica.node.name}`);
+    if (replica.node.isFailing(time))
+      throw new Refusal(500, `no route to ${replica.node.instanceAt(time).name}`);
 
     const log = new PodLog(replica.podAt(time), query, time);
     if (isSet(query, 'follow')) {

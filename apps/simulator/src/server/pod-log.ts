@@ -42,7 +42,7 @@ export class PodLog {
       run = pod.runAt(container, run.startedAt - 1);
     }
     this.startedAt = run.startedAt;
-    this.endsAt = Math.min(run.endsAt, pod.finishesAt, pod.replica.replacedAt(now));
+    this.endsAt = Math.min(run.endsAt, pod.finishesAt, pod.evictedAt, pod.replica.replacedAt(now));
     this.crashes = pod.workload.quirk === 'crashes' && this.endsAt === run.endsAt;
     this.seed = hash(hash(pod.seed, container.position), run.restarts);
     this.spacing = MS_BETWEEN_LINES[container.temper];

@@ -1,0 +1,80 @@
+// The objects that scale pods, or that constrain their requests and limits.
+import type { Quirk } from '../model/applications.js';
+import type { Topology } from '../model/topology.js';
+import type { Workload } from '../model/workload.js';
+import { metadataOf, type Collection } from './collection.js';
+import { amounts } from './pod-spec.js';
+
+const having = ({ workloads }: Topology, quirk: Quirk) =>
+  workloads.filter((workload) => workload.quirk === quirk);
+
+const referenceTo = ({ kind, name }: Workload) => ({ apiVersion: 'apps/v1', kind, name });
+
+/** One object for each of the workloads, which has its name. */
+function policies(
+  kind: string,
+  places: Workload[],
+  bodyOf: (workload: Workload) => object,
+): Collection<Workload> {
+  return {
+    places,
+    namespaceOf: ({ namespace }) => namespace,
+    objectAt: (workload) => ({ metadata: metadataOf(workload.world, kind, workload), ...bodyOf(workload) }),
+  };
+}
+
+/** They scale on CPU. One of the shop's Deployments in eight has one too, with bounds that hold it still. */
+export function horizontalAutoscalers(topology: Topology): Collection<Workload> {
+  const held = topology.shop
+    .filter(({ kind }) => kind === 'Deployment')
+    .filter((_, index) => index % 8 === 7);
+  return policies('HorizontalPodAutoscaler', [...held, ...having(topology, 'autoscaled')], (workload) => ({
+    spec: {
+      scaleTargetRef: referenceTo(workload),
+      minReplicas: workload.replicas - workload.transient.length,
+      maxReplicas: workload.replicas,
+      metrics: [
+        {
+          type: 'Resource',
+          resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 70 } },
+        },
+      ],
+    },
+  }));
+}
+
+export function verticalAutoscalers(topology: Topology): Collection<Workload> {
+  return policies('VerticalPodAutoscaler', having(topology, 'hasVpa'), (workload) => ({
+    spec: { targetRef: referenceTo(workload), updatePolicy: { updateMode: 'Recreate' } },
+    status: { conditions: [{ type: 'RecommendationProvided', status: 'True' }] },
+  }));
+}
+
+/** A workload under a quota has its namespace to itself, and uses half of the quota. */
+export function resourceQuotas(topology: Topology): Collection<Workload> {
+  return policies('ResourceQuota', having(topology, 'underQuota'), ({ containers, replicas }) => {
+    const limitsOf = (pods: number) => {
+      const total = (limit: 'limitMillicores' | 'limitBytes') =>
+        pods * containers.reduce((sum, container) => sum + (container[limit] ?? 0), 0);
+      const { cpu, memory } = amounts(total('limitMillicores'), total('limitBytes'));
+      return { 'limits.cpu': cpu, 'limits.memory': memory };
+    };
+    const hard = limitsOf(2 * replicas);
+    return { spec: { hard }, status: { hard, used: limitsOf(replicas) } };
+  });
+}
+
+export function limitRanges(topology: Topology): Collection<Workload> {
+  return policies('LimitRange', having(topology, 'underQuota'), () => ({
+    spec: {
+      limits: [
+        {
+          type: 'Container',
+          default: { cpu: '500m', memory: '512Mi' },
+          defaultRequest: { cpu: '100m', memory: '128Mi' },
+          max: { cpu: '4', memory: '4Gi' },
+        },
+      ],
+    },
+  }));
+}
