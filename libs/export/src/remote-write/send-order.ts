@@ -4,7 +4,7 @@ import { HOUR_MS } from '#config';
 
 const LONGEST_LEAD_MS = 10 * 60_000;
 /** At the longest backoff, these take ten minutes. */
-export const ATTEMPTS_BEFORE_LEFT_BEHIND = 60;
+const ATTEMPTS_BEFORE_LEFT_BEHIND = 60;
 
 /** A cluster that has something to send. One that is paused, or not being collected, soon has nothing. */
 export interface Waiting {
