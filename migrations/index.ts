@@ -11,6 +11,7 @@ import { SecretKey1767140100000 } from './1767140100000-secret-key.js';
 import { Leases1767140200000 } from './1767140200000-leases.js';
 import { UsageShares1767225600000 } from './1767225600000-usage-shares.js';
 import { StorageProblems1767225700000 } from './1767225700000-storage-problems.js';
+import { AlertRules1767225710000 } from './1767225710000-alert-rules.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -26,4 +27,5 @@ export const migrations = [
   Leases1767140200000,
   UsageShares1767225600000,
   StorageProblems1767225700000,
+  AlertRules1767225710000,
 ];

@@ -227,7 +227,7 @@ export class ClusterCollector {
   }
 
   private async reach(signal: AbortSignal): Promise<Target> {
-    const { registry, clients, observers, log } = this.services;
+    const { registry, clients, observers, log, clock } = this.services;
     try {
       this.link ??= new ClusterLink(
         () => this.cluster,
@@ -237,6 +237,7 @@ export class ClusterCollector {
         this.timing,
         observers,
         log,
+        clock,
       );
     } catch (error) {
       if (error instanceof CredentialsError) return { problem: error.message };

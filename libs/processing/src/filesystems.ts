@@ -45,30 +45,40 @@ export function filesystemOf(device: string): Filesystem {
   return { kind, volume, claim: claimBehind(device) };
 }
 
-const { usedBytes, availableBytes, capacityBytes, usedFraction, inodes, inodesUsed, inodesFree } =
-  storage.indexes(
-    'usedBytes',
-    'availableBytes',
-    'capacityBytes',
-    'usedFraction',
-    'inodes',
-    'inodesUsed',
-    'inodesFree',
-  );
+const {
+  usedBytes,
+  availableBytes,
+  capacityBytes,
+  usedFraction,
+  inodesUsedFraction,
+  inodes,
+  inodesUsed,
+  inodesFree,
+} = storage.indexes(
+  'usedBytes',
+  'availableBytes',
+  'capacityBytes',
+  'usedFraction',
+  'inodesUsedFraction',
+  'inodes',
+  'inodesUsed',
+  'inodesFree',
+);
 
-/** The kubelet's measure for eviction. Like df, it counts blocks that are reserved for root as not available. */
-function fullness(values: Values): number {
-  const size = at(values, capacityBytes);
-  return size > 0 ? Math.max(0, 1 - at(values, availableBytes) / size) : NaN;
+/** The kubelet's measure for eviction, of the fullest one. Like df, it counts blocks that are reserved for root as not available. */
+function fullness(filesystems: readonly Values[], free: number, total: number): number {
+  const known = filesystems
+    .filter((values) => at(values, total) > 0 && at(values, free) >= 0)
+    .map((values) => 1 - at(values, free) / at(values, total));
+  return known.length > 0 ? Math.max(0, ...known) : NaN;
 }
 
 /** The values of a node or PVC. `others` are a node's other filesystems, for any of which the kubelet also evicts. */
 export function ownFilesystem(reported: Values = storage.unknown(), others: readonly Block[] = []): Values {
   const values = reported.slice();
-  const known = [reported, ...others.map((other) => other.values)]
-    .map(fullness)
-    .filter((share) => share >= 0);
-  if (known.length > 0) values[usedFraction] = Math.max(...known);
+  const filesystems = [reported, ...others.map((other) => other.values)];
+  values[usedFraction] = fullness(filesystems, availableBytes, capacityBytes);
+  values[inodesUsedFraction] = fullness(filesystems, inodesFree, inodes);
   // Windows, btrfs and many network filesystems have no inode count, and report 0 free of 0.
   if (values[inodes] === 0) values[inodes] = values[inodesUsed] = values[inodesFree] = NaN;
   return values;

@@ -66,6 +66,7 @@ test('fields keep their ids and scales, and stay ranked or not, on which stored 
        "27 fullPressureFraction 10000",
        "28 usedFraction 1000000",
        "29 claimBytes 1",
+       "30 inodesUsedFraction 1000000",
        "23 usageOfCapacity 1000000000",
        "24 usageOfLimit 1000000000 ranked",
        "25 usageOfInodes 1000000000",

@@ -347,6 +347,15 @@ export const storage = new Resource(
       description:
         'The size of the PVC in bytes. On a shared filesystem such as NFS, capacityBytes is the size of the whole filesystem.',
     },
+    {
+      kind: 'computed',
+      id: 30,
+      name: 'inodesUsedFraction',
+      scale: 1e6,
+      levels: OWN_DISK,
+      worstMember: true,
+      description: `The share of the inodes that is not free, ${FRACTION}. A node has that of its root or image filesystem, whichever is higher, and a cluster that of its worst node.`,
+    },
   ],
 );
 

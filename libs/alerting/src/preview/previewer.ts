@@ -23,6 +23,7 @@ import {
   type AlertRulePreview,
   type PreviewedAlert,
 } from './preview.js';
+import { PastRounds } from './past-rounds.js';
 import { Replay } from './replay.js';
 
 const DEFAULT_RANGE = { last: 7 * DAY_MS };
@@ -43,6 +44,7 @@ export class Previewer {
     private readonly catalogue: Catalogue,
     private readonly calendar: Calendar,
     private readonly rounds: Rounds,
+    private readonly pastRounds: PastRounds,
     private readonly ranker: Ranker,
     private readonly samples: SampleReader,
     private readonly clock: Clock,
@@ -133,17 +135,25 @@ export class Previewer {
   ): Promise<PreviewedAlert[]> {
     const components = await this.catalogue.byIds(cluster.id, ids);
     const departures = await this.samples.departures(cluster.id, ids);
+    const rounds = await this.pastRounds.during(cluster.id, span);
+    const partiality = await this.pastRounds.partiality(cluster.id, rounds, components);
     const replays = new Map(
-      components.map(({ id }) => [id, new Replay(threshold, durationMs, departures.get(id) ?? [])]),
+      components.map((subject) => {
+        const past = {
+          subject,
+          rounds,
+          isPartialIn: partiality(subject),
+          departures: departures.get(subject.id) ?? [],
+        };
+        return [subject.id, new Replay(threshold, durationMs, past)];
+      }),
     );
-    // Which totals a missing node was part of is not stored, so none of that round's is trusted.
-    const untrusted = threshold.isOfTotals ? await this.rounds.incompleteSlots(cluster.id, span) : new Set();
     const fields = threshold.use ? [threshold.field, threshold.use] : [threshold.field];
     await this.samples.each(
       source,
       { span, components, fields, signal: departure },
       (id, slot, [value = NaN, use = NaN]) => {
-        if (!untrusted.has(slot.start)) replays.get(id)?.add(slot, value, use);
+        replays.get(id)?.add(slot, value, use);
       },
     );
     const history = this.histories.of(request, cluster);

@@ -29,6 +29,10 @@ const after = (time: Date | null, ms: number): number => (time ? time.getTime() 
 const held = (news: Date | null, until: number): number =>
   news ? Math.max(news.getTime(), until) : Infinity;
 
+/** How often a receiver hears of an alert that goes on firing. */
+export const repeatMs = (kind: ReceiverKind): number =>
+  kind === ReceiverKind.ALERTMANAGER ? RESEND_MS : REMINDER_MS;
+
 /** When a group's next message is due. Alertmanager does its own grouping, so nothing is held back from it. */
 export function nextDue(
   kind: ReceiverKind,
@@ -39,7 +43,7 @@ export function nextDue(
   const due = Math.min(
     held(agenda.newsAt, direct ? -Infinity : after(sentAt, pauseMs)),
     held(agenda.criticalNewsAt, after(criticalAt, SHORTEST_PAUSE_MS)),
-    agenda.firing && sentAt ? after(sentAt, direct ? RESEND_MS : REMINDER_MS) : Infinity,
+    agenda.firing && sentAt ? after(sentAt, repeatMs(kind)) : Infinity,
   );
   return due === Infinity ? null : new Date(due);
 }

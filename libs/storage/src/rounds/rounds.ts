@@ -145,15 +145,6 @@ export class Rounds {
     return oldest?.slot.getTime() ?? null;
   }
 
-  /** The starts of the rounds in a span that fell short. */
-  async incompleteSlots(clusterId: number, { start, end }: Span): Promise<Set<number>> {
-    const rows = await this.rounds.query<{ slot: Date }[]>(
-      `SELECT slot FROM round WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 AND problems <> '[]'`,
-      [clusterId, new Date(start), new Date(end)],
-    );
-    return new Set(rows.map(({ slot }) => slot.getTime()));
-  }
-
   /** By cluster, the newest finished round. Rounds left in the future by a wrong clock are passed over. */
   async last(clusterIds: readonly number[], now: number): Promise<Map<number, LastRound>> {
     // Citus needs a constant to ask one shard, and a table to ask several. Every round has its day.
