@@ -281,6 +281,48 @@ describe('once', () => {
     ]);
   });
 
+  test("a deleted node's outage ends, also if it was deleted or replaced while nobody watched", async () => {
+    await useCluster();
+    const start = now();
+    const ends = async () =>
+      Object.fromEntries(
+        (await prod.incidents('endedAt component { name }')).map(({ component, endedAt }) => [
+          component.name,
+          endedAt,
+        ]),
+      );
+    await prod.show(...['a', 'b', 'c', 'd'].map((name) => nodeWith(name, 'Unknown', start)));
+    fleet.clock.advance(1000);
+    await prod.change((api) => {
+      api.remove('Node', undefined, 'a');
+      api.apply(nodeWith('d', 'False', now(), { metadata: { uid: 'new', creationTimestamp: stamp(now()) } }));
+    });
+    await fleet.collector.idle();
+    expect(await ends()).toEqual({ a: iso(start + 1000), b: null, c: null, d: iso(start + 1000) });
+
+    await prod.update({ enabled: false });
+    prod.api.remove('Node', undefined, 'b');
+    fleet.clock.advance(MINUTE);
+    await prod.update({ enabled: true });
+    expect(await ends()).toMatchObject({ b: iso(now()), c: null });
+  });
+
+  test.each([137, 0])(
+    'a probe kill of a Job that is never restarted is one, with exit code %d',
+    async (code) => {
+      await useCluster();
+      const job = { ...probed, spec: { restartPolicy: 'Never' }, phase: code ? 'Failed' : 'Succeeded' };
+      await prod.show(
+        podEvent('job', now() - 2000, 'Unhealthy', 'Liveness probe failed: timeout'),
+        podEvent('job', now() - 2000, 'Killing', 'Stopping container main'),
+        podWith('job', { ...job, state: ended(now(), code) }),
+      );
+      expect(await prod.incidents('kind message')).toEqual([
+        { kind: 'PROBE_FAILURE', message: 'Liveness probe failed: timeout' },
+      ]);
+    },
+  );
+
   test('a death during a database outage is recorded afterwards, with its log, though its pod has gone', async () => {
     await useCluster();
     const url = new URL(fleet.databaseUrl);

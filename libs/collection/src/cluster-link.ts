@@ -1,6 +1,6 @@
 import { aborted } from 'node:util';
 import type { Cluster, ClusterRegistry } from '#clusters';
-import type { Log } from '#config';
+import type { Clock, Log } from '#config';
 import {
   createSource,
   KubeError,
@@ -10,7 +10,7 @@ import {
   type Source,
   type SourcePod,
 } from '#kubernetes';
-import { componentKeys, Level, type Subject } from '#processing';
+import { Level, type Subject } from '#processing';
 import { Inventory, type InventoryNode } from './inventory/inventory.js';
 import type { Lease } from './leases/lease.js';
 import type { ObjectObserver, Observers } from './observers.js';
@@ -41,15 +41,21 @@ export class ClusterLink {
     private readonly timing: Timing,
     observers: Observers,
     log: Log,
+    clock: Clock,
   ) {
     this.source = createSource(cluster().source, client);
-    this.inventory = new Inventory(this.client, {
-      onInterrupted: () => this.doubt(),
-      onBadObject: (error) =>
-        log.warn({ cluster: cluster().name, err: error }, 'Skipped an unreadable object'),
-      onPod: (pod) => this.observers.forEach((observer) => observer.pod(pod)),
-      onNode: (node) => this.observers.forEach((observer) => observer.node(node)),
-    });
+    this.inventory = new Inventory(
+      this.client,
+      {
+        onInterrupted: () => this.doubt(),
+        onBadObject: (error) =>
+          log.warn({ cluster: cluster().name, err: error }, 'Skipped an unreadable object'),
+        onPod: (pod) => this.observers.forEach((observer) => observer.pod(pod)),
+        onNode: (node, status) => this.observers.forEach((observer) => observer.node(node, status)),
+        onNodeDeleted: (name, uid) => this.observers.forEach((observer) => observer.nodeDeleted?.(name, uid)),
+      },
+      clock,
+    );
     const observed = {
       cluster,
       lease,
@@ -70,13 +76,14 @@ export class ClusterLink {
     if (!this.confirmed) {
       const problem = await this.identityProblem(signal);
       if (problem) return { problem };
-      await settledOrLate(
-        Promise.race([this.inventory.catchUp(), aborted(signal, this)]),
-        this.timing.preparationMs,
-      );
     }
+    const listing = this.confirmed ? this.inventory.relistUnwatched() : this.inventory.catchUp();
+    await settledOrLate(Promise.race([listing, aborted(signal, this)]), this.timing.preparationMs);
     this.confirmed = true;
-    this.podsListed ||= this.inventory.state.troubledPods() !== null;
+    this.podsListed ||= this.inventory.state.podsAreCurrent;
+    if (this.inventory.nodesAreCurrent) {
+      for (const observer of this.observers) observer.roundStarted?.((name) => this.inventory.hasNode(name));
+    }
     const nodes = await this.inventory.nodesToRead();
     if (!nodes) this.doubt();
     if (nodes) return { nodes: this.source.givesRates ? nodes.map(takenAtItsWord) : nodes };
@@ -90,7 +97,7 @@ export class ClusterLink {
   }
 
   get podsKnown(): boolean {
-    return this.podsListed && this.inventory.podsError === null;
+    return this.podsListed && this.inventory.state.podsAreCurrent;
   }
 
   /**
@@ -123,18 +130,13 @@ export class ClusterLink {
   private hasLostPodOf({ key, namespace, pod }: Subject): boolean {
     if (!this.podsKnown || namespace === null || pod === null) return false;
     const [, , uid = ''] = key.split('/');
-    return this.inventory.pod(namespace, pod, uid)?.finished ?? true;
+    return !this.inventory.isPodActive(namespace, pod, uid);
   }
 
   /** Whether a pod that is in trouble mounts a claim, or may do so. */
   private awaitedClaims(): (claim: Subject) => boolean {
-    const pods = this.inventory.state.troubledPods();
-    const keys = new Set(
-      pods?.flatMap(({ subject, claims }) =>
-        claims.map((name) => componentKeys.claim(subject.namespace ?? '', name)),
-      ),
-    );
-    return ({ key }) => !pods || keys.has(key);
+    const keys = this.inventory.state.claimsOfTroubledPods();
+    return ({ key }) => keys?.has(key) ?? true;
   }
 
   private pods(): SourcePod[] {

@@ -6,6 +6,7 @@ import type { ClusterFacts, Sample, Subject } from '#processing';
 import type { Problem, Slot } from '#storage';
 import type { ClusterSpecs } from './inventory/cluster-specs.js';
 import type { ClusterState } from './inventory/cluster-state.js';
+import type { NodeStatus } from './inventory/node-statuses.js';
 import type { Lease } from './leases/lease.js';
 
 export interface ObservedCluster {
@@ -22,7 +23,10 @@ export interface ObservedCluster {
 /** Hears of each whole pod and node that is listed, changed or deleted, before `facts` have it. It must keep neither. */
 export interface ObjectObserver {
   pod(pod: V1Pod): void;
-  node(node: V1Node): void;
+  node(node: V1Node, status: NodeStatus): void;
+  nodeDeleted?(name: string, uid: string): void;
+  /** At the start of each round in which the nodes are known. `exists` tells, by its name, whether one is there. */
+  roundStarted?(exists: (node: string) => boolean): void;
   /** Resolves when the work under way has ended. */
   idle(): Promise<void>;
   stop(): Promise<void>;

@@ -53,6 +53,8 @@ export class WatchedList<Item> {
   /** Where a watch resumes. Null when a list is needed first. */
   private version: string | null = null;
   private watchFailures = 0;
+  /** The last list succeeded, and no watch has opened since. */
+  private listIsLatest = false;
 
   /** By `namespace/name`, or by `name` for a kind without namespaces. It is kept through failures. */
   readonly items: ReadonlyMap<string, Item> = this.store.items;
@@ -66,6 +68,16 @@ export class WatchedList<Item> {
   constructor(private readonly options: WatchedListOptions<Item>) {
     this.backoff = new Backoff(options.backoff);
     this.timeouts = { ...DEFAULT_TIMEOUTS, ...options.timeouts };
+  }
+
+  /** Whether lists work while watches are refused. The items are then as old as the last list; see `retryNow`. */
+  get listsOnly(): boolean {
+    return this.listIsLatest && this.error !== null;
+  }
+
+  /** Whether the items are being kept up to date, by a watch or by lists. */
+  get isCurrent(): boolean {
+    return this.listed && (this.error === null || this.listsOnly);
   }
 
   start(): void {
@@ -128,6 +140,8 @@ export class WatchedList<Item> {
               'malformed',
               `The ${this.options.kind.resource} from the server could not be read.`,
             );
+      // The version is null only if it was the list that failed.
+      if (this.version === null) this.listIsLatest = false;
       if (error.kind !== 'unreachable') this.watchFailures++;
       if (cannotResume(error) || this.watchFailures >= WATCH_FAILURES_BEFORE_RELIST) this.version = null;
       return error;
@@ -151,6 +165,7 @@ export class WatchedList<Item> {
 
     this.announce(this.store.replaceAll(entries));
     this.listed = true;
+    this.listIsLatest = true;
     this.watchFailures = 0;
     this.endAttempt(null);
     return version;
@@ -166,6 +181,7 @@ export class WatchedList<Item> {
       signal: this.stopping.signal,
       onOpen: () => {
         openedAt = performance.now();
+        this.listIsLatest = false;
         this.endAttempt(null);
       },
     });

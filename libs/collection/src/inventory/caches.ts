@@ -9,6 +9,7 @@ import {
 } from '#kubernetes';
 import { trimClaim, trimController, trimNode, trimObject, trimPod, type Entry } from './entries.js';
 import { KindCache } from './kind-cache.js';
+import type { NodeStatus, NodeStatuses } from './node-statuses.js';
 import { trimAutoscaler, trimLimitRange, trimResourceQuota, trimVerticalAutoscaler } from './policies.js';
 
 export interface InventoryEvents {
@@ -16,7 +17,8 @@ export interface InventoryEvents {
   onInterrupted: () => void;
   onBadObject: (error: unknown) => void;
   onPod: (pod: V1Pod) => void;
-  onNode: (node: V1Node) => void;
+  onNode: (node: V1Node, status: NodeStatus) => void;
+  onNodeDeleted?: (name: string, uid: string) => void;
 }
 
 type Trim<Item> = (object: KubernetesObject) => Item;
@@ -33,13 +35,21 @@ function withListener<Item>(listener: (object: KubernetesObject) => void, trim: 
 /** A cache for each kind that the inventory watches, under the kind's name. */
 export function createCaches(
   client: KubeClient | null,
-  { onInterrupted, onBadObject, onPod, onNode }: InventoryEvents,
+  { onInterrupted, onBadObject, onPod, onNode, onNodeDeleted }: InventoryEvents,
+  statuses: NodeStatuses,
 ) {
   const cache = <Item extends Entry>(kind: Kind, trim: Trim<Item>, options = {}) =>
     new KindCache({ client, onCallbackError: onBadObject, kind, trim, ...options });
   const metadataOf = (kind: Kind) => cache(kind, trimObject, { metadataOnly: true });
   return {
-    Node: cache(kinds.Node, withListener(onNode, trimNode), { onInterrupted }),
+    Node: cache(
+      kinds.Node,
+      withListener((node) => onNode(node, statuses.update(node)), trimNode),
+      {
+        onInterrupted,
+        onRemoved: ({ path, uid }: Entry) => onNodeDeleted?.(path, uid),
+      },
+    ),
     Pod: cache(kinds.Pod, withListener(onPod, trimPod)),
     Namespace: metadataOf(kinds.Namespace),
     PersistentVolumeClaim: cache(kinds.PersistentVolumeClaim, trimClaim),

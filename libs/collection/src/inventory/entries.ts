@@ -25,10 +25,12 @@ import {
 import { workloadSubject, type ClaimFacts, type Labels, type PodReference, type Subject } from '#processing';
 import { containersOf, podTemplateOf, type ContainerTemplate } from './templates.js';
 import {
+  claimMounts,
   claimTraits,
   missingReplicas,
   nodeHealth,
   podTrouble,
+  type ClaimMount,
   type ClaimTraits,
   type NodeHealth,
   type PodTrouble,
@@ -64,9 +66,12 @@ export interface PodEntry
   /** Its containers are not restarted once they have succeeded. */
   runsToCompletion: boolean;
   finished: boolean;
+  /** It is being deleted. */
+  terminating: boolean;
   /** The kubelet has it, but none of its containers is running. */
   idle: boolean;
   trouble: PodTrouble | null;
+  claims: readonly ClaimMount[];
 }
 
 export interface ControllerEntry extends Entry {
@@ -169,8 +174,10 @@ export function trimPod(object: KubernetesObject): PodEntry {
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',
     finished: isFinished(pod),
+    terminating: Boolean(pod.metadata?.deletionTimestamp),
     idle: statuses.length > 0 && runningContainers.length === 0,
     trouble: podTrouble(pod),
+    claims: claimMounts(pod),
     startedAt: startOf(pod),
     running: pod.status?.phase === 'Running',
     runningContainers,

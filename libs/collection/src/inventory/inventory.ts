@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { Clock } from '#config';
 import { nodeLoad, type KubeClient, type KubeError, type SourceNode, type SourcePod } from '#kubernetes';
 import {
   componentKeys,
@@ -15,6 +16,7 @@ import { createCaches, findEntry, type Caches, type InventoryEvents } from './ca
 import { ClusterSpecs } from './cluster-specs.js';
 import { ClusterState } from './cluster-state.js';
 import { referenceTo, type PodEntry } from './entries.js';
+import { NodeStatuses } from './node-statuses.js';
 import { chainFrom, workloadOf, type Link } from './owner-chain.js';
 import { warningsAbout } from './warnings.js';
 
@@ -36,9 +38,10 @@ export class Inventory implements ClusterFacts {
   /** By key, the labels of each recurring job seen in this round, which are those of one of its runs. */
   private jobLabels = new Map<string, Labels>();
 
-  constructor(client: KubeClient | null, events: InventoryEvents) {
-    this.caches = createCaches(client, events);
-    this.state = new ClusterState(this, this.caches);
+  constructor(client: KubeClient | null, events: InventoryEvents, clock = new Clock()) {
+    const statuses = new NodeStatuses(clock);
+    this.caches = createCaches(client, events, statuses);
+    this.state = new ClusterState(this, this.caches, statuses, clock);
     this.specs = new ClusterSpecs(this.caches);
     for (const { watch } of Object.values(this.caches)) watch.start();
   }
@@ -48,6 +51,12 @@ export class Inventory implements ClusterFacts {
     await Promise.all(
       Object.values(this.caches).map(({ watch }) => watch.retryNow().then(() => watch.attempted)),
     );
+  }
+
+  /** Lists again each kind that can be listed but not watched. */
+  async relistUnwatched(): Promise<void> {
+    const unwatched = Object.values(this.caches).filter(({ watch }) => watch.listsOnly);
+    await Promise.all(unwatched.map(({ watch }) => watch.retryNow()));
   }
 
   async firstListed(): Promise<void> {
@@ -61,6 +70,14 @@ export class Inventory implements ClusterFacts {
   /** The failure, if any, behind `nodesToRead()` being null. */
   get nodesError(): KubeError | null {
     return this.caches.Node.watch.error;
+  }
+
+  get nodesAreCurrent(): boolean {
+    return this.caches.Node.watch.isCurrent;
+  }
+
+  hasNode(name: string): boolean {
+    return this.caches.Node.present(name) !== undefined;
   }
 
   /** Null until the nodes have been listed. */
@@ -110,6 +127,12 @@ export class Inventory implements ClusterFacts {
       finished: pod.finished || pod !== present,
       workload: this.workloadOf(namespace, name, pod),
     };
+  }
+
+  /** Whether the pod is there, and is neither finished nor being deleted. */
+  isPodActive(namespace: string, name: string, uid: string): boolean {
+    const pod = this.caches.Pod.present(`${namespace}/${name}`);
+    return pod?.uid === uid && !pod.finished && !pod.terminating;
   }
 
   labelsOf({ key, level, namespace, name, workloadKind }: Subject): Labels | null {

@@ -22,7 +22,10 @@ export class KindCache<Item extends Entry> {
     this.kind = options.kind;
     this.watch = new WatchedList({
       ...options,
-      onRemoved: (item) => this.recentlyDeleted.set(item.path, item),
+      onRemoved: (item) => {
+        this.recentlyDeleted.set(item.path, item);
+        options.onRemoved?.(item);
+      },
     });
   }
 
@@ -36,7 +39,7 @@ export class KindCache<Item extends Entry> {
 
   /** Null while the kind cannot be read. */
   current(wanted: (item: Item) => boolean = () => true): Item[] | null {
-    if (!this.watch.listed || this.watch.error) return null;
+    if (!this.watch.isCurrent) return null;
     const items: Item[] = [];
     for (const item of this.watch.items.values()) if (wanted(item)) items.push(item);
     return items;

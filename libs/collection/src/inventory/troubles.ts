@@ -1,4 +1,5 @@
 // What is wrong with an object, by its status. Most have nothing, and then cost no memory.
+import type { V1DaemonSetStatus, V1DeploymentStatus } from '@kubernetes/client-node';
 import {
   isFinished,
   plainText,
@@ -14,6 +15,8 @@ const MAX_REASON_LENGTH = 300;
 const BACK_OFF_RESET_MS = 600_000;
 const LEAST_RESTARTS_IN_LOOP = 2;
 const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure'];
+/** The scheduler's words for nodes that are cordoned or tainted. */
+const KEPT_OFF_NODES = /were unschedulable|untolerated taint/;
 
 export interface CrashLoop {
   container: string;
@@ -28,8 +31,16 @@ export interface PodTrouble {
   /** Why it is not ready, if it should be. */
   unready: string | null;
   loops: CrashLoop[];
-  /** The names of the claims that it mounts. */
-  claims: string[];
+  /**
+   * Since when the scheduler has found no node for it, if cordoned or tainted nodes are among the reasons. In ms since
+   * the epoch, and Infinity if the time is not given.
+   */
+  keptOffNodesSince: number | null;
+}
+
+export interface ClaimMount {
+  name: string;
+  readOnly: boolean;
 }
 
 export interface Replicas {
@@ -41,10 +52,11 @@ export interface Replicas {
 
 interface ControllerObject extends KubernetesObject {
   spec?: { replicas?: number };
-  status?: Partial<Record<string, number>>;
+  status?: Partial<V1DeploymentStatus & V1DaemonSetStatus>;
 }
 
-const timeOf = (time: Date | string | undefined): number => new Date(time ?? NaN).getTime();
+/** NaN if there is none. */
+export const timeOf = (time: Date | string | undefined): number => new Date(time ?? NaN).getTime();
 const explained = (...parts: (string | undefined)[]): string =>
   plainText(parts.filter(Boolean).join(': '), MAX_REASON_LENGTH);
 
@@ -99,16 +111,32 @@ function whyUnready(pod: V1Pod): string | null {
   return explained('not ready', cause.reason, cause.message);
 }
 
-function claimsOf({ metadata, spec }: V1Pod): string[] {
-  return records(spec?.volumes).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
-    ephemeral ? `${metadata?.name ?? ''}-${name}` : (persistentVolumeClaim?.claimName ?? []),
-  );
+function keptOffNodesSince({ status }: V1Pod): number | null {
+  const scheduled = records(status?.conditions).find(({ type }) => type === 'PodScheduled');
+  if (!KEPT_OFF_NODES.test(scheduled?.message ?? '')) return null;
+  return timeOf(scheduled?.lastTransitionTime) || Infinity;
+}
+
+const NO_MOUNTS: readonly ClaimMount[] = [];
+
+export function claimMounts({ metadata, spec }: V1Pod): readonly ClaimMount[] {
+  const mounts = records(spec?.volumes).flatMap(({ name, ephemeral, persistentVolumeClaim: claim }) => {
+    if (ephemeral) return { name: `${metadata?.name ?? ''}-${name}`, readOnly: false };
+    if (!claim) return [];
+    const uses = [...records(spec?.initContainers), ...records(spec?.containers)]
+      .flatMap(({ volumeMounts }) => records(volumeMounts))
+      .filter((use) => use.name === name);
+    const readOnly = claim.readOnly === true || (uses.length > 0 && uses.every((use) => use.readOnly));
+    return { name: claim.claimName, readOnly };
+  });
+  return mounts.length > 0 ? mounts : NO_MOUNTS;
 }
 
 export function podTrouble(pod: V1Pod): PodTrouble | null {
   if (isFinished(pod) || pod.metadata?.deletionTimestamp) return null;
   const [unready, loops] = [whyUnready(pod), crashLoops(pod)];
-  return unready !== null || loops.length > 0 ? { unready, loops, claims: claimsOf(pod) } : null;
+  if (unready === null && loops.length === 0) return null;
+  return { unready, loops, keptOffNodesSince: keptOffNodesSince(pod) };
 }
 
 export interface NodeHealth {
@@ -130,13 +158,19 @@ export function nodeHealth({ status }: V1Node): NodeHealth {
 
 export interface ClaimTraits {
   accessModes: string[];
+  /** The node for which its volume was made, if the volume waited for its first pod. */
+  selectedNode: string | null;
 }
 
-export const claimTraits = ({ spec }: V1PersistentVolumeClaim): ClaimTraits => ({
+export const claimTraits = ({ metadata, spec }: V1PersistentVolumeClaim): ClaimTraits => ({
   accessModes: spec?.accessModes ?? [],
+  selectedNode: metadata?.annotations?.['volume.kubernetes.io/selected-node'] ?? null,
 });
 
-/** Of a Deployment, StatefulSet or DaemonSet. Null unless some are missing. A count of 0 is left out of a status. */
+/**
+ * Of a Deployment, StatefulSet or DaemonSet. Null unless some are missing, or its rollout has stalled. A count of 0 is
+ * left out of a status.
+ */
 export function missingReplicas({ kind, metadata, spec, status }: ControllerObject): Replicas | null {
   if (!status || metadata?.deletionTimestamp) return null;
   const replicas =
@@ -151,5 +185,8 @@ export function missingReplicas({ kind, metadata, spec, status }: ControllerObje
           available: status.availableReplicas ?? status.readyReplicas ?? 0,
           updated: status.updatedReplicas ?? 0,
         };
-  return replicas.available < replicas.desired ? replicas : null;
+  const stalled =
+    replicas.desired > 0 &&
+    records(status.conditions).some(({ reason }) => reason === 'ProgressDeadlineExceeded');
+  return stalled || replicas.available < replicas.desired ? replicas : null;
 }

@@ -1,7 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { BACKING_OFF, ended, nodeWith, oomKilled, podWith, stamp } from '../../../../test/support/deaths.js';
+import { BACKING_OFF, ended, oomKilled, podWith, stamp } from '../../../../test/support/deaths.js';
 import { MINUTE, T0 } from '../../../../test/support/manual-clock.js';
-import { healthOf } from './node-outages.js';
 import { deathsIn } from './pod-deaths.js';
 import { verdictOn } from './verdict.js';
 
@@ -32,6 +31,9 @@ const evicted = {
 };
 const lost = { terminated: { exitCode: 137, reason: 'ContainerStatusUnknown', finishedAt: null } };
 const probeKill = (at) => event('Killing', 'Container main failed liveness probe, will be restarted', at);
+const stopping = event('Killing', 'Stopping container main');
+const unhealthy = (probe, at, count = 3) => event('Unhealthy', `${probe} probe failed: `, at, { count });
+const probedJob = { ...job, ...probed, phase: 'Failed', state: ended(T0, 137) };
 const evictedEvent = event('Evicted', 'Usage of EmptyDir volume "scratch" exceeds the limit "1Mi".');
 const withSidecar = (state, main) => ({
   state: main,
@@ -69,6 +71,14 @@ describe('an incident', () => {
       [probeKill(T0 - 5 * MINUTE)],
       'PROBE_FAILURE',
     ],
+    ["a Job's liveness kill", probedJob, [stopping, unhealthy('Liveness')], 'PROBE_FAILURE'],
+    [
+      "a Job's startup kill whose last results were dropped",
+      probedJob,
+      [stopping, unhealthy('Startup', T0 - MINUTE, 25)],
+      'PROBE_FAILURE',
+    ],
+    ["a Job's own error after a failed probe", probedJob, [unhealthy('Liveness')], 'CRASH'],
     ['an eviction with exit 137', { ...evicted, state: ended(T0, 137) }, [], 'EVICTION'],
     ['an eviction with a made-up restart', { ...evicted, state: lost, lastState: lost }, [], 'EVICTION'],
     [
@@ -139,33 +149,15 @@ describe('no incident', () => {
       { phase: 'Succeeded', state: ended(T0, 0) },
       [event('Evicted', 'Evicted pod', T0, { source: 'karpenter' })],
     ],
+    ["a Job's stop long after a slow start", probedJob, [stopping, unhealthy('Startup', T0 - MINUTE)]],
+    ["a Job's stop while it is not ready", probedJob, [stopping, unhealthy('Readiness')]],
+    [
+      "a Job's deletion while its probe fails",
+      { ...probedJob, ...deleted },
+      [stopping, unhealthy('Liveness')],
+    ],
     ['nulls in a status', { status: { containerStatuses: [null, { name: 'main', state: null }] } }, []],
   ])('%s', (_, options, events) => {
     expect(kindsOf(options, events)).toEqual([]);
-  });
-});
-
-describe("a node's health", () => {
-  const young = { metadata: { creationTimestamp: stamp(T0 - 1000) } };
-  test.each([
-    ['ready', nodeWith('a', 'True', T0), 'out', 'ready'],
-    ['silent when first seen', nodeWith('a', 'Unknown', T0), undefined, 'out'],
-    ['joining', nodeWith('a', 'False', T0, young), undefined, 'excused'],
-    [
-      'silent without ever having been ready',
-      nodeWith('a', 'Unknown', T0 + 9 * MINUTE, young),
-      'excused',
-      'excused',
-    ],
-    ['failing just after it joined', nodeWith('a', 'False', T0, young), 'ready', 'out'],
-    [
-      'being scaled down',
-      nodeWith('a', 'Unknown', T0, { spec: { taints: [{ key: 'ToBeDeletedByClusterAutoscaler' }] } }),
-      'ready',
-      'excused',
-    ],
-    ['being deleted after it failed', nodeWith('a', 'Unknown', T0, deleted), 'out', 'out'],
-  ])('%s', (_, node, before, health) => {
-    expect(healthOf(node, before)).toBe(health);
   });
 });

@@ -1,42 +1,22 @@
-import { isNodeReady, records, type V1Node } from '#kubernetes';
-import { toTime } from '#live';
+import { isDisrupted, type NodeStatus } from '#collection';
+import { records, type V1Node } from '#kubernetes';
 import { IncidentKind } from '../incident-kind.js';
 import { toMessage, toName } from '../text.js';
-import { NO_DETAILS, type Outage } from './occurrence.js';
+import { NO_DETAILS, type Death, type Outage } from './occurrence.js';
 
-/** A new node's first condition is about as old as the node. */
-const JOINING_MS = 120_000;
-/** The cluster autoscaler's and Karpenter's marks on a node that they are removing. */
-const LEAVING_TAINTS = [
-  'ToBeDeletedByClusterAutoscaler',
-  'karpenter.sh/disrupted',
-  'karpenter.sh/disruption',
-];
+/** A kubelet reports the containers that a reboot took within this time of its node's return. */
+const REBOOT_MS = 600_000;
 
-/** `excused` is not ready because it is joining or leaving the cluster. */
-export type Health = 'ready' | 'out' | 'excused';
-
-const readyCondition = ({ status }: V1Node) =>
-  records(status?.conditions).find(({ type }) => type === 'Ready');
-
-export const changedAt = (node: V1Node): number | null => toTime(readyCondition(node)?.lastTransitionTime);
-
-/** `before` is what this gave for the node's last status, if one has been seen. */
-export function healthOf(node: V1Node, before: Health | undefined): Health {
-  if (isNodeReady(node)) return 'ready';
-  if (before && before !== 'ready') return before;
-  const { metadata, spec } = node;
-  const isLeaving =
-    metadata?.deletionTimestamp ?? records(spec?.taints).some(({ key }) => LEAVING_TAINTS.includes(key));
-  const ageMs = (changedAt(node) ?? Infinity) - (toTime(metadata?.creationTimestamp) ?? 0);
-  const isJoining =
-    !before && (ageMs < JOINING_MS || readyCondition(node)?.reason === 'NodeStatusNeverUpdated');
-  return isLeaving || isJoining || !readyCondition(node) ? 'excused' : 'out';
+/** Whether a container was lost in a reboot of its node, which is an outage or an expected disruption, but no crash. */
+export function isLostInReboot({ at, details }: Death, node: NodeStatus | undefined): boolean {
+  // This is how a runtime describes a container whose exit it did not see.
+  if (!node || details.exitCode !== 255 || details.reason !== 'Unknown') return false;
+  return !node.ready || isDisrupted(node, at) || Math.abs(at - (node.changedAt ?? Infinity)) < REBOOT_MS;
 }
 
-export function outageOf(node: V1Node, now: number): Outage {
-  const { reason, message } = readyCondition(node) ?? {};
-  const [name, at] = [toName(node.metadata?.name), changedAt(node) ?? now];
+export function outageOf(node: V1Node, at: number): Outage {
+  const { reason, message } = records(node.status?.conditions).find(({ type }) => type === 'Ready') ?? {};
+  const name = toName(node.metadata?.name);
   return {
     key: `${name}/outage/${at}`,
     kind: IncidentKind.NODE_NOT_READY,

@@ -47,6 +47,8 @@ export interface Death extends Occurrence {
   onlyIf: 'Killing' | 'Evicted' | null;
   /** Whether a probe could have had it killed. */
   probed: boolean;
+  /** Its container is never restarted. */
+  runsOnce: boolean;
   /** Its message may be the end of its log. */
   quotesLog: boolean;
   /** By which to find its log. Null for the container's latest. */

@@ -120,6 +120,7 @@ function evictionOf(pod: V1Pod): Death | null {
     pod: dead,
     onlyIf: isCertain ? null : 'Evicted',
     probed: false,
+    runsOnce: false,
     quotesLog: false,
     run: null,
   };
@@ -148,6 +149,7 @@ function deathOf(pod: V1Pod, status: V1ContainerStatus, ending: Ending | undefin
     pod: dead,
     onlyIf: looksNormal ? 'Killing' : null,
     probed,
+    runsOnce: (container?.restartPolicy ?? pod.spec?.restartPolicy) === 'Never',
     quotesLog: container?.terminationMessagePolicy === 'FallbackToLogsOnError',
     run: isLatest ? run : { ...run, state: 'backing-off' },
   };

@@ -81,9 +81,13 @@ export class Investigator {
     return { log, events: events?.filter((event) => event.uid === uid) ?? null };
   }
 
-  private async clues({ pod, at }: Death, reason: string): Promise<KeptEvent[] | null> {
+  private async clues({ pod, at, runsOnce }: Death, reason: string): Promise<KeptEvent[] | null> {
     if (at < this.clock.now() - EVENT_LIFETIME_MS) return [];
-    return this.shared.about(pod, reason).catch(nullIfUnreadable);
+    const events = await this.shared.about(pod, reason).catch(nullIfUnreadable);
+    if (!runsOnce || !events?.length) return events;
+    // Only the probe's results tell why such a container was stopped.
+    const results = await this.shared.about(pod, 'Unhealthy').catch(nullIfUnreadable);
+    return results && [...events, ...results];
   }
 
   private events(search: EventSearch): Promise<KeptEvent[] | null> {

@@ -1,18 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { ObjectObserver, ObservedCluster } from '#collection';
+import type { NodeStatus, ObjectObserver, ObservedCluster } from '#collection';
 import { DAY_MS, type Clock, type Log, type Settings } from '#config';
 import type { V1Node, V1Pod } from '#kubernetes';
-import { changedAt, healthOf, outageOf, type Health } from '../detection/node-outages.js';
-import type { Death } from '../detection/occurrence.js';
+import type { Subject } from '#processing';
+import { isLostInReboot } from '../detection/node-outages.js';
+import type { Death, Outage } from '../detection/occurrence.js';
 import { deathsIn } from '../detection/pod-deaths.js';
 import { EVENT_LIFETIME_MS, Investigator } from '../evidence/investigator.js';
 import { ReadBudget } from '../evidence/read-budget.js';
 import type { Change, IncidentWriter } from '../storage/incident-writer.js';
-import { toName } from '../text.js';
 import { Batches } from './batches.js';
-import { groupOf, subjectOfDeath, subjectOfNode } from './subjects.js';
+import { NodeRecorder } from './node-recorder.js';
+import { groupOf, subjectOfDeath } from './subjects.js';
 
 /** A death that is heard of this soon is read without first asking the database whether it is known. */
 const FRESH_MS = 60_000;
@@ -30,21 +31,11 @@ export interface RecorderServices {
   log: Log;
 }
 
-interface NodeRecord {
-  uid: string | undefined;
-  health: Health;
-  /** Its last change, which the next must not overtake. */
-  queued: Promise<void> | undefined;
-}
-
-// Bounded by size, since `max` would allocate the whole table for each cluster.
-const remembering = <Value extends object | true>() =>
-  new LRUCache<string, Value>({ maxSize: 20_000, sizeCalculation: () => 1 });
-
 /** Turns one cluster's pods and nodes into incidents. What it remembers only spares requests: the database decides. */
 export class ClusterRecorder implements ObjectObserver {
-  private readonly heard = remembering<true>();
-  private readonly nodes = remembering<NodeRecord>();
+  // Bounded by size, since `max` would allocate the whole table for each cluster.
+  private readonly heard = new LRUCache<string, true>({ maxSize: 20_000, sizeCalculation: () => 1 });
+  private readonly nodes: NodeRecorder;
   private readonly tasks = new Set<Promise<void>>();
   private readonly stopping = new AbortController();
   private readonly investigator: Investigator;
@@ -70,6 +61,15 @@ export class ClusterRecorder implements ObjectObserver {
     };
     this.past = new Batches({ ...failures, handle: (deaths) => this.reviewPast(deaths) });
     this.changes = new Batches({ ...failures, handle: (changes) => writer.write(observed.lease, changes) });
+    this.nodes = new NodeRecorder(
+      {
+        investigate: (outage, subject) => this.investigateOutage(outage, subject),
+        nodesOut: () => writer.nodesOut(observed.cluster().id),
+        write: (change) => this.changes.add(change),
+        begin: (work) => this.begin(work),
+      },
+      clock,
+    );
     void observed.listed().then(() => (this.isListed = true));
   }
 
@@ -85,15 +85,16 @@ export class ClusterRecorder implements ObjectObserver {
     }
   }
 
-  node(node: V1Node): void {
-    const [name, uid] = [toName(node.metadata?.name), node.metadata?.uid];
-    const known = this.nodes.get(name);
-    const before = known?.uid === uid ? known?.health : undefined;
-    const health = healthOf(node, before);
-    if (health === before) return;
-    const queued =
-      health === 'excused' ? known?.queued : this.begin(this.recordNode(node, health, known?.queued));
-    this.nodes.set(name, { uid, health, queued });
+  node(node: V1Node, status: NodeStatus): void {
+    this.nodes.changed(node, status);
+  }
+
+  nodeDeleted(name: string, uid: string): void {
+    this.nodes.deleted(name, uid);
+  }
+
+  roundStarted(exists: (node: string) => boolean): void {
+    this.nodes.review(exists);
   }
 
   async idle(): Promise<void> {
@@ -144,6 +145,7 @@ export class ClusterRecorder implements ObjectObserver {
     const { signal } = this.stopping;
     // By then the facts have the pod that the watch brought.
     await setImmediate();
+    if (isLostInReboot(seen, this.nodes.statusOf(seen.pod.node))) return;
     const found = await this.investigator.ofDeath(seen, () => {
       const subject = subjectOfDeath(seen, facts);
       return budget.take(subject.key, groupOf(subject)) && this.hasRoomForLog();
@@ -159,22 +161,10 @@ export class ClusterRecorder implements ObjectObserver {
     this.changes.add({ ...found, at: this.notAfterNow(found.at), subject: subjectOfDeath(found, facts) });
   }
 
-  /** Takes what it needs of the node before it first waits. */
-  private recordNode(node: V1Node, health: Health, earlier: Promise<void> | undefined): Promise<void> {
-    const now = this.services.clock.now();
-    if (health === 'ready') {
-      const recovery = {
-        recovered: toName(node.metadata?.name),
-        at: this.notAfterNow(changedAt(node) ?? now),
-      };
-      return Promise.resolve(earlier).then(() => this.changes.add(recovery));
-    }
-    const [outage, subject] = [outageOf(node, now), subjectOfNode(node)];
-    if (now - outage.at > this.retentionMs) return Promise.resolve(earlier);
-    const reading = this.investigator.ofOutage(outage, () => this.budgets.fresh.take(subject.key, 'nodes'));
-    return Promise.all([reading, earlier]).then(([findings]) =>
-      this.changes.add({ ...outage, ...findings, at: this.notAfterNow(outage.at), subject }),
-    );
+  private async investigateOutage(outage: Outage, subject: Subject): Promise<Change | null> {
+    if (this.services.clock.now() - outage.at > this.retentionMs) return null;
+    const mayRead = () => this.budgets.fresh.take(subject.key, 'nodes');
+    return { ...outage, ...(await this.investigator.ofOutage(outage, mayRead)), subject };
   }
 
   private hasRoomForLog(): boolean {

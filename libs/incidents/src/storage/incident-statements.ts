@@ -81,12 +81,12 @@ export class IncidentStatements {
     return rows.map((row) => ({ ...row, at: row.at.getTime() }));
   }
 
-  /** Their keys. */
+  /** Their names. */
   async nodesStillOut(): Promise<string[]> {
-    const rows = await this.run<{ key: string }>(
-      `SELECT key FROM incident WHERE cluster_id = $1 AND ${IS_OPEN_OUTAGE}`,
+    const rows = await this.run<{ name: string }>(
+      `SELECT name FROM incident WHERE cluster_id = $1 AND ${IS_OPEN_OUTAGE}`,
     );
-    return rows.map(({ key }) => key);
+    return rows.map(({ name }) => name);
   }
 
   async endOutages(nodes: readonly { key: string; at: number }[]): Promise<void> {

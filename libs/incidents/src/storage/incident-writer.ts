@@ -18,7 +18,7 @@ export interface Report extends Occurrence, Findings {
 }
 
 export interface Recovery {
-  /** The name of a node that is ready. */
+  /** The name of a node that is ready, or has been deleted. */
   recovered: string;
   at: number;
 }
@@ -47,6 +47,11 @@ export class IncidentWriter {
     return this.inTurn(() =>
       unknownAmong(new IncidentStatements(this.dataSource.manager, clusterId), occurrences),
     );
+  }
+
+  /** The names of the nodes whose outages have not ended. */
+  nodesOut(clusterId: number): Promise<string[]> {
+    return this.inTurn(() => new IncidentStatements(this.dataSource.manager, clusterId).nodesStillOut());
   }
 
   /** All or nothing, and in order where a node's outages and recoveries alternate. */
@@ -78,7 +83,7 @@ export class IncidentWriter {
     const isOutage = ({ kind }: Report): boolean => kind === IncidentKind.NODE_NOT_READY;
     const stillOut = new Set(given.some(isOutage) ? await statements.nodesStillOut() : []);
     const reports = (await unknownAmong(statements, given))
-      .filter((report) => !isOutage(report) || !stillOut.has(report.subject.key))
+      .filter((report) => !isOutage(report) || !stillOut.has(report.subject.name))
       .sort((a, b) => a.at - b.at);
     if (reports.length === 0) return;
 
