@@ -8,12 +8,22 @@ import { ReceiverTester } from './receivers/receiver-tester.js';
 import { ReceiverEntity } from './receivers/receiver.entity.js';
 import { ReceiversResolver } from './receivers/receivers.resolver.js';
 import { Courier } from './sending/courier.js';
+import { DirectSender } from './sending/direct-sender.js';
 import { Composer } from './formats/composer.js';
 import { Turns } from './sending/turns.js';
 
 @Module({
   imports: [ClustersModule, TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity])],
-  providers: [Courier, Outbox, ReceiverEditor, ReceiversResolver, ReceiverTester, Composer, Turns],
-  exports: [Courier, Outbox],
+  providers: [
+    Courier,
+    DirectSender,
+    Outbox,
+    ReceiverEditor,
+    ReceiversResolver,
+    ReceiverTester,
+    Composer,
+    Turns,
+  ],
+  exports: [Courier, DirectSender, Outbox],
 })
 export class DeliveryModule {}

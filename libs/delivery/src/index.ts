@@ -3,6 +3,7 @@ export { Severity, type Bulletin, type Notice } from './notice.js';
 export { readDeliveryBacklog, type DeliveryBacklog } from './outbox/backlog.js';
 export { Outbox } from './outbox/outbox.js';
 export { Courier } from './sending/courier.js';
+export { DirectSender } from './sending/direct-sender.js';
 export { ReceiverKind } from './receivers/receiver-kind.js';
 export { parseReceiverUrl } from './receivers/receiver-url.js';
 export type { Failure } from './sending/failure.js';

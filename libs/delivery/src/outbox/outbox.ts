@@ -2,10 +2,9 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Clock } from '#config';
-import { matchesSelector, parseLabelSelector } from '#kubernetes';
 import type { Bulletin, Notice, Severity } from '../notice.js';
 import type { ReceiverKind } from '../receivers/receiver-kind.js';
-import { severityRank } from '../severity-rank.js';
+import { wants } from '../receivers/wants.js';
 import { Group } from './group.js';
 import { SHORTEST_PAUSE_MS } from './pace.js';
 
@@ -20,12 +19,6 @@ interface Listener {
   clusterSelector: string | null;
   digest: string | null;
   refreshedAt: Date | null;
-}
-
-function wantedBy({ clusterSelector, minimumSeverity }: Listener, { cluster, firing }: Bulletin): Notice[] {
-  if (!matchesSelector(parseLabelSelector(clusterSelector ?? ''), cluster.labelMap)) return [];
-  const least = severityRank(minimumSeverity);
-  return firing.filter(({ severity }) => severityRank(severity) >= least);
 }
 
 const digestOf = (clusterName: string, firing: readonly Notice[]): string =>
@@ -55,7 +48,8 @@ export class Outbox {
   private async postTo(listener: Listener, transaction: EntityManager, bulletin: Bulletin): Promise<void> {
     const { cluster, resolved } = bulletin;
     const { receiverId, refreshedAt } = listener;
-    const firing = wantedBy(listener, bulletin);
+    const isWanted = wants(listener, cluster);
+    const firing = bulletin.firing.filter(({ severity }) => isWanted(severity));
     if (!refreshedAt && firing.length === 0) return;
     const now = this.clock.now();
     const digest = digestOf(cluster.name, firing);
