@@ -5,7 +5,7 @@ import { alertingOf } from './support/alerting.js';
 import { sql } from './support/database.js';
 import { eventually, iso, useFleets } from './support/fleet.js';
 import { MINUTE, T0 } from './support/manual-clock.js';
-import { MIB, pod, podStats, summary } from './support/objects.js';
+import { GIB, MIB, node, pod, podStats, summary } from './support/objects.js';
 import { clusterWithPast, HOUR } from './support/past.js';
 
 const startFleet = useFleets();
@@ -102,6 +102,81 @@ describe('a metric rule', () => {
     expect(await api.states()).toEqual(['FIRING Small: shop']);
   });
 
+  test('a partial total fires if it is too high already, and does not resolve for being partial', async () => {
+    const { fleet, prod, memory, api, kubeletFails } = await shop({ ...BIG, level: 'WORKLOAD' });
+    await api.create({ name: 'Busy', level: 'CLUSTER', metric: 'CPU_USAGE_CORES', threshold: 0.5 });
+    await api.create({
+      name: 'Tight',
+      level: 'CLUSTER',
+      metric: 'MEMORY_USAGE_OF_ALLOCATABLE',
+      threshold: 0.3,
+    });
+    const firing = async () => (await api.states('states: [FIRING]')).sort();
+    const all = ['FIRING Big: shop', 'FIRING Busy: prod', 'FIRING Tight: prod'];
+    memory.web = 150 * MIB;
+    prod.addNode('a', { memory: 4 * GIB });
+    prod.api.apply(node('a'));
+    kubeletFails('b');
+    await fleet.rounds(1);
+    expect(await firing()).toEqual(all);
+    expect(await api.alerts('summary', 'filter: { name: "shop" }')).toEqual([
+      {
+        summary:
+          'StatefulSet shop/shop: memory working set is 150 MiB, above 100 MiB, without the part that could not be read',
+      },
+    ]);
+
+    prod.api.setSummary('b', () => summary(fleet.clock.now(), prod.pods.b(fleet.clock.now())));
+    await fleet.rounds(1);
+    kubeletFails('a');
+    await fleet.rounds(1);
+    expect(await firing()).toEqual(all);
+  });
+
+  test('one unreadable node of many suspends no rule about the cluster', async () => {
+    const fleet = await startFleet();
+    const prod = await fleet.cluster('prod', { nodes: [...'abcdefghij'] });
+    prod.api.setSummary('j', () => ({}));
+    const api = alertingOf(fleet);
+    const memory = { level: 'CLUSTER', metric: 'MEMORY_WORKING_SET_BYTES' };
+    // Nine nodes use 18 GiB, so ten use about 20.
+    await api.create({ ...memory, name: 'Low', comparison: 'BELOW', threshold: 25 * GIB });
+    await api.create({ ...memory, name: 'Low by a node', comparison: 'BELOW', threshold: 19 * GIB });
+    const { rule } = await api.create({ ...memory, name: 'High', threshold: 10 * GIB });
+    await prod.register();
+    await api.update(rule.id, { threshold: 25 * GIB });
+    await fleet.rounds(1);
+    expect((await api.states()).sort()).toEqual(['FIRING Low: prod', 'RESOLVED High: prod']);
+  });
+
+  test('resolves when its metric has not been measured for half an hour, as its preview does', async () => {
+    const rule = { name: 'Disk', level: 'POD', metric: 'STORAGE_USED_BYTES', threshold: MIB };
+    const { fleet, prod, api, kubeletFails } = await shop(rule);
+    prod.pods.a = (time) => [
+      podStats('web', time, { override: { 'ephemeral-storage': undefined, containers: [] } }),
+    ];
+    kubeletFails('b');
+    await fleet.rounds(29);
+    expect((await api.states()).sort()).toEqual(['FIRING Disk: db', 'FIRING Disk: web']);
+    await fleet.rounds(2);
+    const ended = { firedAt: iso(0), resolvedAt: iso(30) };
+    const alert = { ...ended, summary: expect.stringMatching(/\(no longer measured\)$/) };
+    expect(await api.alerts('firedAt resolvedAt summary')).toEqual([alert, alert]);
+    expect((await api.preview(rule)).data.alertRulePreview.alerts).toMatchObject([ended, ended]);
+  });
+
+  test('resolves for a pod that is stuck Terminating on a dead node', async () => {
+    const { fleet, prod, memory, api, kubeletFails } = await shop(BIG);
+    memory.db = 150 * MIB;
+    await fleet.rounds(1);
+    kubeletFails('b');
+    const stuck = pod('db', { node: 'b' });
+    stuck.metadata.deletionTimestamp = iso(1);
+    await prod.change((cluster) => cluster.apply(stuck));
+    await fleet.rounds(1);
+    expect(await api.states()).toEqual(['RESOLVED Big: db']);
+  });
+
   test('resolves when its component, rule or cluster goes, or stops matching', async () => {
     const { fleet, prod, memory, api, rule } = await shop({ ...BIG, clusterSelector: 'env=prod' });
     const firingAfter = async (change) => {
@@ -178,6 +253,8 @@ describe('a preview', () => {
       { ...BIG, duration: '2m' },
       { ...BIG, name: 'Small', comparison: 'BELOW' },
       { ...BIG, name: 'Sum', level: 'WORKLOAD', threshold: 220 * MIB, duration: '1m' },
+      { ...BIG, name: 'Large sum', level: 'WORKLOAD', threshold: 155 * MIB },
+      { ...BIG, name: 'Small sum', level: 'NAMESPACE', comparison: 'BELOW', threshold: 200 * MIB },
     ];
     const { fleet, prod, memory, api, kubeletFails } = await shop(rules[0]);
     for (const rule of rules.slice(1)) await api.create(rule);
@@ -208,6 +285,21 @@ describe('a preview', () => {
       expect(fired.length).toBeGreaterThan(1);
       expect(order(data.alertRulePreview.alerts)).toMatchObject(order(fired));
     }
+  });
+
+  test('judges a total that an unreadable node has no part in, as evaluation does', async () => {
+    const rule = { ...BIG, level: 'WORKLOAD', comparison: 'BELOW' };
+    const fleet = await startFleet();
+    const prod = await fleet.cluster('prod', { nodes: ['a', 'b'] });
+    prod.api.apply(pod('web', { owner: 'StatefulSet/web' }));
+    prod.pods.a = (time) => [podStats('web', time)];
+    prod.api.setSummary('b', () => ({}));
+    const api = alertingOf(fleet);
+    await api.create(rule);
+    await prod.register();
+    await fleet.rounds(1);
+    expect(await api.alerts('firedAt')).toEqual([{ firedAt: iso(0) }]);
+    expect((await api.preview(rule)).data.alertRulePreview.alerts).toMatchObject([{ firedAt: iso(0) }]);
   });
 
   test('reads sealed history, and says how far back that goes and when it is cut short', async () => {
@@ -296,7 +388,7 @@ describe('input', () => {
 
   test('every built-in rule is on, and valid as it stands', async () => {
     const rules = await api.rules();
-    expect(rules).toHaveLength(16);
+    expect(rules).toHaveLength(18);
     for (const rule of rules)
       expect(await api.update(rule.id, {})).toEqual({ rule: { ...rule, enabled: true }, userErrors: [] });
   });

@@ -89,3 +89,20 @@ test("a deleted cluster's alerts resolve for receivers too, and then nothing of 
   expect(await sql(fleet.databaseUrl, 'SELECT FROM outbox_group')).toEqual([]);
   expect((await fleet.app.query('{ silences { id } }')).silences).toEqual([{ id: silence.id }]);
 });
+
+test('renaming a rule resolves nothing, and receivers keep the labels that they know', async () => {
+  const { prod, api, rule, told } = await noisy();
+  await prod.register();
+  const names = (messages) => messages.flat().map(({ status, labels }) => `${status} ${labels.alertname}`);
+  expect(names(await told())).toEqual(['firing Big', 'firing Big']);
+  const before = await api.alerts('id state firedAt');
+
+  await api.update(rule.id, { name: 'Large' });
+  expect(await api.alerts('id state firedAt ruleName')).toEqual(
+    before.map((alert) => ({ ...alert, ruleName: 'Large' })),
+  );
+  expect(await told()).toEqual([]);
+
+  prod.pods.a = (time) => [podStats('web', time), podStats('new', time)];
+  expect(names(await told()).sort()).toEqual(['firing Big', 'firing Large', 'resolved Big']);
+});

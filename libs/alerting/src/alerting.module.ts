@@ -13,6 +13,7 @@ import { AlertEntity } from './alerts/alert.entity.js';
 import { AlertsResolver } from './alerts/alerts.resolver.js';
 import { Checks } from './checks/checks.js';
 import { Evaluator } from './evaluator.js';
+import { PastRounds } from './preview/past-rounds.js';
 import { Previewer } from './preview/previewer.js';
 import { RuleEditor } from './rules/rule-editor.js';
 import { AlertRule } from './rules/rule.js';
@@ -20,6 +21,7 @@ import { RulesResolver } from './rules/rules.resolver.js';
 import { Silence } from './silences/silence.js';
 import { SilencesResolver } from './silences/silences.resolver.js';
 import { Silences } from './silences/silences.js';
+import { StorageWatchdog } from './storage-watchdog.js';
 
 @Module({
   imports: [
@@ -38,11 +40,13 @@ import { Silences } from './silences/silences.js';
     AlertsResolver,
     Checks,
     Evaluator,
+    PastRounds,
     Previewer,
     RuleEditor,
     RulesResolver,
     Silences,
     SilencesResolver,
+    StorageWatchdog,
   ],
 })
 export class AlertingModule {}

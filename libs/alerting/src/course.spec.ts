@@ -28,6 +28,8 @@ test.each([
   ['is not begun by missing data', '??x', 2, '..P'],
   ['is not fired by missing data', 'x????xx', 2, 'PPPPPPF'],
   ['is not resolved by missing data', 'x???.', null, 'FFFFR'],
+  ['ends after half an hour of it', `x${'?'.repeat(30)}`, null, `${'F'.repeat(30)}R`],
+  ['counts that anew after a breach', `x${'?'.repeat(29)}x??`, null, 'F'.repeat(33)],
 ])('an alert %s', (_, rounds, minutes, expected) => {
   expect(states(rounds, minutes)).toBe(expected);
 });

@@ -19,10 +19,10 @@ export class Evaluator {
   }
 
   private async begin(cluster: Cluster): Promise<RoundObserver> {
-    const { rules, alertingKeys } = await this.ledger.standing(cluster);
+    const { rules, active } = await this.ledger.standing(cluster);
     const checks = rules.map((rule) => ({
       rule,
-      check: this.checks.begin(rule, cluster, alertingKeys.get(rule.id) ?? new Set()),
+      check: this.checks.begin(rule, cluster, active.get(rule.id) ?? []),
     }));
     return {
       sample(sample) {
@@ -42,7 +42,7 @@ export class Evaluator {
             judgements.push({ rule, outcome: UNKNOWN });
           }
         }
-        if (alertingKeys.size > 0 || judgements.some(({ outcome }) => outcome.breaches.length > 0)) {
+        if (active.size > 0 || judgements.some(({ outcome }) => outcome.breaches.length > 0)) {
           await this.ledger.record(cluster.id, report, judgements);
         }
       },

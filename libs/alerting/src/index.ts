@@ -1,2 +1,3 @@
 export { AlertingModule } from './alerting.module.js';
 export { AlertUpkeep } from './alerts/alert-upkeep.js';
+export { StorageWatchdog } from './storage-watchdog.js';

@@ -1,5 +1,8 @@
+import { plainText } from '#kubernetes';
 import { Level, type Resource, type SeriesField, type Subject } from '#processing';
 
+const MAX_SUMMARY_LENGTH = 600;
+const MAX_CLAIMS_NAMED = 8;
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 const figures = new Intl.NumberFormat('en', { maximumSignificantDigits: 4 });
 
@@ -18,7 +21,7 @@ export function formatFigure({ kind, name }: SeriesField, value: number): string
 
 export function inWords(resource: Resource, { name }: SeriesField): string {
   const words = name
-    .replace(/(Bytes|Cores|Fraction)?(PerSecond)?$/, '')
+    .replace(/(Bytes|Cores|(?<![uU]sed)Fraction)?(PerSecond)?$/, '')
     .replace(/[A-Z]/g, ' $&')
     .toLowerCase();
   return `${resource.name === 'cpu' ? 'CPU' : resource.name} ${words}`;
@@ -27,9 +30,24 @@ export function inWords(resource: Resource, { name }: SeriesField): string {
 export const formatTime = (time: number): string =>
   `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
-export function describe({ level, name, namespace, workloadKind, pod }: Subject): string {
+function describe({ level, name, namespace, workloadKind, pod }: Subject): string {
   const kind =
     level === Level.WORKLOAD ? (workloadKind ?? '') : level.charAt(0) + level.slice(1).toLowerCase();
   const path = [level !== Level.NAMESPACE && namespace, level === Level.CONTAINER && pod, name];
   return `${kind} ${path.filter(Boolean).join('/')}`;
+}
+
+export const claimName = ({ namespace, name }: Pick<Subject, 'namespace' | 'name'>): string =>
+  `${namespace ?? ''}/${name}`;
+
+/** `claims` are the PVCs that the alert covers. */
+export function summarize(
+  subject: Subject,
+  complaint: string,
+  claims: readonly Pick<Subject, 'namespace' | 'name'>[] = [],
+): string {
+  const names = claims.slice(0, MAX_CLAIMS_NAMED).map(claimName).join(', ');
+  const more = claims.length > MAX_CLAIMS_NAMED ? ` and ${claims.length - MAX_CLAIMS_NAMED} more` : '';
+  const sharing = claims.length > 1 ? `. These PVCs share the filesystem: ${names}${more}` : '';
+  return plainText(`${describe(subject)}: ${complaint}${sharing}`, MAX_SUMMARY_LENGTH);
 }

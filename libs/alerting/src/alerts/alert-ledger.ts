@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, IsNull, Repository, type EntityManager } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#clusters';
-import type { RoundReport } from '#collection';
+import type { Lease, RoundReport } from '#collection';
 import { Clock, Log } from '#config';
+import { entityColumns } from '#database';
 import { Outbox } from '#delivery';
 import { chunks, groupBy } from '#storage';
 import type { Outcome } from '../checks/check.js';
@@ -11,12 +13,22 @@ import { AlertState, ended } from '../course.js';
 import { AlertRule, appliesTo } from '../rules/rule.js';
 import { Silences } from '../silences/silences.js';
 import { AlertEntity } from './alert.entity.js';
-import { applyOutcome, type NewAlert } from './apply-outcome.js';
-import { toNotice } from './notice.js';
+import { applyOutcome, type Evaluation, type NewAlert } from './apply-outcome.js';
+import { renamed, toNotice } from './notice.js';
 
 /** PostgreSQL takes 65,535 parameters in a statement. */
 const ROWS_PER_INSERT = 500;
-const CHANGING = ['state', 'pendingMs', 'summary', 'value', 'incidentId'] as const;
+const CHANGING = [
+  'state',
+  'pendingMs',
+  'unknownMs',
+  'summary',
+  'value',
+  'incidentId',
+  'shared',
+  'ruleName',
+  'identity',
+] as const;
 
 export interface Judgement {
   /** As it was when the round began. */
@@ -24,7 +36,11 @@ export interface Judgement {
   outcome: Outcome;
 }
 
-type Round = Pick<RoundReport, 'lease' | 'slot'>;
+interface Round extends Pick<Evaluation, 'slot' | 'reached'> {
+  /** Null for what any replica may record. */
+  lease: Lease | null;
+  judgements: readonly Judgement[];
+}
 
 /** Keeps the alerts. Each change commits together with what receivers are to be told of it. */
 @Injectable()
@@ -39,23 +55,34 @@ export class AlertLedger {
     private readonly log: Log,
   ) {}
 
-  /** The rules that apply to a cluster; and by the id of any rule, the keys of the subjects that have an alert. */
-  async standing(cluster: Cluster): Promise<{ rules: AlertRule[]; alertingKeys: Map<number, Set<string>> }> {
+  /** The rules that apply to a cluster; and by the id of any rule, its pending and firing alerts, oldest first. */
+  async standing(cluster: Cluster): Promise<{ rules: AlertRule[]; active: Map<number, AlertEntity[]> }> {
     const [rules, active] = await Promise.all([
       this.rules.find(),
-      this.alerts.query<{ ruleId: number; keys: string[] }[]>(
-        `SELECT rule_id AS "ruleId", json_agg(key) AS keys FROM alert WHERE cluster_id = $1 AND resolved_at IS NULL GROUP BY 1`,
+      this.alerts.query<AlertEntity[]>(
+        `SELECT ${entityColumns(this.alerts.manager.dataSource, AlertEntity)} FROM alert
+         WHERE cluster_id = $1 AND resolved_at IS NULL ORDER BY id`,
         [cluster.id],
       ),
     ]);
     return {
       rules: rules.filter((rule) => appliesTo(rule, cluster)),
-      alertingKeys: new Map(active.map(({ ruleId, keys }) => [ruleId, new Set(keys)])),
+      active: groupBy(active, ({ ruleId }) => ruleId),
     };
   }
 
-  record(clusterId: number, { lease, slot }: Round, judgements: readonly Judgement[]): Promise<void> {
-    return this.settle(clusterId, { lease, slot, judgements });
+  record(
+    clusterId: number,
+    { lease, slot, nodesCollected }: RoundReport,
+    judgements: readonly Judgement[],
+  ): Promise<void> {
+    return this.settle(clusterId, { lease, slot, reached: nodesCollected > 0, judgements });
+  }
+
+  /** For breaches that say how long they have lasted. */
+  recordBetweenRounds(clusterId: number, judgements: readonly Judgement[]): Promise<void> {
+    const slot = { start: this.clock.now(), seconds: 0 };
+    return this.settle(clusterId, { lease: null, slot, reached: false, judgements });
   }
 
   /** After a change to rules, silences or clusters: resolves what no rule covers now, and tells receivers. */
@@ -67,15 +94,12 @@ export class AlertLedger {
     for (const { id } of found) await this.settle(id, null);
   }
 
-  private async settle(
-    clusterId: number,
-    round: (Round & { judgements: readonly Judgement[] }) | null,
-  ): Promise<void> {
+  private async settle(clusterId: number, round: Round | null): Promise<void> {
     // Before the transaction, which must not wait for a second connection.
     const cluster = await this.registry.find(clusterId);
     const now = this.clock.now();
     await this.alerts.manager.transaction(async (transaction) => {
-      if (round && !(await round.lease.holds(transaction))) return;
+      if (round?.lease && !(await round.lease.holds(transaction))) return;
       await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide alerts'), $1)`, [clusterId]);
       const before = await transaction.findBy(AlertEntity, { clusterId, resolvedAt: IsNull() });
       const unsettled = groupBy(before, ({ ruleId, ruleGeneration }) => `${ruleId} ${ruleGeneration}`);
@@ -83,13 +107,14 @@ export class AlertLedger {
 
       for (const rule of await transaction.find(AlertRule)) {
         if (!cluster || !appliesTo(rule, cluster)) continue;
-        const active = unsettled.get(`${rule.id} ${rule.generation}`) ?? [];
+        const active = (unsettled.get(`${rule.id} ${rule.generation}`) ?? []).map((alert) =>
+          renamed(alert, rule),
+        );
         unsettled.delete(`${rule.id} ${rule.generation}`);
         const judged = round?.judgements.find(
           ({ rule: { id, generation } }) => id === rule.id && generation === rule.generation,
         );
-        const applied =
-          round && judged && applyOutcome({ rule, cluster, slot: round.slot }, active, judged.outcome);
+        const applied = round && judged && applyOutcome({ ...round, rule, cluster }, active, judged.outcome);
         after.push(...(applied?.kept ?? active));
         begun.push(...(applied?.begun ?? []));
         if (applied?.leftOut && applied.begun.length > 0) {
@@ -127,17 +152,19 @@ async function update(
   const changed = after.filter((alert) => {
     const old = vanished.get(alert.id);
     vanished.delete(alert.id);
-    return CHANGING.some((name) => alert[name] !== old?.[name]);
+    return CHANGING.some((name) => !isDeepStrictEqual(alert[name], old?.[name]));
   });
   if (vanished.size > 0) await transaction.delete(AlertEntity, { clusterId, id: Any([...vanished.keys()]) });
   if (changed.length === 0) return;
   await transaction.query(
     `UPDATE alert SET state = given.state, pending_ms = "pendingMs", fired_at = to_timestamp("firedAt" / 1000),
-       resolved_at = to_timestamp("resolvedAt" / 1000), summary = given.summary, value = given.value, incident_id = "incidentId"
+       resolved_at = to_timestamp("resolvedAt" / 1000), summary = given.summary, value = given.value, incident_id = "incidentId",
+       unknown_ms = "unknownMs", shared = given.shared, rule_name = "ruleName", identity = given.identity
      FROM jsonb_to_recordset($2) AS given (
-       id bigint, state text, "pendingMs" float8, "firedAt" float8, "resolvedAt" float8, summary text, value float8, "incidentId" bigint)
+       id bigint, state text, "pendingMs" float8, "firedAt" float8, "resolvedAt" float8, summary text, value float8, "incidentId" bigint,
+       "unknownMs" float8, shared jsonb, "ruleName" text, identity jsonb)
      WHERE cluster_id = $1 AND alert.id = given.id`,
-    [clusterId, JSON.stringify(changed, ['id', 'firedAt', 'resolvedAt', ...CHANGING])],
+    [clusterId, JSON.stringify(changed)],
   );
 }
 

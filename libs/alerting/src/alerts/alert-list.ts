@@ -5,12 +5,15 @@ import { badInput, cutPage, decodeCursor, pageSize, parseId, type Scope } from '
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { Clock } from '#config';
 import { entityColumns } from '#database';
+import { Level } from '#processing';
 import { toSpan, toSubjectMatch } from '#query';
-import { namespaceTerms, subjectTerms } from '#storage';
+import { matchesSubject, namespaceTerms, subjectTerms, type SubjectMatch } from '#storage';
 import { AlertState } from '../course.js';
 import { Silences } from '../silences/silences.js';
+import { claimName, summarize } from '../wording.js';
 import { AlertEntity } from './alert.entity.js';
 import type { Alert, AlertPage, AlertsArgs } from './alert.js';
+import { subjectsOf } from './shared-filesystem.js';
 
 const cursorSchema = z.object({ alert: z.int() });
 
@@ -29,9 +32,10 @@ export class AlertList {
     const after = decodeCursor(args.after, cursorSchema)?.alert ?? Number.MAX_SAFE_INTEGER;
     const clusters = new Map((await this.clustersOf(args, scope)).map((cluster) => [cluster.id, cluster]));
     const values: unknown[] = [[...clusters.keys()]];
+    const match = toSubjectMatch(args.filter);
     const where = [
       'cluster_id = ANY($1)',
-      ...namespaceTerms(scope.namespaces, values),
+      ...ofAnySubject([...namespaceTerms(scope.namespaces, values), ...subjectTerms(match, values)]),
       ...termsOf(args, now, values),
     ].join(' AND ');
 
@@ -50,10 +54,14 @@ export class AlertList {
       )[0].count;
     return {
       items: items.map((alert): Alert =>
-        Object.assign(alert, {
-          cluster: clusters.get(alert.clusterId) as Cluster,
-          silence: alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
-        }),
+        Object.assign(
+          alert,
+          {
+            cluster: clusters.get(alert.clusterId) as Cluster,
+            silence: alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
+          },
+          asSeenBy(scope, match, alert),
+        ),
       ),
       pageInfo,
       get totalCount() {
@@ -70,12 +78,44 @@ export class AlertList {
   }
 }
 
+/** Applies terms about a subject to the alert's own, or to each PVC that it covers, whose columns then take their place. */
+function ofAnySubject(terms: readonly string[]): string[] {
+  if (terms.length === 0) return [];
+  const test = terms.join(' AND ');
+  return [
+    `(shared IS NULL AND ${test} OR shared IS NOT NULL AND EXISTS (
+       SELECT FROM jsonb_to_recordset(shared -> 'claims') AS claim (namespace text, name text, labels jsonb) WHERE ${test}))`,
+  ];
+}
+
+/** An alert about a shared filesystem names only the PVCs that the caller may see, and is shown under one that was asked for. */
+function asSeenBy(
+  { namespaces }: Scope,
+  match: SubjectMatch,
+  alert: AlertEntity,
+): Partial<Alert> & Pick<Alert, 'claims'> {
+  if (alert.level !== Level.CLAIM) return { claims: [] };
+  const all = subjectsOf(alert);
+  const visible = all.filter(({ namespace }) => namespaces?.includes(namespace ?? '') ?? true);
+  const shown = visible.find((claim) => matchesSubject(match, claim)) ?? alert;
+  const isAsStored = shown === all[0] && visible.length === all.length;
+  const summary =
+    alert.shared && !isAsStored ? summarize(shown, alert.shared.complaint, visible) : alert.summary;
+  return {
+    key: shown.key,
+    namespace: shown.namespace,
+    name: shown.name,
+    summary,
+    claims: visible.map(claimName),
+  };
+}
+
 function termsOf({ states, ruleId, filter, range }: AlertsArgs, now: number, values: unknown[]): string[] {
   if (typeof filter?.alive === 'boolean')
     throw badInput('filter.alive makes no sense for alerts; use states.');
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const wanted = states ?? [AlertState.FIRING];
-  const terms = [`state = ANY(${parameter(wanted)})`, ...subjectTerms(toSubjectMatch(filter), values)];
+  const terms = [`state = ANY(${parameter(wanted)})`];
   // Says the same as the states, in the words of the index.
   if (!wanted.includes(AlertState.RESOLVED)) terms.push('resolved_at IS NULL');
   if (ruleId) terms.push(`rule_id = ${parameter(parseId(ruleId))}`);

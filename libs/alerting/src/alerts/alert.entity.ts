@@ -2,6 +2,7 @@ import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import type { Severity } from '#delivery';
 import { SubjectColumns } from '#storage';
 import type { AlertState, Course } from '../course.js';
+import type { SharedFilesystem } from './shared-filesystem.js';
 
 const time = {
   type: 'timestamptz',
@@ -35,7 +36,7 @@ export class AlertEntity extends SubjectColumns implements Course {
   @Column('text')
   severity!: Severity;
 
-  /** The labels by which receivers know it. They are fixed when it begins. */
+  /** The labels by which receivers know it. They are fixed once it fires. */
   @Column('jsonb')
   identity!: Record<string, string>;
 
@@ -47,6 +48,9 @@ export class AlertEntity extends SubjectColumns implements Course {
 
   @Column('double precision', { name: 'pending_ms' })
   pendingMs!: number;
+
+  @Column('double precision', { name: 'unknown_ms', default: 0 })
+  unknownMs!: number;
 
   @Column({ ...time, name: 'fired_at', nullable: true })
   firedAt!: number | null;
@@ -63,4 +67,8 @@ export class AlertEntity extends SubjectColumns implements Course {
 
   @Column('bigint', { name: 'incident_id', nullable: true })
   incidentId!: number | null;
+
+  /** For a PVC whose filesystem others may share. The subject's columns stay those of the PVC that it began with. */
+  @Column('jsonb', { nullable: true })
+  shared!: SharedFilesystem | null;
 }

@@ -27,7 +27,7 @@ export class Alert implements Partial<Subject> {
   @Field(() => ID, { description: "Its rule's id. The rule may have been deleted since." })
   ruleId!: number;
 
-  @Field({ description: 'The name that its rule had.' })
+  @Field({ description: "Its rule's name. A resolved alert keeps the name that the rule had then." })
   ruleName!: string;
 
   @Field(() => Severity, { description: 'The severity that its rule had.' })
@@ -90,6 +90,12 @@ export class Alert implements Partial<Subject> {
 
   @OptionalText('The pod that the thing is, or is in.')
   pod!: string | null;
+
+  @Field(() => [String], {
+    description:
+      'For an alert about a PVC: each PVC that it covers, as namespace/name. There are several when they share a filesystem.',
+  })
+  claims!: string[];
 
   key!: string;
 }

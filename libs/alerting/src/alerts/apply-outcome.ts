@@ -1,46 +1,70 @@
 import type { Cluster } from '#clusters';
-import { plainText } from '#kubernetes';
 import type { Slot } from '#storage';
 import { MAX_ALERTS_PER_RULE, type Breach, type Outcome } from '../checks/check.js';
-import { advance, type Course, type Verdict } from '../course.js';
+import { advance, AlertState, type Course, type Verdict } from '../course.js';
 import type { AlertRule } from '../rules/rule.js';
-import { describe } from '../wording.js';
+import { summarize } from '../wording.js';
 import type { AlertEntity } from './alert.entity.js';
 import { identityOf } from './notice.js';
-
-const MAX_SUMMARY_LENGTH = 600;
 
 export type NewAlert = Omit<AlertEntity, 'id'>;
 
 const verdictOn = ({ lingering }: Breach): Verdict => (lingering ? 'lingering' : 'breached');
 
-const evidenceOf = ({ subject, value, complaint, incidentId }: Breach) => ({
-  summary: plainText(`${describe(subject)}: ${complaint}`, MAX_SUMMARY_LENGTH),
+const evidenceOf = ({ subject, value, complaint, incidentId, shared }: Breach) => ({
+  summary: summarize(subject, complaint, shared?.claims),
   value,
   incidentId: incidentId ?? null,
+  shared: shared ?? null,
 });
 
-/** What a round makes of one rule's active alerts, and which it adds. One that ends before it has fired is left out. */
+export interface Evaluation {
+  rule: AlertRule;
+  cluster: Cluster;
+  slot: Slot;
+  /** Whether any node was read. While none is, the cluster has an alert of its own, and the others wait. */
+  reached: boolean;
+}
+
+/** Null if it ends before it has fired. */
+function nextOf(
+  alert: AlertEntity,
+  breach: Breach | undefined,
+  isFine: Outcome['isFine'],
+  { rule, slot, reached }: Evaluation,
+): Partial<AlertEntity> | null {
+  if (breach) {
+    if (breach.expected && alert.state === AlertState.PENDING) return null;
+    // Several replicas may report the same stretch of time.
+    const seconds =
+      breach.lastedMs === undefined ? slot.seconds : Math.max(0, breach.lastedMs - alert.pendingMs) / 1000;
+    return {
+      ...advance(alert, verdictOn(breach), { ...slot, seconds }, rule.duration),
+      ...evidenceOf(breach),
+    };
+  }
+  if (isFine(alert)) return advance(alert, 'fine', slot, rule.duration);
+  const course = reached ? advance(alert, 'unknown', slot, rule.duration) : alert;
+  return course?.resolvedAt ? { ...course, summary: `${alert.summary} (no longer measured)` } : course;
+}
+
+/** What a round makes of one rule's active alerts, and which it adds. */
 export function applyOutcome(
-  { rule, cluster, slot }: { rule: AlertRule; cluster: Cluster; slot: Slot },
+  evaluation: Evaluation,
   active: readonly AlertEntity[],
   { breaches, isFine }: Outcome,
 ): { kept: AlertEntity[]; begun: NewAlert[]; leftOut: number } {
-  const unclaimed = new Map(breaches.map((breach) => [breach.subject.key, breach]));
+  const { rule, cluster, slot } = evaluation;
+  const unclaimed = new Map(breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]));
   const kept = active.flatMap((alert) => {
-    const breach = unclaimed.get(alert.key);
+    const next = nextOf(alert, unclaimed.get(alert.key), isFine, evaluation);
     unclaimed.delete(alert.key);
-    const course = advance(
-      alert,
-      breach ? verdictOn(breach) : isFine(alert) ? 'fine' : 'unknown',
-      slot,
-      rule.duration,
-    );
-    return course ? Object.assign({}, alert, course, breach && evidenceOf(breach)) : [];
+    return next ? Object.assign({}, alert, next) : [];
   });
 
+  const unexpected = [...unclaimed.values()].filter(({ expected }) => !expected);
   const room = MAX_ALERTS_PER_RULE - kept.filter(({ resolvedAt }) => resolvedAt === null).length;
-  const begun = [...unclaimed.values()].slice(0, room).map((breach) => {
+  const begun = unexpected.slice(0, room).map((breach) => {
     const { key, level, name, node, namespace, workloadKind, workload, pod, labels, hostNetwork } =
       breach.subject;
     return {
@@ -55,5 +79,5 @@ export function applyOutcome(
       identity: identityOf(rule, cluster, breach.subject),
     };
   });
-  return { kept, begun, leftOut: unclaimed.size - begun.length };
+  return { kept, begun, leftOut: unexpected.length - begun.length };
 }

@@ -3,6 +3,7 @@ import type { Notice } from '#delivery';
 import { Level, type Subject } from '#processing';
 import type { AlertRule } from '../rules/rule.js';
 import type { AlertEntity } from './alert.entity.js';
+import { subjectsOf } from './shared-filesystem.js';
 
 /** With the names that Prometheus' own Kubernetes rules use, so that routes and silences written for those apply. */
 export function identityOf(rule: AlertRule, cluster: Cluster, subject: Subject): Record<string, string> {
@@ -30,7 +31,9 @@ export function identityOf(rule: AlertRule, cluster: Cluster, subject: Subject):
 }
 
 /** Must agree with the dashboard's paths. */
-function pathOf({ clusterId, incidentId, level, name, namespace, workloadKind, pod }: AlertEntity): string {
+function pathOf(alert: AlertEntity): string {
+  const { clusterId, incidentId } = alert;
+  const { level, name, namespace, workloadKind, pod } = subjectsOf(alert)[0] ?? alert;
   if (incidentId !== null) return `/incidents/${incidentId}`;
   const inNamespace = ['namespaces', namespace];
   const segments = {
@@ -56,4 +59,11 @@ export function toNotice(alert: AlertEntity): Notice {
     startsAt: firedAt ?? since,
     endsAt: resolvedAt,
   };
+}
+
+/** Receivers know a firing alert by its alertname, and would take another for the end of this alert and a new one. */
+export function renamed(alert: AlertEntity, { name }: AlertRule): AlertEntity {
+  if (alert.ruleName === name) return alert;
+  const identity = alert.firedAt === null ? { ...alert.identity, alertname: name } : alert.identity;
+  return Object.assign({}, alert, { ruleName: name, identity });
 }

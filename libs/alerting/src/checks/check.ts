@@ -1,5 +1,6 @@
 import type { RoundReport } from '#collection';
 import type { Sample, Subject } from '#processing';
+import type { SharedFilesystem } from '../alerts/shared-filesystem.js';
 import type { AlertState } from '../course.js';
 
 /** Of one rule in one cluster, so that a rule that matches everything cannot swamp the database or a receiver. */
@@ -14,13 +15,25 @@ export interface Breach {
   incidentId?: number;
   /** Whether it may be over already. */
   lingering?: boolean;
+  /** The expected disruption of a node explains it. It raises no alert, and one that was firing before goes on. */
+  expected?: boolean;
+  /** How long it has lasted, where that is not counted in rounds. */
+  lastedMs?: number;
+  /** The key of the alert that it continues, if that is not the subject's. */
+  alertKey?: string;
+  shared?: SharedFilesystem;
+}
+
+export interface ActiveAlert extends Subject {
+  state: AlertState;
+  shared: SharedFilesystem | null;
 }
 
 export interface Outcome {
   /** Those that are alerts already must be among them, however many there are. */
   breaches: readonly Breach[];
   /** Of a subject that has an alert and is not among the breaches: whether it is known to be well, or gone. */
-  isFine: (alert: Subject & { state: AlertState }) => boolean;
+  isFine: (alert: ActiveAlert) => boolean;
 }
 
 export const UNKNOWN: Outcome = { breaches: [], isFine: () => false };

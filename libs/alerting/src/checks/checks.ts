@@ -7,10 +7,12 @@ import { IncidentKind, IncidentLog } from '#incidents';
 import { Level, WHOLE, type Sample } from '#processing';
 import { FillForecast, toSubjectMatch, type Forecast } from '#query';
 import { Catalogue, matchesSubject, type StoredComponent } from '#storage';
+import { subjectsOf } from '../alerts/shared-filesystem.js';
 import type { AlertRule } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
 import { formatTime } from '../wording.js';
-import { only, type Check, type Outcome } from './check.js';
+import { only, type ActiveAlert, type Check, type Outcome } from './check.js';
+import { ClaimCheck, isAboutFullClaims } from './claim-check.js';
 import { MetricCheck } from './metric-check.js';
 import * as status from './status-checks.js';
 
@@ -38,8 +40,17 @@ export class Checks {
     private readonly incidents: IncidentLog,
   ) {}
 
-  /** `alerting` has the keys of the subjects that have an alert of this rule. */
-  begin(rule: AlertRule, cluster: Cluster, alerting: ReadonlySet<string>): Check {
+  /** `active` has the rule's pending and firing alerts, oldest first. */
+  begin(rule: AlertRule, cluster: Cluster, active: readonly ActiveAlert[]): Check {
+    const check = this.ofEachSubject(
+      rule,
+      cluster,
+      new Set(active.flatMap(subjectsOf).map(({ key }) => key)),
+    );
+    return isAboutFullClaims(rule) ? new ClaimCheck(check, active) : check;
+  }
+
+  private ofEachSubject(rule: AlertRule, cluster: Cluster, alerting: ReadonlySet<string>): Check {
     const match = toSubjectMatch(rule.filter, rule.level);
     if (rule.signal === AlertSignal.METRIC) return new MetricCheck(rule, match, alerting);
     const { signal } = rule;
@@ -66,6 +77,9 @@ export class Checks {
     switch (signal) {
       case AlertSignal.CLUSTER_UNREACHABLE:
         return status.unreachable(cluster, report);
+      case AlertSignal.ROUNDS_NOT_STORED:
+        // This round was stored. StorageWatchdog raises these alerts.
+        return only([]);
       case AlertSignal.CREDENTIALS_EXPIRING:
         return status.expiring(cluster, report.finishedAt, withinMs);
       case AlertSignal.NODE_NOT_READY:

@@ -3,7 +3,7 @@ import { Level, WHOLE, type Sample, type Subject, type Values } from '#processin
 import { matchesSubject, type SubjectMatch } from '#storage';
 import type { RuleDefinition } from '../rules/rule.js';
 import { MAX_ALERTS_PER_RULE, type Breach, type Check, type Outcome } from './check.js';
-import { Threshold } from './threshold.js';
+import { coverageOf, Threshold } from './threshold.js';
 
 /** Judges rows as they pass on their way to storage, so that a rule costs no read. It keeps only those that matter. */
 export class MetricCheck implements Check {
@@ -26,28 +26,32 @@ export class MetricCheck implements Check {
     this.useOf = use ? resource.reader(use) : () => NaN;
   }
 
-  sample({ rows }: Sample, isPartial?: RoundReport['isPartial']): void {
+  sample({ rows }: Sample, coverage?: (total: Subject) => number): void {
     const { threshold, alerting } = this;
     const { level } = this.rule;
     for (const { subject, device, values } of rows[threshold.resource.name]) {
       if (device !== WHOLE || subject.level !== level) continue;
       const value = this.valueOf(values);
       const alerts = alerting.size > 0 && alerting.has(subject.key);
-      if (!(alerts || threshold.isBrokenBy(value)) || isPartial?.(subject) || this.cannotPlace(subject))
-        continue;
+      if (!(alerts || threshold.isBrokenBy(value)) || this.cannotPlace(subject)) continue;
 
-      const verdict = matchesSubject(this.match, subject) ? threshold.judge(value, this.useOf(values)) : null;
+      const share = coverage?.(subject) ?? 1;
+      const verdict = matchesSubject(this.match, subject)
+        ? threshold.judge(value, this.useOf(values), share)
+        : null;
       if (verdict === 'breached') {
         if (alerts || this.breaches.length < 2 * MAX_ALERTS_PER_RULE)
-          this.breaches.push({ subject, value, complaint: threshold.complaint(value) });
+          this.breaches.push({ subject, value, complaint: threshold.complaint(value, share) });
       } else if (alerts && verdict !== 'unknown') {
         (verdict && Number.isNaN(value) ? this.unbounded : this.fine).add(subject.key);
       }
     }
   }
 
-  conclude({ totals, isPartial, isAlive, podsKnown }: RoundReport): Outcome {
-    this.sample(totals, isPartial);
+  conclude({ totals, isPartial, isAlive, podsKnown, nodesCollected, problems }: RoundReport): Outcome {
+    this.sample(totals, (total) =>
+      isPartial(total) ? coverageOf(total, nodesCollected, problems.length) : 1,
+    );
     return {
       breaches: this.breaches,
       isFine: (subject) =>

@@ -1,19 +1,29 @@
 // Rules about what the API server says, and about reaching it.
 import type { Cluster } from '#clusters';
-import type { ClusterState, RoundReport } from '#collection';
+import type { PodState, RoundReport } from '#collection';
 import { clusterSubject, containerSubject, type Subject } from '#processing';
 import { AlertState } from '../course.js';
 import { formatTime } from '../wording.js';
 import { only, UNKNOWN, type Breach, type Outcome } from './check.js';
 
-type PodState = NonNullable<ReturnType<ClusterState['troubledPods']>>[number];
+export const clusterSubjectOf = ({ name, labelMap }: Cluster): Subject => ({
+  ...clusterSubject(name),
+  labels: labelMap,
+});
 
-const subjectOf = ({ name, labelMap }: Cluster): Subject => ({ ...clusterSubject(name), labels: labelMap });
-
-export function unreachable(cluster: Cluster, { nodesCollected, problems: [problem] }: RoundReport): Outcome {
+export function unreachable(
+  cluster: Cluster,
+  { nodesCollected, problems: [problem], state }: RoundReport,
+): Outcome {
   if (nodesCollected > 0 || !problem) return only([]);
   return only([
-    { subject: subjectOf(cluster), value: null, complaint: `no node can be collected. ${problem.message}` },
+    {
+      subject: clusterSubjectOf(cluster),
+      value: null,
+      complaint: `no node can be collected. ${problem.message}`,
+      // The API server answers, and a small cluster's only nodes are being replaced or rebooted.
+      expected: state?.nodes()?.every(({ disrupted }) => disrupted),
+    },
   ]);
 }
 
@@ -21,7 +31,7 @@ export function expiring(cluster: Cluster, now: number, withinMs: number): Outco
   const expiresAt = cluster.credentialsExpireAt?.getTime() ?? Infinity;
   if (expiresAt - now > withinMs) return only([]);
   const complaint = `its credentials ${expiresAt > now ? 'expire' : 'expired'} at ${formatTime(expiresAt)}`;
-  return only([{ subject: subjectOf(cluster), value: null, complaint }]);
+  return only([{ subject: clusterSubjectOf(cluster), value: null, complaint }]);
 }
 
 export function nodesNotReady({ state }: RoundReport): Outcome {
@@ -29,11 +39,14 @@ export function nodesNotReady({ state }: RoundReport): Outcome {
   if (!nodes) return UNKNOWN;
   return only(
     nodes
-      .filter(({ ready }) => !ready)
-      .map(({ subject, readiness }) => ({
+      .filter(({ ready, flapping }) => !ready || flapping)
+      .map(({ subject, ready, readiness, flapping, disrupted }) => ({
         subject,
         value: null,
-        complaint: `not ready${readiness && `: ${readiness}`}`,
+        complaint: ready
+          ? 'keeps changing between ready and not ready'
+          : `not ready${readiness && `: ${readiness}`}`,
+        expected: disrupted && !flapping,
       })),
   );
 }
@@ -44,8 +57,9 @@ export function nodesUnderPressure(report: RoundReport): Outcome {
   const pressed = nodes.filter(({ pressures }) => pressures.length > 0);
   return apartFromDeadNodes(
     report,
-    pressed.map(({ subject, pressures }) => ({
+    pressed.map(({ subject, pressures, disrupted }) => ({
       subject,
+      expected: disrupted,
       value: null,
       complaint: `under ${pressures.join(' and ')}`,
     })),
@@ -73,14 +87,14 @@ export function podsNotReady(report: RoundReport): Outcome {
   return ofPods(report, (pod) =>
     pod.unready === null || loopsOf(pod, report.finishedAt).length > 0
       ? []
-      : [{ subject: pod.subject, value: null, complaint: pod.unready }],
+      : [{ subject: pod.subject, value: null, complaint: pod.unready, expected: pod.disrupted }],
   );
 }
 
 /** `updatedBefore` has, by key, how many replicas had been updated a round ago. It is brought up to date. */
 export function replicasMissing({ state }: RoundReport, updatedBefore: Map<string, number>): Outcome {
-  const short = state?.shortWorkloads();
-  if (!short) return UNKNOWN;
+  if (!state) return UNKNOWN;
+  const { short, unknownKinds } = state.shortWorkloads();
   const stuck = short.filter(
     ({ subject, updated }) => updated <= (updatedBefore.get(subject.key) ?? updated),
   );
@@ -88,13 +102,19 @@ export function replicasMissing({ state }: RoundReport, updatedBefore: Map<strin
   updatedBefore.clear();
   for (const { subject, updated } of short) updatedBefore.set(subject.key, updated);
   return {
-    breaches: stuck.map(({ subject, desired, available }) => ({
+    breaches: stuck.map(({ subject, desired, available, updated, disrupted }) => ({
       subject,
-      value: desired - available,
-      complaint: `${available} of ${desired} replicas available`,
+      value: Math.max(0, desired - available),
+      complaint:
+        available < desired
+          ? `${available} of ${desired} replicas available`
+          : `its rollout has passed its progress deadline, with ${updated} of ${desired} replicas updated`,
+      expected: disrupted,
     })),
-    // A step starts the wait again, but mends nothing by itself.
-    isFine: (alert) => alert.state === AlertState.PENDING || !shortKeys.has(alert.key),
+    // A step starts the wait again, but fixes nothing by itself.
+    isFine: ({ state: alertState, key, workloadKind }) =>
+      !unknownKinds.includes(workloadKind ?? '') &&
+      (alertState === AlertState.PENDING || !shortKeys.has(key)),
   };
 }
 

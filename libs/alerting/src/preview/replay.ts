@@ -1,6 +1,8 @@
+import type { Subject } from '#processing';
 import type { Slot } from '#storage';
-import type { Threshold } from '../checks/threshold.js';
+import { coverageOf, type Threshold } from '../checks/threshold.js';
 import { advance, ended, type Course } from '../course.js';
+import type { PastRound } from './past-rounds.js';
 
 export interface Firing {
   since: number;
@@ -9,23 +11,37 @@ export interface Firing {
   worstValue: number;
 }
 
+export interface Past {
+  subject: Subject;
+  /** Oldest first. */
+  rounds: readonly PastRound[];
+  isPartialIn: (round: PastRound) => boolean;
+  /** Each time at which the component went, oldest first. It is used up. */
+  departures: number[];
+}
+
 /** Takes one component's stored samples through a rule. */
 export class Replay {
   private readonly firings: Firing[] = [];
   private course: Course | null = null;
   private worstValue = NaN;
+  /** The index of the first round that has not been replayed. */
+  private next = 0;
 
   constructor(
     private readonly threshold: Threshold,
     private readonly durationMs: number | null,
-    /** Each time at which the component went, oldest first. It is used up. */
-    private readonly departures: number[],
+    private readonly past: Past,
   ) {}
 
   /** Rounds must come oldest first. */
   add(slot: Slot, value: number, use: number): void {
-    this.departUntil(slot.start);
-    const verdict = this.threshold.judge(value, use);
+    const { subject, rounds, isPartialIn } = this.past;
+    this.passUntil(slot.start);
+    const round = rounds[this.next]?.start === slot.start ? rounds[this.next++] : undefined;
+    const coverage =
+      round && isPartialIn(round) ? coverageOf(subject, round.nodesCollected, round.unreadNodes.length) : 1;
+    const verdict = this.threshold.judge(value, use, coverage);
     if (verdict === 'breached') {
       const worse = this.threshold.above ? Math.max : Math.min;
       this.worstValue = this.course ? worse(this.worstValue, value) : value;
@@ -34,14 +50,25 @@ export class Replay {
   }
 
   finish(end: number): Firing[] {
-    this.departUntil(end);
+    this.passUntil(end);
     this.note(this.course);
     return this.firings;
   }
 
+  /** Goes through the rounds before `time`, none of which measured the component. */
+  private passUntil(time: number): void {
+    const { rounds } = this.past;
+    for (let round = rounds[this.next]; round && round.start < time; round = rounds[++this.next]) {
+      this.departUntil(round.start);
+      this.follow(advance(this.course, 'unknown', round, this.durationMs));
+    }
+    this.departUntil(time);
+  }
+
   private departUntil(time: number): void {
-    while ((this.departures[0] ?? Infinity) <= time) {
-      const at = this.departures.shift() ?? time;
+    const { departures } = this.past;
+    while ((departures[0] ?? Infinity) <= time) {
+      const at = departures.shift() ?? time;
       this.follow(this.course && ended(this.course, at));
     }
   }

@@ -9,7 +9,7 @@ import type { AlertRuleDeletePayload, AlertRuleInput, AlertRulePayload } from '.
 import { AlertRule } from './rule.js';
 
 const MAX_RULES = 500;
-const IDENTITY = ['name', 'severity', 'signal', 'level', 'metric'] as const;
+const IDENTITY = ['severity', 'signal', 'level', 'metric'] as const;
 
 /** Returns the rule that it wrote, or null after adding a fault. */
 type Write = (rules: Repository<AlertRule>, faults: Faults) => Promise<AlertRule | null>;

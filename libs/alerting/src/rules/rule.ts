@@ -11,7 +11,7 @@ import { AlertSignal, Comparison } from './signals.js';
 
 /** For the type and its inputs alike. */
 export const ABOUT = {
-  name: "Unique, whatever the letter case. It is the alert's alertname.",
+  name: "Unique, whatever the letter case. An alert's alertname is the name that its rule had when it fired.",
   description: 'A note for those who read the rule.',
   enabled: 'Whether it is evaluated.',
   severity: 'How soon its alerts need a person.',
@@ -91,7 +91,7 @@ export class AlertRule {
   @OptionalText(ABOUT.clusterSelector)
   clusterSelector!: string | null;
 
-  /** Rises with each edit that makes its alerts other alerts: of the name, severity, signal, level or metric. */
+  /** Rises with each edit that makes its alerts other alerts: of the severity, signal, level or metric. */
   @Column('integer')
   generation!: number;
 }

@@ -6,6 +6,7 @@ export enum AlertSignal {
   METRIC = 'METRIC',
   FILLING_UP = 'FILLING_UP',
   CLUSTER_UNREACHABLE = 'CLUSTER_UNREACHABLE',
+  ROUNDS_NOT_STORED = 'ROUNDS_NOT_STORED',
   CREDENTIALS_EXPIRING = 'CREDENTIALS_EXPIRING',
   NODE_NOT_READY = 'NODE_NOT_READY',
   NODE_PRESSURE = 'NODE_PRESSURE',
@@ -30,12 +31,13 @@ export const SIGNALS: Record<AlertSignal, SignalTraits> = {
     withinMs: 4 * DAY_MS,
   },
   CLUSTER_UNREACHABLE: { description: 'A round collected no node.', levels: [Level.CLUSTER] },
+  ROUNDS_NOT_STORED: { description: "A cluster's rounds are not being stored.", levels: [Level.CLUSTER] },
   CREDENTIALS_EXPIRING: {
     description: "A cluster's credentials expire within `within` (default 14d).",
     levels: [Level.CLUSTER],
     withinMs: 14 * DAY_MS,
   },
-  NODE_NOT_READY: { description: 'A node is not Ready.', levels: [Level.NODE] },
+  NODE_NOT_READY: { description: 'A node is not Ready, or keeps losing readiness.', levels: [Level.NODE] },
   NODE_PRESSURE: { description: 'A node reports memory, disk or PID pressure.', levels: [Level.NODE] },
   CRASH_LOOP: {
     description: 'A container keeps ending within 10 minutes of its start.',
@@ -49,7 +51,7 @@ export const SIGNALS: Record<AlertSignal, SignalTraits> = {
   POD_NOT_READY: { description: 'A pod is Pending, or runs and is not ready.', levels: [Level.POD] },
   REPLICAS_MISSING: {
     description:
-      'A Deployment, StatefulSet or DaemonSet has too few available, and no rollout is getting on.',
+      'A Deployment, StatefulSet or DaemonSet has too few available and no rollout is making progress, or its rollout has stalled.',
     levels: [Level.WORKLOAD],
   },
 };

@@ -6,7 +6,8 @@ import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS } from '#config';
 import type { Subject } from '#processing';
 import { toSubjectMatch } from '#query';
-import { matchesSubject, Retention } from '#storage';
+import { matchesSubject, Retention, type SubjectMatch } from '#storage';
+import { subjectsOf, type SharedFilesystem } from '../alerts/shared-filesystem.js';
 import { tidyFilter } from '../filter.js';
 import { tidyNote } from '../note.js';
 import { AlertRule } from '../rules/rule.js';
@@ -15,7 +16,7 @@ import { Silence, type SilenceDeletePayload, type SilenceInput, type SilencePayl
 const MAX_SILENCES = 1000;
 const MAX_LENGTH_MS = 366 * DAY_MS;
 
-type Silenceable = Subject & { ruleId: number; clusterId: number };
+type Silenceable = Subject & { ruleId: number; clusterId: number; shared: SharedFilesystem | null };
 
 @Injectable()
 export class Silences {
@@ -53,7 +54,7 @@ export class Silences {
         ({ silence: { ruleId, clusterId }, match }) =>
           (ruleId ?? alert.ruleId) === alert.ruleId &&
           (clusterId ?? alert.clusterId) === alert.clusterId &&
-          matchesSubject(match, alert),
+          covers(match, alert),
       )?.silence;
   }
 
@@ -85,6 +86,12 @@ export class Silences {
     if (!found) faults.at('id').add('is not that of any silence.', UserErrorCode.NOT_FOUND);
     return { deletedId: found ? id : null, userErrors: faults.all };
   }
+}
+
+/** A silence for one namespace must not hide a shared filesystem from the others, but one that names a PVC on it does. */
+function covers(match: SubjectMatch, alert: Silenceable): boolean {
+  const isMatch = (subject: Subject): boolean => matchesSubject(match, subject);
+  return match.name === undefined ? subjectsOf(alert).every(isMatch) : subjectsOf(alert).some(isMatch);
 }
 
 /** An empty id is a fault: taking it for none would silence far more than was meant. */

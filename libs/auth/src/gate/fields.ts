@@ -15,7 +15,7 @@ const OPEN_FIELDS: Record<string, string> = {
     totals metrics component components incidents recommendations rollouts
     node nodes namespaces pod pods workload workloads services claims events`,
 
-  Alert: `cluster component firedAt id incidentId level name namespace node pod
+  Alert: `claims cluster component firedAt id incidentId level name namespace node pod
     resolvedAt ruleId ruleName severity silence since state summary value workload workloadKind`,
   AlertFilter: 'labelSelector name namespace node pod search workload workloadKind',
   AlertPage: 'items pageInfo totalCount',
@@ -95,8 +95,8 @@ const OPEN_FIELDS: Record<string, string> = {
   ServicePort: 'name nodePort port protocol targetPort',
   Silence: 'clusterId comment createdAt endsAt filter id ruleId',
   StorageMetrics: `availableBytes capacityBytes claimBytes filesystems fullAt fullPressureFraction inodes
-    inodesFree inodesUsed limitBytes pressureFraction usageOfCapacity usageOfInodes usageOfLimit
-    usedBytes usedFraction`,
+    inodesFree inodesUsed inodesUsedFraction limitBytes pressureFraction usageOfCapacity usageOfInodes
+    usageOfLimit usedBytes usedFraction`,
   Taint: 'effect key value',
   Termination: 'exitCode finishedAt reason startedAt',
   UsagePeriod: 'clusters coverage end name rows start total',

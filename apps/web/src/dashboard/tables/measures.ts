@@ -63,7 +63,7 @@ function share(id: string, header: string, metric: Measure['metric'], series: Me
 export function measuresOf(level: Level): [Measure, ...Measure[]] {
   if (level === 'CLAIM') {
     return [
-      share('full', 'Full', 'STORAGE_USAGE_OF_CAPACITY', (usage) => usage.storage.usageOfCapacity),
+      share('full', 'Full', 'STORAGE_USED_FRACTION', (usage) => usage.storage.usedFraction),
       { ...storage, header: 'Used' },
       {
         id: 'free',

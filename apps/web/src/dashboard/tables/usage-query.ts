@@ -80,7 +80,7 @@ export const UsagePage = graphql(
                 values @include(if: $isClaim)
                 ...Statistics
               }
-              usageOfCapacity @include(if: $isClaim) {
+              usedFraction @include(if: $isClaim) {
                 ...Statistics
               }
               capacityBytes @include(if: $isClaim) {

@@ -40,6 +40,7 @@ export const METRICS: Record<Metric, [label: string, levels: Level[]]> = {
   NETWORK_TRANSMIT_ERRORS_PER_SECOND: ['Errors in sending', NETWORKED],
   STORAGE_USED_BYTES: ['Storage use', ALL],
   STORAGE_USED_FRACTION: ['Storage fullness', OWN_DISK],
+  STORAGE_INODES_USED_FRACTION: ['Inode fullness', OWN_DISK],
   STORAGE_USAGE_OF_CAPACITY: ['Storage use of capacity', OWN_DISK],
   STORAGE_USAGE_OF_LIMIT: ['Storage use of limit', OF_PODS],
   STORAGE_AVAILABLE_BYTES: ['Storage free', OWN_DISK],

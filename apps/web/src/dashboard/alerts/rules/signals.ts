@@ -23,6 +23,7 @@ export const SIGNALS: Record<Rule['signal'], Signal> = {
     within: { label: 'Full within', initial: '4d' },
   },
   CLUSTER_UNREACHABLE: { label: 'Unreachable', levels: ['CLUSTER'] },
+  ROUNDS_NOT_STORED: { label: 'Rounds not stored', levels: ['CLUSTER'] },
   CREDENTIALS_EXPIRING: {
     label: 'Credentials expiring',
     levels: ['CLUSTER'],
