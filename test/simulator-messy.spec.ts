@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
-import { Observers, ReplayedInventory } from '#collection';
+import { ClusterRegistry } from '#clusters';
+import { Backfill, Observers, ReplayedInventory } from '#collection';
 import { SimulatedCluster, startSimulator } from '#simulator';
 import { eventually, useFleets } from './support/fleet.js';
 import { MINUTE } from './support/manual-clock.js';
@@ -85,8 +86,8 @@ async function usage(args, range = RANGE, name = 'past') {
   return usage.periods[0].rows;
 }
 
-const rollouts = async (name) =>
-  (await get(`rollouts(${RANGE}) { items { at workload changes { before after } } }`, name)).rollouts.items;
+const ROLLOUTS = `rollouts(${RANGE}) { items { at workload changes { before after } } }`;
+const rollouts = async (name) => (await get(ROLLOUTS, name)).rollouts.items;
 
 const components = (name) =>
   fleet.app.nest.get(DataSource).query(
@@ -207,4 +208,20 @@ test('a rollout in the past is recorded in the round after it began, and runs of
       changes: [{ before: image(START), after: image(began) }],
     },
   ]);
+});
+
+test('an hour that is interrupted after a rollout, and stored again, shows no rollback', async () => {
+  const own = await startFleet();
+  const cluster = await own.cluster('interrupted');
+  await cluster.register({ enabled: false });
+  own.clock.time = SPAN.end;
+  const registered = await own.app.nest.get(ClusterRegistry).find(Number(cluster.id));
+  const replay = (onRound) => own.app.nest.get(Backfill).replay(registered, SPAN, model, onRound);
+  const stopLate = (time) => {
+    if (time === START + HOUR - SPAN.intervalMs) throw new Error('Stopped.');
+  };
+
+  await expect(replay(stopLate)).rejects.toThrow('Stopped.');
+  await replay();
+  expect((await cluster.get(ROLLOUTS)).rollouts.items).toEqual(await rollouts('past'));
 });

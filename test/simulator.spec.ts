@@ -96,7 +96,18 @@ test('a live round after a backfill changes no component', async () => {
 });
 
 test('the command says how to reach and rebuild its clusters, and stops on SIGTERM', async () => {
-  const flags = ['--clusters', '2', '--nodes', '2', '--pods', '5', '--uneventful', '--aligned', '1h'];
+  const flags = [
+    '--clusters',
+    '2',
+    '--nodes',
+    '2',
+    '--pods',
+    '5',
+    '--uneventful',
+    '--messy',
+    '--aligned',
+    '1h',
+  ];
   const child = spawn(process.execPath, [COMMAND, ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
   stops.push(() => child.kill('SIGKILL'));
   const [line] = await once(createInterface(child.stdout), 'line');
