@@ -179,7 +179,7 @@ describe('a page on another origin', () => {
     expect(await get('/graphql', 'wrong')).toMatchObject({ status: 401, headers: allowed });
     expect(await get('/export/recommendations.csv', ADMIN_KEY)).toMatchObject({
       status: 200,
-      headers: { ...allowed, 'access-control-expose-headers': 'Content-Disposition' },
+      headers: { ...allowed, 'access-control-expose-headers': 'Content-Disposition,Retry-After' },
     });
     expect((await get('/healthz', ADMIN_KEY)).headers).not.toHaveProperty('access-control-allow-origin');
   });

@@ -10,7 +10,7 @@ import { ScheduleModule } from '@nestjs/schedule';
 import type { Response } from 'express';
 import { AdviceModule } from '#advice';
 import { AlertingModule } from '#alerting';
-import { createErrorFormatter, departureOf } from '#api';
+import { createErrorFormatter, paceSchema, RequestBudget } from '#api';
 import { AuthModule, callerOf, Gate } from '#auth';
 import { checkSecretKey, ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
@@ -22,6 +22,8 @@ import { IncidentsModule } from '#incidents';
 import { LiveModule } from '#live';
 import { QueryModule } from '#query';
 import { StorageModule } from '#storage';
+import { stringifyResult } from './budget/http-budget.js';
+import { RequestConnections } from './budget/request-connections.js';
 import { explainError } from './explain-error.js';
 import { HealthController } from './health.controller.js';
 import { DatabaseFigures } from './monitoring/database-figures.js';
@@ -51,7 +53,7 @@ export class AppModule {
           imports: [AuthModule],
           inject: [Gate],
           useFactory: (gate: Gate) => ({
-            transformSchema: (schema) => gate.guard(schema),
+            transformSchema: (schema) => paceSchema(gate.guard(schema)),
             autoSchemaFile: true,
             // Apollo validates the schema as it starts.
             buildSchemaOptions: { skipCheck: true },
@@ -62,7 +64,8 @@ export class AppModule {
             includeStacktraceInErrorResponses: false,
             autoTransformHttpErrors: false,
             persistedQueries: false,
-            context: ({ res }: { res: Response }) => ({ caller: callerOf(res), departure: departureOf(res) }),
+            context: ({ res }: { res: Response }) => ({ caller: callerOf(res) }),
+            stringifyResult,
             formatError: createErrorFormatter(options.log, explainError),
             plugins: [
               operationLimits,
@@ -87,7 +90,13 @@ export class AppModule {
         ExportModule,
       ],
       controllers: [HealthController, MetricsController],
-      providers: [GraphqlSockets, DatabaseFigures, { provide: RequestMetrics, useValue: requests }],
+      providers: [
+        GraphqlSockets,
+        DatabaseFigures,
+        RequestConnections,
+        { provide: RequestBudget, useValue: new RequestBudget() },
+        { provide: RequestMetrics, useValue: requests },
+      ],
     };
   }
 }

@@ -3,9 +3,11 @@ import type { Server as HttpsServer } from 'node:https';
 import type { Socket } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import { RequestBudget } from '#api';
 import { Authenticator } from '#auth';
 import { TCP_KEEP_ALIVE_MS } from '#kubernetes';
 import { AppModule, type AppOptions } from './app.module.js';
+import { withinBudget } from './budget/http-budget.js';
 import { allowOrigins } from './cross-origin.js';
 import { graphqlBody } from './graphql-body.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
@@ -40,6 +42,8 @@ export async function createApp(
   app.use(webPages());
   allowOrigins(app, options.settings);
   app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
+  // /metrics is left out, so that it still answers when the budget is used up.
+  app.use(['/graphql', '/export', '/prometheus'], withinBudget(app.get(RequestBudget)));
   app.use('/graphql', graphqlBody);
   return app;
 }

@@ -13,7 +13,7 @@ export function allowOrigins(app: NestExpressApplication, { allowedOrigins }: Se
     answer(null, {
       origin: OPEN_PATHS.test(request.path) && [...allowedOrigins],
       methods: ['GET', 'POST'],
-      exposedHeaders: ['Content-Disposition'],
+      exposedHeaders: ['Content-Disposition', 'Retry-After'],
       maxAge: PREFLIGHT_CACHE_SECONDS,
     }),
   );

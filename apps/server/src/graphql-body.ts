@@ -1,10 +1,17 @@
-import { json, type Request, type RequestHandler } from 'express';
+import { json, type Request, type RequestHandler, type Response } from 'express';
 import { GraphQLError } from 'graphql';
 import { LRUCache } from 'lru-cache';
-import { ApiError, parseQuery } from '#api';
+import { ApiError, currentWork, parseQuery, type RequestWork } from '#api';
 
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
-const parse = json({ limit: MAX_BODY_BYTES });
+/** Parsed JSON takes up to this many times the bytes of its text. */
+const PARSED_BYTES_PER_BYTE = 20;
+
+const bodySizes = new WeakMap<object, number>();
+const parse = json({
+  limit: MAX_BODY_BYTES,
+  verify: (request, _, body) => bodySizes.set(request, body.length),
+});
 
 /** Queries that are within the limits. Clients send the same few again and again. */
 const accepted = new LRUCache<string, true>({
@@ -36,23 +43,46 @@ function screen(request: Request): ApiError | null {
   return null;
 }
 
-/** Reads a JSON body, and screens the query. The parser's own messages quote the body, which may hold credentials. */
-export const graphqlBody: RequestHandler = (request, response, next) => {
-  parse(request, response, (error?: unknown) => {
-    if (!error) {
-      const refusal = screen(request);
-      if (refusal) response.status(400).json({ errors: [refusal] });
-      else next();
-      return;
-    }
-    const tooLarge = (error as { status?: number }).status === 413;
-    const [status, code, message] = tooLarge
-      ? [413, 'LIMIT_EXCEEDED', `A request may be at most ${MAX_BODY_BYTES / 1024 / 1024} MiB.`]
-      : [
-          400,
-          'BAD_REQUEST',
-          'The body is not valid JSON in UTF-8. Line breaks in a string must be written \\n.',
-        ];
-    response.status(status).json({ errors: [{ message, extensions: { code } }] });
-  });
+/** The size of a compressed or chunked body is not known until it has been read. */
+function largestSizeOf({ headers }: Request): number {
+  if (headers['content-encoding'] ?? headers['transfer-encoding']) return MAX_BODY_BYTES;
+  return Math.min(MAX_BODY_BYTES, Number(headers['content-length'] ?? 0));
+}
+
+/** Resolves to the parser's error, if there is one. The body counts against the budget from before it is read. */
+async function readBody(work: RequestWork, request: Request, response: Response): Promise<unknown> {
+  const release = await work.holdMemory(largestSizeOf(request) * PARSED_BYTES_PER_BYTE);
+  const error = await new Promise((resolve) => parse(request, response, resolve));
+  if (!work.needsMemoryFor((bodySizes.get(request) ?? 0) * PARSED_BYTES_PER_BYTE)) release();
+  return error;
+}
+
+/** The parser's own messages quote the body, which may hold credentials. */
+function refuseBody(response: Response, error: unknown): void {
+  const tooLarge = (error as { status?: number }).status === 413;
+  const [status, code, message] = tooLarge
+    ? [413, 'LIMIT_EXCEEDED', `A request may be at most ${MAX_BODY_BYTES / 1024 / 1024} MiB.`]
+    : [
+        400,
+        'BAD_REQUEST',
+        'The body is not valid JSON in UTF-8. Line breaks in a string must be written \\n.',
+      ];
+  response.status(status).json({ errors: [{ message, extensions: { code } }] });
+}
+
+/** Reads a JSON body, and screens the query. */
+export const graphqlBody: RequestHandler = async (request, response, next) => {
+  const work = currentWork() as RequestWork;
+  try {
+    const error = await readBody(work, request, response);
+    // Parsing and validating a query can take a tenth of a second, so they wait for the request's turn.
+    await work.takeTurn();
+    const refusal = !error && screen(request);
+    if (error) refuseBody(response, error);
+    else if (refusal) response.status(400).json({ errors: [refusal] });
+    else next();
+  } catch (error) {
+    // A request that was stopped has had its answer.
+    if (!work.signal.aborted) throw error;
+  }
 };

@@ -1,15 +1,23 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
 import { ApiError, type ApiErrorCode } from '#api';
-import type { Log } from '#config';
+import { currentRequest, type Log } from '#config';
 import { explainError } from './explain-error.js';
 
 const STATUSES: Partial<Record<ApiErrorCode, number>> = {
   BAD_USER_INPUT: 400,
   LIMIT_EXCEEDED: 400,
   FORBIDDEN: 403,
+  SERVER_BUSY: 429,
+  REQUEST_TIMEOUT: 503,
   DATABASE_UNAVAILABLE: 503,
 };
+
+export function sendError(response: Response, error: ApiError): void {
+  const { code, retryAfterSeconds } = error.extensions;
+  if (typeof retryAfterSeconds === 'number') response.set('Retry-After', String(retryAfterSeconds));
+  response.status(STATUSES[code as ApiErrorCode] ?? 500).json({ errors: [error] });
+}
 
 /** Answers failures outside GraphQL, whose own failures go to its error formatter. */
 @Catch()
@@ -19,15 +27,15 @@ export class HttpErrorsFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     if (host.getType() !== 'http') throw error;
     const response = host.switchToHttp().getResponse<Response>();
+    // A request that was stopped has had its answer, or has nobody left to give one to.
+    if (currentRequest()?.signal.aborted) return;
     if (error instanceof HttpException) {
       response.status(error.getStatus()).json(error.getResponse());
       return;
     }
     const explained = error instanceof ApiError ? error : explainError(error);
     if (explained) {
-      response
-        .status(STATUSES[explained.extensions.code as ApiErrorCode] ?? 500)
-        .json({ errors: [explained] });
+      sendError(response, explained);
       return;
     }
     this.log.error({ err: error }, 'A request failed');

@@ -1,6 +1,5 @@
-import { setMaxListeners } from 'node:events';
-import type { EventEmitter } from 'node:stream';
 import { createParamDecorator } from '@nestjs/common';
+import { currentRequest } from '#config';
 
 /** What a key may see. Null is all, now and in future. */
 export interface Scope {
@@ -27,23 +26,14 @@ export const seesNamespace = (
 
 export interface CallerContext {
   caller: Caller;
-  departure: AbortSignal;
 }
 
-/** Made once, since every reply would otherwise pay for a stack trace. */
-const DEPARTED = new DOMException('The caller has left.', 'AbortError');
-
-/** Aborts when `channel`, an HTTP response or a WebSocket, closes. */
-export function departureOf(channel: EventEmitter): AbortSignal {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  channel.once('close', () => controller.abort(DEPARTED));
-  return controller.signal;
-}
-
-/** A signal that aborts when nobody is left to answer. */
+/**
+ * A signal that aborts when the request has ended: its client has left, or the server has stopped or answered it. In a
+ * mutation it never aborts.
+ */
 export const Departure = createParamDecorator<undefined, AbortSignal>(
-  (_, host) => host.getArgByIndex<CallerContext>(2).departure,
+  () => currentRequest()?.signal ?? new AbortController().signal,
 );
 
 export const CurrentCaller = createParamDecorator<undefined, Caller>(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { unwrapResolverError } from '@apollo/server/errors';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import type { Log } from '#config';
+import { currentRequest, type Log } from '#config';
 import { ApiError } from './api-error.js';
 
 /** graphql-js quotes the offending input in these messages, and that input may hold a token or a key. */
@@ -51,7 +51,8 @@ export function createErrorFormatter(log: Log, explain: (error: unknown) => ApiE
 
   return (formatted: GraphQLFormattedError, error: unknown): GraphQLFormattedError => {
     const cause = unwrapResolverError(error);
-    if (cause instanceof ApiError) return formatted;
+    // Stopping a request makes its work fail, and nobody gets that reply.
+    if (cause instanceof ApiError || currentRequest()?.signal.aborted) return formatted;
     if (cause instanceof GraphQLError) return { ...formatted, message: safeMessage(cause) };
     const explained = explain(cause);
     if (explained) return { ...formatted, message: explained.message, extensions: explained.extensions };

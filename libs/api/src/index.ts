@@ -1,8 +1,13 @@
 export { ApiError, badInput, type ApiErrorCode } from './api-error.js';
+export { paceSchema } from './budget/paced-schema.js';
+export { abandoned } from './budget/reply-pacer.js';
+export { replyText } from './budget/reply-text.js';
+export { RequestBudget } from './budget/request-budget.js';
+export { awaitCluster, currentWork, type RequestWork } from './budget/request-work.js';
+export { afterMicrotasks } from './budget/turns.js';
 export {
   CurrentCaller,
   Departure,
-  departureOf,
   seesCluster,
   seesNamespace,
   type Caller,

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { outsideRequest } from '#config';
 import { KubeClient } from '#kubernetes';
 import { ClusterRegistry } from './cluster-registry.js';
 import type { Cluster } from './cluster.js';
@@ -24,7 +25,10 @@ export class ClusterClients implements OnApplicationShutdown {
     if (known && known.connectionVersion >= connectionVersion) return known.client;
 
     this.close(id);
-    const client = this.registry.connectionOf(id).then((connection) => new KubeClient(connection));
+    // Collection shares the client, so it must not fail with the request that happens to make it.
+    const client = outsideRequest(() => this.registry.connectionOf(id)).then(
+      (connection) => new KubeClient(connection),
+    );
     this.entries.set(id, { connectionVersion, client });
     client.catch(() => this.entries.get(id)?.client === client && this.entries.delete(id));
     return client;

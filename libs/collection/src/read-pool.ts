@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
+import { aheadOfRequests } from '#config';
 import { settledOrLate } from './timing.js';
 
 export const READS_PER_CLUSTER = 32;
@@ -20,14 +21,16 @@ export class ReadPool {
     read: (node: Node) => Promise<void>,
   ): Promise<void> {
     const reads: Promise<void>[] = [];
-    await pLimit(READS_PER_CLUSTER).map(nodes, (node) =>
-      this.process(() => {
-        const reading = read(node);
-        reads.push(reading);
-        return settledOrLate(reading, patienceMs);
-      }),
-    );
-    await Promise.allSettled(reads);
+    await aheadOfRequests(async () => {
+      await pLimit(READS_PER_CLUSTER).map(nodes, (node) =>
+        this.process(() => {
+          const reading = read(node);
+          reads.push(reading);
+          return settledOrLate(reading, patienceMs);
+        }),
+      );
+      await Promise.allSettled(reads);
+    });
     await Promise.all(reads);
   }
 }

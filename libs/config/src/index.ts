@@ -5,6 +5,7 @@ export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-fil
 export { listeningUrl } from './listening-url.js';
 export { createLog, Log } from './log.js';
 export { packageRoot, version } from './package-info.js';
+export * from './request-scope.js';
 export { removeServerFile, writeServerFile } from './server-file.js';
 export type { GivenSettings, SettingName } from './setting-schema.js';
 export { settingSources } from './setting-sources.js';

@@ -1,40 +1,51 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { TLSSocket } from 'node:tls';
 import { createGzip } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
-import { departureOf } from '#api';
-import { Log } from '#config';
+import { currentWork, type RequestWork } from '#api';
+import { Log, withinRequest } from '#config';
 
 export interface Body {
   headers: Record<string, string>;
-  /** Each is made only when the caller has taken the one before. */
-  chunks: (departure: AbortSignal) => AsyncGenerator<string, void>;
+  /** Each is made only when the caller has taken the one before. The signal aborts when the request has ended. */
+  chunks: (signal: AbortSignal) => AsyncGenerator<string, void>;
 }
 
-/** Sends replies of any size. */
+/** Sends replies of any size, within the budget of the current request. */
 @Injectable()
 export class Streamer {
   constructor(private readonly log: Log) {}
 
   /** A failure before the first chunk is thrown, and so becomes an error reply. A later one breaks the connection. */
   async send(response: Response, { headers, chunks }: Body): Promise<void> {
-    const departure = departureOf(response);
+    const work = currentWork() as RequestWork;
+    const { signal } = work;
     const { log } = this;
-    const source = chunks(departure);
-    const first = await source.next().catch((error: unknown) => {
-      if (!departure.aborted) throw error;
-    });
-    if (!first) return;
+    const source = chunks(signal);
+    const first = await source.next();
+    if (signal.aborted) return;
 
-    async function* all(opening: IteratorResult<string, void>): AsyncGenerator<string, void> {
+    // A plain close is how a whole reply ends in HTTP/1.0, which is what nginx speaks to a backend by default.
+    const breakOff = (): void => {
+      const { socket } = response;
+      // Node can reset only a connection without TLS. With TLS, a close without its last record is an error too.
+      if (socket instanceof TLSSocket) socket.destroy();
+      else socket?.resetAndDestroy();
+    };
+    signal.addEventListener('abort', () => work.refusal && breakOff());
+
+    async function* all(): AsyncGenerator<string, void> {
       try {
-        if (!opening.done) yield opening.value;
-        yield* source;
+        // The stream asks for more from its own callbacks, which are outside the request.
+        for (let next = first; !next.done; next = await withinRequest(work, () => source.next())) {
+          work.renewDeadline();
+          yield next.value;
+        }
       } catch (error) {
-        if (!departure.aborted) log.error({ err: error }, 'An export broke off');
-        // A plain close is how a whole reply ends in HTTP/1.0, which is what nginx speaks to a backend by default.
-        response.socket?.resetAndDestroy();
+        if (!signal.aborted) log.error({ err: error }, 'An export broke off');
+        breakOff();
         throw error;
       }
     }
@@ -43,8 +54,9 @@ export class Streamer {
     response.set({ ...headers, 'Cache-Control': 'no-store', ...(gzip && { 'Content-Encoding': 'gzip' }) });
     response.vary('Accept-Encoding');
     if (response.req.method === 'HEAD') return void response.end();
-    const text = Readable.from(all(first), { objectMode: false });
-    // Either the caller has left, or the failure has been logged.
+    response.flushHeaders();
+    const text = Readable.from(all(), { objectMode: false });
+    // Either the request has ended, or the failure has been logged.
     await pipeline([text, ...(gzip ? [createGzip({ level: 1 })] : []), response]).catch(() => undefined);
   }
 }

@@ -117,11 +117,11 @@ export class SeriesResolver {
     description: 'One per timestamp; null where nothing was measured.',
   })
   values(@Parent() series: Series, @Args() { by }: StatisticArgs): Promise<(number | null)[]> {
-    return series.steps(by ?? Statistic.AVERAGE, (_time, value) => value);
+    return series.values(by ?? Statistic.AVERAGE);
   }
 
   @ResolveField(() => [Point], { description: 'The same as rows, for tools that want them.' })
   points(@Parent() series: Series, @Args() { by }: StatisticArgs): Promise<Point[]> {
-    return series.steps(by ?? Statistic.AVERAGE, (time, value) => ({ time, value }));
+    return series.points(by ?? Statistic.AVERAGE);
   }
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { currentRequest } from '#config';
 
 /** How long a loop may hold the thread that rounds, sealing and queries share. */
 const SLICE_MS = 5;
@@ -11,8 +12,9 @@ export class Pace {
     return performance.now() - this.sliceStart >= SLICE_MS;
   }
 
+  /** Within a request it waits for the request's turn, and throws if the request has ended. */
   async giveWay(): Promise<void> {
-    await setImmediate();
+    await (currentRequest()?.takeTurn() ?? setImmediate());
     this.sliceStart = performance.now();
   }
 }

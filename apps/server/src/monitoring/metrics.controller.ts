@@ -1,10 +1,12 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { Registry } from 'prom-client';
+import { RequestBudget } from '#api';
 import { callerOf, Gate } from '#auth';
 import { Collector } from '#collection';
 import { Settings, version } from '#config';
 import { GraphqlSockets } from '../sockets/graphql-sockets.js';
+import { addBudgetFigures } from './budget-figures.js';
 import { DatabaseFigures } from './database-figures.js';
 import { Figures, inSeconds } from './figures.js';
 import { processMetrics } from './process-metrics.js';
@@ -19,6 +21,7 @@ export class MetricsController {
     private readonly collector: Collector,
     private readonly database: DatabaseFigures,
     private readonly requests: RequestMetrics,
+    private readonly budget: RequestBudget,
     private readonly sockets: GraphqlSockets,
     private readonly settings: Settings,
   ) {}
@@ -32,6 +35,7 @@ export class MetricsController {
     const { sockets, operations } = this.sockets.usage();
     figures.gauge('websockets', 'Open WebSockets.', sockets);
     figures.gauge('subscriptions', 'Subscriptions and other operations under way on WebSockets.', operations);
+    addBudgetFigures(figures, this.budget);
     addRoundFigures(figures, this.collector.tallies());
     await this.database.addTo(figures);
 

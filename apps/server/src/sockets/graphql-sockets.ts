@@ -6,7 +6,7 @@ import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { Interval } from '@nestjs/schedule';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { createErrorFormatter } from '#api';
+import { createErrorFormatter, RequestBudget } from '#api';
 import { Authenticator } from '#auth';
 import { Log, Settings } from '#config';
 import { mayOpenSocket } from '../cross-origin.js';
@@ -43,13 +43,20 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly adapterHost: HttpAdapterHost,
     private readonly schemaHost: GraphQLSchemaHost,
     private readonly authenticator: Authenticator,
+    private readonly budget: RequestBudget,
     private readonly settings: Settings,
     private readonly log: Log,
   ) {}
 
   onApplicationBootstrap(): void {
     const formatter = createErrorFormatter(this.log, explainError);
-    const protocol = createProtocol(this.schemaHost.schema, this.authenticator, this.peers, formatter);
+    const protocol = createProtocol(
+      this.schemaHost.schema,
+      this.authenticator,
+      this.peers,
+      this.budget,
+      formatter,
+    );
     const server = this.adapterHost.httpAdapter.getHttpServer() as HttpServer;
     server.on('upgrade', (request: IncomingMessage, connection: Duplex, rest: Buffer) => {
       if (!asksForSocket(request)) declineUpgrade(server, request, connection, rest);
@@ -108,7 +115,10 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
         close: peer.close,
         onMessage: (handle) =>
           socket.on('message', (message: Buffer) => {
-            const take = () => (socket.readyState === socket.OPEN ? handle(message.toString()) : undefined);
+            const take = () => {
+              peer.messageBytes = message.length;
+              return socket.readyState === socket.OPEN ? handle(message.toString()) : undefined;
+            };
             const taken = (greeting ?? Promise.resolve()).then(take).catch(fail);
             greeting ??= taken;
           }),

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { CloseCode } from 'graphql-ws';
 import type { WebSocket } from 'ws';
-import { departureOf } from '#api';
 
 /** What a client may take, in time and bytes, before it has shown the key. */
 const STRANGER_MS = 5000;
@@ -16,14 +15,18 @@ export interface Admission {
   authorization: string | undefined;
   keyId: number | null;
   operations: () => number;
+  isRunning: (id: string) => boolean;
 }
 
 /** One client's WebSocket, and the bounds on what it can cost. */
 export class Peer {
-  readonly departure: AbortSignal;
   /** Null until it has shown a key. */
   admission: Admission | null = null;
   readonly closed: Promise<void>;
+  /** The size of the message that is being handled. */
+  messageBytes = 0;
+  /** By id, the size of the message that started each operation. */
+  private readonly operationSizes = new Map<string, number>();
   private readonly strangerTimer: NodeJS.Timeout;
   private strangerBytes = 0;
   private answeredPing = true;
@@ -32,7 +35,6 @@ export class Peer {
     private readonly socket: WebSocket,
     readonly upgrade: IncomingMessage,
   ) {
-    this.departure = departureOf(socket);
     this.strangerTimer = setTimeout(
       () => this.close(CloseCode.ConnectionInitialisationTimeout, 'Connection initialisation timeout'),
       STRANGER_MS,
@@ -50,6 +52,20 @@ export class Peer {
     this.admission = admission;
     clearTimeout(this.strangerTimer);
     this.upgrade.socket.off('data', this.countStrangerBytes);
+  }
+
+  noteOperation(id: string): void {
+    this.operationSizes.set(id, this.messageBytes);
+  }
+
+  /** The size of the messages whose operations are still waiting or running. */
+  operationBytes(): number {
+    let total = 0;
+    for (const [id, bytes] of this.operationSizes) {
+      if (this.admission?.isRunning(id)) total += bytes;
+      else this.operationSizes.delete(id);
+    }
+    return total;
   }
 
   /** Resolves when the system has taken the message, or never will. That is a subscription's back-pressure. */

@@ -1,19 +1,31 @@
 import { ApolloServerErrorCode } from '@apollo/server/errors';
 import {
+  createSourceEventStream,
   getOperationAST,
   GraphQLError,
   validate,
   type DocumentNode,
+  type ExecutionArgs,
   type GraphQLFormattedError,
   type GraphQLSchema,
 } from 'graphql';
 import { CloseCode, makeServer, type Server } from 'graphql-ws';
-import { ApiError, parseQuery, refusalOfOperation, type createErrorFormatter } from '#api';
+import {
+  ApiError,
+  eventStream,
+  parseQuery,
+  refusalOfOperation,
+  type createErrorFormatter,
+  type RequestBudget,
+} from '#api';
 import { socketAuthorization, type Authenticator } from '#auth';
+import { answer, type SocketContext } from './answer.js';
 import type { Peer } from './peer.js';
 
 const MAX_OPERATIONS = 100;
 const MAX_OPERATIONS_OF_KEY = 1000;
+/** An operation keeps its message, parsed, for as long as it waits or runs. */
+const MAX_MESSAGE_MIB_OF_KEY = 8;
 
 type ErrorFormatter = ReturnType<typeof createErrorFormatter>;
 
@@ -38,11 +50,12 @@ function readDocument(schema: GraphQLSchema, query: string): DocumentNode | Grap
 function excessOf({ admission }: Peer, peers: ReadonlySet<Peer>): string | null {
   if ((admission?.operations() ?? 0) > MAX_OPERATIONS)
     return `A socket may run ${MAX_OPERATIONS} operations at a time.`;
-  let ofKey = 0;
-  for (const { admission: other } of peers)
-    if (other && other.keyId === admission?.keyId) ofKey += other.operations();
-  return ofKey > MAX_OPERATIONS_OF_KEY
-    ? `A key may run ${MAX_OPERATIONS_OF_KEY} operations at a time over one server's sockets.`
+  const ofKey = [...peers].filter((other) => other.admission && other.admission.keyId === admission?.keyId);
+  const total = (of: (peer: Peer) => number): number => ofKey.reduce((sum, peer) => sum + of(peer), 0);
+  if (total((peer) => peer.admission?.operations() ?? 0) > MAX_OPERATIONS_OF_KEY)
+    return `A key may run ${MAX_OPERATIONS_OF_KEY} operations at a time over one server's sockets.`;
+  return total((peer) => peer.operationBytes()) > MAX_MESSAGE_MIB_OF_KEY * 2 ** 20
+    ? `The operations that a key runs at a time over one server's sockets may have ${MAX_MESSAGE_MIB_OF_KEY} MiB of text.`
     : null;
 }
 
@@ -51,6 +64,7 @@ export function createProtocol(
   schema: GraphQLSchema,
   authenticator: Authenticator,
   peers: ReadonlySet<Peer>,
+  budget: RequestBudget,
   formatter: ErrorFormatter,
 ): Server<Peer> {
   function format(error: GraphQLError): GraphQLFormattedError {
@@ -58,6 +72,15 @@ export function createProtocol(
     const cause = error.nodes ? error : (error.originalError ?? error);
     return formatter(withCode(error, ApolloServerErrorCode.BAD_USER_INPUT).toJSON(), cause);
   }
+
+  /** `answer` sends each result itself, so graphql-ws gets a stream without events, which it ends if the client does. */
+  const answerEach = (args: ExecutionArgs, events: AsyncIterator<unknown> | Iterator<unknown>) =>
+    // eslint-disable-next-line require-yield
+    eventStream<never>(async function* (ended) {
+      ended.addEventListener('abort', () => void events.return?.());
+      for (let event = await events.next(); !event.done && !ended.aborted; event = await events.next())
+        await answer(budget, { ...args, rootValue: event.value }, format, ended);
+    });
 
   return makeServer<Record<string, unknown> | undefined, Peer>({
     // Peer has a limit of its own, which also covers a client that never answers the close.
@@ -71,10 +94,12 @@ export function createProtocol(
           authorization,
           keyId: caller.keyId,
           operations: () => Object.keys(subscriptions).length,
+          isRunning: (id) => id in subscriptions,
         });
       return typeof caller !== 'string';
     },
-    async onSubscribe({ extra: peer }, _id, { query, operationName, variables }) {
+    async onSubscribe({ extra: peer }, id, { query, operationName, variables }) {
+      peer.noteOperation(id);
       const excess = excessOf(peer, peers);
       if (excess) return [new ApiError('LIMIT_EXCEEDED', excess)];
       const caller = await authenticator.identify(peer.admission?.authorization);
@@ -83,6 +108,8 @@ export function createProtocol(
         return [new ApiError('FORBIDDEN', caller)];
       }
 
+      // Parsing and validating can take a tenth of a second, so they wait for the key's turn.
+      await new Promise<void>((resolve) => budget.turns.enqueue(caller.keyId, peer, resolve));
       const document = readDocument(schema, query);
       if (Array.isArray(document)) return document;
       const operation = getOperationAST(document, operationName);
@@ -93,9 +120,15 @@ export function createProtocol(
         document,
         operationName,
         variableValues: variables,
-        contextValue: { caller, departure: peer.departure },
+        contextValue: { caller, peer, id } satisfies SocketContext,
       };
     },
+    execute: (args) => answerEach(args, [args.rootValue].values()),
+    async subscribe(args) {
+      const source = await createSourceEventStream(args);
+      return Symbol.asyncIterator in source ? answerEach(args, source[Symbol.asyncIterator]()) : source;
+    },
+    // Only a subscription that could not start has its result sent by graphql-ws.
     onNext: (_context, _id, _payload, _args, { data, errors }) => ({ data, errors: errors?.map(format) }),
     onError: (_context, _id, _payload, errors) => errors.map(format),
   });

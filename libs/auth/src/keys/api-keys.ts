@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsNull, Repository } from 'typeorm';
@@ -22,6 +23,9 @@ const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 @Injectable()
 export class ApiKeys {
+  /** Keys are checked before the budget of requests applies, and a flood must not take the connections of collection. */
+  private readonly lookUps = pLimit(2);
+
   constructor(
     @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
     private readonly registry: ClusterRegistry,
@@ -39,7 +43,7 @@ export class ApiKeys {
   async withDigest(digest: Buffer): Promise<ApiKey | undefined> {
     const { dataSource } = this.keys.manager;
     const text = `SELECT ${entityColumns(dataSource, ApiKey)} FROM api_key WHERE digest = $1`;
-    return (await readPrepared<ApiKey>(dataSource, text, [digest]))[0];
+    return (await this.lookUps(() => readPrepared<ApiKey>(dataSource, text, [digest])))[0];
   }
 
   async noteUse({ id, lastUsedAt }: ApiKey, now: number): Promise<void> {

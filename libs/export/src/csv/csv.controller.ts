@@ -1,11 +1,18 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { callerOf } from '#auth';
+import { currentRequest } from '#config';
 import { Streamer } from '../streamer.js';
 import { MetricsTable } from './metrics-table.js';
 import { metricsParameters, recommendationsParameters, usageParameters } from '../parameters.js';
 import { ReportTables } from './report-tables.js';
 import { csvChunks, type Table } from './table.js';
+
+/**
+ * The most that an export holds at a time: a report, or one read of series. It is taken at the start, so that no
+ * download breaks off for lack of memory.
+ */
+const EXPORT_BYTES = 48 * 2 ** 20;
 
 @Controller('export')
 export class CsvController {
@@ -47,6 +54,7 @@ export class CsvController {
         'Content-Disposition': `attachment; filename="kubetide-${name}.csv"`,
       },
       async *chunks(signal) {
+        await currentRequest()?.holdMemory(EXPORT_BYTES);
         yield* csvChunks(await open(signal), signal);
       },
     });

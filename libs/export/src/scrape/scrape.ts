@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
-import { Clock } from '#config';
+import { Clock, currentRequest } from '#config';
 import type { Level } from '#processing';
 import { groupBy, Pace, Rounds, type Round } from '#storage';
 import { FAMILIES, type Family } from '../series/families.js';
@@ -10,6 +10,8 @@ import { isFinished, type FinishedRound } from '../series/measurement.js';
 import { heading, line } from './exposition.js';
 
 const CHUNK_LENGTH = 65_536;
+/** The heap that one resource of a node with 30 pods takes, with the labels of its series. */
+const SHARD_BYTES = 100_000;
 /** The next round may begin half-way into the next slot, and take most of an interval. */
 const CURRENT_FOR_SLOTS = 3;
 
@@ -44,9 +46,11 @@ export class Scrape {
     round: FinishedRound,
   ): AsyncGenerator<string, void> {
     const selection = { clusterId: id, cluster: name, namespaces, levels, rounds: [round] };
+    const shards = await this.reader.shards(selection);
+    await currentRequest()?.holdMemory(shards.length * SHARD_BYTES);
     const pace = new Pace();
     let text = '';
-    for await (const [resource, [all]] of this.reader.read(selection, await this.reader.shards(selection))) {
+    for await (const [resource, [all]] of this.reader.read(selection, shards)) {
       for (const [level, measurements] of groupBy(all?.values() ?? [], ({ identity }) => identity.level)) {
         for (const family of FAMILIES[resource.name][level]) {
           let opening = heading(family);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { ApiError } from '#api';
+import { ApiError, awaitCluster, currentWork } from '#api';
 import {
   KubeError,
   newestLines,
@@ -41,8 +41,12 @@ export class LogReply {
     this.admit(sources.length);
     this.unfinishedFields++;
     try {
-      const tails = await this.merge(client, sources, request, signal);
-      return { ...tails, ...this.takeShare(tails) };
+      const tails = await awaitCluster(this.merge(client, sources, request, signal));
+      const bytesBefore = this.bytesLeft;
+      const share = this.takeShare(tails);
+      // The lines are held once as they are, and once in the text of the reply.
+      await currentWork()?.reply.charge(2 * (bytesBefore - this.bytesLeft));
+      return { ...tails, ...share };
     } finally {
       this.unfinishedFields--;
     }

@@ -1,5 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { awaitCluster, currentWork } from '#api';
 import type { Cluster, ClusterClients } from '#clusters';
+import { currentRequest, outsideRequest } from '#config';
 import {
   acceptMetadata,
   isRecord,
@@ -20,6 +22,10 @@ import type { LiveLimits } from './limits.js';
 import type { ReplyCache } from './reply-cache.js';
 import { toRequest, type Selection } from './selection.js';
 
+/** About what a trimmed object takes on the heap, and what its metadata alone does. */
+const OBJECT_BYTES = 3000;
+const METADATA_BYTES = 500;
+
 export interface ReaderServices {
   clients: ClusterClients;
   cache: ReplyCache;
@@ -29,6 +35,8 @@ export interface ReaderServices {
 /** One operation's requests to one API server: each sent at most once, and all under one deadline. */
 export class ClusterReader {
   private readonly replies = new Memo<Promise<unknown>>();
+  /** The pages whose memory has been counted against the request, which keeps them until it ends. */
+  private readonly charged = new Set<object>();
   private readonly inTurn: LimitFunction;
   private endsAt: number | undefined;
 
@@ -65,7 +73,7 @@ export class ClusterReader {
     return this.page(list, token, restarts, trim, acceptMetadata('PartialObjectMetadataList'));
   }
 
-  private page<Item>(
+  private async page<Item>(
     list: Selection,
     token: string | null,
     restarts: number,
@@ -74,10 +82,15 @@ export class ClusterReader {
   ): Promise<ListPage<Item>> {
     const { path, query } = toRequest(list);
     const request = [path, query, token, restarts, accept];
-    return this.read(kinds[list.kind].resource, request, async (client, timeoutMs) => {
+    const found = await this.read(kinds[list.kind].resource, request, async (client, timeoutMs) => {
       const page = await listPage(client, path, { query: { ...query, continue: token }, accept, timeoutMs });
       return { ...page, items: page.items.map(trim) };
     });
+    if (!this.charged.has(found)) {
+      this.charged.add(found);
+      await currentWork()?.reply.charge(found.items.length * (accept ? METADATA_BYTES : OBJECT_BYTES));
+    }
+    return found;
   }
 
   private read<Reply>(
@@ -87,10 +100,14 @@ export class ClusterReader {
   ): Promise<Reply> {
     const { clients, cache, limits } = this.services;
     // Other operations may join a request, so it has a whole deadline of its own.
-    const shared = () =>
-      cache.get(this.cluster, request, async () => send(await clients.of(this.cluster), limits.deadlineMs));
+    const shared = () => {
+      currentRequest()?.signal.throwIfAborted();
+      return outsideRequest(() =>
+        cache.get(this.cluster, request, async () => send(await clients.of(this.cluster), limits.deadlineMs)),
+      );
+    };
     return this.replies.get(request, () =>
-      this.inTurn(() => this.beforeDeadline(shared)).catch((error: unknown) => {
+      this.inTurn(() => awaitCluster(this.beforeDeadline(shared))).catch((error: unknown) => {
         throw clusterError(error, this.cluster, what);
       }),
     ) as Promise<Reply>;

@@ -1,11 +1,25 @@
 import DataLoader from 'dataloader';
+import { afterMicrotasks, currentWork } from '#api';
 
-/** Gathers the keys asked for in one turn of a query into one call, which answers them in order. */
+/** A large page is built over several turns, and what its items ask for in all of them is still one batch. */
+async function whenAllHaveAsked(): Promise<void> {
+  const reply = currentWork()?.reply;
+  await afterMicrotasks();
+  while (reply?.backlog) {
+    await reply.backlog;
+    await afterMicrotasks();
+  }
+}
+
+/** Gathers the keys that a query asks for together into one call, which answers them in order. */
 export function batched<Key, Value>(
-  load: (keys: readonly Key[]) => Promise<Value[]>,
+  load: (keys: readonly Key[]) => Promise<(Value | Promise<Value>)[]>,
 ): (key: Key) => Promise<Value> {
-  const loader = new DataLoader(load, { cache: false });
-  return (key) => loader.load(key);
+  const loader = new DataLoader(load, {
+    cache: false,
+    batchScheduleFn: (dispatch) => void whenAllHaveAsked().then(dispatch),
+  });
+  return (key) => loader.load(key) as Promise<Value>;
 }
 
 /** Makes a value once for each key. */

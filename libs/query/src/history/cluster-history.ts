@@ -1,3 +1,4 @@
+import { currentWork } from '#api';
 import type { Cluster } from '#clusters';
 import type { Resource } from '#processing';
 import type {
@@ -30,6 +31,10 @@ export interface HistoryServices {
   planner: WindowPlanner;
   forecast: FillForecast;
 }
+
+/** The heap that a reading takes between being read and being sent. */
+const READING_BYTES = 600;
+const SHORTEST_ROUND_MS = 10_000;
 
 /** A reading's place in order: slot, device. */
 export type ReadingKey = [number, string];
@@ -103,6 +108,10 @@ export class ClusterHistory {
     const load = this.once(['readings', resource.name, span, count, after], () =>
       batched(async (components: readonly Location[]) => {
         this.budget.points.check();
+        const rounds = Math.ceil((span.end - span.start) / SHORTEST_ROUND_MS);
+        const reply = currentWork()?.reply;
+        reply?.expect(components.length * Math.min(count, rounds) * READING_BYTES);
+        await reply?.charge();
         const source = { clusterId: this.cluster.id, resource, survey: await this.survey(span) };
         const remaining = { start: Math.max(span.start, afterSlot), end: span.end };
         return this.services.readings.readings(source, remaining, components, {

@@ -33,26 +33,28 @@ export function leaders(
   ranking: Ranking,
   { count, after }: { count: number; after?: Rank },
 ): Promise<{ ranks: Rank[]; totalCount: number }> {
-  return history.once(['ranks', timeline.window, match, ranking, count, after], async () => {
-    const { catalogue, ranker } = history.services;
-    const { resource, field } = metricEnum.of(ranking.metric);
-    // A round in progress is left out, or its later nodes and its totals would reorder the pages.
-    const window = {
-      ...timeline.window,
-      horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
-    };
-    const components = await catalogue.locate({ ...match, cluster: history.cluster, during: window });
-    const statistic = ranking.by ?? Statistic.AVERAGE;
-    const contenders = await ranker.contenders(
-      { source: timeline.source(resource), window, components, field, statistic },
-      { count, descending: ranking.descending !== false, after: after?.value },
-    );
-    const order = rankOrder(ranking);
-    const ranks = contenders
-      .filter((rank) => !after || order(rank, after) > 0)
-      .sort(order)
-      .slice(0, count);
-    if (window.horizon === timeline.window.horizon) timeline.ranked.push({ field, statistic, ranks });
-    return { ranks, totalCount: components.length };
-  });
+  return history.once(['ranks', timeline.window, match, ranking, count, after], () =>
+    history.budget.rankings(async () => {
+      const { catalogue, ranker } = history.services;
+      const { resource, field } = metricEnum.of(ranking.metric);
+      // A round in progress is left out, or its later nodes and its totals would reorder the pages.
+      const window = {
+        ...timeline.window,
+        horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
+      };
+      const components = await catalogue.locate({ ...match, cluster: history.cluster, during: window });
+      const statistic = ranking.by ?? Statistic.AVERAGE;
+      const contenders = await ranker.contenders(
+        { source: timeline.source(resource), window, components, field, statistic },
+        { count, descending: ranking.descending !== false, after: after?.value },
+      );
+      const order = rankOrder(ranking);
+      const ranks = contenders
+        .filter((rank) => !after || order(rank, after) > 0)
+        .sort(order)
+        .slice(0, count);
+      if (window.horizon === timeline.window.horizon) timeline.ranked.push({ field, statistic, ranks });
+      return { ranks, totalCount: components.length };
+    }),
+  );
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { ApiError } from '#api';
 
 /** Counts what one reply has asked for, so that too much is refused before it is read or built. */
@@ -21,6 +22,8 @@ class Allowance {
 }
 
 export class ReplyBudget {
+  /** Each ranking holds every match in memory, so only a few run at a time. */
+  readonly rankings = pLimit(8);
   readonly points = new Allowance(
     1_000_000,
     'A reply may hold at most a million points. Use a longer step, a smaller page or fewer series.',

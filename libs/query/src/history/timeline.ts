@@ -1,3 +1,4 @@
+import { abandoned, currentWork } from '#api';
 import { perResource, type Resource, type ResourceName, type SeriesField } from '#processing';
 import {
   stepCount,
@@ -18,6 +19,9 @@ import { batched } from './batch.js';
 import type { FillForecast, Forecast } from './fill-forecast.js';
 import type { ReplyBudget } from './reply-budget.js';
 import type { Plan, PlannedWindow } from './window-planner.js';
+
+/** A series has up to this many fields that wait for its statistics. */
+const FIELDS_OF_SERIES = 7;
 
 /**
  * One cluster's history over one window, for one request. Fields ask for what they need, and all that is asked of a
@@ -50,12 +54,7 @@ export class Timeline {
     },
   ) {
     const window = (this.window = plan.window);
-    this.series = perResource((resource) =>
-      batched(async (requests) => {
-        budget.points.check();
-        return services.series.read(this.source(resource), window, requests);
-      }),
-    );
+    this.series = perResource((resource) => batched((requests) => this.readSeries(resource, requests)));
     this.forecast = batched((components) =>
       services.forecast.of(clusterId, components, visibleSpan(window).end),
     );
@@ -70,9 +69,11 @@ export class Timeline {
     return { clusterId: this.clusterId, resource, survey: this.plan.survey };
   }
 
-  /** Charges the reply for one value per step. */
-  spendPoints(): void {
-    this.budget.points.spend(stepCount(this.window));
+  /** Charges the reply for one value per step, each of which will take about so many bytes. */
+  spendPoints(bytesEach = 0): void {
+    const count = stepCount(this.window);
+    this.budget.points.spend(count);
+    currentWork()?.reply.expect(count * bytesEach);
   }
 
   /** One value for each step, from its start in ms since the epoch and its index. */
@@ -90,6 +91,23 @@ export class Timeline {
 
   coverage(): Promise<number[]> {
     return (this.knownCoverage ??= this.readCoverage());
+  }
+
+  /** The results are handed out in turns, since the fields that wait for them are completed at once. */
+  private async readSeries(resource: Resource, requests: readonly SeriesRequest[]) {
+    const work = currentWork();
+    try {
+      this.budget.points.check();
+      await work?.reply.charge();
+      const results = await this.services.series.read(this.source(resource), this.window, requests);
+      const valuesOf = (index: number): number =>
+        FIELDS_OF_SERIES + (requests[index]?.stepped ? stepCount(this.window) / 10 : 0);
+      return work?.reply.pace(results, valuesOf) ?? results;
+    } catch (error) {
+      work?.noteFailures(requests.length, error);
+      if (work?.signal.aborted) return abandoned();
+      throw error;
+    }
   }
 
   private async readCoverage(): Promise<number[]> {

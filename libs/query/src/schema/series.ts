@@ -24,6 +24,10 @@ export class Point {
   value!: number | null;
 }
 
+/** The most heap that one step takes between being read and being sent, as measured. */
+const VALUE_BYTES = 190;
+const POINT_BYTES = 400;
+
 const statistic = (description: string) => Field(() => Float, { nullable: true, description });
 
 @ObjectType({
@@ -75,19 +79,31 @@ export class Series {
     return this.read(false).then(({ whole }) => whole.seconds);
   }
 
-  async steps<Item>(by: Statistic, toItem: (time: number, value: number | null) => Item): Promise<Item[]> {
+  values(by: Statistic): Promise<(number | null)[]> {
+    return this.steps(by, VALUE_BYTES, (_time, value) => value);
+  }
+
+  points(by: Statistic): Promise<Point[]> {
+    return this.steps(by, POINT_BYTES, (time, value) => ({ time, value }));
+  }
+
+  private async steps<Item>(
+    by: Statistic,
+    bytesEach: number,
+    toItem: (time: number, value: number | null) => Item,
+  ): Promise<Item[]> {
     const { timeline } = this.scope;
-    timeline.spendPoints();
+    timeline.spendPoints(bytesEach);
     const { steps } = await this.read(true);
     return timeline.eachStep((time, index) => toItem(time, steps[index]?.get(by) ?? null));
   }
 
-  private async overall(by: Statistic): Promise<number | null> {
+  private overall(by: Statistic): Promise<number | null> {
     const { timeline, component, device } = this.scope;
     const ranking = timeline.ranked.find(({ field, statistic }) => field === this.field && statistic === by);
 
     const rank = device === WHOLE ? ranking?.ranks.find(({ id }) => id === component.id) : undefined;
-    return rank ? rank.value : (await this.read(false)).whole.get(by);
+    return rank ? Promise.resolve(rank.value) : this.read(false).then(({ whole }) => whole.get(by));
   }
 
   /** A read with steps serves the statistics too. */

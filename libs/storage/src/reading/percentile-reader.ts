@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { withMemory } from '#config';
 import { at, WHOLE } from '#processing';
 import { chunks, groupBy } from '../collections.js';
 import type { Span } from '../rounds/slot.js';
@@ -11,7 +12,7 @@ import { IdIndex } from './id-index.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead } from './read-plan.js';
 import type { Source } from './scanner.js';
-import { Tallies } from './tallies.js';
+import { Tallies, TALLY_BYTES } from './tallies.js';
 
 const BUCKETS = BUCKET_TOPS.length;
 /** Their histograms take 60 MB. */
@@ -33,7 +34,7 @@ export class PercentileReader {
     const groups = [...groupBy(containers, summaryShard).values()].flatMap((group) => [
       ...chunks(group, CONTAINERS_AT_ONCE),
     ]);
-    for (const members of groups) {
+    const readGroup = async (members: readonly Location[]): Promise<void> => {
       const index = new IdIndex(members);
       const where = new Whereabouts(members);
       const peaks = new Tallies(index, source.resource, DISTRIBUTED_FIELD, Statistic.MAX);
@@ -56,7 +57,9 @@ export class PercentileReader {
         const top = topOf(times.subarray(place * BUCKETS, (place + 1) * BUCKETS), share * seconds);
         found.set(id, Math.min(top, max) / scale);
       }
-    }
+    };
+    for (const members of groups)
+      await withMemory(members.length * (4 * BUCKETS + TALLY_BYTES), () => readGroup(members));
     return found;
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { HOUR_MS } from '#config';
+import { HOUR_MS, withMemory } from '#config';
 import type { SeriesField } from '#processing';
 import { ceilTo, floorTo } from '../rounds/slot.js';
 
@@ -10,7 +10,7 @@ import { IdIndex } from './id-index.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead, type Piece } from './read-plan.js';
 import type { Source } from './scanner.js';
-import { Tallies } from './tallies.js';
+import { Tallies, TALLY_BYTES } from './tallies.js';
 import { visibleSpan, type Window } from './window.js';
 
 export interface Rank {
@@ -36,7 +36,11 @@ export class Ranker {
   constructor(private readonly pieces: PieceReader) {}
 
   /** All that are in the cut, and perhaps others, in no order. */
-  async contenders({ source, window, components, field, statistic }: Contest, cut: Cut): Promise<Rank[]> {
+  contenders(contest: Contest, cut: Cut): Promise<Rank[]> {
+    return withMemory(contest.components.length * 2 * TALLY_BYTES, () => this.find(contest, cut));
+  }
+
+  private async find({ source, window, components, field, statistic }: Contest, cut: Cut): Promise<Rank[]> {
     const where = new Whereabouts(components);
     const summarised = where.summary.every((shard) => summarises(shard, field));
     const latitude = summarised

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { DAY_MS, HOUR_MS } from '#config';
+import { currentRequest, DAY_MS, HOUR_MS } from '#config';
 import { isDamagedFile } from '#database';
 import type { Resource } from '#processing';
 import { DamagedDataError } from '../codec/bytes.js';
@@ -35,8 +35,8 @@ export interface Scan {
 /** Gets some samples, and the indexes from which and up to which their rounds are in the span. */
 export type SamplesVisitor = (samples: Samples, from: number, to: number) => void;
 
-/** Leaves half of the connections for writing. A place is held for one statement, so long scans take turns. */
-const CONCURRENT_STATEMENTS = 8;
+/** For scans outside requests, which have a limit of their own. A place is held for one statement, so long scans take turns. */
+const CONCURRENT_STATEMENTS = 4;
 /** A few megabytes. A digest's row is worth about 8 of the others, and a block's about 8 frames. */
 const WEIGHT_PER_STATEMENT = 2048;
 
@@ -105,6 +105,25 @@ export class Scanner {
   ): Promise<void> {
     const rows = Math.floor(WEIGHT_PER_STATEMENT / weight / (shards.some(isDigest) ? 8 : 1));
     const stretchMs = rowMs * Math.max(1, Math.floor(rows / shards.length));
+    const request = currentRequest();
+    const fetchInTurn = request ? fetch : (selection: Selection) => this.statements(fetch, selection);
+    const read = async (selection: Selection): Promise<void> => {
+      const fetched = await fetchInTurn(selection).catch((error: unknown) => {
+        if (!onDamaged || !isDamagedFile(error)) throw error;
+        onDamaged(error);
+        return [];
+      });
+      const pace = new Pace();
+      for (const { open } of fetched) {
+        try {
+          visit(open());
+        } catch (error) {
+          if (!onDamaged || !(error instanceof DamagedDataError)) throw error;
+          onDamaged(error);
+        }
+        if (pace.isDue()) await pace.giveWay();
+      }
+    };
     for (let start = span.start; start < span.end && !isDone?.(); start += stretchMs) {
       for (const some of chunks(shards, rows)) {
         const selection = {
@@ -112,21 +131,8 @@ export class Scanner {
           shards: some,
           span: { start, end: Math.min(span.end, start + stretchMs) },
         };
-        const fetched = await this.statements(() => fetch(selection)).catch((error: unknown) => {
-          if (!onDamaged || !isDamagedFile(error)) throw error;
-          onDamaged(error);
-          return [];
-        });
-        const pace = new Pace();
-        for (const { open } of fetched) {
-          try {
-            visit(open());
-          } catch (error) {
-            if (!onDamaged || !(error instanceof DamagedDataError)) throw error;
-            onDamaged(error);
-          }
-          if (pace.isDue()) await pace.giveWay();
-        }
+        const release = await request?.startRead();
+        await read(selection).finally(release);
       }
     }
   }

@@ -5,6 +5,9 @@ import { Statistics, type Statistic } from '../samples/statistics.js';
 import type { IdIndex } from './id-index.js';
 import type { PieceVisitor } from './piece-reader.js';
 
+/** What one component's tally takes on the heap, with its place in an index. */
+export const TALLY_BYTES = 250;
+
 /** One field's statistics for each of many components. With `only`, just what that statistic needs is decoded. */
 export class Tallies implements PieceVisitor {
   private readonly all: (Statistics | undefined)[];

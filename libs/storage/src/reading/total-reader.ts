@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { withMemory } from '#config';
 import type { SeriesField } from '#processing';
 import type { Span } from '../rounds/slot.js';
 import type { Statistic } from '../samples/statistics.js';
@@ -7,7 +8,7 @@ import { IdIndex } from './id-index.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead } from './read-plan.js';
 import type { Source } from './scanner.js';
-import { Tallies } from './tallies.js';
+import { Tallies, TALLY_BYTES } from './tallies.js';
 
 /** One statistic for each of many components, from the coarsest forms that give it. */
 @Injectable()
@@ -26,10 +27,12 @@ export class TotalReader {
     const where = new Whereabouts(components);
     const tallies = fields.map((field) => new Tallies(index, source.resource, field, statistic));
     const plan = planRead(source.survey, span, { hours: true, days: true, digests: where.digestsServe });
-    await this.pieces.read(source, plan, where, fields, {
-      samples: (...found) => tallies.forEach(({ samples }) => samples(...found)),
-      rollup: (found) => tallies.forEach(({ rollup }) => rollup(found)),
-    });
+    await withMemory(components.length * fields.length * TALLY_BYTES, () =>
+      this.pieces.read(source, plan, where, fields, {
+        samples: (...found) => tallies.forEach(({ samples }) => samples(...found)),
+        rollup: (found) => tallies.forEach(({ rollup }) => rollup(found)),
+      }),
+    );
     return tallies;
   }
 }

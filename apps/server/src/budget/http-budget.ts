@@ -1,0 +1,33 @@
+import type { RequestHandler } from 'express';
+import { currentWork, replyText, type RequestBudget } from '#api';
+import { callerOf } from '#auth';
+import { withinRequest } from '#config';
+import { sendError } from '../http-errors.filter.js';
+
+/** Runs the rest of each request within the budget, and answers for a request that the budget stops. */
+export function withinBudget(budget: RequestBudget): RequestHandler {
+  return async (request, response, next) => {
+    // The client may have left while its key was checked.
+    if (request.socket.destroyed) return;
+    const work = budget.open(callerOf(response));
+    response.once('close', () => work.end({ clientLeft: !response.writableEnded }));
+    work.signal.addEventListener('abort', () => {
+      if (!work.refusal) return;
+      // Whatever handles the request may have its own way to break off, so that goes first.
+      if (response.headersSent) queueMicrotask(() => response.destroy());
+      else sendError(response, work.refusal);
+    });
+    try {
+      await work.admit();
+    } catch (error) {
+      if (!work.signal.aborted) throw error;
+    }
+    if (!work.signal.aborted) withinRequest(work, next);
+  };
+}
+
+/** Apollo's `stringifyResult`. */
+export async function stringifyResult(result: object): Promise<string> {
+  const work = currentWork();
+  return `${work ? await replyText(work, result) : JSON.stringify(result)}\n`;
+}

@@ -1,0 +1,52 @@
+import { execute, type ExecutionArgs, type GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { CloseCode, MessageType } from 'graphql-ws';
+import { replyText, type CallerContext, type RequestBudget, type RequestWork } from '#api';
+import { withinRequest } from '#config';
+import type { Peer } from './peer.js';
+
+/** An operation on a socket, with what is needed to answer it. */
+export interface SocketContext extends CallerContext {
+  peer: Peer;
+  id: string;
+}
+
+type Format = (error: GraphQLError) => GraphQLFormattedError;
+
+async function resultText(work: RequestWork, args: ExecutionArgs, format: Format): Promise<string> {
+  await work.admit();
+  await work.takeTurn();
+  return withinRequest(work, async () => {
+    const { data, errors } = await execute(args);
+    return replyText(work, { data, errors: errors?.map(format) });
+  });
+}
+
+/**
+ * Runs a query, a mutation or one event of a subscription within the budget, and sends the result. graphql-ws would
+ * serialise it in one go. Throws the refusal if the budget stops it.
+ */
+export async function answer(
+  budget: RequestBudget,
+  args: ExecutionArgs,
+  format: Format,
+  ended: AbortSignal,
+): Promise<void> {
+  const { peer, id, caller } = args.contextValue as SocketContext;
+  const work = budget.open(caller);
+  const leave = (): void => work.end({ clientLeft: true });
+  const stopped = new Promise<null>((resolve) => work.signal.addEventListener('abort', () => resolve(null)));
+  ended.addEventListener('abort', leave);
+  try {
+    const text = await Promise.race([stopped, resultText(work, args, format)]);
+    if (work.refusal) throw work.refusal;
+    if (text === null) return;
+    // A message cannot be taken back, so its memory is counted until it has been sent, even if its operation ends.
+    ended.removeEventListener('abort', leave);
+    const message = `{"id":${JSON.stringify(id)},"type":"${MessageType.Next}","payload":${text}}`;
+    await Promise.race([stopped, peer.send(message)]);
+    if (work.signal.aborted) peer.close(CloseCode.BadRequest, 'A reply was not read in time.');
+  } finally {
+    ended.removeEventListener('abort', leave);
+    work.end();
+  }
+}

@@ -1,0 +1,53 @@
+import { abandoned } from './reply-pacer.js';
+import type { RequestWork } from './request-work.js';
+
+/** About 5 ms of work. */
+const CHARACTERS_PER_TURN = 250_000;
+
+const isContainer = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !('toJSON' in value);
+
+/** The JSON of a value, in pieces. What holds no further containers is one piece. */
+function* piecesOf(value: unknown): Generator<string> {
+  if (!isContainer(value) || !Object.values(value).some(isContainer)) {
+    yield JSON.stringify(value ?? null);
+  } else if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) {
+      yield index === 0 ? '[' : ',';
+      yield* piecesOf(item);
+    }
+    yield ']';
+  } else {
+    let separator = '{';
+    for (const [key, item] of Object.entries(value)) {
+      if (item === undefined) continue;
+      yield `${separator}${JSON.stringify(key)}:`;
+      yield* piecesOf(item);
+      separator = ',';
+    }
+    yield '}';
+  }
+}
+
+async function inTurns(work: RequestWork, reply: object): Promise<string> {
+  const parts: string[] = [];
+  let pieces: string[] = [];
+  let length = 0;
+  for (const piece of piecesOf(reply)) {
+    pieces.push(piece);
+    length += piece.length;
+    if (length < CHARACTERS_PER_TURN) continue;
+    parts.push(pieces.join(''));
+    [pieces, length] = [[], 0];
+    await work.takeTurn();
+  }
+  return parts.concat(pieces).join('');
+}
+
+/** The JSON of a finished reply, which is then all that the request holds. It never settles for a stopped request. */
+export async function replyText(work: RequestWork, reply: object): Promise<string> {
+  if (work.signal.aborted) return abandoned();
+  const text = work.reply.isLarge ? await inTurns(work, reply).catch(abandoned) : JSON.stringify(reply);
+  work.startSending(text.length);
+  return text;
+}
