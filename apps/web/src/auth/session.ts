@@ -1,5 +1,6 @@
 import { withStorage } from '../browser-storage.js';
 import { keyInLink } from './key-text.js';
+import { retryWhenBusy } from './retry-when-busy.js';
 
 export const GRAPHQL_PATH = '/graphql';
 
@@ -34,7 +35,7 @@ function takeKeyFromAddress(): string | null {
 function fetchWithKey(key: string, input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const headers = new Headers(init?.headers);
   headers.set('Authorization', `Bearer ${key}`);
-  return fetch(input, { ...init, headers });
+  return retryWhenBusy(() => fetch(input, { ...init, headers }), init?.signal);
 }
 
 /** The server says whether the key is unknown, revoked or expired. A proxy's refusal may say nothing. */

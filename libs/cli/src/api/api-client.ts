@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EXIT, Failure } from '../failure.js';
 import type { Server } from './find-server.js';
 import { httpsFetch } from './https-fetch.js';
+import { retryWhenBusy } from './retry-when-busy.js';
 
 const TIMEOUT_SECONDS = 120;
 const SAME_VERSION = 'Check that this command and the server are the same version.';
@@ -15,7 +16,10 @@ const envelope = z.object({
   data: z.unknown().optional(),
   errors: z
     .array(
-      z.object({ message: z.string(), extensions: z.object({ code: z.string().optional() }).optional() }),
+      z.object({
+        message: z.string(),
+        extensions: z.looseObject({ code: z.string().optional() }).optional(),
+      }),
     )
     .optional(),
 });
@@ -47,7 +51,7 @@ export class ApiClient {
       if (['token', 'clientKey'].includes(field) && typeof value === 'string') secrets.push(value);
       return value;
     });
-    const reply = await this.post(body);
+    const reply = await retryWhenBusy(() => this.post(body));
 
     const [error] = reply.errors ?? [];
     if (error) {
