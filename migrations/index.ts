@@ -12,6 +12,7 @@ import { Leases1767140200000 } from './1767140200000-leases.js';
 import { UsageShares1767225600000 } from './1767225600000-usage-shares.js';
 import { StorageProblems1767225700000 } from './1767225700000-storage-problems.js';
 import { AlertRules1767225710000 } from './1767225710000-alert-rules.js';
+import { Policies1767225800000 } from './1767225800000-policies.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -28,4 +29,5 @@ export const migrations = [
   UsageShares1767225600000,
   StorageProblems1767225700000,
   AlertRules1767225710000,
+  Policies1767225800000,
 ];

@@ -60,7 +60,8 @@ describe('recommend', () => {
     ]);
     expect({ code, stderr }).toEqual({
       code: 0,
-      stderr: '800m of CPU and 794Mi of memory can be freed. --risks lists 1 container with too little.\n',
+      stderr:
+        'Freed: 800m of CPU and 794Mi of memory. Needed: 400m of CPU and 360Mi of memory. Net: 400m of CPU and 434Mi of memory. --risks lists 1 container with too little.\n',
     });
   });
 
@@ -109,7 +110,7 @@ describe('recommend', () => {
     expect(JSON.parse(words.at(-1)).spec.template.spec.containers).toEqual([
       {
         name: 'main',
-        resources: { requests: { cpu: '500m', memory: '230Mi' }, limits: { cpu: null, memory: '230Mi' } },
+        resources: { requests: { cpu: '500m', memory: '230Mi' }, limits: { cpu: null } },
       },
     ]);
   });

@@ -234,6 +234,24 @@ test("recommendations are GraphQL's, and what is lacking is a negative number", 
   expect(rows.some((row) => row.freedCpuCores < 0 || row.freedMemoryBytes < 0)).toBe(true);
 });
 
+test("the recommendations' columns add up to GraphQL's totals", async () => {
+  const rows = await table('recommendations.csv?cluster=prod');
+  const sum = (column) =>
+    expect.closeTo(
+      rows.reduce((total, row) => total + row[column], 0),
+      6,
+    );
+  const { recommendations } = await prod.get(
+    'recommendations { neededCpuCores netCpuCores neededMemoryBytes netMemoryBytes }',
+  );
+  expect(recommendations).toEqual({
+    neededCpuCores: sum('neededCpuCores'),
+    netCpuCores: sum('freedCpuCores'),
+    neededMemoryBytes: sum('neededMemoryBytes'),
+    netMemoryBytes: sum('freedMemoryBytes'),
+  });
+});
+
 test.each([
   ['metrics.csv', 'level is required'],
   ['metrics.csv?level=POD&namspace=shop', 'There is no parameter namspace; there are cluster,'],

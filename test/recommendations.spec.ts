@@ -358,13 +358,35 @@ describe('of a live cluster', () => {
     expect(fat).toMatchObject({
       requests: { cpuCores: 0.2, memoryBytes: 345 * MIB },
       reason:
-        'From 3 hours of 2 pods. The busiest pod used at most 200m of CPU for 95% of the time. Memory peaked at 300Mi, which is taken 1.15 times.',
+        'From 3 hours of 2 pods. No limit is lowered or added until a full day has been seen. The busiest pod used at most 200m of CPU for 95% of the time. Memory peaked at 300Mi, which is taken 1.15 times.',
       ...{ risks: [], replicas: 2, freedCpuCores: 1.6, freedMemoryBytes: 2 * (GIB - 345 * MIB) },
     });
-    const resources = { requests: { cpu: '200m', memory: '345Mi' }, limits: { cpu: null, memory: '345Mi' } };
+    const resources = { requests: { cpu: '200m', memory: '345Mi' }, limits: { cpu: null, memory: '1Gi' } };
     expect(parse(patch)).toEqual({
       spec: { template: { spec: { containers: [{ name: 'main', resources }] } } },
     });
+  });
+
+  test('freed, needed and net are the sums of the rows, over all pages', async () => {
+    const rows = await advice();
+    const { recommendations } = await prod.get(`recommendations(first: 1) {
+      freedCpuCores neededCpuCores netCpuCores freedMemoryBytes neededMemoryBytes netMemoryBytes }`);
+    for (const resource of ['CpuCores', 'MemoryBytes']) {
+      const sum = (part) => rows.reduce((total, row) => total + part(row[`freed${resource}`] ?? 0), 0);
+      expect(recommendations[`freed${resource}`]).toBeCloseTo(
+        sum((freed) => Math.max(0, freed)),
+        6,
+      );
+      expect(recommendations[`needed${resource}`]).toBeCloseTo(
+        sum((freed) => Math.max(0, -freed)),
+        6,
+      );
+      expect(recommendations[`net${resource}`]).toBeCloseTo(
+        sum((freed) => freed),
+        6,
+      );
+    }
+    expect(recommendations.neededCpuCores).toBe(0.405);
   });
 
   test('floors and OOM kills raise it, and a floor alone is no risk', async () => {

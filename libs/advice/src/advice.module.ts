@@ -7,10 +7,19 @@ import { QueryModule } from '#query';
 import { StorageModule } from '#storage';
 import { Adviser } from './recommendations/adviser.js';
 import { EvidenceReader } from './recommendations/evidence-reader.js';
+import { PodFinder } from './recommendations/pod-finder.js';
+import { PolicyReader } from './recommendations/policy-reader.js';
 import { RecommendationsResolver } from './recommendations/recommendations.resolver.js';
 import { SettingsReader } from './recommendations/settings-reader.js';
 import { RolloutsResolver } from './rollouts/rollouts.resolver.js';
-import { Autoscaling, RolloutEntity, WorkloadSpec } from './specs/entities.js';
+import {
+  Autoscaling,
+  ClusterPolicy,
+  NamespacePolicy,
+  RolloutEntity,
+  WorkloadSpec,
+} from './specs/entities.js';
+import { PolicyRecorder } from './specs/policy-recorder.js';
 import { SpecRecorder } from './specs/spec-recorder.js';
 import { EarlyShares } from './usage/early-shares.js';
 import { FigureReader } from './usage/figure-reader.js';
@@ -20,7 +29,7 @@ import { UsageResolver } from './usage/usage.resolver.js';
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([WorkloadSpec, RolloutEntity, Autoscaling]),
+    TypeOrmModule.forFeature([WorkloadSpec, RolloutEntity, Autoscaling, NamespacePolicy, ClusterPolicy]),
     ClustersModule,
     CollectionModule,
     IncidentsModule,
@@ -30,12 +39,15 @@ import { UsageResolver } from './usage/usage.resolver.js';
   providers: [
     Adviser,
     EvidenceReader,
+    PodFinder,
+    PolicyReader,
     SettingsReader,
     RecommendationsResolver,
     RolloutsResolver,
     ShareReader,
     FigureReader,
     EarlyShares,
+    PolicyRecorder,
     SpecRecorder,
     UsageReporter,
     UsageResolver,

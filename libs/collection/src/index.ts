@@ -3,11 +3,14 @@ export { CollectionState, type CollectionStatus } from './collection-status.js';
 export { CollectionStatuses } from './collection-statuses.js';
 export { CollectionModule } from './collection.module.js';
 export { Collector } from './collector.js';
-export type { ClusterSpecs, WorkloadTemplate } from './inventory/cluster-specs.js';
 export type { ClaimState, ClusterState, PodState } from './inventory/cluster-state.js';
 export { isDisrupted, type NodeStatus } from './inventory/node-statuses.js';
+export type { Autoscaled } from './inventory/autoscalers.js';
+export type { ClusterSpecs, NodeSizes, PolicyRules, WorkloadTemplate } from './inventory/cluster-specs.js';
 export { ReplayedInventory } from './inventory/replayed-inventory.js';
-export type { Autoscaled, ContainerTemplate } from './inventory/templates.js';
+export { hasOnlyReplicas } from './inventory/pod-role.js';
+export type { LimitRule, Quota } from './inventory/policies.js';
+export type { ContainerTemplate, QuotaScope } from './inventory/templates.js';
 export type { Lease } from './leases/lease.js';
 export {
   Observers,

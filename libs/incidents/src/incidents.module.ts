@@ -11,7 +11,7 @@ import { IncidentLog } from './storage/incident-log.js';
 import { IncidentUpkeep } from './storage/incident-upkeep.js';
 import { IncidentWriter } from './storage/incident-writer.js';
 import { IncidentEntity } from './storage/incident.entity.js';
-import { OomKills } from './storage/oom-kills.js';
+import { MemoryKills } from './storage/memory-kills.js';
 
 @Module({
   imports: [
@@ -22,7 +22,7 @@ import { OomKills } from './storage/oom-kills.js';
     StorageModule,
   ],
   providers: [
-    OomKills,
+    MemoryKills,
     ClusterIncidentsResolver,
     IncidentLog,
     IncidentPages,
@@ -31,6 +31,6 @@ import { OomKills } from './storage/oom-kills.js';
     IncidentWriter,
     Recorders,
   ],
-  exports: [OomKills, IncidentLog],
+  exports: [MemoryKills, IncidentLog],
 })
 export class IncidentsModule {}

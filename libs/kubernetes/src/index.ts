@@ -1,9 +1,12 @@
 export type {
   KubernetesObject,
+  V1Container,
+  V1LimitRange,
   V1Node,
   V1PersistentVolumeClaim,
   V1Pod,
   V1PodTemplateSpec,
+  V1ResourceQuota,
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
 export {

@@ -7,19 +7,20 @@ import { Level } from '#processing';
 import { Component, Histories, toSubjectMatch } from '#query';
 import { floorTo, Pace } from '#storage';
 import { GIB_WORTH_A_CORE } from '../worth.js';
-import { advise, Risk } from './advise.js';
+import { advise } from './advise.js';
 import { EvidenceReader } from './evidence-reader.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
+import { Risk } from './risks.js';
 
 export const CLUSTERS_AT_ONCE = 2;
 
 /** The lower, the earlier: a class, the cores' worth that is at stake, and what tells equals apart. */
-export type Standing = [tier: number, worth: number, workloadId: number, container: string];
+export type Standing = [tier: number, worth: number, workloadId: number, containerAndRole: string];
 
 export function standingOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): Standing {
   const worth = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_WORTH_A_CORE;
   const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
-  return [first ? 0 : 1, atRisk ? worth : -worth, item.workload.id, item.container];
+  return [first ? 0 : 1, atRisk ? worth : -worth, item.workload.id, `${item.container}/${item.role ?? ''}`];
 }
 
 export const compareStandings = (a: Standing, b: Standing): number =>
@@ -57,10 +58,11 @@ export class Adviser {
       const clusterHistory = this.histories.of(request, cluster);
       const items: Recommendation[] = [];
       const pace = new Pace();
-      for (const evidence of await this.evidence.read(cluster, span, match)) {
-        const advice = advise(evidence, this.settings);
-        if (atRisk === null || atRisk === advice.risks.length > 0)
-          items.push(new Recommendation(new Component(clusterHistory, evidence.workload), evidence, advice));
+      for (const pod of await this.evidence.read(cluster, span, match)) {
+        for (const advice of advise(pod, this.settings)) {
+          if (atRisk === null || atRisk === advice.risks.length > 0)
+            items.push(new Recommendation(new Component(clusterHistory, pod.workload), advice));
+        }
         if (pace.isDue()) await pace.giveWay();
       }
       return items;

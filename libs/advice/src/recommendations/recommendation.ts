@@ -4,9 +4,13 @@ import { DAY_MS } from '#config';
 import type { Resources as Amounts } from '#kubernetes';
 import { Resources } from '#live';
 import { Component, ComponentFilter } from '#query';
-import { Risk, type Advice } from './advise.js';
+import type { Advice } from './advise.js';
+import { toMillionths } from './balance.js';
 import type { Evidence } from './evidence.js';
-import { cpuLimitFor, patchFor } from './patch.js';
+import { managerOf } from './manager.js';
+import { patchFor } from './patch.js';
+import { Risk } from './risks.js';
+import { CPU, MEMORY, type Setting, type SizedResource } from './sizes.js';
 
 registerEnumType(Risk, {
   name: 'Risk',
@@ -22,6 +26,10 @@ registerEnumType(Risk, {
     OOM_KILLED: {
       description: 'It was killed for lack of memory, and its limit has not since been raised enough.',
     },
+    POSSIBLY_OOM_KILLED: {
+      description:
+        'It exited with code 137, which no probe or stop explains. Some runtimes report OOM kills so.',
+    },
   },
 });
 
@@ -29,18 +37,28 @@ const amount = (description: string) => Field(() => Float, { nullable: true, des
 const FREED = 'across its replicas. Negative if it needs more; null without advice.';
 
 @ObjectType({
-  description: 'Requests and limits for one container of a workload, from all of its pods in the history.',
+  description:
+    'Requests and limits for one container of a workload, from all of its pods of one role in the history.',
 })
 export class Recommendation {
   @Field(() => Component, { description: 'The workload.' })
   readonly workload: Component;
 
+  private readonly evidence: Evidence;
+
   constructor(
     workload: Component,
-    private readonly evidence: Evidence,
     private readonly advice: Advice,
   ) {
     this.workload = workload;
+    this.evidence = advice.evidence;
+  }
+
+  @OptionalText(
+    "Which of the workload's pods, where they are not all replicas: a controller such as `StatefulSet/db-data`, or a step or part such as `extract`. Null for all of them.",
+  )
+  get role(): string | null {
+    return this.advice.pod.role;
   }
 
   @Field({ description: "The container's name." })
@@ -61,22 +79,18 @@ export class Recommendation {
   @Field(() => Resources, {
     nullable: true,
     description:
-      'Null, with a reason, where the history does not support advice; so is a resource that an autoscaler scales on.',
+      'Null, with a reason, where the history does not support advice; so is a resource that an HPA scales on or a VPA controls.',
   })
   get requests(): Amounts | null {
-    const { cpuCores, memoryBytes } = this.advice;
-    return cpuCores === null && memoryBytes === null
-      ? null
-      : { cpuCores, memoryBytes, ephemeralStorageBytes: null };
+    return this.advised('request');
   }
 
   @Field(() => Resources, {
     nullable: true,
-    description:
-      'The memory that is to be requested, and no limit on CPU unless a LimitRange would impose a lower one.',
+    description: 'The limits that go with `requests`. For a resource that has advice, null means no limit.',
   })
   get limits(): Amounts | null {
-    return this.requests && { ...this.requests, cpuCores: cpuLimitFor(this.evidence, this.advice) };
+    return this.advised('limit');
   }
 
   @Field({ description: 'What the advice rests on, or why there is none.' })
@@ -100,7 +114,7 @@ export class Recommendation {
   }
 
   @Field(() => Float, {
-    description: 'How many run now; for a Job or CronJob, or while none does, how many ran on average.',
+    description: 'How many run now; for a batch job, or while none does, how many ran on average.',
   })
   get replicas(): number {
     return this.evidence.replicas;
@@ -127,18 +141,34 @@ export class Recommendation {
   }
 
   @OptionalText(
-    'YAML for `kubectl patch --patch-file`; kubetide applies nothing. Null without advice, for a kind other than Deployment, StatefulSet, DaemonSet and CronJob, and for a container that is injected.',
+    'YAML for `kubectl patch --patch-file`; kubetide applies nothing. Null without advice, for a kind other than Deployment, StatefulSet, DaemonSet and CronJob, for what an operator owns, for a container that is injected, and where new pods would be refused. `reason` says which.',
   )
   get patch(): string | null {
-    return patchFor(this.evidence, this.advice);
+    return patchFor(this.advice);
+  }
+
+  @OptionalText(
+    'The operator or tool that may revert a change made with kubectl, as far as owners and labels show.',
+  )
+  get managedBy(): string | null {
+    return managerOf(this.advice.pod);
+  }
+
+  private advised(side: keyof Setting): Amounts | null {
+    const { settings } = this.advice;
+    const amountOf = ({ name, scale }: SizedResource): number | null => {
+      const units = settings[name]?.[side] ?? null;
+      return units === null ? null : units / scale;
+    };
+    return (settings.cpu ?? settings.memory)
+      ? { cpuCores: amountOf(CPU), memoryBytes: amountOf(MEMORY), ephemeralStorageBytes: null }
+      : null;
   }
 
   private freed(resource: 'cpuCores' | 'memoryBytes'): number | null {
     const { current, replicas } = this.evidence;
-    const advised = this.advice[resource];
-    return advised === null
-      ? null
-      : Number((((current.requests[resource] ?? 0) - advised) * replicas).toFixed(6));
+    const advised = this.requests?.[resource] ?? null;
+    return advised === null ? null : toMillionths(((current.requests[resource] ?? 0) - advised) * replicas);
   }
 }
 
@@ -151,6 +181,26 @@ export class RecommendationPage extends PageOf(Recommendation) {
     description: 'The bytes of memory freed by all the matches that free some, over all pages.',
   })
   freedMemoryBytes!: number;
+
+  @Field(() => Float, {
+    description: 'The cores needed by all the matches that have too few, over all pages.',
+  })
+  neededCpuCores!: number;
+
+  @Field(() => Float, {
+    description: 'The bytes of memory needed by all the matches that have too little, over all pages.',
+  })
+  neededMemoryBytes!: number;
+
+  @Field(() => Float, {
+    description: "Freed less needed, which is the sum of all the matches' `freedCpuCores`.",
+  })
+  netCpuCores!: number;
+
+  @Field(() => Float, {
+    description: "Freed less needed, which is the sum of all the matches' `freedMemoryBytes`.",
+  })
+  netMemoryBytes!: number;
 
   @Field(() => Int, { description: 'How many matches have a risk, over all pages.' })
   atRiskCount!: number;

@@ -15,6 +15,7 @@ import { Cluster, ClusterRegistry } from '#clusters';
 import { Clock } from '#config';
 import { spanCursor } from '#query';
 import { Adviser, CLUSTERS_AT_ONCE, compareStandings, inOrder, standingOf } from './adviser.js';
+import { Balance } from './balance.js';
 import {
   FleetRecommendationsArgs,
   RecommendationPage,
@@ -73,15 +74,16 @@ export class RecommendationsResolver {
     const now = cursor?.now ?? this.clock.now();
     const isToCome = (item: Recommendation): boolean =>
       !cursor || compareStandings(standingOf(item, args.atRisk), cursor.standing) > 0;
-    const sums = { totalCount: 0, freedCpuCores: 0, freedMemoryBytes: 0, atRiskCount: 0 };
+    const sums = { totalCount: 0, atRiskCount: 0 };
+    const [cores, bytes] = [new Balance(), new Balance()];
     let leaders: Recommendation[] = [];
     // Only a page's worth outlives its cluster's turn, so memory does not grow with the fleet.
     await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
       const all = await this.adviser.recommend([cluster], args, { now, request, signal });
       for (const { freedCpuCores, freedMemoryBytes, risks } of all) {
         sums.totalCount++;
-        sums.freedCpuCores += Math.max(0, freedCpuCores ?? 0);
-        sums.freedMemoryBytes += Math.max(0, freedMemoryBytes ?? 0);
+        cores.add(freedCpuCores);
+        bytes.add(freedMemoryBytes);
         if (risks.length > 0) sums.atRiskCount++;
       }
       leaders = inOrder([...leaders, ...all.filter(isToCome).slice(0, size + 1)], args.atRisk).slice(
@@ -92,7 +94,12 @@ export class RecommendationsResolver {
     return {
       ...cutPage(leaders, size, (last) => ({ now, standing: standingOf(last, args.atRisk) })),
       ...sums,
-      freedCpuCores: Number(sums.freedCpuCores.toFixed(6)),
+      freedCpuCores: cores.freed,
+      neededCpuCores: cores.needed,
+      netCpuCores: cores.net,
+      freedMemoryBytes: bytes.freed,
+      neededMemoryBytes: bytes.needed,
+      netMemoryBytes: bytes.net,
     };
   }
 }

@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { toResources, type ContainerResources } from '#kubernetes';
 import { cpu, memory } from '#processing';
-import { Calendar, Catalogue, groupBy, SampleReader, type ContainerGroup } from '#storage';
+import { Calendar, Catalogue, groupBy, SampleReader, type Location } from '#storage';
 
 const SETTINGS = [
   { resource: cpu, amount: 'cpuCores', fields: ['requestCores', 'limitCores'] },
   { resource: memory, amount: 'memoryBytes', fields: ['requestBytes', 'limitBytes'] },
 ] as const;
+
+/** A container, with the start of its last round. That is null while it is in each round of its shard. */
+export type LastSeen = Location & { lastSeenAt: number | null };
 
 /** Reads requests and limits from samples, since admission may alter a template's. */
 @Injectable()
@@ -17,16 +20,13 @@ export class SettingsReader {
     private readonly samples: SampleReader,
   ) {}
 
-  /** By the id of each group's newest member, if its last round has any. That of a pod that had finished has none. */
-  async read(clusterId: number, groups: readonly ContainerGroup[]): Promise<Map<number, ContainerResources>> {
-    const newest = groups.flatMap(({ members: [member], lastSeenAt }) =>
-      member ? { ...member, lastSeenAt } : [],
-    );
+  /** By the id of each container, if its last round has any. That of a pod that had finished has none. */
+  async read(clusterId: number, containers: readonly LastSeen[]): Promise<Map<number, ContainerResources>> {
     const lastSlots = await this.catalogue.lastSlots(clusterId, [
-      ...new Set(newest.map(({ shard }) => shard)),
+      ...new Set(containers.map(({ shard }) => shard)),
     ]);
     const byRound = groupBy(
-      newest,
+      containers,
       ({ lastSeenAt, shard }) => lastSeenAt ?? lastSlots.get(shard)?.start ?? 0,
     );
     // These rounds may be later than the window of a listing's second page, so they get a survey of their own.

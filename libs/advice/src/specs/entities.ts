@@ -1,10 +1,12 @@
-import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
-import type { Autoscaled, ContainerTemplate } from '#collection';
-import type { Labels } from '#processing';
+import { Column, Entity, Index, PrimaryColumn, type EntityManager } from 'typeorm';
+import type { Autoscaled, ContainerTemplate, NodeSizes, PolicyRules, QuotaScope } from '#collection';
 import { SubjectColumns } from '#storage';
 import type { Change } from '../rollouts/changes.js';
 
-/** A workload's pod template as last seen. It outlasts the workload, for usage reports. */
+/** Runs work in a transaction, unless this server has lost the cluster's lease. */
+export type Write = (work: (transaction: EntityManager) => Promise<unknown>) => Promise<void>;
+
+/** A workload's pod template as last seen. It outlasts the workload, which may come back changed. */
 @Entity('workload_spec')
 export class WorkloadSpec {
   @PrimaryColumn('integer', { name: 'cluster_id' })
@@ -17,8 +19,8 @@ export class WorkloadSpec {
   @Column('jsonb')
   containers!: ContainerTemplate[];
 
-  @Column('jsonb', { name: 'pod_labels' })
-  podLabels!: Labels;
+  @Column('jsonb', { name: 'quota_scope', nullable: true })
+  quotaScope!: QuotaScope | null;
 
   @Column('timestamptz', { name: 'changed_at' })
   changedAt!: Date;
@@ -54,4 +56,34 @@ export class Autoscaling {
 
   @Column('jsonb')
   targets!: Autoscaled[];
+}
+
+/** What the objects of one kind in one namespace ask of requests and limits, as last seen. */
+@Entity('namespace_policy')
+export class NamespacePolicy {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  @PrimaryColumn({ type: 'text', collation: 'C' })
+  namespace!: string;
+
+  @PrimaryColumn({ type: 'text', collation: 'C' })
+  kind!: keyof PolicyRules;
+
+  @Column('jsonb')
+  rules!: PolicyRules[keyof PolicyRules];
+}
+
+/** Without this row, no kind in `namespace_policy` has been read. */
+@Entity('cluster_policy')
+export class ClusterPolicy {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  /** The kinds that could not be read in the last round. */
+  @Column('text', { array: true })
+  unreadable!: (keyof PolicyRules)[];
+
+  @Column('jsonb', { name: 'node_sizes', nullable: true })
+  nodeSizes!: NodeSizes | null;
 }

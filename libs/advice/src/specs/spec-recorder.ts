@@ -1,32 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Any, DataSource, type EntityManager } from 'typeorm';
-import {
-  Observers,
-  type Autoscaled,
-  type ClusterSpecs,
-  type SpecReport,
-  type WorkloadTemplate,
-} from '#collection';
+import { Observers, type ClusterSpecs, type SpecReport, type WorkloadTemplate } from '#collection';
 import { componentKeys } from '#processing';
 import { chunks, deleteInSteps, Retention } from '#storage';
 import { changesBetween } from '../rollouts/changes.js';
-import { Autoscaling, RolloutEntity, WorkloadSpec } from './entities.js';
+import {
+  Autoscaling,
+  ClusterPolicy,
+  NamespacePolicy,
+  RolloutEntity,
+  WorkloadSpec,
+  type Write,
+} from './entities.js';
+import { PolicyRecorder } from './policy-recorder.js';
 
 const WORKLOADS_PER_COMMIT = 500;
 
-type Write = (work: (transaction: EntityManager) => Promise<unknown>) => Promise<void>;
-
-/** After each round, stores the pod templates that have changed, with a rollout for each, and what is autoscaled. */
+/** After each round, stores the pod templates that have changed, with a rollout for each, and then the policies. */
 @Injectable()
 export class SpecRecorder {
   /** The inventory makes these anew whenever it hears of their objects, so a steady round compares nothing. */
   private readonly recorded = new WeakSet<WorkloadTemplate['containers']>();
   private readonly cronJobKeys = new WeakMap<ClusterSpecs, string[]>();
-  private readonly autoscaled = new WeakMap<ClusterSpecs, Autoscaled[]>();
 
   constructor(
     private readonly dataSource: DataSource,
+    private readonly policies: PolicyRecorder,
     observers: Observers,
     retention: Retention,
   ) {
@@ -44,7 +44,7 @@ export class SpecRecorder {
         await remove(WorkloadSpec, `changed_at < :cutoff AND ${unmeasured}`, { clusterId, cutoff }, signal);
       },
       async erase(clusterId, signal) {
-        for (const entity of [RolloutEntity, WorkloadSpec, Autoscaling])
+        for (const entity of [RolloutEntity, WorkloadSpec, Autoscaling, NamespacePolicy, ClusterPolicy])
           await remove(entity, 'true', { clusterId }, signal);
       },
     });
@@ -64,14 +64,7 @@ export class SpecRecorder {
       for (const { containers } of some) this.recorded.add(containers);
     }
     await this.markDeletedCronJobs(clusterId, state, write);
-    await this.saveAutoscaled(clusterId, state, write);
-  }
-
-  private async saveAutoscaled(clusterId: number, state: ClusterSpecs, write: Write): Promise<void> {
-    const targets = state.autoscaled();
-    if (!targets || isDeepStrictEqual(targets, this.autoscaled.get(state))) return;
-    await write((transaction) => transaction.upsert(Autoscaling, { clusterId, targets }, ['clusterId']));
-    this.autoscaled.set(state, targets);
+    await this.policies.record(clusterId, state, write);
   }
 
   /** Having no pod tells nothing of a CronJob, which has none between its runs. */
@@ -103,10 +96,10 @@ async function save(
   const stored = new Map(found.map((spec) => [spec.key, spec]));
   const specs = [];
   const rollouts = [];
-  for (const { key, subject, containers, podLabels } of templates) {
+  for (const { key, subject, containers, quotaScope } of templates) {
     const before = stored.get(key);
-    if (isDeepStrictEqual([before?.containers, before?.podLabels], [containers, podLabels])) continue;
-    specs.push({ clusterId, key, containers, podLabels, changedAt: at });
+    if (isDeepStrictEqual([before?.containers, before?.quotaScope], [containers, quotaScope])) continue;
+    specs.push({ clusterId, key, containers, quotaScope, changedAt: at });
     const changes = before ? changesBetween(before.containers, containers) : [];
     if (changes.length > 0)
       rollouts.push({ ...subject, clusterId, id: () => `nextval('rollout_id')`, at, changes });

@@ -81,9 +81,10 @@ const OPEN_FIELDS: Record<string, string> = {
   Reading: 'collectedAt device measuredAt values',
   ReadingPage: 'items pageInfo totalCount',
   Recommendation: `container cpuPercentileCores currentLimits currentRequests freedCpuCores
-    freedMemoryBytes historySeconds limits patch peakMemoryBytes pods reason replicas requests risks
-    workload`,
-  RecommendationPage: 'atRiskCount freedCpuCores freedMemoryBytes items pageInfo totalCount',
+    freedMemoryBytes historySeconds limits managedBy patch peakMemoryBytes pods reason replicas requests risks
+    role workload`,
+  RecommendationPage: `atRiskCount freedCpuCores freedMemoryBytes items neededCpuCores neededMemoryBytes
+    netCpuCores netMemoryBytes pageInfo totalCount`,
   Resources: 'cpuCores ephemeralStorageBytes memoryBytes',
   Rollout: 'at changes component id namespace workload workloadKind',
   RolloutChange: 'after before container field',

@@ -18,6 +18,11 @@ export function columnsFor(
   { output, namespace }: { output: string; namespace?: string },
 ): Column<Recommendation>[] {
   const severalClusters = new Set(rows.map(({ workload }) => workload.cluster.name)).size > 1;
+  const role: Column<Recommendation> = {
+    key: 'role',
+    header: rows.some((row) => row.role !== null) ? 'ROLE' : undefined,
+    value: (row) => row.role,
+  };
   return [
     {
       key: 'cluster',
@@ -31,6 +36,7 @@ export function columnsFor(
     },
     { key: 'kind', header: 'KIND', value: ({ workload }) => workload.workloadKind },
     { key: 'name', header: 'NAME', value: ({ workload }) => workload.name },
+    ...(output === 'table' ? [role] : []),
     { key: 'container', header: 'CONTAINER', value: ({ container }) => container },
     { key: 'replicas', value: ({ replicas }) => replicas },
     figure('cpuRequestCores', 'CPU', cores, (row) => row.currentRequests.cpuCores),
@@ -48,5 +54,8 @@ export function columnsFor(
       header: rows.some(lacksAdvice) ? 'REASON' : undefined,
       value: (row) => (output !== 'table' || lacksAdvice(row) ? row.reason : null),
     },
+    ...(output === 'table' ? [] : [role]),
+    figure('advisedCpuLimitCores', undefined, cores, (row) => row.limits?.cpuCores),
+    figure('advisedMemoryLimitBytes', undefined, bytes, (row) => row.limits?.memoryBytes),
   ];
 }

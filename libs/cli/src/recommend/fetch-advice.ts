@@ -13,10 +13,12 @@ const recommendation = z.object({
     workloadKind: z.string(),
     name: z.string(),
   }),
+  role: z.string().nullable(),
   container: z.string(),
   currentRequests: amounts,
   currentLimits: amounts,
   requests: amounts.nullable(),
+  limits: amounts.nullable(),
   replicas: z.number(),
   freedCpuCores: amount,
   freedMemoryBytes: amount,
@@ -24,12 +26,17 @@ const recommendation = z.object({
   risks: z.array(z.string()),
   reason: z.string(),
   patch: z.string().nullable(),
+  managedBy: z.string().nullable(),
 });
 export type Recommendation = z.output<typeof recommendation>;
 
 const page = z.object({
   freedCpuCores: z.number(),
   freedMemoryBytes: z.number(),
+  neededCpuCores: z.number(),
+  neededMemoryBytes: z.number(),
+  netCpuCores: z.number(),
+  netMemoryBytes: z.number(),
   atRiskCount: z.number(),
   items: z.array(recommendation),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
@@ -39,11 +46,13 @@ export type Advice = z.output<typeof page>;
 const VARIABLES =
   '$filter: ComponentFilter, $history: Duration, $atRisk: Boolean, $first: Int, $after: String';
 const SELECTION = `recommendations(filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after) {
-  freedCpuCores freedMemoryBytes atRiskCount pageInfo { hasNextPage endCursor }
+  freedCpuCores freedMemoryBytes neededCpuCores neededMemoryBytes netCpuCores netMemoryBytes
+  atRiskCount pageInfo { hasNextPage endCursor }
   items {
-    workload { cluster { name } namespace workloadKind name } container
-    currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes } requests { cpuCores memoryBytes }
-    replicas freedCpuCores freedMemoryBytes historySeconds risks reason patch } }`;
+    workload { cluster { name } namespace workloadKind name } role container
+    currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes }
+    requests { cpuCores memoryBytes } limits { cpuCores memoryBytes }
+    replicas freedCpuCores freedMemoryBytes historySeconds risks reason patch managedBy } }`;
 const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
 
 const ofFleet: Operation<Advice> = { query: `query (${VARIABLES}) { ${SELECTION} }`, data: selected };

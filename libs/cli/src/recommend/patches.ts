@@ -3,8 +3,8 @@ import type { Recommendation } from './fetch-advice.js';
 
 export type Patched = Recommendation & { patch: string };
 
-export const titleOf = ({ workload, container }: Recommendation): string =>
-  `${workload.cluster.name}: ${workload.workloadKind} ${workload.namespace}/${workload.name}, container ${container}`;
+export const titleOf = ({ workload, role, container }: Recommendation): string =>
+  `${workload.cluster.name}: ${workload.workloadKind} ${workload.namespace}/${workload.name}${role === null ? '' : `, role ${role}`}, container ${container}`;
 
 /** One word to a POSIX shell, whatever it holds. */
 function quoted(text: string): string {

@@ -4,7 +4,7 @@ import type { Session } from '../client-command.js';
 import { EXIT, Failure } from '../failure.js';
 import { render, type OutputOptions } from '../output/render.js';
 import type { Terminal } from '../output/terminal.js';
-import { bytes, cores, counted } from '../output/units.js';
+import { bytes, cores, counted, signed } from '../output/units.js';
 import { columnsFor } from './columns.js';
 import { fetchAdvice, type Advice, type Recommendation } from './fetch-advice.js';
 import { kubectlCommands, titleOf, yamlDocuments, type Patched } from './patches.js';
@@ -34,19 +34,26 @@ async function printPatches(
     throw new Failure(`Commands are for one cluster. Name one of: ${clusters.join(', ')}.`, EXIT.usage);
   terminal.print(patches === 'kubectl' ? await kubectlCommands(patched, context) : yamlDocuments(patched));
 
-  for (const row of rows.filter(({ patch }) => patch === null)) {
-    const why = row.requests ? 'It is not in a pod template that kubetide has read.' : row.reason;
-    terminal.note(`No patch for ${titleOf(row)}. ${why}`);
+  for (const row of rows) {
+    if (row.patch === null) terminal.note(`No patch for ${titleOf(row)}. ${row.reason}`);
+    else if (row.managedBy !== null)
+      terminal.note(`The patch for ${titleOf(row)} may be reverted by ${row.managedBy}.`);
   }
   if (patches === 'kubectl' && clusters[0] && !context)
     terminal.note(`Run these with ${clusters[0]} as kubectl's current context, or pass --context.`);
 }
 
-function summaryOf({ freedCpuCores, freedMemoryBytes, atRiskCount }: Advice): string {
-  const freed = `${cores(freedCpuCores)} of CPU and ${bytes(freedMemoryBytes)} of memory can be freed.`;
-  return atRiskCount > 0
-    ? `${freed} --risks lists ${counted(atRiskCount, 'container')} with too little.`
-    : freed;
+function summaryOf(advice: Advice): string {
+  const both = (cpu: number, memory: number): string =>
+    `${signed(cores)(cpu)} of CPU and ${signed(bytes)(memory)} of memory`;
+  const totals = [
+    `Freed: ${both(advice.freedCpuCores, advice.freedMemoryBytes)}.`,
+    `Needed: ${both(advice.neededCpuCores, advice.neededMemoryBytes)}.`,
+    `Net: ${both(advice.netCpuCores, advice.netMemoryBytes)}.`,
+  ].join(' ');
+  return advice.atRiskCount > 0
+    ? `${totals} --risks lists ${counted(advice.atRiskCount, 'container')} with too little.`
+    : totals;
 }
 
 export async function recommend({ api, terminal }: Session, options: RecommendOptions): Promise<void> {

@@ -29,9 +29,9 @@ const LOSSES: Partial<Record<Kind['kind'], string>> = {
   Job: 'pods are grouped by Job and not by CronJob',
   ReplicationController: 'pods are grouped by ReplicationController and not by its owner',
   HorizontalPodAutoscaler: 'recommendations cannot spare what is autoscaled',
-  VerticalPodAutoscaler: 'recommendations cannot spare what a VPA controls',
-  ResourceQuota: 'recommendations keep CPU limits',
-  LimitRange: 'recommendations keep CPU limits',
+  VerticalPodAutoscaler: "recommendations know what a VPA controls only from its pods' annotations",
+  ResourceQuota: 'recommendations keep CPU limits, and may exceed a quota',
+  LimitRange: 'recommendations keep CPU limits, and may break a minimum, maximum or ratio',
 };
 
 const INVENTORY: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) => ({

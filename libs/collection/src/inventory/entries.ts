@@ -23,7 +23,15 @@ import {
   type V1Pod,
 } from '#kubernetes';
 import { workloadSubject, type ClaimFacts, type Labels, type PodReference, type Subject } from '#processing';
-import { containersOf, podTemplateOf, type ContainerTemplate } from './templates.js';
+import { isMarkedByVpa } from './autoscalers.js';
+import { ownRoleOf } from './pod-role.js';
+import {
+  containersOf,
+  podTemplateOf,
+  quotaScopeOf,
+  type ContainerTemplate,
+  type QuotaScope,
+} from './templates.js';
 import {
   claimMounts,
   claimTraits,
@@ -65,6 +73,9 @@ export interface PodEntry
   hostNetwork: boolean;
   /** Its containers are not restarted once they have succeeded. */
   runsToCompletion: boolean;
+  /** The role that its own labels and name give it. */
+  ownRole: string | null;
+  markedByVpa: boolean;
   finished: boolean;
   /** It is being deleted. */
   terminating: boolean;
@@ -78,7 +89,7 @@ export interface ControllerEntry extends Entry {
   missing: Replicas | null;
   /** Null if it has no pod template. */
   containers: ContainerTemplate[] | null;
-  podLabels: Labels;
+  quotaScope: QuotaScope | null;
 }
 
 export interface ClaimEntry extends Entry {
@@ -122,7 +133,7 @@ export function trimController(object: KubernetesObject): ControllerEntry {
     ...trimObject(object),
     missing: object.kind === 'CronJob' ? null : missingReplicas(object),
     containers: template ? containersOf(template) : null,
-    podLabels: validLabels(template?.metadata?.labels),
+    quotaScope: template ? quotaScopeOf(template) : null,
   };
 }
 
@@ -173,6 +184,8 @@ export function trimPod(object: KubernetesObject): PodEntry {
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',
+    ownRole: ownRoleOf(pod, labels),
+    markedByVpa: isMarkedByVpa(pod),
     finished: isFinished(pod),
     terminating: Boolean(pod.metadata?.deletionTimestamp),
     idle: statuses.length > 0 && runningContainers.length === 0,

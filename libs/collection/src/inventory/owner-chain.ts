@@ -49,7 +49,7 @@ export function workloadOf(podName: string, pod: PodEntry, chain: readonly Link[
     kind: top.kind,
     name: job ?? top.name,
     certain: top.entry !== 'missing',
-    role: roleOf(chain),
+    role: roleOf(chain, pod.ownRole),
     run: job === null ? null : run.name,
   };
 }

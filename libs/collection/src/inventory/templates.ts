@@ -1,4 +1,4 @@
-// What a workload's controller asks for, and what scales it.
+// What a workload's controller asks for.
 
 import {
   plainText,
@@ -6,30 +6,33 @@ import {
   toResources,
   type ContainerResources,
   type KubernetesObject,
+  type V1Container,
   type V1PodTemplateSpec,
-  type V2HorizontalPodAutoscaler,
 } from '#kubernetes';
+import { SIZED_RESOURCES } from './autoscalers.js';
 
 const MAX_TEXT_LENGTH = 1000;
+const MAX_HEAP_OPTION = /-(?:Xmx|XX:MaxHeapSize=)(\d{1,13})([kmg]?)\b/gi;
 
 export interface ContainerTemplate extends ContainerResources {
   name: string;
   /** It is among the init containers, as a sidecar may be. */
   init: boolean;
+  /** It is an init container that keeps running. Absent otherwise. */
+  sidecar?: true;
   image: string | null;
   /** Which of cpu and memory the pod's own `resources` set, for all its containers together. Absent if neither. */
   pooled?: string[];
+  /** The size to which a JVM is told that its heap may grow. Absent if the template gives none. */
+  maxHeapBytes?: number;
 }
 
-/** A resource of a workload whose utilisation, which is use over request, sets the number of replicas. */
-export interface Autoscaled {
-  namespace: string;
-  workloadKind: string;
-  workload: string;
-  /** As Kubernetes names it: cpu or memory. */
-  resource: string;
-  /** Null for all of them. */
-  container: string | null;
+/** What decides whether a pod is in the scope of a ResourceQuota. */
+export interface QuotaScope {
+  /** Null if it names none, and so gets the cluster's default. */
+  priorityClass: string | null;
+  /** It has `activeDeadlineSeconds`. */
+  terminating: boolean;
 }
 
 interface Templated {
@@ -44,32 +47,38 @@ export function podTemplateOf(object: KubernetesObject): V1PodTemplateSpec | und
   return (spec?.jobTemplate?.spec ?? spec)?.template;
 }
 
-export function containersOf({ spec }: V1PodTemplateSpec): ContainerTemplate[] {
-  const ofPod = { ...spec?.resources?.requests, ...spec?.resources?.limits };
-  const pooled = ['cpu', 'memory'].filter((resource) => resource in ofPod);
-  return [spec?.initContainers, spec?.containers].flatMap((containers, list) =>
-    records(containers).map(({ name, image, resources }) => ({
-      name: text(name),
-      init: list === 0,
-      image: text(image) || null,
-      requests: toResources(resources?.requests),
-      limits: toResources(resources?.limits),
-      ...(pooled.length > 0 && { pooled }),
-    })),
+/** Zero if there is none. */
+function maxHeapBytesOf({ command, args, env }: V1Container): number {
+  const words = [command, args, records(env).map(({ value }) => value)].flat().join(' ');
+  return [...words.matchAll(MAX_HEAP_OPTION)].reduce(
+    (most, [, size, unit = '']) =>
+      Math.max(most, Number(size) * 1024 ** ['', 'k', 'm', 'g'].indexOf(unit.toLowerCase())),
+    0,
   );
 }
 
-export function autoscaledBy(object: KubernetesObject): Autoscaled[] {
-  const { metadata, spec } = object as V2HorizontalPodAutoscaler;
-  return records(spec?.metrics).flatMap(({ resource, containerResource }) => {
-    const metric = containerResource ?? resource;
-    if (metric?.target.type !== 'Utilization') return [];
-    return {
-      namespace: text(metadata?.namespace),
-      workloadKind: text(spec?.scaleTargetRef.kind),
-      workload: text(spec?.scaleTargetRef.name),
-      resource: text(metric.name),
-      container: text(containerResource?.container) || null,
-    };
-  });
+export function containersOf({ spec }: V1PodTemplateSpec): ContainerTemplate[] {
+  const ofPod = { ...spec?.resources?.requests, ...spec?.resources?.limits };
+  const pooled = SIZED_RESOURCES.filter((resource) => resource in ofPod);
+  return [spec?.initContainers, spec?.containers].flatMap((containers, list) =>
+    records(containers).map((container) => {
+      const { name, image, resources, restartPolicy } = container;
+      const maxHeapBytes = maxHeapBytesOf(container);
+      return {
+        name: text(name),
+        init: list === 0,
+        ...(list === 0 && restartPolicy === 'Always' && { sidecar: true as const }),
+        image: text(image) || null,
+        requests: toResources(resources?.requests),
+        limits: toResources(resources?.limits),
+        ...(pooled.length > 0 && { pooled }),
+        ...(maxHeapBytes > 0 && { maxHeapBytes }),
+      };
+    }),
+  );
 }
+
+export const quotaScopeOf = ({ spec }: V1PodTemplateSpec): QuotaScope => ({
+  priorityClass: text(spec?.priorityClassName) || null,
+  terminating: typeof spec?.activeDeadlineSeconds === 'number',
+});

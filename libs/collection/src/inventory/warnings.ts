@@ -9,9 +9,9 @@ const USES: Partial<Record<Kind['kind'], string>> = {
   ReplicaSet: 'which Deployment a pod belongs to',
   Job: 'which CronJob a pod belongs to',
   HorizontalPodAutoscaler: 'what is autoscaled',
-  VerticalPodAutoscaler: 'what VPAs control',
-  ResourceQuota: 'whether a CPU limit may be removed',
-  LimitRange: 'which requests and limits are allowed',
+  VerticalPodAutoscaler: "what VPAs control, beyond what pods' annotations show,",
+  ResourceQuota: 'whether a recommendation may remove a CPU limit or raise a request',
+  LimitRange: 'which requests and limits a recommendation may set',
 };
 
 /** What is lacking just now because a kind cannot be read. */

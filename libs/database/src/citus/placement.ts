@@ -17,6 +17,8 @@ export const JOINED_TABLES = [
   'workload_spec',
   'rollout',
   'autoscaling',
+  'namespace_policy',
+  'cluster_policy',
 ];
 
 export const DISTRIBUTED_TABLES = [...SAMPLE_TABLES, ...JOINED_TABLES];

@@ -17,6 +17,8 @@ const USAGE_FIELDS = [
   'cost',
 ] satisfies (keyof UsageRow)[];
 
+const needed = (freed: number | null): number | null => (freed === null ? null : Math.max(0, -freed));
+
 const RECOMMENDATION_COLUMNS: Columns<Recommendation> = {
   cluster: ({ workload }) => workload.cluster.name,
   namespace: ({ workload }) => workload.namespace,
@@ -39,6 +41,11 @@ const RECOMMENDATION_COLUMNS: Columns<Recommendation> = {
   historySeconds: (item) => item.historySeconds,
   pods: (item) => item.pods,
   reason: (item) => item.reason,
+  role: (item) => item.role,
+  limitCpuCores: (item) => item.limits?.cpuCores,
+  neededCpuCores: (item) => needed(item.freedCpuCores),
+  neededMemoryBytes: (item) => needed(item.freedMemoryBytes),
+  managedBy: (item) => item.managedBy,
 };
 
 function* rowsOf<Item>(items: readonly Item[], toRow: (item: Item) => Cell[]): Generator<Cell[]> {

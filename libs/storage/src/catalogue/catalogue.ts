@@ -88,10 +88,10 @@ export class Catalogue {
     for (const { subject, at } of sightings.filter(({ subject }) => !ids.has(subject.key))) {
       const [{ id }] = await this.dataSource.query<[{ id: number }]>(
         `INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
-                                host_network, shard, first_seen_at, last_seen_at, gone_at)
+                                host_network, role, shard, first_seen_at, last_seen_at, gone_at)
          SELECT $1, nextval('component_id'), given.*, ${UNMEASURED}, $2, $2, $2 FROM jsonb_to_record($3) AS given (
            key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
-           labels jsonb, "hostNetwork" boolean)
+           labels jsonb, "hostNetwork" boolean, role text)
          ON CONFLICT (cluster_id, key) DO UPDATE SET
            last_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN greatest(component.last_seen_at, excluded.last_seen_at)
                           ELSE component.last_seen_at END,

@@ -4,15 +4,18 @@ import { Level } from '#processing';
 import type { Location } from '../shards.js';
 import { whereClause, type Conditions } from './conditions.js';
 
-/** The containers of one name in all the pods of one workload. Times are in ms since the epoch. */
+/** The containers of one name in all the pods of one workload that have one role. Times are in ms since the epoch. */
 export interface ContainerGroup {
   namespace: string;
   workloadKind: string;
   workload: string;
+  role: string | null;
   name: string;
   /** The living come first, and of those the newest; then the others, the last to go first. */
   members: Location[];
   living: number;
+  /** How many runs of a batch job they were part of. */
+  runs: number;
   firstSeenAt: number;
   /** The last round of the first member. Null while it is in each round of its shard. */
   lastSeenAt: number | null;
@@ -30,12 +33,12 @@ export class ContainerGroups {
     const level = Level.CONTAINER;
     const values: unknown[] = [];
     const rows = await this.dataSource.query<(ContainerGroup & { ids: number[]; shards: number[] })[]>(
-      `SELECT namespace, workload_kind AS "workloadKind", workload, name,
+      `SELECT namespace, workload_kind AS "workloadKind", workload, role, name, count(DISTINCT run) AS runs,
               json_agg(id ${NEWEST_FIRST}) AS ids, json_agg(shard ${NEWEST_FIRST}) AS shards,
               count(*) FILTER (WHERE gone_at IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",
               ${inMs(`(array_agg(last_seen_at ${NEWEST_FIRST}))[1]`)} AS "lastSeenAt"
        FROM component ${whereClause({ ...conditions, level }, values)} AND workload IS NOT NULL AND shard > 0
-       GROUP BY 1, 2, 3, 4`,
+       GROUP BY 1, 2, 3, 4, 5`,
       values,
     );
     return rows.map(({ ids, shards, ...group }) => ({

@@ -6,6 +6,10 @@ const Advice = graphql(`
     atRiskCount
     freedCpuCores
     freedMemoryBytes
+    neededCpuCores
+    neededMemoryBytes
+    netCpuCores
+    netMemoryBytes
     pageInfo {
       hasNextPage
       endCursor
@@ -21,6 +25,7 @@ const Advice = graphql(`
         workloadKind
         name
       }
+      role
       container
       currentRequests {
         cpuCores
@@ -31,6 +36,10 @@ const Advice = graphql(`
         memoryBytes
       }
       requests {
+        cpuCores
+        memoryBytes
+      }
+      limits {
         cpuCores
         memoryBytes
       }

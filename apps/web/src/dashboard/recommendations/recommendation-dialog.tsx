@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Dialog } from '../alerts/parts/dialog.js';
 import { CopyBlock } from '../clusters/access/copy-block.js';
+import { formatDuration } from '../format/time.js';
 import { formatBytes, formatCores, formatDecimal } from '../format/units.js';
 import { Button } from '../ui/button.js';
 import { Facts } from '../ui/facts.js';
@@ -17,12 +18,16 @@ export function RecommendationDialog({
   row: Recommendation;
   onClose: () => void;
 }): ReactNode {
-  const { workload, container, currentRequests, currentLimits, requests, patch } = row;
+  const { workload, role, container, currentRequests, currentLimits, requests, limits, patch } = row;
   const { cpuCores, memoryBytes } = requests ?? {};
   const target = `${workload.workloadKind?.toLowerCase() ?? ''}/${workload.name}`;
   const command = `kubectl -n ${forShell(workload.namespace ?? '')} patch ${forShell(target)} --patch-file patch.yaml`;
   return (
-    <Dialog title={`${workload.name}, container ${container}`} wide onClose={onClose}>
+    <Dialog
+      title={`${workload.name}${role === null ? '' : `, role ${role}`}, container ${container}`}
+      wide
+      onClose={onClose}
+    >
       {(close) => (
         <>
           <Facts
@@ -30,16 +35,29 @@ export function RecommendationDialog({
               'CPU request': (
                 <Change current={currentRequests.cpuCores} advised={cpuCores} format={formatCores} />
               ),
-              'CPU limit now': currentLimits.cpuCores === null ? 'none' : formatCores(currentLimits.cpuCores),
+              'CPU limit': (
+                <Change
+                  current={currentLimits.cpuCores}
+                  advised={limits?.cpuCores}
+                  toNone={cpuCores != null && limits?.cpuCores === null}
+                  format={formatCores}
+                />
+              ),
               'Memory request': (
                 <Change current={currentRequests.memoryBytes} advised={memoryBytes} format={formatBytes} />
               ),
               'Memory limit': (
-                <Change current={currentLimits.memoryBytes} advised={memoryBytes} format={formatBytes} />
+                <Change
+                  current={currentLimits.memoryBytes}
+                  advised={limits?.memoryBytes}
+                  toNone={memoryBytes != null && limits?.memoryBytes === null}
+                  format={formatBytes}
+                />
               ),
               Replicas: Number.isInteger(row.replicas)
                 ? row.replicas
                 : `${formatDecimal(row.replicas)} on average`,
+              History: formatDuration(row.historySeconds),
             }}
           />
           <p>{row.reason}</p>
@@ -53,12 +71,6 @@ export function RecommendationDialog({
               </p>
               <CopyBlock label="command" text={command} />
             </>
-          )}
-          {patch === null && requests && (
-            <p className="muted">
-              There is no patch: the container is injected, its template has not been read, or its workload is
-              not a Deployment, StatefulSet, DaemonSet or CronJob.
-            </p>
           )}
           <div className="row">
             <Button onClick={close}>Close</Button>

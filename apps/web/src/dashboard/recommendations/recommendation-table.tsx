@@ -34,7 +34,22 @@ const WORKLOAD: Column<Recommendation> = {
 };
 
 const ADVICE: Column<Recommendation>[] = [
-  { header: 'Container', cell: ({ container }) => container },
+  {
+    header: 'Container',
+    cell: ({ container, role }) => (
+      <>
+        {container}
+        {role !== null && (
+          <>
+            <br />
+            <span className="name muted" title={role}>
+              {role}
+            </span>
+          </>
+        )}
+      </>
+    ),
+  },
   {
     header: 'CPU request',
     numeric: true,
@@ -103,7 +118,7 @@ export function RecommendationTable({ rows, ofOne, risksFirst }: RecommendationT
         label="Recommendations"
         columns={columns}
         rows={rows}
-        rowKey={({ workload, container }) => `${workload.id}/${container}`}
+        rowKey={({ workload, role, container }) => `${workload.id}/${container}/${role ?? ''}`}
       />
       {opened && <RecommendationDialog row={opened} onClose={() => setOpened(null)} />}
     </>

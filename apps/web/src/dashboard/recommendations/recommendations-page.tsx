@@ -28,6 +28,11 @@ const HISTORIES = [
   { id: '24h', label: 'From the last 24 hours' },
 ] as const;
 
+const coresWithUnit = (cores: number): string => `${formatCores(cores)}${cores >= 1 ? ' cores' : ''}`;
+
+const net = (amount: number, format: (amount: number) => string): string =>
+  `${format(Math.abs(amount))} ${amount < 0 ? 'needed' : 'freed'}`;
+
 export function RecommendationsPage(): ReactNode {
   const params = useParams();
   const [clusterId, after] = [params.get('cluster') || null, params.get('after')];
@@ -105,8 +110,12 @@ export function RecommendationsPage(): ReactNode {
               <div className="advice-totals">
                 <Facts
                   facts={{
-                    'CPU that can be freed': `${formatCores(page.freedCpuCores)}${page.freedCpuCores >= 1 ? ' cores' : ''}`,
-                    'Memory that can be freed': formatBytes(page.freedMemoryBytes),
+                    'CPU freed': coresWithUnit(page.freedCpuCores),
+                    'CPU needed': coresWithUnit(page.neededCpuCores),
+                    'Net CPU': net(page.netCpuCores, coresWithUnit),
+                    'Memory freed': formatBytes(page.freedMemoryBytes),
+                    'Memory needed': formatBytes(page.neededMemoryBytes),
+                    'Net memory': net(page.netMemoryBytes, formatBytes),
                     'Containers at risk': formatCount(page.atRiskCount),
                   }}
                 />

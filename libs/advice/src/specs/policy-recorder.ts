@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { Any } from 'typeorm';
+import type { ClusterSpecs, PolicyRules } from '#collection';
+import { chunks } from '#storage';
+import { Autoscaling, ClusterPolicy, NamespacePolicy, type Write } from './entities.js';
+
+const ROWS_PER_STATEMENT = 500;
+
+type Kind = keyof PolicyRules;
+type RulesByNamespace = Map<string, PolicyRules[Kind]>;
+
+/** What has been stored from one inventory, so that a steady round writes nothing. */
+type Stored = Partial<Record<Kind, RulesByNamespace>> & {
+  autoscaling?: Autoscaling;
+  cluster?: ClusterPolicy;
+};
+
+/** Stores what constrains and scales a cluster's workloads. While a kind cannot be read, what was last seen stays. */
+@Injectable()
+export class PolicyRecorder {
+  private readonly stored = new WeakMap<ClusterSpecs, Stored>();
+
+  async record(clusterId: number, specs: ClusterSpecs, write: Write): Promise<void> {
+    const stored = this.stored.get(specs) ?? {};
+    this.stored.set(specs, stored);
+
+    const unreadable: Kind[] = [];
+    for (const [kind, rules] of Object.entries(specs.policies()) as [Kind, RulesByNamespace | null][]) {
+      if (rules) await saveRules({ clusterId, kind }, stored[kind], rules, write);
+      else unreadable.push(kind);
+      stored[kind] = rules ?? stored[kind];
+    }
+
+    const cluster = { clusterId, unreadable, nodeSizes: specs.nodeSizes() };
+    if (!isDeepStrictEqual(cluster, stored.cluster))
+      await write((transaction) => transaction.upsert(ClusterPolicy, { ...cluster }, ['clusterId']));
+    stored.cluster = cluster;
+
+    const targets = specs.autoscaled();
+    if (!targets || isDeepStrictEqual(targets, stored.autoscaling?.targets)) return;
+    await write((transaction) => transaction.upsert(Autoscaling, { clusterId, targets }, ['clusterId']));
+    stored.autoscaling = { clusterId, targets };
+  }
+}
+
+/** Without `before`, all the rows of the kind are replaced. */
+async function saveRules(
+  ofKind: Pick<NamespacePolicy, 'clusterId' | 'kind'>,
+  before: RulesByNamespace | undefined,
+  now: RulesByNamespace,
+  write: Write,
+): Promise<void> {
+  const changed = [...new Set([...(before?.keys() ?? []), ...now.keys()])].filter(
+    (namespace) => !isDeepStrictEqual(before?.get(namespace), now.get(namespace)),
+  );
+  if (before && changed.length === 0) return;
+  const rows = changed.flatMap((namespace) => {
+    const rules = now.get(namespace);
+    return rules ? { ...ofKind, namespace, rules } : [];
+  });
+  await write(async (transaction) => {
+    await transaction.delete(NamespacePolicy, { ...ofKind, ...(before && { namespace: Any(changed) }) });
+    for (const some of chunks(rows, ROWS_PER_STATEMENT)) await transaction.insert(NamespacePolicy, some);
+  });
+}
