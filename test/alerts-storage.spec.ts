@@ -22,14 +22,14 @@ async function started() {
   const api = alertingOf(fleet);
   async function mount(claims, { rounds = 2, disks = {} } = {}) {
     const all = Object.entries(claims).map(
-      ([path, { size, modes = ['ReadWriteOnce'], node = 'a', readOnly, ...fs }]) => {
+      ([path, { size, modes = ['ReadWriteOnce'], node = 'a', readOnly, storageClassName, ...fs }]) => {
         const [namespace, name] = path.split('/');
-        return { namespace, name, size, modes, node, readOnly, fs };
+        return { namespace, name, size, modes, node, readOnly, storageClassName, fs };
       },
     );
     await prod.change((cluster) => {
-      for (const { namespace, name, size, modes, node, readOnly } of all) {
-        const spec = { accessModes: modes, resources: { requests: { storage: size } } };
+      for (const { namespace, name, size, modes, node, readOnly, storageClassName } of all) {
+        const spec = { accessModes: modes, storageClassName, resources: { requests: { storage: size } } };
         cluster.apply({ ...object('PersistentVolumeClaim', name, { namespace }), spec });
         const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: name, readOnly } }];
         cluster.apply(pod(name, { namespace, node, spec: { volumes } }));
@@ -190,4 +190,41 @@ describe('a shared filesystem', () => {
     const { silence } = await api.silence({ filter: { namespace: 'shop', name: 'data' }, duration: '1h' });
     expect(await api.alerts('silence { id }')).toEqual([{ silence: { id: silence.id } }]);
   });
+});
+
+test('CephFS, which has no fixed number of inodes, is never short of them', async () => {
+  const { api, mount } = await started();
+  const exhausted = { inodes: 5000, inodesUsed: 5000, inodesFree: 0 };
+  await mount({
+    'shop/ceph': own(10, { ...exhausted, storageClassName: 'rook-cephfs' }),
+    'shop/ext4': own(20, exhausted),
+  });
+  expect(await api.states()).toEqual(['FIRING Claim short of inodes: ext4']);
+});
+
+test('a disk that is cleaned up each night is not filling, unless it nearly filled or now passes its peak', async () => {
+  const fleet = await startFleet({ intervalMs: 60 * MINUTE });
+  const prod = await fleet.cluster();
+  // GiB in use, of 100, by the hour of a cycle of 12.
+  const disks = {
+    rotated: (hour) => 20 + 2 * (hour % 12),
+    growing: (hour) => 20 + 2 * (hour % 12) + (hour < 12 ? 0 : 15),
+    risky: (hour) => 70 + 2 * (hour % 12),
+  };
+  prod.pods.a = (time) => {
+    const hour = Math.floor((time - T0) / (60 * MINUTE));
+    const volume = Object.entries(disks).map(([name, used]) => ({
+      ...disk(time, used(hour) * GIB),
+      name,
+      pvcRef: { name },
+    }));
+    return [podStats('db', time, { override: { volume } })];
+  };
+  await prod.register();
+  await fleet.rounds(19);
+  const found = Object.entries(await prod.metrics('CLAIM', 'storage { fullAt }'));
+  expect(found.filter(([, { storage }]) => storage.fullAt).map(([name]) => name)).toEqual([
+    'growing',
+    'risky',
+  ]);
 });

@@ -52,6 +52,8 @@ export interface ClaimFacts {
   labels: Labels;
   /** The size that it was given, which on a shared filesystem is not the size that the kubelet reports. */
   bytes: number;
+  /** Its filesystem has no fixed number of inodes, and may report that none is free. */
+  hasNoInodeLimit?: boolean;
 }
 
 /** What the totals of a round need to know from the API server. */

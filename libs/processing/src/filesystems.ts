@@ -84,6 +84,13 @@ export function ownFilesystem(reported: Values = storage.unknown(), others: read
   return values;
 }
 
+/** CephFS has no fixed number of inodes. Its older drivers report the number in use as the total, with none free. */
+export function withoutInodeLimit(reported: Values): Values {
+  const values = reported.slice();
+  values[inodes] = values[inodesFree] = NaN;
+  return values;
+}
+
 /** The figures of a subject with folders on its node's disk, whose size and free space are not its own. */
 export function shareOfDisk(...folders: (Block | undefined)[]): Values {
   const share = storage.unknown();

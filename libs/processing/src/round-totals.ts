@@ -1,6 +1,6 @@
-import type { GroupFacts } from './facts.js';
+import type { ClaimFacts, GroupFacts } from './facts.js';
 import { at, either, type Resource, type Values } from './fields.js';
-import { claimBehind, ownFilesystem, volumeDevice } from './filesystems.js';
+import { claimBehind, ownFilesystem, volumeDevice, withoutInodeLimit } from './filesystems.js';
 import { cpu, perResource, resources, storage } from './resources.js';
 import {
   derivedRow,
@@ -116,15 +116,18 @@ export class RoundTotals {
       }
     }
 
-    const sizes = new Map<string, number>();
+    const bound = new Map<string, ClaimFacts>();
     for (const claim of facts.claims?.() ?? []) {
-      sizes.set(componentKeys.claim(claim.namespace, claim.name), claim.bytes);
+      bound.set(componentKeys.claim(claim.namespace, claim.name), claim);
       shares.addClaim(claim, namespaceLabels(claim.namespace));
     }
     for (const reading of this.claims.values()) {
       const subject = enter(reading.subject);
-      const values = ownFilesystem(reading.values);
-      values[claimBytes] = sizes.get(subject.key) ?? NaN;
+      const claim = bound.get(subject.key);
+      const values = ownFilesystem(
+        claim?.hasNoInodeLimit ? withoutInodeLimit(reading.values) : reading.values,
+      );
+      values[claimBytes] = claim?.bytes ?? NaN;
       sample.rows.storage.push(derivedRow(subject, values), { ...reading, subject });
     }
     shares.appendTo(sample);

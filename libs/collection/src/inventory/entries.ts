@@ -46,6 +46,10 @@ import {
 } from './troubles.js';
 
 const MAX_NAME_LENGTH = 253;
+const PROVISIONER_ANNOTATIONS = [
+  'volume.kubernetes.io/storage-provisioner',
+  'volume.beta.kubernetes.io/storage-provisioner',
+];
 
 export interface Entry {
   /** `namespace/name`, or `name`. */
@@ -138,15 +142,17 @@ export function trimController(object: KubernetesObject): ControllerEntry {
 }
 
 export function trimClaim(object: KubernetesObject): ClaimEntry {
-  const { spec, status } = object as V1PersistentVolumeClaim;
+  const { metadata, spec, status } = object as V1PersistentVolumeClaim;
   const entry = trimObject(object);
   const { namespace, name } = referenceTo(entry);
   // A volume may be larger than was asked for, and is paid for whole.
   const bytes = parseQuantity(status?.capacity?.storage ?? spec?.resources?.requests?.storage) ?? -1;
   const isBound = (status?.phase ?? 'Bound') === 'Bound' && bytes >= 0 && bytes < 2 ** 62;
+  const provisioner = PROVISIONER_ANNOTATIONS.map((key) => metadata?.annotations?.[key]).find(Boolean);
+  const hasNoInodeLimit = /cephfs/i.test(provisioner ?? spec?.storageClassName ?? '');
   return {
     ...entry,
-    bound: isBound ? { namespace, name, labels: entry.labels, bytes } : null,
+    bound: isBound ? { namespace, name, labels: entry.labels, bytes, hasNoInodeLimit } : null,
     traits: claimTraits(object),
   };
 }

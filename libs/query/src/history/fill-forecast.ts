@@ -17,7 +17,11 @@ const LEAST_MEASURED_SECONDS = 2 * 3600;
 /** Further off, a trend of hours says nothing. */
 const FARTHEST_MS = 365 * DAY_MS;
 
-const FIELDS = ['usedBytes', 'availableBytes'].map((name) => storage.seriesField(name));
+/** A disk that was cleaned up from above this share of its size may well fill before its next clean-up. */
+const SAFE_PEAK = 0.85;
+
+const USED = storage.seriesField('usedBytes');
+const FIELDS = [USED, storage.seriesField('availableBytes')];
 
 export interface Forecast {
   /** Milliseconds since the epoch; null if it is not filling. */
@@ -40,16 +44,38 @@ export class FillForecast {
     if (components.length === 0) return [];
     const end = floorTo(time - 1, HOUR_MS) + HOUR_MS;
     const window = { start: end - TREND_HOURS * HOUR_MS, end, stepMs: HOUR_MS, horizon: time };
-    const source = { clusterId, resource: storage, survey: await this.calendar.survey(clusterId, window) };
+    const dayBefore = { ...window, start: window.start - DAY_MS, end: window.start };
+    const survey = await this.calendar.survey(clusterId, { start: dayBefore.start, end });
+    const source = { clusterId, resource: storage, survey };
     const requests = components.flatMap((component) =>
       FIELDS.map((field, index) => ({ component, device: WHOLE, field, stepped: index === 0 })),
     );
-    const results = await this.series.read(source, window, requests);
-    return [...chunks(results, FIELDS.length)].map(([used, free]) => {
+    const [results, earlier] = await Promise.all([
+      this.series.read(source, window, requests),
+      this.series.read(
+        source,
+        dayBefore,
+        components.map((component) => ({ component, device: WHOLE, field: USED, stepped: false })),
+      ),
+    ]);
+    return [...chunks(results, FIELDS.length)].map(([used, free], index) => {
       const freeBytes = free?.whole.get(Statistic.LATEST) ?? null;
-      return used && freeBytes !== null ? extrapolate(used, freeBytes, time) : null;
+      if (!used || freeBytes === null) return null;
+      const forecast = extrapolate(used, freeBytes, time);
+      return forecast && repeatsCycle(used, freeBytes, earlier[index]) ? { fullAt: null } : forecast;
     });
   }
+}
+
+/** Logs that are rotated and data that is compacted rise and fall. Until use passes the last day's peak, it is no trend. */
+function repeatsCycle(
+  { whole }: SeriesResult,
+  freeBytes: number,
+  dayBefore: SeriesResult | undefined,
+): boolean {
+  const earlierPeak = dayBefore?.whole.get(Statistic.MAX) ?? -Infinity;
+  const size = (whole.get(Statistic.LATEST) ?? 0) + freeBytes;
+  return (whole.get(Statistic.MAX) ?? 0) <= earlierPeak && earlierPeak < SAFE_PEAK * size;
 }
 
 /** Least squares, weighted by the seconds measured. The rate is then taken from what is free in the newest sample. */
