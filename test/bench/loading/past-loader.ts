@@ -63,6 +63,8 @@ stopped.catch(() => undefined);
 const database = await startPrivatePostgres({ dataDir, log });
 const url = new URL(database.url);
 url.searchParams.set('options', `${url.searchParams.get('options') ?? ''} --synchronous_commit=off`);
+// As for psql, a plus sign in the URL is no space.
+url.search = url.search.replaceAll('+', '%20');
 
 const [outcome] = await Promise.allSettled([Promise.race([load(url.href), stopped])]);
 process.on('unhandledRejection', () => undefined);
