@@ -124,6 +124,15 @@ test('a spot node is replaced, and its pods come and go with it', async () => {
   }
 });
 
+test("the spot node's removal raises no alert, while a pod that cannot be scheduled does", async () => {
+  const { alerts } = await fleet.app.query(
+    '{ alerts(states: [PENDING, FIRING, RESOLVED]) { items { summary } } }',
+  );
+  const summaries = alerts.items.map(({ summary }) => summary).join('\n');
+  expect(summaries).toContain('model-trainer');
+  expect(summaries).not.toMatch(/-spot-|-virtual-|image-resizer|kube-proxy/);
+});
+
 test('the runs of the workflow are one workload', async () => {
   const isRun = ({ component }) => component.name.startsWith('feed-import');
   expect((await metrics('POD', '')).filter(isRun)).toHaveLength(12);
