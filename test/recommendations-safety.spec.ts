@@ -261,6 +261,33 @@ describe('where policies cannot be read', () => {
     );
   });
 
+  test('a default limit that a finished pod had is still raised to the request', async () => {
+    const job = main(sized('100m/500m', '1Gi/'), using(0.8, 200));
+    const { workloads, restart } = await start((api, made) => {
+      api.forbid('limitranges');
+      made.add('nightly', job, { kind: 'CronJob', template: { containers: [{ name: 'main' }] } });
+    });
+    workloads.addPod('nightly-0', job, { owner: 'CronJob/nightly', phase: 'Succeeded' });
+    await restart();
+    expect((await workloads.advice()).nightly.patched).toMatchObject({
+      requests: { cpu: '800m' },
+      limits: { cpu: '800m' },
+    });
+  });
+
+  test("a DeploymentConfig's HPA holds for a ReplicationController that cannot be read", async () => {
+    const { workloads } = await start((api, made) => {
+      api.forbid('replicationcontrollers');
+      made.addPod('old-3-x7k2p', GENEROUS, { owner: 'v1/ReplicationController/old-3' });
+      api.apply(
+        policy('HorizontalPodAutoscaler', 'shop', {
+          scaleTargetRef: { kind: 'DeploymentConfig', name: 'old' },
+        }),
+      );
+    });
+    expect((await workloads.advice())['old-3'].short).toBe('- 230/1024Mi');
+  });
+
   test('what was last seen still counts, and CPU limits are kept', async () => {
     const { prod, workloads, restart } = await start((api, made) => {
       made.add('sized', GENEROUS);

@@ -15,11 +15,11 @@ import {
   type Span,
   type SubjectMatch,
 } from '#storage';
-import { areKnownReplicas, areMixed, type Member } from './alikeness.js';
+import { areMixed, type Member } from './alikeness.js';
 import type { Evidence, PodEvidence } from './evidence.js';
-import { PodFinder, type FoundPods } from './pod-finder.js';
+import { PodFinder } from './pod-finder.js';
 import { PolicyReader } from './policy-reader.js';
-import { SettingsReader, type LastSeen } from './settings-reader.js';
+import { SettingsReader } from './settings-reader.js';
 
 const WORKING_SET = memory.seriesField('workingSetBytes');
 const CPU_USAGE = cpu.seriesField('usageCores');
@@ -36,14 +36,6 @@ const settingsOf = (listed: ContainerTemplate | null): ContainerResources => ({
   requests: eachResource((amount) => listed?.requests[amount] ?? listed?.limits[amount] ?? null),
   limits: eachResource((amount) => listed?.limits[amount] || null),
 });
-
-/** The newest of each group, and all that are running where it must be seen whether they are alike. */
-const whoseSettingsCount = (pods: FoundPods): LastSeen[] =>
-  pods.groups.flatMap(({ members, living, lastSeenAt }) =>
-    members
-      .slice(0, areKnownReplicas(pods) ? 1 : Math.max(1, living))
-      .map((member, index) => ({ ...member, lastSeenAt: index === 0 ? lastSeenAt : null })),
-  );
 
 /** Gathers what advice rests on. Nearly all of it comes from rollups. */
 @Injectable()
@@ -77,7 +69,7 @@ export class EvidenceReader {
       this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100),
       this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX),
       this.totals.read(source(memory), span, workloads, [WORKING_SET], Statistic.MAX),
-      this.current.read(clusterId, found.flatMap(whoseSettingsCount)),
+      this.current.read(clusterId, found),
       this.fullDayBefore(clusterId, span),
     ]);
     const newestSettings = ({ members }: ContainerGroup) => settings.get(members[0]?.id ?? 0);

@@ -48,10 +48,10 @@ export interface Evidence {
   /** Read only if the CPU limit equals the request. */
   peakCores: number | null;
   peakBytes: number | null;
-  /** Of the newest pod, in its last round; or the template's, if that round shows none. */
+  /** Of the newest pod, or the template's if its samples show none. */
   current: ContainerResources;
   kills: readonly MemoryKill[];
-  /** Which of cpu and memory an HPA scales on by utilization. */
+  /** Which of cpu and memory an HPA scales on by utilisation. */
   scaledByHpa: readonly string[];
   /** Which of them an active VPA sets. */
   setByVpa: readonly string[];

@@ -119,7 +119,7 @@ export function nextPod(pod: PodEvidence): NextPod {
     return isUnknown ? [] : container;
   });
   const settings = containers.flatMap(({ cpu, memory }) => [cpu, memory]);
-  const isBestEffort = settings.every(({ request, limit }) => !request && !limit);
+  const isBestEffort = !template?.[0]?.pooled && settings.every(({ request, limit }) => !request && !limit);
   return {
     containers,
     qosClass: isBestEffort ? 'BestEffort' : settings.every(isEqual) ? 'Guaranteed' : 'Burstable',

@@ -65,6 +65,7 @@ function unmeasured(groups: readonly ContainerGroup[], kills: readonly MemoryKil
     living: 0,
     runs: 0,
     firstSeenAt: 0,
+    newestSeenFrom: 0,
     lastSeenAt: null,
   }));
 }

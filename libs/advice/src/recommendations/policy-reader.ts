@@ -13,11 +13,18 @@ export interface ClusterPolicies {
   autoscalersOf(group: ContainerGroup): Pick<Evidence, 'scaledByHpa' | 'setByVpa'>;
 }
 
+/** While ReplicationControllers cannot be read, only the name shows that `web-3` is a revision of DeploymentConfig `web`. */
+const likelyOwnerOf = (group: ContainerGroup): ContainerGroup[] =>
+  group.workloadKind === 'ReplicationController'
+    ? [{ ...group, workloadKind: 'DeploymentConfig', workload: group.workload.replace(/-\d+$/, '') }]
+    : [];
+
 /** Gives the resources of a group of containers that any of the targets covers. */
 function coverageBy(targets: readonly Autoscaled[]): (group: ContainerGroup) => string[] {
   const byWorkload = groupBy(targets, workloadKeyOf);
   return (group) =>
-    (byWorkload.get(workloadKeyOf(group)) ?? [])
+    [group, ...likelyOwnerOf(group)]
+      .flatMap((workload) => byWorkload.get(workloadKeyOf(workload)) ?? [])
       .filter(({ role }) => !role || !group.role || role === group.role)
       .filter(({ container, except }) =>
         container ? container === group.name : !except?.includes(group.name),

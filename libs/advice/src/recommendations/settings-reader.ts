@@ -7,9 +7,11 @@ const SETTINGS = [
   { resource: cpu, amount: 'cpuCores', fields: ['requestCores', 'limitCores'] },
   { resource: memory, amount: 'memoryBytes', fields: ['requestBytes', 'limitBytes'] },
 ] as const;
+import { areKnownReplicas } from './alikeness.js';
+import type { FoundPods } from './pod-finder.js';
 
-/** A container, with the start of its last round. That is null while it is in each round of its shard. */
-export type LastSeen = Location & { lastSeenAt: number | null };
+/** A container, with the start of a round that it was in. Null stands for the last round of its shard. */
+type Sighting = Location & { round: number | null };
 
 /** Reads requests and limits from samples, since admission may alter a template's. */
 @Injectable()
@@ -20,15 +22,36 @@ export class SettingsReader {
     private readonly samples: SampleReader,
   ) {}
 
-  /** By the id of each container, if its last round has any. That of a pod that had finished has none. */
-  async read(clusterId: number, containers: readonly LastSeen[]): Promise<Map<number, ContainerResources>> {
+  /** By id, for the newest container of each group, and for all that are running where it must be seen whether they are alike. */
+  async read(clusterId: number, found: readonly FoundPods[]): Promise<Map<number, ContainerResources>> {
+    const latest = found.flatMap((pods) =>
+      pods.groups.flatMap(({ members, living, lastSeenAt }) =>
+        members
+          .slice(0, areKnownReplicas(pods) ? 1 : Math.max(1, living))
+          .map((member, index) => ({ ...member, round: index === 0 ? lastSeenAt : null })),
+      ),
+    );
+    const settings = await this.readAt(clusterId, latest);
+    // A round shows none for a pod that had finished.
+    const finished = found
+      .flatMap(({ batch, groups }) => (batch ? groups : []))
+      .flatMap(({ members: [newest], newestSeenFrom }) =>
+        newest && !settings.has(newest.id) ? { ...newest, round: newestSeenFrom } : [],
+      );
+    return finished.length === 0
+      ? settings
+      : new Map([...settings, ...(await this.readAt(clusterId, finished))]);
+  }
+
+  /** Those whose round shows none are left out. */
+  private async readAt(
+    clusterId: number,
+    containers: readonly Sighting[],
+  ): Promise<Map<number, ContainerResources>> {
     const lastSlots = await this.catalogue.lastSlots(clusterId, [
       ...new Set(containers.map(({ shard }) => shard)),
     ]);
-    const byRound = groupBy(
-      containers,
-      ({ lastSeenAt, shard }) => lastSeenAt ?? lastSlots.get(shard)?.start ?? 0,
-    );
+    const byRound = groupBy(containers, ({ round, shard }) => round ?? lastSlots.get(shard)?.start ?? 0);
     // These rounds may be later than the window of a listing's second page, so they get a survey of their own.
     const starts = [...byRound.keys()].sort((a, b) => a - b);
     const survey = await this.calendar.survey(clusterId, {

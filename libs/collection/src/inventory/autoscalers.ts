@@ -10,7 +10,7 @@ import {
 const MAX_NAME_LENGTH = 253;
 export const SIZED_RESOURCES = ['cpu', 'memory'];
 
-/** A resource of a workload that an HPA scales on by utilization, or that a VPA sets. */
+/** A resource of a workload that an HPA scales on by utilisation, or that a VPA sets. */
 export interface Autoscaled {
   namespace: string;
   workloadKind: string;
@@ -55,7 +55,7 @@ export function scaledByHpa(object: KubernetesObject): Autoscaled[] {
   const { spec } = object as V2HorizontalPodAutoscaler;
   const workload = workloadOf(object, spec?.scaleTargetRef);
   const metrics = records(spec?.metrics);
-  // An HPA without metrics scales on CPU utilization.
+  // An HPA without metrics scales on CPU utilisation.
   if (metrics.length === 0) return [{ ...workload, resource: 'cpu', container: null }];
   return metrics.flatMap(({ resource, containerResource }) => {
     const metric = containerResource ?? resource;

@@ -1,5 +1,6 @@
 import { eachResource, type Resources } from '#kubernetes';
 import { workloadSubject, type Subject } from '#processing';
+import { groupBy } from '#storage';
 import { SIZED_RESOURCES, type Autoscaled } from './autoscalers.js';
 import type { Caches } from './caches.js';
 import { controllerSubject, referenceTo, type Entry } from './entries.js';
@@ -35,12 +36,11 @@ export interface NodeSizes {
 }
 
 function byNamespace<Rule>(entries: readonly PolicyEntry<Rule>[]): Map<string, Rule[]> {
-  const found = new Map<string, Rule[]>();
-  for (const entry of entries) {
-    const { namespace } = referenceTo(entry);
-    if (entry.rules.length > 0) found.set(namespace, [...(found.get(namespace) ?? []), ...entry.rules]);
-  }
-  return found;
+  const groups = groupBy(
+    entries.filter(({ rules }) => rules.length > 0),
+    (entry) => referenceTo(entry).namespace,
+  );
+  return new Map([...groups].map(([namespace, group]) => [namespace, group.flatMap(({ rules }) => rules)]));
 }
 
 /** What a cluster's workloads ask for, and what constrains and scales them. A list is null while its kind cannot be read. */

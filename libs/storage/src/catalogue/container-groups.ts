@@ -17,6 +17,8 @@ export interface ContainerGroup {
   /** How many runs of a batch job they were part of. */
   runs: number;
   firstSeenAt: number;
+  /** The first round of the first member. */
+  newestSeenFrom: number;
   /** The last round of the first member. Null while it is in each round of its shard. */
   lastSeenAt: number | null;
 }
@@ -36,6 +38,7 @@ export class ContainerGroups {
       `SELECT namespace, workload_kind AS "workloadKind", workload, role, name, count(DISTINCT run) AS runs,
               json_agg(id ${NEWEST_FIRST}) AS ids, json_agg(shard ${NEWEST_FIRST}) AS shards,
               count(*) FILTER (WHERE gone_at IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",
+              ${inMs(`(array_agg(first_seen_at ${NEWEST_FIRST}))[1]`)} AS "newestSeenFrom",
               ${inMs(`(array_agg(last_seen_at ${NEWEST_FIRST}))[1]`)} AS "lastSeenAt"
        FROM component ${whereClause({ ...conditions, level }, values)} AND workload IS NOT NULL AND shard > 0
        GROUP BY 1, 2, 3, 4, 5`,
