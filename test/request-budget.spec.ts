@@ -47,7 +47,7 @@ beforeAll(async () => {
 }, 60_000);
 
 const isIdle = () =>
-  ['places', 'memory', 'reads', 'connections'].every(
+  ['places', 'memory', 'reads', 'reports', 'connections'].every(
     (pool) => budget[pool].used + budget[pool].waiting === 0,
   );
 
@@ -262,6 +262,16 @@ describe('when a key has all its requests running', () => {
     operations[0].stop();
     expect((await socket.request(SMALL, { unused: 'x'.repeat(2_000_000) })).data.cluster).not.toBeNull();
   });
+});
+
+test('reports wait for each other, whether they are aliases or downloads', async () => {
+  const giveBack = occupy(budget.reports, viewerId);
+  const reports = post(viewer, `{ ${times(5, (n) => `a${n}: recommendations { totalCount }`)} }`);
+  const download = get(viewer, '/export/usage.csv');
+  await eventually(() => budget.reports.waiting === 6);
+  giveBack();
+  expect(Object.keys((await (await reports).json()).data)).toHaveLength(5);
+  expect(await (await download).text()).toMatch(/^period,/);
 });
 
 describe('a statement that does not end', () => {

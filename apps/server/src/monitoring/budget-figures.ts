@@ -6,6 +6,7 @@ export function addBudgetFigures(figures: Figures, budget: RequestBudget): void 
     requests: budget.places,
     memory_bytes: budget.memory,
     reads: budget.reads,
+    reports: budget.reports,
     connections: budget.connections,
   });
   const each = (figure: 'used' | 'capacity' | 'waiting') =>

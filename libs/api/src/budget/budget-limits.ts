@@ -19,6 +19,8 @@ export class BudgetLimits {
   readonly connections = 8;
   /** Batches of stored rows, of a few megabytes each. */
   readonly reads = 16;
+  /** Usage reports, recommendations and previews. Each holds a whole cluster's figures while it is worked out. */
+  readonly reports = 4;
   /** For a place among the running requests, or for memory. */
   readonly longestWaitMs: number = 10_000;
   readonly retryAfterSeconds: number = 5;

@@ -1,5 +1,6 @@
 import {
   defaultFieldResolver,
+  getNamedType,
   getNullableType,
   isLeafType,
   isListType,
@@ -19,6 +20,9 @@ type Resolver = GraphQLFieldResolver<unknown, unknown>;
 
 /** Measured on the heap, with the reply's text. A field below an item's own is usually awaited, which takes far more. */
 const BYTES = { number: 50, object: 150, ownField: 70, nestedField: 1400 };
+
+/** A query for one of these holds far more while it is worked out than its reply does. */
+const REPORT_TYPES = ['UsageReport', 'RecommendationPage', 'AlertRulePreview'];
 
 /** What one item of a list adds to a reply, without the lists inside it. */
 interface ItemSize {
@@ -80,6 +84,10 @@ function withinBudget(resolve: Resolver, isList: boolean): Resolver {
   };
 }
 
+function asReport(resolve: Resolver): Resolver {
+  return (...given) => currentWork()?.runReport(() => resolve(...given)) ?? resolve(...given);
+}
+
 /** A change that has begun is finished, whatever becomes of its request. */
 function runToEnd(resolve: Resolver): Resolver {
   return (...given) => {
@@ -100,6 +108,8 @@ export function paceSchema(schema: GraphQLSchema): GraphQLSchema {
       const given = getNullableType(field.type);
       const { resolve = defaultFieldResolver } = field;
       if (type === schema.getMutationType()) field.resolve = withinBudget(runToEnd(resolve), false);
+      else if (type === schema.getQueryType() && REPORT_TYPES.includes(getNamedType(given).name))
+        field.resolve = withinBudget(asReport(resolve), false);
       else if (!isLeafType(given) || field.args.length > 0)
         field.resolve = withinBudget(resolve, isListType(given));
     }

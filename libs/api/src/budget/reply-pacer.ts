@@ -3,7 +3,7 @@ import type { RequestWork } from './request-work.js';
 import { afterMicrotasks } from './turns.js';
 
 /** A reply with no more values than this is built without taking turns. */
-const UNPACED_VALUES = 20_000;
+const UNPACED_VALUES = 30_000;
 const VALUES_PER_TURN = 4000;
 /** A list with more values than this is built over several turns, which takes a promise for each item. */
 const LONGEST_WHOLE_LIST = 40_000;

@@ -7,7 +7,7 @@ test('a reply that is serialised in turns has the text of JSON.stringify', () =>
   fc.assert(
     fc.asyncProperty(fc.jsonValue({ maxDepth: 5 }), async (value) => {
       const work = new RequestBudget().open({ keyId: null });
-      await work.reply.paceList(Array(30_000).fill(0), 1);
+      await work.reply.paceList(Array(35_000).fill(0), 1);
       const data = { value, at: [new Date(0), {}], long: [['x'.repeat(300_000)], value] };
       const reply = { data, errors: undefined };
       expect([work.reply.isLarge, await replyText(work, reply)]).toEqual([true, JSON.stringify(reply)]);

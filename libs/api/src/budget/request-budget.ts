@@ -10,6 +10,7 @@ export class RequestBudget {
   readonly memory: FairPool;
   readonly reads: FairPool;
   readonly connections: FairPool;
+  readonly reports: FairPool;
   readonly turns = new Turns();
   /** How many requests were ended before their reply was made, for each reason. */
   readonly stopped = { busy: 0, deadline: 0, too_large: 0, client_left: 0 };
@@ -18,6 +19,7 @@ export class RequestBudget {
     this.places = new FairPool(limits.runningRequests, limits.runningRequestsOfKey);
     this.memory = new FairPool(limits.memoryBytes);
     this.reads = new FairPool(limits.reads);
+    this.reports = new FairPool(limits.reports);
     this.connections = new FairPool(limits.connections);
   }
 

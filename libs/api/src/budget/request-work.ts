@@ -97,6 +97,16 @@ export class RequestWork implements RequestScope {
     return release;
   }
 
+  async runReport<Result>(make: () => Result | Promise<Result>): Promise<Result> {
+    const release = await this.hold(this.budget.reports, 1);
+    this.isLarge = true;
+    try {
+      return await make();
+    } finally {
+      release();
+    }
+  }
+
   /** A statement can outlast its request, so the end of the request does not give its connection back. */
   async takeConnection(): Promise<Release> {
     const { connections } = this.budget;

@@ -1,7 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { currentWork, type RequestWork } from '#api';
 import { callerOf } from '#auth';
-import { currentRequest } from '#config';
 import { Streamer } from '../streamer.js';
 import { MetricsTable } from './metrics-table.js';
 import { metricsParameters, recommendationsParameters, usageParameters } from '../parameters.js';
@@ -13,6 +13,8 @@ import { csvChunks, type Table } from './table.js';
  * download breaks off for lack of memory.
  */
 const EXPORT_BYTES = 48 * 2 ** 20;
+
+const work = (): RequestWork => currentWork() as RequestWork;
 
 @Controller('export')
 export class CsvController {
@@ -32,14 +34,16 @@ export class CsvController {
   @Get('usage.csv')
   usage(@Req() { url }: Request, @Res() response: Response): Promise<void> {
     return this.send(response, 'usage', (signal) =>
-      this.reports.usage(usageParameters(url), callerOf(response), signal),
+      work().runReport(() => this.reports.usage(usageParameters(url), callerOf(response), signal)),
     );
   }
 
   @Get('recommendations.csv')
   recommendations(@Req() { url }: Request, @Res() response: Response): Promise<void> {
     return this.send(response, 'recommendations', (signal) =>
-      this.reports.recommendations(recommendationsParameters(url), callerOf(response), signal),
+      work().runReport(() =>
+        this.reports.recommendations(recommendationsParameters(url), callerOf(response), signal),
+      ),
     );
   }
 
@@ -54,7 +58,7 @@ export class CsvController {
         'Content-Disposition': `attachment; filename="kubetide-${name}.csv"`,
       },
       async *chunks(signal) {
-        await currentRequest()?.holdMemory(EXPORT_BYTES);
+        await work().holdMemory(EXPORT_BYTES);
         yield* csvChunks(await open(signal), signal);
       },
     });
