@@ -27,6 +27,7 @@ const QUESTIONS = `
   metrics(level: POD, range: ${SO_FAR}) { totalCount items { component { name } memory { workingSetBytes { average max latest } } } }
   top: metrics(level: POD, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, range: ${SO_FAR}) { items { component { name } } }
   incidents(range: ${SO_FAR}) { totalCount }
+  recommendations { totalCount }
   rollouts(range: ${SO_FAR}) { totalCount }`;
 
 (citus ? describe : describe.skip)('on Citus', () => {

@@ -59,6 +59,7 @@ describe('over a day', () => {
     under('outgrown', hungry, (at) => [quota(at, { 'limits.cpu': '20' })]);
     const tight = (at) => [quota(at, { 'requests.cpu': '1' }, { 'requests.cpu': '600m' })];
     under('tight', hungry, tight);
+    workloads.add('tight-too', hungry, { namespace: 'tight' });
     under('surging', hungry, tight, { kind: 'Deployment' });
     under('default', GENEROUS, (at) => [limitRange(at, { default: { cpu: '500m' } })]);
     under('minimum', GENEROUS, (at) => [
@@ -143,6 +144,7 @@ describe('over a day', () => {
     ['a quota is for pods with a deadline', 'no-deadline', '800/m 230/230Mi', ''],
     ['it needs more than a limit that is kept', 'outgrown', '900/900m 575/576Mi', 'stays Burstable'],
     ['a quota has little room', 'tight', '500/m 575/575Mi', 'held to 500m to fit ResourceQuota rules'],
+    ['another workload has taken that room', 'tight-too', '100/m 575/575Mi', 'held to 100m'],
     ['a rolling update needs some of that room', 'surging', '400/m 575/575Mi', ''],
     ['a LimitRange has a default', 'default', '800/2000m 230/230Mi', 'LimitRange rules'],
     ['two LimitRanges have minimums', 'minimum', '900/m 512/512Mi', 'raised to 512Mi to fit LimitRange more'],

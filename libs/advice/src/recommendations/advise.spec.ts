@@ -190,7 +190,7 @@ test("any choice of a pod's patches is admitted, keeps its QoS class and lowers 
     fc.property(scenario, (given) => {
       const spec = specOf(given);
       const rules = given.rules.map((rule) => ruleFor(spec, rule));
-      const advice = advise(evidenceOf(given, spec, rules), POLICY);
+      const advice = advise(evidenceOf(given, spec, rules), POLICY, new Map());
       const patches = advice.flatMap((each) => patchFor(each) ?? []);
       for (let choice = 1; choice < 2 ** patches.length; choice++) {
         const chosen = patches.filter((_, index) => choice & (2 ** index));

@@ -7,7 +7,7 @@ import { managerOf } from './manager.js';
 import { cpuNeed, memoryNeed, type Need, type Policy } from './needs.js';
 import { nextPod, type NextPod, type PodContainer } from './next-pod.js';
 import { risksOf, type Risk } from './risks.js';
-import { Room } from './room.js';
+import { Room, type QuotaTaken } from './room.js';
 import { CPU, isEqual, MEMORY, RESOURCES, settingOf, type SizedResource } from './sizes.js';
 
 type Name = SizedResource['name'];
@@ -43,9 +43,13 @@ class PodAdviser {
   constructor(
     private readonly pod: PodEvidence,
     private readonly policy: Policy,
+    taken: QuotaTaken,
   ) {
     this.next = nextPod(pod);
-    this.rooms = { cpu: new Room(CPU, pod, this.next), memory: new Room(MEMORY, pod, this.next) };
+    this.rooms = {
+      cpu: new Room(CPU, pod, this.next, taken),
+      memory: new Room(MEMORY, pod, this.next, taken),
+    };
     this.pooled = pod.template?.[0]?.pooled ?? [];
   }
 
@@ -184,8 +188,8 @@ class PodAdviser {
 }
 
 /** In the order of the containers' names, which decides who gets the room that is left. */
-export function advise(pod: PodEvidence, policy: Policy): Advice[] {
-  const adviser = new PodAdviser(pod, policy);
+export function advise(pod: PodEvidence, policy: Policy, taken: QuotaTaken): Advice[] {
+  const adviser = new PodAdviser(pod, policy, taken);
   return pod.containers
     .toSorted((a, b) => (a.container < b.container ? -1 : 1))
     .map((evidence) => adviser.advise(evidence));

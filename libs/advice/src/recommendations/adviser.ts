@@ -11,6 +11,7 @@ import { advise } from './advise.js';
 import { EvidenceReader } from './evidence-reader.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
 import { Risk } from './risks.js';
+import type { QuotaTaken } from './room.js';
 
 export const CLUSTERS_AT_ONCE = 2;
 
@@ -58,8 +59,10 @@ export class Adviser {
       const clusterHistory = this.histories.of(request, cluster);
       const items: Recommendation[] = [];
       const pace = new Pace();
+      // The patches of one answer may all be applied, so they share the room in each quota.
+      const taken: QuotaTaken = new Map();
       for (const pod of await this.evidence.read(cluster, span, match)) {
-        for (const advice of advise(pod, this.settings)) {
+        for (const advice of advise(pod, this.settings, taken)) {
           if (atRisk === null || atRisk === advice.risks.length > 0)
             items.push(new Recommendation(new Component(clusterHistory, pod.workload), advice));
         }

@@ -26,7 +26,11 @@ export interface Bounds {
 interface Allowance extends Bound {
   side: keyof Setting;
   direction: 1 | -1;
+  onTaken?: (units: number) => void;
 }
+
+/** By namespace, quota, resource and side, the units that the advice for other workloads has taken. */
+export type QuotaTaken = Map<string, number>;
 
 /** By how much the pod's limit may still gain on `ratio` times its request. */
 interface RatioAllowance extends Bound {
@@ -52,6 +56,7 @@ export class Room {
     private readonly resource: SizedResource,
     private readonly pod: PodEvidence,
     next: NextPod,
+    private readonly taken: QuotaTaken,
   ) {
     const totalOf = (side: keyof Setting): number => podTotal(next.containers, resource, side) ?? 0;
     this.total = { request: totalOf('request'), limit: totalOf('limit') };
@@ -102,11 +107,11 @@ export class Room {
 
   take(base: Setting, advised: Setting): void {
     const change = (side: keyof Setting): number => (advised[side] ?? 0) - (base[side] ?? 0);
-    for (const allowance of this.allowances)
-      allowance.units -= Math.min(
-        Math.max(0, allowance.units),
-        Math.max(0, allowance.direction * change(allowance.side)),
-      );
+    for (const allowance of this.allowances) {
+      const units = Math.max(0, Math.min(allowance.units, allowance.direction * change(allowance.side)));
+      allowance.units -= units;
+      allowance.onTaken?.(units);
+    }
     for (const allowance of this.ratios)
       allowance.units -= Math.max(
         0,
@@ -134,13 +139,20 @@ export class Room {
   }
 
   private addQuota(source: string, side: keyof Setting, left: number): void {
-    const { controllerKind, containers } = this.pod;
+    const { workload, controllerKind, containers } = this.pod;
     const replicas = Math.ceil(Math.max(1, ...containers.map((container) => container.replicas)));
     // Other controllers start a new pod before an old one has gone.
     const spare = controllerKind === 'StatefulSet' || controllerKind === 'DaemonSet' ? 0 : this.total[side];
     if (spare > 0 && left < spare) this.fullQuota = source;
-    const units = Math.max(0, Math.floor((left - spare) / replicas));
-    this.allowances.push({ side, direction: 1, units, source });
+    const key = [workload.namespace, source, this.resource.name, side].join('/');
+    const taken = (): number => this.taken.get(key) ?? 0;
+    this.allowances.push({
+      side,
+      direction: 1,
+      units: Math.max(0, Math.floor((left - taken() - spare) / replicas)),
+      source,
+      onTaken: (units) => this.taken.set(key, taken() + units * replicas),
+    });
   }
 
   private addNode(): void {
