@@ -5,10 +5,11 @@ import { badInput, cutPage, decodeCursor, pageSize, parseId, type Scope } from '
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { Clock } from '#config';
 import { entityColumns } from '#database';
-import { Level } from '#processing';
+import { Level, type Subject } from '#processing';
 import { toSpan, toSubjectMatch } from '#query';
 import { matchesSubject, namespaceTerms, subjectTerms, type SubjectMatch } from '#storage';
 import { AlertState } from '../course.js';
+import { Silence } from '../silences/silence.js';
 import { Silences } from '../silences/silences.js';
 import { claimName, summarize } from '../wording.js';
 import { AlertEntity } from './alert.entity.js';
@@ -56,11 +57,13 @@ export class AlertList {
       items: items.map((alert): Alert =>
         Object.assign(
           alert,
-          {
-            cluster: clusters.get(alert.clusterId) as Cluster,
-            silence: alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
-          },
-          asSeenBy(scope, match, alert),
+          { cluster: clusters.get(alert.clusterId) as Cluster },
+          asSeenBy(
+            scope,
+            match,
+            alert,
+            alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
+          ),
         ),
       ),
       pageInfo,
@@ -93,8 +96,9 @@ function asSeenBy(
   { namespaces }: Scope,
   match: SubjectMatch,
   alert: AlertEntity,
-): Partial<Alert> & Pick<Alert, 'claims'> {
-  if (alert.level !== Level.CLAIM) return { claims: [] };
+  silence: Silence | null,
+): Partial<Alert> & Pick<Alert, 'claims' | 'silence'> {
+  if (alert.level !== Level.CLAIM) return { claims: [], silence };
   const all = subjectsOf(alert);
   const visible = all.filter(({ namespace }) => namespaces?.includes(namespace ?? '') ?? true);
   const shown = visible.find((claim) => matchesSubject(match, claim)) ?? alert;
@@ -107,7 +111,15 @@ function asSeenBy(
     name: shown.name,
     summary,
     claims: visible.map(claimName),
+    silence: silence && withoutHiddenFilter(silence, visible),
   };
+}
+
+/** A silence may cover the alert through a PVC that the caller may not see, which its filter then names. */
+function withoutHiddenFilter(silence: Silence, visible: readonly Subject[]): Silence {
+  const match = toSubjectMatch(silence.filter);
+  const isVisible = visible.some((claim) => matchesSubject(match, claim));
+  return isVisible ? silence : Object.assign(new Silence(), silence, { filter: {} });
 }
 
 function termsOf({ states, ruleId, filter, range }: AlertsArgs, now: number, values: unknown[]): string[] {

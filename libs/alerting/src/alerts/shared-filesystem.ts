@@ -2,7 +2,8 @@ import { componentKeys, type Labels, type Subject } from '#processing';
 
 /** What an alert keeps of a filesystem that several PVCs may share. */
 export interface SharedFilesystem {
-  id: string;
+  /** Null once only a PVC with a volume of its own is left. */
+  id: string | null;
   /** The summary is made again from this for a caller who may see only some of the PVCs. */
   complaint: string;
   /** The alert is shown under the name of the first. */

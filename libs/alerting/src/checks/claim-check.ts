@@ -1,6 +1,6 @@
 import type { RoundReport } from '#collection';
 import { componentKeys, filesystemOf, Level, WHOLE, type Sample, type Values } from '#processing';
-import { subjectsOf, type SharedFilesystem } from '../alerts/shared-filesystem.js';
+import { subjectsOf } from '../alerts/shared-filesystem.js';
 import type { RuleDefinition } from '../rules/rule.js';
 import { AlertSignal, Comparison } from '../rules/signals.js';
 import type { ActiveAlert, Breach, Check, Outcome } from './check.js';
@@ -113,7 +113,7 @@ export class ClaimCheck implements Check {
         alert,
         claims.some(isAlive)
           ? claims.map(({ key }) => groupOf.get(key))
-          : groups.filter((group) => group.id === id),
+          : groups.filter((group) => id !== null && group.id === id),
       );
     }
   }
@@ -124,7 +124,8 @@ function toBreach({ members, id, alertKey }: Group): Breach {
   const claims = [first, ...members.map(({ breach }) => breach).filter((breach) => breach !== first)].map(
     ({ subject: { namespace, name, labels } }) => ({ namespace: namespace ?? '', name, labels }),
   );
-  const shared: SharedFilesystem | undefined =
-    id === null ? undefined : { id, complaint: first.complaint, claims };
+  // An alert that began with another PVC is shown under this one only through `shared`.
+  const isOwnAlert = id === null && (alertKey ?? first.subject.key) === first.subject.key;
+  const shared = isOwnAlert ? undefined : { id, complaint: first.complaint, claims };
   return { ...first, alertKey, shared };
 }
