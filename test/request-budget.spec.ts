@@ -264,12 +264,14 @@ describe('when a key has all its requests running', () => {
   });
 });
 
-test('reports wait for each other, whether they are aliases or downloads', async () => {
+test('reports wait for each other, whether they are aliases, fields of clusters or downloads', async () => {
   const giveBack = occupy(budget.reports, viewerId);
   const reports = post(viewer, `{ ${times(5, (n) => `a${n}: recommendations { totalCount }`)} }`);
+  const ofClusters = post(viewer, '{ clusters { recommendations { totalCount } } }');
   const download = get(viewer, '/export/usage.csv');
-  await eventually(() => budget.reports.waiting === 6);
+  await eventually(() => budget.reports.waiting === 8);
   giveBack();
+  expect((await (await ofClusters).json()).data.clusters).toHaveLength(2);
   expect(Object.keys((await (await reports).json()).data)).toHaveLength(5);
   expect(await (await download).text()).toMatch(/^period,/);
 });
