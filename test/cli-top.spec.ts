@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from '@jest/globals';
 import { cells, useOperator } from './support/cli.js';
 import { iso, useFleets } from './support/fleet.js';
 import { MINUTE } from './support/manual-clock.js';
-import { MIB, pod, podStats } from './support/objects.js';
+import { disk, GIB, MIB, pod, podStats, summary } from './support/objects.js';
 import { sendStatus } from './support/fake-api-server.js';
 
 const startFleet = useFleets();
@@ -50,6 +50,15 @@ test("tables are in Kubernetes' units, with a dash for what is unknown", async (
     'web',
     '250m',
   ]);
+});
+
+test('DISK% counts reserved blocks, as df and the alerts do', async () => {
+  prod.api.setSummary('a', () => {
+    const time = fleet.clock.now();
+    return summary(time, [], { override: { fs: disk(time, 89 * GIB, { availableBytes: 6 * GIB }) } });
+  });
+  await fleet.rounds();
+  expect(await operator.json('top no a')).toMatchObject([{ diskOfCapacity: 0.94 }]);
 });
 
 test('JSON and CSV have raw numbers and nulls', async () => {

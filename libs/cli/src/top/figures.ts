@@ -31,7 +31,7 @@ const MEMORY = series('memory', 'memoryBytes', 'memory', 'workingSetBytes', byte
 const MEMORY_SHARE = series('memory%', 'memoryOfAllocatable', 'memory', 'usageOfAllocatable', percent);
 const MEMORY_LIMIT = series('memory-limit', 'memoryLimitBytes', 'memory', 'limitBytes', bytes);
 const DISK = series('disk', 'diskBytes', 'storage', 'usedBytes', bytes);
-const DISK_SHARE = series('disk%', 'diskOfCapacity', 'storage', 'usageOfCapacity', percent);
+const DISK_SHARE = series('disk%', 'diskOfCapacity', 'storage', 'usedFraction', percent);
 const NET_IN = series('net-in', 'receiveBytesPerSecond', 'network', 'receiveBytesPerSecond', bytesPerSecond);
 const NET_OUT = series(
   'net-out',

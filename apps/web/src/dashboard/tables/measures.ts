@@ -59,11 +59,26 @@ function share(id: string, header: string, metric: Measure['metric'], series: Me
   return { id, header, metric, series, format: formatPercent, metered: true };
 }
 
+/** History from version 0.1.0 has no `usedFraction`, but has the figures that it is made of. */
+function fullness({
+  storage: { usedFraction, availableBytes, capacityBytes },
+}: Usage): Statistics | undefined {
+  if (usedFraction?.latestAt || !availableBytes || !capacityBytes) return usedFraction;
+  const used = (available: number | null, capacity: number | null): number | null =>
+    available === null || !capacity ? null : 1 - available / capacity;
+  return {
+    latest: used(availableBytes.latest, capacityBytes.latest),
+    latestAt: availableBytes.latestAt,
+    average: used(availableBytes.average, capacityBytes.average),
+    max: used(availableBytes.min, capacityBytes.average),
+  };
+}
+
 /** The first is the default order. */
 export function measuresOf(level: Level): [Measure, ...Measure[]] {
   if (level === 'CLAIM') {
     return [
-      share('full', 'Full', 'STORAGE_USED_FRACTION', (usage) => usage.storage.usedFraction),
+      share('full', 'Full', 'STORAGE_USED_FRACTION', fullness),
       { ...storage, header: 'Used' },
       {
         id: 'free',

@@ -87,6 +87,7 @@ export const UsagePage = graphql(
                 ...Statistics
               }
               availableBytes @include(if: $isClaim) {
+                min
                 ...Statistics
               }
             }
