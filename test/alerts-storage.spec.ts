@@ -56,7 +56,15 @@ async function started() {
       .filter(({ ruleName }) => ruleName === 'Claim nearly full')
       .map(({ state, claims }) => `${state} ${claims.join(' ')}`)
       .sort();
-  return { fleet, prod, api, mount, covered };
+  const viewerOf = async (namespace) => {
+    const scope = { clusterIds: [prod.id], namespaces: [namespace] };
+    const { secret } = await createKey(fleet, { name: namespace, role: 'VIEWER', ...scope });
+    return async (selection, filter = '{}') => {
+      const query = `{ alerts(states: [PENDING, FIRING, RESOLVED], filter: ${filter}) { items { ${selection} } } }`;
+      return (await graphqlClient(fleet.app.url, secret).query(query)).alerts.items;
+    };
+  };
+  return { fleet, prod, api, mount, covered, viewerOf };
 }
 
 describe('full', () => {
@@ -159,23 +167,12 @@ describe('a shared filesystem', () => {
   });
 
   test("is found, seen and silenced through each of its PVCs, and names no other namespace's to a key", async () => {
-    const { fleet, prod, api, mount } = await started();
+    const { api, mount, viewerOf } = await started();
     await mount({ 'blog/secret': nfs(1900), 'shop/data': nfs(1900) });
     expect(await api.alerts('name', 'filter: { namespace: "shop" }')).toEqual([{ name: 'data' }]);
 
-    const { secret } = await createKey(fleet, {
-      name: 'shop',
-      role: 'VIEWER',
-      clusterIds: [prod.id],
-      namespaces: ['shop'],
-    });
-    const seen = async (filter) =>
-      (
-        await graphqlClient(fleet.app.url, secret).query(
-          `{ alerts(filter: ${filter}) { items { namespace name claims summary } } }`,
-        )
-      ).alerts.items;
-    expect(await seen('{}')).toEqual([
+    const seen = await viewerOf('shop');
+    expect(await seen('namespace name claims summary')).toEqual([
       {
         namespace: 'shop',
         name: 'data',
@@ -183,12 +180,77 @@ describe('a shared filesystem', () => {
         summary: 'Claim shop/data: storage used fraction is 95%, above 90%',
       },
     ]);
-    expect(await seen('{ search: "secret" }')).toEqual([]);
+    expect(await seen('name', '{ search: "secret" }')).toEqual([]);
 
     await api.silence({ filter: { namespace: 'blog' }, duration: '1h' });
     expect(await api.alerts('silence { id }')).toEqual([{ silence: null }]);
     const { silence } = await api.silence({ filter: { namespace: 'shop', name: 'data' }, duration: '1h' });
     expect(await api.alerts('silence { id }')).toEqual([{ silence: { id: silence.id } }]);
+  });
+
+  test("that is silenced through another namespace's PVC does not name that PVC to a key", async () => {
+    const { api, mount, viewerOf } = await started();
+    await mount({ 'blog/secret': nfs(1900), 'shop/data': nfs(1900) });
+    const filter = { namespace: 'blog', name: 'secret' };
+    await api.silence({ filter, duration: '1h' });
+    const selection = 'silence { filter { namespace name } }';
+    const [shop, blog] = [await viewerOf('shop'), await viewerOf('blog')];
+    expect(await shop(selection)).toEqual([{ silence: { filter: { namespace: null, name: null } } }]);
+    expect(await blog(selection)).toEqual([{ silence: { filter } }]);
+    expect(await api.alerts(selection)).toEqual([{ silence: { filter } }]);
+  });
+
+  test('whose last PVC grows to its whole size is shown under that PVC, and to its namespace alone', async () => {
+    const { mount, viewerOf } = await started();
+    await mount({ 'blog/first': nfs(1900), 'shop/data': nfs(1900) });
+    await mount({ 'shop/data': nfs(1900, { size: '2000Gi' }) });
+    const [shop, blog] = [await viewerOf('shop'), await viewerOf('blog')];
+    expect(await blog('summary')).toEqual([]);
+    expect(await shop('state name claims')).toEqual([
+      { state: 'FIRING', name: 'data', claims: ['shop/data'] },
+    ]);
+  });
+});
+
+describe('a preview of a rule about full PVCs', () => {
+  const rule = { level: 'CLAIM', metric: 'STORAGE_USED_FRACTION', threshold: 0.9, duration: '1m' };
+  const previewed = async (api) => {
+    const { firings, alerts } = (await api.preview(rule)).data.alertRulePreview;
+    expect(alerts).toHaveLength(firings);
+    return alerts.map(({ component, since, firedAt, resolvedAt }) => ({
+      ...component,
+      since,
+      firedAt,
+      resolvedAt,
+    }));
+  };
+
+  test('has the alerts that the rule raised', async () => {
+    const { api, mount } = await started();
+    const others = {
+      'shop/models': own(97, { modes: ['ReadOnlyMany'] }),
+      'ebs/one': own(100),
+      'ebs/two': own(100),
+      'nfs/west': nfs(1990),
+    };
+    await mount({ ...others, 'shop/a': nfs(1900), 'shop/b': nfs(1901, { node: 'b' }) });
+    await mount({ ...others, 'shop/b': nfs(1910), 'shop/c': nfs(1910) }, { rounds: 3 });
+    await mount({ ...others, 'shop/b': nfs(100), 'shop/c': nfs(100) });
+    await mount({ ...others, 'shop/b': nfs(1850), 'shop/c': nfs(1850) });
+
+    const raised = await api.alerts('name since firedAt resolvedAt');
+    const times = (alerts) =>
+      alerts.map(({ since, firedAt, resolvedAt }) => `${since} ${firedAt} ${resolvedAt}`).sort();
+    const alerts = await previewed(api);
+    expect(alerts.map(({ name }) => name).sort()).toEqual(['a', 'b', 'one', 'two', 'west']);
+    expect(times(alerts)).toEqual(times(raised));
+  });
+
+  test('lists each PVC by itself if the cluster cannot be asked', async () => {
+    const { prod, api, mount } = await started();
+    await mount({ 'shop/a': nfs(1900), 'shop/b': nfs(1900) });
+    prod.api.intercept(/persistentvolumeclaims\?(?!.*watch)/, (_, response) => response.writeHead(403).end());
+    expect(await previewed(api)).toHaveLength(2);
   });
 });
 

@@ -13,6 +13,7 @@ import { AlertEntity } from './alerts/alert.entity.js';
 import { AlertsResolver } from './alerts/alerts.resolver.js';
 import { Checks } from './checks/checks.js';
 import { Evaluator } from './evaluator.js';
+import { FullClaims } from './preview/full-claims.js';
 import { PastRounds } from './preview/past-rounds.js';
 import { Previewer } from './preview/previewer.js';
 import { RuleEditor } from './rules/rule-editor.js';
@@ -40,6 +41,7 @@ import { StorageWatchdog } from './storage-watchdog.js';
     AlertsResolver,
     Checks,
     Evaluator,
+    FullClaims,
     PastRounds,
     Previewer,
     RuleEditor,

@@ -16,12 +16,17 @@ const TOLERANCE = {
 /** The same for the inodes in use, as a share of their number. */
 const INODE_TOLERANCE = 0.02;
 
-const { capacityBytes, availableBytes, claimBytes, inodes, inodesFree } = storage.indexes(
+/** The storage fields by which filesystems are told apart. */
+export const FILESYSTEM_FIELDS = [
   'capacityBytes',
   'availableBytes',
   'claimBytes',
   'inodes',
   'inodesFree',
+] as const;
+
+const { capacityBytes, availableBytes, claimBytes, inodes, inodesFree } = storage.indexes(
+  ...FILESYSTEM_FIELDS,
 );
 
 export interface ClaimReading {

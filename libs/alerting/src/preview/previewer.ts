@@ -1,19 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { badInput } from '#api';
-import { ClusterRegistry, type Cluster } from '#clusters';
+import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS, HOUR_MS } from '#config';
 import { Component, Histories, toSpan, toSubjectMatch, type TimeRange } from '#query';
-import {
-  Calendar,
-  Catalogue,
-  groupBy,
-  Ranker,
-  Rounds,
-  SampleReader,
-  Statistic,
-  type Source,
-  type Span,
-} from '#storage';
+import { Calendar, Catalogue, groupBy, Ranker, Rounds, SampleReader, Statistic } from '#storage';
+import { isAboutFullClaims } from '../checks/claim-check.js';
 import { Threshold } from '../checks/threshold.js';
 import { selects, type RuleDefinition } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
@@ -23,17 +14,11 @@ import {
   type AlertRulePreview,
   type PreviewedAlert,
 } from './preview.js';
+import { FullClaims } from './full-claims.js';
 import { PastRounds } from './past-rounds.js';
-import { Replay } from './replay.js';
+import { Replay, type Firing, type Stretch } from './replay.js';
 
 const DEFAULT_RANGE = { last: 7 * DAY_MS };
-
-/** One cluster's samples in the range. */
-interface Stretch {
-  cluster: Cluster;
-  source: Source;
-  span: Span;
-}
 
 /** Runs a rule over stored history. Rollups tell which components ever crossed its threshold, and only those are read. */
 @Injectable()
@@ -45,6 +30,7 @@ export class Previewer {
     private readonly calendar: Calendar,
     private readonly rounds: Rounds,
     private readonly pastRounds: PastRounds,
+    private readonly fullClaims: FullClaims,
     private readonly ranker: Ranker,
     private readonly samples: SampleReader,
     private readonly clock: Clock,
@@ -92,8 +78,13 @@ export class Previewer {
       (crosser) => crosser.stretch,
     )) {
       const ids = members.map(({ id }) => id);
+      const each = await this.replay(stretch, ids, { threshold, durationMs: rule.duration }, departure);
+      const raised = isAboutFullClaims(rule)
+        ? await this.fullClaims.raised(stretch, each, threshold, departure)
+        : each;
+      const history = this.histories.of(request, stretch.cluster);
       alerts.push(
-        await this.replay(stretch, ids, { threshold, durationMs: rule.duration }, request, departure),
+        raised.map(({ subject, ...firing }) => ({ ...firing, component: new Component(history, subject) })),
       );
     }
     const fired = alerts.flat().sort((a, b) => b.firedAt - a.firedAt);
@@ -130,9 +121,8 @@ export class Previewer {
     { cluster, source, span }: Stretch,
     ids: readonly number[],
     { threshold, durationMs }: { threshold: Threshold; durationMs: number | null },
-    request: object,
     departure: AbortSignal,
-  ): Promise<PreviewedAlert[]> {
+  ): Promise<Firing[]> {
     const components = await this.catalogue.byIds(cluster.id, ids);
     const departures = await this.samples.departures(cluster.id, ids);
     const rounds = await this.pastRounds.during(cluster.id, span);
@@ -156,15 +146,6 @@ export class Previewer {
         replays.get(id)?.add(slot, value, use);
       },
     );
-    const history = this.histories.of(request, cluster);
-    return components.flatMap((stored) => {
-      const component = new Component(history, stored);
-      return (
-        replays
-          .get(stored.id)
-          ?.finish(span.end)
-          .map((firing) => ({ ...firing, component })) ?? []
-      );
-    });
+    return [...replays.values()].flatMap((replay) => replay.finish(span.end));
   }
 }

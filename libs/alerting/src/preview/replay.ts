@@ -1,10 +1,18 @@
-import type { Subject } from '#processing';
-import type { Slot } from '#storage';
+import type { Cluster } from '#clusters';
+import type { Slot, Source, Span, StoredComponent } from '#storage';
 import { coverageOf, type Threshold } from '../checks/threshold.js';
 import { advance, ended, type Course } from '../course.js';
 import type { PastRound } from './past-rounds.js';
 
+/** One cluster's samples in the range. */
+export interface Stretch {
+  cluster: Cluster;
+  source: Source;
+  span: Span;
+}
+
 export interface Firing {
+  subject: StoredComponent;
   since: number;
   firedAt: number;
   resolvedAt: number | null;
@@ -12,7 +20,7 @@ export interface Firing {
 }
 
 export interface Past {
-  subject: Subject;
+  subject: StoredComponent;
   /** Oldest first. */
   rounds: readonly PastRound[];
   isPartialIn: (round: PastRound) => boolean;
@@ -82,6 +90,7 @@ export class Replay {
   private note(course: Course | null): void {
     if (!course || course.firedAt === null) return;
     this.firings.push({
+      subject: this.past.subject,
       since: course.since,
       firedAt: course.firedAt,
       resolvedAt: course.resolvedAt,

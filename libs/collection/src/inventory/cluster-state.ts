@@ -32,6 +32,16 @@ export interface ClaimState extends Pick<ClaimTraits, 'selectedNode'> {
   readOnly: boolean;
 }
 
+/** `isWritten` tells whether a pod may be mounting it for writing. */
+export const claimState = (
+  { accessModes, selectedNode }: ClaimTraits,
+  isWritten: () => boolean,
+): ClaimState => ({
+  selectedNode,
+  multiNode: accessModes.includes('ReadWriteMany'),
+  readOnly: accessModes.includes('ReadOnlyMany') && (accessModes.length === 1 || !isWritten()),
+});
+
 const claimKeysOf = (pod: PodEntry, wanted: (mount: PodEntry['claims'][number]) => boolean): string[] =>
   pod.claims.filter(wanted).map(({ name }) => componentKeys.claim(referenceTo(pod).namespace, name));
 
@@ -114,13 +124,7 @@ export class ClusterState {
       !this.podsAreCurrent || (written ??= this.writtenClaims()).has(key);
     return ({ key, namespace, name }) => {
       const traits = this.caches.PersistentVolumeClaim.present(`${namespace ?? ''}/${name}`)?.traits;
-      if (!traits) return null;
-      const { accessModes, selectedNode } = traits;
-      return {
-        selectedNode,
-        multiNode: accessModes.includes('ReadWriteMany'),
-        readOnly: accessModes.includes('ReadOnlyMany') && (accessModes.length === 1 || !isWritten(key)),
-      };
+      return traits ? claimState(traits, () => isWritten(key)) : null;
     };
   }
 
