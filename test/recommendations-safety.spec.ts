@@ -263,6 +263,16 @@ describe('where policies cannot be read', () => {
     );
   });
 
+  test('a CronJob whose pod a VPA has annotated is spared between its runs too', async () => {
+    const { workloads, restart } = await start((api, made) => {
+      api.forbid('verticalpodautoscalers');
+      made.add('nightly', GENEROUS, { kind: 'CronJob', annotations: { vpaObservedContainers: 'main' } });
+    });
+    workloads.removePod('nightly-0');
+    await restart();
+    expect((await workloads.advice()).nightly.short).toBe('- -');
+  });
+
   test('a default limit that a finished pod had is still raised to the request', async () => {
     const job = main(sized('100m/500m', '1Gi/'), using(0.8, 200));
     const { workloads, restart } = await start((api, made) => {
@@ -314,6 +324,21 @@ describe('where policies cannot be read', () => {
     await restart();
     expect((await workloads.advice()).web.short).toBe('- -');
   });
+});
+
+test("a DaemonSet's request must fit the smallest node, and another workload's only the largest", async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const prod = await fleet.cluster();
+  prod.addNode('small', { cpu: '1' });
+  const workloads = new SizedWorkloads(prod);
+  const busy = main(sized('100m/', '1Gi/'), using(2, 200));
+  workloads.add('agent', busy, { kind: 'DaemonSet' });
+  workloads.add('web', busy);
+  await prod.register();
+  await fleet.rounds(4);
+  const { agent, web } = await workloads.advice();
+  expect([agent.short, web.short]).toEqual(['900/m 230/Mi', '2000/m 230/Mi']);
+  expect(agent.reason).toContain('to fit the smallest node');
 });
 
 test('a policy that is changed or deleted counts from the next round', async () => {

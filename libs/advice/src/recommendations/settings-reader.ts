@@ -2,13 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { toResources, type ContainerResources } from '#kubernetes';
 import { cpu, memory } from '#processing';
 import { Calendar, Catalogue, groupBy, SampleReader, type Location } from '#storage';
+import { areKnownReplicas } from './alikeness.js';
+import type { FoundPods } from './pod-finder.js';
 
 const SETTINGS = [
   { resource: cpu, amount: 'cpuCores', fields: ['requestCores', 'limitCores'] },
   { resource: memory, amount: 'memoryBytes', fields: ['requestBytes', 'limitBytes'] },
 ] as const;
-import { areKnownReplicas } from './alikeness.js';
-import type { FoundPods } from './pod-finder.js';
 
 /** A container, with the start of a round that it was in. Null stands for the last round of its shard. */
 type Sighting = Location & { round: number | null };

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Any } from 'typeorm';
-import type { ClusterSpecs, PolicyRules } from '#collection';
-import { chunks } from '#storage';
+import { Any, DataSource } from 'typeorm';
+import type { Autoscaled, ClusterSpecs, PolicyRules } from '#collection';
+import { componentKeys } from '#processing';
+import { chunks, groupBy } from '#storage';
 import { Autoscaling, ClusterPolicy, NamespacePolicy, type Write } from './entities.js';
 
 const ROWS_PER_STATEMENT = 500;
@@ -21,12 +22,19 @@ type Stored = Partial<Record<Kind, RulesByNamespace>> & {
 export class PolicyRecorder {
   private readonly stored = new WeakMap<ClusterSpecs, Stored>();
 
+  constructor(private readonly dataSource: DataSource) {}
+
   async record(clusterId: number, specs: ClusterSpecs, write: Write): Promise<void> {
     const stored = this.stored.get(specs) ?? {};
     this.stored.set(specs, stored);
 
+    const policies = specs.policies();
+    if (policies.Pod && !policies.VerticalPodAutoscaler) {
+      const before = stored.Pod ? [...stored.Pod.values()] : await this.storedAnnotations(clusterId);
+      policies.Pod = withIdleCronJobs(policies.Pod, before.flat() as Autoscaled[], specs.cronJobKeys());
+    }
     const unreadable: Kind[] = [];
-    for (const [kind, rules] of Object.entries(specs.policies()) as [Kind, RulesByNamespace | null][]) {
+    for (const [kind, rules] of Object.entries(policies) as [Kind, RulesByNamespace | null][]) {
       if (rules) await saveRules({ clusterId, kind }, stored[kind], rules, write);
       else unreadable.push(kind);
       stored[kind] = rules ?? stored[kind];
@@ -42,6 +50,26 @@ export class PolicyRecorder {
     await write((transaction) => transaction.upsert(Autoscaling, { clusterId, targets }, ['clusterId']));
     stored.autoscaling = { clusterId, targets };
   }
+
+  private async storedAnnotations(clusterId: number): Promise<PolicyRules[Kind][]> {
+    const rows = await this.dataSource.manager.findBy(NamespacePolicy, { clusterId, kind: 'Pod' });
+    return rows.map(({ rules }) => rules);
+  }
+}
+
+/** Between its runs, a CronJob may have no pod to show that a VPA controls it. What its last pod showed then stands. */
+function withIdleCronJobs(
+  annotated: Map<string, Autoscaled[]>,
+  before: readonly Autoscaled[],
+  cronJobKeys: readonly string[] | null,
+): Map<string, Autoscaled[]> {
+  const keyOf = ({ namespace, workloadKind, workload }: Autoscaled): string =>
+    componentKeys.workload(namespace, workloadKind, workload);
+  const now = [...annotated.values()].flat();
+  const withoutPod = new Set(cronJobKeys);
+  for (const target of now) withoutPod.delete(keyOf(target));
+  const kept = before.filter((target) => withoutPod.has(keyOf(target)));
+  return groupBy([...now, ...kept], ({ namespace }) => namespace);
 }
 
 /** Without `before`, all the rows of the kind are replaced. */
