@@ -68,6 +68,11 @@ test('runs of one job are one workload, and what lasts keeps its whole name', as
       owner: 'tekton.dev/v1/TaskRun/ci-run-b2c4d-test',
       labels: { 'tekton.dev/pipeline': 'ci' },
     }),
+    pod('inline', {
+      ...ONCE,
+      owner: 'tekton.dev/v1/TaskRun/on-push-b2c4d-test',
+      labels: { 'tekton.dev/pipeline': 'on-push-b2c4d', 'tekton.dev/pipelineRun': 'on-push-b2c4d' },
+    }),
     generated(object('Job', 'hook-aeiou'), 'hook-'),
     pod('hook', { ...ONCE, owner: 'Job/hook-aeiou' }),
     generated(pod('runner-abcde', ONCE), 'runner-'),
@@ -83,6 +88,7 @@ test('runs of one job are one workload, and what lasts keeps its whole name', as
     submitted: 'Workflow/etl',
     labelled: 'Workflow/billing',
     tekton: 'TaskRun/ci',
+    inline: 'TaskRun/on-push',
     hook: 'Job/hook',
     'runner-abcde': 'Pod/runner',
     'airflow-1': 'Pod/sales',
@@ -114,6 +120,13 @@ test('a recurring job outlasts the samples, and one that ran once does not', asy
       pod('d', { ...ONCE, owner: 'Job/consumer-1' }),
       pod('e', { ...ONCE, owner: 'Job/dump-20260301' }),
       pod('f', { ...ONCE, owner: 'Job/migrate' }),
+      ...['build', 'test'].map((task) =>
+        pod(task, {
+          ...ONCE,
+          owner: `tekton.dev/v1/TaskRun/release-x7k2p-${task}`,
+          labels: { 'tekton.dev/pipeline': 'release', 'tekton.dev/pipelineRun': 'release-x7k2p' },
+        }),
+      ),
       pod('g', { owner: 'argoproj.io/v1alpha1/Rollout/short-lived' }),
     ],
     [scaledJob('consumer-1'), object('Job', 'dump-20260301'), object('Job', 'migrate')],
@@ -135,7 +148,7 @@ test('a recurring job outlasts the samples, and one that ran once does not', asy
     return Object.fromEntries(found.map(([name, { cpu }]) => [name, cpu.usageCores.max]));
   };
   const lasting = { consumer: 0.1, dump: 0.1, 'short-lived': 0.1, sync: 0.1 };
-  expect(await peaks()).toEqual({ ...lasting, adhoc: 0.1, backfill: 0.1, migrate: 0.1 });
+  expect(await peaks()).toEqual({ ...lasting, adhoc: 0.1, backfill: 0.1, migrate: 0.1, release: 0.2 });
 
   for (const day of [1, 2]) {
     fleet.clock.time = T0 + day * DAY + HOUR / 2;

@@ -49,10 +49,15 @@ export interface Run {
   labels?: Readonly<Record<string, string>>;
 }
 
+/** A Tekton pipeline makes a TaskRun for each of its tasks, and together they are one run. */
+export const runName = ({ name, labels }: Pick<Run, 'name' | 'labels'>): string =>
+  labels?.['tekton.dev/pipelineRun'] || name;
+
 /** The name of the job that a run is one of. It is the run's own name if nothing suggests that there are others. */
 export function recurringJobName({ kind, name, generateName, labels = {} }: Run): string {
   const labelled = JOB_LABELS.map((key) => labels[key]).find(Boolean);
-  if (labelled) return labelled;
+  // Where a run holds its own definition, Tekton puts the run's name in the label.
+  if (labelled) return labelled === runName({ name, labels }) ? nameStem(labelled) : labelled;
   const prefix = generateName?.replace(/[-.]$/, '');
   // People name bare pods in every way, so only the API server's word counts for those.
   return kind === 'Pod' && !prefix ? name : nameStem(prefix || name);

@@ -1,4 +1,12 @@
-import { isBatchKind, isOfKind, kinds, MAX_OWNER_LINKS, recurringJobName, type Owner } from '#kubernetes';
+import {
+  isBatchKind,
+  isOfKind,
+  kinds,
+  MAX_OWNER_LINKS,
+  recurringJobName,
+  runName,
+  type Owner,
+} from '#kubernetes';
 import type { Workload } from '#processing';
 import { cacheOf, findEntry, type Caches } from './caches.js';
 import type { Entry, PodEntry } from './entries.js';
@@ -50,6 +58,6 @@ export function workloadOf(podName: string, pod: PodEntry, chain: readonly Link[
     name: job ?? top.name,
     certain: top.entry !== 'missing',
     role: roleOf(chain, pod.ownRole),
-    run: job === null ? null : run.name,
+    run: job === null ? null : runName({ name: run.name, labels: pod.labels }),
   };
 }
