@@ -106,6 +106,46 @@ test('labels count as they were at the time, whatever owns the pod, and outlast 
   expect(await reports()).toEqual(expected);
 });
 
+test('runs of one job that belong to different teams are each billed to their own', async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const prod = await fleet.cluster();
+  const teams = { 'train-x7k2p': 'vision', 'train-b9zzq': 'speech', train: 'search' };
+  for (const [name, team] of Object.entries(teams)) {
+    prod.api.apply(object('Job', name, { labels: { team } }));
+    prod.api.apply(pod(name, { owner: `Job/${name}` }));
+  }
+  prod.pods.a = (time) => Object.keys(teams).map((name) => podStats(name, time));
+  await prod.register();
+  expect(await columnOf(fleet, 'usedCoreHours', `label: "team", ${between(T0, T0 + HOUR)}`)).toEqual({
+    vision: 0.1,
+    speech: 0.1,
+    search: 0.1,
+    SYSTEM: near(0.7),
+  });
+});
+
+test('a round that a crash interrupted costs what the others do', async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const prod = await fleet.cluster();
+  prod.api.apply(object('StatefulSet', 'web', { labels: { team: 'front' } }));
+  prod.api.apply(pod('web-0', { owner: 'StatefulSet/web' }));
+  prod.api.apply(claim('data', '2Gi', { labels: { team: 'front' } }));
+  prod.pods.a = (time) => [podStats('web-0', time)];
+  await prod.register();
+  await sql(
+    fleet.databaseUrl,
+    'ALTER TABLE round ADD CONSTRAINT never CHECK (finished_at IS NULL) NOT VALID',
+  );
+  await fleet.rounds();
+  await fleet.app.stop();
+  await sql(fleet.databaseUrl, 'ALTER TABLE round DROP CONSTRAINT never');
+  await fleet.start();
+  await fleet.rounds();
+
+  const [{ rows }] = await periodsOf(fleet, `label: "team", ${between(T0, T0 + 3 * HOUR)}`);
+  expect(rows[0]).toMatchObject({ labelValue: 'front', usedCoreHours: near(0.3), claimGibHours: 6 });
+});
+
 describe('over two days in which use crosses the request', () => {
   const MIDNIGHT = T0 + 14 * HOUR;
   const PRICED = 'prices: { coreHour: 3, gibHour: 1 }';
@@ -274,12 +314,19 @@ test('the pods of a virtual node that the metrics API has no values for are coun
   metrics.pods['shop/burst'] = { containers: { main: { cpu: '2', memory: '1Gi' } } };
   await prod.register({ connection: { ...prod.api.connection, source: 'METRICS_API' } });
 
-  const { totals } = await prod.get(`totals(range: ${SO_FAR}) { window { coverage } cpu { usageCores { latest } allocatableCores { latest } } }`);
-  expect(totals).toEqual({ window: { coverage: [1] }, cpu: { usageCores: { latest: 3 }, allocatableCores: { latest: 4 } } });
+  const { totals } = await prod.get(
+    `totals(range: ${SO_FAR}) { window { coverage } cpu { usageCores { latest } allocatableCores { latest } } }`,
+  );
+  expect(totals).toEqual({
+    window: { coverage: [1] },
+    cpu: { usageCores: { latest: 3 }, allocatableCores: { latest: 4 } },
+  });
 });
 
 test('a label that controllers set for each pod or run is refused', async () => {
   const { app } = await startFleet();
-  const { errors } = await app.request('{ usage(label: "pod-template-hash") { timeZone } }');
-  expect(errors[0].message).toMatch(/not kept by pod-template-hash/);
+  for (const label of ['pod-template-hash', 'job-name', 'execution_date']) {
+    const { errors } = await app.request(`{ usage(label: "${label}") { timeZone } }`);
+    expect(errors[0].message).toContain(`not kept by ${label}`);
+  }
 });

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#clusters';
 import { Log } from '#config';
-import { clusterSubject, cpu, RoundTotals, type ClusterProcessor } from '#processing';
+import { clusterSubject, cpu, RoundTotals, ShareKind, type ClusterProcessor, type Sample } from '#processing';
 import {
   endOf,
   FutureRounds,
@@ -87,6 +87,8 @@ export class Recovery {
       },
     );
     const labels = new Map([...writer.livingSubjects()].map((subject) => [subject.key, subject.labels]));
+    const sums = totals.toSample(finishedAt, { labelsOf: ({ key }) => labels.get(key) ?? null });
+    if (nodesCollected > 0) await this.repeatClaimShares(cluster, writer, sums);
     await resumed.finish({
       finishedAt,
       nodesCollected,
@@ -94,9 +96,22 @@ export class Recovery {
       problems:
         nodesCollected < round.nodesExpected ? [{ node: null, message: INTERRUPTED, since: finishedAt }] : [],
       warnings: [],
-      totals: totals.toSample(finishedAt, { labelsOf: ({ key }) => labels.get(key) ?? null }),
+      totals: sums,
       groupStays: () => true,
       nodeStays: () => true,
+    });
+  }
+
+  /** The sizes of PVCs are in no node's frames, so they are billed as they were in the round before. */
+  private repeatClaimShares(cluster: Cluster, writer: HistoryWriter, sums: Sample): Promise<void> {
+    return writer.replayLastShares({
+      visit: ({ name }, rows) => {
+        for (const row of rows.filter(({ subject }) => subject.name === ShareKind.CLAIMS)) {
+          sums.subjects.push(row.subject);
+          sums.rows[name].push(row);
+        }
+      },
+      onDamaged: this.skipper(cluster),
     });
   }
 

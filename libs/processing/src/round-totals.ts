@@ -34,8 +34,16 @@ const OFFSETS = perResource((resource) =>
 interface Group {
   subject: Subject;
   sums: Values;
-  /** For usage shares, the pods whose lowest group it is, by their labels. Those on virtual nodes come second. */
-  pods: [Map<Labels | null, LikePods>?, Map<Labels | null, LikePods>?];
+  /** For usage shares, the pods whose lowest group it is. Those on virtual nodes come second. */
+  pods: [Map<PodsKey, LikePods>?, Map<PodsKey, LikePods>?];
+}
+
+/** The labels that pods share, or the pod itself if it belongs to a run, which has labels of its own. */
+type PodsKey = Labels | Subject | null;
+
+/** The run that a pod belongs to, as if it were a workload. Null if its workload has the run's name, or is no job. */
+function runOf({ namespace, workloadKind, workload, run }: Subject): Subject | null {
+  return run && run !== workload ? workloadSubject(namespace ?? '', workloadKind ?? '', run) : null;
 }
 
 /** Where a pod's values are added. */
@@ -108,11 +116,14 @@ export class RoundTotals {
       const sums = settle(group.sums);
       for (const { name, stored } of resources)
         sample.rows[name].push(derivedRow(subject, sums.slice(OFFSETS[name], OFFSETS[name] + stored.length)));
-      for (const byLabels of group.pods) {
-        if (!byLabels) continue;
+      for (const byKey of group.pods) {
+        if (!byKey) continue;
         const inherited = namespaceLabels(subject.namespace);
         const own = subject.level === Level.WORKLOAD ? subject.labels : null;
-        for (const like of byLabels.values()) shares.addPods(like, own, inherited);
+        for (const like of byKey.values()) {
+          const run = runOf(like.pod);
+          shares.addPods(like, (run && facts.labelsOf(run)) ?? own, inherited);
+        }
       }
     }
 
@@ -156,9 +167,10 @@ export class RoundTotals {
 
   private membershipOf(pod: Subject, virtual: boolean): Membership {
     const groups = this.groupsOf(pod);
-    const byLabels = ((groups.at(-1) as Group).pods[Number(virtual)] ??= new Map<Labels | null, LikePods>());
-    let like = byLabels.get(pod.labels);
-    if (!like) byLabels.set(pod.labels, (like = new LikePods(pod, virtual)));
+    const byKey = ((groups.at(-1) as Group).pods[Number(virtual)] ??= new Map<PodsKey, LikePods>());
+    const key = runOf(pod) ? pod : pod.labels;
+    let like = byKey.get(key);
+    if (!like) byKey.set(key, (like = new LikePods(pod, virtual)));
     return { groups, like };
   }
 

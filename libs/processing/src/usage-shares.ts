@@ -34,8 +34,20 @@ const CLAIM_FIELDS = [{ resource: storage, offset: 0, indexes: [claimBytes] }];
 const { requestCores } = cpu.indexes('requestCores');
 
 /** Controllers set these for each pod, run or revision. They say nothing of who pays, and would multiply the shares. */
-const GENERATED_LABEL =
-  /^(?:(?:batch|apps|statefulset)\.kubernetes\.io\/.*|(?:.*[-/])?pod-template-(?:hash|generation)|controller-(?:uid|revision-hash)|job-name|workflows\.argoproj\.io\/(?:workflow|completed|phase)|tekton\.dev\/(?:pipeline|task)Run(?:UID)?|spark-(?:app-selector|exec-id)|sparkoperator\.k8s\.io\/submission-id|run_id|try_number|map_index|airflow-worker)$/;
+const GENERATED_LABEL = new RegExp(
+  `^(?:${[
+    /(?:batch|apps|statefulset)\.kubernetes\.io\/.*/,
+    /(?:.*[-/])?pod-template-(?:hash|generation)/,
+    /controller-(?:uid|revision-hash)|job-name/,
+    /workflows\.argoproj\.io\/(?:workflow|completed|phase)/,
+    /tekton\.dev\/(?:pipeline|task)Run(?:UID)?/,
+    /spark-(?:app-selector|exec-id)|sparkoperator\.k8s\.io\/submission-id/,
+    // Airflow's.
+    /run_id|execution_date|try_number|map_index|airflow-worker/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})$`,
+);
 
 export const isGeneratedLabel = (key: string): boolean => GENERATED_LABEL.test(key);
 
@@ -103,7 +115,7 @@ export class LikePods {
 export class UsageShares {
   private readonly shares = new Map<string, { subject: Subject; sums: Values }>();
 
-  /** A label's value is the workload's, or else the pod's, or else the namespace's. */
+  /** A label's value is that of the workload or its run, or else the pod's, or else the namespace's. */
   addPods(
     { pod, virtual, sums }: LikePods,
     workloadLabels: Labels | null,

@@ -139,7 +139,7 @@ export class Inventory implements ClusterFacts {
     if (level === Level.NAMESPACE) return findEntry(this.caches, 'Namespace', name)?.labels ?? null;
     const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;
     if (!kind || !namespace) return null;
-    return this.jobLabels.get(key) ?? findEntry(this.caches, kind, `${namespace}/${name}`)?.labels ?? null;
+    return findEntry(this.caches, kind, `${namespace}/${name}`)?.labels ?? this.jobLabels.get(key) ?? null;
   }
 
   *claims(): Generator<ClaimFacts> {

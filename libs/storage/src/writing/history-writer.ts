@@ -7,6 +7,7 @@ import type { Calendar } from '../rounds/calendar.js';
 import type { Claim, Rounds } from '../rounds/rounds.js';
 import { endOf, type Slot, type Span } from '../rounds/slot.js';
 import { columnsOf, rowReader } from '../samples/samples.js';
+import { holdsUsageShares } from '../shards.js';
 import { FRAMES, type Partitions } from '../tables/partitions.js';
 import type { ResourceRepositories } from '../tables/resource-repositories.js';
 import { RoundWriter } from './round-writer.js';
@@ -113,6 +114,19 @@ export class HistoryWriter {
         replay,
       );
     }
+  }
+
+  /** Replays the usage shares of the last round that stored any. */
+  async replayLastShares(replay: Replay): Promise<void> {
+    const shards = [...this.living.lastSlots].filter(([shard]) => holdsUsageShares(shard));
+    const [last] = shards.map(([, slot]) => slot).sort((a, b) => b.start - a.start);
+    if (!last) return;
+    await this.replayShards(
+      { start: last.start, end: endOf(last) },
+      shards.map(([shard]) => shard),
+      this.living.subjectsById(),
+      replay,
+    );
   }
 
   private nodeSlots(): [number, Slot][] {
