@@ -3,6 +3,9 @@ import { request as httpRequest } from 'node:http';
 import { afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import pg from 'pg';
 import { RequestBudget } from '#api';
+import { ClusterRegistry } from '#clusters';
+import { CollectionStatuses } from '#collection';
+import { withinRequest } from '#config';
 import { SeriesReader } from '#storage';
 import { ADMIN_KEY } from './support/app.js';
 import { useOperator } from './support/cli.js';
@@ -274,6 +277,20 @@ test('reports wait for each other, whether they are aliases, fields of clusters 
   expect((await (await ofClusters).json()).data.clusters).toHaveLength(2);
   expect(Object.keys((await (await reports).json()).data)).toHaveLength(5);
   expect(await (await download).text()).toMatch(/^period,/);
+});
+
+test('a request that has ended does not fail those that ask for a status at the same moment', async () => {
+  const statuses = fleet.app.nest.get(CollectionStatuses);
+  const cluster = await fleet.app.nest.get(ClusterRegistry).findByName('prod');
+  const [ended, running] = [budget.open({ keyId: viewerId }), budget.open({ keyId: null })];
+  undo.push(() => running.end());
+  ended.end();
+  const results = await Promise.allSettled([
+    withinRequest(ended, () => statuses.of(cluster)),
+    withinRequest(running, () => statuses.of(cluster)),
+    statuses.of(cluster),
+  ]);
+  expect(results.map(({ status }) => status)).toEqual(['rejected', 'fulfilled', 'fulfilled']);
 });
 
 describe('a statement that does not end', () => {

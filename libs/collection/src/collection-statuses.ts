@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
 import type { Cluster } from '#clusters';
-import { Clock } from '#config';
+import { Clock, currentRequest } from '#config';
 import { Rounds, type LastRound, type Problem } from '#storage';
 import { notStored, toCollectionStatus, type CollectionStatus } from './collection-status.js';
 import { Collector } from './collector.js';
@@ -17,32 +17,40 @@ interface Stored {
 /** Builds `Cluster.collection`. Any server can answer for any cluster, whether it collects that cluster or not. */
 @Injectable()
 export class CollectionStatuses {
-  // It only batches and keeps nothing, so requests can share it.
-  private readonly stored: DataLoader<number, Stored>;
+  /** Each request has its own, because a batch runs within the request that began it and fails if that ends. */
+  private readonly loaders = new WeakMap<object, DataLoader<number, Stored>>();
 
   constructor(
     private readonly collector: Collector,
     private readonly overdue: OverdueRounds,
-    rounds: Rounds,
-    leases: Leases,
-    clock: Clock,
-  ) {
-    this.stored = new DataLoader(
-      async (ids) => {
-        const [last, problems] = await Promise.all([rounds.last(ids, clock.now()), leases.storageProblems()]);
-        return ids.map((id) => ({ last: last.get(id), problem: problems.get(id) }));
-      },
-      { cache: false },
-    );
-  }
+    private readonly rounds: Rounds,
+    private readonly leases: Leases,
+    private readonly clock: Clock,
+  ) {}
 
-  /** Calls that are made together share their statements. */
+  /** Calls that one request makes together share their statements. */
   async of(cluster: Cluster): Promise<CollectionStatus> {
-    const { last, problem: saved } = await this.stored.load(cluster.id);
+    const { last, problem: saved } = await this.loader().load(cluster.id);
     const status = toCollectionStatus(cluster.enabled, last);
     if (!cluster.enabled) return status;
     const problem =
       this.collector.storageProblem(cluster.id) ?? saved ?? this.overdue.problem(cluster, last?.round);
     return problem ? notStored(status, problem) : status;
+  }
+
+  private loader(): DataLoader<number, Stored> {
+    const owner = currentRequest() ?? this;
+    const loader =
+      this.loaders.get(owner) ?? new DataLoader((ids: readonly number[]) => this.read(ids), { cache: false });
+    this.loaders.set(owner, loader);
+    return loader;
+  }
+
+  private async read(ids: readonly number[]): Promise<Stored[]> {
+    const [last, problems] = await Promise.all([
+      this.rounds.last(ids, this.clock.now()),
+      this.leases.storageProblems(),
+    ]);
+    return ids.map((id) => ({ last: last.get(id), problem: problems.get(id) }));
   }
 }
