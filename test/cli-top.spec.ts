@@ -138,9 +138,11 @@ test('nor are those of an unreachable or paused cluster, or old ones', async () 
   expect(await names('top pods --last 1h')).toEqual(['web-0', 'cache', 'db']);
 
   fleet.clock.advance(5 * MINUTE);
-  expect(await operator.json('top pods --cluster staging')).toMatchObject([
-    { cpuCores: null, measuredAt: null },
-  ]);
+  expect(await operator.run('top pods --cluster staging')).toMatchObject({
+    code: 4,
+    stdout: '',
+    stderr: expect.stringContaining('No round is being stored'),
+  });
   await staging.update({ enabled: false });
   expect(await operator.run('top pods --cluster staging')).toMatchObject({
     code: 4,

@@ -67,10 +67,7 @@ describe('a summary', () => {
         expectStoredAsItIs(sample, idOf);
         const totals = new RoundTotals(clusterSubject('prod'));
         totals.addSample(sample);
-        expectStoredAsItIs(
-          totals.toSample(start, () => null),
-          idOf,
-        );
+        expectStoredAsItIs(totals.toSample(start, NO_FACTS), idOf);
       }
     });
   });

@@ -195,7 +195,7 @@ test('a user who may not create tables is told how to mend that', async () => {
   await run('CREATE ROLE stranger LOGIN');
   await run('CREATE DATABASE theirs');
   const url = Object.assign(new URL(app.databaseUrl), { pathname: '/theirs' });
-  url.searchParams.set('options', '-c role=stranger');
+  url.search += `${url.search ? '&' : ''}options=${encodeURIComponent('-c role=stranger')}`;
   const settings = { KUBETIDE_DATABASE_URL: url.href, KUBETIDE_ADMIN_KEY: THIRD, KUBETIDE_SECRET_KEY: NEW };
   expect((await runBuilt(['serve'], settings)).stderr).toMatch(/^kubetide: .*permission denied.*OWNER TO/);
 });
