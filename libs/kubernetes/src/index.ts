@@ -50,7 +50,7 @@ export { parseLabelSelector, SelectorError } from './parse-selector.js';
 export { plainText } from './plain-text.js';
 export { isFinished, podResources, type ContainerResources, type PodResources } from './pod-resources.js';
 export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';
-export { isBatchKind, nameStem, recurringJobName, runName } from './recurring-jobs.js';
+export { isBatchKind, jobLabel, nameStem, recurringJobName, runName } from './recurring-jobs.js';
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './refused-address.js';
 export { addResources, eachResource, toResources, type Resources } from './resources.js';
 export { formatLabelSelector, matchesSelector, type LabelSelector, type Requirement } from './selector.js';

@@ -49,13 +49,17 @@ export interface Run {
   labels?: Readonly<Record<string, string>>;
 }
 
+/** The name that a label gives the job, if one does. */
+export const jobLabel = (labels: Readonly<Record<string, string>>): string | undefined =>
+  JOB_LABELS.map((key) => labels[key]).find(Boolean);
+
 /** A Tekton pipeline makes a TaskRun for each of its tasks, and together they are one run. */
 export const runName = ({ name, labels }: Pick<Run, 'name' | 'labels'>): string =>
   labels?.['tekton.dev/pipelineRun'] || name;
 
 /** The name of the job that a run is one of. It is the run's own name if nothing suggests that there are others. */
 export function recurringJobName({ kind, name, generateName, labels = {} }: Run): string {
-  const labelled = JOB_LABELS.map((key) => labels[key]).find(Boolean);
+  const labelled = jobLabel(labels);
   // Where a run holds its own definition, Tekton puts the run's name in the label.
   if (labelled) return labelled === runName({ name, labels }) ? nameStem(labelled) : labelled;
   const prefix = generateName?.replace(/[-.]$/, '');

@@ -1,6 +1,7 @@
 import {
   isBatchKind,
   isOfKind,
+  jobLabel,
   kinds,
   MAX_OWNER_LINKS,
   recurringJobName,
@@ -42,7 +43,7 @@ function jobName({ kind, name, entry }: Link, pod: PodEntry): string | null {
   const isCustom = entry === 'unwatched';
   if (!isCustom && kind !== 'Job' && kind !== 'Pod') return null;
   const object = typeof entry === 'string' ? null : entry;
-  if (!pod.runsToCompletion && !isBatchKind(kind)) return null;
+  if (!pod.runsToCompletion && !isBatchKind(kind) && !jobLabel(pod.labels)) return null;
   const labels = { ...pod.labels, ...object?.labels };
   return recurringJobName({ kind, name, labels, generateName: object?.generateName });
 }
