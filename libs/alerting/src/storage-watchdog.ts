@@ -4,11 +4,11 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { CollectionStatuses } from '#collection';
-import { Clock, Log, Settings } from '#config';
+import { Clock, Log } from '#config';
 import { isDatabaseOutage } from '#database';
 import { DirectSender } from '#delivery';
 import { toSubjectMatch } from '#query';
-import { matchesSubject, type Problem } from '#storage';
+import { matchesSubject } from '#storage';
 import { AlertLedger } from './alerts/alert-ledger.js';
 import { only } from './checks/check.js';
 import { clusterSubjectOf } from './checks/status-checks.js';
@@ -37,8 +37,8 @@ interface Watch {
 export class StorageWatchdog implements OnModuleDestroy {
   /** As of the last time that the database could be read. */
   private watches: Watch[] = [];
-  /** By cluster, the `since` of its problem, and when this replica first saw that problem. */
-  private problems = new Map<number, { since: number; seenAt: number }>();
+  /** By cluster, when its last stored round ended, and when this replica first saw that none followed. */
+  private problems = new Map<number, { lastRoundAt: number; seenAt: number }>();
   /** When the checks began to fail, on each clock. */
   private outage: { startsAt: number; seenAt: number } | null = null;
   private running: Promise<void> | null = null;
@@ -50,7 +50,6 @@ export class StorageWatchdog implements OnModuleDestroy {
     private readonly ledger: AlertLedger,
     private readonly silences: Silences,
     private readonly direct: DirectSender,
-    private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -75,10 +74,15 @@ export class StorageWatchdog implements OnModuleDestroy {
     const statuses = await Promise.all(clusters.map((cluster) => this.statuses.of(cluster)));
     const failing = clusters.flatMap((cluster, index) => {
       const problem = statuses[index]?.storageProblem;
-      return problem ? { cluster, problem, seenAt: this.firstSeen(cluster, problem) } : [];
+      const lastRoundAt = statuses[index]?.lastRoundAt?.getTime() ?? 0;
+      return problem ? { cluster, problem, lastRoundAt, seenAt: this.firstSeen(cluster, lastRoundAt) } : [];
     });
     this.problems = new Map(
-      failing.map(({ cluster, problem: { since }, seenAt }) => [cluster.id, { since, seenAt }]),
+      failing.map(({ cluster: { id }, lastRoundAt, seenAt }) => [
+        id,
+        // A clock that is set back hides the last round for a while.
+        { lastRoundAt: Math.max(lastRoundAt, this.problems.get(id)?.lastRoundAt ?? 0), seenAt },
+      ]),
     );
     for (const { cluster, problem, seenAt } of failing) {
       const outcome = only([
@@ -112,11 +116,10 @@ export class StorageWatchdog implements OnModuleDestroy {
     );
   }
 
-  /** A problem that dates from another round is a new one: rounds were stored in between. */
-  private firstSeen({ id }: Cluster, { since }: Problem): number {
+  /** A problem goes on through changes of its cause, and is a new one only if a round was stored in between. */
+  private firstSeen({ id }: Cluster, lastRoundAt: number): number {
     const known = this.problems.get(id);
-    const isSame = known && Math.abs(known.since - since) < this.settings.intervalMs / 2;
-    return isSame ? known.seenAt : this.clock.elapsed();
+    return known && lastRoundAt <= known.lastRoundAt ? known.seenAt : this.clock.elapsed();
   }
 
   /** The alerts cannot be stored either, so receivers are told directly, with one alert for all the clusters. */
