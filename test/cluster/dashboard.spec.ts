@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/fleet.js';
-import { openBrowser } from './browser.js';
+import { openBrowser } from '../support/browser.js';
 import { kubeconfig, kubectl, Product } from './real-cluster.js';
 
 const MINUTES = 60_000;
