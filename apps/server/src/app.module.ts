@@ -10,7 +10,7 @@ import { ScheduleModule } from '@nestjs/schedule';
 import type { Response } from 'express';
 import { AdviceModule } from '#advice';
 import { AlertingModule } from '#alerting';
-import { createErrorFormatter, paceSchema, RequestBudget } from '#api';
+import { createErrorFormatter, paceSchema, RequestBudget, withNullableRoots } from '#api';
 import { AuthModule, callerOf, Gate } from '#auth';
 import { checkSecretKey, ClustersModule } from '#clusters';
 import { CollectionModule } from '#collection';
@@ -53,7 +53,7 @@ export class AppModule {
           imports: [AuthModule],
           inject: [Gate],
           useFactory: (gate: Gate) => ({
-            transformSchema: (schema) => paceSchema(gate.guard(schema)),
+            transformSchema: (schema) => paceSchema(gate.guard(withNullableRoots(schema))),
             autoSchemaFile: true,
             // Apollo validates the schema as it starts.
             buildSchemaOptions: { skipCheck: true },

@@ -23,6 +23,7 @@ export { Label, selectorArgument, toLabelList } from './label.js';
 export { refusalOfOperation } from './limits/check-operation.js';
 export { parseQuery } from './limits/parse-query.js';
 export { nameKey, nameProblem, tidyName } from './names.js';
+export { withNullableRoots } from './nullable-roots.js';
 export { OptionalText } from './optional-text.js';
 export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';
 export { dateTime, DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';

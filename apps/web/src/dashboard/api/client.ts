@@ -1,6 +1,7 @@
 import { Client, fetchExchange, subscriptionExchange } from 'urql';
 import { GRAPHQL_PATH, type Session } from '../../auth/session.js';
 import { subscriptionClient } from '../../auth/subscription-client.js';
+import { failedRootExchange } from './root-fields.js';
 
 /** It has no cache, since every answer is out of date after the next round. */
 export function createApiClient(session: Session): Client {
@@ -12,6 +13,7 @@ export function createApiClient(session: Session): Client {
     // Apollo's CSRF check refuses queries sent by GET.
     preferGetMethod: false,
     exchanges: [
+      failedRootExchange,
       fetchExchange,
       subscriptionExchange({
         forwardSubscription: (request) => ({

@@ -1,9 +1,9 @@
 import { initGraphQLTada } from 'gql.tada';
-import type { introspection } from './schema-types.js';
+import type { SchemaWithNonNullRoots } from './root-fields.js';
 
 /** Types a document from schema.graphql. `npm run schema:types` regenerates what it reads. */
 export const graphql = initGraphQLTada<{
-  introspection: introspection;
+  introspection: SchemaWithNonNullRoots;
   disableMasking: true;
   scalars: { ID: string; DateTime: string; Duration: string; JSON: unknown };
 }>();
