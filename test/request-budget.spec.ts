@@ -152,7 +152,10 @@ describe('a large reply', () => {
       (n) => `a${n}: cluster { totals(range: { end: "2020-01-01T00:00:00Z" }) { __typename } }`,
     );
     expect((await fleet.app.request(ofPods(`component { ${fields} }`))).errors).toMatchObject([
-      { message: 'More than 10,000 fields failed. The last error was: A range with an end needs a start.' },
+      {
+        message:
+          'More than 10,000 fields failed. The last error was: A range with an end needs a start or last.',
+      },
     ]);
   });
 

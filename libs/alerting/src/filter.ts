@@ -4,12 +4,13 @@ import type { Level } from '#processing';
 import { ComponentFilter, toSubjectMatch } from '#query';
 
 const DESCRIPTION = 'Which components. Conditions are combined with AND, as in a ComponentFilter.';
+const NOT_STORED = ['alive', 'namespaces', 'id', 'podId'] as const;
 
 @InputType({ description: DESCRIPTION })
-export class AlertFilterInput extends OmitType(ComponentFilter, ['alive']) {}
+export class AlertFilterInput extends OmitType(ComponentFilter, NOT_STORED) {}
 
 @ObjectType({ description: DESCRIPTION })
-export class AlertFilter extends OmitType(ComponentFilter, ['alive'], ObjectType) {}
+export class AlertFilter extends OmitType(ComponentFilter, NOT_STORED, ObjectType) {}
 
 /** As it is stored: trimmed, and without what is empty. */
 export function tidyFilter(

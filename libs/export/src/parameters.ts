@@ -60,9 +60,12 @@ const range = { last: one(duration), start: time, end: time };
 const filter = {
   node: text,
   namespace: text,
+  namespaces: several(z.string()),
   workloadKind: text,
   workload: text,
   pod: text,
+  podId: text,
+  id: text,
   name: text,
   search: text,
   labelSelector: text,

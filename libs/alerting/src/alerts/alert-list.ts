@@ -125,6 +125,8 @@ function withoutHiddenFilter(silence: Silence, visible: readonly Subject[]): Sil
 function termsOf({ states, ruleId, filter, range }: AlertsArgs, now: number, values: unknown[]): string[] {
   if (typeof filter?.alive === 'boolean')
     throw badInput('filter.alive makes no sense for alerts; use states.');
+  if (filter?.id || filter?.podId)
+    throw badInput('Alerts are filtered by names, and not by filter.id or podId.');
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const wanted = states ?? [AlertState.FIRING];
   const terms = [`state = ANY(${parameter(wanted)})`];

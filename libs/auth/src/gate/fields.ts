@@ -35,7 +35,7 @@ const OPEN_FIELDS: Record<string, string> = {
   CollectionStatus: `lastRoundAt lastSuccessAt nodesCollected nodesFailed problems roundSeconds
     state warnings`,
   Component: `alive cluster firstSeenAt id labels lastSeenAt level liveClaim liveNamespace
-    liveNode livePod liveWorkload metrics name namespace node pod readings workload workloadKind`,
+    liveNode livePod liveWorkload metrics name namespace node pod podId readings workload workloadKind`,
   ComponentPage: 'items pageInfo totalCount',
   Container: `component image imageId lastTermination limits logs message name ready
     reason requests restarts role startedAt state`,
@@ -61,7 +61,7 @@ const OPEN_FIELDS: Record<string, string> = {
     usageBytes usageOfAllocatable usageOfLimit usageOfRequest workingSetBytes`,
   MergedLog: 'lines problems truncated',
   Metrics: 'component cpu memory network storage window',
-  MetricsPage: 'items pageInfo totalCount window',
+  MetricsPage: 'items others pageInfo totalCount window',
   Namespace: `claims cluster component conditions createdAt events labels name pods
     services status uid workloads`,
   NamespacePage: 'items pageInfo totalCount',
@@ -86,6 +86,7 @@ const OPEN_FIELDS: Record<string, string> = {
   RecommendationPage: `atRiskCount freedCpuCores freedMemoryBytes items neededCpuCores neededMemoryBytes
     netCpuCores netMemoryBytes pageInfo totalCount`,
   Resources: 'cpuCores ephemeralStorageBytes memoryBytes',
+  Remainder: 'average total values',
   Rollout: 'at changes component id namespace workload workloadKind',
   RolloutChange: 'after before container field',
   RolloutPage: 'items pageInfo totalCount',

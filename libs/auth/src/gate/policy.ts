@@ -70,7 +70,7 @@ export const TYPE_RULES: Record<string, TypeRule | undefined> = {
   ...each(
     { need: 'anyone' },
     `Permissions Label PageInfo Resources CollectionStatus CollectionProblem
-     Window Series Point Reading CpuMetrics MemoryMetrics NetworkMetrics InterfaceMetrics StorageMetrics FilesystemMetrics
+     Window Series Point Reading Remainder CpuMetrics MemoryMetrics NetworkMetrics InterfaceMetrics StorageMetrics FilesystemMetrics
      Container ContainerTemplate Termination ObjectCondition ObjectOwner ServicePort Taint
      IncidentEvent Silence AlertFilter RolloutChange UsageReport UsagePeriod UsageRow ClusterCoverage
      AlertPage ClaimPage ClusterNodePage ComponentPage EventPage IncidentPage MetricsPage NamespacePage PodPage

@@ -1,4 +1,4 @@
-import { cutPage, decodeCursor, pageSize, type Page } from '#api';
+import { badInput, cutPage, decodeCursor, pageSize, type Page } from '#api';
 import { componentKeys } from '#processing';
 import { nameKeyOf, type Conditions, type NameKey, type Rank } from '#storage';
 import { Component, type ComponentPage } from '../schema/component.js';
@@ -13,6 +13,7 @@ import type {
 } from '../schema/inputs.js';
 import { Metrics, type MetricsPage } from '../schema/metrics.js';
 import type { ReadingPage } from '../schema/reading.js';
+import { Remainder } from '../schema/remainder.js';
 import { Window } from '../schema/window.js';
 import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
@@ -20,16 +21,30 @@ import { componentsCursor, namedMetricsCursor, rankedMetricsCursor, readingsCurs
 import { checkRanking, leaders, rankOrder } from './ranking.js';
 import type { Timeline } from './timeline.js';
 
-/** A page in name order. Its cursor holds `pinned` too. */
+interface NamePaging {
+  size: number;
+  after: NameKey | undefined;
+  /** What the next cursor holds, besides the place in the order. */
+  pinned: object;
+  offset?: number;
+  descending?: boolean;
+}
+
+function offsetOf({ offset }: MetricsArgs): number {
+  if (offset && offset < 0) throw badInput('offset must not be negative.');
+  return offset ?? 0;
+}
+
+/** A page in name order. */
 async function namedPage<Item>(
   history: ClusterHistory,
   conditions: Conditions,
-  { size, after, pinned }: { size: number; after: NameKey | undefined; pinned: object },
+  { size, after, pinned, ...order }: NamePaging,
   toItem: (component: Component) => Item,
 ): Promise<Page<Item>> {
   const { catalogue } = history.services;
-  const found = await history.once(['page', conditions, size, after], () =>
-    catalogue.inNameOrder(conditions, size + 1, after),
+  const found = await history.once(['page', conditions, size, after, order], () =>
+    catalogue.inNameOrder(conditions, size + 1, after, order),
   );
   const { items, pageInfo } = cutPage(found, size, (last) => ({ ...pinned, name: nameKeyOf(last) }));
   history.budget.components.spend(items.length);
@@ -66,7 +81,13 @@ async function namedMetrics(history: ClusterHistory, args: MetricsArgs): Promise
   const timeline = await history.timeline(args, cursor?.window);
   const { window } = timeline;
   const conditions = { ...match, cluster: history.cluster, during: window };
-  const paging = { size, after: cursor?.name, pinned: { window } };
+  const paging = {
+    size,
+    after: cursor?.name,
+    pinned: { window },
+    offset: offsetOf(args),
+    descending: args.namesDescending ?? false,
+  };
   const page = await namedPage(history, conditions, paging, (component) => new Metrics(component, timeline));
   return Object.assign(page, { window: new Window(timeline) });
 }
@@ -79,19 +100,31 @@ async function rankedMetrics(
   const size = pageSize(args.first);
   const match = toMatch(args.level, args.filter);
   checkRanking(ranking, args.level);
+  if (args.namesDescending) throw badInput('Give either rankBy or namesDescending, but not both.');
+  const offset = offsetOf(args);
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
   const timeline = await history.timeline(args, cursor?.window);
 
   const { ranks, totalCount } = await leaders(history, timeline, match, ranking, {
-    count: size + 1,
+    count: offset + size + 1,
     after: cursor?.rank,
   });
-  const { items, pageInfo } = cutPage(ranks, size, (rank) => ({ window: timeline.window, rank }));
+  const { items, pageInfo } = cutPage(ranks.slice(offset), size, (rank) => ({
+    window: timeline.window,
+    rank,
+  }));
   return {
     window: new Window(timeline),
     items: await metricsOf(items.map((rank) => ({ ...rank, history, timeline }))),
     pageInfo,
     totalCount,
+    others: Remainder.of({
+      history,
+      timeline,
+      match,
+      metric: ranking.metric,
+      listed: items.map(({ id }) => id),
+    }),
   };
 }
 

@@ -25,6 +25,11 @@ export function rankOrder({ descending }: Ranking): (a: Rank, b: Rank) => number
   };
 }
 
+/** A round in progress is left out, or its later nodes and its totals would reorder the pages. */
+export function rankedWindow({ window }: Timeline): Timeline['window'] {
+  return { ...window, horizon: Math.min(window.horizon, window.settledUntil) };
+}
+
 /** The first `count` matches after a rank, in order, and how many match in all. */
 export function leaders(
   history: ClusterHistory,
@@ -37,11 +42,7 @@ export function leaders(
     history.budget.rankings(async () => {
       const { catalogue, ranker } = history.services;
       const { resource, field } = metricEnum.of(ranking.metric);
-      // A round in progress is left out, or its later nodes and its totals would reorder the pages.
-      const window = {
-        ...timeline.window,
-        horizon: Math.min(timeline.window.horizon, timeline.window.settledUntil),
-      };
+      const window = rankedWindow(timeline);
       const components = await catalogue.locate({ ...match, cluster: history.cluster, during: window });
       const statistic = ranking.by ?? Statistic.AVERAGE;
       const contenders = await ranker.contenders(

@@ -62,6 +62,13 @@ export class Component {
     return this.stored.pod;
   }
 
+  @Field(() => ID, { nullable: true, description: 'The id of that pod. Null if the pod was never measured.' })
+  get podId(): number | null | Promise<number | null> {
+    if (this.level !== Level.CONTAINER) return this.level === Level.POD ? this.id : null;
+    const podKey = this.stored.key.slice(0, -this.name.length - 1);
+    return this.history.componentByKey(podKey).then((pod) => pod?.id ?? null);
+  }
+
   @Field(() => [Label], { description: "The labels last seen. A container has its pod's." })
   get labels(): Label[] {
     return toLabelList(this.level === Level.CLUSTER ? this.cluster.labelMap : (this.stored.labels ?? {}));

@@ -1,4 +1,4 @@
-import { ArgsType, Field, InputType, Int, IntersectionType } from '@nestjs/graphql';
+import { ArgsType, Field, ID, InputType, Int, IntersectionType } from '@nestjs/graphql';
 import { DateTimeScalar, OptionalText, DurationScalar, PageArgs } from '#api';
 import { Level } from '#processing';
 import { Statistic } from '#storage';
@@ -6,10 +6,10 @@ import { metricEnum, resourceEnum } from './enums.js';
 
 @InputType({
   description:
-    'Either last, or start (and end, by default now). Omitted: the last hour. For history, start and end move to the nearest boundary between rounds, and last includes every round that it touches.',
+    'Either last or start, and an end that is now by default. Omitted: the last hour. For history, times move to the nearest boundary between rounds, and last without an end includes every round that it touches.',
 })
 export class TimeRange {
-  @Field(() => DurationScalar, { nullable: true, description: 'How far back from now.' })
+  @Field(() => DurationScalar, { nullable: true, description: 'How far back from the end.' })
   last?: number | null;
 
   @Field(() => DateTimeScalar, { nullable: true, description: 'The first moment of the range.' })
@@ -29,6 +29,13 @@ export class ComponentFilter {
   @OptionalText('The name of the namespace. For all levels but cluster and node.')
   namespace?: string | null;
 
+  @Field(() => [String], {
+    nullable: true,
+    description:
+      'In any of these namespaces. An empty list is no condition. For all levels but cluster and node.',
+  })
+  namespaces?: string[] | null;
+
   @OptionalText('The kind of the top controller, in any letter case. For workloads, pods and containers.')
   workloadKind?: string | null;
 
@@ -37,6 +44,16 @@ export class ComponentFilter {
 
   @OptionalText('The name of the pod. For pods and containers.')
   pod?: string | null;
+
+  @Field(() => ID, {
+    nullable: true,
+    description:
+      'The id of the pod, which tells it from other pods of its name. For pods and containers, but not in alerts.',
+  })
+  podId?: string | null;
+
+  @Field(() => ID, { nullable: true, description: "The component's own id. Not in alerts." })
+  id?: string | null;
 
   @OptionalText("The component's own name, exactly.")
   name?: string | null;
@@ -108,6 +125,19 @@ export class ComponentsArgs extends IntersectionType(IntersectionType(MatchArgs,
 export class MetricsArgs extends IntersectionType(IntersectionType(MatchArgs, WindowArgs), PageArgs) {
   @Field(() => Ranking, { nullable: true, description: 'Name order, if omitted.' })
   rankBy?: Ranking | null;
+
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'Reverses the name order. It cannot be used with rankBy.',
+  })
+  namesDescending?: boolean | null;
+
+  @Field(() => Int, {
+    nullable: true,
+    description:
+      'How many items to skip. Unlike a cursor, it does not pin the window, so a later page can follow the present.',
+  })
+  offset?: number | null;
 }
 
 @ArgsType()

@@ -3,6 +3,7 @@ import { PageOf } from '#api';
 import { cpu, Level, memory, network, storage, WHOLE, type Resource } from '#processing';
 import type { Timeline } from '../history/timeline.js';
 import { Component } from './component.js';
+import { Remainder } from './remainder.js';
 import { CpuMetrics, MemoryMetrics, NetworkMetrics, StorageMetrics } from './resource-metrics.js';
 import type { Scope } from './series.js';
 import { Window } from './window.js';
@@ -58,4 +59,11 @@ export class Metrics {
 export class MetricsPage extends PageOf(Metrics) {
   @Field(() => Window, { description: 'The time axis of every item, on this page and the later ones.' })
   window!: Window;
+
+  @Field(() => Remainder, {
+    nullable: true,
+    description:
+      'The sum of the ranked metric over every match that is not on this page. Null unless rankBy names an amount that is used, such as cores or bytes.',
+  })
+  others?: Remainder | null;
 }

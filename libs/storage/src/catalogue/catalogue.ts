@@ -19,7 +19,7 @@ export const nameKeyOf = ({ name, namespace, pod, id }: StoredComponent): NameKe
   id,
 ];
 
-const NAME_ORDER = `name, coalesce(namespace, ''), coalesce(pod, ''), id`;
+const NAME_ORDER = ['name', "coalesce(namespace, '')", "coalesce(pod, '')", 'id'];
 
 const MEASURED = `shard <> ${UNMEASURED}`;
 
@@ -38,11 +38,21 @@ export class Catalogue {
     this.select = `SELECT ${entityColumns(dataSource, StoredComponent)} FROM component`;
   }
 
-  inNameOrder(conditions: Conditions, limit: number, after?: NameKey): Promise<StoredComponent[]> {
-    const values: unknown[] = [limit, ...(after ?? [])];
-    const where =
-      whereMeasured(conditions, values) + (after ? ` AND (${NAME_ORDER}) > ($2, $3, $4, $5)` : '');
-    return readPrepared(this.dataSource, `${this.select} ${where} ORDER BY ${NAME_ORDER} LIMIT $1`, values);
+  inNameOrder(
+    conditions: Conditions,
+    limit: number,
+    after?: NameKey,
+    { offset = 0, descending = false } = {},
+  ): Promise<StoredComponent[]> {
+    const values: unknown[] = [limit, offset, ...(after ?? [])];
+    const beyond = ` AND (${NAME_ORDER.join(', ')}) ${descending ? '<' : '>'} ($3, $4, $5, $6)`;
+    const where = whereMeasured(conditions, values) + (after ? beyond : '');
+    const order = NAME_ORDER.map((column) => (descending ? `${column} DESC` : column)).join(', ');
+    return readPrepared(
+      this.dataSource,
+      `${this.select} ${where} ORDER BY ${order} LIMIT $1 OFFSET $2`,
+      values,
+    );
   }
 
   async count(conditions: Conditions): Promise<number> {

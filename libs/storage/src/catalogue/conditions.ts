@@ -1,5 +1,5 @@
 import { matchesSelector, type LabelSelector } from '#kubernetes';
-import type { Level, Subject } from '#processing';
+import { Level, type Subject } from '#processing';
 import type { Span } from '../rounds/slot.js';
 
 /** All the conditions given must hold. */
@@ -7,10 +7,16 @@ export interface SubjectMatch {
   level?: Level;
   node?: string;
   namespace?: string;
+  /** In any of these. */
+  namespaces?: readonly string[];
   /** In any letter case. */
   workloadKind?: string;
   workload?: string;
   pod?: string;
+  /** The component id of the pod that it is, or is in. */
+  podId?: number;
+  /** Its own component id. */
+  id?: number;
   name?: string;
   /** Part of the name, in any letter case. */
   search?: string;
@@ -35,13 +41,25 @@ export interface Conditions extends SubjectMatch {
 
 const EXACT = ['level', 'node', 'namespace', 'workload', 'pod', 'name'] as const;
 
-/** The terms of a WHERE clause for a table with `SubjectColumns`. It adds its parameters to `values`. */
+/** A container's key is its pod's key, a slash and its name. */
+const POD_KEY = `CASE level WHEN '${Level.CONTAINER}' THEN left(key, -length(name) - 1) ELSE key END`;
+
+/** The terms of a WHERE clause for a table with `cluster_id` and `SubjectColumns`. It adds its parameters to `values`. */
 export function subjectTerms(match: SubjectMatch, values: unknown[]): string[] {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
-  const { workloadKind, search, selector = [] } = match;
+  const { namespaces, id, podId, workloadKind, search, selector = [] } = match;
   const terms = EXACT.filter((name) => match[name] !== undefined).map(
     (name) => `${name} = ${parameter(match[name])}`,
   );
+  terms.push(...namespaceTerms(namespaces ?? null, values));
+  if (id !== undefined)
+    terms.push(`(cluster_id, key) IN (SELECT cluster_id, key FROM component WHERE id = ${parameter(id)})`);
+  if (podId !== undefined) {
+    // The pod's name is compared too, since an index holds it.
+    terms.push(
+      `(cluster_id, pod, ${POD_KEY}) IN (SELECT cluster_id, pod, key FROM component WHERE id = ${parameter(podId)})`,
+    );
+  }
   if (workloadKind !== undefined)
     terms.push(`lower(workload_kind) = ${parameter(workloadKind.toLowerCase())}`);
   if (search !== undefined) terms.push(`strpos(lower(name), ${parameter(search.toLowerCase())}) > 0`);
@@ -55,11 +73,12 @@ export function subjectTerms(match: SubjectMatch, values: unknown[]): string[] {
 export const namespaceTerms = (visible: readonly string[] | null, values: unknown[]): string[] =>
   visible ? [`namespace = ANY($${values.push(visible)})`] : [];
 
-/** The same test, of a subject in memory. */
+/** The same test, of a subject in memory. It cannot test ids, which only the database knows. */
 export function matchesSubject(match: SubjectMatch, subject: Subject): boolean {
-  const { workloadKind, search, selector } = match;
+  const { namespaces, workloadKind, search, selector } = match;
   return (
     EXACT.every((name) => match[name] === undefined || match[name] === subject[name]) &&
+    (!namespaces || namespaces.includes(subject.namespace ?? '')) &&
     (workloadKind === undefined || workloadKind.toLowerCase() === subject.workloadKind?.toLowerCase()) &&
     (search === undefined || subject.name.toLowerCase().includes(search.toLowerCase())) &&
     (!selector || matchesSelector(selector, subject.labels))

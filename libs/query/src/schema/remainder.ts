@@ -1,0 +1,33 @@
+import { Field, Float, ObjectType } from '@nestjs/graphql';
+import { isSummable, OtherMatches, type Selection } from '../history/other-matches.js';
+
+@ObjectType({ description: 'One figure of several components added together, in the unit of that figure.' })
+export class Remainder {
+  private constructor(private readonly matches: OtherMatches) {}
+
+  /** Null for a metric whose sum would mean nothing, such as a ratio. */
+  static of(selection: Selection): Remainder | null {
+    return isSummable(selection.metric) ? new Remainder(new OtherMatches(selection)) : null;
+  }
+
+  @Field(() => [Float], {
+    nullable: 'items',
+    description: 'The average of the sum in each step of the window. Null where nothing was measured.',
+  })
+  get values(): Promise<(number | null)[]> {
+    return this.matches.values();
+  }
+
+  @Field(() => Float, {
+    nullable: true,
+    description: 'The average of the sum, over the time in which the cluster was measured.',
+  })
+  get average(): Promise<number | null> {
+    return this.matches.overall().then((sum) => sum && sum.total / sum.seconds);
+  }
+
+  @Field(() => Float, { nullable: true, description: 'Value times seconds, as in a Series.' })
+  get total(): Promise<number | null> {
+    return this.matches.overall().then((sum) => sum && sum.total);
+  }
+}
