@@ -13,6 +13,7 @@ import { UsageShares1767225600000 } from './1767225600000-usage-shares.js';
 import { StorageProblems1767225700000 } from './1767225700000-storage-problems.js';
 import { AlertRules1767225710000 } from './1767225710000-alert-rules.js';
 import { Policies1767225800000 } from './1767225800000-policies.js';
+import { IncidentSearchText1767226140000 } from './1767226140000-incident-search-text.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -30,4 +31,5 @@ export const migrations = [
   StorageProblems1767225700000,
   AlertRules1767225710000,
   Policies1767225800000,
+  IncidentSearchText1767226140000,
 ];

@@ -1,3 +1,5 @@
+import stripAnsi from 'strip-ansi';
+
 export interface LogEntry {
   /** Milliseconds since the epoch. Null for a line without a timestamp. */
   time: number | null;
@@ -22,8 +24,8 @@ export function parseLogLine(line: string, orderBefore: bigint): Omit<LogEntry, 
   return { time: Number(order / NANOS_PER_MS), order, text: line.slice(prefix.length) };
 }
 
-/** Whether a line has the text, in any letter case. */
+/** Whether a line has the text, in any letter case. Terminal colour codes are ignored, since readers do not see them. */
 export function lineFilter(contains: string | null | undefined): (line: LogEntry) => boolean {
-  const wanted = contains?.toLowerCase();
-  return ({ text }) => !wanted || text.toLowerCase().includes(wanted);
+  const wanted = stripAnsi(contains ?? '').toLowerCase();
+  return ({ text }) => !wanted || stripAnsi(text).toLowerCase().includes(wanted);
 }
