@@ -5,6 +5,7 @@ import { ClusterHistoryResolver, ComponentResolver, SeriesResolver } from './his
 import { FillForecast } from './history/fill-forecast.js';
 import { Histories } from './history/histories.js';
 import { WindowPlanner } from './history/window-planner.js';
+import { SearchResolver } from './search.resolver.js';
 
 @Module({
   imports: [ClustersModule, StorageModule],
@@ -14,6 +15,7 @@ import { WindowPlanner } from './history/window-planner.js';
     WindowPlanner,
     ClusterHistoryResolver,
     ComponentResolver,
+    SearchResolver,
     SeriesResolver,
   ],
   exports: [FillForecast, Histories],

@@ -9,6 +9,7 @@ export {
 } from './catalogue/conditions.js';
 export { ContainerGroups, type ContainerGroup } from './catalogue/container-groups.js';
 export { SubjectColumns, type StoredComponent } from './catalogue/entities.js';
+export { NameSearch } from './catalogue/name-search.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { chunks, groupBy } from './collections.js';
 export { HistoryStore } from './history-store.js';

@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { Catalogue } from './catalogue/catalogue.js';
 import { ContainerGroups } from './catalogue/container-groups.js';
 import { Absence, Shard, StoredComponent } from './catalogue/entities.js';
+import { NameSearch } from './catalogue/name-search.js';
 import { HistoryStore } from './history-store.js';
 import { AllocationReader } from './reading/allocation-reader.js';
 import { PartialRollups } from './reading/partial-rollups.js';
@@ -47,6 +48,7 @@ const exported = [
   Retention,
   ContainerGroups,
   Catalogue,
+  NameSearch,
   Calendar,
   Rounds,
   HistoryStore,

@@ -7,6 +7,7 @@ const RANKING = 2000;
 /** What a field costs apart from its selections, by its name or else by the type that it gives. Any other costs 1. */
 export const WEIGHTS: Readonly<Record<string, number>> = {
   'Query.top': 10_000,
+  'Query.search': 10_000,
   'Container.logs': 100,
   Metrics: 10,
   ClaimPage: LIVE_LIST,

@@ -8,7 +8,8 @@ import type { Need } from './policy.js';
  */
 const OPEN_FIELDS: Record<string, string> = {
   Query: `permissions cluster clusters clusterAccessManifest top alerts incident incidents
-    recommendations usage`,
+    recommendations search usage`,
+  SearchResults: 'clusters components hasMore',
   Subscription: 'roundFinished logs',
   Cluster: `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
     insecureSkipTlsVerify hasKubeletCertificateAuthority captureLogs createdAt collection kubernetesVersion

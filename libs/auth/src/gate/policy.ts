@@ -69,7 +69,7 @@ export const TYPE_RULES: Record<string, TypeRule | undefined> = {
   ...each({ need: 'fleet' }, 'AlertRule AlertRulePreview PreviewedAlert'),
   ...each(
     { need: 'anyone' },
-    `Permissions Label PageInfo Resources CollectionStatus CollectionProblem
+    `Permissions SearchResults Label PageInfo Resources CollectionStatus CollectionProblem
      Window Series Point Reading Remainder CpuMetrics MemoryMetrics NetworkMetrics InterfaceMetrics StorageMetrics FilesystemMetrics
      Container ContainerTemplate Termination ObjectCondition ObjectOwner ServicePort Taint
      IncidentEvent Silence AlertFilter RolloutChange UsageReport UsagePeriod UsageRow ClusterCoverage
