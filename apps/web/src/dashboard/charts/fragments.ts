@@ -14,5 +14,6 @@ export const Samples = graphql(`
   fragment Samples on Series {
     values
     average
+    total
   }
 `);

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { Amount } from '../format/units.js';
+import { formatPercent, type Amount } from '../format/units.js';
+import { splitAtDifference } from './labels.js';
 import type { Line } from './line.js';
 
 interface LegendProps {
@@ -14,10 +15,18 @@ interface LegendProps {
 }
 
 export function Legend({ caption, lines, valueOf, format, hidden, toggle }: LegendProps): ReactNode {
+  const labels = lines.map(({ label }) => label);
   return (
     <ul className="legend" aria-label={caption}>
       {lines.map((line) => {
         const swatch = <i className={line.style} style={{ color: `var(${line.colour})` }} />;
+        const [shared, own] = splitAtDifference(line.label, labels);
+        const name = (
+          <span className="legend-name" title={line.label}>
+            {shared && <span className="shared">{shared}</span>}
+            <span>{own}</span>
+          </span>
+        );
         return (
           <li key={line.id} className={line.style}>
             <button
@@ -28,14 +37,19 @@ export function Legend({ caption, lines, valueOf, format, hidden, toggle }: Lege
               onClick={() => toggle(line.id)}
             >
               {swatch}
-              {!line.href && <span>{line.label}</span>}
+              {!line.href && name}
             </button>
             {line.href && (
-              <Link href={line.href} title={line.label}>
-                {line.label}
+              <Link href={line.href} aria-label={line.label}>
+                {name}
               </Link>
             )}
             <output aria-live="off">{format(valueOf(line))}</output>
+            {line.share !== undefined && (
+              <small className="muted" title="Its share of the total over the range">
+                {formatPercent(line.share)}
+              </small>
+            )}
           </li>
         );
       })}

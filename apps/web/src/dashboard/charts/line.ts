@@ -1,3 +1,5 @@
+import { formatCount, type Amount } from '../format/units.js';
+
 export interface Line {
   id: string;
   label: string;
@@ -8,6 +10,8 @@ export interface Line {
   values: (number | null)[];
   average: number | null;
   href?: string;
+  /** Its fraction of the range's total, in a breakdown whose parts add up. */
+  share?: number;
 }
 
 export type Samples = Pick<Line, 'values' | 'average'>;
@@ -38,12 +42,46 @@ export function ownLines(series: Partial<Record<keyof typeof looks, Samples>>): 
   });
 }
 
-/** The largest parts of a whole. Colours go by id, so that parts which swap ranks keep theirs. */
-export function partLines(parts: Omit<Line, 'colour' | 'style'>[]): Line[] {
-  const largest = parts
+/** One part of a breakdown. Its total is its value times the seconds in which it was measured. */
+export type Part = Omit<Line, 'colour' | 'style'> & { total: number | null };
+
+/**
+ * Parts go by their totals, since one that ran for a minute can have the highest average.
+ * Colours go by id, so that parts which swap ranks keep theirs.
+ */
+export function partLines(parts: Part[], others?: Omit<Part, 'id'>): Line[] {
+  const ranked = parts
     .filter(({ average }) => average !== null)
-    .toSorted((a, b) => (b.average ?? 0) - (a.average ?? 0))
-    .slice(0, MOST_LINES);
+    .toSorted((a, b) => (b.total ?? 0) - (a.total ?? 0));
+  const largest = ranked.slice(0, MOST_LINES);
   const ids = largest.map(({ id }) => id).sort();
-  return largest.map((part) => ({ ...part, colour: seriesColour(ids.indexOf(part.id)), style: 'plain' }));
+  const lines = largest.map((part): Line => ({
+    ...part,
+    colour: seriesColour(ids.indexOf(part.id)),
+    style: 'plain',
+  }));
+  const rest = others ?? sumOf(ranked.slice(MOST_LINES));
+  // No part has an empty id.
+  return rest && lines.length > 0
+    ? [...lines, { ...rest, id: '', colour: '--page-muted', style: 'plain' }]
+    : lines;
+}
+
+export const othersLabel = (count: number): string =>
+  count === 1 ? '1 other' : `${formatCount(count)} others`;
+
+function sumOf(parts: Part[]): (Samples & { label: string }) | undefined {
+  if (!parts[0]) return undefined;
+  const values = parts[0].values.map((_, step) => sumOfKnown(parts.map((part) => part.values[step])));
+  const measuredSteps = values.filter((value) => value !== null).length;
+  return {
+    label: othersLabel(parts.length),
+    values,
+    average: (sumOfKnown(values) ?? 0) / (measuredSteps || 1),
+  };
+}
+
+/** Null if no amount is known. */
+export function sumOfKnown(amounts: Amount[]): number | null {
+  return amounts.reduce<number | null>((sum, amount) => (amount == null ? sum : (sum ?? 0) + amount), null);
 }

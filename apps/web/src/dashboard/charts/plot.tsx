@@ -8,6 +8,7 @@ import { setRange } from '../navigation/use-range.js';
 import type { Line } from './line.js';
 import { MarkerLayer } from './marker-layer.js';
 import { PLOT_HEIGHT, plotOptions, shade } from './plot-options.js';
+import { selectByTouch } from './touch-selection.js';
 
 interface PlotProps {
   label: string;
@@ -54,7 +55,8 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
 
     const listening = new AbortController();
     const { signal } = listening;
-    addEventListener('mousedown', ({ target }) => (dragged = target === created.over), { signal });
+    addEventListener('pointerdown', ({ target }) => (dragged = target === created.over), { signal });
+    selectByTouch(created, signal);
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => created.redraw(), { signal });
     const resizes = new ResizeObserver(() =>
       created.setSize({ width: element.clientWidth, height: PLOT_HEIGHT }),

@@ -15,7 +15,10 @@ export function ancestorsOf(
   // A bare pod is its own workload, which is no step up.
   if (workload && kind && kind !== 'Pod')
     ancestors.push({ clusterId, level: 'WORKLOAD', namespace, kind, name: workload });
-  if (subject.level === 'CONTAINER')
-    ancestors.push({ clusterId, level: 'POD', namespace, name: subject.pod });
+  if (subject.level === 'CONTAINER') {
+    // The pod of a container that has gone may have passed its name on.
+    const id = component?.alive ? undefined : (component?.podId ?? undefined);
+    ancestors.push({ clusterId, level: 'POD', namespace, name: subject.pod, id });
+  }
   return ancestors;
 }

@@ -2,14 +2,14 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
 import { formatSpan } from '../format/time.js';
-import { clockOf } from '../history/clock.js';
+import { clockFor, clockOf } from '../history/clock.js';
 import { childLevels } from '../history/filters.js';
 import { levelNames } from '../history/identity.js';
 import { IncidentMarkers } from '../incidents/incident-markers.js';
 import { SubjectIncidents } from '../incidents/subject-incidents.js';
 import { pathOf, type Subject } from '../navigation/paths.js';
 import { RangePicker } from '../navigation/range-picker.js';
-import { setParams } from '../navigation/use-params.js';
+import { setParams, useParams } from '../navigation/use-params.js';
 import { useRange } from '../navigation/use-range.js';
 import { PodLive } from '../pod-live/pod-live.js';
 import { WorkloadRecommendations } from '../recommendations/workload-recommendations.js';
@@ -41,6 +41,7 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   const { query, namesakes, component, searching } = useSubject(subject);
   const { live, liveKnown, nameReused } = useLiveSubject(clusterId, component);
   const { namespaces } = usePermissions();
+  const chosenId = useParams().get('id');
   const rollouts = useRollouts(clusterId, component);
 
   const cluster = query.data?.cluster;
@@ -54,20 +55,21 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
   if (!cluster) return <NoAnswer query={query} />;
 
   const { state } = cluster.collection;
+  const inRange = component !== undefined && namesakes.includes(component);
+  const shown = { ...subject, id: inRange || chosenId ? component?.id : undefined };
   const scope = {
-    subject,
+    subject: shown,
     clusterName: cluster.name,
     clock: clockOf(cluster),
     reachable: state === 'HEALTHY' || state === 'DEGRADED',
   };
-  const inRange = component !== undefined && namesakes.includes(component);
   // The status and logs of a later pod of the same name would pass for this one's.
   const superseded = inRange && nameReused;
   const holdsPods = childLevels[level].includes('POD');
   const crumbs = [
     { label: 'Fleet', href: linkTo() },
     ...(level === 'CLUSTER' ? [] : [{ label: cluster.name, href: linkTo({ clusterId, level: 'CLUSTER' }) }]),
-    ...ancestorsOf(subject, component).map((each) => ({ label: each.name, href: linkTo(each) })),
+    ...ancestorsOf(subject, component).map((each) => ({ label: each.name, href: linkTo(each, each.id) })),
   ];
   const badges = (
     <>
@@ -116,9 +118,12 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
         )}
       </div>
       {inRange && (
-        <IncidentMarkers subject={subject} range={input} frozen={past}>
+        <IncidentMarkers subject={shown} range={input} frozen={past}>
           <RolloutMarkers rollouts={rollouts}>
-            <ResourceCharts scope={scope} componentId={component.id} />
+            <ResourceCharts
+              scope={{ ...scope, clock: clockFor(component, scope.clock) }}
+              componentId={component.id}
+            />
           </RolloutMarkers>
         </IncidentMarkers>
       )}
@@ -128,7 +133,8 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
         !inRange && (searching ? <Loading /> : <Unmeasured level={level} component={component} />)
       )}
       <RolloutsPanel rollouts={rollouts} />
-      <SubjectIncidents subject={subject} />
+      {/* The pod that now has the name may die before it is ever measured, and then has no id to ask for. */}
+      <SubjectIncidents subject={nameReused && !chosenId ? subject : shown} />
       {level === 'WORKLOAD' && <WorkloadRecommendations subject={subject} />}
       {(inRange || holdsPods) && <ChildrenPanel scope={scope} />}
       {level === 'POD' && !superseded && (

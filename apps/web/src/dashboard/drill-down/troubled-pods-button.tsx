@@ -2,11 +2,12 @@ import type { ReactNode } from 'react';
 import type { Subject } from '../navigation/paths.js';
 import { setParams } from '../navigation/use-params.js';
 import { CHILDREN_PANEL_ID } from '../tables/children-panel.js';
+import { FRESH_TABLE } from '../tables/table-state.js';
 import { useTroubledPods } from '../tables/use-troubled-pods.js';
 import { StatusBadge } from '../ui/status-badge.js';
 
 function listThem(): void {
-  setParams({ tab: 'pods', show: 'troubled', search: null, after: null });
+  setParams({ ...FRESH_TABLE, tab: 'pods', show: 'troubled' });
   document.getElementById(CHILDREN_PANEL_ID)?.scrollIntoView();
 }
 

@@ -8,7 +8,7 @@ export const SignedFetch = createContext<typeof fetch>(fetch);
 export interface Download {
   file: 'metrics' | 'usage' | 'recommendations';
   /** What is null or undefined is left out. `cluster` is a name, since an id may be another cluster's name. */
-  params: Record<string, string | number | boolean | null | undefined>;
+  params: Record<string, string | string[] | number | boolean | null | undefined>;
 }
 
 const UNANSWERED = 'The download failed. Check that the kubetide server is running.';

@@ -2,9 +2,10 @@ import type { ReactNode } from 'react';
 import { usePermissions } from '../api/permissions.js';
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { sumOfKnown } from '../charts/line.js';
 import { SPARKLINE_POINTS } from '../charts/sparkline.js';
 import { formatAgo } from '../format/time.js';
-import { formatBytes, formatCores } from '../format/units.js';
+import { formatBytes, formatCores, formatPercent } from '../format/units.js';
 import { ComponentLink } from '../history/component-link.js';
 import { Identity, levelNames } from '../history/identity.js';
 import type { Level } from '../navigation/paths.js';
@@ -21,8 +22,24 @@ import { Table, type Column } from '../ui/table.js';
 
 const Top = graphql(
   `
-    query Top($level: Level!, $metric: Metric!, $range: TimeRange, $step: Duration, $isCpu: Boolean!) {
-      top(level: $level, rankBy: { metric: $metric }, range: $range, step: $step) {
+    query Top(
+      $level: Level!
+      $wholeLevel: Level!
+      $metric: Metric!
+      $range: TimeRange
+      $step: Duration
+      $first: Int
+      $isCpu: Boolean!
+    ) {
+      clusters {
+        id
+        metrics(level: $wholeLevel, rankBy: { metric: $metric, by: TOTAL }, range: $range, first: 0) {
+          all: others {
+            total
+          }
+        }
+      }
+      top(level: $level, rankBy: { metric: $metric, by: TOTAL }, range: $range, step: $step, first: $first) {
         component {
           ...Identity
           cluster {
@@ -32,6 +49,7 @@ const Top = graphql(
         }
         cpu @include(if: $isCpu) {
           used: usageCores {
+            total
             values
             average
             max
@@ -39,6 +57,7 @@ const Top = graphql(
         }
         memory @skip(if: $isCpu) {
           used: workingSetBytes {
+            total
             values
             average
             max
@@ -51,6 +70,8 @@ const Top = graphql(
 );
 
 type Consumer = ResultOf<typeof Top>['top'][number];
+
+const LISTED = 10;
 
 const resources = {
   cpu: { title: 'Top CPU', metric: 'CPU_USAGE_CORES', format: formatCores },
@@ -77,14 +98,20 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
     query: Top,
     variables: {
       level,
+      // Namespaces add up to the same total as pods or workloads do, and there are fewer to read.
+      wholeLevel: level === 'NODE' ? level : 'NAMESPACE',
       metric,
       range: input,
       step: stepFor(range, SPARKLINE_POINTS),
+      first: LISTED,
       isCpu: resource === 'cpu',
     },
     frozen: past,
   });
 
+  const whole = sumOfKnown(query.data?.clusters.map(({ metrics }) => metrics?.all?.total) ?? []);
+  const shareOf = (total: number | null | undefined): number | null =>
+    whole && total != null ? Math.min(1, total / whole) : null;
   const columns: Column<Consumer>[] = [
     {
       header: 'Name',
@@ -98,6 +125,7 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
         </div>
       ),
     },
+    { header: 'Share', numeric: true, cell: (row) => formatPercent(shareOf(row[resource]?.used.total)) },
     {
       header: 'Average',
       numeric: true,
@@ -106,6 +134,11 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
     { header: 'Peak', numeric: true, cell: (row) => format(row[resource]?.used.max) },
   ];
   const rows = query.data?.top;
+  const listedShare = shareOf(sumOfKnown(rows?.map((row) => row[resource]?.used.total) ?? []));
+  const others =
+    rows?.length === LISTED && listedShare !== null
+      ? ['All others', formatPercent(1 - listedShare)]
+      : undefined;
   return (
     <Panel
       title={title}
@@ -126,7 +159,13 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
             Wait for the first round, or try a longer range.
           </Empty>
         ) : (
-          <Table label={title} columns={columns} rows={rows} rowKey={({ component }) => component.id} />
+          <Table
+            label={title}
+            columns={columns}
+            rows={rows}
+            rowKey={({ component }) => component.id}
+            footer={others}
+          />
         )}
       </div>
     </Panel>

@@ -33,8 +33,16 @@ export function formatAgo(moment: Moment, now = Date.now()): string {
   return moment == null ? UNKNOWN : `${formatAge(moment, now)} ago`;
 }
 
+/** In up to two units, since one alone can be off by a third: 45m, 3h 20m, 2d 15h. */
 export function formatTimeLeft(moment: Moment, now = Date.now()): string {
-  return moment == null ? UNKNOWN : formatDuration((new Date(moment).getTime() - now) / 1000);
+  if (moment == null) return UNKNOWN;
+  const seconds = (new Date(moment).getTime() - now) / 1000;
+  if (seconds < 3600 || seconds >= 10 * 86_400) return formatDuration(seconds);
+  const [days, hours, minutes] = [seconds / 86_400, (seconds / 3600) % 24, (seconds / 60) % 60].map(
+    Math.floor,
+  );
+  const parts = days ? [`${days}d`, hours && `${hours}h`] : [`${hours}h`, minutes && `${minutes}m`];
+  return parts.filter(Boolean).join(' ');
 }
 
 /** With the year, unless it starts in this one. */

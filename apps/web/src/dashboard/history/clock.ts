@@ -38,6 +38,11 @@ export interface Clock {
   freshSince: number;
 }
 
+/** The last sample of something that has ended is not current, however recent it is. */
+export function clockFor(component: { alive: boolean }, clock: Clock): Clock {
+  return component.alive ? clock : { ...clock, freshSince: Infinity };
+}
+
 export function clockOf({
   createdAt,
   thisRound,

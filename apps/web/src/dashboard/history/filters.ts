@@ -25,8 +25,9 @@ export function filterFor(subject: Subject): ComponentFilter {
     case 'WORKLOAD':
       return { namespace: subject.namespace, workloadKind: subject.kind, name: subject.name };
     case 'CONTAINER':
-      return { namespace: subject.namespace, pod: subject.pod, name: subject.name };
+      return { namespace: subject.namespace, pod: subject.pod, name: subject.name, id: subject.id };
     case 'POD':
+      return { namespace: subject.namespace, name: subject.name, id: subject.id };
     case 'CLAIM':
       return { namespace: subject.namespace, name: subject.name };
   }
@@ -42,7 +43,7 @@ export function filterWithin(subject: Subject): ComponentFilter {
     case 'WORKLOAD':
       return { namespace: subject.namespace, workloadKind: subject.kind, workload: subject.name };
     case 'POD':
-      return { namespace: subject.namespace, pod: subject.name };
+      return { namespace: subject.namespace, pod: subject.name, podId: subject.id };
     default:
       return {};
   }

@@ -9,6 +9,7 @@ export const Identity = graphql(`
     namespace
     node
     pod
+    podId
     workload
     workloadKind
     alive
@@ -34,9 +35,17 @@ export const isBuiltInKind = (kind: string | null): boolean =>
   ['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet', 'Job', 'CronJob'].includes(kind ?? '');
 
 export function subjectOf(clusterId: string, component: Identity): Subject {
-  const { level, name, namespace, pod, workloadKind } = component;
+  const { id, level, name, namespace, pod, workloadKind } = component;
   // Each level has the names that its subject needs, and the rest go unread.
-  return { clusterId, level, name, namespace: namespace ?? '', pod: pod ?? '', kind: workloadKind ?? 'Pod' };
+  return {
+    clusterId,
+    id,
+    level,
+    name,
+    namespace: namespace ?? '',
+    pod: pod ?? '',
+    kind: workloadKind ?? 'Pod',
+  };
 }
 
 /** A pod that has gone may have passed its name on, so only its id tells it apart. */

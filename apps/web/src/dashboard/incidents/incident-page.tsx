@@ -42,7 +42,7 @@ function placesOf(incident: Incident, seesNodes: boolean): Record<string, ReactN
   ];
   return Object.fromEntries(
     places.map((place) => {
-      const id = (place.level === component.level ? distinguishingId(component) : null) ?? null;
+      const id = (place.level === component.level ? distinguishingId(component) : place.id) ?? null;
       return [
         place.level === 'WORKLOAD' ? place.kind : capitalised(levelNames[place.level].one),
         place.level === 'NODE' && !seesNodes ? (

@@ -14,7 +14,7 @@ import { Panel } from '../ui/panel.js';
 import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
 import { IncidentTable } from './incident-table.js';
-import { FILTER_PARAMS } from './links.js';
+import { FILTER_PARAMS, NAME_PARAMS } from './links.js';
 import { ClusterNames, Incidents, type IncidentRow } from './operations.js';
 import { kindNames } from './wording.js';
 
@@ -48,7 +48,7 @@ export function IncidentsPage(): ReactNode {
             setParams({ ...Object.fromEntries(within.map((name) => [name, null])), after: null })
           }
         >
-          In {Object.values(filter).join(' / ')} ×
+          In {NAME_PARAMS.flatMap((name) => params.get(name) ?? []).join(' / ')} ×
         </Button>
       )}
       <Select

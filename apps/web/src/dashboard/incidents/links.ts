@@ -7,7 +7,8 @@ export const RECENT = { last: '7d' };
 export const RECENT_INCIDENTS = `/incidents?last=${RECENT.last}`;
 
 /** The parts of a filter that the list's address may hold, under their own names. */
-export const FILTER_PARAMS = ['node', 'namespace', 'workloadKind', 'workload', 'pod', 'name'] as const;
+export const NAME_PARAMS = ['node', 'namespace', 'workloadKind', 'workload', 'pod', 'name'] as const;
+export const FILTER_PARAMS = [...NAME_PARAMS, 'podId', 'id'] as const;
 
 export const incidentPath = (id: string): string => `/incidents/${id}`;
 

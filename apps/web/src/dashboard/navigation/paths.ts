@@ -1,5 +1,9 @@
 /** Something that has a page, named as Kubernetes names it, so that a link outlives the object. */
-export type Subject = { clusterId: string } & (
+export type Subject = {
+  clusterId: string;
+  /** The component's id, if it is known. It tells a pod or container from others of its name. */
+  id?: string;
+} & (
   | { level: 'CLUSTER' }
   | { level: 'NODE'; name: string }
   | { level: 'NAMESPACE'; name: string }

@@ -1,5 +1,6 @@
 import type { ResultOf } from '../api/graphql.js';
-import { MOST_LINES, partLines } from '../charts/line.js';
+import { MOST_LINES, othersLabel, partLines, sumOfKnown } from '../charts/line.js';
+import { formatDay, formatTime } from '../format/time.js';
 import { filterWithin } from '../history/filters.js';
 import { distinguishingId, levelNames, subjectOf, type Identity } from '../history/identity.js';
 import type { Level, Subject } from '../navigation/paths.js';
@@ -11,6 +12,16 @@ function labelWithin(subject: Subject, { level, name, namespace, pod }: Identity
   if (level === 'CONTAINER' && subject.level !== 'POD') return `${pod ?? ''}/${name}`;
   const acrossNamespaces = subject.level === 'CLUSTER' || subject.level === 'NODE';
   return acrossNamespaces && namespace && level !== 'NAMESPACE' ? `${namespace}/${name}` : name;
+}
+
+/** Pods of one name, and their containers, are told apart by when they were first measured; workloads, by kind. */
+function labelAmong(subject: Subject, component: Identity, all: Identity[]): string {
+  const label = labelWithin(subject, component);
+  const namesakes = all.filter((other) => labelWithin(subject, other) === label);
+  if (namesakes.length === 1) return label;
+  const { level, workloadKind, firstSeenAt } = component;
+  if (level === 'WORKLOAD') return `${label} (${workloadKind ?? ''})`;
+  return `${label} (from ${formatDay(firstSeenAt)}, ${formatTime(firstSeenAt)})`;
 }
 
 export function byChild(level: Level, { metric, query }: Top, direction?: string): View {
@@ -27,16 +38,33 @@ export function byChild(level: Level, { metric, query }: Top, direction?: string
       metric,
       first: MOST_LINES,
     }),
-    csv: (subject) => ({ level, ...filterWithin(subject), metric, rankBy: metric, first: MOST_LINES }),
+    csv: (subject) => ({
+      level,
+      ...filterWithin(subject),
+      metric,
+      rankBy: metric,
+      rankStatistic: 'TOTAL',
+      first: MOST_LINES,
+    }),
     draw({ cluster }, { subject, linkTo }) {
       if (!cluster?.metrics) return null;
-      const { window, items, totalCount } = cluster.metrics;
+      const { window, items, totalCount, others } = cluster.metrics;
+      const components = items.map(({ component }) => component);
       const parts = items.flatMap(({ component, resource }) => {
         if (!resource) return [];
         const href = linkTo(subjectOf(subject.clusterId, component), distinguishingId(component));
-        return [{ ...resource.series, id: component.id, label: labelWithin(subject, component), href }];
+        return [
+          { ...resource.series, id: component.id, label: labelAmong(subject, component, components), href },
+        ];
       });
-      return { window, lines: partLines(parts), partCount: totalCount };
+      const otherCount = (totalCount ?? 0) - items.length;
+      const rest = others && otherCount > 0 ? [{ ...others, label: othersLabel(otherCount) }] : [];
+      const whole = sumOfKnown([...parts, ...rest].map(({ total }) => total));
+      const withShare = <Part extends { total: number | null }>(part: Part) => ({
+        ...part,
+        share: whole ? (part.total ?? 0) / whole : undefined,
+      });
+      return { window, lines: partLines(parts.map(withShare), rest.map(withShare)[0]) };
     },
   };
   return view;

@@ -9,7 +9,6 @@ function byInterface(
 ): View {
   const name = { id: `${direction.toLowerCase()}-interface`, label: `${direction} by interface` };
   return ownView({ ...name, metrics: [metric], devices: true }, Interfaces, ({ network }) => ({
-    partCount: network?.interfaces.length,
     lines: partLines(
       (network?.interfaces ?? []).map((each) => ({
         ...each[field],
@@ -40,7 +39,6 @@ export function byFilesystem(label: string): View {
     { id: 'filesystem', label, metrics, devices: true },
     Filesystems,
     ({ storage }, { subject, linkTo }) => ({
-      partCount: storage.filesystems.length,
       lines: partLines(
         storage.filesystems.map(({ kind, volume, claim, usedBytes }) => {
           const name = volume ?? filesystemNames[kind];

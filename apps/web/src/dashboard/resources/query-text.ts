@@ -8,7 +8,7 @@ export const ownQuery = <Name extends string, Selection extends string>(name: Na
     }
   }` as const;
 
-/** Asks for one series of the components that lead in `$metric`. The aliases give every answer the same shape. */
+/** Asks for one series of the components with the highest totals of `$metric`, and for the sum of the others. The aliases give every answer the same shape. */
 export const topQuery = <Name extends string, Resource extends string, Field extends string>(
   name: Name,
   resource: Resource,
@@ -16,9 +16,10 @@ export const topQuery = <Name extends string, Resource extends string, Field ext
 ) =>
   `query ${name}($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $metric: Metric!, $first: Int) {
     cluster(id: $clusterId) {
-      metrics(level: $level, filter: $filter, range: $range, rankBy: { metric: $metric }, first: $first) {
+      metrics(level: $level, filter: $filter, range: $range, rankBy: { metric: $metric, by: TOTAL }, first: $first) {
         totalCount
         window { ...Axis }
+        others { values average total }
         items { component { ...Identity } resource: ${resource} { series: ${field} { ...Samples } } }
       }
     }

@@ -6,16 +6,13 @@ import { headline, isStale } from '../history/figures.js';
 import { useRange } from '../navigation/use-range.js';
 import type { Drawing } from './view.js';
 
-/** The line above a chart: its figures now and at their peak, or how much of a breakdown is drawn. */
+/** The line above a chart: its figures now and at their peak, or how a breakdown is ordered. */
 export function Summary({ drawing, unit, clock }: { drawing: Drawing; unit: Unit; clock: Clock }): ReactNode {
   const { past } = useRange();
-  const { headlines = {}, lines, partCount, fullAt } = drawing;
+  const { headlines = {}, fullAt } = drawing;
   const format = formatIn[unit];
   const [first, ...others] = Object.values(headlines);
-  if (!first) {
-    const partial = partCount != null && partCount > lines.length;
-    return <p className="summary muted">{partial && `The largest ${lines.length} of ${partCount}`}</p>;
-  }
+  if (!first) return <p className="summary muted">Ranked by share of the total over the range</p>;
 
   if (first.max === null) return <p className="summary muted">Not measured in this range</p>;
 

@@ -24,8 +24,6 @@ export interface Drawing {
   headlines?: Record<string, Statistics | undefined>;
   /** When the disk will be full, by its trend. */
   fullAt?: string | null;
-  /** How many parts there are, of which the lines are the largest. */
-  partCount?: number | null;
 }
 
 /** One way to chart a resource: its total, or a breakdown. */

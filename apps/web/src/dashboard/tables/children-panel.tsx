@@ -10,7 +10,7 @@ import '../ui/panel.css';
 import { Tabs } from '../ui/tabs.js';
 import './children-panel.css';
 import { SearchBox } from './search-box.js';
-import { podSelections, statisticsOf, tableState } from './table-state.js';
+import { FRESH_TABLE, podSelections, statisticsOf, tableState } from './table-state.js';
 import { TroubledTable } from './troubled-table.js';
 import { UsageTable } from './usage-table.js';
 
@@ -35,10 +35,10 @@ export function ChildrenPanel({ scope }: { scope: Scope }): ReactNode {
           label="What to list"
           tabs={levels.map((id) => ({ id, label: levelNames[id].many }))}
           value={level}
-          onChange={(id) => setParams({ tab: tabOf(id), sort: null, order: null, show: null, after: null })}
+          onChange={(id) => setParams({ ...FRESH_TABLE, tab: tabOf(id) })}
         />
         <div className="row">
-          <SearchBox label={`Search ${tabOf(level)}`} />
+          <SearchBox key={level} label={`Search ${tabOf(level)}`} />
           {level === 'POD' && (
             <Select
               label="Which pods"

@@ -6,12 +6,16 @@ import { Button } from '../ui/button.js';
 
 export const PAGE_SIZE = 25;
 
-interface PagerProps {
-  after: string | null;
-  page: { totalCount: number | null; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+interface PagedList {
+  totalCount: number | null;
   /** What is counted, such as "measured in this range". */
   counted: string;
   busy: boolean;
+}
+
+interface PagerProps extends Omit<PagedList, 'totalCount'> {
+  after: string | null;
+  page: { totalCount: number | null; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
 }
 
 /** Cursors only lead forwards, so the way back is kept in the browser's history, which a shared link lacks. */
@@ -19,33 +23,71 @@ export function Pager({ after, page, counted, busy }: PagerProps): ReactNode {
   const state = useHistoryState<{ earlierCursors?: (string | null)[] } | null>();
   const earlier = after === null ? [] : (state?.earlierCursors ?? []);
   const lost = after !== null && earlier[0] !== null;
-  const { totalCount, pageInfo } = page;
+  const turnTo = (cursor: string | null, earlierCursors: (string | null)[]) => () =>
+    setParams({ after: cursor }, { state: { earlierCursors } });
+
+  return (
+    <PageControls
+      totalCount={page.totalCount}
+      counted={counted}
+      busy={busy}
+      pageNumber={lost ? null : earlier.length + 1}
+      backLabel={after !== null && earlier.length === 0 ? 'First' : 'Previous'}
+      back={after === null ? null : turnTo(earlier.at(-1) ?? null, earlier.slice(0, -1))}
+      next={page.pageInfo.hasNextPage ? turnTo(page.pageInfo.endCursor, [...earlier, after]) : null}
+    />
+  );
+}
+
+/** Pages by the number of rows to skip. The list may have become shorter than that since the page was opened. */
+export function OffsetPager({ offset, ...list }: PagedList & { offset: number }): ReactNode {
+  const rows = list.totalCount ?? 0;
+  const lastOffset = (Math.ceil(rows / PAGE_SIZE) - 1) * PAGE_SIZE;
+  const turnTo = (skipped: number) => () => setParams({ after: skipped > 0 ? String(skipped) : null });
+  return (
+    <PageControls
+      {...list}
+      pageNumber={offset < rows ? Math.floor(offset / PAGE_SIZE) + 1 : null}
+      backLabel="Previous"
+      back={offset === 0 ? null : turnTo(Math.min(offset - PAGE_SIZE, lastOffset))}
+      next={offset + PAGE_SIZE < rows ? turnTo(offset + PAGE_SIZE) : null}
+    />
+  );
+}
+
+interface PageControlsProps extends PagedList {
+  /** Null if it is not known. */
+  pageNumber: number | null;
+  backLabel: string;
+  back: (() => void) | null;
+  next: (() => void) | null;
+}
+
+function PageControls({
+  totalCount,
+  counted,
+  busy,
+  pageNumber,
+  backLabel,
+  back,
+  next,
+}: PageControlsProps): ReactNode {
   const pageCount = Math.ceil((totalCount ?? 0) / PAGE_SIZE);
-
-  function turnTo(cursor: string | null, earlierCursors: (string | null)[]): void {
-    if (!busy) setParams({ after: cursor }, { state: { earlierCursors } });
-  }
-
+  const button = (label: string, turn: (() => void) | null): ReactNode => (
+    <Button disabled={!turn} onClick={() => !busy && turn?.()}>
+      {label}
+    </Button>
+  );
   return (
     <nav className="pager row" aria-label="Pages">
       <span className="muted">
         {formatCount(totalCount)} {counted}
-        {pageCount > 1 && !lost && ` · page ${earlier.length + 1} of ${formatCount(pageCount)}`}
+        {pageCount > 1 && pageNumber !== null && ` · page ${pageNumber} of ${formatCount(pageCount)}`}
       </span>
-      {(after !== null || pageInfo.hasNextPage) && (
+      {(back ?? next) && (
         <>
-          <Button
-            disabled={after === null}
-            onClick={() => turnTo(earlier.at(-1) ?? null, earlier.slice(0, -1))}
-          >
-            {after !== null && earlier.length === 0 ? 'First' : 'Previous'}
-          </Button>
-          <Button
-            disabled={!pageInfo.hasNextPage}
-            onClick={() => turnTo(pageInfo.endCursor, [...earlier, after])}
-          >
-            Next
-          </Button>
+          {button(backLabel, back)}
+          {button('Next', next)}
         </>
       )}
     </nav>

@@ -28,22 +28,39 @@ export interface TableState {
   ascending: boolean;
   statistic: Statistic;
   selection: (typeof podSelections)[number];
+  /** A cursor, for the pods that are not ready. */
   after: string | null;
+  /** For usage, the address holds a number of rows in place of a cursor, which would stop the range from moving. */
+  offset: number;
 }
 
+/** Clears every choice that was made for another table. */
+export const FRESH_TABLE: ParamChanges = {
+  search: null,
+  stat: null,
+  sort: null,
+  order: null,
+  show: null,
+  after: null,
+};
+
 export function tableState(level: Level, params: URLSearchParams): TableState {
+  const byName = params.get('sort') === 'name';
+  const after = params.get('after');
   return {
     level,
     search: params.get('search')?.trim() ?? '',
-    sort: params.get('sort') === 'name' ? null : chosen(measuresOf(level), params.get('sort')),
-    ascending: params.get('order') === 'asc',
+    sort: byName ? null : chosen(measuresOf(level), params.get('sort')),
+    ascending: byName ? params.get('order') !== 'desc' : params.get('order') === 'asc',
     statistic: chosen(statisticsOf(level), params.get('stat')),
     selection: chosen(podSelections, level === 'POD' ? params.get('show') : null),
-    after: params.get('after'),
+    after,
+    offset: /^\d{1,9}$/.test(after ?? '') ? Number(after) : 0,
   };
 }
 
-/** The highest come first, until the same column is chosen again. */
+/** The highest figures or the first names come first, until the same column is chosen again. */
 export function sortedBy({ sort, ascending }: TableState, id: string): ParamChanges {
-  return { sort: id, order: sort?.id === id && !ascending ? 'asc' : null, after: null };
+  const reversed = id === 'name' ? !sort && ascending && 'desc' : sort?.id === id && !ascending && 'asc';
+  return { sort: id, order: reversed || null, after: null };
 }

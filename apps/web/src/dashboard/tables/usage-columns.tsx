@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatAgo, formatTimeLeft } from '../format/time.js';
 import { formatCount, UNKNOWN } from '../format/units.js';
+import { clockFor } from '../history/clock.js';
 import { ComponentLink } from '../history/component-link.js';
 import { isStale } from '../history/figures.js';
 import type { Scope } from '../history/scope.js';
@@ -39,10 +40,11 @@ function restartsOf(row: Row): number | null | undefined {
 function measureColumn(measure: Measure, { scope, state, past }: Setting): Column<Row> {
   const { statistic, sort, ascending } = state;
   function cell(row: Row): ReactNode {
-    const series = isUsage(row) ? measure.series(row) : undefined;
+    if (!isUsage(row)) return UNKNOWN;
+    const series = measure.series(row);
     if (!series) return UNKNOWN;
     const value = series[statistic.id];
-    const stale = statistic.id === 'latest' && !past && isStale(series, scope.clock);
+    const stale = statistic.id === 'latest' && !past && isStale(series, clockFor(row.component, scope.clock));
     return (
       <Figure
         text={measure.format(value)}
@@ -73,7 +75,7 @@ export function usageColumns(setting: Setting): Column<Row>[] {
           </Link>
         ),
       sort: {
-        direction: state.sort ? undefined : 'ascending',
+        direction: state.sort ? undefined : state.ascending ? 'ascending' : 'descending',
         toggle: () => setParams(sortedBy(state, 'name')),
       },
     },

@@ -13,7 +13,8 @@ export const UsagePage = graphql(
       $step: Duration
       $rankBy: Ranking
       $first: Int
-      $after: String
+      $offset: Int
+      $namesDescending: Boolean
       $isClaim: Boolean!
       $isNode: Boolean!
       $withPod: Boolean!
@@ -30,13 +31,10 @@ export const UsagePage = graphql(
           step: $step
           rankBy: $rankBy
           first: $first
-          after: $after
+          offset: $offset
+          namesDescending: $namesDescending
         ) {
           totalCount
-          pageInfo {
-            hasNextPage
-            endCursor
-          }
           items {
             component {
               ...Identity

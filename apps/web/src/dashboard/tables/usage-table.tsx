@@ -5,7 +5,7 @@ import { useRange } from '../navigation/use-range.js';
 import { NoAnswer } from '../ui/no-answer.js';
 import { Empty, errorText, Notice } from '../ui/states.js';
 import { Table } from '../ui/table.js';
-import { Pager } from './pager.js';
+import { OffsetPager } from './pager.js';
 import type { TableState } from './table-state.js';
 import { rowKey, usageColumns } from './usage-columns.js';
 import { useTroubledPods } from './use-troubled-pods.js';
@@ -15,10 +15,10 @@ import { useUsagePage } from './use-usage-page.js';
 const MOST_PINNED = 5;
 
 export function UsageTable({ scope, state }: { scope: Scope; state: TableState }): ReactNode {
-  const { level, search, selection, after } = state;
+  const { level, search, selection, offset } = state;
   const { past, linkTo } = useRange();
   const query = useUsagePage(scope, state);
-  const pinsPods = level === 'POD' && !past && after === null && selection.id === 'all';
+  const pinsPods = level === 'POD' && !past && offset === 0 && selection.id === 'all';
   const troubled = useTroubledPods(scope.subject, { search, pause: !pinsPods });
 
   const page = query.data?.cluster?.metrics;
@@ -28,7 +28,7 @@ export function UsageTable({ scope, state }: { scope: Scope; state: TableState }
   const rows = [...pinned.slice(0, MOST_PINNED), ...page.items];
   const { many } = levelNames[level];
 
-  if (rows.length === 0) {
+  if (rows.length === 0 && offset === 0) {
     return search ? (
       <Empty title={`No ${many.toLowerCase()} match “${search}”`}>
         Try part of the name, or a longer range.
@@ -50,7 +50,12 @@ export function UsageTable({ scope, state }: { scope: Scope; state: TableState }
         rows={rows}
         rowKey={rowKey}
       />
-      <Pager after={after} page={page} counted="measured in this range" busy={query.outdated} />
+      <OffsetPager
+        offset={offset}
+        totalCount={page.totalCount}
+        counted="measured in this range"
+        busy={query.outdated}
+      />
     </div>
   );
 }

@@ -13,7 +13,7 @@ import { UsagePage } from './usage-query.js';
 /** One page of usage with live status. A cluster in trouble may take seconds to fail, so its history is asked for apart. */
 export function useUsagePage(
   { subject, reachable }: Scope,
-  { level, search, sort, ascending, statistic, selection, after }: TableState,
+  { level, search, sort, ascending, statistic, selection, offset }: TableState,
 ): QueryState<ResultOf<typeof UsagePage>> & { liveKnown: boolean } {
   const { range, input, past } = useRange();
   const variables = {
@@ -24,7 +24,8 @@ export function useUsagePage(
     step: stepFor(range, SPARKLINE_POINTS),
     rankBy: sort && { metric: sort.metric, by: statistic.by, descending: !ascending },
     first: PAGE_SIZE,
-    after,
+    offset,
+    namesDescending: !sort && !ascending,
     isClaim: level === 'CLAIM',
     isNode: level === 'NODE',
   };

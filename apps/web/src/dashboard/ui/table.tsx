@@ -16,12 +16,14 @@ interface TableProps<Row> {
   columns: Column<Row>[];
   rows: readonly Row[];
   rowKey: (row: Row) => string;
+  /** A last row that sums up, by column. */
+  footer?: ReactNode[];
 }
 
 const classOf = ({ numeric, wraps }: Pick<Column<never>, 'numeric' | 'wraps'>): string | undefined =>
   numeric ? 'numeric' : wraps ? 'wraps' : undefined;
 
-export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): ReactNode {
+export function Table<Row>({ label, columns, rows, rowKey, footer }: TableProps<Row>): ReactNode {
   return (
     <div className="table">
       <table aria-label={label}>
@@ -51,6 +53,17 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
             </tr>
           ))}
         </tbody>
+        {footer && (
+          <tfoot className="muted">
+            <tr>
+              {columns.map((column, index) => (
+                <td key={index} className={classOf(column)}>
+                  {footer[index]}
+                </td>
+              ))}
+            </tr>
+          </tfoot>
+        )}
       </table>
     </div>
   );
