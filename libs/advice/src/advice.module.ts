@@ -11,6 +11,7 @@ import { PodFinder } from './recommendations/pod-finder.js';
 import { PolicyReader } from './recommendations/policy-reader.js';
 import { RecommendationsResolver } from './recommendations/recommendations.resolver.js';
 import { SettingsReader } from './recommendations/settings-reader.js';
+import { WorkloadRecommendationsResolver } from './recommendations/workload-recommendations.resolver.js';
 import { RolloutsResolver } from './rollouts/rollouts.resolver.js';
 import {
   Autoscaling,
@@ -43,6 +44,7 @@ import { UsageResolver } from './usage/usage.resolver.js';
     PolicyReader,
     SettingsReader,
     RecommendationsResolver,
+    WorkloadRecommendationsResolver,
     RolloutsResolver,
     ShareReader,
     FigureReader,

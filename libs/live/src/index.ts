@@ -5,3 +5,4 @@ export { fieldsEqual, toRequest } from './reading/selection.js';
 export { EventType, firstSeenAt, lastSeenAt } from './schema/event.js';
 export { toTime } from './schema/fields.js';
 export { Resources } from './schema/resources.js';
+export { Workload } from './schema/workload.js';

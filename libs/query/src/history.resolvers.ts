@@ -1,10 +1,13 @@
 import { Args, Float, ID, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, Execution, selectorArgument, type Caller } from '#api';
+import { badInput, CurrentCaller, Execution, selectorArgument, type Caller } from '#api';
 import { Cluster, ClusterRegistry } from '#clusters';
 import { Statistic } from '#storage';
+import type { ClusterHistory } from './history/cluster-history.js';
+import { listFleetMetrics, listTop } from './history/fleet-listings.js';
 import { Histories } from './history/histories.js';
-import { clusterTotals, listComponents, listMetrics, listReadings, listTop } from './history/listings.js';
+import { clusterTotals, listComponents, listMetrics, listReadings } from './history/listings.js';
 import { Component, ComponentPage } from './schema/component.js';
+import { FleetMetricsArgs, FleetMetricsPage } from './schema/fleet-metrics.js';
 import {
   ComponentsArgs,
   MetricsArgs,
@@ -33,14 +36,20 @@ export class ClusterHistoryResolver {
     @CurrentCaller() caller: Caller,
     @Execution() request: object,
   ): Promise<Metrics[]> {
-    const clusters = await this.registry.visibleTo(
-      caller,
-      selectorArgument('clusterSelector', args.clusterSelector),
-    );
-    return listTop(
-      clusters.map((cluster) => this.histories.of(request, cluster)),
-      args,
-    );
+    return listTop(await this.fleetHistories(request, caller, args.clusterSelector), args);
+  }
+
+  @Query(() => FleetMetricsPage, {
+    name: 'metrics',
+    description:
+      'One item per component of the fleet that was alive in the range, in name order unless ranked.',
+  })
+  async fleetMetrics(
+    @Args() args: FleetMetricsArgs,
+    @CurrentCaller() caller: Caller,
+    @Execution() request: object,
+  ): Promise<FleetMetricsPage> {
+    return listFleetMetrics(await this.fleetHistories(request, caller, args.clusterSelector), args);
   }
 
   @ResolveField(() => ComponentPage, {
@@ -92,6 +101,18 @@ export class ClusterHistoryResolver {
   ): Promise<MetricsPage> {
     return listMetrics(this.histories.of(request, cluster), args);
   }
+
+  private async fleetHistories(
+    request: object,
+    caller: Caller,
+    clusterSelector: string | null | undefined,
+  ): Promise<ClusterHistory[]> {
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', clusterSelector),
+    );
+    return clusters.map((cluster) => this.histories.of(request, cluster));
+  }
 }
 
 @Resolver(() => Component)
@@ -123,5 +144,18 @@ export class SeriesResolver {
   @ResolveField(() => [Point], { description: 'The same as rows, for tools that want them.' })
   points(@Parent() series: Series, @Args() { by }: StatisticArgs): Promise<Point[]> {
     return series.points(by ?? Statistic.AVERAGE);
+  }
+
+  @ResolveField(() => Float, {
+    nullable: true,
+    description:
+      'The lowest sample that the series was at or below for this percent of the measured time. Null if some of its samples have expired.',
+  })
+  percentile(
+    @Parent() series: Series,
+    @Args('percent', { type: () => Float, description: 'From 0 to 100, such as 95.' }) percent: number,
+  ): Promise<number | null> {
+    if (percent < 0 || percent > 100) throw badInput('percent must be from 0 to 100, such as 95.');
+    return series.percentile(percent);
   }
 }

@@ -19,6 +19,7 @@ export { PercentileReader } from './reading/percentile-reader.js';
 export { Ranker, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';
 export { RoundReader, type ComponentRow } from './reading/round-reader.js';
+export type { Percentile, PercentileRequest } from './reading/sample-percentiles.js';
 export { SampleReader } from './reading/sample-reader.js';
 export type { Source } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';

@@ -1,4 +1,4 @@
-import { ArgsType, Field, Float, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
+import { ArgsType, Field, Float, Int, IntersectionType, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { DurationScalar, OptionalText, PageArgs, PageOf } from '#api';
 import { DAY_MS } from '#config';
 import type { Resources as Amounts } from '#kubernetes';
@@ -207,16 +207,19 @@ export class RecommendationPage extends PageOf(Recommendation) {
 }
 
 @ArgsType()
-export class RecommendationsArgs extends PageArgs {
-  @Field(() => ComponentFilter, { nullable: true, description: 'Which workloads. It takes no `alive`.' })
-  filter?: ComponentFilter | null;
-
+export class HistoryArgs {
   @Field(() => DurationScalar, {
     nullable: true,
     defaultValue: 14 * DAY_MS,
     description: 'How far back to look, widened to a whole hour. Samples that have expired are not seen.',
   })
   history!: number | null;
+}
+
+@ArgsType()
+export class RecommendationsArgs extends IntersectionType(PageArgs, HistoryArgs) {
+  @Field(() => ComponentFilter, { nullable: true, description: 'Which workloads. It takes no `alive`.' })
+  filter?: ComponentFilter | null;
 
   @Field(() => Boolean, {
     nullable: true,

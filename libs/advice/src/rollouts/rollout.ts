@@ -1,6 +1,6 @@
 import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { DateTimeScalar, OptionalText, PageArgs, PageOf } from '#api';
-import type { Cluster } from '#clusters';
+import { Cluster } from '#clusters';
 import { Component, ComponentFilter, TimeRange, type ClusterHistory } from '#query';
 import { RolloutField, type Change } from './changes.js';
 
@@ -67,6 +67,7 @@ export class Rollout {
 
   key!: string;
 
+  @Field(() => Cluster, { description: "The workload's cluster." })
   get cluster(): Cluster {
     return this.history.cluster;
   }
@@ -84,4 +85,10 @@ export class RolloutsArgs extends PageArgs {
 
   @Field(() => TimeRange, { nullable: true, description: 'The last hour, if omitted.' })
   range?: TimeRange | null;
+}
+
+@ArgsType()
+export class FleetRolloutsArgs extends RolloutsArgs {
+  @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
+  clusterSelector?: string | null;
 }

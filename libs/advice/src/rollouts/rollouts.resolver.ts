@@ -1,52 +1,98 @@
-import { Args, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
-import { badInput, cutPage, decodeCursor, Execution, pageSize } from '#api';
-import { Cluster } from '#clusters';
+import {
+  badInput,
+  CurrentCaller,
+  cutPage,
+  decodeCursor,
+  Execution,
+  pageSize,
+  selectorArgument,
+  type Caller,
+} from '#api';
+import { Cluster, ClusterRegistry } from '#clusters';
+import { Clock } from '#config';
 import { Level } from '#processing';
 import { Histories, spanCursor, toSpan, toSubjectMatch } from '#query';
 import { namespaceTerms, subjectTerms } from '#storage';
-import { Rollout, RolloutPage, RolloutsArgs } from './rollout.js';
+import { FleetRolloutsArgs, Rollout, RolloutPage, RolloutsArgs } from './rollout.js';
 
-const cursorSchema = z.object({ span: spanCursor, rollout: z.int() });
+const cursorSchema = z.object({ span: spanCursor, at: spanCursor.shape.end, rollout: z.int() });
+
+type Row = Pick<Rollout, 'id' | 'at'> & { clusterId: number };
 
 @Resolver(() => Cluster)
 export class RolloutsResolver {
   constructor(
     private readonly dataSource: DataSource,
     private readonly histories: Histories,
+    private readonly registry: ClusterRegistry,
+    private readonly clock: Clock,
   ) {}
+
+  @Query(() => RolloutPage, {
+    name: 'rollouts',
+    description: "When the images or resources of the fleet's workloads changed.",
+  })
+  async ofFleet(
+    @Args() args: FleetRolloutsArgs,
+    @CurrentCaller() caller: Caller,
+    @Execution() request: object,
+  ): Promise<RolloutPage> {
+    const clusters = await this.registry.visibleTo(
+      caller,
+      selectorArgument('clusterSelector', args.clusterSelector),
+    );
+    return this.page(clusters, caller.namespaces, args, request);
+  }
 
   @ResolveField(() => RolloutPage, {
     nullable: true,
     description: "When its workloads' images or resources changed.",
   })
-  async rollouts(
+  rollouts(
     @Parent() cluster: Cluster,
     @Args() args: RolloutsArgs,
     @Execution() request: object,
   ): Promise<RolloutPage> {
+    return this.page([cluster], cluster.visibleNamespaces, args, request);
+  }
+
+  private async page(
+    clusters: readonly Cluster[],
+    visibleNamespaces: readonly string[] | null,
+    args: RolloutsArgs,
+    request: object,
+  ): Promise<RolloutPage> {
     if (typeof args.filter?.alive === 'boolean') throw badInput('filter.alive makes no sense for rollouts.');
-    const history = this.histories.of(request, cluster);
+    const byId = new Map(clusters.map((cluster) => [cluster.id, cluster]));
     const size = pageSize(args.first);
     const cursor = decodeCursor(args.after, cursorSchema);
-    const span = cursor?.span ?? toSpan(args.range, history.now);
-    const values: unknown[] = [cluster.id, new Date(span.start), new Date(span.end)];
+    const span = cursor?.span ?? toSpan(args.range, this.clock.now());
+    const values: unknown[] = [[...byId.keys()], new Date(span.start), new Date(span.end)];
     const terms = [
-      ...namespaceTerms(cluster.visibleNamespaces, values),
+      ...namespaceTerms(visibleNamespaces, values),
       ...subjectTerms(toSubjectMatch(args.filter, Level.WORKLOAD), values),
     ];
-    const matching = `FROM rollout WHERE ${['cluster_id = $1 AND at >= $2 AND at < $3', ...terms].join(' AND ')}`;
+    const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND at >= $2 AND at < $3', ...terms].join(' AND ')}`;
 
-    const found = await this.dataSource.query<Pick<Rollout, 'id'>[]>(
-      `SELECT id, at, key, namespace, workload_kind AS "workloadKind", workload, changes ${matching}
-         AND id < $${values.length + 1} ORDER BY id DESC LIMIT $${values.length + 2}`,
-      [...values, cursor?.rollout ?? Number.MAX_SAFE_INTEGER, size + 1],
+    const found = await this.dataSource.query<Row[]>(
+      `SELECT cluster_id AS "clusterId", id, at, key, namespace, workload_kind AS "workloadKind", workload, changes ${matching}
+         AND (at, id) < ($${values.length + 1}, $${values.length + 2})
+       ORDER BY at DESC, id DESC LIMIT $${values.length + 3}`,
+      [...values, new Date(cursor?.at ?? span.end), cursor?.rollout ?? 0, size + 1],
     );
-    const { items, pageInfo } = cutPage(found, size, ({ id }) => ({ span, rollout: id }));
+    const { items, pageInfo } = cutPage(found, size, ({ at, id }) => ({
+      span,
+      at: at.getTime(),
+      rollout: id,
+    }));
     const count = () => this.dataSource.query<[{ count: number }]>(`SELECT count(*) ${matching}`, values);
     return {
-      items: items.map((row) => Object.assign(new Rollout(history), row)),
+      items: items.map(({ clusterId, ...row }) =>
+        Object.assign(new Rollout(this.histories.of(request, byId.get(clusterId) as Cluster)), row),
+      ),
       pageInfo,
       get totalCount() {
         return count().then(([row]) => row.count);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
-import { badInput, cutPage, decodeCursor, pageSize, parseId, type Scope } from '#api';
+import { badInput, cutPage, decodeCursor, pageSize, parseId, selectorArgument, type Scope } from '#api';
 import { ClusterRegistry, type Cluster } from '#clusters';
 import { Clock } from '#config';
 import { entityColumns } from '#database';
@@ -73,11 +73,15 @@ export class AlertList {
     };
   }
 
-  private async clustersOf({ clusterId }: AlertsArgs, scope: Scope): Promise<Cluster[]> {
-    if (!clusterId) return this.registry.visibleTo(scope);
+  private async clustersOf({ clusterId, clusterSelector }: AlertsArgs, scope: Scope): Promise<Cluster[]> {
+    const selected = await this.registry.visibleTo(
+      scope,
+      selectorArgument('clusterSelector', clusterSelector),
+    );
+    if (!clusterId) return selected;
     const cluster = await this.registry.findVisible(scope, clusterId);
     if (!cluster) throw badInput('No cluster has that id.');
-    return [cluster];
+    return selected.filter(({ id }) => id === cluster.id);
   }
 }
 

@@ -115,6 +115,9 @@ export class AlertsArgs extends PageArgs {
   @Field(() => ID, { nullable: true, description: 'Every cluster, if omitted.' })
   clusterId?: string | null;
 
+  @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
+  clusterSelector?: string | null;
+
   @Field(() => ID, { nullable: true, description: 'Every rule, if omitted.' })
   ruleId?: string | null;
 

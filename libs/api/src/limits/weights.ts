@@ -8,6 +8,8 @@ const RANKING = 2000;
 export const WEIGHTS: Readonly<Record<string, number>> = {
   'Query.top': 10_000,
   'Query.search': 10_000,
+  'Query.metrics': 10_000,
+  'Workload.recommendations': 100,
   'Container.logs': 100,
   Metrics: 10,
   ClaimPage: LIVE_LIST,

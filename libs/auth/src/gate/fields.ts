@@ -8,7 +8,7 @@ import type { Need } from './policy.js';
  */
 const OPEN_FIELDS: Record<string, string> = {
   Query: `permissions cluster clusters clusterAccessManifest top alerts incident incidents
-    recommendations search usage`,
+    metrics recommendations rollouts search usage`,
   SearchResults: 'clusters components hasMore',
   Subscription: 'roundFinished logs',
   Cluster: `id name labels server source enabled authentication credentialsExpireAt hasCertificateAuthority tlsServerName
@@ -48,6 +48,7 @@ const OPEN_FIELDS: Record<string, string> = {
   EventPage: 'items pageInfo totalCount',
   FilesystemMetrics: `availableBytes capacityBytes claim inodes inodesFree inodesUsed kind
     usedBytes volume`,
+  FleetMetricsPage: 'items pageInfo totalCount',
   Incident: `at cluster component container count endedAt events exitCode firstAt id
     image kind limits logs message metrics reason requests startedAt whyNoLogs`,
   IncidentEvent: 'container count firstSeenAt lastSeenAt message reason source type',
@@ -88,10 +89,10 @@ const OPEN_FIELDS: Record<string, string> = {
     netCpuCores netMemoryBytes pageInfo totalCount`,
   Resources: 'cpuCores ephemeralStorageBytes memoryBytes',
   Remainder: 'average total values',
-  Rollout: 'at changes component id namespace workload workloadKind',
+  Rollout: 'at changes cluster component id namespace workload workloadKind',
   RolloutChange: 'after before container field',
   RolloutPage: 'items pageInfo totalCount',
-  Series: 'average latest latestAt max measuredSeconds min points total values',
+  Series: 'average latest latestAt max measuredSeconds min percentile points total values',
   Service: `cluster clusterIp createdAt events externalAddresses labels name namespace
     owner pods ports selector type uid`,
   ServicePage: 'items pageInfo totalCount',
@@ -110,7 +111,7 @@ const OPEN_FIELDS: Record<string, string> = {
   Window: 'coverage end start stepSeconds timestamps',
   Workload: `activeJobs available children cluster completedAt component conditions
     containers controller createdAt current desired events failed jobStatus kind labels lastScheduledAt
-    lastSucceededAt logs name namespace nodeSelector owner pods ready schedule selector startedAt
+    lastSucceededAt logs name namespace nodeSelector owner pods ready recommendations schedule selector startedAt
     succeeded suspended timeZone uid upToDate`,
   WorkloadPage: 'items pageInfo totalCount',
 };

@@ -74,7 +74,7 @@ export const TYPE_RULES: Record<string, TypeRule | undefined> = {
      Container ContainerTemplate Termination ObjectCondition ObjectOwner ServicePort Taint
      IncidentEvent Silence AlertFilter RolloutChange UsageReport UsagePeriod UsageRow ClusterCoverage
      AlertPage ClaimPage ClusterNodePage ComponentPage EventPage IncidentPage MetricsPage NamespacePage PodPage
-     ReadingPage RecommendationPage RolloutPage ServicePage WorkloadPage`,
+     FleetMetricsPage ReadingPage RecommendationPage RolloutPage ServicePage WorkloadPage`,
   ),
   ...each(
     { need: 'admin' },

@@ -31,14 +31,15 @@ export class ContainerTemplate {
     'A Deployment, DaemonSet, ReplicaSet, StatefulSet, Job or CronJob. What its kind does not have is null.',
 })
 export class Workload extends NamespacedObject<WorkloadObject> {
-  get componentKey(): string {
-    const { namespace, kind, name, object } = this;
+  /** The name under which its history is stored. The runs of a recurring Job share one. */
+  get componentName(): string {
+    const { kind, name, object } = this;
     const isRun = kind === 'Job' && ownerOf(object) === null;
-    return componentKeys.workload(
-      namespace,
-      kind,
-      isRun ? recurringJobName({ ...object.metadata, kind, name }) : name,
-    );
+    return isRun ? recurringJobName({ ...object.metadata, kind, name }) : name;
+  }
+
+  get componentKey(): string {
+    return componentKeys.workload(this.namespace, this.kind, this.componentName);
   }
 
   @text('Its kind, as Kubernetes spells it.')

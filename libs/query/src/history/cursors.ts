@@ -23,11 +23,12 @@ const window = spanCursor
     settledUntil: time,
   })
   .refine((pinned) => pinned.start <= pinned.end && stepCount(pinned) <= MAX_POINTS_IN_SERIES);
+const windows = z.array(z.object({ window, clusterIds: z.array(z.int()) }));
+const rank = z.object({ value: z.number().nullable(), id: z.int() });
 
 export const componentsCursor = z.object({ span: spanCursor, name: nameKey });
 export const namedMetricsCursor = z.object({ window, name: nameKey });
-export const rankedMetricsCursor = z.object({
-  window,
-  rank: z.object({ value: z.number().nullable(), id: z.int() }),
-});
+export const rankedMetricsCursor = z.object({ window, rank });
+export const namedFleetCursor = z.object({ windows, name: nameKey });
+export const rankedFleetCursor = z.object({ windows, rank });
 export const readingsCursor = z.object({ span: spanCursor, reading: z.tuple([time, z.string()]) });

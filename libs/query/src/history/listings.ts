@@ -3,14 +3,7 @@ import { componentKeys } from '#processing';
 import { nameKeyOf, type Conditions, type NameKey, type Rank } from '#storage';
 import { Component, type ComponentPage } from '../schema/component.js';
 import { resourceEnum } from '../schema/enums.js';
-import type {
-  ComponentsArgs,
-  MetricsArgs,
-  Ranking,
-  ReadingsArgs,
-  TopArgs,
-  WindowArgs,
-} from '../schema/inputs.js';
+import type { ComponentsArgs, MetricsArgs, Ranking, ReadingsArgs, WindowArgs } from '../schema/inputs.js';
 import { Metrics, type MetricsPage } from '../schema/metrics.js';
 import type { ReadingPage } from '../schema/reading.js';
 import { Remainder } from '../schema/remainder.js';
@@ -18,7 +11,7 @@ import { Window } from '../schema/window.js';
 import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
 import { componentsCursor, namedMetricsCursor, rankedMetricsCursor, readingsCursor } from './cursors.js';
-import { checkRanking, leaders, rankOrder } from './ranking.js';
+import { checkRanking, leaders } from './ranking.js';
 import type { Timeline } from './timeline.js';
 
 interface NamePaging {
@@ -128,22 +121,7 @@ async function rankedMetrics(
   };
 }
 
-/** Each cluster's own ranking, merged. */
-export async function listTop(histories: readonly ClusterHistory[], args: TopArgs): Promise<Metrics[]> {
-  const size = pageSize(args.first, 10);
-  const match = toMatch(args.level, args.filter);
-  checkRanking(args.rankBy, args.level);
-  const byCluster = await Promise.all(
-    histories.map(async (history) => {
-      const timeline = await history.timeline(args);
-      const { ranks } = await leaders(history, timeline, match, args.rankBy, { count: size });
-      return ranks.map((rank) => ({ ...rank, history, timeline }));
-    }),
-  );
-  return metricsOf(byCluster.flat().sort(rankOrder(args.rankBy)).slice(0, size));
-}
-
-async function metricsOf(
+export async function metricsOf(
   ranks: (Rank & { history: ClusterHistory; timeline: Timeline })[],
 ): Promise<Metrics[]> {
   ranks[0]?.history.budget.components.spend(ranks.length);

@@ -1,4 +1,5 @@
 import { abandoned, currentWork } from '#api';
+import { DAY_MS } from '#config';
 import { perResource, type Resource, type ResourceName, type SeriesField } from '#processing';
 import {
   stepCount,
@@ -7,6 +8,8 @@ import {
   type Calendar,
   type Device,
   type Location,
+  type Percentile,
+  type PercentileRequest,
   type Rank,
   type ReadingsReader,
   type SeriesReader,
@@ -30,6 +33,7 @@ const FIELDS_OF_SERIES = 7;
 export class Timeline {
   readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
+  readonly percentiles: Record<ResourceName, (request: PercentileRequest) => Promise<Percentile>>;
   readonly devices: Record<ResourceName, (component: Location) => Promise<Device[]>>;
   /** As of the window's last round. */
   readonly forecast: (component: Location) => Promise<Forecast | null>;
@@ -55,6 +59,9 @@ export class Timeline {
   ) {
     const window = (this.window = plan.window);
     this.series = perResource((resource) => batched((requests) => this.readSeries(resource, requests)));
+    this.percentiles = perResource((resource) =>
+      batched((requests) => services.series.percentiles(this.source(resource), window, requests)),
+    );
     this.forecast = batched((components) =>
       services.forecast.of(clusterId, components, visibleSpan(window).end),
     );
@@ -62,6 +69,13 @@ export class Timeline {
       batched((components) =>
         services.readings.devices(this.source(resource), visibleSpan(window), components),
       ),
+    );
+  }
+
+  get hasExpiredSamples(): boolean {
+    const { start, end } = this.window;
+    return this.plan.survey.days.some(
+      (day) => !day.hasSamples && day.start < end && day.start + DAY_MS > start,
     );
   }
 

@@ -87,6 +87,16 @@ export class Series {
     return this.steps(by, POINT_BYTES, (time, value) => ({ time, value }));
   }
 
+  async percentile(percent: number): Promise<number | null> {
+    const { timeline, resource, component, device } = this.scope;
+    const [{ value, seconds }, measuredSeconds] = await Promise.all([
+      timeline.percentiles[resource.name]({ component, device, field: this.field, percent }),
+      timeline.hasExpiredSamples ? this.measuredSeconds : 0,
+    ]);
+    // Hourly figures outlast the samples, and a percentile of only the newer part would mislead.
+    return seconds < measuredSeconds ? null : value;
+  }
+
   private async steps<Item>(
     by: Statistic,
     bytesEach: number,

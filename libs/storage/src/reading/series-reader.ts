@@ -8,6 +8,7 @@ import { Statistics } from '../samples/statistics.js';
 import { summarises, summaryShard, type Location } from '../shards.js';
 import { PieceReader, Whereabouts } from './piece-reader.js';
 import { planRead, type Latitude, type Piece } from './read-plan.js';
+import { readPercentiles, type Percentile, type PercentileRequest } from './sample-percentiles.js';
 import type { SamplesVisitor, Source } from './scanner.js';
 import { stepIndex, visibleSpan, type Window } from './window.js';
 
@@ -65,6 +66,10 @@ export class SeriesReader {
       await this.fill(source, fine, tasks);
     }
     return tasks;
+  }
+
+  percentiles(source: Source, window: Window, requests: readonly PercentileRequest[]): Promise<Percentile[]> {
+    return readPercentiles(this.pieces, source, visibleSpan(window), requests);
   }
 
   private fill(source: Source, pieces: readonly Piece[], tasks: readonly Task[]): Promise<void> {
