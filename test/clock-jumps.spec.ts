@@ -218,6 +218,22 @@ test("a paused cluster's hour is sealed when it has really ended", async () => {
   expect(await sealedHours()).toBe(1);
 });
 
+test('a statistic that was read while the clock was ahead does not hide the rounds that follow', async () => {
+  const { fleet, prod, minutes } = await collecting();
+  const measuredSeconds = async () => {
+    const { metrics } = await prod.get(
+      `metrics(level: NODE, range: { start: "${iso(0)}" }) { items { memory { workingSetBytes { measuredSeconds } } } }`,
+    );
+    return metrics.items[0].memory.workingSetBytes.measuredSeconds;
+  };
+  fleet.clock.jump(DAY);
+  await minutes();
+  await measuredSeconds();
+  fleet.clock.jump(-DAY);
+  await minutes(8);
+  expect(await measuredSeconds()).toBe(11 * 60);
+});
+
 test('a jump ahead does not expire samples a day early', async () => {
   const fleet = await startFleet({ retentionDays: 1 });
   const past = await clusterWithPast(fleet, { podsAt: () => [] });

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Clock } from '#config';
 import type { SeriesField } from '#processing';
 import { openParts, type JoinedParts } from '../codec/parts.js';
 import { Pace } from '../pace.js';
@@ -12,6 +13,7 @@ import { Scanner, type Source } from './scanner.js';
 const MAX_BYTES = 64 * 2 ** 20;
 /** Past rounds change only if a gap is filled, as after the clock is set back; that shows after this long at most. */
 const KEEP_MS = 900_000;
+const LEAST_JUMP_MS = 5000;
 
 /**
  * Rollups of one field over ten minutes or six hours, made when first asked for and kept in memory. A ranking then
@@ -26,7 +28,13 @@ export class PartialRollups {
     ttlAutopurge: true,
   });
 
-  constructor(private readonly scanner: Scanner) {}
+  /** The wall clock minus the monotonic one, which changes when the wall clock jumps. */
+  private clockOffset = 0;
+
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly clock: Clock,
+  ) {}
 
   /** No round may still be to come, or to finish, in the piece. */
   async visit(
@@ -36,6 +44,7 @@ export class PartialRollups {
     shards: readonly number[],
     visit: (rollup: Rollup) => void,
   ): Promise<void> {
+    this.forgetAllAfterClockJump();
     const { clusterId, resource } = source;
     const { lengthMs, from } = PARTIALS[piece.form];
     const pace = new Pace();
@@ -60,6 +69,14 @@ export class PartialRollups {
       if (partial.clusterId === clusterId && partial.start <= hour.start && partial.end >= hour.end)
         this.cache.delete(key);
     }
+  }
+
+  /** While the clock was ahead, the present looked complete, though more of its rounds were to come. */
+  private forgetAllAfterClockJump(): void {
+    const offset = this.clock.now() - this.clock.elapsed();
+    if (Math.abs(offset - this.clockOffset) < LEAST_JUMP_MS) return;
+    this.clockOffset = offset;
+    this.cache.clear();
   }
 
   private async make(source: Source, piece: Piece, field: SeriesField, shard: number): Promise<JoinedParts> {
