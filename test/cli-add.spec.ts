@@ -56,6 +56,31 @@ beforeEach(async () => {
   save(['prod', prod]);
 });
 
+test.each(['', ' --use-my-credentials'])(
+  '--dry-run%s shows the access, and neither asks nor changes anything',
+  async (flags) => {
+    expect(await operator.run(`cluster add --dry-run${flags}`)).toMatchObject({
+      code: 0,
+      stdout: 'Would add "prod". This was a dry run, so nothing was changed.\n',
+      stderr: expect.stringContaining('will be stored by kubetide'),
+    });
+    expect(prod.accounts.objects).toEqual([]);
+    expect(await registered()).toEqual([]);
+  },
+);
+
+test("cluster manifest prints the server's own manifest without a server", async () => {
+  const { clusterAccessManifest } = await fleet.app.query(
+    '{ clusterAccessManifest(source: KUBELET, logs: false) }',
+  );
+  const env = { KUBETIDE_DATA_DIR: join(operator.home, 'empty') };
+  expect(await operator.run('cluster manifest --source kubelet --no-logs', { env })).toEqual({
+    code: 0,
+    stdout: clusterAccessManifest,
+    stderr: '',
+  });
+});
+
 describe('with an account', () => {
   test('it shows the access, asks, applies, registers and waits for the first round', async () => {
     const { code, stdout, stderr } = await operator.run('cluster add --label env=prod,tier=1', {

@@ -43,7 +43,7 @@ test("tables are in Kubernetes' units, with a dash for what is unknown", async (
   ]);
   await fleet.rounds();
   expect(cells((await operator.run('top no a --no-headers')).stdout)).toEqual([
-    ['a', '1000m', '25%', '2048Mi', '25%', '25600Mi', '25%', '10kB/s', '5000B/s'],
+    ['a', '1000m', '25%', '500m', '2048Mi', '25%', '0Ki', '25600Mi', '25%', '10kB/s', '5000B/s'],
   ]);
   expect(cells((await operator.run('top workloads -n shop')).stdout)[1].slice(0, 3)).toEqual([
     'StatefulSet',
@@ -95,6 +95,57 @@ test('sorting, limits and filters hold across clusters', async () => {
   expect(await names('top pods --sort-by=name -n data -A')).toEqual(['db', 'web-0', 'cache']);
   expect(await names('top pods --cluster STAGING')).toEqual(['cache']);
   expect(await names('top pods -n data')).toEqual(['db']);
+});
+
+test('containers have their pod, and no network columns', async () => {
+  const [header, first] = cells((await operator.run('top containers')).stdout);
+  expect(header).toEqual([
+    'NAMESPACE',
+    'POD',
+    'NAME',
+    'CPU',
+    'CPU-REQUEST',
+    'MEMORY',
+    'MEMORY-LIMIT',
+    'DISK',
+  ]);
+  expect(first.slice(0, 7)).toEqual(['shop', 'web-0', 'main', '250m', '500m', '65Mi', '1024Mi']);
+  for (const flags of ['--pod web-0', '--node a', '-n shop', '-l app=web', '--last 1h --limit 1'])
+    expect(await operator.json(`top containers ${flags}`)).toMatchObject([{ pod: 'web-0', node: 'a' }]);
+});
+
+test('--node and --cluster-selector narrow the rows', async () => {
+  await addStaging();
+  expect(await names('top pods --node b')).toEqual(['db']);
+  expect(await names('top nodes --node a --cluster-selector env=prod')).toEqual(['a']);
+  expect(await names('top pods --cluster-selector env!=prod')).toEqual(['cache']);
+  expect(await operator.run('top pods --cluster-selector env=none')).toEqual({
+    code: 0,
+    stdout: '',
+    stderr: 'No cluster matches.\n',
+  });
+});
+
+test('--from and --to cover that time alone, in the given time zone', async () => {
+  await fleet.rounds();
+  prod.pods.a = (time) => [podStats('web-0', time, { memory: 135 * MIB })];
+  prod.pods.b = () => [];
+  await fleet.rounds(2);
+  expect(await operator.json(`top pods --from ${iso(0)} --to ${iso(2)} --sort memory`)).toMatchObject([
+    { name: 'db', state: 'stopped' },
+    { name: 'web-0', memoryBytesPeak: 65 * MIB },
+  ]);
+  const inTokyo = iso(3 + 9 * 60).slice(0, 16);
+  expect(await operator.json(`top pods --from ${inTokyo} --time-zone Asia/Tokyo`)).toMatchObject([
+    { name: 'web-0', memoryBytesAverage: 135 * MIB },
+  ]);
+  for (const flags of [
+    `--to ${iso(1)}`,
+    '--from noon',
+    `--from ${iso(2)} --to ${iso(1)}`,
+    `--last 1h --from ${iso(0)}`,
+  ])
+    expect(await operator.run(`top pods ${flags}`)).toMatchObject({ code: 2, stdout: '' });
 });
 
 test('more rows than a page holds are all listed', async () => {

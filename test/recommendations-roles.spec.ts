@@ -223,3 +223,14 @@ test('the steps of a recurring workflow are sized apart, between its runs too, u
   fleet.clock.advance(25 * HOUR);
   expect(await workloads.advice()).toEqual({});
 }, 120_000);
+
+test('a static or bare pod has no role', async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const prod = await fleet.cluster();
+  const workloads = new SizedWorkloads(prod);
+  workloads.addPod('proxy-a', AGENT, { owner: 'Node/a' });
+  workloads.addPod('etcd-a', AGENT, { owner: 'Node/a', labels: { component: 'etcd' } });
+  workloads.addPod('debug', AGENT);
+  await prod.register();
+  expect(Object.keys(await workloads.advice()).sort()).toEqual(['debug', 'etcd-a', 'proxy-a']);
+});

@@ -1,5 +1,6 @@
 export { Clock } from './clock.js';
 export { ConfigModule, type Environment } from './config.module.js';
+export { demoDataDir } from './demo-data-dir.js';
 export { DAY_MS, duration, HOUR_MS } from './duration.js';
 export { adminKeyPath, readKey, readOrCreateKey, secretKeyPath } from './key-files.js';
 export { listeningUrl } from './listening-url.js';

@@ -1,4 +1,5 @@
 // The part of this library that loads neither Nest nor pino, so that the command line starts fast.
+export { demoDataDir } from './demo-data-dir.js';
 export { duration } from './duration.js';
 export { adminKeyPath, readKey, secretKeyPath } from './key-files.js';
 export { version } from './package-info.js';

@@ -109,6 +109,8 @@ export const metricsParameters = parser({
 
 export const usageParameters = parser({
   ...clusters,
+  namespaces: several(z.string()),
+  labelSelector: text,
   groupBy: several(choice(UsageGrouping)),
   label: text,
   month: text,

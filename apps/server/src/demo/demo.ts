@@ -1,4 +1,4 @@
-import { DAY_MS, duration, parseSettings, StartupError, type SettingName } from '#config';
+import { DAY_MS, demoDataDir, duration, parseSettings, StartupError, type SettingName } from '#config';
 import { startSimulator } from '#simulator';
 import { serve, type JoinServer } from '../serve.js';
 import { createFleet } from './fleet.js';
@@ -18,7 +18,7 @@ function parseHistory(text: string): number {
 export async function demo(flags: Partial<Record<SettingName, string>>, history: string): Promise<void> {
   const historyMs = parseHistory(history);
   const dataDir =
-    (flags.dataDir ?? process.env.KUBETIDE_DATA_DIR)?.trim() || `${parseSettings({}).dataDir}-demo`;
+    (flags.dataDir ?? process.env.KUBETIDE_DATA_DIR)?.trim() || demoDataDir(parseSettings({}).dataDir);
   const fleet = createFleet();
   const simulator = await startSimulator({ clusters: fleet.map(({ model }) => model) });
 

@@ -105,8 +105,11 @@ export class PodFinder {
         kills: killsOf(group, killed),
       }));
       const isIdle = own.every(({ living }) => living === 0);
-      for (const ofRole of groupBy(all, ({ role }) => role).values())
-        found.push(...remaining(each, ofRole, { specs, isIdle, now: during.end }));
+      const byRole = groupBy(all, ({ role }) => role);
+      for (const ofRole of byRole.values())
+        found.push(
+          ...remaining(each, ofRole, { specs, isIdle, isOnlyRole: byRole.size === 1, now: during.end }),
+        );
       if (pace.isDue()) await pace.giveWay();
     }
     return found;
@@ -117,7 +120,12 @@ export class PodFinder {
 function remaining(
   workload: StoredComponent,
   ofRole: FoundPods['groups'],
-  { specs, isIdle, now }: { specs: ReadonlyMap<string, WorkloadSpec>; isIdle: boolean; now: number },
+  {
+    specs,
+    isIdle,
+    isOnlyRole,
+    now,
+  }: { specs: ReadonlyMap<string, WorkloadSpec>; isIdle: boolean; isOnlyRole: boolean; now: number },
 ): FoundPods[] {
   const [first] = ofRole;
   if (!first) return [];
@@ -139,12 +147,15 @@ function remaining(
       (isPresent && (spec ? spec.containers.some(({ name }) => name === group.name) : !isRunning)),
   );
   if (groups.length === 0) return [];
+  const batch = ['CronJob', 'Job'].includes(controllerKind) || groups.some(({ runs }) => runs > 1);
+  // A static or bare pod is a workload by itself, so there are no other pods for a role to tell it from.
+  const isLonePod = controllerKind === 'Pod' && isOnlyRole && !batch;
   return [
     {
       workload,
-      role: first.role,
+      role: isLonePod ? null : first.role,
       controllerKind,
-      batch: ['CronJob', 'Job'].includes(controllerKind) || groups.some(({ runs }) => runs > 1),
+      batch,
       template: spec?.containers ?? null,
       quotaScope: spec?.quotaScope ?? null,
       groups,

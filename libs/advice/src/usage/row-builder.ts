@@ -4,7 +4,8 @@ import { isGeneratedLabel } from '#processing';
 import { Pace } from '#storage';
 import { GIB_WORTH_A_CORE } from '../worth.js';
 import { remainderOf, sumOf, UNKNOWN, type Figures } from './figures.js';
-import type { Division, Share } from './share.js';
+import { shareFilterOf, type ShareFilter } from './share-filter.js';
+import { labelOf, type Division, type Share } from './share.js';
 import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
 import { UsageRowKind, type UsageRow } from './usage-report.js';
 
@@ -19,9 +20,11 @@ export interface Layout {
   by: ReadonlySet<UsageGrouping>;
   label: string | null;
   prices: Prices | null;
+  filter: ShareFilter | null;
 }
 
-export function layoutOf({ groupBy, label: text, prices = null }: UsageArgs): Layout {
+export function layoutOf(args: UsageArgs): Layout {
+  const { groupBy, label: text, prices = null } = args;
   const label = text?.trim() || null;
   const by = new Set(groupBy ?? [label === null ? UsageGrouping.NAMESPACE : UsageGrouping.LABEL]);
   if (by.has(UsageGrouping.LABEL) !== (label !== null)) {
@@ -39,7 +42,7 @@ export function layoutOf({ groupBy, label: text, prices = null }: UsageArgs): La
     if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
       throw badInput(`prices.${name} must be from 0 to a trillion.`);
   }
-  return { by, label, prices };
+  return { by, label, prices, filter: shareFilterOf(args) };
 }
 
 /** Adds up the clusters of one period into its rows. */
@@ -53,13 +56,15 @@ export class RowBuilder {
   }
 
   async add(clusterName: string, { shares, whole }: Division): Promise<void> {
-    const place = { ...NOWHERE, cluster: this.layout.by.has(UsageGrouping.CLUSTER) ? clusterName : null };
+    const { by, filter } = this.layout;
+    const place = { ...NOWHERE, cluster: by.has(UsageGrouping.CLUSTER) ? clusterName : null };
     const pace = new Pace();
     for (const share of shares) {
-      this.addTo({ ...place, ...this.headingOf(share) }, share.figures);
+      if (!filter || filter(share)) this.addTo({ ...place, ...this.headingOf(share) }, share.figures);
       if (pace.isDue()) await pace.giveWay();
     }
-    if (whole.usedCoreHours === null && whole.usedGibHours === null) return;
+    // SYSTEM and IDLE belong to no namespace and have no labels, so no filter matches them.
+    if (filter || (whole.usedCoreHours === null && whole.usedGibHours === null)) return;
 
     const figuresOf = (some: readonly Share[]): Figures[] => some.map(({ figures }) => figures);
     const beyondPods = remainderOf(whole, figuresOf(shares));
@@ -82,12 +87,11 @@ export class RowBuilder {
     return { rows, total: this.toRow({ ...NOWHERE, kind: UsageRowKind.TOTAL }, sumOf(rows)) };
   }
 
-  private headingOf({ namespace, workloadKind, workload, labels }: Share): Omit<Heading, 'cluster'> {
+  private headingOf(share: Share): Omit<Heading, 'cluster'> {
+    const { namespace, workloadKind, workload } = share;
     const { by, label } = this.layout;
     const byWorkload = by.has(UsageGrouping.WORKLOAD);
-    const labelValue =
-      (label !== null && labels.find((set) => set && Object.hasOwn(set, label) && set[label])?.[label]) ||
-      null;
+    const labelValue = label === null ? null : labelOf(share, label);
     const placed = (label === null || labelValue !== null) && (!byWorkload || workload !== null);
     return {
       namespace: byWorkload || by.has(UsageGrouping.NAMESPACE) ? namespace : null,

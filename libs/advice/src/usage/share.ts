@@ -10,6 +10,10 @@ export interface Share extends Pick<Subject, 'namespace' | 'workloadKind' | 'wor
   figures: Figures;
 }
 
+/** The first set that has a label decides its value. A label without a value counts as not set. */
+export const labelOf = ({ labels }: Share, key: string): string | null =>
+  labels.find((set) => set && Object.hasOwn(set, key) && set[key])?.[key] ?? null;
+
 /** A cluster over one period. */
 export interface Division {
   shares: Share[];

@@ -1,4 +1,4 @@
-import { ArgsType, Field, Float, InputType, registerEnumType } from '@nestjs/graphql';
+import { ArgsType, Field, Float, ID, InputType, registerEnumType } from '@nestjs/graphql';
 import { OptionalText } from '#api';
 import { TimeRange } from '#query';
 
@@ -90,8 +90,22 @@ export class UsageArgs {
   })
   timeZone?: string | null;
 
+  @Field(() => ID, { nullable: true, description: 'Only this cluster, in place of clusterSelector.' })
+  clusterId?: string | null;
+
   @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
   clusterSelector?: string | null;
+
+  @Field(() => [String], {
+    nullable: true,
+    description: 'Only these namespaces. The report then has no SYSTEM or IDLE row.',
+  })
+  namespaces?: string[] | null;
+
+  @OptionalText(
+    'A Kubernetes label selector for pods and PVCs. It matches the labels that they had at the time, found as for LABEL. The report then has no SYSTEM or IDLE row.',
+  )
+  labelSelector?: string | null;
 
   @Field(() => Prices, { nullable: true, description: 'Without them, cost is null.' })
   prices?: Prices | null;

@@ -126,7 +126,7 @@ export class UsagePeriod {
 
   @Field(() => UsageRow, {
     description:
-      "The sum of the rows. Its CPU and memory are the clusters' own totals, and its allocated hours their allocatable ones.",
+      "The sum of the rows. In a report of whole clusters, its CPU and memory are the clusters' own totals, and its allocated hours their allocatable ones.",
   })
   total!: UsageRow;
 }

@@ -17,7 +17,7 @@ export class UsageReporter {
     private readonly clock: Clock,
   ) {}
 
-  /** Of the clusters given; `args.clusterSelector` is the caller's to apply. */
+  /** Of the clusters given; the caller applies `args.clusterId` and `args.clusterSelector`. */
   async report(clusters: readonly Cluster[], args: UsageArgs, signal: AbortSignal): Promise<UsageReport> {
     const now = this.clock.now();
     const [layout, timeZone] = [layoutOf(args), timeZoneOf(args.timeZone)];

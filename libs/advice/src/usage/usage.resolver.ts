@@ -1,6 +1,6 @@
 import { Args, Query, Resolver } from '@nestjs/graphql';
-import { CurrentCaller, Departure, selectorArgument, type Caller } from '#api';
-import { ClusterRegistry } from '#clusters';
+import { badInput, CurrentCaller, Departure, selectorArgument, type Caller } from '#api';
+import { ClusterRegistry, type Cluster } from '#clusters';
 import { UsageArgs } from './usage-args.js';
 import { UsageReport } from './usage-report.js';
 import { UsageReporter } from './usage-reporter.js';
@@ -21,10 +21,15 @@ export class UsageResolver {
     @CurrentCaller() caller: Caller,
     @Departure() signal: AbortSignal,
   ): Promise<UsageReport> {
-    const clusters = await this.registry.visibleTo(
-      caller,
-      selectorArgument('clusterSelector', args.clusterSelector),
-    );
-    return this.reporter.report(clusters, args, signal);
+    return this.reporter.report(await this.clustersOf(args, caller), args, signal);
+  }
+
+  private async clustersOf({ clusterId, clusterSelector }: UsageArgs, caller: Caller): Promise<Cluster[]> {
+    if (!clusterId)
+      return this.registry.visibleTo(caller, selectorArgument('clusterSelector', clusterSelector));
+    if (clusterSelector?.trim()) throw badInput('Give either clusterId or clusterSelector, but not both.');
+    const cluster = await this.registry.findVisible(caller, clusterId);
+    if (!cluster) throw badInput('No cluster has that id.');
+    return [cluster];
   }
 }

@@ -1,7 +1,9 @@
 import { Failure } from '../failure.js';
+import type { ClusterOptions } from '../scope-options.js';
 import type { ApiClient } from './api-client.js';
 import {
   getCluster,
+  listClusters,
   testConnection,
   type Cluster,
   type ConnectionInput,
@@ -17,6 +19,26 @@ export async function clusterNamed(api: ApiClient, name: string): Promise<Cluste
   if (!cluster) throw new Failure(`No cluster is named "${name}". See \`kubetide cluster list\`.`);
   return cluster;
 }
+
+export async function chosenClusters(
+  api: ApiClient,
+  { cluster, clusterSelector }: ClusterOptions,
+): Promise<Cluster[]> {
+  if (cluster !== undefined) return [await clusterNamed(api, cluster)];
+  return (await api.run(listClusters, { selector: clusterSelector })).clusters;
+}
+
+/** For a fleet-wide query, which applies --cluster-selector by itself. Undefined without --cluster. */
+export async function chosenClusterId(
+  api: ApiClient,
+  { cluster }: ClusterOptions,
+): Promise<string | undefined> {
+  return cluster === undefined ? undefined : (await clusterNamed(api, cluster)).id;
+}
+
+/** Why `chosenClusters` found none. */
+export const whyNoCluster = ({ clusterSelector }: ClusterOptions): string =>
+  clusterSelector ? 'No cluster matches.' : 'No cluster is registered. Run `kubetide cluster add`.';
 
 export async function connectionReport(
   api: ApiClient,

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
-import { adminKeyPath, parseSettings, readKey, runningServer } from '#config/light';
+import { adminKeyPath, demoDataDir, parseSettings, readKey, runningServer } from '#config/light';
 import { EXIT, Failure } from '../failure.js';
 import type { Host } from '../host.js';
 
@@ -58,6 +59,15 @@ function localKey(dataDir: string): Omit<Server, 'url'> {
   }
 }
 
+function howToFindOne(dataDir: string): string {
+  const demo = demoDataDir(dataDir);
+  if (runningServer(demo)) return `The demo is running. To use it, add --data-dir ${demo}`;
+  const advice = 'Start one with `kubetide serve`, or give --data-dir or --url.';
+  return existsSync(demo)
+    ? `${advice} For the demo, run \`kubetide demo\` and add --data-dir ${demo}`
+    : advice;
+}
+
 export function findServer(options: ServerOptions, env: Host['env']): Server {
   const { dataDir } = parseSettings(
     { KUBETIDE_DATA_DIR: env.KUBETIDE_DATA_DIR },
@@ -69,7 +79,7 @@ export function findServer(options: ServerOptions, env: Host['env']): Server {
   const url = givenUrl ? parseUrl(givenUrl) : localUrl;
   if (!url) {
     throw new Failure(
-      `No server is running on the data folder ${dataDir}. Start one with \`kubetide serve\`, or give --data-dir or --url.`,
+      `No server is running on the data folder ${dataDir}. ${howToFindOne(dataDir)}`,
       EXIT.noServer,
     );
   }

@@ -7,13 +7,13 @@ export async function requireAdmin(api: ApiClient): Promise<void> {
   if (permissions.role !== 'ADMIN') throw api.forbidden('It needs an admin key.');
 }
 
-/** What a key may not see is simply not there, so an empty answer must not pass for an empty cluster. */
+/** What a key may not see is simply not there, so an answer would look complete without it. */
 export async function requireSight(
   api: ApiClient,
-  wanted: { nodes?: boolean; namespace?: string },
+  wanted: { nodes?: boolean; namespaces: string[] },
 ): Promise<void> {
-  if (!wanted.nodes && !wanted.namespace) return;
+  if (!wanted.nodes && wanted.namespaces.length === 0) return;
   const { namespaces } = (await api.run(getPermissions)).permissions;
-  if (namespaces && !namespaces.includes(wanted.namespace?.trim() ?? ''))
+  if (namespaces && (wanted.nodes || wanted.namespaces.some((name) => !namespaces.includes(name))))
     throw api.forbidden(`It sees no nodes, and only these namespaces: ${namespaces.join(', ')}.`);
 }

@@ -20,16 +20,18 @@ interface Tested {
   report: Report;
 }
 
+/** Null after a dry run. */
 async function withOwnCredentials(
   session: Session,
   context: Context,
   entry: Entry,
   options: AddOptions,
-): Promise<Tested> {
+): Promise<Tested | null> {
   const { api, terminal } = session;
   const credentials = ownCredentials(context);
   await requireRoute(session, entry, context);
   describeAccess(terminal, { context, entry, manifest: null, url: api.url });
+  if (options.dryRun) return null;
   await terminal.confirm('Store your credentials?', options);
   return {
     credentials,
@@ -65,12 +67,13 @@ async function grantAccess(session: Session, account: Account, entry: Entry): Pr
   }
 }
 
+/** Null after a dry run. */
 async function withAccount(
   session: Session,
   context: Context,
   entry: Entry,
   options: AddOptions,
-): Promise<Tested> {
+): Promise<Tested | null> {
   const { api, terminal, host } = session;
   await requireRoute(session, entry, context);
   const manifest = await fetchManifest(api, { source: entry.endpoint.source, logs: options.logs });
@@ -78,6 +81,7 @@ async function withAccount(
   try {
     await terminal.step('Checking your rights in the cluster', () => account.requireRights());
     describeAccess(terminal, { context, entry, manifest, url: api.url });
+    if (options.dryRun) return null;
     await terminal.confirm('Grant this access?', options);
     return await grantAccess(session, account, entry);
   } finally {
@@ -93,7 +97,12 @@ export async function addContext(
 ): Promise<{ name: string; outcome: string }> {
   const entry = await planEntry(session.api, context, options);
   const obtain = options.useMyCredentials ? withOwnCredentials : withAccount;
-  const { credentials, report } = await obtain(session, context, entry, options);
+  const tested = await obtain(session, context, entry, options);
+  if (!tested) {
+    const outcome = `Would ${entry.existing ? 'update' : 'add'} "${entry.name}". This was a dry run, so nothing was changed.`;
+    return { name: entry.name, outcome };
+  }
+  const { credentials, report } = tested;
 
   const twin = report.duplicateOf?.name;
   if (twin) return { name: twin, outcome: `${context.name} is already registered, as "${twin}".` };

@@ -10,5 +10,6 @@ export interface AddOptions {
   kubeletCa?: string;
   logs: boolean;
   useMyCredentials?: boolean;
+  dryRun?: boolean;
   yes?: boolean;
 }

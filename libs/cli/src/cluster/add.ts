@@ -18,6 +18,7 @@ export async function addClusters(session: Session, options: AddOptions): Promis
   async function add(contextName: string): Promise<string> {
     const context = readContext(files, contextName);
     const done = namesByServer.get(context.server);
+    if (done && options.dryRun) return `${contextName} is the same cluster as "${done}".`;
     if (done) return `${contextName} is already registered, as "${done}".`;
     const { name, outcome } = await addContext(session, context, options);
     namesByServer.set(context.server, name);

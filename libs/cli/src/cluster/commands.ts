@@ -3,7 +3,8 @@ import type { ServerOptions } from '../api/find-server.js';
 import type { Label, Source } from '../api/operations.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
-import type { OutputOptions } from '../output/render.js';
+import { Terminal } from '../output/terminal.js';
+import { withClusterArgument, withClusterListOptions } from '../scope-options.js';
 import type { AddOptions } from './add-options.js';
 import { listRegistered, type ListOptions } from './list.js';
 import { removeCluster } from './remove.js';
@@ -16,6 +17,11 @@ function parseSource(text: string): Source {
   if (!source) throw new InvalidArgumentError('Choose api-proxy, kubelet or metrics-api.');
   return source;
 }
+
+const sourceOption = (): Option =>
+  new Option('--source <source>', 'api-proxy (default), kubelet or metrics-api').argParser(parseSource);
+
+const noLogsOption = (): Option => new Option('--no-logs', "do not grant reading containers' logs");
 
 function collectLabels(text: string, earlier: Label[] = []): Label[] {
   const labels = text.split(',').map((pair) => {
@@ -39,16 +45,17 @@ export function addClusterCommands(program: Command, host: Host): void {
     .addOption(new Option('--all-contexts', 'add every context').conflicts(['context', 'name']))
     .option('--name <name>', "its name in kubetide (default: from the context's)")
     .option('--label <key=value>', 'a label for selecting clusters; may be repeated', collectLabels)
-    .option('--source <source>', 'api-proxy (default), kubelet or metrics-api', parseSource)
+    .addOption(sourceOption())
     .option(
       '--kubelet-ca <path>',
       "what signs the kubelets' certificates, if the cluster's authority does not",
     )
-    .addOption(new Option('--no-logs', "do not grant reading containers' logs").conflicts('useMyCredentials'))
+    .addOption(noLogsOption().conflicts('useMyCredentials'))
     .option(
       '--use-my-credentials',
       "register the kubeconfig's credentials, and change nothing in the cluster",
     )
+    .option('--dry-run', 'run the checks and show what would be granted, but change nothing')
     .option('-y, --yes', 'agree without being asked')
     .action(async (options: AddOptions & ServerOptions) => {
       const session = openSession(options, host);
@@ -57,17 +64,26 @@ export function addClusterCommands(program: Command, host: Host): void {
       await addClusters(session, options);
     });
 
-  withOutputOptions(
-    clientCommand(cluster, 'list', 'list the registered clusters, and how their collection goes'),
-  )
+  cluster
+    .command('manifest')
+    .description('print the RBAC manifest that `cluster add` applies; needs no server or cluster')
+    .addOption(sourceOption())
+    .addOption(noLogsOption())
+    .action(async ({ source = 'API_PROXY', logs }: Pick<AddOptions, 'source' | 'logs'>) => {
+      const { accessManifest } = await import('#kubernetes');
+      new Terminal(host).print(accessManifest({ source, logs }));
+    });
+
+  const list = clientCommand(cluster, 'list', 'list the registered clusters, and how their collection goes');
+  withOutputOptions(withClusterListOptions(list))
     .alias('ls')
-    .option('-l, --selector <selector>', 'only clusters with these labels, such as env=prod')
     .action((options: ListOptions & ServerOptions) => listRegistered(openSession(options, host), options));
 
-  withOutputOptions(clientCommand(cluster, 'test', "test the server's connection to a cluster"))
-    .argument('[name]', 'the cluster (default: all)')
-    .action((name: string | undefined, options: OutputOptions & ServerOptions) =>
-      testClusters(openSession(options, host), name, options),
+  const test = clientCommand(cluster, 'test', "test the server's connection to a cluster");
+  withOutputOptions(withClusterListOptions(test))
+    .argument('[name]', 'the same as --cluster')
+    .action((name: string | undefined, options: ListOptions & ServerOptions) =>
+      testClusters(openSession(options, host), withClusterArgument(name, options)),
     );
 
   clientCommand(cluster, 'remove', 'remove a cluster and its history from kubetide')

@@ -1,11 +1,10 @@
-import { firstProblem } from '../api/clusters.js';
-import { listClusters, type Cluster } from '../api/operations.js';
+import { chosenClusters, firstProblem, whyNoCluster } from '../api/clusters.js';
+import type { Cluster } from '../api/operations.js';
 import type { Session } from '../client-command.js';
 import { render, type Column, type OutputOptions } from '../output/render.js';
+import type { ClusterOptions } from '../scope-options.js';
 
-export interface ListOptions extends OutputOptions {
-  selector?: string;
-}
+export type ListOptions = OutputOptions & ClusterOptions;
 
 const COLUMNS: Column<Cluster>[] = [
   { key: 'name', header: 'NAME', value: ({ name }) => name },
@@ -37,15 +36,11 @@ function hasRound({ state }: Cluster['collection']): boolean {
 }
 
 export async function listRegistered({ api, terminal }: Session, options: ListOptions): Promise<void> {
-  const { clusters } = await api.run(listClusters, { selector: options.selector });
+  const clusters = await chosenClusters(api, options);
   terminal.print(await render(COLUMNS, clusters, options));
   if (options.output !== 'table') return;
 
-  if (clusters.length === 0) {
-    terminal.note(
-      options.selector ? 'No cluster matches.' : 'No cluster is registered. Run `kubetide cluster add`.',
-    );
-  }
+  if (clusters.length === 0) terminal.note(whyNoCluster(options));
   for (const cluster of clusters) {
     const problem = hasRound(cluster.collection) && firstProblem(cluster);
     if (problem) terminal.note(`${cluster.name}: ${problem}`);

@@ -1,8 +1,9 @@
-import { clusterNamed, connectionReport } from '../api/clusters.js';
-import { listClusters, type Check } from '../api/operations.js';
+import { chosenClusters, connectionReport, whyNoCluster } from '../api/clusters.js';
+import type { Check } from '../api/operations.js';
 import type { Session } from '../client-command.js';
 import { Failure } from '../failure.js';
 import { render, type Column, type OutputOptions } from '../output/render.js';
+import type { ClusterOptions } from '../scope-options.js';
 import { showFailedChecks, verdict } from './failed-checks.js';
 import { describeAllowedSources } from './sources.js';
 
@@ -18,12 +19,10 @@ const COLUMNS: Column<Row>[] = [
 
 export async function testClusters(
   { api, terminal }: Session,
-  name: string | undefined,
-  options: OutputOptions,
+  options: OutputOptions & ClusterOptions,
 ): Promise<void> {
-  const clusters =
-    name === undefined ? (await api.run(listClusters)).clusters : [await clusterNamed(api, name)];
-  if (clusters.length === 0) throw new Failure('No cluster is registered. Run `kubetide cluster add`.');
+  const clusters = await chosenClusters(api, options);
+  if (clusters.length === 0) throw new Failure(whyNoCluster(options));
 
   const rows: Row[] = [];
   const failed: string[] = [];

@@ -1,20 +1,11 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { ServerOptions } from '../api/find-server.js';
-import { parseDuration } from '../arguments.js';
+import { collectName, collectNames, parseDuration } from '../arguments.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
 import { create, type CreateOptions } from './create.js';
 import { list, type ListOptions } from './list.js';
 import { revoke } from './revoke.js';
-
-/** An empty name, as from a variable that is not set, must not pass for no limit. */
-function collectName(text: string, earlier: string[] = []): string[] {
-  if (!text.trim()) throw new InvalidArgumentError('It must not be empty.');
-  return [...earlier, text.trim()];
-}
-
-const collectNames = (text: string, earlier: string[] = []): string[] =>
-  text.split(',').reduce((names, name) => collectName(name, names), earlier);
 
 export function addKeyCommands(program: Command, host: Host): void {
   const key = program.command('key').alias('keys').description('create, list and revoke API keys');

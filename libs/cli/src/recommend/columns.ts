@@ -15,7 +15,7 @@ const figure = (
 /** A table leaves out what every row would share, and gives a reason only where advice is lacking. */
 export function columnsFor(
   rows: Recommendation[],
-  { output, namespace }: { output: string; namespace?: string },
+  { output, namespaces }: { output: string; namespaces: string[] },
 ): Column<Recommendation>[] {
   const severalClusters = new Set(rows.map(({ workload }) => workload.cluster.name)).size > 1;
   const role: Column<Recommendation> = {
@@ -31,7 +31,7 @@ export function columnsFor(
     },
     {
       key: 'namespace',
-      header: namespace ? undefined : 'NAMESPACE',
+      header: namespaces.length === 1 ? undefined : 'NAMESPACE',
       value: ({ workload }) => workload.namespace,
     },
     { key: 'kind', header: 'KIND', value: ({ workload }) => workload.workloadKind },

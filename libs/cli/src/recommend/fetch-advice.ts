@@ -45,7 +45,8 @@ export type Advice = z.output<typeof page>;
 
 const VARIABLES =
   '$filter: ComponentFilter, $history: Duration, $atRisk: Boolean, $first: Int, $after: String';
-const SELECTION = `recommendations(filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after) {
+const ARGUMENTS = 'filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after';
+const SELECTION = `{
   freedCpuCores freedMemoryBytes neededCpuCores neededMemoryBytes netCpuCores netMemoryBytes
   atRiskCount pageInfo { hasNextPage endCursor }
   items {
@@ -55,16 +56,21 @@ const SELECTION = `recommendations(filter: $filter, history: $history, atRisk: $
     replicas freedCpuCores freedMemoryBytes historySeconds risks reason patch managedBy } }`;
 const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
 
-const ofFleet: Operation<Advice> = { query: `query (${VARIABLES}) { ${SELECTION} }`, data: selected };
+const ofFleet: Operation<Advice> = {
+  query: `query ($clusterSelector: String, ${VARIABLES}) {
+    recommendations(clusterSelector: $clusterSelector, ${ARGUMENTS}) ${SELECTION} }`,
+  data: selected,
+};
 const ofCluster: Operation<Advice> = {
-  query: `query ($id: ID, ${VARIABLES}) { cluster(id: $id) { ${SELECTION} } }`,
+  query: `query ($id: ID, ${VARIABLES}) { cluster(id: $id) { recommendations(${ARGUMENTS}) ${SELECTION} } }`,
   data: z.object({ cluster: selected }).transform(({ cluster }) => cluster),
 };
 
 export interface Question {
   /** The cluster's. The whole fleet, if omitted. */
   id?: string;
-  filter: { name?: string; namespace?: string; labelSelector?: string };
+  clusterSelector?: string;
+  filter: { name?: string; namespaces: string[]; labelSelector?: string };
   history?: string;
   atRisk?: boolean;
 }

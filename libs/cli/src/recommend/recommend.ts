@@ -1,19 +1,16 @@
-import { clusterNamed } from '../api/clusters.js';
+import { chosenClusterId } from '../api/clusters.js';
 import { requireSight } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { EXIT, Failure } from '../failure.js';
 import { render, type OutputOptions } from '../output/render.js';
 import type { Terminal } from '../output/terminal.js';
 import { bytes, cores, counted, signed } from '../output/units.js';
+import { namespacesOf, type ScopeOptions } from '../scope-options.js';
 import { columnsFor } from './columns.js';
 import { fetchAdvice, type Advice, type Recommendation } from './fetch-advice.js';
 import { kubectlCommands, titleOf, yamlDocuments, type Patched } from './patches.js';
 
-export interface RecommendOptions extends OutputOptions {
-  cluster?: string;
-  namespace?: string;
-  allNamespaces?: boolean;
-  selector?: string;
+export interface RecommendOptions extends OutputOptions, ScopeOptions {
   workload?: string;
   history?: string;
   risks?: boolean;
@@ -57,16 +54,16 @@ function summaryOf(advice: Advice): string {
 }
 
 export async function recommend({ api, terminal }: Session, options: RecommendOptions): Promise<void> {
-  const { cluster, history, risks, limit = Infinity } = options;
-  const namespace = options.allNamespaces ? undefined : options.namespace;
-  const id = cluster === undefined ? undefined : (await clusterNamed(api, cluster)).id;
-  const filter = { namespace, name: options.workload, labelSelector: options.selector };
-  const advice = await fetchAdvice(api, { id, filter, history, atRisk: risks }, limit);
+  const { clusterSelector, history, risks, limit = Infinity } = options;
+  const namespaces = namespacesOf(options);
+  const id = await chosenClusterId(api, options);
+  const filter = { namespaces, name: options.workload, labelSelector: options.selector };
+  await requireSight(api, { namespaces });
+  const advice = await fetchAdvice(api, { id, clusterSelector, filter, history, atRisk: risks }, limit);
   const rows = advice.items;
-  if (rows.length === 0) await requireSight(api, { namespace });
 
   if (options.patches) await printPatches(terminal, rows, options);
-  else terminal.print(await render(columnsFor(rows, { ...options, namespace }), rows, options));
+  else terminal.print(await render(columnsFor(rows, { ...options, namespaces }), rows, options));
 
   if (rows.length === 0) terminal.note(risks ? 'No container is at risk.' : 'No workloads were found.');
   else if (!options.patches && !risks && rows.some(({ requests }) => requests))

@@ -1,5 +1,6 @@
 import type { ApiClient } from '../api/api-client.js';
 import type { Cluster } from '../api/operations.js';
+import type { Range } from '../range-options.js';
 import { rankingBy, type Figure, type Level } from './figures.js';
 import { getPresentRound, metricsPage, type Item } from './operations.js';
 
@@ -10,9 +11,9 @@ const CURRENT_ROUNDS = 3;
 export interface Question {
   level: Level;
   figures: Figure[];
-  filter: { name?: string; namespace?: string; labelSelector?: string };
+  filter: { name?: string; namespaces: string[]; node?: string; pod?: string; labelSelector?: string };
   /** Current figures, if omitted. */
-  last?: string;
+  range?: Range;
   /** Name order, if omitted. */
   sort?: Figure;
   limit: number;
@@ -33,10 +34,11 @@ export async function fetchRows(
   { id, name, collection }: Cluster,
   question: Question,
 ): Promise<Row[]> {
-  const { level, figures, filter, last, sort, limit } = question;
-  const range = last ? { last } : await currentRange(api, id);
+  const { level, figures, filter, sort, limit } = question;
+  const isCurrent = !question.range;
+  const range = question.range ?? (await currentRange(api, id));
   if (!range) return [];
-  const unreadNodes = new Set(last ? [] : collection.problems.flatMap(({ node }) => node ?? []));
+  const unreadNodes = new Set(isCurrent ? collection.problems.flatMap(({ node }) => node ?? []) : []);
   const isStale = ({ component: { node } }: Item): boolean => node !== null && unreadNodes.has(node);
 
   const operation = metricsPage(figures);
@@ -44,7 +46,7 @@ export async function fetchRows(
     id,
     level,
     range,
-    filter: { ...filter, alive: last ? undefined : true },
+    filter: { ...filter, alive: isCurrent ? true : undefined },
     rankBy: sort && rankingBy(sort),
     first: unreadNodes.size > 0 ? MAX_PAGE_SIZE : Math.min(limit, MAX_PAGE_SIZE),
   };

@@ -1,6 +1,6 @@
 import { bytes, bytesPerSecond, cores, percent } from '../output/units.js';
 
-export type Level = 'NODE' | 'POD' | 'WORKLOAD';
+export type Level = 'NODE' | 'POD' | 'CONTAINER' | 'WORKLOAD';
 
 /** One statistic of one series, and so one column. */
 export interface Figure {
@@ -29,6 +29,7 @@ const CPU_SHARE = series('cpu%', 'cpuOfAllocatable', 'cpu', 'usageOfAllocatable'
 const CPU_REQUEST = series('cpu-request', 'cpuRequestCores', 'cpu', 'requestCores', cores);
 const MEMORY = series('memory', 'memoryBytes', 'memory', 'workingSetBytes', bytes);
 const MEMORY_SHARE = series('memory%', 'memoryOfAllocatable', 'memory', 'usageOfAllocatable', percent);
+const MEMORY_REQUEST = series('memory-request', 'memoryRequestBytes', 'memory', 'requestBytes', bytes);
 const MEMORY_LIMIT = series('memory-limit', 'memoryLimitBytes', 'memory', 'limitBytes', bytes);
 const DISK = series('disk', 'diskBytes', 'storage', 'usedBytes', bytes);
 const DISK_SHARE = series('disk%', 'diskOfCapacity', 'storage', 'usedFraction', percent);
@@ -56,22 +57,15 @@ const peak = (of: Series): Figure => ({
 });
 
 export function figuresFor(level: Level, overTime: boolean): Figure[] {
-  if (overTime) {
-    return [
-      average(CPU),
-      peak(CPU),
-      average(MEMORY),
-      peak(MEMORY),
-      peak(DISK),
-      average(NET_IN),
-      average(NET_OUT),
-    ];
-  }
+  // A pod's containers share its network interfaces, so the kubelet reports no traffic for each.
+  const network = level === 'CONTAINER' ? [] : [NET_IN, NET_OUT];
+  if (overTime)
+    return [average(CPU), peak(CPU), average(MEMORY), peak(MEMORY), peak(DISK), ...network.map(average)];
   const shown =
     level === 'NODE'
-      ? [CPU, CPU_SHARE, MEMORY, MEMORY_SHARE, DISK, DISK_SHARE]
+      ? [CPU, CPU_SHARE, CPU_REQUEST, MEMORY, MEMORY_SHARE, MEMORY_REQUEST, DISK, DISK_SHARE]
       : [CPU, CPU_REQUEST, MEMORY, MEMORY_LIMIT, DISK];
-  return [...shown, NET_IN, NET_OUT].map(latest);
+  return [...shown, ...network].map(latest);
 }
 
 /** The API's Ranking for a figure. */

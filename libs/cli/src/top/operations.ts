@@ -16,6 +16,7 @@ const component = z.object({
   name: z.string(),
   namespace: z.string().nullable(),
   node: z.string().nullable(),
+  pod: z.string().nullable(),
   workloadKind: z.string().nullable(),
   workload: z.string().nullable(),
   alive: z.boolean(),
@@ -60,7 +61,7 @@ export function metricsPage(figures: Figure[]) {
         metrics(level: $level, filter: $filter, range: $range, rankBy: $rankBy, first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
           items {
-            component { name namespace node workloadKind workload alive }
+            component { name namespace node pod workloadKind workload alive }
             measured: memory { workingSetBytes { latestAt } }
             ${selections.join(' ')} } } } }`,
     data: z.object({ cluster: z.object({ metrics }).nullable() }),

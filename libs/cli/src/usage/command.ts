@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ServerOptions } from '../api/find-server.js';
-import { parseDuration } from '../arguments.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
+import { withRangeOptions } from '../range-options.js';
+import { withScopeOptions } from '../scope-options.js';
 import { GROUPINGS, type Grouping, type UsageOptions } from './question.js';
 import { usage } from './usage.js';
 
@@ -25,20 +26,12 @@ function parsePrice(text: string): number {
 export function addUsageCommand(program: Command, host: Host): void {
   const command = clientCommand(program, 'usage', 'report who used and reserved what, by default this month')
     .option('--by <groupings>', 'any of cluster, namespace and workload, between commas', parseGroupings)
-    .option('--label <key>', 'group by the value of this label, such as team')
-    .option('--cluster-selector <selector>', 'only clusters with these labels, such as env=prod');
-  withOutputOptions(command)
+    .option('--label <key>', 'group by the value of this label, such as team');
+  withOutputOptions(withScopeOptions(command, 'pods and PVCs'))
     .optionsGroup('Time:')
-    .addOption(new Option('--month <month>', 'such as 2026-11, or last').conflicts(['last', 'from', 'to']))
-    .addOption(
-      new Option('--last <duration>', 'this long until now, such as 7d')
-        .argParser(parseDuration)
-        .conflicts(['from', 'to']),
-    )
-    .option('--from <day>', 'the first day, such as 2026-11-01, or a time')
-    .option('--to <day>', 'the last day, or a time (default: now)')
+    .addOption(new Option('--month <month>', 'such as 2026-11, or last').conflicts(['last', 'from', 'to']));
+  withRangeOptions(command)
     .addOption(new Option('--period <period>', 'rows for each of these').choices(['day', 'month']))
-    .option('--time-zone <name>', 'of days and months, such as Europe/Berlin', 'UTC')
     .optionsGroup('Prices, in any one currency:')
     .option('--core-hour-price <price>', 'of a core that is allocated for an hour', parsePrice)
     .option('--gib-hour-price <price>', 'of a GiB of memory that is allocated for an hour', parsePrice)

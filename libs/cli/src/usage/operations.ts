@@ -33,9 +33,11 @@ export type Period = z.output<typeof period>;
 
 export const getUsage = {
   query: `query ($groupBy: [UsageGrouping!], $label: String, $month: String, $range: TimeRange, $period: UsagePeriodLength,
-      $timeZone: String, $clusterSelector: String, $prices: Prices) {
+      $timeZone: String, $clusterId: ID, $clusterSelector: String, $namespaces: [String!], $labelSelector: String,
+      $prices: Prices) {
     usage(groupBy: $groupBy, label: $label, month: $month, range: $range, period: $period,
-        timeZone: $timeZone, clusterSelector: $clusterSelector, prices: $prices) {
+        timeZone: $timeZone, clusterId: $clusterId, clusterSelector: $clusterSelector, namespaces: $namespaces,
+        labelSelector: $labelSelector, prices: $prices) {
       timeZone
       periods { name coverage clusters { cluster { name } coverage } rows { ...Row } total { ...Row } } } }
     fragment Row on UsageRow { ${Object.keys(row.shape).join(' ')} }`,

@@ -1,5 +1,8 @@
+import { chosenClusterId } from '../api/clusters.js';
+import { requireSight } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { render } from '../output/render.js';
+import { namespacesOf } from '../scope-options.js';
 import { columnsFor } from './columns.js';
 import { getUsage, type Period } from './operations.js';
 import { questionOf, type UsageOptions } from './question.js';
@@ -14,7 +17,9 @@ function coverageOf({ name, coverage, clusters }: Period, timeZone: string): str
 }
 
 export async function usage({ api, terminal }: Session, options: UsageOptions): Promise<void> {
-  const { timeZone, periods } = (await api.run(getUsage, await questionOf(options))).usage;
+  const question = { ...(await questionOf(options)), clusterId: await chosenClusterId(api, options) };
+  await requireSight(api, { namespaces: namespacesOf(options) });
+  const { timeZone, periods } = (await api.run(getUsage, question)).usage;
   const rows = periods.flatMap(({ name, coverage, rows, total }) =>
     rows.length === 0 ? [] : [...rows, total].map((row) => ({ ...row, period: name, coverage })),
   );

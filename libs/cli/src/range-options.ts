@@ -1,0 +1,53 @@
+// The flags that choose a time range. Every command takes them from here.
+import { Option, type Command } from 'commander';
+import { parseDuration } from './arguments.js';
+import { EXIT, Failure } from './failure.js';
+
+export interface RangeOptions {
+  last?: string;
+  from?: string;
+  to?: string;
+  timeZone: string;
+}
+
+/** The API's TimeRange. */
+export type Range = { last: string } | { start: string; end?: string };
+
+export function withRangeOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--last <duration>', 'this long until now, such as 24h')
+        .argParser(parseDuration)
+        .conflicts(['from', 'to']),
+    )
+    .option('--from <day>', 'the first day, such as 2026-11-01, or a time, such as 2026-11-01T12:00')
+    .option('--to <day>', 'the last day, or a time (default: now)')
+    .option('--time-zone <name>', 'of days and times, such as Europe/Berlin', 'UTC');
+}
+
+/** Undefined if no flag gives a range. */
+export async function rangeOf({ last, from, to, timeZone }: RangeOptions): Promise<Range | undefined> {
+  if (last) return { last };
+  if (from === undefined) {
+    if (to !== undefined) throw new Failure('--to needs --from.', EXIT.usage);
+    return undefined;
+  }
+  const { DateTime, IANAZone } = await import('luxon');
+  const zone = timeZone.trim();
+  if (!IANAZone.isValidZone(zone))
+    throw new Failure('--time-zone must be an IANA name, such as UTC or Europe/Berlin.', EXIT.usage);
+
+  function moment(flag: '--from' | '--to', text: string): string {
+    const [day = '', ...time] = text.trim().split(/[ T]/);
+    const given = DateTime.fromISO([day, ...time].join('T'), { zone });
+    if (!/^\d{4}-\d\d-\d\d$/.test(day) || !given.isValid)
+      throw new Failure(
+        `${flag} must be a day or a time, such as 2026-11-01 or 2026-11-01T12:00.`,
+        EXIT.usage,
+      );
+    // A range leaves out its end, and the last day belongs in it.
+    const wholeDay = flag === '--to' && time.length === 0;
+    return (wholeDay ? given.plus({ days: 1 }).startOf('day') : given).toJSDate().toISOString();
+  }
+  return { start: moment('--from', from), end: to === undefined ? undefined : moment('--to', to) };
+}
