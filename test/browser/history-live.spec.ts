@@ -92,7 +92,10 @@ test('two pods with one name are never mixed', async () => {
 });
 
 test('names sort both ways, page 2 follows the present, and another tab starts afresh', async () => {
-  const { page, mishaps } = await openDashboard(fleet, `${namespaces}/shop?tab=pods&stat=latest&search=web`);
+  const { page, mishaps } = await openDashboard(
+    fleet,
+    `${namespaces}/shop?tab=pods&show=running&stat=latest&search=web`,
+  );
   const shows = (header, text) =>
     eventually(async () => (await cellsOf(page, 'Pods', header))[0] === text, { everyMs: 100 });
   const button = (name) => page.getByRole('button', { name, exact: true });
