@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { ClusterRegistry } from '#clusters';
 import { ADMIN_KEY, startApp } from './support/app.js';
 import { startPostgres } from './support/database.js';
-import { LARGE_QUERIES } from './support/large-queries.js';
+import { LARGE_QUERIES, times } from './support/large-queries.js';
 import { signedInSocket } from './support/socket-client.js';
 
 let postgres, app, socket;
@@ -63,12 +63,15 @@ test('a query in a URL has the same limits', async () => {
 });
 
 test('a query that has been answered is weighed again with new variables, before any resolver runs', async () => {
-  const query = `query ($n: Int) { clusters { nodes(first: $n) { items { pods { items { name } } } } } }`;
+  const query = `query ($all: Boolean!) { clusters { name }
+    ... @include(if: $all) { ${times(20, (n) => `a${n}: usage(period: DAY) { timeZone }`)} } }`;
   const list = jest.spyOn(app.nest.get(ClusterRegistry), 'list');
-  expect(await post([query, '{"n":10}'])).toEqual({ status: 200, data: { clusters: [] } });
+  expect(await post([query, '{"all":false}'])).toEqual({ status: 200, data: { clusters: [] } });
   expect(list).toHaveBeenCalled();
   list.mockClear();
-  expect(await post([query, '{"n":1000}'])).toEqual(refusal('This one costs 1,510,511.'));
+  expect(await post([query, '{"all":true}'])).toEqual(
+    refusal('This one would cost 1,000,023. The largest part is a0.'),
+  );
   expect(list).not.toHaveBeenCalled();
 });
 

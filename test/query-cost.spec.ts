@@ -13,7 +13,7 @@ const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
 function cost(text, variables = {}) {
   const document = parseQuery(text);
   expect(validate(schema, document)).toEqual([]);
-  return costOf({ schema, document, operation: getOperationAST(document), variables });
+  return costOf({ schema, document, operation: getOperationAST(document), variables }).amount;
 }
 
 test.each(Object.entries(await ownOperations()))(
@@ -27,7 +27,7 @@ test.each(Object.entries(await ownOperations()))(
       expect(validate(schema, document)).toEqual([]);
       for (const [limit, figure] of Object.entries(own.figures)) gauge.reach(limit, figure);
       for (const operation of document.definitions.filter(({ kind }) => kind === Kind.OPERATION_DEFINITION))
-        gauge.reach('cost', costOf({ schema, document, operation, variables: { first: 1000 } }));
+        gauge.reach('cost', costOf({ schema, document, operation, variables: { first: 1000 } }).amount);
     }
     expect(Object.entries(gauge.figures).filter(([limit, most]) => most > QUERY_LIMITS[limit] / 2)).toEqual(
       [],

@@ -42,10 +42,8 @@ export const LARGE_QUERIES = {
   copies: [(count) => [`{ ${times(count, (n) => `a${n}: clusters { name }`)} }`], 10, '10 names'],
   repeats: [(count) => [`{ ${times(count, () => '__typename')} }`], 100, 'each field once'],
   cost: [
-    (first) => [
-      `{ cluster(id: 1) { nodes(first: ${first}) { items { pods(first: 1000) { items { name } } } } } }`,
-    ],
-    475,
+    (count) => [`{ ${times(count, (n) => `a${n}: usage(period: DAY) { timeZone }`)} }`],
+    19,
     'cost at most 1,000,000',
   ],
 };

@@ -13,6 +13,7 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { outsideRequest } from '#config';
+import { refusalOfList } from '../limits/cost-counter.js';
 import { abandoned } from './reply-pacer.js';
 import { currentWork, type RequestWork } from './request-work.js';
 
@@ -57,8 +58,14 @@ function itemSizeOf({ fieldNodes, fragments }: GraphQLResolveInfo): ItemSize {
   return size;
 }
 
-function paceList({ reply }: RequestWork, list: unknown, info: GraphQLResolveInfo): unknown {
+function paceList(work: RequestWork, list: unknown, info: GraphQLResolveInfo): unknown {
   if (!Array.isArray(list)) return list;
+  const refusal = refusalOfList(info, list.length);
+  if (refusal) {
+    work.stop('too_large', refusal);
+    return abandoned();
+  }
+  const { reply } = work;
   const { values, bytes } = itemSizeOf(info);
   const paced = (): unknown => reply.paceList(list, values);
   return reply.charge(list.length * bytes)?.then(paced) ?? paced();

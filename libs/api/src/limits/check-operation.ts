@@ -1,5 +1,6 @@
+import { OperationTypeNode } from 'graphql';
 import type { ApiError } from '../api-error.js';
-import { costOf, type Operation } from './cost.js';
+import { costOf, fieldPath, type Operation } from './cost.js';
 import { inDigits, QUERY_LIMITS, refusal } from './query-limits.js';
 
 /** Level by level, since recursion is what a deep value would break. */
@@ -23,6 +24,10 @@ function refusalOfVariables(variables: object): ApiError | null {
 export function refusalOfOperation(operation: Operation): ApiError | null {
   const ofVariables = operation.variables && refusalOfVariables(operation.variables);
   if (ofVariables) return ofVariables;
-  const cost = costOf(operation);
-  return cost > QUERY_LIMITS.cost ? refusal('cost', `This one costs ${inDigits(cost)}.`) : null;
+  // A query is counted as it runs, so here it only has to fit with one item in each list. A mutation cannot be stopped
+  // once it has begun, and a subscription would fail at every event, so those must fit with full pages.
+  const isQuery = operation.operation.operation === OperationTypeNode.QUERY;
+  const { amount, path } = costOf(operation, isQuery ? 1 : Infinity);
+  if (amount <= QUERY_LIMITS.cost) return null;
+  return refusal('cost', `This one would cost ${inDigits(amount)}. The largest part is ${fieldPath(path)}.`);
 }

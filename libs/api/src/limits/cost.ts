@@ -2,6 +2,7 @@ import {
   getNamedType,
   getNullableType,
   isInterfaceType,
+  isIntrospectionType,
   isListType,
   isObjectType,
   Kind,
@@ -16,14 +17,13 @@ import {
   type GraphQLSchema,
   type OperationDefinitionNode,
   type SelectionNode,
-  type SelectionSetNode,
 } from 'graphql';
 import { MAX_PAGE_SIZE } from '../paging.js';
 import { fragmentsOf } from './shape.js';
 import { weightOf } from './weights.js';
 
 /** A list without `first` has a length that only its resolver knows, so the limits on a reply bound it. */
-const ASSUMED_LENGTH = 5;
+export const ASSUMED_LENGTH = 5;
 
 type Field = GraphQLField<unknown, unknown>;
 type Type = GraphQLNamedType | null | undefined;
@@ -43,8 +43,22 @@ function fieldOf(parent: Type, name: string): Field | undefined {
   return isObjectType(parent) || isInterfaceType(parent) ? parent.getFields()[name] : undefined;
 }
 
-/** About how many values the reply would have if every page were full, with more for those that are dear to find. */
-export function costOf({ schema, document, operation, variables }: Operation): number {
+export interface Cost {
+  amount: number;
+  /** The fields, one within another, that account for the largest part of it. */
+  path: string[];
+}
+
+const ONE_VALUE: Cost = { amount: 1, path: [] };
+
+/**
+ * Gives a function for the cost of any of the operation's selections: about how many values they add to the reply, with
+ * more for those that take work to find. Every page is taken to be full, but no list longer than `mostItems`.
+ */
+export function costCalculator(
+  { schema, document, operation, variables }: Operation,
+  mostItems = Infinity,
+): (selections: readonly SelectionNode[], parent: Type) => Cost {
   const fragments = new Map(fragmentsOf(document).map((fragment) => [fragment.name.value, fragment]));
   const defaults = new Map(
     operation.variableDefinitions?.map(({ variable, defaultValue }) => [variable.name.value, defaultValue]),
@@ -72,35 +86,60 @@ export function costOf({ schema, document, operation, variables }: Operation): n
     return typeof first === 'number' ? Math.max(0, Math.min(first, MAX_PAGE_SIZE)) : MAX_PAGE_SIZE;
   }
 
-  function ofField(node: FieldNode, parent: Type, pageSize: number | undefined): number {
+  function lengthOf(parent: GraphQLNamedType, field: Field, pageSize: number | undefined): number {
+    if (!isIntrospectionType(parent)) return Math.min(pageSize ?? ASSUMED_LENGTH, mostItems);
+    // The lists of introspection are not counted as they are built, so they always count in full.
+    return field.name === 'types' ? Object.keys(schema.getTypeMap()).length : ASSUMED_LENGTH;
+  }
+
+  function ofField(node: FieldNode, parent: Type, pageSize: number | undefined): Cost {
     const field = fieldOf(parent, node.name.value);
-    if (!field || !parent || !node.selectionSet) return 1;
+    if (!field || !parent) return ONE_VALUE;
     const weight = weightOf(parent.name, field, node);
     const first = firstOf(field, node);
-    const each = ofSelections(node.selectionSet, getNamedType(field.type), first);
-    if (!isListType(getNullableType(field.type))) return weight + each;
-    const isEveryType = parent.name === '__Schema' && field.name === 'types';
-    const length = isEveryType ? Object.keys(schema.getTypeMap()).length : (first ?? pageSize);
-    return weight + (length ?? ASSUMED_LENGTH) * (1 + each);
+    const each = ofSelections(node.selectionSet?.selections ?? [], getNamedType(field.type), first);
+    const isList = node.selectionSet && isListType(getNullableType(field.type));
+    const inner = isList ? lengthOf(parent, field, first ?? pageSize) * (1 + each.amount) : each.amount;
+    if (weight + inner === 1) return ONE_VALUE;
+    return {
+      amount: weight + inner,
+      path: [(node.alias ?? node.name).value, ...(inner > weight ? each.path : [])],
+    };
+  }
+
+  function ofSelection(selection: SelectionNode, parent: Type, pageSize: number | undefined): Cost {
+    if (selection.kind === Kind.FIELD)
+      return ofField(selection, parent, selection.name.value === 'items' ? pageSize : undefined);
+    const fragment =
+      selection.kind === Kind.INLINE_FRAGMENT ? selection : fragments.get(selection.name.value);
+    const type = fragment?.typeCondition ? schema.getType(fragment.typeCondition.name.value) : parent;
+    return ofSelections(fragment?.selectionSet.selections ?? [], type, pageSize);
   }
 
   /** `pageSize` is the `first` of the field that these are selected from, which a page passes on to its items. */
-  function ofSelections({ selections }: SelectionSetNode, parent: Type, pageSize?: number): number {
-    let cost = 0;
+  function ofSelections(selections: readonly SelectionNode[], parent: Type, pageSize?: number): Cost {
+    let [amount, largest] = [0, ONE_VALUE];
     for (const selection of selections) {
       if (isSkipped(selection)) continue;
-      if (selection.kind === Kind.FIELD) {
-        cost += ofField(selection, parent, selection.name.value === 'items' ? pageSize : undefined);
-        continue;
-      }
-      const fragment =
-        selection.kind === Kind.INLINE_FRAGMENT ? selection : fragments.get(selection.name.value);
-      if (!fragment) continue;
-      const type = fragment.typeCondition ? schema.getType(fragment.typeCondition.name.value) : parent;
-      cost += ofSelections(fragment.selectionSet, type, pageSize);
+      const cost = ofSelection(selection, parent, pageSize);
+      amount += cost.amount;
+      if (cost.amount > largest.amount) largest = cost;
     }
-    return cost;
+    return { amount, path: largest.path };
   }
 
-  return ofSelections(operation.selectionSet, schema.getRootType(operation.operation));
+  return ofSelections;
 }
+
+/** Of the whole operation. */
+export function costOf(given: Operation, mostItems?: number): Cost {
+  const { schema, operation } = given;
+  return costCalculator(given, mostItems)(
+    operation.selectionSet.selections,
+    schema.getRootType(operation.operation),
+  );
+}
+
+/** A path as a refusal names it. `items` is in every page, and so tells nothing. */
+export const fieldPath = (path: readonly string[]): string =>
+  path.filter((name) => name !== 'items').join('.');

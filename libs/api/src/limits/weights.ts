@@ -10,6 +10,7 @@ export const WEIGHTS: Readonly<Record<string, number>> = {
   'Query.search': 10_000,
   'Query.metrics': 10_000,
   'Workload.recommendations': 100,
+  'Series.percentile': 100,
   'Container.logs': 100,
   Metrics: 10,
   ClaimPage: LIVE_LIST,
