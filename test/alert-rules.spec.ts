@@ -433,8 +433,8 @@ describe('input', () => {
     [{}, /exactly one of/],
     [{ endsAt: iso(-1) }, /in the future/],
     [{ duration: '400d' }, /at most a year/],
-    [{ duration: '1h', ruleId: '' }, /not that of any rule/],
-    [{ duration: '1h', clusterId: '7' }, /not that of any cluster/],
+    [{ duration: '1h', ruleId: '' }, /no such rule/],
+    [{ duration: '1h', clusterId: '7' }, /no such cluster/],
   ])('the silence %j is refused', async (input, message) => {
     expect(await api.silence(input)).toMatchObject({
       silence: null,

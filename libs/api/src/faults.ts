@@ -33,6 +33,11 @@ export class Faults {
     this.all.push({ code, field: this.path, message });
   }
 
+  /** For an id that matches nothing. `kind` is a noun, such as rule. */
+  addNotFound(kind: string): void {
+    this.addWorded(`There is no such ${kind}. It may have been deleted.`, UserErrorCode.NOT_FOUND);
+  }
+
   /** Undefined if `read` finds a fault. */
   attempt<T>(read: () => T): T | undefined {
     try {

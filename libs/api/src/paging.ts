@@ -83,6 +83,10 @@ export function decodeCursor<Cursor>(after: PageArgs['after'], schema: z.ZodType
   try {
     return schema.parse(JSON.parse(Buffer.from(after, 'base64url').toString()));
   } catch {
-    throw badInput('after is not a cursor of this query. Pass pageInfo.endCursor, with the same arguments.');
+    const error = badInput(
+      'after is not a cursor of this query. Pass pageInfo.endCursor, with the same arguments.',
+    );
+    error.extensions.argument = 'after';
+    throw error;
   }
 }

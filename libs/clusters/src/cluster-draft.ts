@@ -4,7 +4,7 @@ import { type Faults, nameKey, nameProblem, tidyName, UserErrorCode } from '#api
 import type { ClusterUpdateInput, ConnectionInput } from './cluster-inputs.js';
 import type { ClusterEntity } from './cluster.entity.js';
 import type { CredentialCipher } from './credential-cipher.js';
-import { readLabels } from './input/labels.js';
+import { mergeLabels } from './input/labels.js';
 import { mergeConnection } from './input/merge-connection.js';
 import { columnsOfSetup, setupOfRow } from './stored-setup.js';
 
@@ -23,11 +23,12 @@ export class ClusterDraft {
     for (const field of ['name', 'connection', 'enabled', 'captureLogs'] as const) {
       if (input[field] === null) this.faults.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
-    const { name, connection, labels, enabled, captureLogs } = input;
+    const { name, connection, enabled, captureLogs } = input;
+    const labels = mergeLabels(input, this.row?.labels ?? {}, this.faults);
     return {
       ...(typeof name === 'string' && (await this.nameColumns(tidyName(name)))),
       ...(connection && (await this.connectionColumns(connection))),
-      ...(labels !== undefined && { labels: readLabels(labels ?? [], this.faults.at('labels')) }),
+      ...(labels && { labels }),
       ...(typeof enabled === 'boolean' && { enabled }),
       ...(typeof captureLogs === 'boolean' && { captureLogs }),
       ...(input.acceptRebuiltCluster && { uid: null, connectionVersion: this.nextVersion }),

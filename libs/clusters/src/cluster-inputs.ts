@@ -107,6 +107,15 @@ export class ClusterUpdateInput {
   @Field(() => [LabelInput], optional('Replaces the list; null empties it.'))
   labels?: LabelInput[] | null;
 
+  @Field(() => [LabelInput], optional('Adds these labels or changes their values, and keeps the others.'))
+  setLabels?: LabelInput[] | null;
+
+  @Field(
+    () => [String],
+    optional('Removes the labels with these keys, if present. It applies before setLabels.'),
+  )
+  removeLabels?: string[] | null;
+
   @Field(() => Boolean, optional('False pauses collection and keeps the history; true resumes.'))
   enabled?: boolean | null;
 

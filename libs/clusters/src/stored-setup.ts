@@ -1,5 +1,5 @@
 import type { Repository } from 'typeorm';
-import { type Faults, parseId, UserErrorCode } from '#api';
+import { type Faults, parseId } from '#api';
 import type { ClusterEntity } from './cluster.entity.js';
 import type { CredentialCipher } from './credential-cipher.js';
 import { authenticationKind, credentialsExpiry } from './credentials.js';
@@ -14,8 +14,7 @@ export async function findRow(
 ): Promise<ClusterEntity | null> {
   const id = parseId(idArgument);
   const row = id === null ? null : await rows.findOneBy({ id });
-  if (!row)
-    faults.at('id').add('matches no cluster. The query clusters lists them.', UserErrorCode.NOT_FOUND);
+  if (!row) faults.at('id').addNotFound('cluster');
   return row;
 }
 

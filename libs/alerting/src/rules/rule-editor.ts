@@ -64,7 +64,7 @@ export class RuleEditor {
 async function find(rules: Repository<AlertRule>, text: string, faults: Faults): Promise<AlertRule | null> {
   const id = parseId(text);
   const rule = id === null ? null : await rules.findOneBy({ id });
-  if (!rule) faults.at('id').add('is not that of any rule.', UserErrorCode.NOT_FOUND);
+  if (!rule) faults.at('id').addNotFound('rule');
   return rule;
 }
 
@@ -78,7 +78,7 @@ async function save(
   if (faults.found) return null;
   const namesake = await rules.findOneBy({ nameKey: definition.nameKey });
   if (namesake && namesake.id !== stored?.id) {
-    faults.at('name').add('is that of another rule.', UserErrorCode.NAME_TAKEN);
+    faults.at('name').add(`is taken by the rule "${namesake.name}".`, UserErrorCode.NAME_TAKEN);
     return null;
   }
   const isSame = IDENTITY.every((name) => definition[name] === stored?.[name]);

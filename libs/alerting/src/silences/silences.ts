@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { LessThan, MoreThan, Repository, type EntityManager } from 'typeorm';
-import { Faults, parseId, UserErrorCode } from '#api';
+import { Faults, parseId } from '#api';
 import { ClusterRegistry } from '#clusters';
 import { Clock, DAY_MS } from '#config';
 import type { Subject } from '#processing';
@@ -83,7 +83,7 @@ export class Silences {
     const faults = new Faults();
     const id = parseId(text);
     const found = id !== null && (await this.silences.delete(id)).affected === 1;
-    if (!found) faults.at('id').add('is not that of any silence.', UserErrorCode.NOT_FOUND);
+    if (!found) faults.at('id').addNotFound('silence');
     return { deletedId: found ? id : null, userErrors: faults.all };
   }
 }
@@ -103,7 +103,7 @@ async function reference(
 ): Promise<number | null> {
   if (typeof text !== 'string') return null;
   const id = parseId(text);
-  if (id === null || !(await find(id))) faults.add(`is not that of any ${kind}.`, UserErrorCode.NOT_FOUND);
+  if (id === null || !(await find(id))) faults.addNotFound(kind);
   return id;
 }
 

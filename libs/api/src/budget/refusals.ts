@@ -34,5 +34,5 @@ export function tooManyFailures({ failedFields }: BudgetLimits, last: unknown): 
 export const mutationUnanswered = (): ApiError =>
   new ApiError(
     'REQUEST_TIMEOUT',
-    'The mutation was started and may have taken effect, but its reply was given up. Check before you send it again.',
+    'The change was started and may have taken effect, but the server gave up on its reply. Check before you try it again.',
   );

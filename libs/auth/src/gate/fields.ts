@@ -72,7 +72,7 @@ const OPEN_FIELDS: Record<string, string> = {
   ObjectCondition: 'message reason since status type',
   ObjectOwner: 'kind name',
   PageInfo: 'endCursor hasNextPage',
-  Permissions: 'clusterIds logs name namespaces role',
+  Permissions: 'clusterIds keyId logs name namespaces role',
   Pod: `claimNames claims cluster component conditions containers controller
     createdAt events hostNetwork ip labels limits logs message name namespace node nodeName
     nominatedNodeName owner pendingReason phase qosClass readinessGates ready readyContainers requests

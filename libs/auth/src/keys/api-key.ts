@@ -127,6 +127,9 @@ export class ApiKeyCreatePayload extends ApiKeyPayload {
 
 @ObjectType({ description: 'What the key of this request may do.' })
 export class Permissions {
+  @Field(() => ID, { nullable: true, description: "The API key's id. Null for the server's admin key." })
+  keyId!: number | null;
+
   @Field({ description: "The key's name." })
   name!: string;
 

@@ -86,7 +86,7 @@ export class ApiKeys {
     const id = parseId(text) ?? 0;
     await this.keys.update({ id, revokedAt: IsNull() }, { revokedAt: new Date(this.clock.now()) });
     const apiKey = await this.keys.findOneBy({ id });
-    if (!apiKey) faults.at('id').add('is not that of any key.', UserErrorCode.NOT_FOUND);
+    if (!apiKey) faults.at('id').addNotFound('key');
     return { apiKey, userErrors: faults.all };
   }
 }

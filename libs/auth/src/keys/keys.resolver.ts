@@ -15,8 +15,11 @@ export class KeysResolver {
   constructor(private readonly keys: ApiKeys) {}
 
   @Query(() => Permissions, { description: 'What the key of this request may do.' })
-  permissions(@CurrentCaller() { name, isAdmin, clusterIds, namespaces, readsLogs }: Caller): Permissions {
+  permissions(
+    @CurrentCaller() { keyId, name, isAdmin, clusterIds, namespaces, readsLogs }: Caller,
+  ): Permissions {
     return {
+      keyId,
       name,
       role: isAdmin ? ApiKeyRole.ADMIN : ApiKeyRole.VIEWER,
       clusterIds,

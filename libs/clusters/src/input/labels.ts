@@ -1,12 +1,13 @@
 import type { Faults } from '#api';
 import { labelKeyProblem, labelValueProblem } from '#kubernetes';
-import type { LabelInput } from '../cluster-inputs.js';
+import type { ClusterUpdateInput, LabelInput } from '../cluster-inputs.js';
 
 const MAX_LABELS = 64;
+const TOO_MANY = `may have at most ${MAX_LABELS} entries.`;
 
-export function readLabels(labels: LabelInput[], faults: Faults): Record<string, string> {
+function readLabels(labels: LabelInput[], faults: Faults): Record<string, string> {
   if (labels.length > MAX_LABELS) {
-    faults.add(`may have at most ${MAX_LABELS} entries.`);
+    faults.add(TOO_MANY);
     return {};
   }
   const values = new Map<string, string>();
@@ -21,4 +22,27 @@ export function readLabels(labels: LabelInput[], faults: Faults): Record<string,
     values.set(key, value);
   }
   return Object.fromEntries(values);
+}
+
+/** The labels after an update, or undefined if it leaves them alone. */
+export function mergeLabels(
+  { labels, setLabels, removeLabels }: Readonly<ClusterUpdateInput>,
+  stored: Readonly<Record<string, string>>,
+  faults: Faults,
+): Record<string, string> | undefined {
+  if (labels !== undefined) {
+    if (setLabels || removeLabels) {
+      faults.at('labels').add('cannot be given together with setLabels or removeLabels.');
+    }
+    return readLabels(labels ?? [], faults.at('labels'));
+  }
+  if (!setLabels && !removeLabels) return undefined;
+  const removed = new Set(removeLabels?.map((key) => key.trim()));
+  const setFaults = faults.at('setLabels').about('labels');
+  const merged = {
+    ...Object.fromEntries(Object.entries(stored).filter(([key]) => !removed.has(key))),
+    ...readLabels(setLabels ?? [], setFaults),
+  };
+  if (Object.keys(merged).length > MAX_LABELS) setFaults.add(TOO_MANY);
+  return merged;
 }

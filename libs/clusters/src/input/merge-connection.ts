@@ -53,7 +53,7 @@ function mergeEndpoint(
   if (fields.certificateAuthority && insecureSkipTlsVerify) {
     fields
       .faultsOf('certificateAuthority')
-      .add('would not be used while insecureSkipTlsVerify is true. Set that to false, or leave this out.');
+      .add('would not be used while insecureSkipTlsVerify is on. Turn that off, or remove the certificate.');
   }
   if (
     !server ||

@@ -1,5 +1,5 @@
 import type { Repository } from 'typeorm';
-import { type Faults, InputFault, parseId, UserErrorCode } from '#api';
+import { type Faults, InputFault, parseId } from '#api';
 import { type CredentialCipher, parseCertificates, parseToken, receiverAudience } from '#clusters';
 import { formatLabelSelector, parseLabelSelector, SelectorError } from '#kubernetes';
 import type { Destination } from '../sending/post-json.js';
@@ -20,8 +20,7 @@ export async function findRow(
 ): Promise<ReceiverEntity | null> {
   const id = parseId(idArgument);
   const row = id === null ? null : await rows.findOneBy({ id });
-  if (!row)
-    faults.at('id').add('matches no receiver. The query receivers lists them.', UserErrorCode.NOT_FOUND);
+  if (!row) faults.at('id').addNotFound('receiver');
   return row;
 }
 
