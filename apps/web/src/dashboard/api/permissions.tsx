@@ -6,6 +6,7 @@ import { useRefreshingQuery } from './use-refreshing-query.js';
 const ReadPermissions = graphql(`
   query ReadPermissions {
     permissions {
+      keyId
       name
       role
       logs
@@ -17,6 +18,8 @@ const ReadPermissions = graphql(`
 
 /** What to offer. The server enforces it. */
 export interface Permissions {
+  /** Null for the server's admin key. */
+  keyId: string | null;
   keyName: string;
   isAdmin: boolean;
   readsLogs: boolean;
@@ -40,8 +43,9 @@ export function usePermissions(): Permissions {
 export function WithPermissions({ children }: { children: ReactNode }): ReactNode {
   const query = useRefreshingQuery({ query: ReadPermissions, variables: {}, frozen: true });
   if (!query.data) return <NoAnswer query={query} />;
-  const { name, role, logs, clusterIds, namespaces } = query.data.permissions;
+  const { keyId, name, role, logs, clusterIds, namespaces } = query.data.permissions;
   const permissions = {
+    keyId,
     keyName: name,
     isAdmin: role === 'ADMIN',
     readsLogs: logs,

@@ -8,7 +8,7 @@ import { ClusterForm } from './form/cluster-form.js';
 import { ReadCluster } from './operations.js';
 
 export function EditClusterPage({ id }: { id: string }): ReactNode {
-  // Frozen, since a refresh that failed would take the form away with all that was typed.
+  // Frozen, since a save sends what differs from the cluster as the form first showed it.
   const { data, error, retry } = useRefreshingQuery({ query: ReadCluster, variables: { id }, frozen: true });
   const cluster = data?.cluster;
   return (

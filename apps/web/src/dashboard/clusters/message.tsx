@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { pageWording } from './page-wording.js';
+import { pageWording } from '../api/page-wording.js';
 
 /** A message from the server, which puts commands between backticks. */
 export function Message({ text }: { text: string }): ReactNode {

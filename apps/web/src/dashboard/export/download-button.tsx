@@ -1,4 +1,5 @@
 import { createContext, use, useState, type ReactNode } from 'react';
+import { pageWording } from '../api/page-wording.js';
 import { Button } from '../ui/button.js';
 import './download-button.css';
 
@@ -28,7 +29,7 @@ async function save(
       errors?: { message: string }[];
       message?: string;
     };
-    return errors?.[0]?.message ?? message ?? UNANSWERED;
+    return pageWording(errors?.[0]?.message ?? message ?? UNANSWERED);
   }
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement('a'), { href, download: `${name}.csv` }).click();

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { pageWording } from '../api/page-wording.js';
 import { Meter } from '../charts/meter.js';
 import { formatAgo } from '../format/time.js';
 import { formatBytes, formatCores, UNKNOWN, type Amount } from '../format/units.js';
@@ -17,7 +18,7 @@ function Health({ collection }: Pick<FleetCluster, 'collection'>): ReactNode {
     <span
       title={problems
         .slice(0, 5)
-        .map(({ node, message }) => (node ? `${node}: ${message}` : message))
+        .map(({ node, message }) => (node ? `${node}: ` : '') + pageWording(message))
         .join('\n')}
     >
       <CollectionBadge state={state} />

@@ -4,11 +4,13 @@ import { choicesOf } from '../alerts/parts/choices.js';
 import { Dialog } from '../alerts/parts/dialog.js';
 import { SelectField } from '../alerts/parts/select-field.js';
 import { useForm, type Outcome } from '../alerts/parts/use-form.js';
-import { refreshQueries } from '../api/refresh.js';
+import { useAfterSave } from '../api/use-after-save.js';
 import { Checkbox } from '../clusters/form/checkbox.js';
 import { TextField } from '../clusters/form/text-field.js';
 import { Button } from '../ui/button.js';
 import { Notice } from '../ui/states.js';
+import { NamespaceWarnings } from './key-namespace-warning.js';
+import { newKeys } from './key-secrets.js';
 import { CreateKey, type NamedCluster } from './operations.js';
 
 const ROLES = choicesOf({ VIEWER: 'Viewer: only reads', ADMIN: 'Admin: does everything' });
@@ -30,20 +32,15 @@ interface Draft {
   logs: boolean;
 }
 
-export interface NewKey {
-  id: string;
-  name: string;
-  secret: string;
-}
-
 interface KeyDialogProps {
   clusters: NamedCluster[];
-  onCreate: (key: NewKey) => void;
   onClose: () => void;
 }
 
-export function KeyDialog({ clusters, onCreate, onClose }: KeyDialogProps): ReactNode {
+export function KeyDialog({ clusters, onClose }: KeyDialogProps): ReactNode {
   const client = useClient();
+  const updateNewKeys = newKeys.useUpdate();
+  const afterSave = useAfterSave();
   const form = useForm<Draft>(() => ({
     name: '',
     role: 'VIEWER',
@@ -53,28 +50,25 @@ export function KeyDialog({ clusters, onCreate, onClose }: KeyDialogProps): Reac
     logs: false,
   }));
   const { name, role, expiresIn, clusterIds, namespaces, logs } = form.draft;
+  const namespaceList = namespaces.trim() ? namespaces.split(/[\s,]+/).filter(Boolean) : null;
   const clustersError = form.field('clusterIds').error;
 
   async function save(close: () => void): Promise<Outcome> {
-    const limits = {
-      clusterIds,
-      logs,
-      namespaces: namespaces.trim() ? namespaces.split(/[\s,]+/).filter(Boolean) : null,
-    };
     const input = {
       name,
       role,
       expiresIn: expiresIn === 'never' ? null : expiresIn,
-      ...(role === 'VIEWER' && limits),
+      ...(role === 'VIEWER' && { clusterIds, logs, namespaces: namespaceList }),
     };
     const { data, error } = await client.mutation(CreateKey, { input });
     const { apiKey, secret, userErrors } = data?.apiKeyCreate ?? {};
     if (apiKey && secret) {
-      onCreate({ ...apiKey, secret });
+      updateNewKeys((keys) => [{ ...apiKey, secret }, ...keys]);
       close();
-      refreshQueries();
     }
-    return { faults: userErrors, error };
+    const outcome = { faults: userErrors, error };
+    afterSave(`The key “${name}”`, outcome);
+    return outcome;
   }
 
   return (
@@ -128,6 +122,7 @@ export function KeyDialog({ clusters, onCreate, onClose }: KeyDialogProps): Reac
                 hint="Separated by commas. A key of some namespaces sees no nodes, nor a cluster’s totals."
                 {...form.field('namespaces')}
               />
+              <NamespaceWarnings namespaces={namespaceList} clusterIds={clusterIds} />
               <Checkbox label="May read logs" checked={logs} onChange={(on) => form.change({ logs: on })} />
             </>
           )}

@@ -2,8 +2,8 @@ import { useState, type ReactNode } from 'react';
 import { useMutation } from 'urql';
 import { Link } from 'wouter';
 import { DeleteButton } from '../alerts/parts/delete-button.js';
+import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
-import { CopyBlock } from '../clusters/access/copy-block.js';
 import { Checkbox } from '../clusters/form/checkbox.js';
 import { formatDate } from '../format/time.js';
 import { Ago } from '../pod-live/ago.js';
@@ -14,7 +14,8 @@ import { Panel } from '../ui/panel.js';
 import { Empty } from '../ui/states.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { Table, type Column } from '../ui/table.js';
-import { KeyDialog, type NewKey } from './key-dialog.js';
+import { KeyDialog } from './key-dialog.js';
+import { NewSecrets, useForgetSecret } from './key-secrets.js';
 import { ListKeys, RevokeKey, type ApiKey } from './operations.js';
 
 function expiryOf({ expiresAt }: ApiKey): ReactNode {
@@ -31,7 +32,8 @@ export function KeysPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListKeys, variables: { revoked } });
   const [, revoke] = useMutation(RevokeKey);
   const [creating, setCreating] = useState(false);
-  const [created, setCreated] = useState<NewKey | null>(null);
+  const forgetSecret = useForgetSecret();
+  const { keyId: ownKeyId } = usePermissions();
   const { apiKeys, clusters = [] } = query.data ?? {};
   const clusterName = (id: string): string => clusters.find((each) => each.id === id)?.name ?? '(deleted)';
 
@@ -67,10 +69,15 @@ export function KeysPage(): ReactNode {
           <DeleteButton
             verb="Revoke"
             name={name}
-            consequence="Whoever holds it is shut out, for good."
-            remove={() => {
-              if (created?.id === id) setCreated(null);
-              return revoke({ id });
+            consequence={
+              id === ownKeyId
+                ? 'You are signed in with this key. Revoking it signs you out, and you will need another key to sign in again.'
+                : 'Whoever holds it is shut out, for good.'
+            }
+            remove={async () => {
+              const result = await revoke({ id });
+              if (!result.error) forgetSecret(id);
+              return result;
             }}
           />
         ),
@@ -89,15 +96,7 @@ export function KeysPage(): ReactNode {
         </>
       }
     >
-      {created && (
-        <Panel
-          title={`The secret of ${created.name}`}
-          actions={<Button onClick={() => setCreated(null)}>Done</Button>}
-        >
-          <p role="status">Copy it now. It cannot be shown again.</p>
-          <CopyBlock label="secret" text={created.secret} />
-        </Panel>
-      )}
+      <NewSecrets />
       <Panel
         title="API keys"
         actions={<Checkbox label="Show revoked" checked={revoked} onChange={setRevoked} />}
@@ -112,7 +111,7 @@ export function KeysPage(): ReactNode {
           <Table label="Keys" columns={columns} rows={apiKeys} rowKey={({ id }) => id} />
         )}
       </Panel>
-      {creating && <KeyDialog clusters={clusters} onCreate={setCreated} onClose={() => setCreating(false)} />}
+      {creating && <KeyDialog clusters={clusters} onClose={() => setCreating(false)} />}
     </Page>
   );
 }

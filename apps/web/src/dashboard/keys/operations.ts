@@ -28,10 +28,25 @@ export const CreateKey = graphql(`
       apiKey {
         id
         name
+        clusterIds
+        namespaces
       }
       userErrors {
         field
         message
+      }
+    }
+  }
+`);
+
+export const FindNamespace = graphql(`
+  query FindNamespace($name: String!) {
+    clusters {
+      id
+      components(level: NAMESPACE, filter: { name: $name }, range: { last: "3650d" }, first: 1) {
+        items {
+          id
+        }
       }
     }
   }
@@ -70,5 +85,6 @@ export const ListAudit = graphql(`
 `);
 
 export type ApiKey = ResultOf<typeof ListKeys>['apiKeys'][number];
+export type CreatedKey = NonNullable<ResultOf<typeof CreateKey>['apiKeyCreate']['apiKey']>;
 export type NamedCluster = ResultOf<typeof ListKeys>['clusters'][number];
 export type AuditEntry = ResultOf<typeof ListAudit>['auditTrail']['items'][number];

@@ -6,7 +6,9 @@ import { FiringCount } from '../alerts/firing-count.js';
 import { useRoundRefresh } from '../api/use-round-refresh.js';
 import { RECENT_INCIDENTS } from '../incidents/links.js';
 import { useRange } from '../navigation/use-range.js';
+import { useScrollRestoration } from '../navigation/use-scroll-restoration.js';
 import { Button } from '../ui/button.js';
+import { FailureNotices } from '../ui/failure-notices.js';
 import '../ui/field.css';
 import './layout.css';
 import { SimulatedBanner } from './simulated-banner.js';
@@ -20,10 +22,10 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
   const { isAdmin, keyName } = usePermissions();
   const { linkTo } = useRange();
 
-  // As after a page load: the top is in view, and Tab goes on from there.
+  useScrollRestoration(path);
+  // As after a page load, Tab goes on from the top.
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
-    scrollTo(0, 0);
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
   }, [path]);
 
@@ -69,6 +71,7 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
       <main ref={main} tabIndex={-1} className="stack">
         {children}
       </main>
+      <FailureNotices />
     </div>
   );
 }

@@ -1,8 +1,12 @@
 import type { ReactNode } from 'react';
 import type { CombinedError } from 'urql';
+import { errorText } from '../api/page-wording.js';
+import { setParams } from '../navigation/use-params.js';
 import { Button } from './button.js';
 import './states.css';
 import type { Tone } from './status-badge.js';
+
+export { errorText };
 
 export function Loading(): ReactNode {
   return (
@@ -30,11 +34,18 @@ export function Notice({ tone, children }: { tone: Tone; children: ReactNode }):
   );
 }
 
-export function errorText(error: CombinedError): string {
-  return error.graphQLErrors[0]?.message ?? 'The kubetide server did not answer. Check that it is running.';
-}
-
 export function ErrorNotice({ error, retry }: { error: CombinedError; retry?: () => void }): ReactNode {
+  // The cursor comes from the address, so trying again would fail again.
+  if (error.graphQLErrors.some(({ extensions }) => extensions.argument === 'after')) {
+    return (
+      <Notice tone="warning">
+        <div className="row">
+          This link does not lead to a page of this list.
+          <Button onClick={() => setParams({ after: null }, { replace: true })}>Go to the first page</Button>
+        </div>
+      </Notice>
+    );
+  }
   return (
     <Notice tone="bad">
       <div className="row">

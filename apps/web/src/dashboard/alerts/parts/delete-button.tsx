@@ -18,8 +18,10 @@ export function DeleteButton({ verb = 'Delete', name, consequence, remove }: Del
 
   async function confirm(close: () => void): Promise<void> {
     const { error } = await remove();
-    setAsking({ error });
-    if (error) return;
+    if (error) {
+      setAsking({ error });
+      return;
+    }
     close();
     refreshQueries();
   }

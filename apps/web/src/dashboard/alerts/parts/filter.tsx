@@ -19,7 +19,7 @@ export const Filter = graphql(`
 export type Filter = Partial<ResultOf<typeof Filter>>;
 
 /** Each applies at the levels given, or else at all. */
-const CONDITIONS: { key: keyof Filter; label: string; levels?: Level[] }[] = [
+const CONDITIONS: { key: keyof Filter; label: string; subject?: string; levels?: Level[] }[] = [
   { key: 'namespace', label: 'Namespace', levels: ['NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'] },
   { key: 'workloadKind', label: 'Workload kind', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'workload', label: 'Workload', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
@@ -27,7 +27,7 @@ const CONDITIONS: { key: keyof Filter; label: string; levels?: Level[] }[] = [
   { key: 'pod', label: 'Pod', levels: ['POD', 'CONTAINER'] },
   { key: 'name', label: 'Name' },
   { key: 'search', label: 'Name contains' },
-  { key: 'labelSelector', label: 'Labels' },
+  { key: 'labelSelector', label: 'Labels', subject: 'label selector' },
 ];
 
 const conditionsAt = (level?: Level) =>
@@ -49,8 +49,10 @@ interface FilterFieldsProps {
 
 export function FilterFields({ level, value, error, onChange }: FilterFieldsProps): ReactNode {
   const conditions = conditionsAt(level);
-  // The server names the condition only in its message.
-  const named = conditions.find(({ key }) => new RegExp(`filter\\.${key}\\b`).test(error ?? ''));
+  // The server names the condition only in its message, which starts as in "The workload kind must …".
+  const named = conditions.find(({ key, label, subject = label }) =>
+    new RegExp(`^The (${key}|${subject}) (?!kind)`, 'i').test(error ?? ''),
+  );
   const faulty = named ?? conditions[0];
   return (
     <div className="field-grid">
@@ -60,7 +62,7 @@ export function FilterFields({ level, value, error, onChange }: FilterFieldsProp
           label={label}
           placeholder="Any"
           value={value[key] ?? ''}
-          error={key === faulty?.key ? error?.replace(`filter.${key}`, label) : undefined}
+          error={key === faulty?.key ? error : undefined}
           onChange={(text) => onChange({ ...value, [key]: text })}
         />
       ))}

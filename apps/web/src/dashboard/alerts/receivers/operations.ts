@@ -1,28 +1,49 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
 
-export const ListReceivers = graphql(`
-  query ListReceivers {
-    receivers {
-      id
-      name
-      kind
-      origin
-      hasToken
-      certificateAuthority
-      enabled
-      minimumSeverity
-      clusterSelector
-      status {
-        lastSuccessAt
-        failure
-        failingSince
-        retryAt
-        waiting
-        dropped
-      }
+const SavedReceiver = graphql(`
+  fragment SavedReceiver on Receiver {
+    id
+    name
+    kind
+    origin
+    hasToken
+    certificateAuthority
+    enabled
+    minimumSeverity
+    clusterSelector
+    status {
+      lastSuccessAt
+      failure
+      failingSince
+      retryAt
+      waiting
+      dropped
     }
   }
 `);
+
+export const ListReceivers = graphql(
+  `
+    query ListReceivers {
+      receivers {
+        ...SavedReceiver
+      }
+    }
+  `,
+  [SavedReceiver],
+);
+
+/** For the form. Under the name ListReceivers, the client would reuse the answer or request of the page before. */
+export const ReadReceivers = graphql(
+  `
+    query ReadReceivers {
+      receivers {
+        ...SavedReceiver
+      }
+    }
+  `,
+  [SavedReceiver],
+);
 
 export const CreateReceiver = graphql(`
   mutation CreateReceiver($input: ReceiverCreateInput!) {
@@ -67,5 +88,5 @@ export const TestReceiver = graphql(`
   }
 `);
 
-export type Receiver = ResultOf<typeof ListReceivers>['receivers'][number];
+export type Receiver = ResultOf<typeof SavedReceiver>;
 export type TestResult = ResultOf<typeof TestReceiver>['test'];

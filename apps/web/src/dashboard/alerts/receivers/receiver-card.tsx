@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useMutation } from 'urql';
+import { pageWording } from '../../api/page-wording.js';
 import { refreshQueries } from '../../api/refresh.js';
 import { FaultsNotice } from '../../clusters/faults-notice.js';
 import { formatDateTime, formatTime } from '../../format/time.js';
@@ -68,7 +69,7 @@ export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
         />
         {status.failure && (
           <Notice tone="bad">
-            <p>{status.failure}</p>
+            <p>{pageWording(status.failure)}</p>
             <p className="muted">
               Failing since {formatDateTime(status.failingSince)}.
               {status.retryAt && ` The next attempt is not before ${formatTime(status.retryAt)}.`}

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useClient } from 'urql';
-import { useLocation } from 'wouter';
+import { changedFields } from '../../api/changed-fields.js';
+import { useAfterSave } from '../../api/use-after-save.js';
 import { Checkbox } from '../../clusters/form/checkbox.js';
 import '../../clusters/form/cluster-form.css';
 import { RadioGroup } from '../../clusters/form/radio-group.js';
@@ -44,11 +45,18 @@ const inputOf = ({ url, token, clearToken, ...others }: Draft) => ({
 
 export function ReceiverForm({ saved }: { saved?: Receiver }): ReactNode {
   const client = useClient();
-  const [, navigate] = useLocation();
+  const afterSave = useAfterSave('/alerts/receivers');
   const form = useForm(() => draftOf(saved));
   const [tested, setTested] = useState<{ draft: Draft; result: TestResult }>();
   const { draft, busy } = form;
-  const input = inputOf(draft);
+  const input = saved ? changedFields(inputOf(draftOf(saved)), inputOf(draft)) : inputOf(draft);
+  const url = form.field('url');
+  const token = form.field('token');
+  // The server wants the URL again for another kind, and the token again for another origin.
+  const keepsUrl = draft.kind === saved?.kind && !url.error;
+  const staysAtOrigin = !URL.canParse(draft.url) || new URL(draft.url).origin === saved?.origin;
+  const keepsToken = staysAtOrigin && !token.error;
+  const storedTokenNote = keepsToken ? KEPT : 'Enter it again, or clear it';
 
   async function test(): Promise<Outcome> {
     const { data, error } = await client.mutation(TestReceiver, { id: saved?.id, input });
@@ -59,9 +67,10 @@ export function ReceiverForm({ saved }: { saved?: Receiver }): ReactNode {
   async function save(): Promise<Outcome> {
     const { data, error } = saved
       ? await client.mutation(UpdateReceiver, { id: saved.id, input })
-      : await client.mutation(CreateReceiver, { input: { ...input, url: draft.url } });
-    if (data?.saved.userErrors.length === 0) navigate('/alerts/receivers');
-    return { faults: data?.saved.userErrors, error };
+      : await client.mutation(CreateReceiver, { input: { ...inputOf(draft), url: draft.url } });
+    const outcome = { faults: data?.saved.userErrors, error };
+    afterSave(`The receiver “${draft.name}”`, outcome);
+    return outcome;
   }
 
   return (
@@ -80,20 +89,20 @@ export function ReceiverForm({ saved }: { saved?: Receiver }): ReactNode {
           <RadioGroup legend="Kind" options={KINDS} {...form.field('kind')} />
           <TextField
             label="URL"
-            placeholder={saved ? KEPT : KINDS[draft.kind].example}
+            placeholder={keepsUrl ? KEPT : KINDS[draft.kind].example}
             hint={
               saved
                 ? `The stored one is at ${saved.origin}.`
                 : 'It is encrypted, and only its host is shown again.'
             }
-            {...form.field('url')}
+            {...url}
           />
           {(draft.kind !== 'SLACK' || draft.token || saved?.hasToken) && (
             <TextField
               label="Bearer token"
-              placeholder={saved?.hasToken && !draft.clearToken ? KEPT : 'None'}
+              placeholder={saved?.hasToken && !draft.clearToken ? storedTokenNote : 'None'}
               hint="For basic authentication, put user:password@ in the URL instead."
-              {...form.field('token')}
+              {...token}
             />
           )}
           {saved?.hasToken && (

@@ -4,13 +4,13 @@ import { NoAnswer } from '../../ui/no-answer.js';
 import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
 import { crumbsTo } from '../parts/section-page.js';
-import { ListReceivers } from './operations.js';
+import { ReadReceivers } from './operations.js';
 import { ReceiverForm } from './receiver-form.js';
 
 /** Adds a receiver, or edits the one with this id. */
 export function ReceiverPage({ id }: { id?: string }): ReactNode {
-  // Frozen, since a refresh that failed would take the form away with all that was typed.
-  const query = useRefreshingQuery({ query: ListReceivers, variables: {}, frozen: true, pause: !id });
+  // Frozen, since a save sends what differs from the receiver as the form first showed it.
+  const query = useRefreshingQuery({ query: ReadReceivers, variables: {}, frozen: true, pause: !id });
   const saved = query.data?.receivers.find((receiver) => receiver.id === id);
   const absent = query.data ? (
     <Empty title="There is no such receiver">It may have been deleted.</Empty>

@@ -2,30 +2,51 @@ import { graphql, type ResultOf } from '../../api/graphql.js';
 import { Identity } from '../../history/identity.js';
 import { Filter } from '../parts/filter.js';
 
-export const ListRules = graphql(
+const SavedRule = graphql(
   `
-    query ListRules {
-      alertRules {
-        id
-        name
-        description
-        enabled
-        severity
-        signal
-        level
-        metric
-        comparison
-        threshold
-        within
-        duration
-        clusterSelector
-        filter {
-          ...Filter
-        }
+    fragment SavedRule on AlertRule {
+      id
+      name
+      description
+      enabled
+      severity
+      signal
+      level
+      metric
+      comparison
+      threshold
+      within
+      duration
+      clusterSelector
+      filter {
+        ...Filter
       }
     }
   `,
   [Filter],
+);
+
+export const ListRules = graphql(
+  `
+    query ListRules {
+      alertRules {
+        ...SavedRule
+      }
+    }
+  `,
+  [SavedRule],
+);
+
+/** For the form. Under the name ListRules, the client would reuse the answer or request of the page before. */
+export const ReadRules = graphql(
+  `
+    query ReadRules {
+      alertRules {
+        ...SavedRule
+      }
+    }
+  `,
+  [SavedRule],
 );
 
 export const CreateRule = graphql(`
@@ -85,6 +106,6 @@ export const PreviewRule = graphql(
   [Identity],
 );
 
-export type Rule = ResultOf<typeof ListRules>['alertRules'][number];
+export type Rule = ResultOf<typeof SavedRule>;
 export type Metric = NonNullable<Rule['metric']>;
 export type Preview = ResultOf<typeof PreviewRule>['alertRulePreview'];

@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useClient, type CombinedError } from 'urql';
-import { useLocation } from 'wouter';
-import { refreshQueries } from '../../api/refresh.js';
+import { useAfterSave } from '../../api/use-after-save.js';
 import '../../clusters/form/cluster-form.css';
 import { TextField } from '../../clusters/form/text-field.js';
 import { Button, ButtonLink } from '../../ui/button.js';
@@ -14,12 +13,13 @@ import { severityNames } from '../parts/severity.js';
 import { useForm, type Outcome } from '../parts/use-form.js';
 import { ConditionFields } from './condition-fields.js';
 import { conditionInput, draftOf, ruleInput, typingFaults } from './draft.js';
-import { CreateRule, PreviewRule, UpdateRule, type Preview, type Rule } from './operations.js';
+import { CreateRule, PreviewRule, ReadRules, UpdateRule, type Preview, type Rule } from './operations.js';
 import { PreviewResult } from './preview-result.js';
+import { ruleChanges } from './rule-changes.js';
 
 export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
   const client = useClient();
-  const [, navigate] = useLocation();
+  const afterSave = useAfterSave('/alerts/rules');
   const form = useForm(() => draftOf(saved));
   const { draft, busy, field } = form;
   const [previewed, setPreviewed] = useState<{
@@ -41,16 +41,26 @@ export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
     return {};
   }
 
-  async function save(): Promise<Outcome> {
-    const input = ruleInput(draft);
-    const { data, error } = saved
-      ? await client.mutation(UpdateRule, { id: saved.id, input })
-      : await client.mutation(CreateRule, { input });
-    if (data?.saved.userErrors.length === 0) {
-      navigate('/alerts/rules');
-      refreshQueries();
-    }
+  async function create(): Promise<Outcome> {
+    const { data, error } = await client.mutation(CreateRule, { input: ruleInput(draft) });
     return { faults: data?.saved.userErrors, error };
+  }
+
+  async function update(opened: Rule): Promise<Outcome> {
+    const read = await client.query(ReadRules, {});
+    if (read.error) return { error: read.error };
+    // If it was deleted, the update says so.
+    const latest = read.data?.alertRules?.find(({ id }) => id === opened.id) ?? opened;
+    const changes = ruleChanges(draft, opened, latest);
+    if ('faults' in changes) return changes;
+    const { data, error } = await client.mutation(UpdateRule, { id: opened.id, input: changes.input });
+    return { faults: data?.saved.userErrors, error };
+  }
+
+  async function save(): Promise<Outcome> {
+    const outcome = await (saved ? update(saved) : create());
+    afterSave(`The rule “${draft.name}”`, outcome);
+    return outcome;
   }
 
   return (

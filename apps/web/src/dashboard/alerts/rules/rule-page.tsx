@@ -4,13 +4,13 @@ import { NoAnswer } from '../../ui/no-answer.js';
 import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
 import { crumbsTo } from '../parts/section-page.js';
-import { ListRules } from './operations.js';
+import { ReadRules } from './operations.js';
 import { RuleForm } from './rule-form.js';
 
 /** Adds a rule, or edits the one with this id. */
 export function RulePage({ id }: { id?: string }): ReactNode {
-  // Frozen, since a refresh that failed would take the form away with all that was typed.
-  const query = useRefreshingQuery({ query: ListRules, variables: {}, frozen: true, pause: !id });
+  // Frozen, since a save sends what differs from the rule as the form first showed it.
+  const query = useRefreshingQuery({ query: ReadRules, variables: {}, frozen: true, pause: !id });
   const saved = query.data?.alertRules.find((rule) => rule.id === id);
   const absent = query.data ? (
     <Empty title="There is no such rule">It may have been deleted.</Empty>

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Fault, SavedCluster } from '../operations.js';
 import { sources } from '../sources.js';
 import { Checkbox } from './checkbox.js';
-import type { ConnectionDraft } from './draft.js';
+import { keepsCredentials, type ConnectionDraft } from './draft.js';
 import { errorAt } from './faults.js';
 import { RadioGroup } from './radio-group.js';
 import { TextField } from './text-field.js';
@@ -31,9 +31,10 @@ interface ConnectionFieldsProps {
 export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionFieldsProps): ReactNode {
   const byAddress = draft.method === 'address';
   const keptIf = (isStored = false): string | undefined => (isStored ? KEPT : undefined);
-  // Kubelets are shown the credentials, so the server wants them entered again.
-  const keptCredentials =
-    draft.source === 'KUBELET' && saved?.source !== 'KUBELET' ? null : saved?.authentication;
+  // The server has the last word: it also asks again for credentials that it cannot decrypt.
+  const keeps = saved && keepsCredentials(draft, saved) && !errorAt(faults, 'token');
+  const keptCredentials = keeps ? saved.authentication : undefined;
+  const neededAgain = saved && !keeps;
   const text = (name: NamesOf<string>) => ({
     value: draft[name],
     error: errorAt(faults, name),
@@ -73,14 +74,14 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
           <TextField
             label="Token"
             rows={2}
-            placeholder={keptIf(keptCredentials === 'TOKEN')}
-            hint={saved && TOKEN_HINTS[saved.authentication]}
+            placeholder={neededAgain ? 'Enter the credentials again.' : keptIf(keptCredentials === 'TOKEN')}
+            hint={keptCredentials && TOKEN_HINTS[keptCredentials]}
             {...text('token')}
           />
           <TextField
             label="Certificate authority"
             rows={2}
-            placeholder={keptIf(saved?.hasCertificateAuthority)}
+            placeholder={keptIf(saved?.hasCertificateAuthority && !draft.dropsAuthority)}
             hint="PEM or base64. Without one, the public authorities are trusted."
             {...text('certificateAuthority')}
           />
@@ -103,7 +104,7 @@ export function ConnectionFields({ draft, saved, faults, onChange }: ConnectionF
           <TextField
             label="Kubelets’ authority"
             rows={2}
-            placeholder={keptIf(saved?.hasKubeletCertificateAuthority)}
+            placeholder={keptIf(saved?.hasKubeletCertificateAuthority && !draft.dropsKubeletAuthority)}
             hint="Optional. What signs the kubelets’ certificates, if not the cluster’s own authority."
             {...text('kubeletCertificateAuthority')}
           />

@@ -30,7 +30,6 @@ test('an empty field keeps what is stored, which only forgetting it clears', () 
 test('what was typed in fields that are now hidden is not sent', () => {
   const hidden = { token: 'typed', kubeletCertificateAuthority: 'typed' };
   expect(sentFor({ ...hidden, method: 'kubeconfig', kubeconfig: 'text' })).toEqual({
-    source: 'API_PROXY',
     kubeconfig: 'text',
   });
 });

@@ -1,3 +1,4 @@
+import { changedFields } from '../../api/changed-fields.js';
 import type { ConnectionInput, CreateInput, SavedCluster, Source, UpdateInput } from '../operations.js';
 
 export type Method = 'kubeconfig' | 'address';
@@ -104,9 +105,48 @@ export const createInput = ({ name, labels, captureLogs, connection }: Draft): C
   connection: connectionInput(connection),
 });
 
-/** An untouched connection is left out, so that a cluster whose credentials are lost can still be renamed. */
+/** Undefined if it is untouched, so that a cluster whose credentials are lost can still be renamed. */
+export function connectionChanges(draft: ConnectionDraft, saved: SavedCluster): ConnectionInput | undefined {
+  const opened = connectionInput(draftOf(saved).connection);
+  // A kubeconfig replaces the whole connection but for its source, so the TLS options that are shown go with it.
+  const kept = draft.method === 'kubeconfig' ? { source: opened.source } : opened;
+  const changes = changedFields(kept, connectionInput(draft));
+  return Object.keys(changes).length > 0 ? changes : undefined;
+}
+
+/** The rows that are new or have another value. Rows that share a key all count, so that the server refuses them. */
+export function changedLabels({ labels }: Draft, saved: SavedCluster): Label[] {
+  return labels.filter(
+    ({ key, value }) =>
+      !saved.labels.some((label) => label.key === key && label.value === value) ||
+      labels.filter((label) => label.key.trim() === key).length > 1,
+  );
+}
+
 export function updateInput(draft: Draft, saved: SavedCluster): UpdateInput {
-  const { connection, ...others } = createInput(draft);
-  const untouched = JSON.stringify(connection) === JSON.stringify(connectionInput(draftOf(saved).connection));
-  return { ...others, acceptRebuiltCluster: draft.acceptRebuiltCluster, ...(!untouched && { connection }) };
+  const plainFields = ({ name, captureLogs, acceptRebuiltCluster }: Draft): UpdateInput => ({
+    name,
+    captureLogs,
+    acceptRebuiltCluster,
+  });
+  const setLabels = changedLabels(draft, saved);
+  const keys = new Set(draft.labels.map(({ key }) => key.trim()));
+  const removeLabels = saved.labels.map(({ key }) => key).filter((key) => !keys.has(key));
+  return {
+    ...changedFields(plainFields(draftOf(saved)), plainFields(draft)),
+    ...(setLabels.length > 0 && { setLabels }),
+    ...(removeLabels.length > 0 && { removeLabels }),
+    connection: connectionChanges(draft.connection, saved),
+  };
+}
+
+/** As on the server, a change that could send the stored credentials to someone new needs them entered again. */
+export function keepsCredentials(draft: ConnectionDraft, saved: SavedCluster): boolean {
+  const changes = connectionChanges(draft, saved) ?? {};
+  const weakensTls = changes.insecureSkipTlsVerify === true || 'certificateAuthority' in changes;
+  return !(
+    changes.source === 'KUBELET' ||
+    ['server', 'tlsServerName', 'kubeletCertificateAuthority'].some((name) => name in changes) ||
+    (weakensTls && !saved.insecureSkipTlsVerify)
+  );
 }

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { useClient, type CombinedError } from 'urql';
-import { useLocation } from 'wouter';
+import { useAfterSave } from '../../api/use-after-save.js';
 import {
   CreateCluster,
   TestConnection,
@@ -10,6 +10,8 @@ import {
   type SavedCluster,
 } from '../operations.js';
 import {
+  changedLabels,
+  connectionChanges,
   connectionInput,
   createInput,
   draftOf,
@@ -18,7 +20,7 @@ import {
   type ConnectionDraft,
   type Draft,
 } from './draft.js';
-import { blankKubeconfig, placeOf } from './faults.js';
+import { atLabelRows, blankKubeconfig, placeOf } from './faults.js';
 
 /** Of the last test or save. */
 export interface Outcome {
@@ -41,7 +43,7 @@ interface ClusterFormState {
 
 export function useClusterForm(saved?: SavedCluster): ClusterFormState {
   const client = useClient();
-  const [, navigate] = useLocation();
+  const afterSave = useAfterSave('/clusters');
   const [draft, setDraft] = useState(() => draftOf(saved));
   const [outcome, setOutcome] = useState<Outcome>({ faults: [] });
   const [faults, setFaults] = useState<Fault[]>([]);
@@ -66,7 +68,7 @@ export function useClusterForm(saved?: SavedCluster): ClusterFormState {
     const { connection } = draft;
     const { data, error } = await client.mutation(TestConnection, {
       id: saved?.id,
-      connection: connectionInput(connection),
+      connection: saved ? connectionChanges(connection, saved) : connectionInput(connection),
     });
     const report = data?.test.report;
     return { error, faults: data?.test.userErrors ?? [], ...(report && { test: { report, connection } }) };
@@ -79,8 +81,9 @@ export function useClusterForm(saved?: SavedCluster): ClusterFormState {
     const { data, error } = saved
       ? await client.mutation(UpdateCluster, { id: saved.id, input: updateInput(sent, saved) })
       : await client.mutation(CreateCluster, { input: createInput(sent) });
-    if (data?.saved.userErrors.length === 0) navigate('/clusters');
-    return { error, faults: data?.saved.userErrors ?? [] };
+    const faults = data?.saved.userErrors ?? [];
+    afterSave(`The cluster “${sent.name}”`, { faults, error });
+    return { error, faults: saved ? atLabelRows(faults, sent.labels, changedLabels(sent, saved)) : faults };
   }
 
   return {

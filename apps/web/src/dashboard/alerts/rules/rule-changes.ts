@@ -1,0 +1,40 @@
+import { changedFields } from '../../api/changed-fields.js';
+import type { Fault } from '../../clusters/operations.js';
+import { filterInput } from '../parts/filter.js';
+import { draftOf, ruleInput, type Draft } from './draft.js';
+import type { Rule } from './operations.js';
+
+type Changes = Partial<ReturnType<typeof ruleInput>>;
+
+/** These mean something else under another signal or metric. */
+const OF_CONDITION = ['level', 'metric', 'comparison', 'threshold', 'within'] as const;
+
+const CONFLICT: Fault = {
+  field: null,
+  message:
+    'Someone else has changed what this rule watches since you opened it. Reload the page to see their change, then make yours again.',
+};
+
+/** What to send so that the user's edits to `opened` apply to the rule as it is now, or why they cannot. */
+export function ruleChanges(
+  draft: Draft,
+  opened: Rule,
+  current: Rule,
+): { input: Changes } | { faults: Fault[] } {
+  const edited = ruleInput(draft);
+  const before = ruleInput(draftOf(opened));
+  const input = changedFields(before, edited);
+  if (input.signal) {
+    // The server clears these when the signal changes.
+    Object.assign(input, Object.fromEntries(OF_CONDITION.map((name) => [name, edited[name]])));
+  } else if (OF_CONDITION.some((name) => name in input)) {
+    if (current.signal !== opened.signal || current.metric !== opened.metric) return { faults: [CONFLICT] };
+  }
+  if (input.filter) {
+    // The API replaces the whole filter.
+    const cleared = Object.fromEntries(Object.keys(before.filter).map((name) => [name, null]));
+    const changes = changedFields(before.filter, { ...cleared, ...edited.filter });
+    input.filter = filterInput({ ...current.filter, ...changes }, input.level ?? current.level);
+  }
+  return { input };
+}

@@ -1,0 +1,84 @@
+import type { CombinedError } from 'urql';
+
+/** The API's names of input fields and arguments, and what the pages call them. */
+const FIELD_NAMES: Record<string, string> = {
+  kubeletCertificateAuthority: 'the kubelets’ CA certificate',
+  certificateAuthority: 'the CA certificate',
+  clientCertificate: 'the client certificate',
+  clientKey: 'the client key',
+  tlsServerName: 'the TLS server name',
+  insecureSkipTlsVerify: '“Skip verification”',
+  clusterSelector: 'the cluster selector',
+  labelSelector: 'the label selector',
+  workloadKind: 'the workload kind',
+  clusterIds: 'the list of clusters',
+  timeZone: 'the time zone',
+};
+
+/** Names that are also ordinary words, and so are replaced only as the subject of a message. */
+const SUBJECTS: Record<string, string> = {
+  url: 'the URL',
+  labels: 'the list of labels',
+  namespaces: 'the list of namespaces',
+  within: 'the period',
+  contains: 'the filter',
+  input: 'this',
+};
+const PLAIN_SUBJECTS =
+  'name server token kubeconfig context key value label threshold metric level duration description comment search month kind filter';
+
+export const SOURCE_NAMES = {
+  API_PROXY: 'API server proxy',
+  KUBELET: 'Kubelets directly',
+  METRICS_API: 'Metrics API',
+};
+
+const anyOf = (names: object): string => Object.keys(names).join('|');
+/** Matches at the start of any sentence, since one error may hold several messages. */
+const atStart = ({ source }: RegExp): RegExp => new RegExp(`(?<=^|\\. )${source}`, 'g');
+
+/** The server words most messages for both pages and API callers. These are the ones where callers need other words. */
+const REWORDINGS: [RegExp, string][] = [
+  [/call clusterUpdate with acceptRebuiltCluster: true/g, 'edit it and tick “The cluster was rebuilt”'],
+  [/with clusterUpdate/g, 'by editing the cluster'],
+  [/clusterAccessManifest(\(source: \w+\))?/g, 'the RBAC manifest'],
+  [/Use a shorter range, a longer step, a smaller page or fewer fields\./, 'Try a shorter range.'],
+  [/narrow the query by namespace, node or labelSelector/, 'open one of its namespaces or nodes'],
+  [/the kind must be SLACK/, 'the kind must be Slack'],
+  [/, such as 2026-11, or last/, ', such as 2026-11'],
+  [atStart(/threshold is a fraction for \w+: write 0\.9 for 90%/), 'The threshold may be at most 200%'],
+  [atStart(/namespaces must be whole names of namespaces, one to an item/), 'Give whole names of namespaces'],
+  [atStart(/Grouping by LABEL needs label/), 'Grouping by label needs a label key'],
+  [atStart(/Group by WORKLOAD/), 'Group by workload'],
+  [atStart(/prices\.\w+/), 'A price'],
+  [atStart(/A DateTime/), 'A time'],
+  [atStart(/A Duration/), 'A length of time'],
+  [atStart(/(?:filter|range)\.(\w+)/), 'the $1'],
+  [/(Selector): /, '$1 is not valid. '],
+  ...Object.entries(SUBJECTS).map(([name, words]): [RegExp, string] => [
+    atStart(new RegExp(`${name} `)),
+    `${words} `,
+  ]),
+  [atStart(new RegExp(`(${PLAIN_SUBJECTS.replaceAll(' ', '|')}) (?=[a-z])`)), 'the $1 '],
+];
+
+/** Quoted names and commands come from users and clusters, and stay as they are. */
+const QUOTED = '"[^"]*"|`[^`]*`';
+const API_NAMES = new RegExp(
+  `${QUOTED}|(?:\\bthe )?\\b(${anyOf(FIELD_NAMES)})\\b|\\b(${anyOf(SOURCE_NAMES)})\\b`,
+  'g',
+);
+
+/** A message from the server, in the words of the pages. */
+export function pageWording(message: string): string {
+  return REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), message)
+    .replace(API_NAMES, (match, field?: string, source?: keyof typeof SOURCE_NAMES) =>
+      source ? `“${SOURCE_NAMES[source]}”` : (FIELD_NAMES[field ?? ''] ?? match),
+    )
+    .replace(/(^|\. )th(e|is) /g, '$1Th$2 ');
+}
+
+export function errorText(error: CombinedError): string {
+  const message = error.graphQLErrors[0]?.message;
+  return message ? pageWording(message) : 'The kubetide server did not answer. Check that it is running.';
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import { errorText } from '../api/page-wording.js';
+import { failedSaves } from '../api/use-after-save.js';
+import { failedRefreshes } from '../api/use-refreshing-query.js';
+import { formatDateTime } from '../format/time.js';
+import { Button } from './button.js';
+import { Notice } from './states.js';
+
+function RefreshNotice(): ReactNode {
+  const failures = failedRefreshes.useValue();
+  const [oldest] = failures.toSorted((a, b) => a.shownAt - b.shownAt);
+  if (!oldest) return null;
+  return (
+    <Notice tone="warning">
+      <div className="row">
+        <p>
+          <strong>This page could not be refreshed.</strong> It shows data from{' '}
+          {formatDateTime(oldest.shownAt)}. {errorText(oldest.error)}
+        </p>
+        <Button onClick={() => failures.forEach(({ retry }) => retry())}>Try again</Button>
+      </div>
+    </Notice>
+  );
+}
+
+/** What failed in the background. It stays in view at the bottom of the window, and does not move the page. */
+export function FailureNotices(): ReactNode {
+  const saves = failedSaves.useValue();
+  const updateSaves = failedSaves.useUpdate();
+  return (
+    <div className="failure-notices stack">
+      {saves.map((failure) => (
+        <Notice key={failure} tone="bad">
+          <div className="row">
+            <p>{failure}</p>
+            <Button onClick={() => updateSaves((all) => all.filter((each) => each !== failure))}>
+              Dismiss
+            </Button>
+          </div>
+        </Notice>
+      ))}
+      <RefreshNotice />
+    </div>
+  );
+}
