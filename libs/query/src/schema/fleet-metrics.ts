@@ -1,10 +1,10 @@
-import { ArgsType, ObjectType } from '@nestjs/graphql';
+import { ArgsType, ObjectType, OmitType } from '@nestjs/graphql';
 import { OptionalText, PageOf } from '#api';
 import { MetricsArgs } from './inputs.js';
 import { Metrics } from './metrics.js';
 
 @ArgsType()
-export class FleetMetricsArgs extends MetricsArgs {
+export class FleetMetricsArgs extends OmitType(MetricsArgs, ['offset', 'namesDescending']) {
   @OptionalText("A Kubernetes label selector for the clusters' own labels. All clusters, if omitted.")
   clusterSelector?: string | null;
 }
