@@ -14,6 +14,7 @@ import { StorageProblems1767225700000 } from './1767225700000-storage-problems.j
 import { AlertRules1767225710000 } from './1767225710000-alert-rules.js';
 import { Policies1767225800000 } from './1767225800000-policies.js';
 import { IncidentSearchText1767226140000 } from './1767226140000-incident-search-text.js';
+import { Reasons1767312000000 } from './1767312000000-reasons.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -32,4 +33,5 @@ export const migrations = [
   AlertRules1767225710000,
   Policies1767225800000,
   IncidentSearchText1767226140000,
+  Reasons1767312000000,
 ];

@@ -83,7 +83,9 @@ test("a deleted cluster's alerts resolve for receivers too, and then nothing of 
   await fleet.app.nest.get(AlertUpkeep).pass();
   await fleet.collector.idle();
   await fleet.app.nest.get(Courier).sweep();
-  expect(briefly(await told())).toEqual([['resolved db', 'resolved web']]);
+  const messages = await told();
+  expect(briefly(messages)).toEqual([['resolved db', 'resolved web']]);
+  expect(messages[0][0].annotations.resolution).toBe('The cluster was removed from kubetide.');
 
   await fleet.app.nest.get(Courier).sweep();
   expect(await sql(fleet.databaseUrl, 'SELECT FROM outbox_group')).toEqual([]);

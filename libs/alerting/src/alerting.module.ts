@@ -11,6 +11,7 @@ import { AlertList } from './alerts/alert-list.js';
 import { AlertUpkeep } from './alerts/alert-upkeep.js';
 import { AlertEntity } from './alerts/alert.entity.js';
 import { AlertsResolver } from './alerts/alerts.resolver.js';
+import { ResolvedReasonResolver } from './alerts/resolved-reason.resolver.js';
 import { Checks } from './checks/checks.js';
 import { Evaluator } from './evaluator.js';
 import { FullClaims } from './preview/full-claims.js';
@@ -19,6 +20,7 @@ import { Previewer } from './preview/previewer.js';
 import { RuleEditor } from './rules/rule-editor.js';
 import { AlertRule } from './rules/rule.js';
 import { RulesResolver } from './rules/rules.resolver.js';
+import { SilenceCountsResolver } from './silences/silence-counts.resolver.js';
 import { Silence } from './silences/silence.js';
 import { SilencesResolver } from './silences/silences.resolver.js';
 import { Silences } from './silences/silences.js';
@@ -44,8 +46,10 @@ import { StorageWatchdog } from './storage-watchdog.js';
     FullClaims,
     PastRounds,
     Previewer,
+    ResolvedReasonResolver,
     RuleEditor,
     RulesResolver,
+    SilenceCountsResolver,
     Silences,
     SilencesResolver,
     StorageWatchdog,

@@ -127,10 +127,8 @@ export class ClusterLink {
     await Promise.all(this.observers.map((observer) => observer.stop()));
   }
 
-  private hasLostPodOf({ key, namespace, pod }: Subject): boolean {
-    if (!this.podsKnown || namespace === null || pod === null) return false;
-    const [, , uid = ''] = key.split('/');
-    return !this.inventory.isPodActive(namespace, pod, uid);
+  private hasLostPodOf(subject: Subject): boolean {
+    return this.podsKnown && subject.pod !== null && !this.inventory.state.isPodActive(subject);
   }
 
   /** Whether a pod that is in trouble mounts a claim, or may do so. */

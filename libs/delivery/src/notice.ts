@@ -30,6 +30,8 @@ export interface Notice {
   startsAt: number;
   /** Null while it fires. */
   endsAt: number | null;
+  /** Why it ended, as a sentence. */
+  resolution?: string;
 }
 
 /** One cluster's alerts, after a round or a change to the rules. */

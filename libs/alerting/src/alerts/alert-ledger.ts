@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, IsNull, Repository, type EntityManager } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#clusters';
-import type { Lease, RoundReport } from '#collection';
+import type { RoundReport } from '#collection';
 import { Clock, Log } from '#config';
 import { entityColumns } from '#database';
 import { Outbox } from '#delivery';
@@ -15,6 +15,7 @@ import { Silences } from '../silences/silences.js';
 import { AlertEntity } from './alert.entity.js';
 import { applyOutcome, type Evaluation, type NewAlert } from './apply-outcome.js';
 import { renamed, toNotice } from './notice.js';
+import { whyUncovered } from './resolved-reason.js';
 
 /** PostgreSQL takes 65,535 parameters in a statement. */
 const ROWS_PER_INSERT = 500;
@@ -28,6 +29,7 @@ const CHANGING = [
   'shared',
   'ruleName',
   'identity',
+  'ruleCondition',
 ] as const;
 
 export interface Judgement {
@@ -36,9 +38,7 @@ export interface Judgement {
   outcome: Outcome;
 }
 
-interface Round extends Pick<Evaluation, 'slot' | 'reached'> {
-  /** Null for what any replica may record. */
-  lease: Lease | null;
+interface Round extends Pick<Evaluation, 'slot' | 'report'> {
   judgements: readonly Judgement[];
 }
 
@@ -71,18 +71,14 @@ export class AlertLedger {
     };
   }
 
-  record(
-    clusterId: number,
-    { lease, slot, nodesCollected }: RoundReport,
-    judgements: readonly Judgement[],
-  ): Promise<void> {
-    return this.settle(clusterId, { lease, slot, reached: nodesCollected > 0, judgements });
+  record(clusterId: number, report: RoundReport, judgements: readonly Judgement[]): Promise<void> {
+    return this.settle(clusterId, { slot: report.slot, report, judgements });
   }
 
   /** For breaches that say how long they have lasted. */
   recordBetweenRounds(clusterId: number, judgements: readonly Judgement[]): Promise<void> {
     const slot = { start: this.clock.now(), seconds: 0 };
-    return this.settle(clusterId, { lease: null, slot, reached: false, judgements });
+    return this.settle(clusterId, { slot, report: null, judgements });
   }
 
   /** After a change to rules, silences or clusters: resolves what no rule covers now, and tells receivers. */
@@ -99,13 +95,15 @@ export class AlertLedger {
     const cluster = await this.registry.find(clusterId);
     const now = this.clock.now();
     await this.alerts.manager.transaction(async (transaction) => {
-      if (round?.lease && !(await round.lease.holds(transaction))) return;
+      // Only a round needs the cluster's lease. Any replica may record the rest.
+      if (round?.report && !(await round.report.lease.holds(transaction))) return;
       await transaction.query(`SELECT pg_advisory_xact_lock(hashtext('kubetide alerts'), $1)`, [clusterId]);
       const before = await transaction.findBy(AlertEntity, { clusterId, resolvedAt: IsNull() });
       const unsettled = groupBy(before, ({ ruleId, ruleGeneration }) => `${ruleId} ${ruleGeneration}`);
       const [after, begun]: [AlertEntity[], NewAlert[]] = [[], []];
 
-      for (const rule of await transaction.find(AlertRule)) {
+      const rules = new Map((await transaction.find(AlertRule)).map((rule) => [rule.id, rule]));
+      for (const rule of rules.values()) {
         if (!cluster || !appliesTo(rule, cluster)) continue;
         const active = (unsettled.get(`${rule.id} ${rule.generation}`) ?? []).map((alert) =>
           renamed(alert, rule),
@@ -114,7 +112,10 @@ export class AlertLedger {
         const judged = round?.judgements.find(
           ({ rule: { id, generation } }) => id === rule.id && generation === rule.generation,
         );
-        const applied = round && judged && applyOutcome({ ...round, rule, cluster }, active, judged.outcome);
+        const applied =
+          round &&
+          judged &&
+          applyOutcome({ ...round, rule, judgedRule: judged.rule, cluster }, active, judged.outcome);
         after.push(...(applied?.kept ?? active));
         begun.push(...(applied?.begun ?? []));
         if (applied?.leftOut && applied.begun.length > 0) {
@@ -123,7 +124,8 @@ export class AlertLedger {
       }
       for (const alert of [...unsettled.values()].flat()) {
         const course = ended(alert, now);
-        if (course) after.push(Object.assign({}, alert, course));
+        const resolvedReason = whyUncovered(alert, rules.get(alert.ruleId), cluster);
+        if (course) after.push(Object.assign({}, alert, course, { resolvedReason }));
       }
 
       await update(transaction, clusterId, before, after);
@@ -159,10 +161,11 @@ async function update(
   await transaction.query(
     `UPDATE alert SET state = given.state, pending_ms = "pendingMs", fired_at = to_timestamp("firedAt" / 1000),
        resolved_at = to_timestamp("resolvedAt" / 1000), summary = given.summary, value = given.value, incident_id = "incidentId",
-       unknown_ms = "unknownMs", shared = given.shared, rule_name = "ruleName", identity = given.identity
+       unknown_ms = "unknownMs", shared = given.shared, rule_name = "ruleName", identity = given.identity,
+       resolved_reason = "resolvedReason", rule_condition = "ruleCondition"
      FROM jsonb_to_recordset($2) AS given (
        id bigint, state text, "pendingMs" float8, "firedAt" float8, "resolvedAt" float8, summary text, value float8, "incidentId" bigint,
-       "unknownMs" float8, shared jsonb, "ruleName" text, identity jsonb)
+       "unknownMs" float8, shared jsonb, "ruleName" text, identity jsonb, "resolvedReason" text, "ruleCondition" text)
      WHERE cluster_id = $1 AND alert.id = given.id`,
     [clusterId, JSON.stringify(changed)],
   );

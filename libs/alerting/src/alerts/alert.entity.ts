@@ -2,6 +2,7 @@ import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import type { Severity } from '#delivery';
 import { SubjectColumns } from '#storage';
 import type { AlertState, Course } from '../course.js';
+import type { ResolvedReason } from './resolved-reason.js';
 import type { SharedFilesystem } from './shared-filesystem.js';
 
 const time = {
@@ -57,6 +58,13 @@ export class AlertEntity extends SubjectColumns implements Course {
 
   @Column({ ...time, name: 'resolved_at', nullable: true })
   resolvedAt!: number | null;
+
+  @Column('text', { name: 'resolved_reason', nullable: true })
+  resolvedReason!: ResolvedReason | null;
+
+  /** The rule's condition when it was last breached, which tells a changed rule from a recovery. */
+  @Column('text', { name: 'rule_condition', nullable: true })
+  ruleCondition!: string | null;
 
   /** As of the last round in which it was breached, as are the value and the incident. */
   @Column('text')

@@ -1,4 +1,5 @@
 import type { Cluster } from '#clusters';
+import type { RoundReport } from '#collection';
 import type { Slot } from '#storage';
 import { MAX_ALERTS_PER_RULE, type Breach, type Outcome } from '../checks/check.js';
 import { advance, AlertState, type Course, type Verdict } from '../course.js';
@@ -6,12 +7,14 @@ import type { AlertRule } from '../rules/rule.js';
 import { summarize } from '../wording.js';
 import type { AlertEntity } from './alert.entity.js';
 import { identityOf } from './notice.js';
+import { conditionOf, ResolvedReason, whyFine } from './resolved-reason.js';
 
 export type NewAlert = Omit<AlertEntity, 'id'>;
 
 const verdictOn = ({ lingering }: Breach): Verdict => (lingering ? 'lingering' : 'breached');
 
-const evidenceOf = ({ subject, value, complaint, incidentId, shared }: Breach) => ({
+const evidenceOf = ({ subject, value, complaint, incidentId, shared }: Breach, rule: AlertRule) => ({
+  ruleCondition: conditionOf(rule),
   summary: summarize(subject, complaint, shared?.claims),
   value,
   incidentId: incidentId ?? null,
@@ -20,10 +23,12 @@ const evidenceOf = ({ subject, value, complaint, incidentId, shared }: Breach) =
 
 export interface Evaluation {
   rule: AlertRule;
+  /** The rule as it was when the round began, which is what the outcome is of. */
+  judgedRule: AlertRule;
   cluster: Cluster;
   slot: Slot;
-  /** Whether any node was read. While none is, the cluster has an alert of its own, and the others wait. */
-  reached: boolean;
+  /** Null between rounds. */
+  report: RoundReport | null;
 }
 
 /** Null if it ends before it has fired. */
@@ -31,7 +36,7 @@ function nextOf(
   alert: AlertEntity,
   breach: Breach | undefined,
   isFine: Outcome['isFine'],
-  { rule, slot, reached }: Evaluation,
+  { rule, judgedRule, slot, report }: Evaluation,
 ): Partial<AlertEntity> | null {
   if (breach) {
     if (breach.expected && alert.state === AlertState.PENDING) return null;
@@ -40,12 +45,22 @@ function nextOf(
       breach.lastedMs === undefined ? slot.seconds : Math.max(0, breach.lastedMs - alert.pendingMs) / 1000;
     return {
       ...advance(alert, verdictOn(breach), { ...slot, seconds }, rule.duration),
-      ...evidenceOf(breach),
+      ...evidenceOf(breach, judgedRule),
     };
   }
-  if (isFine(alert)) return advance(alert, 'fine', slot, rule.duration);
-  const course = reached ? advance(alert, 'unknown', slot, rule.duration) : alert;
-  return course?.resolvedAt ? { ...course, summary: `${alert.summary} (no longer measured)` } : course;
+  if (isFine(alert)) {
+    const course = advance(alert, 'fine', slot, rule.duration);
+    return course && { ...course, resolvedReason: whyFine(alert, judgedRule, report) };
+  }
+  // While no node is read, the cluster has an alert of its own, and the others wait.
+  const course = report?.nodesCollected ? advance(alert, 'unknown', slot, rule.duration) : alert;
+  return course?.resolvedAt
+    ? {
+        ...course,
+        summary: `${alert.summary} (no longer measured)`,
+        resolvedReason: ResolvedReason.NOT_MEASURED,
+      }
+    : course;
 }
 
 /** What a round makes of one rule's active alerts, and which it adds. */
@@ -54,7 +69,7 @@ export function applyOutcome(
   active: readonly AlertEntity[],
   { breaches, isFine }: Outcome,
 ): { kept: AlertEntity[]; begun: NewAlert[]; leftOut: number } {
-  const { rule, cluster, slot } = evaluation;
+  const { rule, judgedRule, cluster, slot } = evaluation;
   const unclaimed = new Map(breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]));
   const kept = active.flatMap((alert) => {
     const next = nextOf(alert, unclaimed.get(alert.key), isFine, evaluation);
@@ -70,7 +85,8 @@ export function applyOutcome(
     return {
       ...{ key, level, name, node, namespace, workloadKind, workload, pod, labels, hostNetwork },
       ...(advance(null, verdictOn(breach), slot, rule.duration) as Course),
-      ...evidenceOf(breach),
+      ...evidenceOf(breach, judgedRule),
+      resolvedReason: null,
       clusterId: cluster.id,
       ruleId: rule.id,
       ruleGeneration: rule.generation,

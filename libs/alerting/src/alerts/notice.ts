@@ -3,6 +3,7 @@ import type { Notice } from '#delivery';
 import { Level, type Subject } from '#processing';
 import type { AlertRule } from '../rules/rule.js';
 import type { AlertEntity } from './alert.entity.js';
+import { resolvedMessageOf } from './resolved-reason.js';
 import { subjectsOf } from './shared-filesystem.js';
 
 /** With the names that Prometheus' own Kubernetes rules use, so that routes and silences written for those apply. */
@@ -58,6 +59,7 @@ export function toNotice(alert: AlertEntity): Notice {
     path: pathOf(alert),
     startsAt: firedAt ?? since,
     endsAt: resolvedAt,
+    resolution: resolvedMessageOf(alert.resolvedReason) ?? undefined,
   };
 }
 

@@ -1,4 +1,4 @@
-import { Field, ID, InputType, ObjectType } from '@nestjs/graphql';
+import { ArgsType, Field, ID, InputType, ObjectType, PickType } from '@nestjs/graphql';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { DateTimeScalar, DeletePayload, DurationScalar, OptionalText, Payload } from '#api';
 import { AlertFilter, AlertFilterInput } from '../filter.js';
@@ -63,6 +63,13 @@ export class SilenceInput {
   @Field(() => DurationScalar, { nullable: true, description: 'How long it lasts, up to a year.' })
   duration?: number | null;
 }
+
+@ArgsType()
+export class SilenceConditionArgs extends PickType(
+  SilenceInput,
+  ['ruleId', 'clusterId', 'filter'],
+  ArgsType,
+) {}
 
 @ObjectType({ description: 'The result of creating a silence.' })
 export class SilencePayload extends Payload {

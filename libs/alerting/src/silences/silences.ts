@@ -18,6 +18,16 @@ const MAX_LENGTH_MS = 366 * DAY_MS;
 
 type Silenceable = Subject & { ruleId: number; clusterId: number; shared: SharedFilesystem | null };
 
+export type SilenceConditions = Pick<Silence, 'ruleId' | 'clusterId' | 'filter'>;
+
+export function matcherOf({ ruleId, clusterId, filter }: SilenceConditions): (alert: Silenceable) => boolean {
+  const match = toSubjectMatch(filter);
+  return (alert) =>
+    (ruleId ?? alert.ruleId) === alert.ruleId &&
+    (clusterId ?? alert.clusterId) === alert.clusterId &&
+    covers(match, alert);
+}
+
 @Injectable()
 export class Silences {
   constructor(
@@ -47,15 +57,9 @@ export class Silences {
   async inForce(now: number, manager?: EntityManager): Promise<(alert: Silenceable) => Silence | undefined> {
     const matchers = (await this.list(now, manager)).map((silence) => ({
       silence,
-      match: toSubjectMatch(silence.filter),
+      matches: matcherOf(silence),
     }));
-    return (alert) =>
-      matchers.find(
-        ({ silence: { ruleId, clusterId }, match }) =>
-          (ruleId ?? alert.ruleId) === alert.ruleId &&
-          (clusterId ?? alert.clusterId) === alert.clusterId &&
-          covers(match, alert),
-      )?.silence;
+    return (alert) => matchers.find(({ matches }) => matches(alert))?.silence;
   }
 
   async create(input: SilenceInput): Promise<SilencePayload> {

@@ -1,6 +1,7 @@
 import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { DateTimeScalar, JsonScalar, OptionalText, PageArgs, PageOf } from '#api';
+import { actionOf } from './actions.js';
 
 export enum AuditOutcome {
   UNKNOWN = 'UNKNOWN',
@@ -62,6 +63,19 @@ export class AuditEntry {
   @Column('text', { name: 'subject_id', nullable: true })
   @Field(() => ID, { nullable: true, description: 'The id of what it made, changed or removed.' })
   subjectId!: string | null;
+
+  @Column('text', { name: 'subject_name', nullable: true })
+  @OptionalText('The name that its object had when it began, or was to get. For a silence, its conditions.')
+  subjectName!: string | null;
+
+  @Column('text', { nullable: true })
+  @OptionalText('Why it was refused, or failed. Version 0.1.0 did not record that.')
+  reason!: string | null;
+
+  @Field({ description: 'What was asked, in words, such as "Delete cluster".' })
+  get action(): string {
+    return actionOf(this.mutation);
+  }
 }
 
 @ObjectType({ description: 'A page of the audit trail, the newest first.' })
@@ -71,6 +85,11 @@ export class AuditEntryPage extends PageOf(AuditEntry) {}
 export class AuditTrailArgs extends PageArgs {
   @OptionalText('Only the mutation of this name.')
   mutation?: string | null;
+
+  @OptionalText(
+    "Only those with each of these words, in any letter case, in their action, object's name, key's name, outcome, reason or the text of their arguments.",
+  )
+  search?: string | null;
 
   @Field(() => ID, { nullable: true, description: 'Only those run with this API key.' })
   keyId?: string | null;

@@ -13,7 +13,10 @@ const MAX_ITEMS = 100;
 type Input = GraphQLArgument | GraphQLInputField;
 
 /** Arguments, or the fields of an input, as they may be kept. */
-export function withoutSecrets(inputs: readonly Input[], given: Readonly<Record<string, unknown>>): object {
+export function withoutSecrets(
+  inputs: readonly Input[],
+  given: Readonly<Record<string, unknown>>,
+): Record<string, unknown> {
   return Object.fromEntries(
     inputs
       .filter(({ name }) => given[name] !== undefined)

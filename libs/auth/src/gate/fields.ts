@@ -17,7 +17,7 @@ const OPEN_FIELDS: Record<string, string> = {
     node nodes namespaces pod pods workload workloads services claims events`,
 
   Alert: `claims cluster component firedAt id incidentId level name namespace node pod
-    resolvedAt ruleId ruleName severity silence since state summary value workload workloadKind`,
+    resolvedAt resolvedMessage resolvedReason ruleId ruleName severity silence since state summary value workload workloadKind`,
   AlertFilter: 'labelSelector name namespace node pod search workload workloadKind',
   AlertPage: 'items pageInfo totalCount',
   AlertRule: `clusterSelector comparison description duration enabled filter id level
@@ -121,6 +121,8 @@ const RESTRICTED_FIELDS: Record<string, Need> = {
   'Query.alertRules': 'fleet',
   'Query.alertRulePreview': 'fleet',
   'Query.silences': 'fleet',
+  'Query.silenceAlertCount': 'fleet',
+  'Silence.alertCount': 'fleet',
   'Query.apiKeys': 'admin',
   'Query.auditTrail': 'admin',
   'Query.receivers': 'admin',

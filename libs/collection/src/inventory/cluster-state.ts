@@ -1,6 +1,6 @@
 import type { Clock } from '#config';
-import { componentKeys, nodeSubject, podSubject, type ClusterFacts, type Subject } from '#processing';
-import type { Caches } from './caches.js';
+import { componentKeys, Level, nodeSubject, podSubject, type ClusterFacts, type Subject } from '#processing';
+import { cacheOf, type Caches } from './caches.js';
 import { Disruptions } from './disruptions.js';
 import { controllerSubject, referenceTo, type PodEntry } from './entries.js';
 import { isDisrupted, isFlapping, type NodeStatuses } from './node-statuses.js';
@@ -56,6 +56,23 @@ export class ClusterState {
 
   get podsAreCurrent(): boolean {
     return this.caches.Pod.watch.isCurrent;
+  }
+
+  /** Whether the pod of a pod or container is there, and is neither finished nor being deleted. */
+  isPodActive({ key, namespace, pod: name }: Subject): boolean {
+    const [, , uid = ''] = key.split('/');
+    const pod = this.caches.Pod.present(`${namespace ?? ''}/${name ?? ''}`);
+    return pod?.uid === uid && !pod.finished && !pod.terminating;
+  }
+
+  /** Whether a node, workload or pod is known to be deleted. A pod that has finished counts too. */
+  isDeleted(subject: Subject): boolean {
+    const { level, namespace, name, pod, workloadKind } = subject;
+    if (pod !== null) return this.podsAreCurrent && !this.isPodActive(subject);
+    const cache = cacheOf(this.caches, level === Level.NODE ? 'Node' : (workloadKind ?? ''));
+    return (
+      cache?.watch.isCurrent === true && !cache.present(namespace === null ? name : `${namespace}/${name}`)
+    );
   }
 
   nodes(): NodeState[] | null {

@@ -129,12 +129,6 @@ export class Inventory implements ClusterFacts {
     };
   }
 
-  /** Whether the pod is there, and is neither finished nor being deleted. */
-  isPodActive(namespace: string, name: string, uid: string): boolean {
-    const pod = this.caches.Pod.present(`${namespace}/${name}`);
-    return pod?.uid === uid && !pod.finished && !pod.terminating;
-  }
-
   labelsOf({ key, level, namespace, name, workloadKind }: Subject): Labels | null {
     if (level === Level.NAMESPACE) return findEntry(this.caches, 'Namespace', name)?.labels ?? null;
     const kind = level === Level.CLAIM ? 'PersistentVolumeClaim' : workloadKind;

@@ -7,12 +7,12 @@ const ROUNDS_OF_VALIDITY = 4;
 
 /** The fields that Alertmanager's API and its webhook share. It refuses an end before the start. */
 export const alertFields = (
-  { labels, summary, path, startsAt }: Notice,
+  { labels, summary, path, startsAt, resolution }: Notice,
   endsAt: number,
   baseUrl: string,
 ) => ({
   labels,
-  annotations: { summary },
+  annotations: { summary, ...(resolution && { resolution }) },
   startsAt: new Date(startsAt).toISOString(),
   endsAt: new Date(Math.max(startsAt, endsAt)).toISOString(),
   generatorURL: baseUrl + path,

@@ -83,3 +83,14 @@ test('a webhook gets all of the news, and a count in place of what it knows', ()
     600,
   );
 });
+
+test('every kind of receiver is told why an alert ended, however long its summary', () => {
+  const resolution = 'The rule was deleted.';
+  const ended = report({ missed: [notice(1, { endsAt: 900_000, summary: 'x'.repeat(1000), resolution })] });
+  expect(texts(slackFormat(ended, context)[0])).toContainEqual(expect.stringContaining(`x… – ${resolution}`));
+  expect(alertmanagerFormat(ended, context)).toMatchObject([[{ annotations: { resolution } }]]);
+  expect(webhookFormat(ended, context).map(({ alerts }) => alerts[0].annotations.resolution)).toEqual([
+    undefined,
+    resolution,
+  ]);
+});

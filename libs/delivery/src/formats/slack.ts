@@ -12,11 +12,11 @@ const escape = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** One line with no control sequence of Slack's. A word joiner keeps @here from being taken for a mention. */
-function inert(text: string): string {
+function inert(text: string, maxLength = MAX_LINE_LENGTH): string {
   const line = escape(plainText(text, Infinity)).replace(/@(?=here|channel|everyone|all)/gi, '@\u2060');
-  if (line.length <= MAX_LINE_LENGTH) return line;
+  if (line.length <= maxLength) return line;
   // The cut may fall inside an entity or a surrogate pair.
-  return `${line.slice(0, MAX_LINE_LENGTH - 1).replace(/&\w*$|\p{Cs}$/u, '')}…`;
+  return `${line.slice(0, maxLength - 1).replace(/&\w*$|\p{Cs}$/u, '')}…`;
 }
 
 /** Slack finds no markup, links or emoji in these. */
@@ -36,11 +36,20 @@ function byWeight(notices: readonly Notice[]): Notice[] {
   );
 }
 
+/** A long summary is cut, so that why the alert ended always fits. */
+function lineOf(notice: Notice): string {
+  const why = notice.resolution ? ` – ${notice.resolution}` : '';
+  return (
+    inert(
+      `• [${notice.severity.toLowerCase()}] ${ruleOf(notice)}: ${notice.summary}`,
+      MAX_LINE_LENGTH - why.length,
+    ) + why
+  );
+}
+
 function list(heading: string, notices: readonly Notice[], maxLines = MAX_LINES): object[] {
   if (notices.length === 0) return [];
-  const lines = byWeight(notices)
-    .slice(0, maxLines)
-    .map((notice) => inert(`• [${notice.severity.toLowerCase()}] ${ruleOf(notice)}: ${notice.summary}`));
+  const lines = byWeight(notices).slice(0, maxLines).map(lineOf);
   if (notices.length > maxLines) lines.push(`… and ${notices.length - maxLines} more`);
   return [marked(heading), literal(lines.join('\n'))];
 }

@@ -53,7 +53,7 @@ function messages(
 /** Programs expect an alert to fire before it resolves, so one that they missed does both, in two messages. */
 export const webhookFormat: Format = ({ cluster, fired, standing, resolved, missed }, context) => {
   if (missed.length === 0) return messages(cluster, [...fired, ...resolved], standing, context);
-  const asFired = missed.map((notice) => ({ ...notice, endsAt: null }));
+  const asFired = missed.map((notice) => ({ ...notice, endsAt: null, resolution: undefined }));
   return [
     ...messages(cluster, [...asFired, ...fired], standing, context),
     ...messages(cluster, [...missed, ...resolved], [...fired, ...standing], context),
