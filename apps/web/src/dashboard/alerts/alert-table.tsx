@@ -35,6 +35,7 @@ const ABOUT: Column<Alert>[] = [
             </>
           )}
         </div>
+        {alert.resolvedMessage && <div className="muted">Resolved: {alert.resolvedMessage}</div>}
       </>
     ),
   },

@@ -18,6 +18,7 @@ export const ListAlerts = graphql(`
         since
         firedAt
         resolvedAt
+        resolvedMessage
         incidentId
         level
         name

@@ -63,8 +63,8 @@ export const RevokeKey = graphql(`
 `);
 
 export const ListAudit = graphql(`
-  query ListAudit($keyId: ID, $first: Int!, $after: String) {
-    auditTrail(keyId: $keyId, first: $first, after: $after) {
+  query ListAudit($keyId: ID, $search: String, $first: Int!, $after: String) {
+    auditTrail(keyId: $keyId, search: $search, first: $first, after: $after) {
       totalCount
       pageInfo {
         hasNextPage
@@ -75,10 +75,12 @@ export const ListAudit = graphql(`
         at
         keyId
         keyName
-        mutation
+        action
         arguments
         outcome
+        reason
         subjectId
+        subjectName
       }
     }
   }

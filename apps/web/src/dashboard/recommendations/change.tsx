@@ -5,16 +5,14 @@ interface ChangeProps {
   current: number | null;
   /** Null or undefined where there is no advice. */
   advised: Amount;
-  /** The advice is to set no value, as it can be for a limit. */
-  toNone?: boolean;
   format: (amount: Amount) => string;
 }
 
-export function Change({ current, advised, toNone, format }: ChangeProps): ReactNode {
+export function Change({ current, advised, format }: ChangeProps): ReactNode {
   return (
     <>
       <span className="muted">{current === null ? 'none' : format(current)} → </span>
-      {advised == null && !toNone ? UNKNOWN : <strong>{toNone ? 'none' : format(advised)}</strong>}
+      {advised == null ? UNKNOWN : <strong>{format(advised)}</strong>}
     </>
   );
 }

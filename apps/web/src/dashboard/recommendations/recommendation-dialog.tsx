@@ -2,14 +2,13 @@ import type { ReactNode } from 'react';
 import { Dialog } from '../alerts/parts/dialog.js';
 import { CopyBlock } from '../clusters/access/copy-block.js';
 import { formatDuration } from '../format/time.js';
-import { formatBytes, formatCores, formatDecimal } from '../format/units.js';
+import { formatDecimal } from '../format/units.js';
 import { Button } from '../ui/button.js';
 import { Facts } from '../ui/facts.js';
-import { Change } from './change.js';
+import { ChangeTable } from './change-table.js';
 import type { Recommendation } from './operations.js';
+import { PatchCommand } from './patch-command.js';
 import { Risks } from './risks.js';
-
-const forShell = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export function RecommendationDialog({
   row,
@@ -18,10 +17,7 @@ export function RecommendationDialog({
   row: Recommendation;
   onClose: () => void;
 }): ReactNode {
-  const { workload, role, container, currentRequests, currentLimits, requests, limits, patch } = row;
-  const { cpuCores, memoryBytes } = requests ?? {};
-  const target = `${workload.workloadKind?.toLowerCase() ?? ''}/${workload.name}`;
-  const command = `kubectl -n ${forShell(workload.namespace ?? '')} patch ${forShell(target)} --patch-file patch.yaml`;
+  const { workload, role, container, patch } = row;
   return (
     <Dialog
       title={`${workload.name}${role === null ? '' : `, role ${role}`}, container ${container}`}
@@ -30,30 +26,9 @@ export function RecommendationDialog({
     >
       {(close) => (
         <>
+          <ChangeTable row={row} />
           <Facts
             facts={{
-              'CPU request': (
-                <Change current={currentRequests.cpuCores} advised={cpuCores} format={formatCores} />
-              ),
-              'CPU limit': (
-                <Change
-                  current={currentLimits.cpuCores}
-                  advised={limits?.cpuCores}
-                  toNone={cpuCores != null && limits?.cpuCores === null}
-                  format={formatCores}
-                />
-              ),
-              'Memory request': (
-                <Change current={currentRequests.memoryBytes} advised={memoryBytes} format={formatBytes} />
-              ),
-              'Memory limit': (
-                <Change
-                  current={currentLimits.memoryBytes}
-                  advised={limits?.memoryBytes}
-                  toNone={memoryBytes != null && limits?.memoryBytes === null}
-                  format={formatBytes}
-                />
-              ),
               Replicas: Number.isInteger(row.replicas)
                 ? row.replicas
                 : `${formatDecimal(row.replicas)} on average`,
@@ -67,9 +42,9 @@ export function RecommendationDialog({
               <CopyBlock label="patch" text={patch} />
               <p className="muted">
                 kubetide changes nothing. Copy this into the workload’s source, or save it as patch.yaml and
-                run this against {workload.cluster.name}, which replaces the pods:
+                run the command below, which replaces the pods:
               </p>
-              <CopyBlock label="command" text={command} />
+              <PatchCommand workload={workload} />
             </>
           )}
           <div className="row">

@@ -9,6 +9,7 @@ export const ListSilences = graphql(
         ruleId
         clusterId
         comment
+        alertCount
         createdAt
         endsAt
         filter {
@@ -19,6 +20,12 @@ export const ListSilences = graphql(
   `,
   [Filter],
 );
+
+export const CountAlerts = graphql(`
+  query CountAlerts($ruleId: ID, $clusterId: ID, $filter: AlertFilterInput) {
+    silenceAlertCount(ruleId: $ruleId, clusterId: $clusterId, filter: $filter)
+  }
+`);
 
 export const CreateSilence = graphql(`
   mutation CreateSilence($input: SilenceInput!) {

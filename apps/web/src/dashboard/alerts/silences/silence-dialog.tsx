@@ -9,6 +9,7 @@ import { Dialog } from '../parts/dialog.js';
 import { FilterFields, filterInput, type Filter } from '../parts/filter.js';
 import { SelectField } from '../parts/select-field.js';
 import { useForm, type Outcome } from '../parts/use-form.js';
+import { MatchingAlerts } from './matching-alerts.js';
 import { CreateSilence } from './operations.js';
 
 const LENGTHS = choicesOf<string>({
@@ -50,10 +51,11 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
   }));
   const { duration, ruleId, clusterId, comment } = form.draft;
   const filter = filterInput(form.draft.filter);
+  const conditions = { ruleId: ruleId || null, clusterId: clusterId || null, filter };
   const everything = !ruleId && !clusterId && Object.values(filter).every((text) => !text?.trim());
 
   async function save(close: () => void): Promise<Outcome> {
-    const input = { duration, ruleId: ruleId || null, clusterId: clusterId || null, filter, comment };
+    const input = { ...conditions, duration, comment };
     const { data, error } = await client.mutation(CreateSilence, { input });
     const faults = data?.silenceCreate.userErrors;
     if (faults?.length === 0) {
@@ -92,6 +94,7 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
           </div>
           <FilterFields {...form.field('filter')} />
           <TextField label="Comment" placeholder="Why, and by whom" {...form.field('comment')} />
+          <MatchingAlerts {...conditions} />
           {form.notices}
           <div className="row" aria-busy={form.busy !== null}>
             <Button onClick={close}>Cancel</Button>

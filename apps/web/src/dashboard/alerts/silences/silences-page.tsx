@@ -4,6 +4,7 @@ import { usePermissions } from '../../api/permissions.js';
 import { refreshQueries } from '../../api/refresh.js';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
 import { formatDateTime } from '../../format/time.js';
+import { formatCount } from '../../format/units.js';
 import { Ago } from '../../pod-live/ago.js';
 import { Button } from '../../ui/button.js';
 import { NoAnswer } from '../../ui/no-answer.js';
@@ -31,6 +32,7 @@ export function SilencesPage(): ReactNode {
     { header: 'Rule', cell: ({ ruleId }) => nameIn(choices?.alertRules, ruleId) },
     { header: 'Cluster', cell: ({ clusterId }) => nameIn(choices?.clusters, clusterId) },
     { header: 'About', wraps: true, cell: ({ filter }) => filterInWords(filter).join(', ') || 'Anything' },
+    { header: 'Matching alerts', numeric: true, cell: ({ alertCount }) => formatCount(alertCount) },
     { header: 'Comment', wraps: true, cell: ({ comment }) => comment },
     { header: 'Began', cell: ({ createdAt }) => <Ago time={createdAt} /> },
     { header: 'Ends', cell: ({ endsAt }) => formatDateTime(endsAt) },
