@@ -357,7 +357,7 @@ describe('input', () => {
 
   test.each([
     [{ name: ' ' }, 'name', /must not be empty/],
-    [{ name: 'oom KILL' }, 'name', /another rule/],
+    [{ name: 'oom KILL' }, 'name', /taken by the rule "OOM kill"/],
     [{ level: null }, 'level', /must be CLUSTER or/],
     [{ metric: null }, 'metric', /is required/],
     [{ threshold: null }, 'threshold', /is required/],

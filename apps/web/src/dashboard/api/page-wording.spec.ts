@@ -11,8 +11,16 @@ test.each([
   ['filter.workloadKind must be one line.', 'The workload kind must be one line.'],
   ['timeZone must be an IANA name.', 'The time zone must be an IANA name.'],
   ['input would pass the limit of 500 rules.', 'This would pass the limit of 500 rules.'],
+  ['No cluster has that id.', 'There is no such cluster. It may have been deleted.'],
+  [
+    'Variable "$input" got an invalid value at "input.duration": A Duration must be positive.',
+    'A length of time must be positive.',
+  ],
   ['Use the source METRICS_API.', 'Use the source “Metrics API”.'],
-  ['Apply clusterAccessManifest(source: KUBELET) to the cluster.', 'Apply the RBAC manifest to the cluster.'],
+  [
+    'Apply clusterAccessManifest(source: KUBELET) to the cluster.',
+    'Apply the access manifest to the cluster.',
+  ],
   [
     'name is taken by the cluster "clientKey KUBELET".',
     'The name is taken by the cluster "clientKey KUBELET".',

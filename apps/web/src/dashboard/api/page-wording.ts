@@ -2,8 +2,8 @@ import type { CombinedError } from 'urql';
 
 /** The API's names of input fields and arguments, and what the pages call them. */
 const FIELD_NAMES: Record<string, string> = {
-  kubeletCertificateAuthority: 'the kubelets’ CA certificate',
-  certificateAuthority: 'the CA certificate',
+  kubeletCertificateAuthority: 'the kubelets’ authority',
+  certificateAuthority: 'the certificate authority',
   clientCertificate: 'the client certificate',
   clientKey: 'the client key',
   tlsServerName: 'the TLS server name',
@@ -41,9 +41,19 @@ const atStart = ({ source }: RegExp): RegExp => new RegExp(`(?<=^|\\. )${source}
 const REWORDINGS: [RegExp, string][] = [
   [/call clusterUpdate with acceptRebuiltCluster: true/g, 'edit it and tick “The cluster was rebuilt”'],
   [/with clusterUpdate/g, 'by editing the cluster'],
-  [/clusterAccessManifest(\(source: \w+\))?/g, 'the RBAC manifest'],
+  [/clusterAccessManifest(\(source: \w+\))?/g, 'the access manifest'],
   [/Use a shorter range, a longer step, a smaller page or fewer fields\./, 'Try a shorter range.'],
   [/narrow the query by namespace, node or labelSelector/, 'open one of its namespaces or nodes'],
+  [/Narrow it by a condition that the API server applies, such as namespace/, 'Open one of its namespaces'],
+  [/Lower first, or nest fewer lists/, 'Open one of its namespaces'],
+  [
+    /^An operation may cost at most .*/,
+    'This is too much to read at once. Choose fewer clusters or a shorter range.',
+  ],
+  [/^Variable "[^"]+" got an invalid value( at "[^"]+")?: /, ''],
+  [/^No cluster has that (name or )?id\./, 'There is no such cluster. It may have been deleted.'],
+  [/^clusterIds has an id that no cluster has/, 'One of the chosen clusters has been deleted'],
+  [/^filter\.\w+ must be the id of a component.*/, 'This link names nothing that kubetide has measured.'],
   [/the kind must be SLACK/, 'the kind must be Slack'],
   [/, such as 2026-11, or last/, ', such as 2026-11'],
   [atStart(/threshold is a fraction for \w+: write 0\.9 for 90%/), 'The threshold may be at most 200%'],
@@ -79,6 +89,11 @@ export function pageWording(message: string): string {
 }
 
 export function errorText(error: CombinedError): string {
-  const message = error.graphQLErrors[0]?.message;
-  return message ? pageWording(message) : 'The kubetide server did not answer. Check that it is running.';
+  const [first] = error.graphQLErrors;
+  if (!first) return 'The kubetide server did not answer. Check that it is running.';
+  // The dashboard's queries are checked against the schema of the version that it came with.
+  if (first.extensions.code === 'GRAPHQL_VALIDATION_FAILED') {
+    return 'The server now runs another version of kubetide. Reload the page.';
+  }
+  return pageWording(first.message);
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { pageWording } from '../api/page-wording.js';
 import { usePermissions } from '../api/permissions.js';
 import { formatAgo } from '../format/time.js';
 import type { Subject } from '../navigation/paths.js';
@@ -18,8 +19,8 @@ export function CollectionNotice({
   const { isAdmin } = usePermissions();
   const manage = <Link href="/clusters">Clusters</Link>;
   const ownProblem = problems.find(({ node }) => subject.level === 'NODE' && node === subject.name);
-  const { node, message } = ownProblem ?? problems[0] ?? {};
-  const cause = <p className="muted">{node ? `${node}: ${message ?? ''}` : message}</p>;
+  const { node, message = '' } = ownProblem ?? problems[0] ?? {};
+  const cause = <p className="muted">{(node ? `${node}: ` : '') + pageWording(message)}</p>;
 
   if (state === 'PAUSED') {
     return (
@@ -52,5 +53,5 @@ export function CollectionNotice({
     );
   }
   if (subject.level !== 'CLUSTER' || warnings.length === 0) return null;
-  return <Notice tone="warning">{warnings.join(' ')}</Notice>;
+  return <Notice tone="warning">{pageWording(warnings.join(' '))}</Notice>;
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useClient } from 'urql';
-import { refreshQueries } from '../../api/refresh.js';
+import { useAfterSave } from '../../api/use-after-save.js';
 import { TextField } from '../../clusters/form/text-field.js';
 import { Button } from '../../ui/button.js';
 import type { Alert, Choices } from '../operations.js';
@@ -42,6 +42,7 @@ interface SilenceDialogProps {
 
 export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): ReactNode {
   const client = useClient();
+  const afterSave = useAfterSave();
   const form = useForm(() => ({
     duration: '2h',
     ruleId: alert?.ruleId ?? '',
@@ -58,10 +59,8 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
     const input = { ...conditions, duration, comment };
     const { data, error } = await client.mutation(CreateSilence, { input });
     const faults = data?.silenceCreate.userErrors;
-    if (faults?.length === 0) {
-      close();
-      refreshQueries();
-    }
+    if (faults?.length === 0) close();
+    afterSave('The silence', { faults, error });
     return { faults, error };
   }
 
