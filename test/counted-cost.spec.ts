@@ -11,18 +11,23 @@ const inventoryOf = (size) => `{ clusters(labelSelector: "size=${size}") { ${INV
 let fleet;
 
 /** Each namespace has so many StatefulSets, and the first of them has a pod. */
-async function addCluster(size, namespaces, workloadsEach) {
+async function addCluster(size, namespaces, workloadsEach, replicas = 1) {
   const cluster = await fleet.cluster(size);
   for (let index = 0; index < namespaces; index++) {
     const namespace = `team-${index}`;
     cluster.api.apply({ kind: 'Namespace', metadata: { name: namespace } });
     for (let number = 0; number < workloadsEach; number++) {
       const spec = { selector: { matchLabels: { app: `app-${number}` } } };
-      cluster.api.apply({ ...object('StatefulSet', `app-${number}`, { namespace }), spec });
+      cluster.api.apply({
+        ...object('StatefulSet', `app-${number}`, { namespace }),
+        spec,
+        status: { replicas },
+      });
     }
     cluster.api.apply(pod('app-0-0', { namespace, labels: { app: 'app-0' }, owner: 'StatefulSet/app-0' }));
   }
   await cluster.register({ enabled: false, labels: [{ key: 'size', value: size }] });
+  return cluster;
 }
 
 beforeAll(async () => {
@@ -50,6 +55,13 @@ test("a large fleet's is refused by the name of the field, over HTTP and a socke
   expect(await fleet.app.request(inventoryOf('large'))).toEqual({ errors });
   const socket = await signedInSocket(fleet.app.url, ADMIN_KEY);
   expect(await socket.start(inventoryOf('large')).errors()).toEqual(errors);
+});
+
+test('workloads that report too many pods are refused without waiting for any pod', async () => {
+  const cluster = await addCluster('dense', 11, 10, 1000);
+  cluster.api.intercept(/\/pods/, () => undefined);
+  const reply = await fleet.app.request(inventoryOf('dense').replace('pods', 'pods(first: 1000)'));
+  expect(reply).toEqual({ errors: refusal('would pass the limit at Workload.pods.') });
 });
 
 test('links that lead in a circle stop at the limit, through fragments and variables too', async () => {

@@ -1,4 +1,4 @@
-import { ApiError, seesNamespace } from '#api';
+import { ApiError, currentWork, seesNamespace } from '#api';
 import type { Cluster } from '#clusters';
 import { kinds, type KindName } from '#kubernetes';
 import { Component, type ClusterHistory } from '#query';
@@ -12,6 +12,7 @@ import { canMatch, fieldsEqual } from './selection.js';
 export class LiveCluster {
   private readonly planner: ListPlanner;
   private objectsInReply = 0;
+  private expectedObjects = 0;
 
   constructor(
     private readonly reader: ClusterReader,
@@ -68,12 +69,25 @@ export class LiveCluster {
 
   /** Charges the reply for the items of a list. */
   counted<Item>(items: Item[]): Item[] {
-    const limit = this.reader.limits.objectsInReply;
     this.objectsInReply += items.length;
-    if (this.objectsInReply <= limit) return items;
-    throw new ApiError(
+    if (this.objectsInReply <= this.reader.limits.objectsInReply) return items;
+    throw new ApiError('LIMIT_EXCEEDED', this.limitAdvice);
+  }
+
+  /** For a list whose length is known before it is read. Stops the request if such lists alone are too long for a reply. */
+  expectObjects(count: number, field: string): void {
+    this.expectedObjects += count;
+    if (this.expectedObjects <= this.reader.limits.objectsInReply) return;
+    const error = new ApiError(
       'LIMIT_EXCEEDED',
-      `A reply may list at most ${limit.toLocaleString('en')} live objects of one cluster. Lower first, or nest fewer lists.`,
+      `${this.limitAdvice} This one would pass the limit at ${field}.`,
     );
+    currentWork()?.stop('too_large', error);
+    throw error;
+  }
+
+  private get limitAdvice(): string {
+    const limit = this.reader.limits.objectsInReply.toLocaleString('en');
+    return `A reply may list at most ${limit} live objects of one cluster. Lower first, or nest fewer lists.`;
   }
 }

@@ -1,4 +1,5 @@
 import { Args, Parent, Resolver } from '@nestjs/graphql';
+import { pageSize } from '#api';
 import { Component } from '#query';
 import { eventsAbout, listEvents } from '../finding/events.js';
 import { shared } from '../finding/paging.js';
@@ -14,6 +15,10 @@ import { Link } from './link.js';
 export class WorkloadResolver {
   @Link(() => PodPage, 'The pods that it owns, itself or through its ReplicaSets or Jobs.')
   async pods(@Parent() workload: Workload, @Args() args: PodsArgs): Promise<PodPage> {
+    const { first, ...conditions } = args;
+    // Reading the pods of a large cluster takes long, and the workload already tells how many it has.
+    if (Object.values(conditions).every((value: unknown) => value === null || value === undefined))
+      workload.live.expectObjects(Math.min(pageSize(first), workload.current ?? 0), 'Workload.pods');
     return listPods(shared(workload.live), await podSearchOf(workload), args);
   }
 
