@@ -153,6 +153,7 @@ describe('along every field of the schema', () => {
       'Query.cluster': [prod, vault].map(({ id }) => `id: ${id}`),
       'Query.top': atLevels(ranked),
       'Query.metrics': [...atLevels(), ...atLevels(ranked)],
+      'Query.search': ['text: "app"'],
       'Query.incident': ids(incidents),
       'Query.usage': ['groupBy: [CLUSTER, WORKLOAD]'],
       'Query.alertRulePreview': ['input: { level: POD, metric: MEMORY_WORKING_SET_BYTES, threshold: 1 }'],
