@@ -151,6 +151,7 @@ describe('along every field of the schema', () => {
     const ranked = 'rankBy: { metric: STORAGE_USED_BYTES }';
     const ARGUMENTS = {
       'Query.cluster': [prod, vault].map(({ id }) => `id: ${id}`),
+      'Query.clusterCreateErrors': ['input: { name: "new", connection: {} }'],
       'Query.top': atLevels(ranked),
       'Query.metrics': [...atLevels(), ...atLevels(ranked)],
       'Query.search': ['text: "app"'],
@@ -206,6 +207,7 @@ describe('along every field of the schema', () => {
     expect([...refused].sort()).toEqual([
       'apiKeys needs an admin key.',
       'auditTrail needs an admin key.',
+      'clusterCreateErrors needs an admin key.',
       'logs needs a key that may read logs.',
       'receivers needs an admin key.',
       'remoteWrite needs an admin key.',

@@ -66,6 +66,8 @@ test.each(['', ' --use-my-credentials'])(
     });
     expect(prod.accounts.objects).toEqual([]);
     expect(await registered()).toEqual([]);
+    const { auditTrail } = await fleet.app.query('{ auditTrail { items { action } } }');
+    expect(auditTrail.items).toEqual([{ action: 'Test cluster connection' }]);
   },
 );
 

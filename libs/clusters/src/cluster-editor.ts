@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { Faults } from '#api';
+import { Faults, type UserError } from '#api';
 import { Clock, Log, Settings } from '#config';
 import { Broadcast } from '#replicas';
 import { ClusterDraft } from './cluster-draft.js';
@@ -30,16 +30,17 @@ export class ClusterEditor {
 
   create(input: Readonly<ClusterCreateInput>): Promise<Readonly<ClusterPayload>> {
     return this.commit('Registered a cluster', async (rows, faults) => {
-      const draft = new ClusterDraft(rows, this.cipher, null, faults.at('input'));
-      const columns = await draft.columnsFor({
-        ...input,
-        labels: input.labels ?? [],
-        enabled: input.enabled ?? true,
-        captureLogs: input.captureLogs ?? true,
-      });
+      const columns = await this.columnsOfNew(rows, input, faults);
       if (faults.found) return null;
       return rows.save(rows.create({ ...columns, createdAt: new Date(this.clock.now()) }));
     });
+  }
+
+  /** What `create` would refuse. It saves nothing. */
+  async createErrors(input: Readonly<ClusterCreateInput>): Promise<Readonly<UserError>[]> {
+    const faults = new Faults();
+    await this.columnsOfNew(this.rows, input, faults);
+    return faults.all;
   }
 
   update(id: string, input: ClusterUpdateInput): Promise<Readonly<ClusterPayload>> {
@@ -85,5 +86,14 @@ export class ClusterEditor {
       this.broadcast.send('cluster-changed', row.id);
     }
     return { cluster: row && toCluster(row), userErrors: faults.all };
+  }
+
+  private columnsOfNew(rows: Repository<ClusterEntity>, input: Readonly<ClusterCreateInput>, faults: Faults) {
+    return new ClusterDraft(rows, this.cipher, null, faults.at('input')).columnsFor({
+      ...input,
+      labels: input.labels ?? [],
+      enabled: input.enabled ?? true,
+      captureLogs: input.captureLogs ?? true,
+    });
   }
 }

@@ -1,5 +1,14 @@
 import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { badInput, CurrentCaller, Label, parseId, selectorArgument, toLabelList, type Caller } from '#api';
+import {
+  badInput,
+  CurrentCaller,
+  Label,
+  parseId,
+  selectorArgument,
+  toLabelList,
+  UserError,
+  type Caller,
+} from '#api';
 import { accessManifest } from '#kubernetes';
 import { ClusterEditor } from './cluster-editor.js';
 import { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
@@ -54,6 +63,15 @@ export class ClustersResolver {
     logs: boolean | null,
   ): string {
     return accessManifest({ source, logs: logs ?? true });
+  }
+
+  @Query(() => [UserError], {
+    description: 'The userErrors that clusterCreate would give. It saves nothing.',
+  })
+  clusterCreateErrors(
+    @Args('input', { description: 'The new cluster.' }) input: ClusterCreateInput,
+  ): Promise<Readonly<UserError>[]> {
+    return this.editor.createErrors(input);
   }
 
   @Mutation(() => ClusterPayload, {

@@ -125,6 +125,7 @@ const RESTRICTED_FIELDS: Record<string, Need> = {
   'Silence.alertCount': 'fleet',
   'Query.apiKeys': 'admin',
   'Query.auditTrail': 'admin',
+  'Query.clusterCreateErrors': 'admin',
   'Query.receivers': 'admin',
   'Cluster.remoteWrite': 'admin',
 };

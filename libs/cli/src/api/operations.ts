@@ -104,6 +104,12 @@ export const testConnection = {
   data: z.object({ result: z.object({ report: report.nullable(), userErrors }) }),
 };
 
+export const getCreateErrors = {
+  query:
+    'query ($input: ClusterCreateInput!) { userErrors: clusterCreateErrors(input: $input) { code field message } }',
+  data: z.object({ userErrors }),
+};
+
 export const createCluster = {
   query: `mutation ($input: ClusterCreateInput!) {
     result: clusterCreate(input: $input) { cluster { ${CLUSTER} } ${USER_ERRORS} } }`,

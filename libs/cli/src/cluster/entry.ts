@@ -2,6 +2,7 @@ import type { ApiClient } from '../api/api-client.js';
 import { refusal } from '../api/clusters.js';
 import {
   createCluster,
+  getCreateErrors,
   listClusters,
   updateCluster,
   type Cluster,
@@ -26,10 +27,10 @@ export interface Entry {
 
 const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
-/** A cluster without credentials is never saved, and the refusal lists every other fault too. */
+/** There are no credentials yet, so the errors about them are passed over. */
 async function requireAcceptable(api: ApiClient, { name, labels, endpoint, existing }: Entry): Promise<void> {
   const input = { name, labels, connection: { server: endpoint.server } };
-  const { userErrors } = (await api.run(createCluster, { input })).result;
+  const { userErrors } = await api.run(getCreateErrors, { input });
   const faults = userErrors.filter(({ code, field }) =>
     code.endsWith('_TAKEN') ? !existing : !field?.includes('connection'),
   );
