@@ -59,12 +59,16 @@ async function allPages(field, args, selection, first) {
   }
 }
 
+/** The fewest of several tries, since the server's timers and new connections send statements too. */
 async function statementsOf(query) {
-  const spy = jest.spyOn(pg.Client.prototype, 'query');
-  await fleet.app.query(query);
-  const { length } = spy.mock.calls;
-  spy.mockRestore();
-  return length;
+  const counts = [];
+  while (counts.length < 5) {
+    const spy = jest.spyOn(pg.Client.prototype, 'query');
+    await fleet.app.query(query);
+    counts.push(spy.mock.calls.length);
+    spy.mockRestore();
+  }
+  return Math.min(...counts);
 }
 
 describe('metrics', () => {
