@@ -137,8 +137,13 @@ export function SubjectPage({ subject }: { subject: Subject }): ReactNode {
       <SubjectIncidents subject={nameReused && !chosenId ? subject : shown} />
       {level === 'WORKLOAD' && <WorkloadRecommendations subject={subject} />}
       {(inRange || holdsPods) && <ChildrenPanel scope={scope} />}
-      {level === 'POD' && !superseded && (
-        <PodLive clusterId={clusterId} namespace={subject.namespace} name={subject.name} />
+      {level === 'POD' && (
+        <PodLive
+          clusterId={clusterId}
+          namespace={subject.namespace}
+          name={subject.name}
+          superseded={superseded}
+        />
       )}
     </Page>
   );

@@ -12,13 +12,24 @@ import { LogsPanel } from './logs/logs-panel.js';
 import { ReadLivePod, type LivePod, type PodAddress } from './operations.js';
 import { PodStatus } from './pod-status.js';
 
-function LiveParts(address: PodAddress): ReactNode {
+/** How many pods of one name keep their logs on the page. */
+const MAX_LOGS = 4;
+
+interface PodLiveProps extends PodAddress {
+  /** The page is about an earlier pod, for which the status and log of the one that has its name now would pass. */
+  superseded: boolean;
+}
+
+function LiveParts({ superseded, ...address }: PodLiveProps): ReactNode {
   const { data, error, retry } = useRefreshingQuery({ query: ReadLivePod, variables: { ...address } });
   const { isAdmin, readsLogs } = usePermissions();
   const pod = data?.cluster?.pod;
   // The last lines of a pod that goes while it is watched can be had nowhere else.
-  const [lastSeen, setLastSeen] = useState<LivePod>();
-  if (pod && pod !== lastSeen) setLastSeen(pod);
+  const [seen, setSeen] = useState<LivePod[]>([]);
+  if (pod && pod !== seen.at(-1))
+    setSeen([...seen.filter(({ uid }) => uid !== pod.uid), pod].slice(-MAX_LOGS));
+  const isAbsent = pod === null && !error;
+  const isDeleted = (each: LivePod): boolean => isAbsent || each !== seen.at(-1);
 
   function status(): ReactNode {
     if (error?.networkError) return <ErrorNotice error={error} retry={retry} />;
@@ -61,22 +72,18 @@ function LiveParts(address: PodAddress): ReactNode {
 
   return (
     <>
-      {status()}
-      {readsLogs && lastSeen && (
-        <LogsPanel key={lastSeen.uid} address={address} containers={lastSeen.containers} />
-      )}
+      {!superseded && status()}
+      {readsLogs &&
+        seen
+          .filter((each) => !superseded || isDeleted(each))
+          .map((each) => (
+            <LogsPanel key={each.uid} address={address} pod={each} isDeleted={isDeleted(each)} />
+          ))}
     </>
   );
 }
 
 /** What the cluster says of a pod now, whatever time the charts show. */
-export function PodLive({ clusterId, namespace, name }: PodAddress): ReactNode {
-  return (
-    <LiveParts
-      key={`${clusterId}/${namespace}/${name}`}
-      clusterId={clusterId}
-      namespace={namespace}
-      name={name}
-    />
-  );
+export function PodLive(props: PodLiveProps): ReactNode {
+  return <LiveParts key={`${props.clusterId}/${props.namespace}/${props.name}`} {...props} />;
 }

@@ -3,11 +3,12 @@ import { formatCount } from '../../format/units.js';
 import { Button } from '../../ui/button.js';
 import { Panel } from '../../ui/panel.js';
 import { Empty, ErrorNotice, Loading, Notice } from '../../ui/states.js';
-import type { LiveContainer, PodAddress } from '../operations.js';
+import type { LivePod, PodAddress } from '../operations.js';
 import { LogControls } from './log-controls.js';
 import { LogLines } from './log-lines.js';
+import { useChosenLog } from './use-chosen-log.js';
 import { useLogChoice, type LogChoice } from './use-log-choice.js';
-import { TAIL, useLog, type Log } from './use-log.js';
+import { TAIL, type Log } from './use-log.js';
 
 const PHASES: Partial<Record<Log['phase'], string>> = {
   following: 'Following.',
@@ -30,23 +31,31 @@ function NoLines({ phase, choice }: { phase: Log['phase']; choice: LogChoice }):
   return <Empty title="No lines yet">The container has not started, or has written nothing.</Empty>;
 }
 
-function countOf({ length }: Log['lines']): string {
-  if (length >= TAIL) return `The newest ${formatCount(length)} lines; the filter searches older ones too.`;
-  return length === 1 ? '1 line.' : `${length} lines.`;
+function countOf({ length }: Log['lines'], isDeleted: boolean): string {
+  if (length < TAIL) return length === 1 ? '1 line.' : `${length} lines.`;
+  return `The newest ${formatCount(length)} lines${isDeleted ? '' : '; the filter searches older ones too'}.`;
 }
 
-export function LogsPanel({
-  address,
-  containers,
-}: {
+interface LogsPanelProps {
   address: PodAddress;
-  containers: LiveContainer[];
-}): ReactNode {
-  const names = containers.map(({ name }) => name);
+  pod: LivePod;
+  isDeleted: boolean;
+}
+
+export function LogsPanel({ address, pod, isDeleted }: LogsPanelProps): ReactNode {
+  const names = pod.containers.map(({ name }) => name);
   const [choice, choose] = useLogChoice(names);
-  const { phase, lines, problems, error, reload } = useLog(address, choice);
+  const { phase, lines, problems, error, reload } = useChosenLog({ ...address, uid: pod.uid }, choice);
   return (
-    <Panel title="Logs" actions={<LogControls containers={names} choice={choice} choose={choose} />}>
+    <Panel
+      title={isDeleted ? 'Logs of the deleted pod' : 'Logs'}
+      actions={<LogControls containers={names} choice={choice} choose={choose} />}
+    >
+      {isDeleted && (
+        <p className="muted">
+          The cluster no longer has this log. These lines stay until you leave the page.
+        </p>
+      )}
       {error && <ErrorNotice error={error} retry={reload} />}
       {problems.map(({ container, message }) => (
         <Notice key={`${container ?? ''} ${message}`} tone="warning">
@@ -63,7 +72,7 @@ export function LogsPanel({
       </LogLines>
       <div className="row muted">
         {PHASES[phase] && <span role="status">{PHASES[phase]}</span>}
-        {lines.length > 0 && <span>{countOf(lines)}</span>}
+        {lines.length > 0 && <span>{countOf(lines, isDeleted)}</span>}
         {phase === 'read' && <Button onClick={reload}>Read again</Button>}
       </div>
     </Panel>

@@ -50,10 +50,13 @@ export const ReadLog = graphql(
       $contains: String
       $tail: Int!
       $previous: Boolean!
+      $follow: Boolean!
     ) {
       cluster(id: $clusterId) {
         pod(namespace: $namespace, name: $name) {
-          logs(container: $container, contains: $contains, tail: $tail, previous: $previous) {
+          uid
+          logs(container: $container, contains: $contains, tail: $tail, previous: $previous)
+            @skip(if: $follow) {
             ...LogBatch
           }
         }

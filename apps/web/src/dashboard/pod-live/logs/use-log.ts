@@ -18,15 +18,17 @@ export interface Log {
 
 const NOTHING_YET: Log = { phase: 'loading', lines: [], problems: [] };
 
-const logOf = ({ lines, problems }: LogBatch, phase: Log['phase'], held: Line[] = []): Log => ({
-  phase,
-  problems,
-  lines: appendLines(held, lines),
-});
+/** The cluster gives an empty log for a pod that has just been deleted, which must not replace the lines held. */
+function updated(old: Log, { lines, problems }: LogBatch, phase: Log['phase'], appends = false): Log {
+  const held = appends || lines.length === 0 ? old.lines : [];
+  return { phase, problems, lines: appendLines(held, lines) };
+}
 
+/** One pod's log, and never that of a later pod of its name. While `paused`, nothing is asked and the lines stay. */
 export function useLog(
-  { clusterId, namespace, name }: PodAddress,
+  { clusterId, namespace, name, uid }: PodAddress & { uid: string },
   { container, filter, previous, follow }: LogChoice,
+  paused = false,
 ): Log & { reload: () => void } {
   const client = useClient();
   const [log, setLog] = useState(NOTHING_YET);
@@ -37,6 +39,7 @@ export function useLog(
   useEffect(() => setLog(NOTHING_YET), [container, filter, previous]);
 
   useEffect(() => {
+    if (paused) return;
     const variables = {
       clusterId,
       namespace,
@@ -44,39 +47,50 @@ export function useLog(
       container: container || null,
       contains: filter || null,
       tail: TAIL,
+      // The server ignores it, but without it urql would share one operation between two pods of a name.
+      uid,
     };
-    const stop = (phase: Log['phase'], error?: CombinedError): void =>
-      setLog((old) => ({ ...old, phase, error }));
-    if (!follow) {
-      const reading = client.query(ReadLog, { ...variables, previous }).subscribe(({ data, error }) => {
-        const batch = data?.cluster?.pod?.logs;
-        if (batch) setLog(logOf(batch, 'read'));
-        else stop(error ? 'failed' : 'ended', error);
-      });
-      return () => reading.unsubscribe();
+    let timer: number | undefined;
+    let following: { unsubscribe: () => void } | undefined;
+
+    function stop(error?: CombinedError): void {
+      const retries = follow && Boolean(error?.networkError);
+      if (retries) timer = window.setTimeout(reload, RECONNECT_MS);
+      setLog((old) =>
+        retries
+          ? { ...old, phase: 'reconnecting', error: undefined }
+          : { ...old, phase: error ? 'failed' : 'ended', error },
+      );
     }
 
-    let hasTail = false;
-    let timer: number | undefined;
-    const following = client.subscription(FollowLog, variables).subscribe(({ data, error, hasNext }) => {
-      if (error?.networkError) {
-        stop('reconnecting');
-        timer = window.setTimeout(reload, RECONNECT_MS);
-      } else if (error) {
-        stop('failed', error);
-      } else if (data && hasNext) {
+    function startFollowing(): void {
+      let hasTail = false;
+      following = client.subscription(FollowLog, variables).subscribe(({ data, error, hasNext }) => {
+        if (error || !data || !hasNext) {
+          stop(error);
+          return;
+        }
         const appends = hasTail;
         hasTail = true;
-        setLog((old) => logOf(data.logs, 'following', appends ? old.lines : []));
-      } else {
-        stop('ended');
-      }
+        setLog((old) => updated(old, data.logs, 'following', appends));
+      });
+    }
+
+    // Logs are asked for by name, so even a followed log starts by checking which pod has the name now.
+    const reading = client.query(ReadLog, { ...variables, previous, follow }).subscribe(({ data, error }) => {
+      const pod = data?.cluster?.pod;
+      const batch = pod?.logs;
+      if (pod?.uid !== uid) stop(error);
+      else if (follow) startFollowing();
+      else if (batch) setLog((old) => updated(old, batch, 'read'));
+      else stop(error);
     });
     return () => {
       clearTimeout(timer);
-      following.unsubscribe();
+      reading.unsubscribe();
+      following?.unsubscribe();
     };
-  }, [client, clusterId, namespace, name, container, filter, previous, follow, attempt]);
+  }, [client, clusterId, namespace, name, uid, container, filter, previous, follow, paused, attempt]);
 
   return { ...log, reload };
 }
