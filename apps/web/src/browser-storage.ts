@@ -6,3 +6,11 @@ export function withStorage<T>(use: (storage: Storage) => T): T | null {
     return null;
   }
 }
+
+/** The names under which the playground keeps its tabs, history and settings. */
+export const playgroundItemNames = (): string[] =>
+  (withStorage((storage) => Object.keys(storage)) ?? []).filter((name) => name.startsWith('graphiql:'));
+
+export function clearPlaygroundItems(): void {
+  for (const name of playgroundItemNames()) localStorage.removeItem(name);
+}

@@ -1,4 +1,4 @@
-import { withStorage } from '../browser-storage.js';
+import { clearPlaygroundItems, withStorage } from '../browser-storage.js';
 import { keyInLink } from './key-text.js';
 import { retryWhenBusy } from './retry-when-busy.js';
 
@@ -24,7 +24,15 @@ export type SessionState =
   | { status: 'signed-in'; key: string }
   | { status: 'signed-out'; problem?: SignInProblem; keyToRetry?: string };
 
-const rememberedKey = (): string | null => withStorage((storage) => storage.getItem(STORAGE_NAME));
+export const rememberedKey = (): string | null => withStorage((storage) => storage.getItem(STORAGE_NAME));
+
+/** What was typed in the playground may be secret, so it is kept only for as long as the key that typed it. */
+function rememberKey(key: string | null): void {
+  if (key === null || key !== rememberedKey()) clearPlaygroundItems();
+  withStorage((storage) =>
+    key === null ? storage.removeItem(STORAGE_NAME) : storage.setItem(STORAGE_NAME, key),
+  );
+}
 
 function takeKeyFromAddress(): string | null {
   const key = keyInLink(location.hash);
@@ -79,6 +87,10 @@ export class Session {
     addEventListener('storage', (event) => {
       if (event.key === STORAGE_NAME || event.key === null) this.resume(rememberedKey());
     });
+    // A page that Back restores from the browser's cache has missed the storage events since it was left.
+    addEventListener('pageshow', ({ persisted }) => {
+      if (persisted) this.resume(rememberedKey());
+    });
     this.resume(takeKeyFromAddress() || rememberedKey());
   }
 
@@ -99,13 +111,13 @@ export class Session {
     } else if (problem) {
       this.enter({ status: 'signed-out', problem, keyToRetry: key });
     } else {
-      withStorage((storage) => storage.setItem(STORAGE_NAME, key));
+      rememberKey(key);
       this.enter({ status: 'signed-in', key });
     }
   }
 
   signOut(): void {
-    withStorage((storage) => storage.removeItem(STORAGE_NAME));
+    rememberKey(null);
     this.resume(null);
   }
 
@@ -129,7 +141,7 @@ export class Session {
   }
 
   private refuse(key: string, problem: SignInProblem): void {
-    if (rememberedKey() === key) withStorage((storage) => storage.removeItem(STORAGE_NAME));
+    if (rememberedKey() === key) rememberKey(null);
     this.enter({ status: 'signed-out', problem });
   }
 

@@ -1,8 +1,8 @@
 import { createTransport } from '@graphiql/toolkit';
 import { GraphiQL, HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN } from 'graphiql';
 import 'graphiql/style.css';
-import { useEffect, useMemo, type ReactNode } from 'react';
-import { GRAPHQL_PATH, type Session } from '../auth/session.js';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { GRAPHQL_PATH, rememberedKey, type Session } from '../auth/session.js';
 import { subscriptionClient } from '../auth/subscription-client.js';
 import iconUrl from '../icon.svg';
 import { operationInFragment } from '../playground-link.js';
@@ -15,7 +15,8 @@ const plugins = [HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN];
 
 const linked = operationInFragment(location.hash);
 
-export function Playground({ session }: { session: Session }): ReactNode {
+function Editor({ session }: { session: Session }): ReactNode {
+  const [storage] = useState(() => workspaceStorage(rememberedKey()));
   // GraphiQL never sees the key, so it can neither show nor save it.
   const transport = useMemo(
     () =>
@@ -36,7 +37,7 @@ export function Playground({ session }: { session: Session }): ReactNode {
     <GraphiQL
       transport={transport}
       plugins={plugins}
-      storage={workspaceStorage}
+      storage={storage}
       defaultTabs={linked ? [linked, ...exampleTabs] : exampleTabs}
       initialQuery={linked?.query}
       initialVariables={linked?.variables}
@@ -58,4 +59,16 @@ export function Playground({ session }: { session: Session }): ReactNode {
       }
     />
   );
+}
+
+let hasOpened = false;
+
+/** The editors keep their text for as long as the page lives, so a later sign-in gets a new page. */
+export function Playground({ session }: { session: Session }): ReactNode {
+  const [isLaterSignIn] = useState(hasOpened);
+  useEffect(() => {
+    hasOpened = true;
+    if (isLaterSignIn) location.reload();
+  }, [isLaterSignIn]);
+  return isLaterSignIn ? null : <Editor session={session} />;
 }

@@ -1,5 +1,6 @@
 import type { Storage as GraphiQLStorage } from '@graphiql/toolkit';
-import { withStorage } from '../browser-storage.js';
+import { rememberedKey } from '../auth/session.js';
+import { clearPlaygroundItems, playgroundItemNames, withStorage } from '../browser-storage.js';
 import { redactCredentials } from './redact-credentials.js';
 
 const EDITOR_TEXTS = ['graphiql:query', 'graphiql:variables'];
@@ -13,21 +14,21 @@ function redactItem(name: string, value: string): string {
   );
 }
 
-const savedNames = (): string[] =>
-  (withStorage((storage) => Object.keys(storage)) ?? []).filter((name) => name.startsWith('graphiql:'));
-
-/** Keeps tabs and history between visits, but no cluster's token, which is close to cluster admin. */
-export const workspaceStorage: GraphiQLStorage = {
-  getItem: (name) => withStorage((storage) => storage.getItem(name)),
-  // Left to throw: GraphiQL catches that, and trims its history when the quota is the cause.
-  setItem: (name, value) => localStorage.setItem(name, redactItem(name, value)),
-  removeItem(name) {
-    withStorage((storage) => storage.removeItem(name));
-  },
-  clear() {
-    for (const name of savedNames()) localStorage.removeItem(name);
-  },
-  get length() {
-    return savedNames().length;
-  },
-};
+/** Keeps a key's tabs and history between visits, but no cluster's token, which is close to cluster admin. */
+export function workspaceStorage(key: string | null): GraphiQLStorage {
+  return {
+    getItem: (name) => withStorage((storage) => storage.getItem(name)),
+    // Left to throw: GraphiQL catches that, and trims its history when the quota is the cause.
+    setItem(name, value) {
+      // GraphiQL saves after a delay, which may end after the key has signed out.
+      if (key !== null && key === rememberedKey()) localStorage.setItem(name, redactItem(name, value));
+    },
+    removeItem(name) {
+      withStorage((storage) => storage.removeItem(name));
+    },
+    clear: clearPlaygroundItems,
+    get length() {
+      return playgroundItemNames().length;
+    },
+  };
+}
