@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { questionOf } from './question.js';
 
 const ask = (search) => questionOf(new URLSearchParams(search));
@@ -25,4 +25,15 @@ test('a mangled link gives way to the defaults', () => {
     period: undefined,
     prices: null,
   });
+});
+
+test('yesterday is a day of the time zone, and the last 24 hours include the one under way', () => {
+  const now = jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2026-10-25T23:40:00Z'));
+  const [yesterday, day] = [ask('month=yesterday&zone=Europe/Berlin'), ask('month=24h&zone=Asia/Kolkata')];
+  now.mockRestore();
+  expect(yesterday).toMatchObject({
+    range: { start: '2026-10-24T22:00:00.000Z', end: '2026-10-25T23:00:00.000Z' },
+    month: null,
+  });
+  expect([day.range, day.month]).toEqual([{ start: '2026-10-25T00:00:00.000Z' }, null]);
 });

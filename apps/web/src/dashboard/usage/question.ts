@@ -15,13 +15,26 @@ export const PRICES = {
 
 export const browserZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
+const usableZone = (zone: string): string => (IANAZone.isValidZone(zone) ? zone : 'UTC');
+
 /** From the first day's start to the last day's end. What makes no sense, as in a mangled link, is left out. */
 function rangeOf(from: string, to: string, zone: string): Question['range'] {
-  const day = (text: string) => DateTime.fromISO(text, { zone: IANAZone.isValidZone(zone) ? zone : 'UTC' });
+  const day = (text: string) => DateTime.fromISO(text, { zone: usableZone(zone) });
   const [start, end] = [day(from), day(to).plus({ days: 1 })].map((time) =>
     time.startOf('day').toUTC().toISO(),
   );
   return start ? { start, end } : null;
+}
+
+/** Times that are named in place of a month, by their value in the address. */
+export const RECENT_TIMES = { '24h': 'Last 24 hours', yesterday: 'Yesterday' } as const;
+
+function recentRange(name: string, zone: string): Question['range'] {
+  const now = DateTime.now().setZone(usableZone(zone));
+  // Reports count whole hours of UTC, and the one that is under way is the 24th.
+  if (name === '24h') return { start: now.toUTC().startOf('hour').minus({ hours: 23 }).toISO() };
+  const yesterday = now.minus({ days: 1 }).toISODate() ?? '';
+  return name === 'yesterday' ? rangeOf(yesterday, yesterday, zone) : null;
 }
 
 /** The report that an address asks for. */
@@ -34,7 +47,7 @@ export function questionOf(params: URLSearchParams): Question {
     ...(label ? (['LABEL'] as const) : []),
   ];
   const timeZone = text('zone') || browserZone();
-  const range = rangeOf(text('from'), text('to'), timeZone);
+  const range = rangeOf(text('from'), text('to'), timeZone) ?? recentRange(text('month'), timeZone);
   const prices = Object.keys(PRICES)
     .filter((name) => text(name) !== '' && Number.isFinite(Number(text(name))))
     .map((name) => [name, Number(text(name))] as const);

@@ -4,14 +4,15 @@ import { Checkbox } from '../clusters/form/checkbox.js';
 import { setParams } from '../navigation/use-params.js';
 import { Button } from '../ui/button.js';
 import { Field } from '../ui/field.js';
-import { GROUPINGS, PRICES, type Question } from './question.js';
+import { GROUPINGS, PRICES, RECENT_TIMES, type Question } from './question.js';
 
 const DAYS = 'days';
 
-/** The names of months, by their value in the address. */
+/** The times that can be chosen, by their value in the address. */
 function monthChoices(current: string): Map<string, string> {
   const earlier = Array.from({ length: 12 }, (_, index) => DateTime.now().minus({ months: index + 2 }));
   const choices = new Map([
+    ...Object.entries(RECENT_TIMES),
     ['', 'This month so far'],
     ['last', 'Last month'],
     ...earlier.map((month) => [month.toISODate().slice(0, 7), month.toFormat('LLLL y')] as const),
@@ -23,7 +24,9 @@ function monthChoices(current: string): Map<string, string> {
 /** Its controls are named after the address's parameters. */
 export function UsageForm({ params, question }: { params: URLSearchParams; question: Question }): ReactNode {
   const [by, setBy] = useState<string[]>(question.groupBy?.filter((each) => each !== 'LABEL') ?? []);
-  const [month, setMonth] = useState(question.range ? DAYS : (question.month ?? ''));
+  const [month, setMonth] = useState(
+    question.range && params.has('from') ? DAYS : (params.get('month')?.trim() ?? ''),
+  );
   const zonesId = useId();
 
   function submit(event: SubmitEvent<HTMLFormElement>): void {
