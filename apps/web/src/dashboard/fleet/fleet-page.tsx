@@ -3,33 +3,38 @@ import { Redirect } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { SPARKLINE_POINTS } from '../charts/sparkline.js';
-import { RangePicker } from '../navigation/range-picker.js';
 import { stepFor } from '../navigation/range.js';
 import { useRange } from '../navigation/use-range.js';
 import { NoAnswer } from '../ui/no-answer.js';
 import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
 import { ErrorNotice } from '../ui/states.js';
+import { FleetControls, NoMatchingCluster, useClusterSelector } from './cluster-filter.js';
 import { ClusterTable } from './cluster-table.js';
 import { FleetCapacity } from './fleet-capacity.js';
 import './fleet-page.css';
 import { Fleet } from './fleet-query.js';
+import { FleetVolumes } from './fleet-volumes.js';
 import { TopConsumers } from './top-consumers.js';
 
 export function FleetPage(): ReactNode {
   const { range, input, past } = useRange();
   const { isAdmin } = usePermissions();
+  const clusterSelector = useClusterSelector();
   const query = useRefreshingQuery({
     query: Fleet,
-    variables: { range: input, step: stepFor(range, SPARKLINE_POINTS) },
+    variables: { clusterSelector, range: input, step: stepFor(range, SPARKLINE_POINTS) },
     frozen: past,
   });
   const clusters = query.data?.clusters;
-  if (clusters?.length === 0) return <Redirect to={isAdmin ? '/clusters/new' : '/clusters'} replace />;
+  if (clusters?.length === 0 && !clusterSelector && !query.outdated)
+    return <Redirect to={isAdmin ? '/clusters/new' : '/clusters'} replace />;
 
   return (
-    <Page title="Fleet" actions={<RangePicker />}>
-      {clusters ? (
+    <Page title="Fleet" actions={<FleetControls />}>
+      {clusters?.length === 0 ? (
+        <NoMatchingCluster />
+      ) : clusters ? (
         <>
           {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
           <div className="stack" aria-busy={query.outdated}>
@@ -42,6 +47,7 @@ export function FleetPage(): ReactNode {
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
           </div>
+          <FleetVolumes />
         </>
       ) : (
         <NoAnswer query={query} />

@@ -4,8 +4,8 @@ import { Statistics } from '../history/figures.js';
 
 export const Fleet = graphql(
   `
-    query Fleet($range: TimeRange, $step: Duration) {
-      clusters {
+    query Fleet($clusterSelector: String, $range: TimeRange, $step: Duration) {
+      clusters(labelSelector: $clusterSelector) {
         id
         name
         collection {

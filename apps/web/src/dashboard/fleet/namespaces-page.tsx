@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { Link, Redirect } from 'wouter';
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
-import { RangePicker } from '../navigation/range-picker.js';
 import { useRange } from '../navigation/use-range.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
 import { NoAnswer } from '../ui/no-answer.js';
@@ -10,12 +9,14 @@ import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
 import { ErrorNotice } from '../ui/states.js';
 import { Table, type Column } from '../ui/table.js';
+import { FleetControls, NoMatchingCluster, useClusterSelector } from './cluster-filter.js';
 import './fleet-page.css';
+import { FleetVolumes } from './fleet-volumes.js';
 import { TopConsumers } from './top-consumers.js';
 
 const FleetNamespaces = graphql(`
-  query FleetNamespaces($range: TimeRange) {
-    clusters {
+  query FleetNamespaces($clusterSelector: String, $range: TimeRange) {
+    clusters(labelSelector: $clusterSelector) {
       id
       name
       collection {
@@ -38,9 +39,15 @@ type Cluster = ResultOf<typeof FleetNamespaces>['clusters'][number];
 /** The fleet, for a key of some namespaces, which sees no cluster's totals. */
 export function NamespacesPage(): ReactNode {
   const { input, past, linkTo } = useRange();
-  const query = useRefreshingQuery({ query: FleetNamespaces, variables: { range: input }, frozen: past });
+  const clusterSelector = useClusterSelector();
+  const query = useRefreshingQuery({
+    query: FleetNamespaces,
+    variables: { clusterSelector, range: input },
+    frozen: past,
+  });
   const clusters = query.data?.clusters;
-  if (clusters?.length === 0) return <Redirect to="/clusters" replace />;
+  if (clusters?.length === 0 && !clusterSelector && !query.outdated)
+    return <Redirect to="/clusters" replace />;
 
   const columns: Column<Cluster>[] = [
     {
@@ -75,8 +82,10 @@ export function NamespacesPage(): ReactNode {
   ];
 
   return (
-    <Page title="Fleet" actions={<RangePicker />}>
-      {clusters ? (
+    <Page title="Fleet" actions={<FleetControls />}>
+      {clusters?.length === 0 ? (
+        <NoMatchingCluster />
+      ) : clusters ? (
         <>
           {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
           <Panel title="Clusters">
@@ -86,6 +95,7 @@ export function NamespacesPage(): ReactNode {
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
           </div>
+          <FleetVolumes />
         </>
       ) : (
         <NoAnswer query={query} />

@@ -19,6 +19,7 @@ import { Panel } from '../ui/panel.js';
 import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
 import { Table, type Column } from '../ui/table.js';
+import { useClusterSelector } from './cluster-filter.js';
 
 const Top = graphql(
   `
@@ -30,8 +31,9 @@ const Top = graphql(
       $step: Duration
       $first: Int
       $isCpu: Boolean!
+      $clusterSelector: String
     ) {
-      clusters {
+      clusters(labelSelector: $clusterSelector) {
         id
         metrics(level: $wholeLevel, rankBy: { metric: $metric, by: TOTAL }, range: $range, first: 0) {
           all: others {
@@ -39,7 +41,14 @@ const Top = graphql(
           }
         }
       }
-      top(level: $level, rankBy: { metric: $metric, by: TOTAL }, range: $range, step: $step, first: $first) {
+      top(
+        level: $level
+        rankBy: { metric: $metric, by: TOTAL }
+        range: $range
+        step: $step
+        first: $first
+        clusterSelector: $clusterSelector
+      ) {
         component {
           ...Identity
           cluster {
@@ -105,6 +114,7 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
       step: stepFor(range, SPARKLINE_POINTS),
       first: LISTED,
       isCpu: resource === 'cpu',
+      clusterSelector: useClusterSelector(),
     },
     frozen: past,
   });

@@ -60,9 +60,9 @@ function share(id: string, header: string, metric: Measure['metric'], series: Me
 }
 
 /** History from version 0.1.0 has no `usedFraction`, but has the figures that it is made of. */
-function fullness({
+export function fullness({
   storage: { usedFraction, availableBytes, capacityBytes },
-}: Usage): Statistics | undefined {
+}: Pick<Usage, 'storage'>): Statistics | undefined {
   if (usedFraction?.latestAt || !availableBytes || !capacityBytes) return usedFraction;
   const used = (available: number | null, capacity: number | null): number | null =>
     available === null || !capacity ? null : 1 - available / capacity;
