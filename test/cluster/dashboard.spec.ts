@@ -245,7 +245,7 @@ test('a viewer of one namespace is led to it, and is shown and offered nothing e
 });
 
 test('an edit keeps the stored credentials', async () => {
-  await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Clusters' }).click();
+  await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Settings' }).click();
   await link('Edit').click();
   await button('Add a label').click();
   await page.keyboard.type('env');

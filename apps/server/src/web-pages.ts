@@ -14,6 +14,7 @@ const DASHBOARD_PATHS = [
   '/incidents{/*rest}',
   '/keys{/*rest}',
   '/recommendations',
+  '/settings',
   '/usage',
 ];
 

@@ -59,7 +59,7 @@ export function AuditPage(): ReactNode {
   });
   const page = query.outdated ? undefined : query.data?.auditTrail;
   return (
-    <Page title="Audit trail" crumbs={[{ label: 'Keys', href: '/keys' }]}>
+    <Page title="Audit trail">
       <Panel
         title={keyId ? 'Changes made with one key' : 'Newest first'}
         actions={

@@ -7,7 +7,7 @@ import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Checkbox } from '../clusters/form/checkbox.js';
 import { formatDate } from '../format/time.js';
 import { Ago } from '../pod-live/ago.js';
-import { Button, ButtonLink } from '../ui/button.js';
+import { Button } from '../ui/button.js';
 import { NoAnswer } from '../ui/no-answer.js';
 import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
@@ -88,12 +88,9 @@ export function KeysPage(): ReactNode {
     <Page
       title="Keys"
       actions={
-        <>
-          <ButtonLink href="/keys/audit">Audit trail</ButtonLink>
-          <Button variant="primary" onClick={() => setCreating(true)}>
-            Create a key
-          </Button>
-        </>
+        <Button variant="primary" onClick={() => setCreating(true)}>
+          Create a key
+        </Button>
       }
     >
       <NewSecrets />

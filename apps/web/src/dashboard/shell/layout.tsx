@@ -7,19 +7,21 @@ import { useRoundRefresh } from '../api/use-round-refresh.js';
 import { RECENT_INCIDENTS } from '../incidents/links.js';
 import { useRange } from '../navigation/use-range.js';
 import { useScrollRestoration } from '../navigation/use-scroll-restoration.js';
+import { FleetSearch } from '../search/fleet-search.js';
 import { Button } from '../ui/button.js';
 import { FailureNotices } from '../ui/failure-notices.js';
 import '../ui/field.css';
 import './layout.css';
+import { SettingsNav, settingsSectionAt } from './settings-nav.js';
 import { SimulatedBanner } from './simulated-banner.js';
 
 export function Layout({ signOut, children }: { signOut: () => void; children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const [, drillDown] = useRoute('/cluster/:clusterId/*?');
   useRoundRefresh(drillDown?.clusterId);
-  const managing = path.startsWith('/clusters');
-  const alerting = path.startsWith('/alerts');
-  const { isAdmin, keyName } = usePermissions();
+  const settings = settingsSectionAt(path);
+  const alerting = path.startsWith('/alerts') && !settings;
+  const { keyName } = usePermissions();
   const { linkTo } = useRange();
 
   useScrollRestoration(path);
@@ -53,22 +55,19 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href="/usage" aria-current={path.startsWith('/usage')}>
             Usage
           </Link>
-          <Link href="/clusters" aria-current={managing}>
-            Clusters
+          <Link href="/clusters" aria-current={settings !== undefined}>
+            Settings
           </Link>
-          {isAdmin && (
-            <Link href="/keys" aria-current={path.startsWith('/keys')}>
-              Keys
-            </Link>
-          )}
           <a href="/playground">Playground</a>
         </nav>
+        <FleetSearch />
         <Button variant="quiet" title={`Signed in with “${keyName}”`} onClick={signOut}>
           Sign out
         </Button>
       </header>
       <SimulatedBanner clusterId={drillDown?.clusterId} />
       <main ref={main} tabIndex={-1} className="stack">
+        {settings && <SettingsNav current={settings} />}
         {children}
       </main>
       <FailureNotices />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Link, Route, Switch } from 'wouter';
+import { Link, Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
 import { usePermissions, type Permissions } from '../api/permissions.js';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
@@ -62,6 +62,9 @@ export function Routes(): ReactNode {
       <Route path="/keys" component={KeysPage} />
       <Route path="/keys/audit" component={AuditPage} />
       <Route path="/recommendations" component={RecommendationsPage} />
+      <Route path="/settings">
+        <Redirect to="/clusters" replace />
+      </Route>
       <Route path="/usage" component={UsagePage} />
       <Route path="/" component={permissions.seesNodes ? FleetPage : NamespacesPage} />
       <Route>

@@ -8,7 +8,6 @@ const SECTIONS = {
   Alerts: '/alerts',
   Rules: '/alerts/rules',
   Silences: '/alerts/silences',
-  Receivers: '/alerts/receivers',
 };
 
 interface SectionPageProps {
@@ -20,12 +19,11 @@ interface SectionPageProps {
 
 export function SectionPage({ section, actions, children }: SectionPageProps): ReactNode {
   const { isAdmin, seesRules } = usePermissions();
-  const sections = Object.entries(SECTIONS).filter(([label]) => isAdmin || label !== 'Receivers');
   return (
     <>
       {seesRules && (
-        <nav className="alerts-nav row" aria-label="Alerting">
-          {sections.map(([label, href]) => (
+        <nav className="section-nav row" aria-label="Alerting">
+          {Object.entries(SECTIONS).map(([label, href]) => (
             <Link key={href} href={href} aria-current={label === section}>
               {label}
             </Link>

@@ -3,7 +3,6 @@ import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
 import { NoAnswer } from '../../ui/no-answer.js';
 import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
-import { crumbsTo } from '../parts/section-page.js';
 import { ReadReceivers } from './operations.js';
 import { ReceiverForm } from './receiver-form.js';
 
@@ -20,7 +19,7 @@ export function ReceiverPage({ id }: { id?: string }): ReactNode {
   return (
     <Page
       title={id ? `Edit ${saved?.name ?? 'a receiver'}` : 'Add a receiver'}
-      crumbs={crumbsTo('Receivers')}
+      crumbs={[{ label: 'Receivers', href: '/alerts/receivers' }]}
     >
       {id && !saved ? absent : <ReceiverForm key={id} saved={saved} />}
     </Page>

@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
 import { ButtonLink } from '../../ui/button.js';
 import { NoAnswer } from '../../ui/no-answer.js';
+import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
-import { SectionPage } from '../parts/section-page.js';
 import { ListReceivers } from './operations.js';
 import { ReceiverCard } from './receiver-card.js';
 
@@ -11,8 +11,8 @@ export function ReceiversPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListReceivers, variables: {} });
   const receivers = query.data?.receivers;
   return (
-    <SectionPage
-      section="Receivers"
+    <Page
+      title="Receivers"
       actions={
         <ButtonLink href="/alerts/receivers/new" variant="primary">
           Add a receiver
@@ -28,6 +28,6 @@ export function ReceiversPage(): ReactNode {
       {receivers?.map((receiver) => (
         <ReceiverCard key={receiver.id} receiver={receiver} />
       ))}
-    </SectionPage>
+    </Page>
   );
 }
