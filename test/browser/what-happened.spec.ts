@@ -44,7 +44,12 @@ test('the audit trail has names, actions and reasons, and can be searched', asyn
     ['Delete alert rule', 'Noisy', 'Done', ''],
     ['Add cluster', 'prod', 'Done', expect.stringContaining('token: (withheld)')],
     ['Add alert rule', 'Noisy', 'Done', expect.stringContaining('duration: 30m')],
-    ['Add alert rule', 'BIG', expect.stringMatching(/^Refused.*taken by the rule "Big"/), expect.any(String)],
+    [
+      'Add alert rule',
+      'BIG',
+      expect.stringContaining('The name is taken by the rule "Big".'),
+      expect.any(String),
+    ],
     ['Add alert rule', 'Big', 'Done', expect.any(String)],
   ]);
   await page.getByRole('searchbox', { name: 'Search the audit trail' }).fill('noisy delete');

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { pageWording } from '../api/page-wording.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatDate, formatTime } from '../format/time.js';
 import { useParams } from '../navigation/use-params.js';
@@ -37,7 +38,7 @@ const COLUMNS: Column<AuditEntry>[] = [
     cell: ({ outcome, reason }) => (
       <>
         <StatusBadge {...OUTCOMES[outcome]} />
-        {reason && <div>{reason}</div>}
+        {reason && <div>{pageWording(reason)}</div>}
       </>
     ),
   },
