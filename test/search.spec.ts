@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
+import { DataSource } from 'typeorm';
 import { useFleets } from './support/fleet.js';
 import { graphqlClient } from './support/graphql-client.js';
 import { createKey } from './support/keys.js';
@@ -70,4 +71,15 @@ test('a key finds only what it may see', async () => {
   expect(await found('writer', { ...ofBank, first: 0 })).toEqual([]);
   expect(await found('prod', ofBank)).toEqual(['prod']);
   expect(await found('ledger-0', ofBank)).toEqual(['prod POD ledger-0', 'prod CLAIM data-ledger-0']);
+});
+
+test('a word that thousands of names have finds the same first matches as a rarer one', async () => {
+  await fleet.app.nest.get(DataSource).query(
+    `INSERT INTO component (cluster_id, id, key, level, name, namespace, host_network, shard, first_seen_at, last_seen_at, gone_at)
+     SELECT $1, nextval('component_id'), 'run/' || n, 'POD', 'nightly-' || n, 'jobs', false, 1, at, at, at
+     FROM generate_series(1, 5999) AS n, to_timestamp(n) AS at`,
+    [prod.id],
+  );
+  const newest = ['prod POD nightly-5999 gone', 'prod POD nightly-5998 gone', 'more'];
+  for (const text of ['nightly', 'ightly-599']) expect(await found(text, { first: 2 })).toEqual(newest);
 });

@@ -22,6 +22,13 @@ const NAMESAKES = `name, cluster_id, level, namespace, CASE level WHEN '${Level.
 const namesakeKey = ({ name, clusterId, level, namespace, workloadKind }: StoredComponent): string =>
   JSON.stringify([name, clusterId, level, namespace, level === Level.WORKLOAD && workloadKind]);
 
+/** With more matches than this, looking up each name would be slower than reading the table. */
+const MAX_LISTED_NAMES = 5000;
+
+/** An SQL condition that the name has one of the words. It adds its parameters to `values`. */
+const nameHasAny = (words: readonly string[], values: unknown[]): string =>
+  `(${words.map((word) => `strpos(lower(name), $${values.push(word)}) > 0`).join(' OR ')})`;
+
 interface Step {
   condition: string;
   order: string;
@@ -33,7 +40,10 @@ const STEPS: Step[] = [
   { condition: 'name = ANY($1)', order: `gone_at IS NOT NULL, ${BY_LEVEL}` },
   { condition: `gone_at IS NULL AND level <> '${Level.POD}'`, order: `NOT name ^@ ANY($1), ${BY_LEVEL}` },
   { condition: `gone_at IS NULL AND level = '${Level.POD}'`, order: `NOT name ^@ ANY($1), ${BY_LEVEL}` },
-  { condition: 'gone_at IS NOT NULL', order: `level = '${Level.POD}', gone_at DESC, ${BY_LEVEL}` },
+  {
+    condition: 'gone_at IS NOT NULL',
+    order: `level = '${Level.POD}', NOT name ^@ ANY($1), gone_at DESC, ${BY_LEVEL}`,
+  },
 ];
 
 /** Finds components anywhere in the fleet by parts of their names. */
@@ -47,9 +57,11 @@ export class NameSearch {
    */
   async find(question: NameQuestion, limit: number): Promise<StoredComponent[]> {
     const found = new Map<string, StoredComponent>();
+    const names = await this.matchingNames(question);
+    if (names?.length === 0) return [];
     for (const step of STEPS) {
       if (found.size >= limit) break;
-      for (const component of await this.read(question, step, limit)) {
+      for (const component of await this.read(question, names, step, limit)) {
         const key = namesakeKey(component);
         if (!found.has(key)) found.set(key, component);
       }
@@ -57,8 +69,20 @@ export class NameSearch {
     return [...found.values()].slice(0, limit);
   }
 
+  /** The names that have one of the words, or null if they are many. This reads only an index, and not the wide rows. */
+  private async matchingNames({ clusters, words }: NameQuestion): Promise<string[] | null> {
+    const values: unknown[] = [clusters.map(({ id }) => id), LEVELS];
+    const rows = await this.dataSource.query<{ name: string }[]>(
+      `SELECT name FROM component WHERE cluster_id = ANY($1) AND level = ANY($2) AND ${nameHasAny(words, values)}
+       ORDER BY cluster_id, level, name LIMIT ${MAX_LISTED_NAMES + 1}`,
+      values,
+    );
+    return rows.length > MAX_LISTED_NAMES ? null : rows.map(({ name }) => name);
+  }
+
   private async read(
     { clusters, namespaces, words }: NameQuestion,
+    names: string[] | null,
     { condition, order }: Step,
     limit: number,
   ): Promise<StoredComponent[]> {
@@ -71,10 +95,9 @@ export class NameSearch {
     const terms = [
       inCluster,
       'level = ANY($2)',
-      'cardinality($1::text[]) > 0',
       condition,
       ...namespaceTerms(namespaces, values),
-      `(${words.map((word) => has('name', word)).join(' OR ')})`,
+      names ? `name = ANY(${parameter(names)})` : nameHasAny(words, values),
       ...words.map(
         (word) =>
           `(${has('name', word)} OR ${has('namespace', word)} OR cluster_id = ANY(${clustersWith(word)}))`,
