@@ -151,8 +151,12 @@ describe('the others of a ranking', () => {
     expect(metrics.others).toEqual({ values: [expect.closeTo(0.08)], average: expect.closeTo(0.08) });
   });
 
-  test('are null for a ratio, and without a ranking', async () => {
-    for (const order of ['rankBy: { metric: CPU_USAGE_OF_LIMIT }', ''])
+  test('are null for a ratio, for available memory, and without a ranking', async () => {
+    for (const order of [
+      'rankBy: { metric: CPU_USAGE_OF_LIMIT }',
+      'rankBy: { metric: MEMORY_AVAILABLE_BYTES }',
+      '',
+    ])
       expect(await page(`level: POD ${order}`, 'others { total }')).toEqual({ others: null });
   });
 });

@@ -29,9 +29,10 @@ interface Sums {
 /** Bounds the steps that are in memory at once. */
 const COMPONENTS_PER_READ = 500;
 
+/** Available memory is not: a pod without a limit has no figure, which makes the sum unknown. */
 export function isSummable(metric: string): boolean {
   const { field } = metricEnum.of(metric);
-  return field.kind === 'rate' || field.kind === 'gauge';
+  return (field.kind === 'rate' || field.kind === 'gauge') && !field.needsEveryMember;
 }
 
 /** Fewer components with the same sum as the matches: a cluster has a few namespaces, but may have 150,000 pods. */
