@@ -28,8 +28,14 @@ export interface Permissions {
   /** And the totals of clusters. */
   seesNodes: boolean;
   /** Null for all. */
+  clusterIds: string[] | null;
+  /** Null for all. */
   namespaces: string[] | null;
 }
+
+/** Whether a key's list of clusters or namespaces leaves out the one that is asked for. */
+export const excludes = (granted: readonly string[] | null, asked: string | null): boolean =>
+  !!granted && !!asked && !granted.includes(asked);
 
 const Granted = createContext<Permissions | null>(null);
 
@@ -51,6 +57,7 @@ export function WithPermissions({ children }: { children: ReactNode }): ReactNod
     readsLogs: logs,
     seesRules: clusterIds === null && namespaces === null,
     seesNodes: namespaces === null,
+    clusterIds,
     namespaces,
   };
   return <Granted value={permissions}>{children}</Granted>;

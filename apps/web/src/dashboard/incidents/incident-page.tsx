@@ -73,15 +73,18 @@ function factsOf(incident: Incident): Record<string, ReactNode> {
 }
 
 export function IncidentPage({ id }: { id: string }): ReactNode {
-  const { readsLogs, seesNodes } = usePermissions();
+  const { readsLogs, seesNodes, clusterIds, namespaces } = usePermissions();
   const query = useRefreshingQuery({ query: OneIncident, variables: { id, readsLogs } });
   const incident = query.data?.incident;
   if (incident === null && !query.error) {
+    const isLimited = clusterIds !== null || namespaces !== null;
     return (
       <Page title="Not found">
-        <Empty title="There is no such incident">
-          It may have expired, or its cluster been deleted. See the{' '}
-          <Link href={RECENT_INCIDENTS}>recent ones</Link>.
+        <Empty title={isLimited ? 'Your key shows no such incident' : 'There is no such incident'}>
+          {isLimited
+            ? 'It may be in a cluster or namespace that your key does not show, or it may have expired.'
+            : 'It may have expired, or its cluster been deleted.'}{' '}
+          See the <Link href={RECENT_INCIDENTS}>recent ones</Link>.
         </Empty>
       </Page>
     );

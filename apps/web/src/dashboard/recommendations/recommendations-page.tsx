@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { withAll } from '../alerts/parts/choices.js';
+import { excludes, usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { DownloadButton } from '../export/download-button.js';
 import { formatBytes, formatCores, formatCount } from '../format/units.js';
@@ -35,6 +36,7 @@ const net = (amount: number, format: (amount: number) => string): string =>
 
 export function RecommendationsPage(): ReactNode {
   const params = useParams();
+  const { namespaces } = usePermissions();
   const [clusterId, after] = [params.get('cluster') || null, params.get('after')];
   const view = chosen(VIEWS, params.get('view'));
   const history = chosen(HISTORIES, params.get('history')).id;
@@ -96,6 +98,8 @@ export function RecommendationsPage(): ReactNode {
         </header>
         {clusterId && ofCluster.data?.cluster === null && !query.error ? (
           <Empty title="There is no such cluster">It may have been deleted. Choose another.</Empty>
+        ) : excludes(namespaces, filter.namespace) ? (
+          <Empty title="Your key does not show this namespace">It shows only {namespaces?.join(', ')}.</Empty>
         ) : !page || query.error ? (
           <NoAnswer query={query} />
         ) : page.items.length === 0 ? (

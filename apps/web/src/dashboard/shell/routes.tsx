@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
-import { usePermissions, type Permissions } from '../api/permissions.js';
+import { excludes, usePermissions, type Permissions } from '../api/permissions.js';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
@@ -14,6 +14,7 @@ import { IncidentsPage } from '../incidents/incidents-page.js';
 import { AuditPage } from '../keys/audit-page.js';
 import { KeysPage } from '../keys/keys-page.js';
 import { subjectAt, type Subject } from '../navigation/paths.js';
+import { useParams } from '../navigation/use-params.js';
 import { RecommendationsPage } from '../recommendations/recommendations-page.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
@@ -22,25 +23,28 @@ import { UsagePage } from '../usage/usage-page.js';
 const ADMIN_PATHS = /^\/(keys|clusters\/.|alerts\/(receivers|rules\/.))/i;
 const RULE_PATHS = /^\/alerts\/(rules|silences)/i;
 
+/** The API answers as if what a key may not see did not exist, so its page would say "deleted" or "no incidents". */
 function isOpen(
   path: string,
+  params: URLSearchParams,
   subject: Subject | null,
-  { isAdmin, seesRules, namespaces }: Permissions,
+  { isAdmin, seesRules, seesNodes, clusterIds, namespaces }: Permissions,
 ): boolean {
+  if (excludes(clusterIds, subject?.clusterId ?? params.get('cluster'))) return false;
+  if (path === '/incidents') return !excludes(namespaces, params.get('namespace'));
   if (!subject) return (isAdmin || !ADMIN_PATHS.test(path)) && (seesRules || !RULE_PATHS.test(path));
-  if (!namespaces || subject.level === 'CLUSTER') return true;
-  return (
-    subject.level !== 'NODE' &&
-    namespaces.includes(subject.level === 'NAMESPACE' ? subject.name : subject.namespace)
-  );
+  if (subject.level === 'CLUSTER') return true;
+  if (subject.level === 'NODE') return seesNodes;
+  return !excludes(namespaces, subject.level === 'NAMESPACE' ? subject.name : subject.namespace);
 }
 
 /** The server's web-pages.ts must know the first segment of every path here. */
 export function Routes(): ReactNode {
   const path = usePathname();
+  const params = useParams();
   const subject = subjectAt(path);
   const permissions = usePermissions();
-  if (!isOpen(path, subject, permissions)) {
+  if (!isOpen(path, params, subject, permissions)) {
     return (
       <Page title="Not allowed">
         <Empty title="Your key does not open this page">

@@ -64,8 +64,9 @@ export function ReportTable({ period, priced }: { period: Period; priced: boolea
         </p>
       )}
       <p className="muted">
-        In each hour, a workload is allocated the larger of what it used and what it requested. System is what nodes used
-        beyond their pods, and Idle what was allocatable and not allocated.
+        In each hour, a workload is allocated the larger of what it used and what it requested.
+        {period.rows.some(({ kind }) => kind === 'SYSTEM' || kind === 'IDLE') &&
+          ' System is what nodes used beyond their pods, and Idle what was allocatable and not allocated.'}
       </p>
     </div>
   );
