@@ -86,7 +86,7 @@ test("the manual's paths lead to a page of each level", () => {
   expect(levels).toEqual(['CLUSTER', 'NODE', 'NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM']);
 });
 
-test("the dashboard's source names each of the manual's link parameters", () => {
+test("the manual and the dashboard's source name the same link parameters", () => {
   const source = readdirSync('apps/web/src', { recursive: true })
     .filter((name) => /(?<!\.spec|\.d)\.tsx?$/.test(name))
     .map((name) => read(`apps/web/src/${name}`))
@@ -96,4 +96,8 @@ test("the dashboard's source names each of the manual's link parameters", () => 
   );
   expect(parameters.length).toBeGreaterThan(30);
   expect(parameters.filter((name) => !new RegExp(`'${name}'|^  ${name}: '`, 'm').test(source))).toEqual([]);
+
+  // A page's cursor is not for people to write.
+  const used = matches(source, /(?:params|parameters|useParams\(\))\.get\('(\w+)'\)/g);
+  expect(used.filter((name) => name !== 'after' && !parameters.includes(name))).toEqual([]);
 });
