@@ -262,7 +262,7 @@ test.each([
   ['metrics.csv?level=NODE&namespace=shop', 'namespace makes no sense for level NODE'],
   ['metrics.csv?level=POD&name=%00', 'name must be one line'],
   ['metrics.csv?level=POD&labelSelector=a%3D(', 'labelSelector:'],
-  [`metrics.csv?level=POD&last=1h&${since}`, 'either last, or start and end'],
+  [`metrics.csv?level=POD&last=1h&${since}`, 'either last or start'],
   ['metrics.csv?level=POD&start=yesterday', 'start must be an RFC 3339 time'],
   ['metrics.csv?level=POD&step=5', 'step must be a number with a unit'],
   ['metrics.csv?level=POD&first=-1', 'first must be a whole number'],

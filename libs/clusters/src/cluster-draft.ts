@@ -24,10 +24,12 @@ export class ClusterDraft {
       if (input[field] === null) this.faults.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
     const { name, connection, enabled, captureLogs } = input;
+    const ofName = typeof name === 'string' && (await this.nameColumns(tidyName(name)));
+    const ofConnection = connection && (await this.connectionColumns(connection));
     const labels = mergeLabels(input, this.row?.labels ?? {}, this.faults);
     return {
-      ...(typeof name === 'string' && (await this.nameColumns(tidyName(name)))),
-      ...(connection && (await this.connectionColumns(connection))),
+      ...ofName,
+      ...ofConnection,
       ...(labels && { labels }),
       ...(typeof enabled === 'boolean' && { enabled }),
       ...(typeof captureLogs === 'boolean' && { captureLogs }),

@@ -20,7 +20,7 @@ export const toAskedRange = (range: TimeRange | null | undefined, now: number): 
 
 export function toSpan(range: TimeRange | null | undefined, now: number): Span {
   const { last = null, start = null, end = null } = range ?? {};
-  if (last !== null && start !== null) throw badInput('A range takes either last, or start, but not both.');
+  if (last !== null && start !== null) throw badInput('A range takes either last or start, but not both.');
   if (last === null && start === null && end !== null)
     throw badInput('A range with an end needs a start or last.');
 

@@ -24,7 +24,7 @@ function WarningIfUnknown({ name, clusterIds }: WarningProps): ReactNode {
     frozen: true,
     pause: typing,
   });
-  const chosen = data?.clusters?.filter(({ id }) => clusterIds?.includes(id) ?? true) ?? [];
+  const chosen = data?.clusters.filter(({ id }) => clusterIds?.includes(id) ?? true) ?? [];
   if (chosen.length === 0 || !chosen.every(({ components }) => components?.items.length === 0)) return null;
   return (
     <Notice tone="warning">
