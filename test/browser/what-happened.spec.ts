@@ -43,7 +43,7 @@ test('the audit trail has names, actions and reasons, and can be searched', asyn
   expect((await cellsOf(table)).map((cells) => cells.slice(2))).toEqual([
     ['Delete alert rule', 'Noisy', 'Done', ''],
     ['Add cluster', 'prod', 'Done', expect.stringContaining('token: (withheld)')],
-    ['Add alert rule', 'Noisy', 'Done', expect.stringContaining('duration: 30m')],
+    ['Add alert rule', 'Noisy', 'Done', expect.stringMatching(/^(?!.*[A-Z]{4}).*duration: 30m/)],
     [
       'Add alert rule',
       'BIG',

@@ -1,27 +1,74 @@
+import { severityNames } from '../alerts/parts/severity-names.js';
+import { KINDS } from '../alerts/receivers/wording.js';
+import { METRICS } from '../alerts/rules/metrics.js';
+import { SIGNALS } from '../alerts/rules/signals.js';
+import { formatThreshold } from '../alerts/rules/threshold.js';
+import { SOURCE_NAMES } from '../api/page-wording.js';
 import { formatDateTime, formatStep } from '../format/time.js';
+import { levelNames } from '../history/identity.js';
 
 /** The arguments that the audit trail stores in milliseconds. */
 const DURATIONS = new Set(['duration', 'within', 'expiresIn']);
+/** Left empty, these narrow nothing. */
+const SCOPES = new Set(['clusterId', 'clusterIds', 'clusterSelector', 'namespaces', 'ruleId']);
 const TIMES = new Set(['endsAt', 'expiresAt']);
 
-const inWords = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+const labelsOf = <Choice>(
+  choices: Record<string, Choice>,
+  label: (choice: Choice) => string,
+): Record<string, string> =>
+  Object.fromEntries(Object.entries(choices).map(([id, choice]) => [id, label(choice)]));
+
+/** By argument, what the forms call each of its choices. */
+const CHOICES: Record<string, Record<string, string>> = {
+  signal: labelsOf(SIGNALS, ({ label }) => label),
+  metric: labelsOf(METRICS, ([label]) => label),
+  level: labelsOf(levelNames, ({ many }) => many),
+  kind: labelsOf(KINDS, ({ name }) => name),
+  comparison: { ABOVE: 'above', BELOW: 'below' },
+  role: { ADMIN: 'Admin', VIEWER: 'Viewer' },
+  severity: severityNames,
+  minimumSeverity: severityNames,
+  source: SOURCE_NAMES,
+};
+
+/** The arguments whose names are not plain words. */
+const NAMES: Record<string, string> = {
+  url: 'URL',
+  tlsServerName: 'TLS server name',
+  insecureSkipTlsVerify: 'skip verification',
+  acceptRebuiltCluster: 'the cluster was rebuilt',
+};
+
+const inWords = (name: string): string =>
+  NAMES[name] ?? name.replace(/Id(s?)$/, '$1').replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
 function valueInWords(name: string, value: unknown): string {
+  if (SCOPES.has(name) && (value === null || value === '')) return 'all';
   if (Array.isArray(value)) return value.map((item) => valueInWords(name, item)).join(', ') || 'none';
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (typeof value === 'number' && DURATIONS.has(name)) return formatStep(value / 1000);
   if (typeof value === 'number' && TIMES.has(name)) return formatDateTime(value);
+  if (typeof value === 'string' && name in CHOICES) return CHOICES[name]?.[value] ?? value;
+  if (typeof value === 'string' && /Ids?$/.test(name)) return `#${value}`;
   if (typeof value === 'number' || typeof value === 'string') return String(value) || 'none';
   // Labels are the only objects that come in a list.
   return value ? Object.values(value).join('=') : 'none';
 }
 
-/** A mutation's arguments as "name: value", without the id and the name that the entry shows already. */
+/** A mutation's arguments as "name: value", without the id and name that the entry shows already. */
 export function auditDetails(given: unknown, subjectName: string | null): string[] {
-  return Object.entries(given ?? {}).flatMap(([name, value]: [string, unknown]) => {
+  const fields: Record<string, unknown> = { ...(given ?? {}) };
+  return Object.entries(fields).flatMap(([name, value]) => {
     if (name === 'id' || (name === 'name' && value === subjectName)) return [];
     if (typeof value === 'object' && value !== null && !Array.isArray(value))
       return auditDetails(value, subjectName);
+    if (name === 'threshold' && typeof value === 'number') {
+      // An API caller may change a threshold without naming the metric, which tells its unit.
+      return typeof fields.metric === 'string'
+        ? `threshold: ${formatThreshold(fields.metric, value)}`
+        : `threshold: ${value} (in the metric’s base unit)`;
+    }
     return `${inWords(name)}: ${valueInWords(name, value)}`;
   });
 }

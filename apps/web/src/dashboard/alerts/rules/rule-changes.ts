@@ -29,6 +29,8 @@ export function ruleChanges(
     Object.assign(input, Object.fromEntries(OF_CONDITION.map((name) => [name, edited[name]])));
   } else if (OF_CONDITION.some((name) => name in input)) {
     if (current.signal !== opened.signal || current.metric !== opened.metric) return { faults: [CONFLICT] };
+    // The audit trail needs the metric to give a threshold its unit.
+    if ('threshold' in input) input.metric = edited.metric;
   }
   if (input.filter) {
     // The API replaces the whole filter.

@@ -9,7 +9,7 @@ import { ErrorNotice, Loading } from '../../ui/states.js';
 import { choicesOf } from '../parts/choices.js';
 import { FilterFields } from '../parts/filter.js';
 import { SelectField } from '../parts/select-field.js';
-import { severityNames } from '../parts/severity.js';
+import { severityNames } from '../parts/severity-names.js';
 import { useForm, type Outcome } from '../parts/use-form.js';
 import { ConditionFields } from './condition-fields.js';
 import { conditionInput, draftOf, ruleInput, typingFaults } from './draft.js';
