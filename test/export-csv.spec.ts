@@ -268,6 +268,11 @@ test.each([
   ['metrics.csv?level=POD&first=-1', 'first must be a whole number'],
   ['metrics.csv?level=POD&descending=false', 'need rankBy'],
   ['metrics.csv?level=POD&devices=true', 'devices needs metrics'],
+  ['metrics.csv?level=POD&others=true', 'others needs one metric'],
+  [
+    'metrics.csv?level=POD&others=true&metric=CPU_USAGE_CORES&rankBy=CPU_USAGE_CORES&summary=true',
+    'others cannot be used',
+  ],
   ['usage.csv?coreHour=1,5', 'coreHour must be a number'],
   ['usage.csv?timeZone=Mars', 'timeZone'],
   ['recommendations.csv?atRisk=perhaps', 'atRisk must be true or false'],

@@ -22,8 +22,8 @@ export async function legendOf(page, chartName) {
   );
 }
 
-/** The distinct component ids in a chart's CSV file. */
-export async function idsInCsvOf(page, chartName) {
+/** The rows of a chart's CSV file, each by its headings. */
+export async function csvOf(page, chartName) {
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     page
@@ -35,5 +35,10 @@ export async function idsInCsvOf(page, chartName) {
     .trim()
     .split(/\r?\n/)
     .map((line) => line.split(','));
-  return [...new Set(rows.map((row) => row[header.indexOf('id')]))];
+  return rows.map((row) => Object.fromEntries(header.map((heading, index) => [heading, row[index]])));
+}
+
+/** The distinct component ids in a chart's CSV file. */
+export async function idsInCsvOf(page, chartName) {
+  return [...new Set((await csvOf(page, chartName)).map(({ id }) => id))];
 }

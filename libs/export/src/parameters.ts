@@ -105,6 +105,7 @@ export const metricsParameters = parser({
   rankStatistic: one(choice(Statistic)),
   descending: flag,
   first: count,
+  others: flag,
 });
 
 export const usageParameters = parser({

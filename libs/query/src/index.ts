@@ -6,6 +6,7 @@ export { FillForecast, type Forecast } from './history/fill-forecast.js';
 export { Histories } from './history/histories.js';
 export { Component } from './schema/component.js';
 export { toMatch, toSubjectMatch, type Match } from './history/conditions.js';
+export { isSummable, OtherMatches } from './history/other-matches.js';
 export { toAskedRange, toSpan } from './history/range.js';
 export { checkRanking, leaders, rankOrder } from './history/ranking.js';
 export type { Timeline } from './history/timeline.js';

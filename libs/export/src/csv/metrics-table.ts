@@ -16,6 +16,7 @@ import { Catalogue, chunks, nameKeyOf, type NameKey, type Rank } from '#storage'
 import { ClusterChooser } from '../cluster-chooser.js';
 import { layoutOf, type Layout } from './metrics-layout.js';
 import { rowsOf, type View } from './metrics-rows.js';
+import { checkOthers, othersRows } from './others-rows.js';
 import type { MetricsParameters } from '../parameters.js';
 import type { Cell, Table } from './table.js';
 
@@ -43,6 +44,7 @@ export class MetricsTable {
     const match = toMatch(layout.level, parameters);
     const ranking = rankingOf(parameters);
     if (ranking) checkRanking(ranking, layout.level);
+    if (parameters.others) checkOthers(parameters);
     const request = {};
     const views = new Map<number, View>();
     for (const cluster of await this.clusters.choose(parameters, scope)) {
@@ -58,16 +60,17 @@ export class MetricsTable {
       views.set(cluster.id, { history, window, timeline });
     }
     const { first = Infinity } = parameters;
-    const pages = ranking ? this.ranked(views, match, ranking, first) : this.inNameOrder(views, match, first);
-    return { header: layout.header, batches: this.batches(views, pages, layout) };
+    const rows = ranking
+      ? this.ranked(views, match, ranking, layout, parameters)
+      : this.inNameOrder(views, match, layout, first);
+    return { header: layout.header, batches: this.batches(views, rows) };
   }
 
   private async *batches(
     views: ReadonlyMap<number, View>,
-    pages: AsyncIterable<Component[]>,
-    layout: Layout,
+    rows: AsyncIterable<Iterable<Cell[]>>,
   ): AsyncGenerator<Iterable<Cell[]>> {
-    for await (const page of pages) yield* rowsOf(page, views, layout);
+    yield* rows;
     const remaining = new Set((await this.registry.list()).map(({ id }) => id));
     if ([...views.keys()].some((id) => !remaining.has(id)))
       throw badInput('A cluster was deleted during the export.');
@@ -76,8 +79,9 @@ export class MetricsTable {
   private async *inNameOrder(
     views: ReadonlyMap<number, View>,
     match: Match,
+    layout: Layout,
     first: number,
-  ): AsyncGenerator<Component[]> {
+  ): AsyncGenerator<Iterable<Cell[]>> {
     let wanted = first;
     for (const { history, window } of views.values()) {
       let after: NameKey | undefined;
@@ -86,7 +90,11 @@ export class MetricsTable {
         const page = await this.catalogue.inNameOrder(conditions, Math.min(wanted, PAGE_SIZE), after);
         const last = page.at(-1);
         if (!last) break;
-        yield page.map((stored) => new Component(history, stored));
+        yield* rowsOf(
+          page.map((stored) => new Component(history, stored)),
+          views,
+          layout,
+        );
         wanted -= page.length;
         after = nameKeyOf(last);
       }
@@ -98,21 +106,34 @@ export class MetricsTable {
     views: ReadonlyMap<number, View>,
     match: Match,
     ranking: Ranking,
-    first: number,
-  ): AsyncGenerator<Component[]> {
+    layout: Layout,
+    { first = Infinity, others }: MetricsParameters,
+  ): AsyncGenerator<Iterable<Cell[]>> {
     const all: (Rank & Pick<View, 'history'>)[] = [];
-    for (const { history, window, timeline } of views.values()) {
-      const { ranks } = await leaders(history, await timeline(window), match, ranking, { count: first });
+    const matchCounts = new Map<View, number>();
+    for (const view of views.values()) {
+      const { history, window, timeline } = view;
+      const { ranks, totalCount } = await leaders(history, await timeline(window), match, ranking, {
+        count: first,
+      });
       for (const rank of ranks) all.push({ ...rank, history });
+      matchCounts.set(view, totalCount);
     }
-    for (const page of chunks(all.sort(rankOrder(ranking)).slice(0, first), PAGE_SIZE)) {
+    const leading = all.sort(rankOrder(ranking)).slice(0, first);
+    for (const page of chunks(leading, PAGE_SIZE)) {
       const found = await Promise.all(
         page.map(async ({ id, history }) => {
           const stored = await history.component(id);
           return stored ? [new Component(history, stored)] : [];
         }),
       );
-      yield found.flat();
+      yield* rowsOf(found.flat(), views, layout);
+    }
+    if (!others) return;
+    for (const [view, matchCount] of matchCounts) {
+      const listed = leading.filter(({ history }) => history === view.history).map(({ id }) => id);
+      if (listed.length < matchCount)
+        yield await othersRows(view, { match, metric: ranking.metric, listed }, layout);
     }
   }
 }

@@ -45,6 +45,7 @@ export function byChild(level: Level, { metric, query }: Top, direction?: string
       rankBy: metric,
       rankStatistic: 'TOTAL',
       first: MOST_LINES,
+      others: true,
     }),
     draw({ cluster }, { subject, linkTo }) {
       if (!cluster?.metrics) return null;
