@@ -427,7 +427,13 @@ describe('finding', () => {
         )
       ).incidents;
     const first = await page(null);
+    expect(await pods('offset: 1')).toEqual(['web-b', 'web-a']);
     fleet.clock.advance(2 * HOUR);
+    expect(
+      await fleet.app.query('query ($id: ID) { incidents(clusterId: $id, offset: 1) { totalCount } }', {
+        id: prod.id,
+      }),
+    ).toEqual({ incidents: { totalCount: 0 } });
     const second = await page(first.pageInfo.endCursor);
     expect([...first.items, ...second.items].map(({ component }) => component.pod)).toEqual([
       'db',

@@ -5,7 +5,7 @@ import { eventually, useFleets } from '../support/fleet.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { MIB } from '../support/objects.js';
 import { clusterWithPast, DAY, HOUR } from '../support/past.js';
-import { cellsOf, legendOf } from '../support/dashboard-reading.js';
+import { cellsOf, csvOf, legendOf } from '../support/dashboard-reading.js';
 
 const INTERVAL = 15 * MINUTE;
 const STEADY = Array.from(
@@ -25,7 +25,7 @@ function podsAt(time) {
     workload: 'checkout',
     memory: (200 - 10 * index + ((round * 37) % 101)) * MIB,
   }));
-  const job = { name: `report-${round}`, node: 'a', workload: 'report', memory: 900 * MIB };
+  const job = { name: `report-${round}`, node: 'a', workload: 'report', memory: 900 * MIB, cores: 2 };
   return round % 4 === 0 ? [...steady, job] : steady;
 }
 
@@ -82,6 +82,24 @@ test('breakdowns and top lists rank by share of the total, and account for the o
   expect(names).toEqual([...STEADY.map((name) => expect.stringContaining(name)), 'All others']);
   expect((await cellsOf(page, 'Top memory', 'Share')).at(-1)).toBe(shareOutside(STEADY));
   expect(mishaps).toEqual([]);
+});
+
+test("a breakdown's CSV has the line for the others", async () => {
+  const { page } = await openDashboard(fleet, `${shop}?last=24h&memory=pod`);
+  const rows = await csvOf(page, 'Memory');
+  expect([...new Set(rows.map(({ pod }) => pod))]).toEqual([...STEADY.slice(0, 8), '(others)']);
+  const time = new Date(samplesOfLast(HOUR)[0].time).toISOString();
+  expect(
+    rows.filter((row) => row.time === time).reduce((sum, row) => sum + Number(row.memoryWorkingSetBytes), 0),
+  ).toBeCloseTo(totalOf(cluster.samples.filter((sample) => sample.time === Date.parse(time))), -1);
+});
+
+test('a short, busy Job leads a table only when it is sorted by average', async () => {
+  const { page } = await openDashboard(fleet, `${shop}?last=24h&tab=pods`);
+  const leader = async () => (await cellsOf(page, 'Pods', 'Name'))[0];
+  expect(await leader()).toMatch(/^checkout/);
+  await page.getByRole('table', { name: 'Pods' }).getByRole('button', { name: 'CPU', exact: true }).click();
+  await eventually(async () => (await leader()).startsWith('report'));
 });
 
 test('on a phone, legends keep what differs, the first column stays, and a drag zooms', async () => {

@@ -25,6 +25,15 @@ export { parseQuery } from './limits/parse-query.js';
 export { nameKey, nameProblem, tidyName } from './names.js';
 export { withNullableRoots } from './nullable-roots.js';
 export { OptionalText } from './optional-text.js';
-export { cutPage, decodeCursor, PageArgs, PageInfo, PageOf, pageSize, type Page } from './paging.js';
+export {
+  cutPage,
+  decodeCursor,
+  PageArgs,
+  PageInfo,
+  PageOf,
+  pageOffset,
+  pageSize,
+  type Page,
+} from './paging.js';
 export { dateTime, DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
 export { DeletePayload, Payload, UserError, UserErrorCode } from './user-error.js';

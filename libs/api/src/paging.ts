@@ -65,6 +65,11 @@ export function pageSize(first: number | null, fallback = 100): number {
   return size;
 }
 
+export function pageOffset(offset: number | null | undefined): number {
+  if (offset && offset < 0) throw badInput('offset must not be negative.');
+  return offset ?? 0;
+}
+
 /** Cuts a page from `candidates`, which holds more than `size` items if another page follows. */
 export function cutPage<Item>(
   candidates: readonly Item[],

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { badInput, cutPage, decodeCursor, pageSize } from '#api';
+import { badInput, cutPage, decodeCursor, pageOffset, pageSize } from '#api';
 import type { Cluster } from '#clusters';
 import { Clock } from '#config';
 import { Histories, toSpan, toSubjectMatch } from '#query';
@@ -49,7 +49,7 @@ export class IncidentPages {
       kinds: args.kinds?.length ? args.kinds : null,
       text: toSearch(args.search),
     };
-    const found = await this.log.newestFirst(conditions, size + 1, cursor?.incident);
+    const found = await this.log.newestFirst(conditions, size + 1, cursor?.incident, pageOffset(args.offset));
     const { items, pageInfo } = cutPage(found, size, ({ at, id }) => ({
       span,
       incident: [at.getTime(), id],

@@ -1,4 +1,4 @@
-import { ArgsType, Field, ID } from '@nestjs/graphql';
+import { ArgsType, Field, ID, Int } from '@nestjs/graphql';
 import { DurationScalar, OptionalText, PageArgs } from '#api';
 import { ComponentFilter, TimeRange } from '#query';
 import { IncidentKind } from '../incident-kind.js';
@@ -24,6 +24,12 @@ export class IncidentsArgs extends PageArgs {
 
   @Field(() => TimeRange, { nullable: true, description: 'When it happened. The last hour, if omitted.' })
   range?: TimeRange | null;
+
+  @Field(() => Int, {
+    nullable: true,
+    description: 'How many incidents to skip. Unlike a cursor, it lets a later page follow the present.',
+  })
+  offset?: number | null;
 }
 
 @ArgsType()

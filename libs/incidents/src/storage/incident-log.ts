@@ -80,10 +80,15 @@ export class IncidentLog {
     return rows.map((row) => ({ ...row, at: row.at.getTime() }));
   }
 
-  newestFirst(conditions: IncidentConditions, limit: number, after?: IncidentKey): Promise<StoredIncident[]> {
-    const values: unknown[] = after ? [limit, new Date(after[0]), after[1]] : [limit];
-    const where = whereClause(conditions, values) + (after ? ' AND (at, id) < ($2, $3)' : '');
-    return this.dataSource.query(`${SELECT} ${where} ORDER BY at DESC, id DESC LIMIT $1`, values);
+  newestFirst(
+    conditions: IncidentConditions,
+    limit: number,
+    after?: IncidentKey,
+    offset = 0,
+  ): Promise<StoredIncident[]> {
+    const values: unknown[] = after ? [limit, offset, new Date(after[0]), after[1]] : [limit, offset];
+    const where = whereClause(conditions, values) + (after ? ' AND (at, id) < ($3, $4)' : '');
+    return this.dataSource.query(`${SELECT} ${where} ORDER BY at DESC, id DESC LIMIT $1 OFFSET $2`, values);
   }
 
   /** How many match, and how many deaths and outages they stand for. */

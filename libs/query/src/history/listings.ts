@@ -1,4 +1,4 @@
-import { badInput, cutPage, decodeCursor, pageSize, type Page } from '#api';
+import { badInput, cutPage, decodeCursor, pageOffset, pageSize, type Page } from '#api';
 import { componentKeys } from '#processing';
 import { nameKeyOf, type Conditions, type NameKey, type Rank } from '#storage';
 import { Component, type ComponentPage } from '../schema/component.js';
@@ -21,11 +21,6 @@ interface NamePaging {
   pinned: object;
   offset?: number;
   descending?: boolean;
-}
-
-function offsetOf({ offset }: MetricsArgs): number {
-  if (offset && offset < 0) throw badInput('offset must not be negative.');
-  return offset ?? 0;
 }
 
 /** A page in name order. */
@@ -78,7 +73,7 @@ async function namedMetrics(history: ClusterHistory, args: MetricsArgs): Promise
     size,
     after: cursor?.name,
     pinned: { window },
-    offset: offsetOf(args),
+    offset: pageOffset(args.offset),
     descending: args.namesDescending ?? false,
   };
   const page = await namedPage(history, conditions, paging, (component) => new Metrics(component, timeline));
@@ -94,7 +89,7 @@ async function rankedMetrics(
   const match = toMatch(args.level, args.filter);
   checkRanking(ranking, args.level);
   if (args.namesDescending) throw badInput('Give either rankBy or namesDescending, but not both.');
-  const offset = offsetOf(args);
+  const offset = pageOffset(args.offset);
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
   const timeline = await history.timeline(args, cursor?.window);
 

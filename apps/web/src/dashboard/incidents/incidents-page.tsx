@@ -3,9 +3,10 @@ import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatCount } from '../format/units.js';
 import { RangePicker } from '../navigation/range-picker.js';
+import { offsetIn } from '../navigation/search.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import { setRange, useRange } from '../navigation/use-range.js';
-import { PAGE_SIZE, Pager } from '../tables/pager.js';
+import { OffsetPager, PAGE_SIZE } from '../tables/pager.js';
 import { SearchBox } from '../tables/search-box.js';
 import { Button } from '../ui/button.js';
 import { NoAnswer } from '../ui/no-answer.js';
@@ -25,7 +26,7 @@ export function IncidentsPage(): ReactNode {
   const params = useParams();
   const { range, input, past } = useRange();
   const { readsLogs, seesNodes } = usePermissions();
-  const [clusterId, after] = [params.get('cluster'), params.get('after')];
+  const [clusterId, offset] = [params.get('cluster'), offsetIn(params)];
   const search = readsLogs ? params.get('search') : null;
   const kinds = KINDS.filter((each) => seesNodes || each !== 'NODE_NOT_READY');
   const kind = kinds.find((each) => each === params.get('kind'));
@@ -33,7 +34,7 @@ export function IncidentsPage(): ReactNode {
   const filter = Object.fromEntries(within.map((name) => [name, params.get(name)]));
   const query = useRefreshingQuery({
     query: Incidents,
-    variables: { clusterId, kinds: kind && [kind], filter, search, range: input, first: PAGE_SIZE, after },
+    variables: { clusterId, kinds: kind && [kind], filter, search, range: input, first: PAGE_SIZE, offset },
     frozen: past,
   });
   const clusters = useRefreshingQuery({ query: ClusterNames, frozen: true }).data?.clusters ?? [];
@@ -75,7 +76,7 @@ export function IncidentsPage(): ReactNode {
       <Panel title="Newest first" actions={filters}>
         {!page || query.error ? (
           <NoAnswer query={query} />
-        ) : page.items.length === 0 ? (
+        ) : page.totalCount === 0 ? (
           <Empty
             title={
               (kind ?? clusterId ?? search ?? within[0])
@@ -97,9 +98,9 @@ export function IncidentsPage(): ReactNode {
         ) : (
           <div className="stack" aria-busy={query.outdated}>
             <IncidentTable rows={page.items} showsCluster={!clusterId} />
-            <Pager
-              after={after}
-              page={page}
+            <OffsetPager
+              offset={offset}
+              totalCount={page.totalCount}
               counted={
                 page.occurrenceCount === page.totalCount
                   ? 'in this range'

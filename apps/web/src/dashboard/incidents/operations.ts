@@ -39,7 +39,7 @@ export const Incidents = graphql(
       $search: String
       $range: TimeRange
       $first: Int
-      $after: String
+      $offset: Int
     ) {
       incidents(
         clusterId: $clusterId
@@ -48,14 +48,10 @@ export const Incidents = graphql(
         search: $search
         range: $range
         first: $first
-        after: $after
+        offset: $offset
       ) {
         totalCount
         occurrenceCount
-        pageInfo {
-          hasNextPage
-          endCursor
-        }
         items {
           ...IncidentRow
         }

@@ -19,3 +19,9 @@ export function chosen<Choices extends readonly [{ id: string }, ...{ id: string
 ): Choices[number] {
   return choices.find((choice) => choice.id === id) ?? choices[0];
 }
+
+/** The number of rows before a page. A live list has this in place of a cursor, which would stop its range from moving. */
+export function offsetIn(params: URLSearchParams): number {
+  const after = params.get('after') ?? '';
+  return /^\d{1,9}$/.test(after) ? Number(after) : 0;
+}

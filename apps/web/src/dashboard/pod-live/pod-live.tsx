@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
+import { errorText } from '../api/page-wording.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Button } from '../ui/button.js';
 import { Panel } from '../ui/panel.js';
-import { ErrorNotice, errorText, Loading, Notice } from '../ui/states.js';
+import { ErrorNotice, Loading, Notice } from '../ui/states.js';
 import { ContainerList } from './container-list.js';
 import { EventList } from './event-list.js';
 import { GonePod } from './gone-pod.js';

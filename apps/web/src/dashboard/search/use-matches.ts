@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { graphql } from '../api/graphql.js';
+import { errorText } from '../api/page-wording.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatAgo } from '../format/time.js';
 import { distinguishingId, Identity, levelNames, subjectOf } from '../history/identity.js';
@@ -7,7 +8,6 @@ import { pathOf } from '../navigation/paths.js';
 import { rangeParams } from '../navigation/range.js';
 import { changedSearch } from '../navigation/search.js';
 import { useRange } from '../navigation/use-range.js';
-import { errorText } from '../ui/states.js';
 
 const TYPING_PAUSE_MS = 200;
 const HOUR_MS = 3_600_000;

@@ -1,5 +1,5 @@
 import type { Level } from '../navigation/paths.js';
-import { chosen, type ParamChanges } from '../navigation/search.js';
+import { chosen, offsetIn, type ParamChanges } from '../navigation/search.js';
 import { measuresOf, type Measure } from './measures.js';
 
 const AVERAGE = { id: 'average', label: 'Average', by: 'AVERAGE' } as const;
@@ -26,11 +26,13 @@ export interface TableState {
   /** Null for name order. */
   sort: Measure | null;
   ascending: boolean;
+  /** Until a column is chosen, averages are ordered by the range's total, so that a short, busy Job does not lead. */
+  byShare: boolean;
   statistic: Statistic;
   selection: (typeof podSelections)[number];
   /** A cursor, for the pods that are not ready. */
   after: string | null;
-  /** For usage, the address holds a number of rows in place of a cursor, which would stop the range from moving. */
+  /** The rows to skip, for usage. */
   offset: number;
 }
 
@@ -46,21 +48,23 @@ export const FRESH_TABLE: ParamChanges = {
 
 export function tableState(level: Level, params: URLSearchParams): TableState {
   const byName = params.get('sort') === 'name';
-  const after = params.get('after');
+  const statistic = chosen(statisticsOf(level), params.get('stat'));
   return {
     level,
     search: params.get('search')?.trim() ?? '',
     sort: byName ? null : chosen(measuresOf(level), params.get('sort')),
     ascending: byName ? params.get('order') !== 'desc' : params.get('order') === 'asc',
-    statistic: chosen(statisticsOf(level), params.get('stat')),
+    byShare: level !== 'CLAIM' && statistic === AVERAGE && !params.get('sort') && !params.get('order'),
+    statistic,
     selection: chosen(podSelections, level === 'POD' ? params.get('show') : null),
-    after,
-    offset: /^\d{1,9}$/.test(after ?? '') ? Number(after) : 0,
+    after: params.get('after'),
+    offset: offsetIn(params),
   };
 }
 
 /** The highest figures or the first names come first, until the same column is chosen again. */
-export function sortedBy({ sort, ascending }: TableState, id: string): ParamChanges {
-  const reversed = id === 'name' ? !sort && ascending && 'desc' : sort?.id === id && !ascending && 'asc';
+export function sortedBy({ sort, ascending, byShare }: TableState, id: string): ParamChanges {
+  const reversed =
+    id === 'name' ? !sort && ascending && 'desc' : sort?.id === id && !byShare && !ascending && 'asc';
   return { sort: id, order: reversed || null, after: null };
 }

@@ -38,7 +38,7 @@ function restartsOf(row: Row): number | null | undefined {
 }
 
 function measureColumn(measure: Measure, { scope, state, past }: Setting): Column<Row> {
-  const { statistic, sort, ascending } = state;
+  const { statistic, sort, ascending, byShare } = state;
   function cell(row: Row): ReactNode {
     if (!isUsage(row)) return UNKNOWN;
     const series = measure.series(row);
@@ -54,7 +54,7 @@ function measureColumn(measure: Measure, { scope, state, past }: Setting): Colum
       />
     );
   }
-  const direction = sort?.id !== measure.id ? undefined : ascending ? 'ascending' : 'descending';
+  const direction = byShare || sort?.id !== measure.id ? undefined : ascending ? 'ascending' : 'descending';
   const toggle = (): void => setParams(sortedBy(state, measure.id));
   return { header: measure.header, numeric: true, cell, sort: { direction, toggle } };
 }

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
+import { errorText } from '../api/page-wording.js';
 import { levelNames } from '../history/identity.js';
 import type { Scope } from '../history/scope.js';
 import { useRange } from '../navigation/use-range.js';
 import { NoAnswer } from '../ui/no-answer.js';
-import { Empty, errorText, Notice } from '../ui/states.js';
+import { Empty, Notice } from '../ui/states.js';
 import { Table } from '../ui/table.js';
 import { OffsetPager } from './pager.js';
 import type { TableState } from './table-state.js';
@@ -53,7 +54,7 @@ export function UsageTable({ scope, state }: { scope: Scope; state: TableState }
       <OffsetPager
         offset={offset}
         totalCount={page.totalCount}
-        counted="measured in this range"
+        counted={`measured in this range${state.byShare ? ', largest share of CPU first' : ''}`}
         busy={query.outdated}
       />
     </div>

@@ -13,7 +13,7 @@ import { UsagePage } from './usage-query.js';
 /** One page of usage with live status. A cluster in trouble may take seconds to fail, so its history is asked for apart. */
 export function useUsagePage(
   { subject, reachable }: Scope,
-  { level, search, sort, ascending, statistic, selection, offset }: TableState,
+  { level, search, sort, ascending, byShare, statistic, selection, offset }: TableState,
 ): QueryState<ResultOf<typeof UsagePage>> & { liveKnown: boolean } {
   const { range, input, past } = useRange();
   const variables = {
@@ -22,7 +22,11 @@ export function useUsagePage(
     filter: { ...filterWithin(subject), search, alive: selection.alive },
     range: input,
     step: stepFor(range, SPARKLINE_POINTS),
-    rankBy: sort && { metric: sort.metric, by: statistic.by, descending: !ascending },
+    rankBy: sort && {
+      metric: sort.metric,
+      by: byShare ? ('TOTAL' as const) : statistic.by,
+      descending: !ascending,
+    },
     first: PAGE_SIZE,
     offset,
     namesDescending: !sort && !ascending,

@@ -6,8 +6,6 @@ import { Button } from './button.js';
 import './states.css';
 import type { Tone } from './status-badge.js';
 
-export { errorText };
-
 export function Loading(): ReactNode {
   return (
     <p className="state loading muted" role="status">
