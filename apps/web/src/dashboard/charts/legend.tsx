@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatPercent, type Amount } from '../format/units.js';
 import { splitAtDifference } from './labels.js';
-import type { Line } from './line.js';
+import { isOwnLine, type Line } from './line.js';
 
 interface LegendProps {
   /** What the values are: averages, or those of one moment. */
@@ -16,8 +16,9 @@ interface LegendProps {
 
 export function Legend({ caption, lines, valueOf, format, hidden, toggle }: LegendProps): ReactNode {
   const labels = lines.map(({ label }) => label);
+  const isBreakdown = !lines.every(isOwnLine);
   return (
-    <ul className="legend" aria-label={caption}>
+    <ul className={isBreakdown ? 'legend breakdown' : 'legend'} aria-label={caption}>
       {lines.map((line) => {
         const swatch = <i className={line.style} style={{ color: `var(${line.colour})` }} />;
         const [shared, own] = splitAtDifference(line.label, labels);

@@ -42,6 +42,8 @@ export function ownLines(series: Partial<Record<keyof typeof looks, Samples>>): 
   });
 }
 
+export const isOwnLine = ({ id }: Line): boolean => Object.hasOwn(looks, id);
+
 /** One part of a breakdown. Its total is its value times the seconds in which it was measured. */
 export type Part = Omit<Line, 'colour' | 'style'> & { total: number | null };
 

@@ -58,7 +58,7 @@ export function plotOptions(lines: Line[], unit: Unit, extent: () => Span): Omit
   return {
     height: PLOT_HEIGHT,
     ms: 1,
-    padding: [12, 14, 0, 0],
+    padding: [12, 18, 0, 0],
     legend: { show: false },
     cursor: { y: false, sync: { key: 'page' }, drag: { setScale: false, dist: 6 }, points: { size: 6 } },
     scales: {

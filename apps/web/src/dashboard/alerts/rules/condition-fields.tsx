@@ -24,7 +24,7 @@ function ThresholdField({ form }: { form: Form<Draft> }): ReactNode {
   return (
     <Field label={units.length === 1 && symbol ? `Threshold (${symbol})` : 'Threshold'} error={error}>
       {(control) => (
-        <div className="amount">
+        <div className="threshold-input">
           <input
             {...control}
             inputMode="decimal"

@@ -28,6 +28,19 @@ export function RulesPage(): ReactNode {
 
   const columns: Column<Rule>[] = [
     {
+      header: 'Rule',
+      cell: ({ id, name, description }) =>
+        !isAdmin ? (
+          <span className="name" title={description ?? name}>
+            {name}
+          </span>
+        ) : (
+          <Link className="name" href={`/alerts/rules/${id}/edit`} title={description ?? name}>
+            {name}
+          </Link>
+        ),
+    },
+    {
       header: 'On',
       cell: ({ id, name, enabled }) =>
         !isAdmin ? (
@@ -43,19 +56,6 @@ export function RulesPage(): ReactNode {
             checked={enabled}
             onChange={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
           />
-        ),
-    },
-    {
-      header: 'Rule',
-      cell: ({ id, name, description }) =>
-        !isAdmin ? (
-          <span className="name" title={description ?? name}>
-            {name}
-          </span>
-        ) : (
-          <Link className="name" href={`/alerts/rules/${id}/edit`} title={description ?? name}>
-            {name}
-          </Link>
         ),
     },
     { header: 'Severity', cell: ({ severity }) => <SeverityBadge severity={severity} /> },
