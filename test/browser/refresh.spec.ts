@@ -117,11 +117,11 @@ test('after the WebSocket drops, the page keeps its content and recovers by itse
 });
 
 test('Back and a reload restore the scroll position, and a bad cursor leads to the first page', async () => {
-  const { page } = await openDashboard(fleet, '/incidents?after=junk');
+  const { page } = await openDashboard(fleet, '/keys/audit?after=junk');
   const network = await intercept(page);
   const scrollY = () => page.evaluate('Math.round(scrollY)');
   await page.getByRole('button', { name: 'Go to the first page' }).click();
-  await page.waitForURL('/incidents');
+  await page.waitForURL('/keys/audit');
 
   await page.goto(`/cluster/${prod.id}/nodes/a`);
   const link = page.getByRole('link', { name: 'web-9', exact: true });
