@@ -65,7 +65,7 @@ test('a later migration alters or indexes a distributed table in a query of its 
       if (altersOne.test(text) && /;\s*\S/.test(text)) refused.push(Number(Migration.name.slice(-13)));
       return [];
     };
-    await new Migration().up({ query });
+    await new Migration().up({ query, manager: { query } });
   }
   // One from before shows that the check sees such a query.
   expect(refused).toContain(1767139300000);

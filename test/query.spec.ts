@@ -357,7 +357,7 @@ describe('bad input', () => {
     ['components(level: POD, first: -1)', /first must not be negative/],
     ['components(level: POD, first: 1001)', /at most 1000.*endCursor/],
     ['metrics(level: POD, after: "junk")', /not a cursor/],
-    [`totals(range: { last: "1h", start: "${iso(0)}" })`, /either last, or start/],
+    [`totals(range: { last: "1h", start: "${iso(0)}" })`, /either last or start/],
     [`totals(range: { end: "${iso(0)}" })`, /needs a start/],
     [`totals(range: { start: "${iso(5)}", end: "${iso(5)}" })`, /before its end/],
     [`totals(range: { start: "${iso(500)}" })`, /in the future/],

@@ -68,7 +68,11 @@ export class FigureReader {
   }
 
   /** Of PVCs, by the size of their filesystems, but at no more than the size in bytes that `sizeOf` gives. */
-  async ofFilesystems(reading: Reading, claims: readonly Location[], sizeOf: (id: number) => number | null): Promise<FiguresOf> {
+  async ofFilesystems(
+    reading: Reading,
+    claims: readonly Location[],
+    sizeOf: (id: number) => number | null,
+  ): Promise<FiguresOf> {
     const [capacities] = await this.tallies(reading, claims, storage, ['capacityBytes']);
     return (id) => {
       const { seconds = 0, sum = 0 } = capacities?.of(id) ?? {};

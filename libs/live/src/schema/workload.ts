@@ -35,7 +35,8 @@ export class Workload extends NamespacedObject<WorkloadObject> {
   get componentName(): string {
     const { kind, name, object } = this;
     const isRun = kind === 'Job' && ownerOf(object) === null;
-    return isRun ? recurringJobName({ ...object.metadata, kind, name }) : name;
+    const { generateName, labels } = object.metadata ?? {};
+    return isRun ? recurringJobName({ kind, name, generateName, labels }) : name;
   }
 
   get componentKey(): string {

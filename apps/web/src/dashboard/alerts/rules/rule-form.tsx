@@ -50,7 +50,7 @@ export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
     const read = await client.query(ReadRules, {});
     if (read.error) return { error: read.error };
     // If it was deleted, the update says so.
-    const latest = read.data?.alertRules?.find(({ id }) => id === opened.id) ?? opened;
+    const latest = read.data?.alertRules.find(({ id }) => id === opened.id) ?? opened;
     const changes = ruleChanges(draft, opened, latest);
     if ('faults' in changes) return changes;
     const { data, error } = await client.mutation(UpdateRule, { id: opened.id, input: changes.input });
