@@ -234,6 +234,17 @@ test('a statistic that was read while the clock was ahead does not hide the roun
   expect(await measuredSeconds()).toBe(11 * 60);
 });
 
+test('time that passes while the database fails counts towards sealing', async () => {
+  const fleet = await startFleet();
+  await (await fleet.cluster()).register();
+  await sql(fleet.databaseUrl, 'ALTER TABLE hour RENAME has_frames TO missing');
+  fleet.clock.advance(65 * MINUTE);
+  await upkeep(fleet.app);
+  await sql(fleet.databaseUrl, 'ALTER TABLE hour RENAME missing TO has_frames');
+  await upkeep(fleet.app);
+  expect(await sql(fleet.databaseUrl, `SELECT FROM hour WHERE state = 'sealed'`)).toHaveLength(1);
+});
+
 test('a jump ahead does not expire samples a day early', async () => {
   const fleet = await startFleet({ retentionDays: 1 });
   const past = await clusterWithPast(fleet, { podsAt: () => [] });

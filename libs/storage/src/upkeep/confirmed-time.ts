@@ -46,9 +46,11 @@ export class ConfirmedTime {
 
   private async update(): Promise<ConfirmedTimes> {
     const [now, elapsed, lastReadAt] = [this.clock.now(), this.clock.elapsed(), this.lastReadAt];
+    const clusters = await this.reachedByRounds(now);
+    // Only after the read, so that time which passes during a database outage still counts.
     this.lastReadAt = elapsed;
     const byCluster = new Map<number, number>();
-    for (const { clusterId, reached } of await this.reachedByRounds(now)) {
+    for (const { clusterId, reached } of clusters) {
       const known = this.estimates.get(clusterId);
       const changedAt = known?.reached === reached ? known.changedAt : elapsed;
       const counted = known ? Math.max(reached, known.offset + elapsed) : reached + elapsed - lastReadAt;
