@@ -195,6 +195,20 @@ describe('where lists take many pages', () => {
       expect.stringMatching(/^LIMIT_EXCEEDED .* 50 pods /),
     ]);
   });
+
+  test('pods of too many nodes are refused before any node is asked about', async () => {
+    const { totalCount } = (await prod.get('pods(first: 1) { totalCount }')).pods;
+    Object.assign(limits, { objectsInList: 30, objectsSearched: 5 * totalCount });
+    const before = prod.api.requests.length;
+    const { errors } = await prod.request('nodes { items { pods { items { name } } } }');
+    expect(errors).toMatchObject([
+      { extensions: { code: 'LIMIT_EXCEEDED' }, message: expect.stringContaining('at most 5 objects') },
+    ]);
+    expect(prod.api.requests.slice(before).filter(({ query }) => query.fieldSelector)).toEqual([]);
+    expect((await prod.get('nodes(first: 5) { items { pods { totalCount } } }')).nodes.items).toEqual(
+      Array(5).fill({ pods: { totalCount: 10 } }),
+    );
+  });
 });
 
 test('links that go round in circles meet the limit on a reply', async () => {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { ApiError, currentWork } from '#platform/api';
 
 /** The limits on reading live objects from a cluster. */
 @Injectable()
@@ -17,8 +18,20 @@ export class LiveLimits {
    * The limit applies per operation and cluster. Objects link to each other, so a short query can ask for any number.
    */
   readonly objectsInReply: number = 100_000;
+  /**
+   * How many objects the API server may go through for one field of many objects, when each of those needs a list
+   * request of its own. More than this cannot be read by the deadline.
+   */
+  readonly objectsSearched: number = 50_000_000;
   /** From this many pods, a cluster's pods are found in a watch's copy of them. It is the size of a list's page. */
   readonly podsWorthWatching: number = 500;
   /** The size of the reply cache across all clusters, measured as JSON. */
   readonly cacheBytes: number = 64 * 2 ** 20;
+}
+
+/** Ends the whole request with one error, in place of an error for each field that is still waiting. */
+export function refuseRequest(message: string): never {
+  const error = new ApiError('LIMIT_EXCEEDED', message);
+  currentWork()?.stop('too_large', error);
+  throw error;
 }

@@ -1,8 +1,9 @@
 import { sumBy } from 'es-toolkit';
 import { batched } from '#platform/api';
 import { Memo } from '#platform/common';
-import type { KindName } from '#platform/kubernetes';
+import { kinds, type KindName } from '#platform/kubernetes';
 import type { ClusterReader } from './cluster-reader.js';
+import { refuseRequest } from './limits.js';
 import { keyOf, type ObjectSelection } from './selection.js';
 
 /** Up to this many lists are requested as they are, without checking the size of a wider list. */
@@ -48,6 +49,7 @@ export class ListPlanner {
       namespace === undefined ? countLists(group) : 1,
     );
     if (await this.isCheaper({ kind }, fewestOtherwise, selections)) return selections.map(() => ({ kind }));
+    await this.checkSearchCost(kind, byNamespace.get(undefined) ?? []);
 
     const whole = new Set<string | undefined>();
     await Promise.all(
@@ -60,6 +62,20 @@ export class ListPlanner {
     );
     return selections.map((selection) =>
       whole.has(selection.namespace) ? { kind, namespace: selection.namespace } : selection,
+    );
+  }
+
+  /** Refuses the request if these lists, each of which searches the whole cluster, could not be read in time. */
+  private async checkSearchCost(kind: KindName, selections: readonly ObjectSelection[]): Promise<void> {
+    const requests = countLists(selections.filter((selection) => !isLookup(selection)));
+    if (requests <= MAX_UNPLANNED_LISTS) return;
+    const { items, remaining } = await this.reader.objects({ kind }, null);
+    const objects = items.length + (remaining ?? 0);
+    const most = Math.max(MAX_UNPLANNED_LISTS, Math.floor(this.reader.limits.objectsSearched / objects));
+    if (requests <= most) return;
+    refuseRequest(
+      `Cluster ${this.reader.cluster.name} has ${objects.toLocaleString('en')} ${kinds[kind].resource}, so a query ` +
+        `may list them for at most ${most.toLocaleString('en')} objects. Lower first, or filter them by namespace.`,
     );
   }
 

@@ -1,11 +1,11 @@
 import type { Cluster } from '#core/clusters';
 import { Component, type ClusterHistory } from '#core/query';
-import { ApiError, batched, currentWork, seesNamespace } from '#platform/api';
+import { ApiError, batched, seesNamespace } from '#platform/api';
 import { isFinished, kinds, podResources, type KindName, type PodResources } from '#platform/kubernetes';
 import type { ObjectOf } from '../objects/trimmers.js';
 import type { WatchedPods } from '../watching/watched-pods.js';
 import type { ClusterReader } from './cluster-reader.js';
-import type { LiveLimits } from './limits.js';
+import { refuseRequest, type LiveLimits } from './limits.js';
 import { ListPlanner } from './list-planner.js';
 import { narrowSearch, Scan, type ObjectSearch } from './scan.js';
 import { canMatch, fieldsEqual } from './selection.js';
@@ -95,13 +95,8 @@ export class LiveCluster {
    */
   expectObjects(count: number, field: string): void {
     this.expectedObjects += count;
-    if (this.expectedObjects <= this.limits.objectsInReply) return;
-    const error = new ApiError(
-      'LIMIT_EXCEEDED',
-      `${this.limitMessage} This one would pass the limit at ${field}.`,
-    );
-    currentWork()?.stop('too_large', error);
-    throw error;
+    if (this.expectedObjects > this.limits.objectsInReply)
+      refuseRequest(`${this.limitMessage} This one would pass the limit at ${field}.`);
   }
 
   private async podResourcesOnEach(
