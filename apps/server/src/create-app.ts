@@ -1,15 +1,14 @@
 import 'reflect-metadata';
 import type { Server as HttpsServer } from 'node:https';
-import type { Socket } from 'node:net';
 import { NestFactory } from '@nestjs/core';
-import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import type { NestExpressApplication } from '@nestjs/platform-express';
 import { Authenticator } from '#features/auth';
 import { RequestBudget } from '#platform/api';
-import { TCP_KEEP_ALIVE_MS } from '#platform/kubernetes';
 import { AppModule, type AppOptions } from './app.module.js';
 import { withinBudget } from './budget/http-budget.js';
 import { allowOrigins } from './cross-origin.js';
 import { graphqlBody } from './graphql-body.js';
+import { HttpAdapter } from './http-adapter.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
 import { RequestMetrics } from './monitoring/request-metrics.js';
 import { nestLogger } from './nest-logger.js';
@@ -23,18 +22,15 @@ export async function createApp(
 ): Promise<NestExpressApplication> {
   const app = await NestFactory.create<NestExpressApplication>(
     AppModule.forRoot(options),
-    new ExpressAdapter(),
+    new HttpAdapter(),
     {
       logger: nestLogger(options.log),
       bodyParser: false,
       abortOnError: false,
-      forceCloseConnections: true,
       httpsOptions: certificate?.pair,
     },
   );
   certificate?.reloadOn(app.getHttpServer() as HttpsServer);
-  // WebSockets and exports stay open for a long time, and a client may disappear without closing its connection.
-  app.getHttpServer().on('connection', (socket: Socket) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
   // An ETag is useless on the reply to a POST. Static files get their own ETags.
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
