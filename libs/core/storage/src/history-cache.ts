@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { LRUCache } from 'lru-cache';
+import { currentRequest } from '#platform/common';
 import { recentSnapshot } from '#platform/database';
 import type { HistoryVersion } from './rounds/history-version.js';
 
@@ -35,7 +36,7 @@ export class HistoryCache {
     ttl: KEEP_MS,
   });
 
-  /** The loads that are running, by key. */
+  /** The loads that are running. */
   private readonly loading = new Map<string, Promise<object>>();
 
   /** The revision that was last seen for each cluster, by the cluster's id. */
@@ -68,11 +69,16 @@ export class HistoryCache {
   async ofSnapshot<Value extends object>({ key, load, bytesOf }: Cacheable<Value>): Promise<Value> {
     const snapshot = recentSnapshot();
     if (!snapshot) return load();
-    const cached = this.entries.get(key) as { snapshot: string; value: Value } | undefined;
-    if (cached?.snapshot === snapshot) return cached.value;
-    const value = await load();
-    this.set(key, { snapshot, value }, snapshot.length + bytesOf(value));
-    return value;
+    const entry = await this.get<{ snapshot: string; value: Value }>(
+      key,
+      {
+        accepts: (cached) => cached.snapshot === snapshot,
+        load: async () => ({ snapshot, value: await load() }),
+        bytesOf: ({ value }) => snapshot.length + bytesOf(value),
+      },
+      snapshot,
+    );
+    return entry.value;
   }
 
   @Interval(PURGE_EVERY_MS)
@@ -81,24 +87,27 @@ export class HistoryCache {
   }
 
   /**
-   * Requests that need the same value share one load. It runs within the budget of the request that began it, so if it
-   * fails, as it does when that request ends, the next request loads the value itself.
+   * Requests that need the same value, as of the same snapshot if one is given, share one load. It runs within the
+   * budget of the request that began it, so only requests with the same API key wait for it. If it fails, as it does
+   * when that request ends, the next request loads the value itself.
    */
   private async get<Value extends object>(
     key: string,
-    { accepts = () => true, load, bytesOf }: Cacheable<Value>,
+    { accepts = () => true, load, bytesOf }: Omit<Cacheable<Value>, 'key'>,
+    snapshot = '',
   ): Promise<Value> {
     let cached = this.entries.get(key) as Value | undefined;
     while (!cached || !accepts(cached)) {
-      const running = this.loading.get(key) as Promise<Value> | undefined;
+      const loadKey = `${currentRequest()?.key} ${snapshot} ${key}`;
+      const running = this.loading.get(loadKey) as Promise<Value> | undefined;
       if (!running) {
         const loading = load(cached)
           .then((value) => {
-            this.set(key, value, bytesOf(value));
+            this.entries.set(key, value, { size: ENTRY_BYTES + 2 * key.length + Math.ceil(bytesOf(value)) });
             return value;
           })
-          .finally(() => this.loading.delete(key));
-        this.loading.set(key, loading);
+          .finally(() => this.loading.delete(loadKey));
+        this.loading.set(loadKey, loading);
         return loading;
       }
       cached = await running.catch(() => undefined);
@@ -107,9 +116,7 @@ export class HistoryCache {
   }
 
   /** Returns a key within a revision. A cluster's new revision frees the entries of the one before, which nothing can use. */
-  private keyOf({ revision }: HistoryVersion, key: string): string {
-    // A revision begins with its cluster's id.
-    const clusterId = parseInt(revision);
+  private keyOf({ clusterId, revision }: HistoryVersion, key: string): string {
     const previous = this.revisions.get(clusterId);
     this.revisions.set(clusterId, revision);
     if (previous !== undefined && previous !== revision) {
@@ -117,9 +124,5 @@ export class HistoryCache {
         if (old.startsWith(`${previous} `)) this.entries.delete(old);
     }
     return `${revision} ${key}`;
-  }
-
-  private set(key: string, value: object, bytes: number): void {
-    this.entries.set(key, value, { size: ENTRY_BYTES + 2 * key.length + Math.ceil(bytes) });
   }
 }

@@ -6,6 +6,7 @@ import type { EntityManager } from 'typeorm';
  * not depend on messages between replicas.
  */
 export interface HistoryVersion {
+  clusterId: number;
   /** Unique to the cluster. Adding the next round and sealing keep it; any other change to its history replaces it. */
   revision: string;
   /** The samples before this time, in ms since the epoch, stay the same for as long as the revision does. */
@@ -18,6 +19,7 @@ export interface HistoryVersion {
 
 /** SQL that selects the HistoryVersion of cluster $1. A failover may lose rounds, so it also replaces the revision. */
 export const VERSION_SQL = `SELECT json_build_object(
+    'clusterId', $1::integer,
     'revision', concat_ws(' ', $1::integer, pg_postmaster_start_time(),
       (SELECT concat(start, revision) FROM day WHERE cluster_id = $1 ORDER BY start DESC LIMIT 1)),
     'finalUntil', 1000 * coalesce(unfinished_from, newest_end, 0),

@@ -32,7 +32,7 @@ export class RequestWork implements RequestScope {
 
   constructor(
     private readonly budget: BudgetPools,
-    private readonly key: KeyId,
+    readonly key: KeyId,
   ) {
     setMaxListeners(0, this.signal);
     this.reply = new ReplyPacer(this, budget.limits.baseBytes, budget.memory.maxPerKey);
