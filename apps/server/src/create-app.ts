@@ -13,7 +13,7 @@ import { HttpErrorsFilter } from './http-errors.filter.js';
 import { RequestMetrics } from './monitoring/request-metrics.js';
 import { nestLogger } from './nest-logger.js';
 import type { TlsCertificate } from './tls-certificate.js';
-import { webPages } from './web-pages.js';
+import { securityHeaders, webPages } from './web-pages.js';
 
 /** Creates the whole server, with its database migrated, ready to listen. */
 export async function createApp(
@@ -35,7 +35,7 @@ export async function createApp(
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(app.get(RequestMetrics).middleware);
-  app.use(webPages());
+  app.use(securityHeaders, webPages());
   allowOrigins(app, options.settings);
   app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
   // /metrics is left out, so that it still answers when the budget is used up.

@@ -43,7 +43,7 @@ const playgroundPolicy = helmet.contentSecurityPolicy({
   },
 });
 
-const securityHeaders = helmet({
+export const securityHeaders = helmet({
   contentSecurityPolicy: { useDefaults: false, directives: STRICT_POLICY },
   xFrameOptions: { action: 'deny' },
   // The server is often reached over plain HTTP, where browsers ignore these three or log errors for them.
@@ -58,13 +58,9 @@ function page(file: string): RequestHandler {
     response.sendFile(file, { root: webRoot, headers: { 'Cache-Control': 'no-cache' } });
 }
 
-/**
- * Serves the built pages, which need no key. The router is mounted at the root, so later routes get its security
- * headers too.
- */
-export function webPages(): Router {
-  return Router()
-    .use(securityHeaders)
+/** Serves the built pages, which need no key. */
+export function webPages(): RequestHandler {
+  const pages = Router()
     .get(DASHBOARD_PATHS, page('index.html'))
     .get('/playground', playgroundPolicy, page('playground.html'))
     .use(
@@ -77,4 +73,6 @@ export function webPages(): Router {
         redirect: false,
       }),
     );
+  // A router that matches nothing continues only in the next iteration of the event loop, which would delay each query.
+  return (request, response, next) => (request.method === 'POST' ? next() : pages(request, response, next));
 }
