@@ -51,8 +51,10 @@ const POD_KEY = `CASE level WHEN '${Level.CONTAINER}' THEN left(key, -length(nam
 export function componentTerms(match: ComponentMatch, values: unknown[]): string[] {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const { namespaces, id, podId, workloadKind, search, selector = [] } = match;
-  const terms = EXACT.filter((name) => match[name] !== undefined).map(
-    (name) => `${name} = ${parameter(match[name])}`,
+  // Thousands of containers may have one name. The expression makes PostgreSQL use the index on the pod instead.
+  const hasPod = match.pod !== undefined || podId !== undefined;
+  const terms = EXACT.filter((column) => match[column] !== undefined).map(
+    (column) => `${column === 'name' && hasPod ? "name || ''" : column} = ${parameter(match[column])}`,
   );
   terms.push(...namespaceTerms(namespaces ?? null, values));
   if (id !== undefined)
