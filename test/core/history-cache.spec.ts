@@ -1,5 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
-import { Calendar, HistoryCache, Maintenance } from '#core/storage';
+import { chunk } from 'es-toolkit';
+import { Calendar, Catalog, HistoryCache, Maintenance } from '#core/storage';
+import { LOOKUPS_BEFORE_INDEX } from '../../libs/core/query/src/history/name-index.js';
 import { Scanner } from '../../libs/core/storage/src/reading/scanner.js';
 import { startApp } from '../support/app.js';
 import { eventually, iso, useFleets } from '../support/fleet.js';
@@ -190,6 +192,57 @@ test('a key that is limited to a namespace gets nothing that was cached for anot
     totalCount: 1,
     items: [{ component: { name: 'db' } }],
   });
+});
+
+test('after many lookups by name, the rest come from memory and give the same answers', async () => {
+  const { fleet, rounds } = await collecting();
+  await rounds(4);
+  const limited = graphqlClient(
+    fleet.app.url,
+    (await createKey(fleet, { name: 'data', namespaces: ['data'] })).secret,
+  );
+  const lookups = (range, levels, filters, paging = '') =>
+    `{ cluster(name: "prod") { ${levels
+      .flatMap((level) => filters.map((filter) => `level: ${level}, filter: { ${filter} }`))
+      .map(
+        (given, index) => `a${index}: metrics(${given}, range: { last: "${range}" } ${paging}) {
+          pageInfo { hasNextPage } items { component { id name alive } } }`,
+      )
+      .join(' ')} } }`;
+  const levels = ['POD', 'CONTAINER'];
+  const filters = [
+    ...['web', 'db', 'job-0', 'job-2', 'none'].flatMap((pod) => [`name: "${pod}"`, `pod: "${pod}"`]),
+    'pod: "web", name: "app"',
+    'pod: "web", name: "web", node: "b"',
+    'pod: "db", name: "db", namespace: "data"',
+    'pod: "db", name: "db", namespace: "default"',
+    'pod: "job-0", name: "job-0", alive: true',
+  ];
+  const reads = jest.spyOn(fleet.app.nest.get(Catalog), 'inNameOrder');
+  const queries = ['1m', '1h'].flatMap((range) =>
+    ['', 'first: 0', 'offset: 1'].map((paging) => lookups(range, levels, filters, paging)),
+  );
+  const answers = () =>
+    Promise.all([fleet.app, limited].flatMap((client) => queries.map((query) => client.query(query))));
+  const lookUpMany = async (client, range) => {
+    const names = Array.from({ length: LOOKUPS_BEFORE_INDEX + 1 }, (_, n) => `pod: "p${n}", name: "p${n}"`);
+    for (const some of chunk(names, 20)) await client.query(lookups(range, levels, some));
+  };
+
+  const cache = fleet.app.nest.get(HistoryCache);
+  const uncached = jest.spyOn(cache, 'ofRounds').mockImplementation((_, { load }) => load());
+  const expected = await answers();
+  uncached.mockRestore();
+  for (const client of [fleet.app, limited])
+    for (const range of ['1m', '1h']) await lookUpMany(client, range);
+  reads.mockClear();
+  expect(await answers()).toEqual(expected);
+  const isIndexed = ({ level, name, pod, alive }) => (level === 'POD' ? name : pod) && !alive;
+  expect(reads.mock.calls.filter(([conditions]) => isIndexed(conditions))).toEqual([]);
+
+  await rounds(2);
+  const later = await expectSameAnswers(fleet.app, lookups('1h', ['POD'], ['name: "job-3"']));
+  expect(later.a0.items).toHaveLength(1);
 });
 
 test('clients that ask together share one read, and after a round only that round is read', async () => {

@@ -1,4 +1,4 @@
-import { sumBy, uniq } from 'es-toolkit';
+import { uniq } from 'es-toolkit';
 import {
   UNMEASURED,
   type Cacheable,
@@ -10,12 +10,10 @@ import {
   type HistoryVersion,
   type Slot,
 } from '#core/storage';
+import { componentBytes, findInNameIndex } from './name-index.js';
 
-/** The heap that each result takes. A component takes more for each character of its labels. */
-const BYTES = { component: 900, labelCharacter: 3, location: 56, slot: 120 };
-
-const componentBytes = (found: readonly ComponentEntity[]): number =>
-  sumBy(found, ({ labels }) => BYTES.component + BYTES.labelCharacter * JSON.stringify(labels).length);
+/** The heap that each result takes. */
+const BYTES = { location: 56, slot: 120 };
 
 /** The key includes the caller's namespaces, so that callers with different limits never share a result. */
 const keyOf = ({ cluster, during, ...match }: ComponentConditions): string =>
@@ -42,7 +40,7 @@ export class CachedCatalog {
   inNameOrder(...[conditions, ...paging]: Parameters<Catalog['inNameOrder']>): Promise<ComponentEntity[]> {
     return this.get({
       key: `page ${keyOf(conditions)} ${JSON.stringify(paging)}`,
-      load: () => this.catalog.inNameOrder(conditions, ...paging),
+      load: () => this.readPage(conditions, ...paging),
       bytesOf: componentBytes,
     });
   }
@@ -89,6 +87,13 @@ export class CachedCatalog {
       load: () => this.catalog.lastSlots(clusterId, shards),
       bytesOf: ({ size }) => BYTES.slot * size,
     });
+  }
+
+  private async readPage(...given: Parameters<Catalog['inNameOrder']>): Promise<ComponentEntity[]> {
+    const [conditions, limit, after, { offset = 0, descending = false } = {}] = given;
+    const version = after || descending ? undefined : await this.version;
+    const found = version && (await findInNameIndex(this.catalog, this.cache, version, conditions));
+    return found?.slice(offset, offset + limit) ?? this.catalog.inNameOrder(...given);
   }
 
   private async get<Value extends object>(value: Cacheable<Value>): Promise<Value> {
