@@ -44,11 +44,11 @@ describe('rounds', () => {
     const intervalMs = 15_000;
     const fleet = await startFleet({ intervalMs });
     const prod = await fleet.cluster('prod');
-    for (const name of ['db', 'web']) prod.api.apply(pod(name, { labels: { app: name } }));
+    for (const name of ['cache', 'db', 'queue', 'web']) prod.api.apply(pod(name, { labels: { app: name } }));
     prod.pods.a = (time) => [podStats('web', time)];
     prod.api.objects.maxPageSize = 1;
     prod.api.intercept(/pods\?.*continue=/, (_request, _response, proceed) => {
-      setTimeout(proceed, intervalMs / 3 + 500);
+      setTimeout(proceed, intervalMs / 4);
     });
     await prod.register();
     expect(await sql(fleet.databaseUrl, `SELECT labels FROM component WHERE level = 'POD'`)).toEqual([

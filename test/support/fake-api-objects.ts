@@ -11,6 +11,8 @@ const EXPIRED = statusObject(410, 'too old resource version');
 /** The fake API server's objects, with the history that lists and watches need. */
 export class FakeObjects {
   /** Pages are cut to this many items, whatever the client's limit. */
+  /** Whether a watch ends after its `timeoutSeconds`. */
+  endsWatches = true;
   maxPageSize = Infinity;
   readonly watches = new Set();
   private readonly objects = new Map();
@@ -87,7 +89,12 @@ export class FakeObjects {
 
     const watch = { kind, response, send, wantsBookmarks: query.allowWatchBookmarks === 'true' };
     this.watches.add(watch);
-    response.on('close', () => this.watches.delete(watch));
+    const end = () => this.watches.delete(watch) && response.end();
+    const timer = this.endsWatches && query.timeoutSeconds && setTimeout(end, query.timeoutSeconds * 1000);
+    response.on('close', () => {
+      clearTimeout(timer);
+      this.watches.delete(watch);
+    });
   }
 
   sendBookmarks() {

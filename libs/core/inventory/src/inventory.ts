@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import {
   componentKeys,
   Level,
@@ -10,6 +10,7 @@ import {
   type ComponentInfo,
   type WorkloadFacts,
 } from '#core/processing';
+import { TimeSlice } from '#platform/common';
 import { Clock } from '#platform/config';
 import {
   allocatedOnNode,
@@ -31,9 +32,6 @@ import { warningsAbout } from './warnings.js';
 export interface InventoryNode extends NodeFacts, SourceNode {
   ready: boolean;
 }
-
-/** The number of nodes to handle before yielding to the event loop. Summing their pods' requests takes a few ms. */
-const NODES_PER_YIELD = 100;
 
 /** An in-memory copy of one cluster's objects. Watches keep it current, so a round normally lists nothing. */
 export class Inventory implements ClusterFacts {
@@ -72,6 +70,11 @@ export class Inventory implements ClusterFacts {
     await Promise.all(Object.values(this.caches).map(({ watch }) => watch.attempted));
   }
 
+  /** How many objects have arrived for the lists that are in progress. */
+  get arrivedObjects(): number {
+    return sumBy(Object.values(this.caches), ({ watch }) => watch.arrivedObjects);
+  }
+
   async stop(): Promise<void> {
     await Promise.all(Object.values(this.caches).map((cache) => cache.stop()));
   }
@@ -97,18 +100,17 @@ export class Inventory implements ClusterFacts {
     if (!Node.watch.listed) return null;
     this.chains = new Map();
     this.jobLabels = new Map();
-    const podsByNode = Pod.watch.listed ? this.unfinishedPodsByNode() : null;
+    const podsByNode = Pod.watch.listed ? await this.unfinishedPodsByNode() : null;
     const nodes: InventoryNode[] = [];
-    for (const { path, owner, ...node } of [...Node.watch.items.values()]) {
+    await new TimeSlice().forEach([...Node.watch.items.values()], ({ path, owner, ...node }) => {
       const pods = podsByNode?.get(path) ?? [];
       const idlePods = pods.filter(({ idle }) => idle).map(referenceTo);
       nodes.push({ ...node, name: path, idlePods, ...(podsByNode && allocatedOnNode(pods)) });
-      if (nodes.length % NODES_PER_YIELD === 0) await setImmediate();
-    }
+    });
     return nodes;
   }
 
-  get podWatch(): Pick<WatchedList<PodEntry>, 'items' | 'listed' | 'isListing' | 'error' | 'attempted'> {
+  get podWatch(): Pick<WatchedList<PodEntry>, 'items' | 'listed' | 'error' | 'attempted'> {
     return this.caches.Pod.watch;
   }
 
@@ -159,14 +161,14 @@ export class Inventory implements ClusterFacts {
     return warningsAbout(this.caches);
   }
 
-  private unfinishedPodsByNode(): Map<string, PodEntry[]> {
+  private async unfinishedPodsByNode(): Promise<Map<string, PodEntry[]>> {
     const byNode = new Map<string, PodEntry[]>();
-    for (const pod of this.caches.Pod.watch.items.values()) {
-      if (pod.node === null || pod.finished) continue;
+    await new TimeSlice().forEach([...this.caches.Pod.watch.items.values()], (pod) => {
+      if (pod.node === null || pod.finished) return;
       const pods = byNode.get(pod.node) ?? [];
       byNode.set(pod.node, pods);
       pods.push(pod);
-    }
+    });
     return byNode;
   }
 

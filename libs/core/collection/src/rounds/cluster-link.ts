@@ -16,6 +16,16 @@ import type { ObjectObserver } from '../observers/observer-types.js';
 import { waitAtMost, type Timing } from '../timing.js';
 import type { RoundServices } from './round-services.js';
 
+/** With these, a first round can take almost three intervals. Any longer, and it would be overdue. */
+const EXTRA_WAITS_FOR_FIRST_LISTS = 4;
+
+/** The parts of a scheduled round that its preparation needs. */
+interface PreparingRound {
+  isFirst: boolean;
+  controller: AbortController;
+  restartTimeLimit: () => void;
+}
+
 /** The connection to one cluster, with its inventory and metric source. It checks that this is the registered cluster. */
 export class ClusterLink {
   readonly inventory: Inventory;
@@ -65,10 +75,8 @@ export class ClusterLink {
   }
 
   /** Returns the nodes to read, or the reason why they are unknown. While the watches work, this sends no request. */
-  async prepare(
-    signal: AbortSignal,
-    isFirstRound: boolean,
-  ): Promise<{ nodes: InventoryNode[] } | { problem: string }> {
+  async prepare(round: PreparingRound): Promise<{ nodes: InventoryNode[] } | { problem: string }> {
+    const { signal } = round.controller;
     if (!this.identityConfirmed) {
       const problem = await this.identityProblem(signal);
       if (problem) return { problem };
@@ -76,9 +84,7 @@ export class ClusterLink {
     const listing = this.identityConfirmed ? this.inventory.relistUnwatched() : this.inventory.waitForLists();
     const listed = Promise.race([listing, aborted(signal, this)]);
     await waitAtMost(listed, this.timing.preparationMs);
-    // Pods that are stored before their list arrives have no workload, and must all be written again later.
-    if (isFirstRound && this.inventory.podWatch.isListing)
-      await waitAtMost(listed, this.timing.preparationMs);
+    if (round.isFirst) await this.waitWhileListsArrive(listed, round);
     this.identityConfirmed = true;
     this.podsListed ||= this.inventory.state.podsAreCurrent;
     if (this.inventory.nodesAreCurrent) {
@@ -125,6 +131,18 @@ export class ClusterLink {
     this.source.close();
     await this.inventory.stop();
     await Promise.all(this.observers.map((observer) => observer.stop()));
+  }
+
+  /** Pods that are stored before the lists have arrived have no workload, and must all be written again later. */
+  private async waitWhileListsArrive(listed: Promise<unknown>, round: PreparingRound): Promise<void> {
+    let arrivedBefore = 0;
+    for (let waits = 0; waits < EXTRA_WAITS_FOR_FIRST_LISTS; waits++) {
+      const { arrivedObjects } = this.inventory;
+      if (arrivedObjects === 0 || arrivedObjects === arrivedBefore) return;
+      arrivedBefore = arrivedObjects;
+      round.restartTimeLimit();
+      await waitAtMost(listed, this.timing.preparationMs);
+    }
   }
 
   private belongsToEndedPod(component: ComponentInfo): boolean {

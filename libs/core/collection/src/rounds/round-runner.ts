@@ -168,10 +168,7 @@ export class RoundRunner {
   }
 
   /** Connects to the cluster if necessary. Returns its nodes, or the reason why they are unknown. */
-  private async listNodes({
-    controller,
-    isFirst,
-  }: ScheduledRound): Promise<ReachedCluster | { problem: string }> {
+  private async listNodes(round: ScheduledRound): Promise<ReachedCluster | { problem: string }> {
     try {
       this.link ??= new ClusterLink(
         this.cluster,
@@ -184,7 +181,7 @@ export class RoundRunner {
       if (error instanceof CredentialsError) return { problem: error.message };
       throw error;
     }
-    const prepared = await this.link.prepare(controller.signal, isFirst);
+    const prepared = await this.link.prepare(round);
     return 'nodes' in prepared ? { link: this.link, ...prepared } : prepared;
   }
 

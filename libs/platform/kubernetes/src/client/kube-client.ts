@@ -101,8 +101,24 @@ export class KubeClient {
   }
 
   /** Like `get`, but lets the caller choose when to parse the reply. */
-  getUnparsed(path: string, options: RequestOptions): Promise<Unparsed> {
-    return this.request(path, undefined, options);
+  async getUnparsed(path: string, options: RequestOptions): Promise<Unparsed> {
+    const text = await this.request(path, undefined, options);
+    return () => this.parse(text());
+  }
+
+  /** Like `get`, for a caller that parses the reply in pieces. */
+  async getText(path: string, options: RequestOptions): Promise<string> {
+    return (await this.request(path, undefined, options))();
+  }
+
+  /** Parses a reply of this server. */
+  parse(text: string): unknown {
+    const parsed = parseJson(text);
+    if (parsed !== undefined) return parsed;
+    throw new KubeError(
+      'malformed',
+      sentence(`The reply from ${this.url.host} is not JSON`, this.quote(text.slice(0, MIB))),
+    );
   }
 
   /** The request may be sent twice, so use this only for requests that are safe to repeat, such as access reviews. */
@@ -170,14 +186,15 @@ export class KubeClient {
     body: RequestBody | undefined,
     options: RequestOptions,
   ): Promise<unknown> {
-    return (await this.request(path, body, options))();
+    return this.parse((await this.request(path, body, options))());
   }
 
+  /** Resolves with a function that returns the reply's text, and can be called once. */
   private async request(
     path: string,
     body: RequestBody | undefined,
     options: RequestOptions,
-  ): Promise<Unparsed> {
+  ): Promise<() => string> {
     const { query, accept, onThrottled, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
     const deadline = this.deadline(timeoutMs, signal);
     const reservation = this.replyBudget.reserve(deadline);
@@ -192,23 +209,17 @@ export class KubeClient {
           'too-large',
           `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`,
         );
-      return () => this.parse(text());
+      return () => {
+        const json = text();
+        refuseTooManyValues(json, `The reply from ${this.url.host}`);
+        return json;
+      };
     } catch (error) {
       throw this.failure(error, deadline);
     } finally {
       reservation.release();
       deadline.release();
     }
-  }
-
-  private parse(text: string): unknown {
-    refuseTooManyValues(text, `The reply from ${this.url.host}`);
-    const parsed = parseJson(text);
-    if (parsed !== undefined) return parsed;
-    throw new KubeError(
-      'malformed',
-      sentence(`The reply from ${this.url.host} is not JSON`, this.quote(text.slice(0, MIB))),
-    );
   }
 
   private async open(

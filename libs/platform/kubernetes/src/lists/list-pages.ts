@@ -4,8 +4,9 @@ import { MIB } from '../client/body.js';
 import { refuseTooManyObjects } from '../client/heap.js';
 import type { KubeClient, RequestOptions } from '../client/kube-client.js';
 import { KubeError } from '../client/kube-error.js';
+import { splitList } from './split-list.js';
 
-const PAGE_SIZE = 500;
+export const PAGE_SIZE = 500;
 const MAX_PAGE_BYTES = 128 * MIB;
 /** Pages may be empty, so a limit on objects would not end every list. */
 const MAX_PAGES = 10_000;
@@ -24,26 +25,42 @@ export interface ListPage<Item = KubernetesObject> {
 export const acceptMetadata = (as: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string =>
   `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
 
+/** A page whose items are parsed as they are iterated, which can be done once. */
+export interface UnparsedPage extends Omit<ListPage, 'items'> {
+  items: Iterable<unknown>;
+  /** The length of its JSON. */
+  length: number;
+}
+
+export async function readPage(
+  client: KubeClient,
+  path: string,
+  options: RequestOptions,
+): Promise<UnparsedPage> {
+  const query = { limit: PAGE_SIZE, ...options.query };
+  const json = await client.getText(path, { maxBytes: MAX_PAGE_BYTES, ...options, query });
+  const list = splitList(json, (text) => client.parse(text));
+  if (!list) throw new KubeError('malformed', `The reply for ${path} is not a Kubernetes list.`);
+  const metadata: Record<string, unknown> = isRecord(list.metadata) ? list.metadata : {};
+  return {
+    items: list.items,
+    length: json.length,
+    resourceVersion: textOrNull(metadata.resourceVersion),
+    next: textOrNull(metadata.continue),
+    remaining: typeof metadata.remainingItemCount === 'number' ? metadata.remainingItemCount : null,
+  };
+}
+
 /** Fetches one page of a list: the first, or the one that `query.continue` names. */
 export async function listPage<Item = KubernetesObject>(
   client: KubeClient,
   path: string,
   options: RequestOptions,
 ): Promise<ListPage<Item>> {
-  const query = { limit: PAGE_SIZE, ...options.query };
-  const list = await client.get(path, { maxBytes: MAX_PAGE_BYTES, ...options, query });
-  // Go writes an empty list as null.
-  if (!isRecord(list) || !(Array.isArray(list.items) || list.items === null)) {
-    throw new KubeError('malformed', `The reply for ${path} is not a Kubernetes list.`);
-  }
-  refuseTooManyObjects(list.items?.length ?? 0, path);
-  const metadata: Record<string, unknown> = isRecord(list.metadata) ? list.metadata : {};
-  return {
-    items: (list.items ?? []).filter(isRecord) as Item[],
-    resourceVersion: textOrNull(metadata.resourceVersion),
-    next: textOrNull(metadata.continue),
-    remaining: typeof metadata.remainingItemCount === 'number' ? metadata.remainingItemCount : null,
-  };
+  const { length, ...page } = await readPage(client, path, options);
+  const items = [...page.items];
+  refuseTooManyObjects(items.length, path);
+  return { ...page, items: items.filter(isRecord) as Item[] };
 }
 
 /** Calls `read` with each page's `continue` token, and yields the pages. Throws if the list seems endless. */

@@ -1,5 +1,5 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
-import { textOrNull } from '#platform/common';
+import { textOrNull, TimeSlice } from '#platform/common';
 
 /** What is kept of one object. */
 export interface StoreEntry<Item> {
@@ -16,7 +16,7 @@ export function objectKey({ metadata }: KubernetesObject): string | null {
   return name !== null && namespace !== null ? `${namespace}/${name}` : name;
 }
 
-/** The items of a WatchedList, by key. Each method returns the items that it removed. */
+/** The items of a WatchedList, by key. `put` and `delete` return the items that they removed. */
 export class ObjectStore<Item> {
   readonly items = new Map<string, Item>();
   private readonly uids = new Map<string, string | null>();
@@ -36,11 +36,19 @@ export class ObjectStore<Item> {
     return [...this.put(entry), ...this.remove(entry.key)];
   }
 
-  /** This is synchronous, so no reader sees half of a list. */
-  replaceAll(entries: StoreEntry<Item>[]): Item[] {
-    const listed = new Set(entries.map(({ key }) => key));
-    const missing = [...this.items.keys()].filter((key) => !listed.has(key));
-    return [...missing.flatMap((key) => this.remove(key)), ...entries.flatMap((entry) => this.put(entry))];
+  /** Adds an object to the store of a new list. If it could not be trimmed, it keeps its item from `previous`. */
+  putListed(entry: StoreEntry<Item>, previous: ObjectStore<Item>): void {
+    const isKept = !entry.trimmed && previous.uids.get(entry.key) === entry.uid;
+    this.put(isKept ? { ...entry, trimmed: { item: previous.items.get(entry.key) as Item } } : entry);
+  }
+
+  /** Returns the items whose objects are not in the store of a new list. */
+  async missingFrom(listed: ObjectStore<Item>): Promise<Item[]> {
+    const missing: Item[] = [];
+    await new TimeSlice().forEach(this.items, ([key, item]) => {
+      if (listed.uids.get(key) !== this.uids.get(key)) missing.push(item);
+    });
+    return missing;
   }
 
   private remove(key: string): Item[] {

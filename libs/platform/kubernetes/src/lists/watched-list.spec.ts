@@ -10,6 +10,7 @@ import {
 import { Backoff } from './backoff.js';
 import { kinds } from '../objects/kinds.js';
 import { KubeClient } from '../client/kube-client.js';
+import { listEach } from './list-each.js';
 import { listPages } from './list-pages.js';
 import { WatchedList } from './watched-list.js';
 
@@ -70,6 +71,38 @@ afterEach(async () => {
   await list?.stop();
   client.close();
   await api.stop();
+});
+
+describe('listEach', () => {
+  const names = Array.from({ length: 20_500 }, (_, index) => `pod-${index}`);
+
+  /** Lists the pods from a server that fails for pages above `maxLimit`. Returns the limits that were asked for. */
+  async function limitsAsked({ count = names.length, maxLimit = Infinity }) {
+    api.intercept(/pods/, (request, response) => {
+      const query = new URL(request.url, api.url).searchParams;
+      const [start, limit] = [Number(query.get('continue')), Number(query.get('limit'))];
+      if (limit > maxLimit) return sendStatus(response, 504, 'too slow');
+      const end = Math.min(start + limit, count);
+      const metadata = end < count ? { continue: String(end), remainingItemCount: count - end } : {};
+      return sendJson(response, { metadata, items: names.slice(start, end).map((name) => pod(name)) });
+    });
+    const seen = [];
+    await listEach(client, kinds.Pod.path, { timeoutMs: HOUR }, ({ metadata }) => seen.push(metadata.name));
+    expect(seen).toEqual(names.slice(0, count));
+    return api.requests.map(({ query }) => Number(query.limit));
+  }
+
+  it('keeps the usual page size for a short list', async () => {
+    expect(await limitsAsked({ count: 1200 })).toEqual([500, 500, 500]);
+  });
+
+  it('asks for the rest of a long list in 20 pages', async () => {
+    expect(await limitsAsked({})).toEqual([500, ...Array(20).fill(1000)]);
+  });
+
+  it('goes on with the usual page size after a large page fails', async () => {
+    expect(await limitsAsked({ maxLimit: 500 })).toEqual([500, 1000, ...Array(40).fill(500)]);
+  });
 });
 
 describe('listPages', () => {
@@ -228,11 +261,17 @@ describe('WatchedList', () => {
   });
 
   it('gives up on a watch that stays silent past its timeoutSeconds', async () => {
+    api.objects.endsWatches = false;
     await start({ timeouts: { watchSeconds: 1, graceMs: 10 }, backoff: SLOW });
     await until(() => list.error);
     expect(list.error).toMatchObject({ kind: 'timeout', message: expect.stringContaining('stalled') });
     expect(watchRequests()[0].query.timeoutSeconds).toBe('1');
     await until(() => api.openWatches === 0);
+  });
+
+  it('asks the server to end a watch of pods within 90 s, so that a stall is noticed soon', async () => {
+    await startWatching();
+    expect(Number(watchRequests()[0].query.timeoutSeconds)).toBeLessThanOrEqual(90);
   });
 
   it('reads a character that is split across chunks', async () => {

@@ -1,12 +1,13 @@
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { textOrNull } from '#platform/common';
 import { Backoff, type BackoffOptions } from './backoff.js';
 import { refuseTooManyObjects } from '../client/heap.js';
-import type { Kind } from '../objects/kinds.js';
+import { kinds, type Kind } from '../objects/kinds.js';
 import type { KubeClient } from '../client/kube-client.js';
 import { KubeError } from '../client/kube-error.js';
-import { acceptMetadata, listPages, type ListPage } from './list-pages.js';
+import { listEach } from './list-each.js';
+import { acceptMetadata } from './list-pages.js';
 import { objectKey, ObjectStore, type StoreEntry } from './object-store.js';
 import { watchEvents, type WatchEvent, type WatchTimeouts } from './watch-events.js';
 
@@ -29,6 +30,8 @@ export interface WatchedListOptions<Item> {
 }
 
 const DEFAULT_TIMEOUTS: WatchTimeouts = { requestMs: 60_000, watchSeconds: 300, graceMs: 30_000 };
+/** A stalled watch is noticed only when it fails to end on time, and live queries are answered from the pods' watch. */
+const POD_TIMEOUTS: WatchTimeouts = { ...DEFAULT_TIMEOUTS, watchSeconds: 45 };
 /** A watch that lasted this long was working, even if it sent no events. */
 const STEADY_WATCH_MS = 30_000;
 /** Behind a gateway that blocks watches, lists are the only way to stay current. */
@@ -44,7 +47,7 @@ const cannotResume = (error: KubeError): boolean =>
 
 /** A trimmed copy of every object of one kind, kept current by list-then-watch. */
 export class WatchedList<Item> {
-  private readonly store = new ObjectStore<Item>();
+  private store = new ObjectStore<Item>();
   private readonly stopping = new AbortController();
   private readonly awaitingAttempt: (() => void)[] = [];
   private readonly backoff: Backoff;
@@ -57,12 +60,10 @@ export class WatchedList<Item> {
   /** Whether the last list succeeded, and no watch has opened since. */
   private listIsLatest = false;
 
-  /** The items by `namespace/name`, or by `name` for a cluster-scoped kind. They are kept during failures. */
-  readonly items: ReadonlyMap<string, Item> = this.store.items;
   /** Whether a list has ever succeeded. */
   listed = false;
-  /** Whether a list has begun to arrive, and has not ended. */
-  isListing = false;
+  /** How many objects of a list in progress have arrived. Zero between lists. */
+  arrivedObjects = 0;
   /** The current failure, or null while the list and the watch are working. */
   error: KubeError | null = null;
   /** Resolves when the first list has succeeded or failed, or on stop. */
@@ -70,7 +71,15 @@ export class WatchedList<Item> {
 
   constructor(private readonly options: WatchedListOptions<Item>) {
     this.backoff = new Backoff(options.backoff);
-    this.timeouts = { ...DEFAULT_TIMEOUTS, ...options.timeouts };
+    this.timeouts = {
+      ...(options.kind === kinds.Pod ? POD_TIMEOUTS : DEFAULT_TIMEOUTS),
+      ...options.timeouts,
+    };
+  }
+
+  /** The items by `namespace/name`, or by `name` for a cluster-scoped kind. They are kept during failures. */
+  get items(): ReadonlyMap<string, Item> {
+    return this.store.items;
   }
 
   /** Whether lists work while watches are refused. The items are then as old as the last list; see `retryNow`. */
@@ -153,28 +162,24 @@ export class WatchedList<Item> {
 
   private async list(client: KubeClient): Promise<string> {
     const { kind } = this.options;
-    const entries: StoreEntry<Item>[] = [];
-    let version: string | null = null;
-    const pages = listPages(client, kind.path, {
+    const listed = new ObjectStore<Item>();
+    const options = {
       accept: this.accept('PartialObjectMetadataList'),
       timeoutMs: this.timeouts.requestMs,
       signal: this.stopping.signal,
-    });
-    const trim = async ({ items }: ListPage): Promise<void> => {
-      // The request for the next page goes out first, so that the server prepares it meanwhile.
-      await setImmediate();
-      for (const entry of items.map((object) => this.toEntry(object))) if (entry) entries.push(entry);
     };
-    let { value: page } = await pages.next();
-    this.isListing = true;
-    while (page) {
-      version = page.resourceVersion;
-      [{ value: page }] = await Promise.all([pages.next(), trim(page)]);
-    }
+    const version = await listEach(client, kind.path, options, (object) => {
+      this.arrivedObjects++;
+      const entry = this.toEntry(object);
+      if (entry) listed.putListed(entry, this.store);
+    });
     if (version === null)
       throw new KubeError('malformed', `The list of ${kind.resource} has no resourceVersion.`);
 
-    this.reportRemoved(this.store.replaceAll(entries));
+    const removed = await this.store.missingFrom(listed);
+    // The store is replaced in one step, so that no reader sees half of a list.
+    this.store = listed;
+    this.reportRemoved(removed);
     this.listed = true;
     this.listIsLatest = true;
     this.watchFailures = 0;
@@ -245,7 +250,7 @@ export class WatchedList<Item> {
 
   private endAttempt(error: KubeError | null): void {
     this.error = error;
-    this.isListing = false;
+    this.arrivedObjects = 0;
     for (const resolve of this.awaitingAttempt.splice(0)) resolve();
   }
 
