@@ -1,7 +1,9 @@
 import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import pg from 'pg';
+import { DataSource } from 'typeorm';
 import { SO_FAR, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
+import { FORGET_CACHED } from '../support/history-cache.js';
 import { sized, SizedWorkloads, using } from '../support/sized-workloads.js';
 
 const startFleet = useFleets();
@@ -92,6 +94,15 @@ describe('metrics', () => {
     expect(items.map(({ component }) => `${component.name} ${component.cluster.name}`)).toEqual(expected);
   });
 
+  test.each([0, 3, 4])('an empty ranked page at offset %i says whether items follow', async (offset) => {
+    const page = (first) => `metrics(level: POD, ${CPU}, first: ${first}, offset: ${offset})`;
+    const { empty, next } = await west.get(
+      `empty: ${page(0)} { items { ${COMPONENT} } pageInfo { hasNextPage endCursor } } next: ${page(1)} { items { ${COMPONENT} } }`,
+    );
+    expect(next.items).toHaveLength(offset < 4 ? 1 : 0);
+    expect(empty).toEqual({ items: [], pageInfo: { hasNextPage: offset < 4, endCursor: null } });
+  });
+
   test("another query's cursor is refused", async () => {
     const { metrics } = await fleet.app.query('{ metrics(level: POD, first: 1) { pageInfo { endCursor } } }');
     const { errors } = await fleet.app.request(
@@ -99,6 +110,16 @@ describe('metrics', () => {
     );
     expect(errors).toMatchObject([{ extensions: { code: 'BAD_USER_INPUT' } }]);
   });
+});
+
+test('clusters that are read together give what each gives alone', async () => {
+  const selection = `name totals { window { coverage } cpu { usageCores { values } } }
+    metrics(level: WORKLOAD, ${CPU}, first: 2) { totalCount others { total } items { ${COMPONENT} memory { workingSetBytes { values } } } }`;
+  const read = async (selector) => {
+    await fleet.app.nest.get(DataSource).query(FORGET_CACHED);
+    return (await fleet.app.query(`{ clusters(labelSelector: "${selector}") { ${selection} } }`)).clusters;
+  };
+  expect(await read('')).toEqual([...(await read('region=east')), ...(await read('region=west'))]);
 });
 
 test('rollouts are listed across clusters, the newest first', async () => {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { sumBy } from 'es-toolkit';
+import { chunk, sumBy } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import { ApiError } from '#platform/api';
 import { Clock } from '#platform/config';
@@ -10,6 +10,8 @@ import type { UsageArgs } from './usage-args.js';
 import type { ClusterCoverage, UsageReport } from './usage-report.js';
 
 const MAX_ROWS = 100_000;
+/** Clusters that are read together share statements, but all their shares are in memory at once. */
+const CLUSTERS_AT_ONCE = 8;
 
 /** Builds usage and cost reports. */
 @Injectable()
@@ -30,14 +32,21 @@ export class UsageReporter {
     }));
     const span = { start: drafts[0]?.period.start ?? 0, end: drafts.at(-1)?.period.end ?? 0 };
 
-    for (const cluster of clusters) {
-      const readPeriod = await this.shares.open(cluster, span, now);
+    for (const some of chunk(clusters, CLUSTERS_AT_ONCE)) {
+      const readers = await Promise.all(
+        some.map(async (cluster) => ({ cluster, readPeriod: await this.shares.open(cluster, span, now) })),
+      );
       for (const { period, builder, covered } of drafts) {
         signal.throwIfAborted();
-        const usage = await readPeriod(period);
-        await builder.add(cluster.name, usage);
-        if (usage.coverage > 0 || cluster.createdAt.getTime() < period.end)
-          covered.push({ cluster, coverage: usage.coverage });
+        const usages = await Promise.all(
+          readers.map(async ({ cluster, readPeriod }) => ({ cluster, usage: await readPeriod(period) })),
+        );
+        // Clusters are added in order, so that sums do not depend on which read finished first.
+        for (const { cluster, usage } of usages) {
+          await builder.add(cluster.name, usage);
+          if (usage.coverage > 0 || cluster.createdAt.getTime() < period.end)
+            covered.push({ cluster, coverage: usage.coverage });
+        }
         if (sumBy(drafts, (draft) => draft.builder.size) > MAX_ROWS) {
           throw new ApiError(
             'LIMIT_EXCEEDED',

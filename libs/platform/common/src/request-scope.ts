@@ -14,8 +14,8 @@ export interface RequestScope {
   takeTurn(): Promise<void>;
   /** Waits until the request may hold this much more memory for a while. */
   holdMemory(bytes: number): Promise<Release>;
-  /** Waits until the request may fetch and decode one more batch of stored rows. */
-  startRead(): Promise<Release>;
+  /** Waits until the request may fetch and decode this fraction of a batch of stored rows. */
+  startRead(fraction: number): Promise<Release>;
   /** Waits until the request may use one more database connection. */
   takeConnection(): Promise<Release>;
 }

@@ -11,7 +11,7 @@ const LONGEST_WAIT_MS = 90_000;
  * The least time between refreshes. One refresh serves many rounds, and the more clusters there are, the more it costs
  * and the less one round changes.
  */
-const throttleMs = (clusters: number): number => clamp(clusters * 1000, 5_000, 30_000);
+const throttleMs = (clusters: number): number => clamp(clusters * 2000, 5_000, 60_000);
 
 const RoundFinished = graphql(`
   subscription RoundFinished($clusterId: ID) {

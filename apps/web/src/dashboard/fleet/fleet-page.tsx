@@ -47,7 +47,7 @@ export function FleetPage(): ReactNode {
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
           </div>
-          <FleetVolumes />
+          <FleetVolumes clusters={clusters} />
         </>
       ) : (
         <LoadingOrError query={query} />

@@ -3,12 +3,7 @@ import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatAgo, formatTimeLeft } from '../format/time.js';
 import { formatBytes, formatCount, formatPercent } from '../format/units.js';
-import {
-  collectionTimesOf,
-  CurrentRound,
-  CurrentRoundWithoutTotals,
-  timesForComponent,
-} from '../history/collection-times.js';
+import { collectionTimesOf, timesForComponent, type WithCurrentRound } from '../history/collection-times.js';
 import { ComponentIdentity } from '../history/component-identity.js';
 import { ComponentLink } from '../history/component-link.js';
 import { isStale, Statistics } from '../history/statistics.js';
@@ -27,11 +22,6 @@ import { useClusterSelector } from './cluster-filter.js';
 const FullestVolumes = graphql(
   `
     query FullestVolumes($clusterSelector: String, $range: TimeRange, $first: Int) {
-      clusters(labelSelector: $clusterSelector) {
-        id
-        ...CurrentRound
-        ...CurrentRoundWithoutTotals
-      }
       metrics(
         level: CLAIM
         clusterSelector: $clusterSelector
@@ -68,7 +58,7 @@ const FullestVolumes = graphql(
       }
     }
   `,
-  [CurrentRound, CurrentRoundWithoutTotals, ComponentIdentity, Statistics],
+  [ComponentIdentity, Statistics],
 );
 
 /** The user picks the list's length instead of paging, because a cursor would fix the time range. */
@@ -78,10 +68,10 @@ const LENGTHS = [
   { id: '1000', label: 'Fullest 1,000' },
 ] as const;
 
-type Result = ResultOf<typeof FullestVolumes>;
-type Volume = Result['metrics']['items'][number];
+type Cluster = { id: string } & WithCurrentRound;
+type Volume = ResultOf<typeof FullestVolumes>['metrics']['items'][number];
 
-function columnsFor(clusters: Result['clusters'], past: boolean): Column<Volume>[] {
+function columnsFor(clusters: Cluster[], past: boolean): Column<Volume>[] {
   function fullnessCell(volume: Volume): ReactNode {
     const series = fullness(volume);
     const cluster = clusters.find(({ id }) => id === volume.component.cluster.id);
@@ -113,7 +103,7 @@ function columnsFor(clusters: Result['clusters'], past: boolean): Column<Volume>
 }
 
 /** The PVCs of every cluster, fullest first by their latest samples in the range. */
-export function FleetVolumes(): ReactNode {
+export function FleetVolumes({ clusters }: { clusters: Cluster[] }): ReactNode {
   const { input, past } = useRange();
   const length = findChoice(LENGTHS, useParams().get('volumes')).id;
   const query = useRefreshingQuery({
@@ -142,7 +132,7 @@ export function FleetVolumes(): ReactNode {
         <div className="stack" aria-busy={outdated}>
           <Table
             label="Volumes"
-            columns={columnsFor(data.clusters, past)}
+            columns={columnsFor(clusters, past)}
             rows={data.metrics.items}
             rowKey={({ component }) => component.id}
           />

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link, Redirect } from 'wouter';
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { CurrentRoundWithoutTotals } from '../history/collection-times.js';
 import { useRange } from '../navigation/use-range.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
@@ -14,25 +15,30 @@ import './fleet-page.css';
 import { FleetVolumes } from './fleet-volumes.js';
 import { TopConsumers } from './top-consumers.js';
 
-const FleetNamespaces = graphql(`
-  query FleetNamespaces($clusterSelector: String, $range: TimeRange) {
-    clusters(labelSelector: $clusterSelector) {
-      id
-      name
-      collection {
-        state
-      }
-      components(level: NAMESPACE, range: $range, first: 10) {
-        pageInfo {
-          hasNextPage
+const FleetNamespaces = graphql(
+  `
+    query FleetNamespaces($clusterSelector: String, $range: TimeRange) {
+      clusters(labelSelector: $clusterSelector) {
+        id
+        name
+        collection {
+          state
         }
-        items {
-          name
+        createdAt
+        ...CurrentRoundWithoutTotals
+        components(level: NAMESPACE, range: $range, first: 10) {
+          pageInfo {
+            hasNextPage
+          }
+          items {
+            name
+          }
         }
       }
     }
-  }
-`);
+  `,
+  [CurrentRoundWithoutTotals],
+);
 
 type Cluster = ResultOf<typeof FleetNamespaces>['clusters'][number];
 
@@ -95,7 +101,7 @@ export function NamespacesPage(): ReactNode {
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
           </div>
-          <FleetVolumes />
+          <FleetVolumes clusters={clusters} />
         </>
       ) : (
         <LoadingOrError query={query} />

@@ -48,11 +48,16 @@ export function timesForComponent(
   return component.alive ? collectionTimes : { ...collectionTimes, freshSince: Infinity };
 }
 
+/** A cluster with either fragment, or both. */
+export type WithCurrentRound = { createdAt: string } & Partial<
+  ResultOf<typeof CurrentRound> & ResultOf<typeof CurrentRoundWithoutTotals>
+>;
+
 export function collectionTimesOf({
   createdAt,
   roundFromTotals,
   roundFromMetrics,
-}: ResultOf<typeof CurrentRound> & Partial<ResultOf<typeof CurrentRoundWithoutTotals>>): CollectionTimes {
+}: WithCurrentRound): CollectionTimes {
   const { window } = roundFromTotals ?? roundFromMetrics ?? {};
   if (!window) return { collectedSince: Infinity, inProgressSince: 0, freshSince: Infinity };
   const start = Date.parse(window.start);

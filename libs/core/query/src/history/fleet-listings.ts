@@ -5,6 +5,7 @@ import { Level } from '#core/processing';
 import { nameKeyOf, type NameKey, type Rank } from '#core/storage';
 import { cutPage, decodeCursor, pageSize } from '#platform/api';
 import { groupBy } from '#platform/common';
+import { CLUSTERS_PER_STATEMENT } from '#platform/database';
 import { Component } from '../schema/component.js';
 import type { FleetMetricsPage } from '../schema/fleet-metrics.js';
 import type { MetricsArgs, Ranking, TopArgs } from '../schema/inputs.js';
@@ -16,8 +17,6 @@ import { metricsOf } from './listings.js';
 import { checkRanking, orderOf, rankedCount, topRanked } from './ranking.js';
 import type { WindowHistory } from './window-history.js';
 import type { PlannedWindow } from './window-planner.js';
-
-const CLUSTERS_AT_ONCE = 8;
 
 interface ClusterWindow {
   history: ClusterHistory;
@@ -60,7 +59,7 @@ async function merge<Item>(
   read: (cluster: ClusterWindow) => Promise<Item[]>,
 ): Promise<Item[]> {
   let first: Item[] = [];
-  await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
+  await pLimit(CLUSTERS_PER_STATEMENT).map(clusters, async (cluster) => {
     const found = await read(cluster);
     first = [...first, ...found].sort(order).slice(0, count);
   });

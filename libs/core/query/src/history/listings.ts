@@ -102,14 +102,18 @@ async function metricsByRank(
   const cursor = decodeCursor(args.after, rankedMetricsCursor);
   const windowHistory = await history.inWindow(args, cursor?.window);
 
-  const ranks = await topRanked(history, windowHistory, match, ranking, {
-    count: offset + size + 1,
-    after: cursor?.rank,
-  });
-  const { items, pageInfo } = cutPage(ranks.slice(offset), size, (rank) => ({
-    window: windowHistory.window,
-    rank,
-  }));
+  async function pageOfRanks(): Promise<Pick<Page<Rank>, 'items' | 'pageInfo'>> {
+    // A caller that wants only the sum in `others` needs no ranking.
+    if (size === 0 && !cursor) {
+      const hasNextPage = (await rankedCount(history, windowHistory, match)) > offset;
+      return { items: [], pageInfo: { hasNextPage, endCursor: null } };
+    }
+    const count = offset + size + 1;
+    const ranks = await topRanked(history, windowHistory, match, ranking, { count, after: cursor?.rank });
+    return cutPage(ranks.slice(offset), size, (rank) => ({ window: windowHistory.window, rank }));
+  }
+
+  const { items, pageInfo } = await pageOfRanks();
   return {
     window: new Window(windowHistory),
     listing: { history, windowHistory, match, isLaterPage: cursor !== null },

@@ -89,7 +89,7 @@ export class OtherMatches {
     const { cluster, services } = history;
     const [all, onPage, clusterComponent] = await Promise.all([
       services.catalog.locate({ ...fewestWithSameSum(match), cluster, during: windowHistory.window }),
-      services.catalog.byIds(cluster.id, listed),
+      listed.length > 0 ? services.catalog.byIds(cluster.id, listed) : [],
       history.componentByKey(componentKeys.cluster),
     ]);
     const [measured] = clusterComponent ? await this.seriesOf([clusterComponent]) : [];

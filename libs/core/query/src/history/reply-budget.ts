@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { ApiError } from '#platform/api';
+import { CLUSTERS_PER_STATEMENT } from '#platform/database';
 
 /** Counts what one reply has requested, so that an excess is rejected before it is read or built. */
 class LimitedCounter {
@@ -23,8 +24,8 @@ class LimitedCounter {
 
 /** The limits on the size and concurrency of one reply. */
 export class ReplyBudget {
-  /** Each ranking holds every match in memory, so only a few run at a time. */
-  readonly rankings = pLimit(8);
+  /** Each ranking holds every match in memory, so only as many run at a time as can share a statement. */
+  readonly rankings = pLimit(CLUSTERS_PER_STATEMENT);
   readonly points = new LimitedCounter(
     1_000_000,
     'A reply may hold at most a million points. Use a longer step, a smaller page or fewer series.',

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Any, DataSource, type Repository } from 'typeorm';
 import { USAGE_SHARE, type Labels, type ComponentInfo } from '#core/processing';
-import { entityColumns, readPrepared } from '#platform/database';
+import { entityColumns, readForCluster, readPrepared } from '#platform/database';
 import type { Slot } from '../rounds/slot.js';
 import type { ComponentLocation } from '../shards.js';
 import { UNMEASURED } from './catalog-changes.js';
@@ -77,7 +77,7 @@ export class Catalog {
   }
 
   byKeys(clusterId: number, keys: readonly string[]): Promise<ComponentEntity[]> {
-    return readPrepared(
+    return readForCluster(
       this.dataSource,
       `${this.select} WHERE cluster_id = $1 AND key = ANY($2) AND ${MEASURED}`,
       [clusterId, keys],
@@ -155,6 +155,6 @@ export class Catalog {
   ): Promise<Row | undefined> {
     const values: unknown[] = [];
     const text = `SELECT ${columns} FROM component ${whereMeasured(conditions, values)}`;
-    return (await readPrepared<Row>(this.dataSource, text, values))[0];
+    return (await readForCluster<Row>(this.dataSource, text, values))[0];
   }
 }

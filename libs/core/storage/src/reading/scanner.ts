@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { Resource } from '#core/processing';
 import { currentRequest, TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
-import { isDamagedFile } from '#platform/database';
+import { CLUSTERS_PER_STATEMENT, isDamagedFile } from '#platform/database';
 import { DamagedDataError } from '../codec/bytes.js';
 import type { StoredForms } from '../rounds/calendar.js';
 import { floorTo, type Span } from '../rounds/slot.js';
@@ -143,7 +143,9 @@ export class Scanner {
           shards: some,
           span: { start, end: Math.min(span.end, start + stepMs) },
         };
-        const release = await request?.startRead();
+        const rowCount = some.length * Math.ceil((selection.span.end - start) / rowMs);
+        const isSmall = rowCount * CLUSTERS_PER_STATEMENT <= rows;
+        const release = await request?.startRead(isSmall ? 1 / CLUSTERS_PER_STATEMENT : 1);
         await read(selection).finally(release);
       }
     }

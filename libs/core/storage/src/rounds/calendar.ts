@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { DAY_MS, HOUR_MS } from '#platform/config';
-import { readPrepared } from '#platform/database';
+import { readForCluster } from '#platform/database';
 import { HistoryCache } from '../history-cache.js';
 import { VERSION_SQL, type HistoryVersion } from './history-version.js';
 import { COVERED_SECONDS } from './rounds.js';
@@ -43,7 +43,7 @@ export class Calendar {
   }
 
   private async readStoredForms(clusterId: number, { start, end }: Span): Promise<StoredForms> {
-    const [found] = await readPrepared<Omit<StoredForms, keyof Span>>(
+    const [found] = await readForCluster<Omit<StoredForms, keyof Span>>(
       this.dataSource,
       `SELECT
          to_json(ARRAY(
@@ -70,7 +70,8 @@ export class Calendar {
   }
 
   private async readIntervals(clusterId: number, { start, end }: Span): Promise<number[]> {
-    const rows = await this.dataSource.query<{ seconds: number }[]>(
+    const rows = await readForCluster<{ seconds: number }>(
+      this.dataSource,
       `SELECT DISTINCT seconds FROM round
        WHERE cluster_id = $1 AND slot >= $2 AND slot < $3 AND slot + seconds * interval '1 second' > $4`,
       [clusterId, new Date(floorTo(start, HOUR_MS)), new Date(end), new Date(start)],
@@ -84,7 +85,8 @@ export class Calendar {
    */
   async coveredSeconds(clusterId: number, span: Span, stepMs: number): Promise<Map<number, number>> {
     const countsWhole = `(state = 'sealed' AND $5 AND start >= $2 AND start + interval '1 hour' <= $3)`;
-    const rows = await this.dataSource.query<{ step: number; covered: number }[]>(
+    const rows = await readForCluster<{ step: number; covered: number }>(
+      this.dataSource,
       `SELECT floor(extract(epoch FROM start - $6::timestamptz) / $4)::integer AS step, sum(covered) AS covered
        FROM (
          SELECT start, covered_seconds AS covered FROM hour WHERE cluster_id = $1 AND start < $3 AND ${countsWhole}

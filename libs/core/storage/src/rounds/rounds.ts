@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsNull, LessThanOrEqual, MoreThan, type EntityManager, type Repository } from 'typeorm';
 import { DAY_MS, HOUR_MS } from '#platform/config';
+import { readForCluster } from '#platform/database';
 import { reviseHistory } from './history-version.js';
 import { Round, type RoundProblem } from './round.entity.js';
 import { endOf, floorTo, type Slot, type Span } from './slot.js';
@@ -149,11 +150,11 @@ export class Rounds {
 
   /** Returns the start of the oldest stored round. Rounds expire with their samples. */
   async oldestSlot(clusterId: number): Promise<number | null> {
-    const oldest = await this.rounds.findOne({
-      select: { slot: true },
-      where: { clusterId },
-      order: { slot: 'ASC' },
-    });
+    const [oldest] = await readForCluster<Pick<Round, 'slot'>>(
+      this.rounds.manager.dataSource,
+      'SELECT slot FROM round WHERE cluster_id = $1 ORDER BY slot LIMIT 1',
+      [clusterId],
+    );
     return oldest?.slot.getTime() ?? null;
   }
 

@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit';
 import type { EntityManager, Repository } from 'typeorm';
 
 import type { Resource } from '#core/processing';
-import { readPrepared } from '#platform/database';
+import { readForCluster } from '#platform/database';
 import { partsOf, selectParts, type JoinedParts } from '../codec/parts.js';
 import type { Span } from '../rounds/slot.js';
 import { Block, BLOCK_INDEX } from '../samples/block.js';
@@ -155,7 +155,7 @@ export abstract class ResourceRepository {
   }
 
   private read<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {
-    return readPrepared(this.frames.manager.dataSource, text, values);
+    return readForCluster(this.frames.manager.dataSource, text, values);
   }
 }
 

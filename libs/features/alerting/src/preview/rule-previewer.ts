@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { ClusterRegistry } from '#core/clusters';
 import { Component, Histories, toSpan, toComponentMatch, type TimeRange } from '#core/query';
 import { Calendar, Catalog, Ranker, Rounds, SampleReader, Statistic } from '#core/storage';
@@ -20,6 +21,7 @@ import {
 import { Replay, type Firing, type ClusterRange } from './replay.js';
 
 const DEFAULT_RANGE = { last: 7 * DAY_MS };
+const CLUSTERS_AT_ONCE = 8;
 
 /**
  * Runs a rule over stored history. Rollups show which components ever crossed the threshold, and only their samples
@@ -53,18 +55,16 @@ export class RulePreviewer {
     }
     const threshold = new Threshold(rule);
     const { end } = toSpan(range ?? DEFAULT_RANGE, this.clock.now());
+    const clusters = (await this.registry.list()).filter((cluster) => selectsCluster(rule, cluster));
     const starts: number[] = [];
-    const candidates: { clusterRange: ClusterRange; id: number; value: number }[] = [];
-    for (const cluster of (await this.registry.list()).filter((candidate) =>
-      selectsCluster(rule, candidate),
-    )) {
+    const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
       signal.throwIfAborted();
       const asked = await this.histories.of(request, cluster).roundAlignedSpan(range ?? DEFAULT_RANGE);
       const span = {
         start: Math.max(asked.start, (await this.rounds.oldestSlot(cluster.id)) ?? Infinity),
         end: asked.end,
       };
-      if (span.start >= span.end) continue;
+      if (span.start >= span.end) return [];
       const storedForms = await this.calendar.storedForms(cluster.id, span);
       const clusterRange = {
         cluster,
@@ -72,14 +72,11 @@ export class RulePreviewer {
         source: { clusterId: cluster.id, resource: threshold.resource, storedForms },
       };
       starts.push(span.start);
-      candidates.push(
-        ...(await this.findCandidates(clusterRange, rule, threshold)).map((candidate) => ({
-          ...candidate,
-          clusterRange,
-        })),
-      );
-    }
+      const ofCluster = await this.findCandidates(clusterRange, rule, threshold);
+      return ofCluster.map((candidate) => ({ ...candidate, clusterRange }));
+    });
 
+    const candidates = found.flat();
     candidates.sort((a, b) => (threshold.above ? b.value - a.value : a.value - b.value));
     const alerts: PreviewedAlert[][] = [];
     for (const [clusterRange, members] of groupBy(

@@ -99,9 +99,10 @@ export class RequestWork implements RequestScope {
     return release;
   }
 
-  async startRead(): Promise<Release> {
-    const release = await this.hold(this.budget.reads, 1);
-    if (++this.readCount > UNPACED_READS && hasPriorityWork()) await this.takeTurn();
+  async startRead(fraction: number): Promise<Release> {
+    const release = await this.hold(this.budget.reads, fraction);
+    const beginsBatch = Math.ceil(this.readCount) < (this.readCount += fraction);
+    if (beginsBatch && this.readCount > UNPACED_READS && hasPriorityWork()) await this.takeTurn();
     return release;
   }
 

@@ -1,0 +1,87 @@
+// A request about many clusters sends the same small statements for each, and sending one costs more than running it.
+import DataLoader from 'dataloader';
+import { chunk, once } from 'es-toolkit';
+import type { DataSource } from 'typeorm';
+import { currentRequest, groupBy, type RequestScope } from '#platform/common';
+import { hasCitus } from './citus/workers.js';
+import { isDamagedFile } from './failures.js';
+import { readPrepared } from './prepared.js';
+
+/** The most clusters that one statement reads. */
+export const CLUSTERS_PER_STATEMENT = 32;
+
+interface Read {
+  text: string;
+  values: unknown[];
+}
+
+type Loader = DataLoader<Read, object[] | Promise<object[]>>;
+
+const loaders = new WeakMap<RequestScope, Loader>();
+
+/**
+ * Runs a prepared statement whose $1 is a cluster's id, and whose rows may come in any order. A request's concurrent
+ * calls that differ only in that id share one statement.
+ */
+export function readForCluster<Row extends object>(
+  dataSource: DataSource,
+  text: string,
+  values: unknown[],
+): Promise<Row[]> {
+  const request = currentRequest();
+  if (!request) return readPrepared(dataSource, text, values);
+  const loader = loaders.get(request) ?? newLoader(dataSource);
+  loaders.set(request, loader);
+  return loader.load({ text, values }) as Promise<Row[]>;
+}
+
+function newLoader(dataSource: DataSource): Loader {
+  const usesCitus = once(() => hasCitus(dataSource));
+
+  /** Returns null if each read must have a statement of its own. */
+  async function tryTogether(reads: readonly Read[]): Promise<object[][] | null> {
+    // Citus cannot join a list of clusters with a distributed table. It sends one cluster's statement straight to a worker.
+    if (reads.length === 1 || (await usesCitus())) return null;
+    return readTogether(dataSource, reads as [Read, ...Read[]]).catch((error: unknown) => {
+      // One cluster's damaged rows must not fail the other clusters.
+      if (isDamagedFile(error)) return null;
+      throw error;
+    });
+  }
+
+  function startAll(reads: readonly Read[]): Promise<object[]>[] {
+    const results = new Map<Read, Promise<object[]>>();
+    const groups = groupBy(reads, ({ text, values }) => text + JSON.stringify(values.slice(1))).values();
+    for (const alike of [...groups].flatMap((group) => chunk(group, CLUSTERS_PER_STATEMENT))) {
+      const together = tryTogether(alike);
+      for (const [index, read] of alike.entries()) {
+        const readAlone = () => readPrepared(dataSource, read.text, read.values);
+        results.set(
+          read,
+          together.then((found) => found?.[index] ?? readAlone()),
+        );
+      }
+    }
+    return reads.map((read) => results.get(read) as Promise<object[]>);
+  }
+
+  // Waiting for the event loop gathers the reads that follow from replies on different connections.
+  return new DataLoader((reads) => Promise.resolve(startAll(reads)), {
+    cache: false,
+    batchScheduleFn: (dispatch) => setImmediate(dispatch),
+  });
+}
+
+/** Returns the rows of each read. `OFFSET 0` makes PostgreSQL run the statement for each cluster, with its usual plan. */
+async function readTogether(dataSource: DataSource, reads: readonly [Read, ...Read[]]): Promise<object[][]> {
+  const [{ text, values }] = reads;
+  const rows = await readPrepared<{ readNumber: number }>(
+    dataSource,
+    `SELECT given.number::integer AS "readNumber", found.* FROM unnest($1::integer[]) WITH ORDINALITY AS given (cluster, number),
+       LATERAL (SELECT * FROM (${text.replaceAll(/\$1\b/g, 'given.cluster')}) AS one OFFSET 0) AS found`,
+    [reads.map((read) => read.values[0]), ...values.slice(1)],
+  );
+  const found = reads.map((): object[] => []);
+  for (const { readNumber, ...row } of rows) found[readNumber - 1]?.push(row);
+  return found;
+}
