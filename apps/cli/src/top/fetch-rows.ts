@@ -52,17 +52,23 @@ export async function fetchRows(
     rankBy: sort && rankingBy(sort),
     first: unreadNodes.size > 0 ? MAX_PAGE_SIZE : Math.min(limit, MAX_PAGE_SIZE),
   };
-  const items: Item[] = [];
+  const rows: Row[] = [];
+  let freshRows = 0;
   let after: string | null = null;
   // Stale rows lose their values and so their rank, and further rows are fetched to replace them.
-  while (items.filter((item) => !isStale(item)).length < limit) {
+  while (freshRows < limit) {
     const { cluster }: ReturnType<typeof operation.data.parse> = await api.run(operation, {
       ...variables,
       after,
     });
-    items.push(...(cluster?.metrics.items ?? []));
+    for (const item of cluster?.metrics.items ?? []) {
+      const { component, measuredAt, values } = item;
+      const isFresh = !isStale(item);
+      if (isFresh) freshRows++;
+      rows.push({ cluster: name, component, measuredAt, values: isFresh ? values : {} });
+    }
     if (!cluster?.metrics.pageInfo.hasNextPage) break;
     after = cluster.metrics.pageInfo.endCursor;
   }
-  return items.map((item) => ({ ...item, cluster: name, ...(isStale(item) && { values: {} }) }));
+  return rows;
 }

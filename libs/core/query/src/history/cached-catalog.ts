@@ -10,6 +10,7 @@ import {
   type HistoryVersion,
   type Slot,
 } from '#core/storage';
+import { BULK_PAGE_SIZE } from '#platform/api';
 import { componentBytes, findInNameIndex } from './name-index.js';
 
 /** The heap that each result takes. */
@@ -63,6 +64,8 @@ export class CachedCatalog {
   }
 
   byIds(clusterId: number, ids: readonly number[]): Promise<ComponentEntity[]> {
+    // The pages of a whole cluster are rarely read twice, and would push everything else out of the cache.
+    if (ids.length >= BULK_PAGE_SIZE) return this.catalog.byIds(clusterId, ids);
     return this.get<ComponentEntity[]>({
       key: `ids ${ids.join()}`,
       // An incident can add or change an unmeasured component between rounds.

@@ -1,6 +1,7 @@
 import { componentKeys } from '#core/processing';
 import { nameKeyOf, type ComponentConditions, type NameKey, type Rank } from '#core/storage';
 import { badInput, cutPage, decodeCursor, pageOffset, pageSize, type Page } from '#platform/api';
+import { groupBy } from '#platform/common';
 import { Component, type ComponentPage } from '../schema/component.js';
 import { metricEnum, resourceEnum } from '../schema/enums.js';
 import type { ComponentsArgs, MetricsArgs, Ranking, ReadingsArgs, WindowArgs } from '../schema/inputs.js';
@@ -13,7 +14,7 @@ import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
 import { componentsCursor, namedMetricsCursor, rankedMetricsCursor, readingsCursor } from './cursors.js';
 import { readColumn } from './page-columns.js';
-import { checkRanking, rankedComponent, rankedCount, topRanked } from './ranking.js';
+import { checkRanking, rankedComponents, rankedCount, topRanked } from './ranking.js';
 import type { WindowHistory } from './window-history.js';
 
 interface NamePaging {
@@ -117,7 +118,7 @@ async function metricsByRank(
   return {
     window: new Window(windowHistory),
     listing: { history, windowHistory, match, isLaterPage: cursor !== null },
-    items: await metricsOf(items.map((rank) => ({ ...rank, history, windowHistory }))),
+    items: await metricsOf(items.map(({ id, value }) => ({ id, value, history, windowHistory }))),
     pageInfo,
     get totalCount() {
       return rankedCount(history, windowHistory, match);
@@ -137,13 +138,14 @@ export async function metricsOf(
   ranks: (Rank & { history: ClusterHistory; windowHistory: WindowHistory })[],
 ): Promise<Metrics[]> {
   ranks[0]?.history.budget.components.spend(ranks.length);
-  const found = await Promise.all(
-    ranks.map(async ({ id, history, windowHistory }) => {
-      const stored = await rankedComponent(history, id);
-      return stored ? [new Metrics(new Component(history, stored), windowHistory)] : [];
-    }),
+  const loads = [...groupBy(ranks, ({ history }) => history)].map(
+    async ([history, ofCluster]) => [history, await rankedComponents(history, ofCluster)] as const,
   );
-  return found.flat();
+  const loaded = new Map(await Promise.all(loads));
+  return ranks.flatMap(({ id, history, windowHistory }) => {
+    const stored = loaded.get(history)?.get(id);
+    return stored ? new Metrics(new Component(history, stored), windowHistory) : [];
+  });
 }
 
 export function columnOf({ items, listing }: MetricsPage, metricName: string): MetricColumn {

@@ -1,3 +1,4 @@
+import { dropWhile } from 'es-toolkit';
 import type { Level } from '#core/processing';
 import { rankOrder, Statistic, type ComponentEntity, type Rank } from '#core/storage';
 import { badInput } from '#platform/api';
@@ -27,9 +28,21 @@ export function rankedWindow({ window }: WindowHistory): WindowHistory['window']
   return { ...window, horizon: Math.min(window.horizon, window.settledUntil) };
 }
 
-/** Loads a ranked component, once for each request. It is missing if its cluster has just been deleted. */
-export const rankedComponent = (history: ClusterHistory, id: number): Promise<ComponentEntity | undefined> =>
-  history.memoize(['ranked component', id], () => history.component(id));
+/**
+ * Loads ranked components, once for each request, and returns a map by id that may have others too. A component is
+ * missing if it has just been deleted.
+ */
+export async function rankedComponents(
+  history: ClusterHistory,
+  ranks: readonly Rank[],
+): Promise<ReadonlyMap<number, ComponentEntity>> {
+  const loaded = history.memoize(['ranked components'], () => new Map<number, ComponentEntity>());
+  const missing = ranks.map(({ id }) => id).filter((id) => !loaded.has(id));
+  if (missing.length === 0) return loaded;
+  for (const stored of await history.services.catalog.byIds(history.cluster.id, missing))
+    loaded.set(stored.id, stored);
+  return loaded;
+}
 
 /** Returns the number of components that a ranking has on all its pages. */
 export function rankedCount(
@@ -51,10 +64,8 @@ async function firstWithState(
   let found: Rank[] = [];
   for (let checks = 0, next = 0; checks < MAX_LEADER_CHECKS && found.length < count; checks++) {
     const some = ranks.slice(next, (next += count - found.length + SPARE_LEADERS));
-    const stored = await Promise.all(some.map(({ id }) => rankedComponent(history, id)));
-    found = found.concat(
-      some.filter((_, index) => stored[index] && (stored[index].goneAt === null) === alive),
-    );
+    const stored = await rankedComponents(history, some);
+    found = found.concat(some.filter(({ id }) => stored.has(id) && (stored.get(id)?.goneAt === null) === alive));
   }
   return found.slice(0, count);
 }
@@ -91,7 +102,7 @@ export function topRanked(
       count + (alive === undefined ? 0 : SPARE_LEADERS),
       after,
     );
-    const ranks = all.filter((rank) => !after || order(rank, after) > 0);
+    const ranks = after ? dropWhile(all, (rank) => order(rank, after) <= 0) : all;
     if (ranks.length >= count) {
       const page =
         alive === undefined ? ranks.slice(0, count) : await firstWithState(history, ranks, alive, count);
