@@ -150,8 +150,8 @@ export class Retention {
       'UPDATE day SET has_samples = false WHERE cluster_id = $1 AND start < $2 AND has_samples',
       [clusterId, cutoff],
     );
-    await remove(Round, 'slot < :cutoff');
     await reviseHistory(this.dataSource.manager, clusterId);
+    await remove(Round, 'slot < :cutoff');
     this.log.info({ clusterId, before: cutoff }, 'Samples have expired');
   }
 
@@ -168,11 +168,12 @@ export class Retention {
       await owner.expireWithRollups?.(clusterId, cutoff, signal);
     await remove(Hour, 'start < :cutoff');
     await remove(Day, 'start < :cutoff');
-    await reviseHistory(this.dataSource.manager, clusterId);
   }
 
+  /** Each step revises the history, so that no replica serves the deleted rows from its cache while the rest are deleted. */
   private remover(clusterId: number, cutoff: Date, signal: AbortSignal) {
+    const revise = () => reviseHistory(this.dataSource.manager, clusterId);
     return (entity: new () => object, condition: string): Promise<void> =>
-      deleteInSteps(this.dataSource.getRepository(entity), condition, { clusterId, cutoff }, signal);
+      deleteInSteps(this.dataSource.getRepository(entity), condition, { clusterId, cutoff }, signal, revise);
   }
 }

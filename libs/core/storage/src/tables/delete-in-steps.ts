@@ -3,12 +3,16 @@ import type { ObjectLiteral, Repository } from 'typeorm';
 /** Small enough that no lock is held for long, even when the rows are blocks. */
 const ROWS_PER_STEP = 1000;
 
-/** Deletes a cluster's rows that meet `condition`, in batches. It can be aborted between batches and run again. */
+/**
+ * Deletes a cluster's rows that meet `condition`, in batches. It can be aborted between batches and run again.
+ * `afterStep` runs after each batch that deleted a row.
+ */
 export async function deleteInSteps(
   table: Repository<ObjectLiteral>,
   condition: string,
   parameters: { clusterId: number } & Record<string, unknown>,
   signal: AbortSignal,
+  afterStep?: () => Promise<void>,
 ): Promise<void> {
   const { tableName, primaryColumns } = table.metadata;
   const key = primaryColumns.map(({ databaseName }) => databaseName).join(', ');
@@ -20,5 +24,6 @@ export async function deleteInSteps(
       .delete()
       .where(`cluster_id = :clusterId AND (${key}) IN (${some})`, parameters);
     affected = (await query.execute()).affected ?? 0;
+    if (affected > 0) await afterStep?.();
   }
 }
