@@ -1,11 +1,13 @@
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { EvidenceReader } from '../../libs/features/recommendations/src/evidence/evidence-reader.js';
 import { useFleets } from '../support/fleet.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { containerStats, GIB, MIB, object, pod, podStats } from '../support/objects.js';
 import { clusterWithPast, DAY, HOUR, upkeep } from '../support/past.js';
 import { simulatedPast } from '../support/simulated-past.js';
+import { sql } from '../support/sql.js';
 
 const startFleet = useFleets();
 const at = (time) => new Date(time).toISOString();
@@ -436,6 +438,36 @@ describe('of a live cluster', () => {
       ['OOM_KILLED'],
       ['CPU_ABOVE_REQUEST', 'MEMORY_ABOVE_REQUEST', 'MEMORY_NEAR_LIMIT'],
     ]);
+  });
+
+  test('a large page is the same as on a replica that has cached nothing', async () => {
+    const page = async (paging) =>
+      (await prod.get(`recommendations(${paging}) { pageInfo { endCursor } items { ${FIELDS} } }`))
+        .recommendations;
+    const after = `after: "${(await page('first: 1')).pageInfo.endCursor}"`;
+    // Only pages of 500 or more are cached.
+    const [cached, computed] = [() => page(`first: 500, ${after}`), () => page(`first: 499, ${after}`)];
+    const before = await cached();
+    for (const [change, undo] of [
+      ['UPDATE workload_spec SET deleted = true', 'UPDATE workload_spec SET deleted = false'],
+      [
+        `UPDATE autoscaling SET targets = replace(targets::text, 'scaled', 'fat')::jsonb`,
+        `UPDATE autoscaling SET targets = replace(targets::text, 'fat', 'scaled')::jsonb`,
+      ],
+      [`UPDATE incident SET at = at - interval '1 year'`, `UPDATE incident SET at = at + interval '1 year'`],
+    ]) {
+      await sql(fleet.databaseUrl, change);
+      expect(await cached()).not.toEqual(before);
+      expect(await cached()).toEqual(await computed());
+      await sql(fleet.databaseUrl, undo);
+    }
+
+    const reads = jest.spyOn(fleet.app.nest.get(EvidenceReader), 'read');
+    expect(await cached()).toEqual(before);
+    expect(reads).not.toHaveBeenCalled();
+    await fleet.rounds(1);
+    expect(await cached()).toEqual(await computed());
+    expect(reads).toHaveBeenCalledTimes(2);
   });
 
   test("a deleted CronJob gets no advice, and an operator's StatefulSet is autoscaled and rolled out as its owner", async () => {

@@ -8,6 +8,7 @@ import { IncidentsModule } from '#features/incidents';
 import { TimelineModule } from '#features/timeline';
 import { Recommender } from './recommender.js';
 import { EvidenceReader } from './evidence/evidence-reader.js';
+import { EvidenceVersion } from './evidence/evidence-version.js';
 import { PodFinder } from './evidence/pod-finder.js';
 import { Autoscaling, ClusterPolicy, NamespacePolicy } from './policies/entities.js';
 import { PolicyReader } from './policies/policy-reader.js';
@@ -29,6 +30,7 @@ import { WorkloadRecommendationsResolver } from './workload-recommendations.reso
   providers: [
     Recommender,
     EvidenceReader,
+    EvidenceVersion,
     PodFinder,
     PolicyReader,
     PolicyRecorder,

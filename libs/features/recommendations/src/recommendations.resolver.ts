@@ -88,13 +88,13 @@ export class RecommendationsResolver {
     const now = cursor?.now ?? this.clock.now();
     const isAfterCursor = (item: Recommendation): boolean =>
       !cursor || compareSortKeys(sortKeyOf(item, args.atRisk), cursor.sortKey) > 0;
-    const page = size < BULK_PAGE_SIZE ? undefined : cursor ? 'later' : 'first';
+    const isBulk = size >= BULK_PAGE_SIZE;
     const sums = { totalCount: 0, atRiskCount: 0 };
     const [cores, bytes] = [new SavingsTotal(), new SavingsTotal()];
     let firstItems: Recommendation[] = [];
     // Only one page of results is kept after each cluster, so memory does not grow with the fleet.
     await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
-      const all = await this.recommender.recommend([cluster], args, { now, request, signal, page });
+      const all = await this.recommender.recommend([cluster], args, { now, request, signal, isBulk });
       for (const { freedCpuCores, freedMemoryBytes, risks } of all) {
         sums.totalCount++;
         cores.add(freedCpuCores);

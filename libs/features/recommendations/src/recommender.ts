@@ -9,6 +9,7 @@ import { GIB_PER_CORE, TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
 import { sizeContainers, type ContainerSizing } from './sizing/pod-sizer.js';
 import { EvidenceReader } from './evidence/evidence-reader.js';
+import { EvidenceVersion } from './evidence/evidence-version.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
 import { Risk } from './sizing/risks.js';
 import type { QuotaTaken } from './sizing/headroom.js';
@@ -22,8 +23,8 @@ interface Occasion {
   /** It comes from the `Execution` decorator, or is any new object. */
   request: object;
   signal: AbortSignal;
-  /** Set it if more pages are likely to follow. The later ones then reuse what the first one computed. */
-  page?: 'first' | 'later';
+  /** Set it if more pages are likely to follow. They can then reuse what this one computes. */
+  isBulk?: boolean;
 }
 
 /**
@@ -60,6 +61,7 @@ export const sortRecommendations = (
 export class Recommender {
   constructor(
     private readonly evidence: EvidenceReader,
+    private readonly evidenceVersion: EvidenceVersion,
     private readonly histories: Histories,
     private readonly settings: Settings,
     private readonly calendar: Calendar,
@@ -70,7 +72,7 @@ export class Recommender {
   async recommend(
     clusters: readonly Cluster[],
     { filter, history, atRisk = null }: Pick<RecommendationsArgs, 'filter' | 'history' | 'atRisk'>,
-    { now, request, signal, page }: Occasion,
+    { now, request, signal, isBulk }: Occasion,
   ): Promise<Recommendation[]> {
     if (typeof filter?.alive === 'boolean')
       throw badInput('filter.alive makes no sense for recommendations.');
@@ -79,8 +81,8 @@ export class Recommender {
     const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
       signal.throwIfAborted();
       const clusterHistory = this.histories.of(request, cluster);
-      const sizings = await (page
-        ? this.sizeOnce(cluster, span, match, page)
+      const sizings = await (isBulk
+        ? this.cachedSize(cluster, span, match)
         : this.size(cluster, span, match));
       return sizings
         .filter(({ risks }) => atRisk === null || atRisk === risks.length > 0)
@@ -89,17 +91,14 @@ export class Recommender {
     return sortRecommendations(found.flat(), atRisk);
   }
 
-  /** The span ends at the time of a listing's first page, so only the pages of that listing share a result. */
-  private async sizeOnce(
-    cluster: Cluster,
-    span: Span,
-    match: ComponentMatch,
-    page: Occasion['page'],
-  ): Promise<ContainerSizing[]> {
-    const { version } = await this.calendar.storedForms(cluster.id, span);
-    return this.cache.ofSamples<ContainerSizing[]>(version, span.start, {
-      key: `sizings ${JSON.stringify([cluster.visibleNamespaces, span, match])}`,
-      accepts: () => page === 'later',
+  /** Reuses a result only while computing it again would give the same, so that all replicas serve the same pages. */
+  private async cachedSize(cluster: Cluster, span: Span, match: ComponentMatch): Promise<ContainerSizing[]> {
+    const [{ version }, evidenceVersion] = await Promise.all([
+      this.calendar.storedForms(cluster.id, span),
+      this.evidenceVersion.of(cluster.id, span),
+    ]);
+    return this.cache.ofCatalog<ContainerSizing[]>(version, {
+      key: `sizings ${JSON.stringify([cluster.visibleNamespaces, span, match])} ${evidenceVersion}`,
       load: () => this.size(cluster, span, match),
       bytesOf: ({ length }) => SIZING_BYTES * length,
     });
