@@ -30,10 +30,9 @@ export async function readColumn(
   const population = populationOf(match, cluster);
   const canBeCached = visibleSpan(window).end <= source.storedForms.version.finalUntil;
   if (population && canBeCached && isLaterPage && components.length >= BULK_PAGE_SIZE) {
-    const figureOf = await budget.rankings(() =>
-      services.populations.figures({ source, window, population, field }, figure),
+    return budget.rankings(() =>
+      services.populations.figures({ source, window, population, field }, figure, components),
     );
-    return components.map(({ id }) => figureOf(id));
   }
   const series = await Promise.all(
     components.map((component) =>

@@ -1,6 +1,5 @@
-import { dropWhile } from 'es-toolkit';
 import type { Level } from '#core/processing';
-import { rankOrder, Statistic, type ComponentEntity, type Rank } from '#core/storage';
+import { Candidates, rankOrder, Statistic, type ComponentEntity, type Rank } from '#core/storage';
 import { badInput } from '#platform/api';
 import { metricEnum } from '../schema/enums.js';
 import type { Ranking } from '../schema/inputs.js';
@@ -65,7 +64,9 @@ async function firstWithState(
   for (let checks = 0, next = 0; checks < MAX_LEADER_CHECKS && found.length < count; checks++) {
     const some = ranks.slice(next, (next += count - found.length + SPARE_LEADERS));
     const stored = await rankedComponents(history, some);
-    found = found.concat(some.filter(({ id }) => stored.has(id) && (stored.get(id)?.goneAt === null) === alive));
+    found = found.concat(
+      some.filter(({ id }) => stored.has(id) && (stored.get(id)?.goneAt === null) === alive),
+    );
   }
   return found.slice(0, count);
 }
@@ -102,7 +103,7 @@ export function topRanked(
       count + (alive === undefined ? 0 : SPARE_LEADERS),
       after,
     );
-    const ranks = after ? dropWhile(all, (rank) => order(rank, after) <= 0) : all;
+    const ranks = all.filter((rank) => !after || order(rank, after) > 0);
     if (ranks.length >= count) {
       const page =
         alive === undefined ? ranks.slice(0, count) : await firstWithState(history, ranks, alive, count);
@@ -116,7 +117,8 @@ export function topRanked(
 
   async function fromMatches(): Promise<Rank[]> {
     const page = { count, descending, after: after?.value };
-    return pageOf(await services.ranker.contenders({ ...request, components: await locate() }, page));
+    const candidates = new Candidates(await locate());
+    return pageOf(await services.ranker.contenders({ ...request, candidates }, page));
   }
 
   return history.memoize(['ranks', windowHistory.window, match, ranking, count, after], () =>

@@ -7,13 +7,13 @@ import { ceilTo, floorTo, type Span } from '../rounds/slot.js';
 import { Statistic, type Figure } from '../samples/statistics.js';
 import type { ComponentLocation } from '../shards.js';
 import type { IdIndex } from './id-index.js';
-import { Ranker, rankOrder, type Rank, type RankingRequest } from './ranker.js';
+import { Candidates, Ranker, rankOrder, type Rank, type RankingRequest } from './ranker.js';
 import { PARTIALS } from './read-plan.js';
 import type { ResourceHistory } from './scanner.js';
 import { visibleSpan } from './window.js';
 
 /** The heap that each cached item takes. */
-const BYTES = { location: 56, rank: 64, figure: 16 };
+const BYTES = { member: 64, rank: 64, figure: 16 };
 /** A client that pages through a ranking makes it be computed only a few times, each this many times longer. */
 const GROWTH = 8;
 
@@ -68,11 +68,12 @@ export class PopulationReader {
     });
   }
 
-  /** Returns a function that gives one figure of any member, by its id. */
+  /** Returns one figure of each of some members, in their order. */
   async figures(
     { population, ...request }: PopulationRequest,
     figure: Figure,
-  ): Promise<(id: number) => number | null> {
+    members: readonly ComponentLocation[],
+  ): Promise<(number | null)[]> {
     const { source, window, field } = request;
     const span = visibleSpan(window);
     const { index, values } = await this.cache.ofSamples<{ index: IdIndex; values: Float64Array }>(
@@ -83,8 +84,7 @@ export class PopulationReader {
         load: async () => {
           const read = await this.ranker.statistics({
             ...request,
-            components: await this.members(source, population, span),
-            populationKey: keyOf(population),
+            candidates: await this.members(source, population, span),
             statistic: figure === 'LATEST_AT' ? Statistic.LATEST : figure,
           });
           return {
@@ -95,21 +95,18 @@ export class PopulationReader {
         bytesOf: ({ values }) => BYTES.figure * values.length,
       },
     );
-    return (id) => {
+    return members.map(({ id }) => {
       const value = values[index.positionOf(id)] ?? NaN;
       return Number.isNaN(value) ? null : value;
-    };
+    });
   }
 
   private async rank(
     { population, descending, ...request }: LeadersRequest,
     count: number,
   ): Promise<LeadingRanks> {
-    const components = await this.members(request.source, population, visibleSpan(request.window));
-    const contenders = await this.ranker.contenders(
-      { ...request, components, populationKey: keyOf(population) },
-      { count, descending },
-    );
+    const candidates = await this.members(request.source, population, visibleSpan(request.window));
+    const contenders = await this.ranker.contenders({ ...request, candidates }, { count, descending });
     const ranks = contenders
       .filter(({ value }) => value !== null)
       .sort(rankOrder(descending))
@@ -121,21 +118,20 @@ export class PopulationReader {
    * Returns every member that has samples in the span, or in a rollup that overlaps it. The others that it returns get
    * no value, so windows that differ by a few minutes can share the result.
    */
-  private members(
-    { storedForms }: ResourceHistory,
-    population: Population,
-    span: Span,
-  ): Promise<ComponentLocation[]> {
+  private members({ storedForms }: ResourceHistory, population: Population, span: Span): Promise<Candidates> {
     const { version, hoursWithFrames } = storedForms;
-    const startsInFrames = hoursWithFrames.some(({ start }) => start === floorTo(span.start, HOUR_MS));
+    const startsUnsealed = hoursWithFrames.some(
+      ({ start, sealed }) => !sealed && start === floorTo(span.start, HOUR_MS),
+    );
     const during = {
-      start: floorTo(span.start, startsInFrames ? PARTIALS.tenMinutes.lengthMs : HOUR_MS),
+      start: floorTo(span.start, startsUnsealed ? PARTIALS.tenMinutes.lengthMs : HOUR_MS),
       end: Math.max(span.end, Math.min(ceilTo(span.end, HOUR_MS), version.finalUntil)),
     };
     return this.cache.ofSamples(version, during.end, {
       key: `members ${keyOf(population)} ${during.start} ${during.end}`,
-      load: () => this.catalog.locate({ ...population, during }),
-      bytesOf: ({ length }) => BYTES.location * length,
+      load: async () =>
+        new Candidates(await this.catalog.locate({ ...population, during }), keyOf(population)),
+      bytesOf: ({ components }) => BYTES.member * components.length,
     });
   }
 }

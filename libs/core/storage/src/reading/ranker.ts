@@ -4,14 +4,15 @@ import { partition, sumBy } from 'es-toolkit';
 import type { SeriesField } from '#core/processing';
 import { withMemory } from '#platform/common';
 import { HOUR_MS } from '#platform/config';
+import { HistoryCache } from '../history-cache.js';
 import { ceilTo, floorTo } from '../rounds/slot.js';
-import type { Statistic } from '../samples/statistics.js';
+import { Statistics, type Statistic } from '../samples/statistics.js';
 import { hasRollupsOf, type ComponentLocation } from '../shards.js';
 import { contenderFilter, scoreBounds, type RankingPage, type ScoreBounds } from './contenders.js';
 import { IdIndex } from './id-index.js';
 import { PartialRollups } from './partial-rollups.js';
-import { PieceReader, ShardSet, type PieceVisitor } from './piece-reader.js';
-import { isRollup, planRead, type Piece } from './read-plan.js';
+import { PieceReader, ShardSet } from './piece-reader.js';
+import { isRollup, planRead, type Piece, type RollupPiece } from './read-plan.js';
 import type { ResourceHistory } from './scanner.js';
 import { StatisticsByComponent, STATISTICS_BYTES } from './statistics-by-component.js';
 import { visibleSpan, type ReadWindow } from './window.js';
@@ -35,20 +36,35 @@ export function rankOrder(descending: boolean): (a: Rank, b: Rank) => number {
   };
 }
 
+/** Components of one level, with what every ranking of them needs. Requests may share it. */
+export class Candidates {
+  readonly index: IdIndex;
+  readonly shards: ShardSet;
+
+  /**
+   * Set `populationKey` if the components are all the members of a Population in the rollups that overlap the window.
+   * What is read from those rollups can then be cached.
+   */
+  constructor(
+    readonly components: readonly ComponentLocation[],
+    readonly populationKey?: string,
+  ) {
+    this.index = new IdIndex(components);
+    this.shards = new ShardSet(components);
+  }
+}
+
 /** The components to rank, and the metric and statistic to rank them by. */
 export interface RankingRequest {
   source: ResourceHistory;
   window: ReadWindow;
-  /** They must all be of one level. */
-  components: readonly ComponentLocation[];
-  /**
-   * Set it if the components are all the members of a Population in the rollups that overlap the window. A metric
-   * without stored rollups can then have cached ones.
-   */
-  populationKey?: string;
+  candidates: Candidates;
   field: SeriesField;
   statistic: Statistic;
 }
+
+/** The heap that one component's cached statistics take, with its id. */
+const CACHED_BYTES = 64;
 
 /**
  * Finds the top components by one metric. A partial sealed hour at either end of the window has to be read from blocks,
@@ -59,65 +75,42 @@ export class Ranker {
   constructor(
     private readonly pieces: PieceReader,
     private readonly partials: PartialRollups,
+    private readonly cache: HistoryCache,
   ) {}
 
   /** Returns every component that is on the page, and possibly others, in no particular order. */
   contenders(request: RankingRequest, page: RankingPage): Promise<Rank[]> {
-    return withMemory(request.components.length * 3 * STATISTICS_BYTES, () => this.find(request, page));
+    const bytes = request.candidates.components.length * 4 * STATISTICS_BYTES;
+    return withMemory(bytes, () => this.find(request, page));
   }
 
   /** Returns the ranked statistic of every component. */
   statistics(request: RankingRequest): Promise<StatisticsByComponent> {
-    const { source, components, field, statistic } = request;
-    return withMemory(components.length * STATISTICS_BYTES, async () => {
-      const { plan, readAll } = this.planFor(request);
-      const read = new StatisticsByComponent(new IdIndex(components), source.resource, field, statistic);
-      await readAll(plan, read);
-      return read;
-    });
-  }
-
-  /** Returns the pieces that cover the window, and a function that reads pieces for all the components. */
-  private planFor({ source, window, components, populationKey, field }: RankingRequest) {
-    const shards = new ShardSet(components);
-    const isStored = shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
-    const population =
-      !isStored && shards.prefersDigests && populationKey ? { key: populationKey, components } : null;
-    const hasRollups = isStored || population !== null;
-    const readAll = async (pieces: Piece[], visit: PieceVisitor): Promise<void> => {
-      if (!population) return this.pieces.read(source, pieces, shards, [field], visit);
-      const [rollups, samples] = partition(pieces, isRollup);
-      await Promise.all([
-        this.partials.visitUnstored(source, rollups, field, population, visit.rollup),
-        this.pieces.read(source, samples.map(withoutDigests), shards, [field], visit),
-      ]);
-    };
-    const allowed = hasRollups
-      ? { hours: true, days: true, partials: true, digests: shards.prefersDigests }
-      : {};
-    return { plan: planRead(source.storedForms, visibleSpan(window), allowed), hasRollups, readAll };
+    const bytes = request.candidates.components.length * 2 * STATISTICS_BYTES;
+    return withMemory(bytes, () => this.read(request, planFor(request), request.statistic));
   }
 
   private async find(request: RankingRequest, page: RankingPage): Promise<Rank[]> {
-    const { source, components, field, statistic } = request;
-    const { plan, hasRollups, readAll } = this.planFor(request);
-    const partialHours =
-      hasRollups && components.length > page.count ? plan.filter(({ form }) => form === 'blocks') : [];
-    const rest = plan.filter((piece) => !partialHours.includes(piece));
-
-    const index = new IdIndex(components);
-    const { ids } = index;
-    const read = new StatisticsByComponent(index, source.resource, field, statistic);
-    const unread = new StatisticsByComponent(index, source.resource, field);
-    await Promise.all([readAll(rest, read), readAll(partialHours.map(hoursAround), unread)]);
+    const { source, candidates, field, statistic } = request;
+    const { components, index } = candidates;
+    const isWorthBounding = hasRollups(request) && components.length > page.count;
+    const [partialHours, rest] = partition(
+      planFor(request),
+      ({ form }) => isWorthBounding && form === 'blocks',
+    );
+    const [read, unread] = await Promise.all([
+      this.read(request, rest, statistic),
+      partialHours.length > 0 ? this.read(request, partialHours.map(hoursAround)) : null,
+    ]);
 
     const unreadSeconds = sumBy(partialHours, ({ start, end }) => (end - start) / 1000);
+    const [ofRead, ofUnread] = [new Statistics(field.scale), new Statistics(field.scale)];
     const bounds: ScoreBounds[] = [];
-    for (let position = 0; position < ids.length; position++) {
+    for (let position = 0; position < index.ids.length; position++) {
       bounds.push(
         scoreBounds(
-          read.at(position),
-          partialHours.length > 0 ? unread.at(position) : null,
+          read.at(position, ofRead),
+          unread?.at(position, ofUnread) ?? null,
           unreadSeconds,
           statistic,
           page.descending,
@@ -125,17 +118,69 @@ export class Ranker {
       );
     }
     const isContender = contenderFilter(bounds, page);
-    const chosen = new Set(ids.filter((_, position) => isContender(bounds[position] as ScoreBounds)));
+    const chosen = components.filter(({ id }) => isContender(bounds[index.positionOf(id)] as ScoreBounds));
     // This also adds samples to the other components of the same nodes, which is harmless.
-    await this.pieces.read(
-      source,
-      partialHours,
-      new ShardSet(components.filter(({ id }) => chosen.has(id))),
-      [field],
-      read,
-    );
-    return [...chosen].map((id) => ({ id, value: read.of(id)?.get(statistic) ?? null }));
+    await this.pieces.read(source, partialHours, new ShardSet(chosen), [field], read);
+    return chosen.map(({ id }) => ({ id, value: read.of(id)?.get(statistic) ?? null }));
   }
+
+  /** Reads pieces for all the candidates. If `only` is set, the other statistics may be wrong. */
+  private async read(
+    request: RankingRequest,
+    pieces: Piece[],
+    only?: Statistic,
+  ): Promise<StatisticsByComponent> {
+    const { source, candidates, field } = request;
+    const read = new StatisticsByComponent(candidates.index, source.resource, field, only);
+    const [rollups, samples] = partition(pieces, isRollup);
+    await Promise.all([
+      rollups.length > 0 && this.merged(request, rollups, only).then((merged) => read.mergeAll(merged)),
+      this.pieces.read(source, samples, candidates.shards, [field], read),
+    ]);
+    return read;
+  }
+
+  /** A window that moves with the clock keeps the same rollups for ten minutes, so a population's are merged only once. */
+  private merged(
+    request: RankingRequest,
+    rollups: RollupPiece[],
+    only?: Statistic,
+  ): Promise<StatisticsByComponent> {
+    const { source, candidates, field } = request;
+    const { components, index, shards, populationKey: key } = candidates;
+    const load = async (): Promise<StatisticsByComponent> => {
+      const merged = new StatisticsByComponent(index, source.resource, field, only);
+      if (key && !hasStoredRollups(request))
+        await this.partials.visitUnstored(source, rollups, field, { key, components }, merged.rollup);
+      else await this.pieces.read(source, rollups, shards, [field], merged);
+      return merged;
+    };
+    if (!key) return load();
+    return this.cache.ofSamples(source.storedForms.version, Math.max(...rollups.map(({ end }) => end)), {
+      key: `merged ${key} ${source.resource.name} ${field.id} ${JSON.stringify([only, rollups])}`,
+      load,
+      bytesOf: () => CACHED_BYTES * components.length,
+    });
+  }
+}
+
+const hasStoredRollups = ({ candidates, field }: RankingRequest): boolean =>
+  candidates.shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
+
+/** A metric without stored rollups can have cached ones, for a population on enough nodes. */
+function hasRollups(request: RankingRequest): boolean {
+  const { shards, populationKey } = request.candidates;
+  return hasStoredRollups(request) || (shards.prefersDigests && populationKey !== undefined);
+}
+
+/** Returns the pieces that cover the window. */
+function planFor(request: RankingRequest): Piece[] {
+  const { source, window, candidates } = request;
+  const allowed = hasRollups(request)
+    ? { hours: true, days: true, partials: true, digests: candidates.shards.prefersDigests }
+    : {};
+  const plan = planRead(source.storedForms, visibleSpan(window), allowed);
+  return hasStoredRollups(request) ? plan : plan.map(withoutDigests);
 }
 
 const withoutDigests = (piece: Piece): Piece =>

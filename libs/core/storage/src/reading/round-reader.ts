@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { MoreThan, MoreThanOrEqual, type Repository } from 'typeorm';
-import { RowFlag, valueAt, WHOLE, type Resource } from '#core/processing';
+import { RowFlag, valueAt, WHOLE, type ComponentInfo, type Level, type Resource } from '#core/processing';
 import { Log } from '#platform/config';
+import { readPrepared } from '#platform/database';
 import { Shard } from '../catalog/entities.js';
 import { Calendar } from '../rounds/calendar.js';
 import { Round } from '../rounds/round.entity.js';
@@ -14,6 +15,15 @@ export interface ComponentRow extends StoredRow {
   /** The component's id. */
   id: number;
 }
+
+const NAMING_COLUMNS =
+  'id, level, key, name, node, namespace, workload_kind AS "workloadKind", workload, pod';
+
+/** A component's id and names. */
+export type NamedComponent = { id: number; level: Level } & Pick<
+  ComponentInfo,
+  'key' | 'name' | 'node' | 'namespace' | 'workloadKind' | 'workload' | 'pod'
+>;
 
 /** Reads whole rounds as they were written, from frames or blocks. */
 @Injectable()
@@ -46,6 +56,21 @@ export class RoundReader {
       order: { shard: 'ASC' },
     });
     return found.map(({ shard }) => shard).filter((shard) => !isDigest(shard) && !holdsUsageShares(shard));
+  }
+
+  /** Returns those of the components that are of these levels. It is several times faster than loading their entities. */
+  async names(
+    clusterId: number,
+    ids: readonly number[],
+    levels: readonly Level[],
+  ): Promise<NamedComponent[]> {
+    const [row] = await readPrepared<{ found: NamedComponent[] | null }>(
+      this.shards.manager.dataSource,
+      `SELECT json_agg(named) AS found FROM (
+         SELECT ${NAMING_COLUMNS} FROM component WHERE cluster_id = $1 AND id = ANY($2) AND level = ANY($3)) AS named`,
+      [clusterId, ids, levels],
+    );
+    return row?.found ?? [];
   }
 
   /**

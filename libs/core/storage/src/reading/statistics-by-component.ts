@@ -2,7 +2,7 @@ import { WHOLE, type Resource, type SeriesField } from '#core/processing';
 import type { Rollup } from '../samples/rollup.js';
 import { fieldCells, type Samples } from '../samples/samples.js';
 import { StatisticsArray } from '../samples/statistics-array.js';
-import type { Aggregate, Statistic, Statistics } from '../samples/statistics.js';
+import { Statistics, type Aggregate, type Statistic } from '../samples/statistics.js';
 import type { IdIndex } from './id-index.js';
 import type { PieceVisitor } from './piece-reader.js';
 
@@ -28,13 +28,23 @@ export class StatisticsByComponent implements PieceVisitor {
     return position < 0 ? undefined : this.at(position);
   }
 
-  /** Returns a copy, so changing it has no effect. */
-  at(position: number): Statistics {
-    return this.all.at(position);
+  /** See `StatisticsArray.at`. */
+  at(position: number, into?: Statistics): Statistics {
+    return this.all.at(position, into);
   }
 
   merge(position: number, aggregate: Aggregate): void {
     this.all.merge(position, aggregate);
+  }
+
+  /** Merges the statistics of the components that both indexes have. */
+  mergeAll(other: StatisticsByComponent): void {
+    const { ids } = other.index;
+    const aggregate = new Statistics();
+    for (let row = 0; row < ids.length; row++) {
+      const position = this.index.positionOf(ids[row] ?? 0);
+      if (position >= 0) this.all.merge(position, other.at(row, aggregate));
+    }
   }
 
   readonly samples = (samples: Samples, from: number, to: number): void => {

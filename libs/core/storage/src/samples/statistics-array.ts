@@ -1,5 +1,3 @@
-import { valueAt } from '#core/processing';
-import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 import { Statistics, type Aggregate, type Statistic } from './statistics.js';
 
@@ -7,7 +5,15 @@ import { Statistics, type Aggregate, type Statistic } from './statistics.js';
 const WIDTH = 6;
 const PER_CHUNK = 16;
 
-const EMPTY: Aggregate = new Statistics();
+const { seconds, sum, min, max, latest, latestAt } = new Statistics();
+const EMPTY_CHUNK = Array.from({ length: PER_CHUNK }, () => [
+  seconds,
+  sum,
+  min,
+  max,
+  latest,
+  latestAt,
+]).flat();
 /** Holds the element that is being changed or read. */
 const current = new Statistics();
 
@@ -31,9 +37,9 @@ export class StatisticsArray {
     this.save(index);
   }
 
-  /** Returns a copy of an element. */
-  at(index: number): Statistics {
-    return this.load(index, new Statistics(this.scale));
+  /** Returns a copy of an element. A loop can pass the previous copy as `into`, to reuse it. */
+  at(index: number, into = new Statistics(this.scale)): Statistics {
+    return this.load(index, into);
   }
 
   /** Like `at(index).get(statistic)`, without the copy. */
@@ -49,20 +55,19 @@ export class StatisticsArray {
   }
 
   private load(index: number, into: Statistics): Statistics {
-    const chunk = this.chunks[Math.floor(index / PER_CHUNK)];
+    const cells = this.chunks[Math.floor(index / PER_CHUNK)] ?? EMPTY_CHUNK;
     const first = WIDTH * (index % PER_CHUNK);
-    const isSet = chunk !== undefined && valueAt(chunk, first) > 0;
-    into.seconds = isSet ? valueAt(chunk, first) : EMPTY.seconds;
-    into.sum = isSet ? valueAt(chunk, first + 1) : EMPTY.sum;
-    into.min = isSet ? valueAt(chunk, first + 2) : EMPTY.min;
-    into.max = isSet ? valueAt(chunk, first + 3) : EMPTY.max;
-    into.latest = isSet ? valueAt(chunk, first + 4) : EMPTY.latest;
-    into.latestAt = isSet ? valueAt(chunk, first + 5) : EMPTY.latestAt;
+    into.seconds = cells[first] ?? NaN;
+    into.sum = cells[first + 1] ?? NaN;
+    into.min = cells[first + 2] ?? NaN;
+    into.max = cells[first + 3] ?? NaN;
+    into.latest = cells[first + 4] ?? NaN;
+    into.latestAt = cells[first + 5] ?? NaN;
     return into;
   }
 
   private save(index: number): void {
-    const cells = (this.chunks[Math.floor(index / PER_CHUNK)] ??= nulls(WIDTH * PER_CHUNK));
+    const cells = (this.chunks[Math.floor(index / PER_CHUNK)] ??= EMPTY_CHUNK.slice());
     const first = WIDTH * (index % PER_CHUNK);
     cells[first] = current.seconds;
     cells[first + 1] = current.sum;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { ClusterRegistry } from '#core/clusters';
 import { Component, Histories, toSpan, toComponentMatch, type TimeRange } from '#core/query';
-import { Calendar, Catalog, Ranker, Rounds, SampleReader, Statistic } from '#core/storage';
+import { Calendar, Candidates, Catalog, Ranker, Rounds, SampleReader, Statistic } from '#core/storage';
 import { badInput } from '#platform/api';
 import { groupBy } from '#platform/common';
 import { Clock, DAY_MS, HOUR_MS } from '#platform/config';
@@ -122,7 +122,13 @@ export class RulePreviewer {
     });
     const window = { ...span, stepMs: HOUR_MS, horizon: span.end };
     const ranks = await this.ranker.contenders(
-      { source, window, components, field, statistic: above ? Statistic.MAX : Statistic.MIN },
+      {
+        source,
+        window,
+        candidates: new Candidates(components),
+        field,
+        statistic: above ? Statistic.MAX : Statistic.MIN,
+      },
       { count: MAX_PREVIEWED_COMPONENTS + 1, descending: above },
     );
     return ranks.flatMap(({ id, value }) =>

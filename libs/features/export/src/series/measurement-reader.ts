@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { chunk } from 'es-toolkit';
 import { Level, resources, WHOLE, type Resource } from '#core/processing';
-import { Catalog, RoundReader, type ComponentRow, type Round } from '#core/storage';
+import { RoundReader, type ComponentRow, type Round } from '#core/storage';
 import { seesNamespace } from '#platform/api';
 import { identityOf, type SeriesIdentity, type Measurement } from './measurement.js';
 
@@ -25,10 +25,7 @@ const keyOf = ({ id, device }: ComponentRow): string => `${id}/${device}`;
 /** Reads stored rounds, and gives each measurement its Prometheus labels. */
 @Injectable()
 export class MeasurementReader {
-  constructor(
-    private readonly rounds: RoundReader,
-    private readonly catalog: Catalog,
-  ) {}
+  constructor(private readonly rounds: RoundReader) {}
 
   /** Returns the shards that hold the selection, in ascending order. */
   async shards({ clusterId, levels, rounds: [first] }: MeasurementSelection): Promise<number[]> {
@@ -49,10 +46,10 @@ export class MeasurementReader {
       const unknown = new Set<number>();
       for (const rows of rowsByRound) for (const { id } of rows) if (!identities.has(id)) unknown.add(id);
       for (const ids of chunk([...unknown], COMPONENTS_PER_STATEMENT)) {
-        for (const stored of await this.catalog.byIds(clusterId, ids)) {
-          const isWanted = levels.includes(stored.level) && seesNamespace({ namespaces }, stored.namespace);
-          identities.set(stored.id, isWanted ? identityOf(cluster, stored) : null);
-        }
+        for (const id of ids) identities.set(id, null);
+        for (const named of await this.rounds.names(clusterId, ids, levels))
+          if (seesNamespace({ namespaces }, named.namespace))
+            identities.set(named.id, identityOf(cluster, named));
       }
 
       const byRound = [];

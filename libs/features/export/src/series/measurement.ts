@@ -1,5 +1,5 @@
-import { componentKeys, Level, podKey, type ComponentInfo } from '#core/processing';
-import type { ComponentRow, Round } from '#core/storage';
+import { componentKeys, Level, podKey } from '#core/processing';
+import type { ComponentRow, NamedComponent, Round } from '#core/storage';
 
 /** The series of one component share a Labels object, which encoders use as a cache key. */
 export type SeriesLabels = Readonly<Record<string, string>>;
@@ -34,7 +34,7 @@ function ownLabels({
   namespace,
   workloadKind,
   pod,
-}: ComponentInfo): Record<string, string | null | undefined> {
+}: NamedComponent): Record<string, string | null | undefined> {
   const uidIn = (ownKey: string): string => ownKey.slice(podKey(node ?? '', '').length);
   switch (level) {
     case Level.CLUSTER:
@@ -56,7 +56,7 @@ function ownLabels({
   }
 }
 
-export function identityOf(cluster: string, component: ComponentInfo): SeriesIdentity {
+export function identityOf(cluster: string, component: NamedComponent): SeriesIdentity {
   const { level, workload, workloadKind } = component;
   const labels: Record<string, string> = { cluster };
   // Prometheus treats an empty label as absent, and remote write forbids it.
