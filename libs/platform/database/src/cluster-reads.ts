@@ -5,7 +5,7 @@ import type { DataSource } from 'typeorm';
 import { currentRequest, groupBy, type RequestScope } from '#platform/common';
 import { hasCitus } from './citus/workers.js';
 import { isDamagedFile } from './failures.js';
-import { readPrepared } from './prepared.js';
+import { entityColumns, readPrepared } from './prepared.js';
 
 /** The most clusters that one statement reads. */
 export const CLUSTERS_PER_STATEMENT = 32;
@@ -20,8 +20,8 @@ type Loader = DataLoader<Read, object[] | Promise<object[]>>;
 const loaders = new WeakMap<RequestScope, Loader>();
 
 /**
- * Runs a prepared statement whose $1 is a cluster's id, and whose rows may come in any order. A request's concurrent
- * calls that differ only in that id share one statement.
+ * Runs a prepared statement whose $1 is a cluster's id. A request's concurrent calls
+ * that differ only in that id share one statement.
  */
 export function readForCluster<Row extends object>(
   dataSource: DataSource,
@@ -33,6 +33,19 @@ export function readForCluster<Row extends object>(
   const loader = loaders.get(request) ?? newLoader(dataSource);
   loaders.set(request, loader);
   return loader.load({ text, values }) as Promise<Row[]>;
+}
+
+/** Like `readForCluster`, for an entity's rows. `condition` is SQL whose parameters, from $2 on, are `values`. */
+export function findForCluster<Entity extends object>(
+  dataSource: DataSource,
+  entity: new () => Entity,
+  clusterId: number,
+  condition = 'true',
+  ...values: unknown[]
+): Promise<Entity[]> {
+  const { tableName } = dataSource.getMetadata(entity);
+  const text = `SELECT ${entityColumns(dataSource, entity)} FROM ${tableName} WHERE cluster_id = $1 AND (${condition})`;
+  return readForCluster(dataSource, text, [clusterId, ...values]);
 }
 
 function newLoader(dataSource: DataSource): Loader {
@@ -72,7 +85,10 @@ function newLoader(dataSource: DataSource): Loader {
   });
 }
 
-/** Returns the rows of each read. `OFFSET 0` makes PostgreSQL run the statement for each cluster, with its usual plan. */
+/**
+ * Returns the rows of each read. `OFFSET 0` makes PostgreSQL run the statement for one cluster after another, which
+ * keeps its usual plan and the order of its rows.
+ */
 async function readTogether(dataSource: DataSource, reads: readonly [Read, ...Read[]]): Promise<object[][]> {
   const [{ text, values }] = reads;
   const rows = await readPrepared<{ readNumber: number }>(

@@ -1,7 +1,7 @@
 export { takeLock, underLock } from './advisory-lock.js';
 export { distribute } from './citus/distribute.js';
 export { Distributed, placementOf, type EntityClass } from './citus/placement.js';
-export { CLUSTERS_PER_STATEMENT, readForCluster } from './cluster-reads.js';
+export { CLUSTERS_PER_STATEMENT, findForCluster, readForCluster } from './cluster-reads.js';
 export { Connections } from './connections.js';
 export { ProvidesGauges, type DatabaseGauges, type GaugeReading } from './database-gauges.js';
 export { DatabaseModule } from './database.module.js';

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
-import { Any, DataSource, type Repository } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { USAGE_SHARE, type Labels, type ComponentInfo } from '#core/processing';
-import { entityColumns, readForCluster, readPrepared } from '#platform/database';
+import { entityColumns, findForCluster, readForCluster, readPrepared } from '#platform/database';
 import type { Slot } from '../rounds/slot.js';
 import type { ComponentLocation } from '../shards.js';
 import { UNMEASURED } from './catalog-changes.js';
 import { whereClause, type ComponentConditions } from './conditions.js';
-import { Shard, ComponentEntity } from './entities.js';
+import { ComponentEntity, Shard } from './entities.js';
 
 /** The key that sorts components by name: name, namespace, pod, id. */
 export type NameKey = [string, string, string, number];
@@ -31,10 +30,7 @@ const whereMeasured = (conditions: ComponentConditions, values: unknown[]): stri
 export class Catalog {
   private readonly select: string;
 
-  constructor(
-    private readonly dataSource: DataSource,
-    @InjectRepository(Shard) private readonly shards: Repository<Shard>,
-  ) {
+  constructor(private readonly dataSource: DataSource) {
     this.select = `SELECT ${entityColumns(dataSource, ComponentEntity)} FROM component`;
   }
 
@@ -44,13 +40,15 @@ export class Catalog {
     after?: NameKey,
     { offset = 0, descending = false } = {},
   ): Promise<ComponentEntity[]> {
-    const values: unknown[] = [limit, offset, ...(after ?? [])];
-    const afterCursor = ` AND (${NAME_ORDER.join(', ')}) ${descending ? '<' : '>'} ($3, $4, $5, $6)`;
-    const where = whereMeasured(conditions, values) + (after ? afterCursor : '');
+    const values: unknown[] = [];
+    const parameter = (value: unknown): string => `$${values.push(value)}`;
+    let where = whereMeasured(conditions, values);
+    if (after)
+      where += ` AND (${NAME_ORDER.join(', ')}) ${descending ? '<' : '>'} (${after.map(parameter).join(', ')})`;
     const order = NAME_ORDER.map((column) => (descending ? `${column} DESC` : column)).join(', ');
-    return readPrepared(
+    return readForCluster(
       this.dataSource,
-      `${this.select} ${where} ORDER BY ${order} LIMIT $1 OFFSET $2`,
+      `${this.select} ${where} ORDER BY ${order} LIMIT ${parameter(limit)} OFFSET ${parameter(offset)}`,
       values,
     );
   }
@@ -134,7 +132,7 @@ export class Catalog {
 
   /** Returns the slot of each shard's newest frames. */
   async lastSlots(clusterId: number, shards: readonly number[]): Promise<Map<number, Slot>> {
-    const rows = await this.shards.findBy({ clusterId, shard: Any(shards) });
+    const rows = await findForCluster(this.dataSource, Shard, clusterId, 'shard = ANY($2)', shards);
     return new Map(
       rows.map(({ shard, lastSlot, seconds }) => [shard, { start: lastSlot.getTime(), seconds }]),
     );

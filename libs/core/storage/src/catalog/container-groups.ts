@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Level } from '#core/processing';
+import { readForCluster } from '#platform/database';
 import type { ComponentLocation } from '../shards.js';
 import { whereClause, type ComponentConditions } from './conditions.js';
 
@@ -36,7 +37,8 @@ export class ContainerGroups {
   async find(conditions: Omit<ComponentConditions, 'level'>): Promise<ContainerGroup[]> {
     const level = Level.CONTAINER;
     const values: unknown[] = [];
-    const rows = await this.dataSource.query<(ContainerGroup & { ids: number[]; shards: number[] })[]>(
+    const rows = await readForCluster<ContainerGroup & { ids: number[]; shards: number[] }>(
+      this.dataSource,
       `SELECT namespace, workload_kind AS "workloadKind", workload, role, name, count(DISTINCT run) AS runs,
               json_agg(id ${NEWEST_FIRST}) AS ids, json_agg(shard ${NEWEST_FIRST}) AS shards,
               count(*) FILTER (WHERE gone_at IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",

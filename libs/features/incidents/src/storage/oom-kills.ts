@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { readForCluster } from '#platform/database';
 import { DataSource } from 'typeorm';
 import type { Span } from '#core/storage';
 import { parseQuantity } from '#platform/common';
@@ -32,7 +33,8 @@ export class OomKills {
 
   async during(clusterId: number, { start, end }: Span): Promise<OomKill[]> {
     const { OOM_KILL, CRASH, EVICTION } = IncidentKind;
-    const rows = await this.dataSource.query<(Omit<OomKill, 'usedBytes'> & { used: (string | null)[] })[]>(
+    const rows = await readForCluster<Omit<OomKill, 'usedBytes'> & { used: (string | null)[] }>(
+      this.dataSource,
       `SELECT incident.namespace, incident.workload_kind AS "workloadKind", incident.workload, role,
               coalesce(details ->> 'container', incident.name) AS name,
               CASE kind WHEN $4 THEN 'OOM' WHEN $5 THEN 'SIGKILL' ELSE 'EVICTION' END AS cause,

@@ -3,6 +3,7 @@ import { DataSource } from 'typeorm';
 import type { Span } from '#core/storage';
 import { OomKills } from '#features/incidents';
 import { WorkloadSpec } from '#features/timeline';
+import { readForCluster } from '#platform/database';
 import { Autoscaling, ClusterPolicy, NamespacePolicy } from '../policies/entities.js';
 
 const TABLES = [WorkloadSpec, Autoscaling, ClusterPolicy, NamespacePolicy];
@@ -18,7 +19,8 @@ export class EvidenceVersion {
   /** Returns text that changes whenever any of that evidence does. It takes far less time than reading it all. */
   async of(clusterId: number, span: Span): Promise<string> {
     const hashes = TABLES.map((entity) =>
-      this.dataSource.query<unknown>(
+      readForCluster(
+        this.dataSource,
         `SELECT sum(hashtextextended(stored::text, 0))::text AS hash
          FROM ${this.dataSource.getMetadata(entity).tableName} AS stored WHERE cluster_id = $1`,
         [clusterId],

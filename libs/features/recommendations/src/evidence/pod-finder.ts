@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Any, DataSource } from 'typeorm';
+import { DataSource } from 'typeorm';
 import type { Cluster } from '#core/clusters';
 import { componentKeys, Level } from '#core/processing';
 import {
@@ -14,6 +14,7 @@ import { OomKills, type OomKill } from '#features/incidents';
 import { WorkloadSpec } from '#features/timeline';
 import { groupBy, TimeSlice } from '#platform/common';
 import { DAY_MS } from '#platform/config';
+import { findForCluster } from '#platform/database';
 import type { PodEvidence } from './evidence.js';
 
 /** A recurring job counts as ended once it has missed this many runs and a day has passed. */
@@ -96,7 +97,7 @@ export class PodFinder {
       this.kills.during(clusterId, during),
     ]);
     const keys = new Set([...groups, ...kills].map((group) => workloadKeyOf(controllerOf(group))));
-    const stored = await this.dataSource.manager.findBy(WorkloadSpec, { clusterId, key: Any([...keys]) });
+    const stored = await findForCluster(this.dataSource, WorkloadSpec, clusterId, 'key = ANY($2)', [...keys]);
     const specs = new Map(stored.map((spec) => [spec.key, spec]));
     const [groupsOf, killsByWorkload] = [groupBy(groups, workloadKeyOf), groupBy(kills, workloadKeyOf)];
 

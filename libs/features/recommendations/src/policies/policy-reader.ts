@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { findForCluster } from '#platform/database';
 import { DataSource } from 'typeorm';
 import type { AutoscaledResource, PolicyRules } from '#core/inventory';
 import type { ContainerGroup } from '#core/storage';
@@ -41,11 +42,11 @@ export class PolicyReader {
 
   /** Reads the policies of one namespace, or of all if `namespace` is undefined. */
   async read(clusterId: number, namespace: string | undefined): Promise<ClusterPolicies> {
-    const { manager } = this.dataSource;
-    const [autoscaling, cluster, rows] = await Promise.all([
-      manager.findOneBy(Autoscaling, { clusterId }),
-      manager.findOneBy(ClusterPolicy, { clusterId }),
-      manager.findBy(NamespacePolicy, { clusterId, ...(namespace !== undefined && { namespace }) }),
+    const { dataSource } = this;
+    const [[autoscaling], [cluster], rows] = await Promise.all([
+      findForCluster(dataSource, Autoscaling, clusterId),
+      findForCluster(dataSource, ClusterPolicy, clusterId),
+      findForCluster(dataSource, NamespacePolicy, clusterId, '$2::text IS NULL OR namespace = $2', namespace),
     ]);
     const rulesOf = <Kind extends keyof PolicyRules>(kind: Kind) =>
       new Map(
