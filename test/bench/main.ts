@@ -21,8 +21,8 @@ import { FLEETS } from './wide/fleets.js';
 const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, sizing, wide, clients, real };
 type Name = keyof typeof scenarios;
 const names = Object.keys(scenarios) as Name[];
-/** The peers need a fixed set of series or targets, and `real` uses no simulator. */
-const NEVER_MESSY: Name[] = ['queries', 'ingest', 'real'];
+/** The peers need a fixed set of targets to scrape, and `real` uses no simulator. */
+const NEVER_MESSY: Name[] = ['ingest', 'real'];
 
 const parsedBy = (schema: z.ZodType<number>) => (text: string) => {
   const { data, error } = schema.safeParse(text);
@@ -48,7 +48,7 @@ const program = new Command('bench')
     'for ingest, fleet, alerts, sizing and clients: time between rounds',
     parsedBy(duration),
   )
-  .option('--messy', 'use messy clusters; not for queries, ingest or real')
+  .option('--messy', 'use messy clusters; not for ingest or real')
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option(
@@ -69,7 +69,7 @@ const chosen =
     : names.filter((name) => name !== 'real' && isPossible(name));
 if (!chosen.every(isPossible))
   program.error(
-    `error: --messy cannot be used with ${NEVER_MESSY.join(', ')}, whose nodes and pods must stay the same`,
+    `error: --messy cannot be used with ${NEVER_MESSY.join(', ')}, whose nodes must stay the same`,
   );
 console.log(describeMachine());
 for (const name of chosen) {

@@ -1,4 +1,6 @@
+import { range } from 'es-toolkit';
 import { encodeWriteRequest, type TimeSeries } from '#features/export';
+import { groupBy } from '#platform/common';
 import type { SimulatedCluster } from '#simulator';
 import { HOUR, MINUTE, type Span } from '../harness/time.js';
 import type { Peer } from '../systems/peer.js';
@@ -6,21 +8,33 @@ import type { Peer } from '../systems/peer.js';
 /** One request holds this much of one node's history. That is about 10 MB, and VictoriaMetrics accepts up to 32 MB. */
 const BATCH_MS = 4 * HOUR;
 
-/** An uneventful node has the same series in the same order each round. */
-function encodeNode(cluster: SimulatedCluster, node: string, { start, end }: Span) {
-  const timeseries = cluster
-    .series(node, start)
-    .map(({ name, labels }): TimeSeries => ({ name, labels, samples: [] }));
+/** Returns the times of the rounds in which each node exists, by the node's name. */
+function roundsByNode({ topology }: SimulatedCluster, { start, end }: Span): Map<string, { time: number }[]> {
+  const rounds = range(start, end, MINUTE).flatMap((time) =>
+    topology.nodes
+      .filter((node) => node.existsAt(time))
+      .map((node) => ({ time, name: node.instanceAt(time).name })),
+  );
+  return groupBy(rounds, ({ name }) => name);
+}
+
+function encodeNode(cluster: SimulatedCluster, node: string, rounds: readonly { time: number }[]) {
+  // The simulator gives a component the same object of labels in every round.
+  const byLabels = new Map<object, Map<string, TimeSeries>>();
+  const timeseries: TimeSeries[] = [];
   let values = 0;
-  for (let timestamp = start; timestamp < end; timestamp += MINUTE) {
-    cluster.series(node, timestamp).forEach(({ name, labels, value }, index) => {
-      const known = timeseries[index];
-      if (known?.name !== name || known.labels !== labels) {
-        throw new Error(`The series of ${node} have changed.`);
+  for (const { time } of rounds) {
+    for (const { name, labels, value } of cluster.series(node, time)) {
+      let byName = byLabels.get(labels);
+      if (!byName) byLabels.set(labels, (byName = new Map<string, TimeSeries>()));
+      let series = byName.get(name);
+      if (!series) {
+        byName.set(name, (series = { name, labels, samples: [] }));
+        timeseries.push(series);
       }
-      known.samples.push({ value, timestamp });
+      series.samples.push({ value, timestamp: time });
       values++;
-    });
+    }
   }
   return { values, body: encodeWriteRequest(timeseries) };
 }
@@ -35,8 +49,9 @@ export async function writeSpan(
   let total = 0;
   for (let start = span.start; start < span.end; start += BATCH_MS) {
     const end = Math.min(span.end, start + BATCH_MS);
-    for (const node of cluster.nodeNames) {
-      const { values, body } = encodeNode(cluster, node, { start, end });
+    for (const [node, rounds] of roundsByNode(cluster, { start, end })) {
+      const { values, body } = encodeNode(cluster, node, rounds);
+      if (values === 0) continue;
       await Promise.all(peers.map((peer) => peer.remoteWrite(body)));
       total += values;
     }

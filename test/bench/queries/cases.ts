@@ -11,6 +11,11 @@ import * as promql from './promql.js';
 export interface QueryCase {
   name: string;
   ranking?: boolean;
+  /**
+   * Whether the answers agree only if no node or pod comes or goes. The peers repeat a series for five minutes after it
+   * ends, spread a rate over the whole range, and count a short-lived pod's average in full.
+   */
+  needsSteadyCluster: boolean;
   /** Builds the requests. A query about one component picks a random one each time. */
   draw(): { ours: graphql.AskKubetide; theirs: promql.AskPeer };
 }
@@ -21,6 +26,7 @@ export function historyCases(paths: ContainerPath[]): QueryCase[] {
   return LEVELS.flatMap((level) =>
     sets.map(([name, all]) => ({
       name: `Last hour of a ${level}, ${name}`,
+      needsSteadyCluster: level === 'cluster',
       draw() {
         const path = pick(paths);
         const metrics = all.filter(({ resource }) => level !== 'container' || resource !== 'network');
@@ -57,7 +63,7 @@ export function overviewCases(
   hours: number,
   { repeats }: { repeats: boolean },
 ): QueryCase[] {
-  const overview = (name: string, ask: (span: Span) => ReturnType<QueryCase['draw']>): QueryCase => {
+  const overview = (name: string, ask: (span: Span) => ReturnType<QueryCase['draw']>) => {
     const nextSpan = spansOf(hours, repeats);
     return { name: `${name}, ${hours} h`, draw: () => ask(nextSpan()) };
   };
@@ -67,10 +73,11 @@ export function overviewCases(
       theirs: promql.topTenPods(span, metric),
     })),
     ranking: true,
+    needsSteadyCluster: metric.counter !== undefined,
   }));
   const byNamespace = overview('Usage by namespace', (span) => ({
     ours: graphql.byNamespace(cluster, span, CPU_AND_MEMORY),
     theirs: promql.byNamespace(span, CPU_AND_MEMORY),
   }));
-  return [...rankings, byNamespace];
+  return [...rankings, { ...byNamespace, needsSteadyCluster: true }];
 }

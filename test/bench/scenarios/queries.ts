@@ -12,13 +12,13 @@ import {
   type Table,
 } from '../harness/report.js';
 import { mean } from '../harness/statistics.js';
-
-import { uneventfulCluster, loadDay, SEALED_UNTIL, servePast } from '../loading/past.js';
+import { HOUR } from '../harness/time.js';
+import { uneventfulCluster, lastOfPast, loadDay, servePast } from '../loading/past.js';
 import { loadPeers, startPeers, type PeersLoaded } from '../loading/peers.js';
 import type { Options } from '../options.js';
 import { disagreements, RATE_TOLERANCE } from '../queries/answer.js';
 import { historyCases, overviewCases, type QueryCase } from '../queries/cases.js';
-import { containerPathsIn } from '../queries/components.js';
+import { containerPathsThroughout } from '../queries/components.js';
 import type { Api } from '../systems/api.js';
 import type { Database } from '../systems/database.js';
 import type { Peer } from '../systems/peer.js';
@@ -30,13 +30,13 @@ const TRENDS = `{ clusters {
   claims: metrics(level: CLAIM, first: 1000) { items { storage { fullAt } } } } }`;
 
 /** Compares the disk usage and query latency of kubetide and the peers, on the same history. */
-export async function queries({ nodes = 100, hours = 24, keep, profile }: Options): Promise<Table[]> {
-  const cluster = new SimulatedCluster(uneventfulCluster(nodes));
-  const folder = dataFolder(keep, `queries-${nodes}-nodes-${hours}-hours`);
+export async function queries({ nodes = 100, hours = 24, messy, keep, profile }: Options): Promise<Table[]> {
+  const cluster = new SimulatedCluster(uneventfulCluster(nodes, messy));
+  const folder = dataFolder(keep, `queries-${nodes}-nodes-${hours}-hours`, messy);
   const peersFolder = join(folder, 'peers');
   const [loaded, dataDir] = await Promise.all([
     loadOnce(peersFolder, () => loadPeers(peersFolder, cluster, hours)),
-    loadDay(folder, nodes, hours),
+    loadDay(folder, nodes, hours, messy),
   ]);
 
   const [{ api, database }, peers] = await Promise.all([
@@ -44,15 +44,17 @@ export async function queries({ nodes = 100, hours = 24, keep, profile }: Option
     startPeers(peersFolder),
   ]);
   await database.requireSealedHours(hours);
-  const histories = historyCases(containerPathsIn(cluster, SEALED_UNTIL));
+  const histories = historyCases(containerPathsThroughout(cluster, lastOfPast(HOUR)));
   const overviews = (repeats: boolean) =>
     [1, hours].flatMap((length) => overviewCases(cluster.name, length, { repeats }));
   progress('Checking that the answers agree');
-  for (const queryCase of histories) await requireAgreement(queryCase, COMPONENTS_CHECKED, api, peers);
-  for (const queryCase of [...overviews(true), ...overviews(false)])
+  const canAgree = ({ needsSteadyCluster }: QueryCase) => !messy || !needsSteadyCluster;
+  for (const queryCase of histories.filter(canAgree))
+    await requireAgreement(queryCase, COMPONENTS_CHECKED, api, peers);
+  for (const queryCase of [...overviews(true), ...overviews(false)].filter(canAgree))
     await requireAgreement(queryCase, 1, api, peers);
 
-  const size = `${nodes} nodes, ${hours} sealed hours`;
+  const size = `${nodes} ${messy ? 'fixed nodes of a messy cluster' : 'nodes'}, ${hours} sealed hours`;
   return [
     await diskTable(size, database, loaded),
     await latencyTable(await latencyCaption(size, api), [...histories, ...overviews(true)], api, peers),
@@ -110,7 +112,7 @@ async function latencyCaption(size: string, api: Api): Promise<string> {
     medians: [trends = NaN],
   } = await measure(() => [() => api.ask(TRENDS)]);
   return (
-    `Latency in ms, median (p95), at ${size} and 30 unsealed minutes. The answers agreed: gauges exactly, ` +
+    `Latency in ms, median (p95), at ${size} and 30 unsealed minutes. The answers that were compared agreed: gauges exactly, ` +
     `and the means of rates within ${100 * RATE_TOLERANCE}%. A query that reads nothing takes ${formatNumber(floor)}, and the trends of all nodes and PVCs ${formatNumber(trends)}.`
   );
 }
