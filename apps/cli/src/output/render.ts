@@ -26,14 +26,14 @@ function cell<Row>({ value, format }: Column<Row>, row: Row): string {
 /** Lays out a table as kubectl does. */
 function table<Row>(all: Column<Row>[], rows: Row[], headers: boolean): string {
   if (rows.length === 0) return '';
-  const padded = all.flatMap((column) => {
-    if (!column.header) return [];
-    const cells = [...(headers ? [printable(column.header)] : []), ...rows.map((row) => cell(column, row))];
-    const width = cells.reduce((widest, text) => Math.max(widest, text.length), 0);
-    return [cells.map((text) => text.padEnd(width))];
-  });
-  const lines = (padded[0] ?? []).map((_, line) => padded.map((cells) => cells[line]).join('   '));
-  return lines.map((line) => `${line.trimEnd()}\n`).join('');
+  const columns = all.filter(({ header }) => header);
+  const lines = rows.map((row) => columns.map((column) => cell(column, row)));
+  if (headers) lines.unshift(columns.map(({ header = '' }) => printable(header)));
+  const widths = columns.map((_, index) =>
+    lines.reduce((widest, cells) => Math.max(widest, cells[index]?.length ?? 0), 0),
+  );
+  const padded = (cells: string[]) => cells.map((text, index) => text.padEnd(widths[index] ?? 0)).join('   ');
+  return lines.map((cells) => `${padded(cells).trimEnd()}\n`).join('');
 }
 
 async function csv<Row>(columns: Column<Row>[], rows: Row[], headers: boolean): Promise<string> {

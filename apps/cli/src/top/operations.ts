@@ -47,11 +47,11 @@ export function metricsPage(metricColumns: MetricColumn[]) {
   );
   const metrics = page.transform((given) => ({
     pageInfo: given.pageInfo,
-    items: given.items.map((item, index): Item => ({
-      component: item.component,
-      measuredAt: given.measured.latestAt[index] ?? null,
-      values: Object.fromEntries(metricColumns.map(({ key }) => [key, given[key]?.values[index] ?? null])),
-    })),
+    items: given.items.map(({ component }, index): Item => {
+      const values: Item['values'] = {};
+      for (const { key } of metricColumns) values[key] = given[key]?.values[index] ?? null;
+      return { component, measuredAt: given.measured.latestAt[index] ?? null, values };
+    }),
   }));
   return {
     query: `query ($id: ID, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $rankBy: Ranking, $first: Int, $after: String) {
