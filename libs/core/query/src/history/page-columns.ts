@@ -29,14 +29,15 @@ export async function readColumn(
   const source = windowHistory.source(resource);
   const population = populationOf(match, cluster);
   const canBeCached = visibleSpan(window).end <= source.storedForms.version.finalUntil;
-  if (population && canBeCached && isLaterPage && components.length >= BULK_PAGE_SIZE) {
+  const isBulk = components.length >= BULK_PAGE_SIZE;
+  if (population && canBeCached && isLaterPage && isBulk) {
     return budget.rankings(() =>
       services.populations.figures({ source, window, population, field }, figure, components),
     );
   }
   const series = await Promise.all(
     components.map((component) =>
-      windowHistory.series[resource.name]({ component, device: WHOLE, field, stepped: false }),
+      windowHistory.series[resource.name]({ component, device: WHOLE, field, stepped: false, isBulk }),
     ),
   );
   return series.map(({ whole }) => whole.figure(figure));

@@ -71,6 +71,17 @@ async function firstWithState(
   return found.slice(0, count);
 }
 
+/** Returns the index of the first of the sorted ranks that follows `after`. A scan would make paging quadratic. */
+function indexAfter(ranks: readonly Rank[], after: Rank, order: (a: Rank, b: Rank) => number): number {
+  let [low, high] = [0, ranks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (order(ranks[middle] as Rank, after) > 0) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** Returns the first `count` matches that rank after `after`, in order. */
 export function topRanked(
   history: ClusterHistory,
@@ -103,7 +114,7 @@ export function topRanked(
       count + (alive === undefined ? 0 : SPARE_LEADERS),
       after,
     );
-    const ranks = all.filter((rank) => !after || order(rank, after) > 0);
+    const ranks = after ? all.slice(indexAfter(all, after, order)) : all;
     if (ranks.length >= count) {
       const page =
         alive === undefined ? ranks.slice(0, count) : await firstWithState(history, ranks, alive, count);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { partition } from 'es-toolkit';
+import { memoize, partition, uniq } from 'es-toolkit';
 import { valueAt, WHOLE, type SeriesField } from '#core/processing';
 import { groupBy } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
@@ -22,6 +22,8 @@ export interface SeriesRequest {
   field: SeriesField;
   /** Whether to compute each step, as well as the whole window. */
   stepped: boolean;
+  /** Set it for a part of a large read. Its samples will not be needed again, so they are not copied to the cache. */
+  isBulk?: boolean;
 }
 
 /** The statistics of one series, over the whole window and for each step. */
@@ -64,8 +66,8 @@ class SeriesTask implements SeriesResult {
   }
 }
 
-/** Tasks grouped by field, then by component id. */
-type TaskIndex = [SeriesField, Map<number | undefined, SeriesTask[]>][];
+/** Tasks by component id. */
+type TaskIndex = Map<number | undefined, SeriesTask[]>;
 
 /** Reads many series of one resource together, so that they share the stored rows that are fetched. */
 @Injectable()
@@ -107,11 +109,8 @@ export class SeriesReader {
     pieces: readonly Piece[],
     tasks: readonly SeriesTask[],
   ): Promise<void> {
-    const index: TaskIndex = [...groupBy(tasks, ({ request }) => request.field)].map(([field, members]) => [
-      field,
-      groupBy(members, ({ request }) => request.component.id),
-    ]);
-    const fields = index.map(([field]) => field);
+    const index: TaskIndex = groupBy(tasks, ({ request }) => request.component.id);
+    const fields = uniq(tasks.map(({ request }) => request.field));
     const wanted = {
       series: tasks.map(({ request }) => request),
       columns: sourceColumns(source.resource, fields),
@@ -120,7 +119,8 @@ export class SeriesReader {
       samples: sampleAdder(source, index),
       rollup: (rollup: Rollup) => mergeRollup(index, rollup),
     };
-    const [small, others] = partition(pieces, (piece) => fitsExcerpts(piece, wanted));
+    const isBulk = wanted.series.some((request) => request.isBulk);
+    const [small, others] = partition(pieces, (piece) => !isBulk && fitsExcerpts(piece, wanted));
     const reads = small.map((piece) => this.excerpts.visit(source, piece, wanted, visit.samples));
     if (others.length > 0) reads.push(this.pieces.read(source, others, shardsOf(tasks), fields, visit));
     await Promise.all(reads);
@@ -148,29 +148,26 @@ function allowedFormsFor(tasks: readonly SeriesTask[], { stepMs }: ReadWindow): 
 function sampleAdder({ resource }: ResourceHistory, index: TaskIndex): SamplesVisitor {
   return (samples, from, to) => {
     const { components, rounds } = samples;
-    for (const [field, byComponent] of index) {
-      const cells = fieldCells(resource, field, samples);
-      for (let series = 0; series < components.length; series++) {
-        const tasks = byComponent.get(components[series]);
-        if (!tasks) continue;
-        for (const task of tasks) {
-          if (task.request.device !== samples.device(series)) continue;
-          task.add(rounds, cells(series), from, to);
-        }
-      }
+    const cellsOf = memoize((field: SeriesField) => fieldCells(resource, field, samples));
+    for (let series = 0; series < components.length; series++) {
+      const tasks = index.get(components[series]);
+      if (!tasks) continue;
+      const device = samples.device(series);
+      for (const task of tasks)
+        if (task.request.device === device) task.add(rounds, cellsOf(task.request.field)(series), from, to);
     }
   };
 }
 
 function mergeRollup(index: TaskIndex, rollup: Rollup): void {
   const { components, start } = rollup;
-  for (const [field, byComponent] of index) {
-    const aggregates = rollup.aggregates(field);
-    for (let row = 0; row < components.length; row++) {
-      const tasks = byComponent.get(components[row]);
-      const aggregate = tasks && aggregates(row);
-      if (!aggregate) continue;
-      for (const task of tasks) task.merge(start, aggregate);
+  const aggregatesOf = memoize((field: SeriesField) => rollup.aggregates(field));
+  for (let row = 0; row < components.length; row++) {
+    const tasks = index.get(components[row]);
+    if (!tasks) continue;
+    for (const task of tasks) {
+      const aggregate = aggregatesOf(task.request.field)(row);
+      if (aggregate) task.merge(start, aggregate);
     }
   }
 }

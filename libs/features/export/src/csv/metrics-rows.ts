@@ -75,7 +75,13 @@ const readSeries = (
 ) =>
   Promise.all(
     metrics.map(({ resource, field }) =>
-      timeline.series[resource.name]({ component: component.stored, device, field, stepped: !summary }),
+      timeline.series[resource.name]({
+        component: component.stored,
+        device,
+        field,
+        stepped: !summary,
+        isBulk: true,
+      }),
     ),
   );
 
