@@ -22,7 +22,7 @@ export class LiveLimits {
    * How many objects the API server may go through for one field of many objects, when each of those needs a list
    * request of its own. More than this cannot be read by the deadline.
    */
-  readonly objectsSearched: number = 50_000_000;
+  readonly objectsSearched: number = 20_000_000;
   /** From this many pods, a cluster's pods are found in a watch's copy of them. It is the size of a list's page. */
   readonly podsWorthWatching: number = 500;
   /** The size of the reply cache across all clusters, measured as JSON. */
