@@ -1,4 +1,5 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { clamp } from 'es-toolkit';
 import { hasPriorityWork } from '#platform/common';
 import type { KeyId } from './fair-pool.js';
 
@@ -13,6 +14,11 @@ const PAUSE_PER_TURN = 3;
  * small query costs, with its statements.
  */
 const SHORTEST_TURN_MS = 4;
+/**
+ * Time in which requests used less than their share is credited against later pauses, up to this much. Light traffic
+ * then never waits, even when a few requests arrive together or a garbage collection falls in a turn.
+ */
+const MAX_CREDIT_MS = 500;
 
 /** Resolves once the microtask queue is empty. */
 export const afterMicrotasks = (): Promise<void> =>
@@ -35,8 +41,8 @@ export class TurnScheduler {
   usedMs = 0;
   private readonly queues = new Map<KeyId, Map<object, (() => void)[]>>();
   private isRunning = false;
-  /** While a round keeps the thread busy, the next turn waits until this time. */
-  private pauseEndsAt = 0;
+  /** While a round keeps the thread busy, the next turn waits until this time. If it is past, that is the credit. */
+  private pauseEndsAt = -Infinity;
 
   /** Calls `proceed` when it is the request's turn. */
   enqueue(key: KeyId, request: object, proceed: () => void): void {
@@ -59,7 +65,8 @@ export class TurnScheduler {
         lastMs = performance.now() - start;
       } while (this.queues.size > 0 && lastMs < SLICE_MS && !hasPriorityWork());
       this.usedMs += lastMs;
-      this.pauseEndsAt = performance.now() + PAUSE_PER_TURN * Math.max(lastMs, SHORTEST_TURN_MS);
+      const creditMs = clamp(start - this.pauseEndsAt, 0, MAX_CREDIT_MS);
+      this.pauseEndsAt = performance.now() + PAUSE_PER_TURN * Math.max(lastMs, SHORTEST_TURN_MS) - creditMs;
     }
     this.isRunning = false;
   }
