@@ -9,6 +9,7 @@ export type {
   V1ResourceQuota,
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
+export { waitingReplies } from './client/body.js';
 export type { Connection, ConnectionPool } from './client/connection.js';
 export { Deadline } from './client/deadline.js';
 export { KeepAliveAgent, TCP_KEEP_ALIVE_MS } from './client/keep-alive-agent.js';

@@ -7,6 +7,8 @@ const MOST_READS = 256;
 
 /** Reads that take this many times longer than at the usual limit are waiting in a queue somewhere. */
 const QUEUED_LATENCY_RATIO = 1.5;
+/** If this share of the limit has arrived and is waiting to be processed, more reads would only wait too. */
+const MAX_WAITING_SHARE = 1 / 4;
 /** After the limit has been lowered, this many batches pass before it is raised again. */
 const BATCHES_BEFORE_RAISING = 8;
 
@@ -33,6 +35,7 @@ export class ReadLimit {
     private unstarted: number,
     /** The limit goes above the usual one only while the remaining nodes would take longer than this. */
     private readonly unhurriedMs: number,
+    private readonly waitingReplies: () => number,
     private readonly onChange: (limit: number) => void,
   ) {}
 
@@ -60,8 +63,9 @@ export class ReadLimit {
     }
     if (this.batchesToWait-- > 0 || latencyMs === Infinity) return;
     const isHurried = (this.unstarted / limit) * latencyMs > this.unhurriedMs;
+    const canKeepUp = this.waitingReplies() < MAX_WAITING_SHARE * limit;
     const raised = clamp(2 * limit, limit < USUAL_READS ? USUAL_READS : MOST_READS);
-    if (raised > limit && (isHurried || limit < USUAL_READS)) this.change(raised);
+    if (raised > limit && ((isHurried && canKeepUp) || limit < USUAL_READS)) this.change(raised);
   }
 
   private lower(limit: number): void {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
+import { waitingReplies } from '#platform/kubernetes';
 import { waitAtMost } from '../timing.js';
 import { ReadLimit, USUAL_READS, type ReadOutcome } from './read-limit.js';
 
@@ -47,9 +48,14 @@ export class ReadPool {
     read: (node: Node, onThrottled: () => void) => Promise<boolean>,
   ): Promise<void> {
     const cluster = pLimit(USUAL_READS);
-    const limit = new ReadLimit(nodes.length, UNHURRIED_SLOW_READS * slowReadMs, (concurrency) => {
-      cluster.concurrency = concurrency;
-    });
+    const limit = new ReadLimit(
+      nodes.length,
+      UNHURRIED_SLOW_READS * slowReadMs,
+      waitingReplies,
+      (concurrency) => {
+        cluster.concurrency = concurrency;
+      },
+    );
     const reads: Promise<unknown>[] = [];
     let usualReads = 0;
 

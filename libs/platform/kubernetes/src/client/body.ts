@@ -21,6 +21,9 @@ const LARGE_BODY_BYTES = 16 * 1024;
 /** Only one large body is decoded per event loop iteration, so that a round's many replies do not delay queries. */
 const largeBodies = pLimit(1);
 
+/** The number of replies, from all clusters, that have arrived and are waiting to be decoded. */
+export const waitingReplies = (): number => largeBodies.pendingCount;
+
 // A round reads up to a gigabyte. Buffers that wait in the queue above could be freed only by a full garbage
 // collection, so a few buffers are reused instead.
 const spareBuffers: Buffer[] = [];

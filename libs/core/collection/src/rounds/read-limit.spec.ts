@@ -1,0 +1,17 @@
+import { expect, test } from '@jest/globals';
+import { ReadLimit, USUAL_READS } from './read-limit.js';
+
+test.each([
+  [0, [2 * USUAL_READS]],
+  [USUAL_READS / 2, []],
+])('with %d replies waiting to be processed, a slow round changes its limit to %j', (waiting, expected) => {
+  const changes = [];
+  const limit = new ReadLimit(
+    5000,
+    10_000,
+    () => waiting,
+    (changed) => changes.push(changed),
+  );
+  for (let read = 0; read < USUAL_READS; read++) limit.start().ended(500);
+  expect(changes).toEqual(expected);
+});
