@@ -33,8 +33,9 @@ async function collecting(settings = {}) {
     }
   };
   await minutes(2);
-  const restart = async () => {
+  const restart = async ({ stoppedMs = 0 } = {}) => {
     await fleet.app.stop();
+    fleet.clock.advance(stoppedMs);
     fleet.clock.startedAt = fleet.clock.now();
     await fleet.start(settings);
   };
@@ -75,6 +76,23 @@ test.each(['no restart', 'a restart during it', 'a restart as it ends'])(
     expect(await prod.status()).toMatchObject({ state: 'HEALTHY', lastRoundAt: iso(6.5) });
   },
 );
+
+test.each([
+  ['recent', 1],
+  ['sealed', 20],
+])('a clock set back by the length of a stop discards none of the %s rounds since', async (_, interval) => {
+  const { fleet, minutes, restart } = await collecting({ intervalMs: interval * MINUTE });
+  const roundsAfter = (time) => sql(fleet.databaseUrl, 'SELECT FROM round WHERE slot > $1', [new Date(time)]);
+  const dayLater = fleet.clock.now() + DAY;
+  await restart({ stoppedMs: DAY });
+  await minutes(9);
+  expect(await roundsAfter(dayLater)).toHaveLength(9);
+
+  fleet.clock.jump(-DAY);
+  await restart();
+  await minutes(2);
+  expect(await roundsAfter(dayLater)).toHaveLength(9);
+});
 
 test('when real time reaches the rounds that were stored in the future, it has its own figures', async () => {
   const { fleet, prod, world, minutes, memory } = await collecting();

@@ -22,7 +22,9 @@ class FakeCluster {
   addNode(name, options = {}) {
     const { clock } = this.fleet;
     this.api.apply(node(name, options));
-    this.api.setSummary(name, () => summary(clock.now(), this.pods[name]?.(clock.now()) ?? [], options));
+    this.api.setSummary(name, () =>
+      summary(clock.trueTime(), this.pods[name]?.(clock.trueTime()) ?? [], options),
+    );
   }
 
   async register(input = {}) {

@@ -7,6 +7,7 @@ export const T0 = Date.parse('2026-03-02T10:00:00Z');
 export class ManualClock extends Clock {
   /** When the server started, as the clock now has it. */
   startedAt;
+  private jumpedMs = 0;
 
   constructor(public time = T0) {
     super();
@@ -21,6 +22,11 @@ export class ManualClock extends Clock {
     return this.time - this.startedAt;
   }
 
+  /** The time on other machines, whose clocks have not jumped. */
+  trueTime() {
+    return this.time - this.jumpedMs;
+  }
+
   advance(ms) {
     this.time += ms;
   }
@@ -29,5 +35,6 @@ export class ManualClock extends Clock {
   jump(ms) {
     this.time += ms;
     this.startedAt += ms;
+    this.jumpedMs += ms;
   }
 }

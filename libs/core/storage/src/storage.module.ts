@@ -33,6 +33,7 @@ import {
   ResourceRepositories,
   StorageRepository,
 } from './tables/resource-repositories.js';
+import { ClockSkew } from './maintenance/clock-skew.js';
 import { ConfirmedTime } from './maintenance/confirmed-time.js';
 import { FutureRounds } from './maintenance/future-rounds.js';
 import { Retention } from './maintenance/retention.js';
@@ -68,6 +69,7 @@ const exported = [
   PercentileReader,
   ReadingsReader,
   Maintenance,
+  ClockSkew,
   ConfirmedTime,
   FutureRounds,
 ];

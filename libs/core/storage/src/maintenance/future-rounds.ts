@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource, LessThan, MoreThan, MoreThanOrEqual, type EntityManager } from 'typeorm';
 import { HOUR_MS, Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { reviseHistory } from '../rounds/history-version.js';
+import { Round } from '../rounds/round.entity.js';
+import { slotOf } from '../rounds/rounds.js';
 import { endOf, floorTo, type Slot } from '../rounds/slot.js';
 import { resourceEntities } from '../tables/entities.js';
 import type { Fence } from '../writing/history-writer.js';
+import { ClockSkew } from './clock-skew.js';
 
 /** Rounds do not start exactly when the clock jumps, and a restart may skip one or two. */
 const TOLERANCE_INTERVALS = 3;
@@ -18,6 +21,7 @@ const TOLERANCE_INTERVALS = 3;
 export class FutureRounds {
   constructor(
     private readonly dataSource: DataSource,
+    private readonly clockSkew: ClockSkew,
     private readonly log: Log,
   ) {}
 
@@ -72,7 +76,30 @@ export class FutureRounds {
     const last = { start: found.slot.getTime(), seconds: found.seconds };
     const toleranceMs = TOLERANCE_INTERVALS * present.seconds * 1000;
     const fillsGap = Math.abs(present.start - endOf(last) - found.laterSeconds * 1000) <= toleranceMs;
-    return fillsGap && found.firstLater.getTime() > present.start + toleranceMs ? last : null;
+    if (!fillsGap || found.firstLater.getTime() <= present.start + toleranceMs) return null;
+    const jumpMs = found.firstLater.getTime() - endOf(last);
+    return (await this.kubeletsConfirmJump(clusterId, present, jumpMs)) ? last : null;
+  }
+
+  /**
+   * A stop leaves the same gap as a jump, if the clock is later set back by the length of the stop. The kubelets' clocks
+   * tell them apart, because they advance during a stop and not during a jump.
+   */
+  private async kubeletsConfirmJump(clusterId: number, present: Slot, jumpMs: number): Promise<boolean> {
+    const start = new Date(present.start);
+    const withSamples = { clusterId, nodesCollected: MoreThan(0) };
+    const { manager } = this.dataSource;
+    const [before, after] = await Promise.all([
+      manager.findOne(Round, { where: { ...withSamples, slot: LessThan(start) }, order: { slot: 'DESC' } }),
+      manager.findOne(Round, {
+        where: { ...withSamples, slot: MoreThanOrEqual(start) },
+        order: { slot: 'ASC' },
+      }),
+    ]);
+    // If the future rounds read no node, discarding them loses nothing.
+    if (!after) return true;
+    const skewIn = (round: Round): Promise<number> => this.clockSkew.inRound(clusterId, slotOf(round));
+    return before !== null && (await skewIn(after)) - (await skewIn(before)) > jumpMs / 2;
   }
 }
 
