@@ -20,8 +20,8 @@ type Loader = DataLoader<Read, object[] | Promise<object[]>>;
 const loaders = new WeakMap<RequestScope, Loader>();
 
 /**
- * Runs a prepared statement whose $1 is a cluster's id. A request's concurrent calls
- * that differ only in that id share one statement.
+ * Runs a prepared statement whose $1 is a cluster's id. A request's concurrent calls that differ only in that id
+ * share one statement.
  */
 export function readForCluster<Row extends object>(
   dataSource: DataSource,
