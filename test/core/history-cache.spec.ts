@@ -1,6 +1,9 @@
 import { expect, jest, test } from '@jest/globals';
 import { chunk } from 'es-toolkit';
+import { DataSource } from 'typeorm';
 import { Calendar, Catalog, HistoryCache, Maintenance } from '#core/storage';
+import { currentRequest } from '#platform/common';
+import { poolOf } from '#platform/database';
 import { LOOKUPS_BEFORE_INDEX } from '../../libs/core/query/src/history/name-index.js';
 import { Scanner } from '../../libs/core/storage/src/reading/scanner.js';
 import { startApp } from '../support/app.js';
@@ -192,6 +195,41 @@ test('a key that is limited to a namespace gets nothing that was cached for anot
     totalCount: 1,
     items: [{ component: { name: 'db' } }],
   });
+});
+
+test("a key's request reuses its cluster only until a commit, on any replica", async () => {
+  const { fleet, prod } = await collecting();
+  const other = await startApp({ databaseUrl: fleet.databaseUrl, clock: fleet.clock });
+  const viewer = graphqlClient(other.url, (await createKey(fleet, { name: 'viewer' })).secret);
+  const query = `{ byName: cluster(name: "prod") { name } byId: cluster(id: "${prod.id}") { name } clusters { name } }`;
+  const change = (mutation) => fleet.app.query(`mutation { ${mutation} { userErrors { message } } }`);
+  try {
+    const [{ hasCitus }] = await sql(
+      fleet.databaseUrl,
+      `SELECT to_regclass('pg_dist_node') IS NOT NULL AS "hasCitus"`,
+    );
+    const pool = poolOf(other.nest.get(DataSource));
+    const connect = pool.connect;
+    let trips = 0;
+    pool.connect = (...given) => {
+      if (currentRequest()) trips++;
+      return connect(...given);
+    };
+    // Other work may commit between two requests.
+    await eventually(async () => {
+      trips = 0;
+      expect((await viewer.query(query)).clusters).toEqual([{ name: 'prod' }]);
+      return trips === (hasCitus ? 3 : 0);
+    });
+
+    await change(`clusterUpdate(id: "${prod.id}", input: { name: "next" })`);
+    const next = { name: 'next' };
+    expect(await viewer.query(query)).toEqual({ byName: null, byId: next, clusters: [next] });
+    await change(`clusterDelete(id: "${prod.id}")`);
+    expect(await viewer.query(query)).toEqual({ byName: null, byId: null, clusters: [] });
+  } finally {
+    await other.stop();
+  }
 });
 
 test('after many lookups by name, the rest come from memory and give the same answers', async () => {

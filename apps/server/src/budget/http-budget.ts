@@ -2,6 +2,7 @@ import type { RequestHandler } from 'express';
 import { callerOf } from '#features/auth';
 import { currentWork, replyText, type RequestBudget } from '#platform/api';
 import { withinRequest } from '#platform/common';
+import { passSnapshot } from '#platform/database';
 import { sendError } from '../http-errors.filter.js';
 
 /**
@@ -11,7 +12,9 @@ export function withinBudget(budget: RequestBudget): RequestHandler {
   return async (request, response, next) => {
     // The client may have disconnected while its key was checked.
     if (request.socket.destroyed) return;
-    const work = budget.open(callerOf(response));
+    const caller = callerOf(response);
+    const work = budget.open(caller);
+    passSnapshot(caller, work);
     response.once('close', () => work.end({ clientLeft: !response.writableEnded }));
     work.signal.addEventListener('abort', () => {
       if (!work.refusal) return;

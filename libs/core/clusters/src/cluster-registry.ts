@@ -3,7 +3,7 @@ import { InjectRepository } from '@nestjs/typeorm';
 import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
 import { isId, nameKey, nameProblem, parseId, normalizeName, type Scope } from '#platform/api';
-import { entityColumns, noteSnapshot, readPrepared, SNAPSHOT_SQL } from '#platform/database';
+import { entityColumns, noteSnapshot, readPrepared, recentSnapshot, SNAPSHOT_SQL } from '#platform/database';
 import { matchesSelector, type Connection, type LabelSelector } from '#platform/kubernetes';
 import { CredentialCipher } from '#platform/secrets';
 import { ClusterChanges } from './cluster-changes.js';
@@ -19,12 +19,17 @@ const UNIQUE_VIOLATION = '23505';
 const isUniqueViolation = (error: unknown): boolean =>
   error instanceof QueryFailedError && 'code' in error && error.code === UNIQUE_VIOLATION;
 
+/** Whether a lookup must see every commit until now, or only those that its request's snapshot has. */
+type Freshness = 'now' | 'request';
+
 /** Looks up registered clusters for the other libraries. */
 @Injectable()
 export class ClusterRegistry {
   /** Emits a cluster's id after any replica has created, updated or deleted it. One change may be emitted twice. */
   readonly changes: Observable<number>;
   private readonly select: string;
+  /** The results of the lookups that saw the latest snapshot. */
+  private recent: { snapshot: string; rows: Map<string, readonly ClusterEntity[]> } | undefined;
 
   constructor(
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
@@ -37,8 +42,8 @@ export class ClusterRegistry {
   }
 
   /** Lists the clusters in name order, including paused ones. */
-  async list(selector?: LabelSelector): Promise<Cluster[]> {
-    const rows = await this.findRows();
+  async list(selector?: LabelSelector, freshness?: Freshness): Promise<Cluster[]> {
+    const rows = await this.findRows(freshness);
     return rows
       .filter(({ labels }) => !selector || matchesSelector(selector, labels))
       .sort((a, b) => (a.nameKey < b.nameKey ? -1 : 1))
@@ -47,24 +52,24 @@ export class ClusterRegistry {
 
   /** Lists the clusters in a caller's scope, each limited to the namespaces that the caller may see. */
   async visibleTo(scope: Scope, selector?: LabelSelector): Promise<Cluster[]> {
-    return (await this.list(selector)).flatMap((cluster) => withinScope(scope, cluster) ?? []);
+    return (await this.list(selector, 'request')).flatMap((cluster) => withinScope(scope, cluster) ?? []);
   }
 
   /** Finds a cluster by an id from a caller. Returns null both for an unknown cluster and for one outside the scope. */
   async findVisible(scope: Scope, id: string): Promise<Cluster | null> {
-    const cluster = await this.find(parseId(id) ?? 0);
+    const cluster = await this.find(parseId(id) ?? 0, 'request');
     return cluster && withinScope(scope, cluster);
   }
 
-  async find(id: number): Promise<Cluster | null> {
-    const row = await this.row(id);
+  async find(id: number, freshness?: Freshness): Promise<Cluster | null> {
+    const row = await this.row(id, freshness);
     return row && toCluster(row);
   }
 
   /** Ignores case. */
   async findByName(text: string): Promise<Cluster | null> {
     const name = normalizeName(text);
-    const row = nameProblem(name) ? null : await this.findRowBy('name_key', nameKey(name));
+    const row = nameProblem(name) ? null : await this.findRowBy('name_key', nameKey(name), 'request');
     return row && toCluster(row);
   }
 
@@ -117,25 +122,41 @@ export class ClusterRegistry {
     await this.rows.delete({ id, deletedAt: Not(IsNull()) });
   }
 
-  private async row(id: number): Promise<ClusterEntity | null> {
-    return isId(id) ? this.findRowBy('id', id) : null;
+  private async row(id: number, freshness?: Freshness): Promise<ClusterEntity | null> {
+    return isId(id) ? this.findRowBy('id', id, freshness) : null;
   }
 
-  private async findRowBy(column: 'id' | 'name_key', value: number | string): Promise<ClusterEntity | null> {
-    const [row] = await this.findRows(`${column} = $1`, [value]);
+  private async findRowBy(
+    column: 'id' | 'name_key',
+    value: number | string,
+    freshness?: Freshness,
+  ): Promise<ClusterEntity | null> {
+    const [row] = await this.findRows(freshness, `${column} = $1`, [value]);
     if (row) this.clusterChanges.noteUse(row);
     return row ?? null;
   }
 
   /** Nearly every API query begins with this lookup, so it is prepared, and also fetches the database's snapshot. */
-  private async findRows(condition = 'true', values: unknown[] = []): Promise<ClusterEntity[]> {
+  private async findRows(
+    freshness: Freshness = 'now',
+    condition = 'true',
+    values: unknown[] = [],
+  ): Promise<readonly ClusterEntity[]> {
+    const key = `${condition} ${values.join()}`;
+    const known =
+      freshness === 'request' && this.recent?.snapshot === recentSnapshot() && this.recent.rows.get(key);
+    if (known) return known;
     const text = `${this.select} WHERE ${condition} AND deleted_at IS NULL`;
     const rows = await readPrepared<ClusterEntity & { snapshot: string | null }>(
       this.rows.manager.dataSource,
       text,
       values,
     );
-    if (rows[0]) noteSnapshot(rows[0].snapshot);
+    const snapshot = rows[0]?.snapshot;
+    if (!snapshot) return rows;
+    noteSnapshot(snapshot);
+    if (this.recent?.snapshot !== snapshot) this.recent = { snapshot, rows: new Map() };
+    this.recent.rows.set(key, rows);
     return rows;
   }
 }

@@ -5,7 +5,6 @@ import {
   badInput,
   CurrentCaller,
   Label,
-  parseId,
   selectorArgument,
   toLabelList,
   UserError,
@@ -45,13 +44,13 @@ export class ClustersResolver {
   @Query(() => Cluster, { nullable: true, description: 'One cluster, by id or by name.' })
   @Access('viewer')
   async cluster(
+    @CurrentCaller() caller: Caller,
     @Args('id', { ...ID_ARGUMENT, nullable: true }) id: string | null = null,
     @Args('name', optionalText("The cluster's name. Case is ignored.")) name: string | null = null,
   ): Promise<Cluster | null> {
     if (name !== null && id === null) return this.registry.findByName(name);
     if (name !== null || id === null) throw badInput('Give exactly one of id and name.');
-    const parsed = parseId(id);
-    return parsed === null ? null : this.registry.find(parsed);
+    return this.registry.findVisible(caller, id);
   }
 
   @Query(() => String, {

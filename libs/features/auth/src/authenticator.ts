@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { RequestHandler, Response } from 'express';
 import type { Caller } from '#platform/api';
 import { Clock, Settings } from '#platform/config';
+import { noteSnapshot } from '#platform/database';
 import { ApiKeyRole } from './keys/api-key.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { digestOf, isWellFormed } from './keys/secret.js';
@@ -57,7 +58,9 @@ export class Authenticator {
     if (key.expiresAt && key.expiresAt.getTime() <= now) return REFUSALS.expired;
     await this.keys.recordUse(key, now);
     const { id: keyId, name, role, logs: readsLogs, clusterIds, namespaces } = key;
-    return { keyId, name, isAdmin: role === ApiKeyRole.ADMIN, readsLogs, clusterIds, namespaces };
+    const caller = { keyId, name, isAdmin: role === ApiKeyRole.ADMIN, readsLogs, clusterIds, namespaces };
+    noteSnapshot(key.snapshot, caller);
+    return caller;
   }
 
   readonly middleware: RequestHandler = async (request, response, next) => {

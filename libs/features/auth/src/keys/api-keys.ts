@@ -6,7 +6,7 @@ import { IsNull, Repository } from 'typeorm';
 import { ClusterRegistry } from '#core/clusters';
 import { InputErrors, nameKey, nameProblem, parseId, normalizeName, UserErrorCode } from '#platform/api';
 import { Clock, DAY_MS } from '#platform/config';
-import { entityColumns, LOCKS, readPrepared, takeLock } from '#platform/database';
+import { entityColumns, LOCKS, readPrepared, SNAPSHOT_SQL, takeLock } from '#platform/database';
 import {
   ApiKey,
   ApiKeyRole,
@@ -21,6 +21,8 @@ const MAX_SCOPE_ITEMS = 1000;
 const MAX_LIFETIME_MS = 36_500 * DAY_MS;
 const LAST_USED_RESOLUTION_MS = 60_000;
 const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
+type FoundKey = ApiKey & { snapshot: string | null };
 
 /** Creates, lists, looks up and revokes API keys. */
 @Injectable()
@@ -45,10 +47,11 @@ export class ApiKeys {
     });
   }
 
-  async findByDigest(digest: Buffer): Promise<ApiKey | undefined> {
+  /** Also fetches the database's snapshot, which often saves the request every other trip. */
+  async findByDigest(digest: Buffer): Promise<FoundKey | undefined> {
     const { dataSource } = this.keys.manager;
-    const text = `SELECT ${entityColumns(dataSource, ApiKey)} FROM api_key WHERE digest = $1`;
-    return (await this.limitLookups(() => readPrepared<ApiKey>(dataSource, text, [digest])))[0];
+    const text = `SELECT ${entityColumns(dataSource, ApiKey)}, ${SNAPSHOT_SQL} AS snapshot FROM api_key WHERE digest = $1`;
+    return (await this.limitLookups(() => readPrepared<FoundKey>(dataSource, text, [digest])))[0];
   }
 
   /** Updates a key's `lastUsedAt`, at most once a minute. */

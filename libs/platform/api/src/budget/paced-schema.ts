@@ -13,6 +13,7 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { outsideRequest } from '#platform/common';
+import { noteSnapshot } from '#platform/database';
 import { costDeclaredOn } from '../declarations/cost.js';
 import { countListCost } from '../limits/cost-counter.js';
 import { neverSettles } from './reply-pacer.js';
@@ -100,6 +101,8 @@ function asReport(resolve: Resolver): Resolver {
 function runToEnd(resolve: Resolver): Resolver {
   return (...given) => {
     currentWork()?.markMutationStarted();
+    // The fields of its result must see what it commits.
+    noteSnapshot(null);
     return outsideRequest(() => resolve(...given));
   };
 }
