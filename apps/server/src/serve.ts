@@ -51,6 +51,9 @@ export async function serve(
   setFlagsFromString('--no-allocation-site-pretenuring');
   // By default, the heap may grow to four times the live data before it is collected.
   setFlagsFromString('--heap-growing-percent=60');
+  // Node 20 optimizes a small function only after thousands of calls, and most of a query's code runs once. Later
+  // versions have a faster compiler for such code, and lack this flag.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=16000');
   const given = parseSettings(process.env, flags);
   const log = createLog(given.logLevel);
   const { tlsCertFile, tlsKeyFile } = given;
