@@ -1,5 +1,4 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import pLimit from 'p-limit';
 import { z } from 'zod';
 import { Cluster, ClusterRegistry } from '#core/clusters';
 import { spanCursor } from '#core/query';
@@ -16,19 +15,13 @@ import {
   type Caller,
 } from '#platform/api';
 import { Clock } from '#platform/config';
-import {
-  Recommender,
-  CLUSTERS_AT_ONCE,
-  compareSortKeys,
-  sortRecommendations,
-  sortKeyOf,
-} from './recommender.js';
+import { OrderedRecommendations, sortKeyOf } from './ordered-recommendations.js';
+import { Recommender } from './recommender.js';
 import { SavingsTotal } from './savings-total.js';
 import {
   FleetRecommendationsArgs,
   RecommendationPage,
   RecommendationsArgs,
-  type Recommendation,
 } from './recommendation.js';
 
 const cursorSchema = z.object({
@@ -86,28 +79,19 @@ export class RecommendationsResolver {
     const size = pageSize(args.first);
     const cursor = decodeCursor(args.after, cursorSchema);
     const now = cursor?.now ?? this.clock.now();
-    const isAfterCursor = (item: Recommendation): boolean =>
-      !cursor || compareSortKeys(sortKeyOf(item, args.atRisk), cursor.sortKey) > 0;
-    const isBulk = size >= BULK_PAGE_SIZE;
+    const occasion = { now, request, signal, isBulk: size >= BULK_PAGE_SIZE };
     const sums = { totalCount: 0, atRiskCount: 0 };
     const [cores, bytes] = [new SavingsTotal(), new SavingsTotal()];
-    let firstItems: Recommendation[] = [];
-    // Only one page of results is kept after each cluster, so memory does not grow with the fleet.
-    await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
-      const all = await this.recommender.recommend([cluster], args, { now, request, signal, isBulk });
-      for (const { freedCpuCores, freedMemoryBytes, risks } of all) {
-        sums.totalCount++;
-        cores.add(freedCpuCores);
-        bytes.add(freedMemoryBytes);
-        if (risks.length > 0) sums.atRiskCount++;
-      }
-      firstItems = sortRecommendations(
-        [...firstItems, ...all.filter(isAfterCursor).slice(0, size + 1)],
-        args.atRisk,
-      ).slice(0, size + 1);
+    const first = new OrderedRecommendations(args.atRisk, size + 1, cursor?.sortKey);
+    await this.recommender.visitMatches(clusters, args, occasion, (item) => {
+      sums.totalCount++;
+      cores.add(item.freedCpuCores);
+      bytes.add(item.freedMemoryBytes);
+      if (item.risks.length > 0) sums.atRiskCount++;
+      first.add(item);
     });
     return {
-      ...cutPage(firstItems, size, (last) => ({ now, sortKey: sortKeyOf(last, args.atRisk) })),
+      ...cutPage(first.list(), size, (last) => ({ now, sortKey: sortKeyOf(last, args.atRisk) })),
       ...sums,
       freedCpuCores: cores.freed,
       neededCpuCores: cores.needed,

@@ -5,16 +5,17 @@ import { Level } from '#core/processing';
 import { Component, Histories, toComponentMatch } from '#core/query';
 import { Calendar, floorTo, HistoryCache, type ComponentMatch, type Span } from '#core/storage';
 import { badInput } from '#platform/api';
-import { GIB_PER_CORE, TimeSlice } from '#platform/common';
+import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
+import { CLUSTERS_PER_STATEMENT } from '#platform/database';
 import { sizeContainers, type ContainerSizing } from './sizing/pod-sizer.js';
 import { EvidenceReader } from './evidence/evidence-reader.js';
 import { EvidenceVersion } from './evidence/evidence-version.js';
+import { OrderedRecommendations } from './ordered-recommendations.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
-import { Risk } from './sizing/risks.js';
 import type { QuotaTaken } from './sizing/headroom.js';
 
-export const CLUSTERS_AT_ONCE = 2;
+const CLUSTERS_AT_ONCE = 2;
 /** The heap that one container's sizing takes, with its evidence and its share of the workload. */
 const SIZING_BYTES = 3000;
 
@@ -27,34 +28,7 @@ interface Occasion {
   isBulk?: boolean;
 }
 
-/**
- * A recommendation's position in a list, lowest first: its tier, the resources freed or needed in core equivalents, and
- * two tie-breakers.
- */
-export type SortKey = [tier: number, coreEquivalents: number, workloadId: number, containerAndRole: string];
-
-export function sortKeyOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): SortKey {
-  const coreEquivalents = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_PER_CORE;
-  const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
-  return [
-    first ? 0 : 1,
-    atRisk ? coreEquivalents : -coreEquivalents,
-    item.workload.id,
-    `${item.container}/${item.role ?? ''}`,
-  ];
-}
-
-export const compareSortKeys = (a: SortKey, b: SortKey): number =>
-  a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || Number(a[3] > b[3]) - Number(a[3] < b[3]);
-
-export const sortRecommendations = (
-  items: readonly Recommendation[],
-  atRisk: RecommendationsArgs['atRisk'],
-): Recommendation[] =>
-  items
-    .map((item) => ({ item, sortKey: sortKeyOf(item, atRisk) }))
-    .sort((a, b) => compareSortKeys(a.sortKey, b.sortKey))
-    .map(({ item }) => item);
+type Wanted = Pick<RecommendationsArgs, 'filter' | 'history' | 'atRisk'>;
 
 /** Computes right-sizing recommendations for the workloads of one or more clusters. */
 @Injectable()
@@ -69,37 +43,49 @@ export class Recommender {
   ) {}
 
   /** Returns every match as of `now`, sorted. */
-  async recommend(
+  async recommend(clusters: readonly Cluster[], wanted: Wanted, occasion: Occasion): Promise<Recommendation[]> {
+    const ordered = new OrderedRecommendations(wanted.atRisk);
+    await this.visitMatches(clusters, wanted, occasion, (item) => ordered.add(item));
+    return ordered.list();
+  }
+
+  /** Visits every match as of `now`, in no particular order. */
+  async visitMatches(
     clusters: readonly Cluster[],
-    { filter, history, atRisk = null }: Pick<RecommendationsArgs, 'filter' | 'history' | 'atRisk'>,
+    { filter, history, atRisk = null }: Wanted,
     { now, request, signal, isBulk }: Occasion,
-  ): Promise<Recommendation[]> {
+    visit: (item: Recommendation) => void,
+  ): Promise<void> {
     if (typeof filter?.alive === 'boolean')
       throw badInput('filter.alive makes no sense for recommendations.');
     const match = toComponentMatch(filter, Level.WORKLOAD);
     const span = { start: floorTo(Math.max(0, now - (history ?? 14 * DAY_MS)), HOUR_MS), end: now + 1 };
-    const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
-      signal.throwIfAborted();
+    const computing = pLimit(CLUSTERS_AT_ONCE);
+    // Many clusters look in the cache at once, so that their versions are read with one statement.
+    await pLimit(CLUSTERS_PER_STATEMENT).map(clusters, async (cluster) => {
+      const compute = () =>
+        computing(() => {
+          signal.throwIfAborted();
+          return this.size(cluster, span, match);
+        });
+      const sizings = await (isBulk ? this.cached(cluster, span, match, compute) : compute());
       const clusterHistory = this.histories.of(request, cluster);
-      const sizings = await (isBulk
-        ? this.cachedSize(cluster, span, match)
-        : this.size(cluster, span, match));
-      return sizings
-        .filter(({ risks }) => atRisk === null || atRisk === risks.length > 0)
-        .map((sizing) => new Recommendation(new Component(clusterHistory, sizing.pod.workload), sizing));
+      for (const sizing of sizings) {
+        if (atRisk === null || atRisk === sizing.risks.length > 0)
+          visit(new Recommendation(new Component(clusterHistory, sizing.pod.workload), sizing));
+      }
     });
-    return sortRecommendations(found.flat(), atRisk);
   }
 
   /** Reuses a result only while computing it again would give the same, so that all replicas serve the same pages. */
-  private async cachedSize(cluster: Cluster, span: Span, match: ComponentMatch): Promise<ContainerSizing[]> {
+  private async cached(cluster: Cluster, span: Span, match: ComponentMatch, load: () => Promise<ContainerSizing[]>): Promise<ContainerSizing[]> {
     const [{ version }, evidenceVersion] = await Promise.all([
       this.calendar.storedForms(cluster.id, span),
       this.evidenceVersion.of(cluster.id, span),
     ]);
     return this.cache.ofCatalog<ContainerSizing[]>(version, {
       key: `sizings ${JSON.stringify([cluster.visibleNamespaces, span, match])} ${evidenceVersion}`,
-      load: () => this.size(cluster, span, match),
+      load,
       bytesOf: ({ length }) => SIZING_BYTES * length,
     });
   }
