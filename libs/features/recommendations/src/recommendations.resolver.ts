@@ -18,11 +18,7 @@ import { Clock } from '#platform/config';
 import { OrderedRecommendations, sortKeyOf } from './ordered-recommendations.js';
 import { Recommender } from './recommender.js';
 import { SavingsTotal } from './savings-total.js';
-import {
-  FleetRecommendationsArgs,
-  RecommendationPage,
-  RecommendationsArgs,
-} from './recommendation.js';
+import { FleetRecommendationsArgs, RecommendationPage, RecommendationsArgs } from './recommendation.js';
 
 const cursorSchema = z.object({
   now: spanCursor.shape.end,

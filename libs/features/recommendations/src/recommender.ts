@@ -43,7 +43,11 @@ export class Recommender {
   ) {}
 
   /** Returns every match as of `now`, sorted. */
-  async recommend(clusters: readonly Cluster[], wanted: Wanted, occasion: Occasion): Promise<Recommendation[]> {
+  async recommend(
+    clusters: readonly Cluster[],
+    wanted: Wanted,
+    occasion: Occasion,
+  ): Promise<Recommendation[]> {
     const ordered = new OrderedRecommendations(wanted.atRisk);
     await this.visitMatches(clusters, wanted, occasion, (item) => ordered.add(item));
     return ordered.list();
@@ -78,7 +82,12 @@ export class Recommender {
   }
 
   /** Reuses a result only while computing it again would give the same, so that all replicas serve the same pages. */
-  private async cached(cluster: Cluster, span: Span, match: ComponentMatch, load: () => Promise<ContainerSizing[]>): Promise<ContainerSizing[]> {
+  private async cached(
+    cluster: Cluster,
+    span: Span,
+    match: ComponentMatch,
+    load: () => Promise<ContainerSizing[]>,
+  ): Promise<ContainerSizing[]> {
     const [{ version }, evidenceVersion] = await Promise.all([
       this.calendar.storedForms(cluster.id, span),
       this.evidenceVersion.of(cluster.id, span),
