@@ -1,12 +1,12 @@
-import type { OutgoingHttpHeaders } from 'node:http';
-import type { Agent, RequestOptions } from 'node:https';
+import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node';
 import { serverNameOptions, trustContexts } from '#platform/common';
-import { KeepAliveAgent, KubeClient, type ConnectionPool } from '#platform/kubernetes';
+import { ConnectionPool, KubeClient, TlsDialer, type RequestHeaders } from '#platform/kubernetes';
 import { CommandError } from '../command-error.js';
 import type { Host } from '../host.js';
 import type { KubeContext, Credentials } from './context.js';
 import { runLoginPlugin } from './login-plugin.js';
+import { proxyTunnel } from './proxy-tunnel.js';
 
 async function openPool(
   { name, server, certificateAuthority, cluster, user }: KubeContext,
@@ -19,7 +19,6 @@ async function openPool(
       server,
       caData: certificateAuthority,
       skipTLSVerify: Boolean(cluster['insecure-skip-tls-verify']),
-      proxyUrl: cluster['proxy-url'],
     },
     {
       name,
@@ -31,7 +30,7 @@ async function openPool(
       authProvider: user['auth-provider'],
     },
   );
-  const headers: OutgoingHttpHeaders = {};
+  const headers: RequestHeaders = {};
   if (user.as) headers['impersonate-user'] = user.as;
   if (user['as-uid']) headers['impersonate-uid'] = user['as-uid'];
   if (user['as-groups']) headers['impersonate-group'] = user['as-groups'];
@@ -51,11 +50,8 @@ async function openPool(
     rejectUnauthorized,
     ...serverNameOptions(cluster['tls-server-name'] ?? new URL(server).hostname),
   };
-  if (!cluster['proxy-url']) return { agent: new KeepAliveAgent(contexts, tls), headers };
-  // The Kubernetes client's agent connects to the proxy, and uses these options for the connection inside the tunnel.
-  const agent = options.agent as Agent;
-  Object.assign(agent.options, tls, { secureContext: contexts[0] });
-  return { agent, headers };
+  const tunnel = cluster['proxy-url'] ? proxyTunnel(new URL(cluster['proxy-url'])) : undefined;
+  return new ConnectionPool(new TlsDialer(new URL(server), contexts, tls, tunnel), headers);
 }
 
 /**

@@ -1,4 +1,3 @@
-import pTimeout from 'p-timeout';
 import { slotAt } from '#core/storage';
 
 const GOLDEN_RATIO = 0.6180339887;
@@ -43,6 +42,14 @@ export class Timing {
 }
 
 /** Resolves when `work` has settled or `ms` have passed, whichever is first. The work is not canceled. */
-export async function waitAtMost(work: Promise<unknown>, ms: number): Promise<void> {
-  await pTimeout(Promise.allSettled([work]), { milliseconds: ms, message: false });
+export function waitAtMost(work: Promise<unknown>, ms: number): Promise<void> {
+  // p-timeout would build an error with a stack trace for each read of a node.
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    const end = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    work.then(end, end);
+  });
 }

@@ -10,9 +10,10 @@ export type {
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
 export { waitingReplies } from './client/body.js';
-export type { Connection, ConnectionPool } from './client/connection.js';
+export type { Connection } from './client/connection.js';
+export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';
 export { Deadline } from './client/deadline.js';
-export { KeepAliveAgent, TCP_KEEP_ALIVE_MS } from './client/keep-alive-agent.js';
+export { addressOf, TCP_KEEP_ALIVE_MS, TlsDialer, type Tunnel } from './client/tls-dialer.js';
 export { KubeClient } from './client/kube-client.js';
 export { ErrorWithRemedy, KubeError, messageWithRemedy, type KubeErrorKind } from './client/kube-error.js';
 export {

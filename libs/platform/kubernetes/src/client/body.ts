@@ -1,6 +1,5 @@
 import { isAscii } from 'node:buffer';
-import type { IncomingMessage } from 'node:http';
-import { pipeline, type Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import pLimit from 'p-limit';
@@ -10,11 +9,56 @@ export const MIB = 1024 * 1024;
 /** Each chunk is a round trip to the thread pool, and the default is only 16 KiB. */
 const GUNZIP_CHUNK_BYTES = 128 * 1024;
 
-/** Returns the response's body, gunzipped if it is compressed. */
-export function decodedBody(response: IncomingMessage): Readable {
-  if (response.headers['content-encoding']?.toLowerCase() !== 'gzip') return response;
-  // An error in either stream reaches the reader of the last one.
-  return pipeline(response, createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => undefined);
+/** Controls the arrival of a body. Some chunks may still arrive after a pause. */
+export interface BodySource {
+  pause: () => void;
+  resume: () => void;
+  destroy: () => void;
+}
+
+/** Takes a body as it arrives. A round reads thousands of bodies, and this costs far less than a stream for each. */
+export interface BodyReader<Result> {
+  write: (chunk: Buffer) => void;
+  end: () => void;
+  fail: (error: Error) => void;
+  result: Promise<Result>;
+}
+
+export type ReadBody<Result> = (source: BodySource) => BodyReader<Result>;
+
+export function gunzipped<Result>(read: ReadBody<Result>): ReadBody<Result> {
+  return (source) => {
+    const gunzip = createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES });
+    const { write, end, fail, result } = read(gunzip);
+    gunzip.on('data', write).on('end', end).on('error', fail);
+    gunzip.on('drain', source.resume).on('close', source.destroy);
+    return {
+      write: (chunk) => {
+        if (!gunzip.write(chunk)) source.pause();
+      },
+      end: () => gunzip.end(),
+      fail: (error) => gunzip.destroy(error),
+      result,
+    };
+  };
+}
+
+/** Reads a body as a stream, which fails with the error that `explain` returns. `onClose` is called however it ends. */
+export function asStream(explain: (error: Error) => Error, onClose: () => void): ReadBody<Readable> {
+  return (source) => {
+    const body = new Readable({ read: () => source.resume() });
+    // The stream can fail before its reader has had time to listen, which would end the process.
+    body.on('error', () => undefined);
+    body.on('close', () => source.destroy()).on('close', onClose);
+    return {
+      write: (chunk) => {
+        if (!body.push(chunk)) source.pause();
+      },
+      end: () => body.push(null),
+      fail: (error) => body.destroy(explain(error)),
+      result: Promise.resolve(body),
+    };
+  };
 }
 
 const LARGE_BODY_BYTES = 16 * 1024;
@@ -37,71 +81,91 @@ export interface ReplyBody {
   complete: boolean;
 }
 
-/** Copies a stream into one buffer. It uses events, because async iteration would cost several promises for each chunk. */
-function receive(
-  source: Readable,
-  maxBytes: number,
-  reservation: ReplyReservation | undefined,
-): Promise<{ buffer: Buffer; bytes: number }> {
-  let buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
-  let bytes = 0;
-  /** A paused stream still ends if it has no more chunks, so the end must wait for this. */
-  let growing = Promise.resolve();
-
-  return new Promise((resolve, reject) => {
-    function append(chunk: Buffer): void {
-      chunk.copy(buffer, bytes);
-      bytes += chunk.length;
-      if (bytes <= maxBytes) return;
-      resolve({ buffer, bytes });
-      source.destroy();
-    }
-
-    async function growAndAppend(chunk: Buffer): Promise<void> {
-      source.pause();
-      const size = Math.min(2 * (bytes + chunk.length), maxBytes);
-      await reservation?.grow(size - buffer.length);
-      const smaller = buffer;
-      buffer = Buffer.allocUnsafeSlow(size);
-      smaller.copy(buffer, 0, 0, bytes);
-      append(chunk);
-      source.resume();
-    }
-
-    source.on('data', (chunk: Buffer) => {
-      // A destroyed stream still emits what it has buffered.
-      if (bytes > maxBytes) return;
-      if (Math.min(bytes + chunk.length, maxBytes) <= buffer.length) append(chunk);
-      else {
-        growing = growAndAppend(chunk);
-        growing.catch(reject);
-        growing.catch(() => source.destroy());
-      }
-    });
-    source.on('end', () => void growing.then(() => resolve({ buffer, bytes }), reject));
-    source.on('error', reject);
+/** Copies a body into one buffer. It stops, and drops the connection, once the body exceeds `maxBytes`. */
+export class BufferedBody implements BodyReader<ReplyBody> {
+  private buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
+  private bytes = 0;
+  /** The chunks that wait for the buffer to grow. */
+  private readonly waiting: Buffer[] = [];
+  private hasEnded = false;
+  private resolve!: (body: ReplyBody | Promise<ReplyBody>) => void;
+  fail!: (error: unknown) => void;
+  readonly result = new Promise<ReplyBody>((resolve, reject) => {
+    this.resolve = resolve;
+    this.fail = reject;
   });
+
+  constructor(
+    private readonly source: BodySource,
+    private readonly maxBytes: number,
+    private readonly reservation?: ReplyReservation,
+  ) {}
+
+  readonly write = (chunk: Buffer): void => {
+    if (this.waiting.length === 0 && this.hasRoomFor(chunk)) this.append(chunk);
+    else if (this.waiting.push(chunk) === 1) void this.appendWaiting();
+  };
+
+  readonly end = (): void => {
+    this.hasEnded = true;
+    if (this.waiting.length === 0 && this.bytes <= this.maxBytes) this.finish();
+  };
+
+  private hasRoomFor(chunk: Buffer): boolean {
+    return Math.min(this.bytes + chunk.length, this.maxBytes) <= this.buffer.length;
+  }
+
+  private append(chunk: Buffer): void {
+    if (this.bytes > this.maxBytes) return;
+    chunk.copy(this.buffer, this.bytes);
+    this.bytes += chunk.length;
+    if (this.bytes <= this.maxBytes) return;
+    this.finish();
+    this.source.destroy();
+  }
+
+  private async appendWaiting(): Promise<void> {
+    this.source.pause();
+    try {
+      for (const chunk of this.waiting) {
+        if (!this.hasRoomFor(chunk))
+          await this.grow(Math.min(2 * (this.bytes + chunk.length), this.maxBytes));
+        this.append(chunk);
+      }
+    } catch (error) {
+      this.fail(error);
+      this.source.destroy();
+      return;
+    }
+    this.waiting.length = 0;
+    if (this.hasEnded) this.end();
+    else this.source.resume();
+  }
+
+  private async grow(size: number): Promise<void> {
+    const smaller = this.buffer;
+    await this.reservation?.grow(size - smaller.length);
+    this.buffer = Buffer.allocUnsafeSlow(size);
+    smaller.copy(this.buffer, 0, 0, this.bytes);
+  }
+
+  private finish(): void {
+    const { buffer, bytes, maxBytes } = this;
+    const body = { text: decodeOnce(buffer, Math.min(bytes, maxBytes)), complete: bytes <= maxBytes };
+    this.resolve(bytes > LARGE_BODY_BYTES ? largeBodies(() => setImmediate(body)) : body);
+  }
 }
 
-/** Reads a response's body. Stops, and drops the connection, once the decoded body exceeds `maxBytes`. */
-export async function readBody(
-  response: IncomingMessage,
-  maxBytes: number,
-  reservation?: ReplyReservation,
-): Promise<ReplyBody> {
-  const { buffer, bytes } = await receive(decodedBody(response), maxBytes, reservation);
-  if (bytes > LARGE_BODY_BYTES) await largeBodies(() => setImmediate());
-
+function decodeOnce(buffer: Buffer, bytes: number): () => string {
   let unread = true;
-  const text = (): string => {
+  return () => {
     if (!unread) throw new Error('The body has been read already');
     unread = false;
     if (buffer.length <= MIB && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
-    const body = buffer.subarray(0, Math.min(bytes, maxBytes));
+    const body = buffer.subarray(0, bytes);
     // For ASCII, latin1 gives the same text as utf8, and is a plain copy.
     return body.toString(isAscii(body) ? 'latin1' : 'utf8');
   };
-  return { text, complete: bytes <= maxBytes };
 }
 
 export const formatBytes = (bytes: number): string =>

@@ -1,9 +1,9 @@
-import type { OutgoingHttpHeaders } from 'node:http';
-import type { Agent, RequestOptions } from 'node:https';
+import type { RequestOptions } from 'node:https';
 import type { SecureContext } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node';
 import { serverNameOptions, trustContexts } from '#platform/common';
-import { KeepAliveAgent } from './keep-alive-agent.js';
+import { ConnectionPool, type RequestHeaders } from './connection-pool.js';
+import { TlsDialer } from './tls-dialer.js';
 
 /** The address of an API server, and the credentials and TLS settings for it. */
 export interface Connection {
@@ -20,13 +20,6 @@ export interface Connection {
   kubeletCertificateAuthority?: string;
   /** Returns the current token and CA, if they rotate. It is called before each request. */
   latest?: () => Pick<Connection, 'token' | 'certificateAuthority'>;
-}
-
-/** The sockets to one server. */
-export interface ConnectionPool {
-  agent: Agent;
-  /** The headers that authenticate a request. */
-  headers: OutgoingHttpHeaders;
 }
 
 const base64 = (pem: string | undefined) => pem && Buffer.from(pem).toString('base64');
@@ -54,28 +47,19 @@ function toKubeConfig(connection: Connection): KubeConfig {
 /** Turns the CA and the client certificate into TLS contexts, and the token into headers. */
 export async function prepareCredentials(
   connection: Connection,
-): Promise<{ contexts: SecureContext[]; headers: OutgoingHttpHeaders }> {
-  const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
+): Promise<{ contexts: SecureContext[]; headers: RequestHeaders }> {
+  const options: RequestOptions & { headers: RequestHeaders } = { headers: {} };
   await toKubeConfig(connection).applyToHTTPSOptions(options);
   const { cert, key, headers } = options;
   return { contexts: trustContexts(connection.certificateAuthority || undefined, { cert, key }), headers };
 }
 
-/** Lets the requests in progress finish, and then closes their connections. */
-export function retirePool({ agent }: ConnectionPool): void {
-  agent.maxFreeSockets = 0;
-  dropIdleSockets(agent);
-}
-
-export function dropIdleSockets(agent: Agent): void {
-  for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
-}
-
 export async function createPool(connection: Connection): Promise<ConnectionPool> {
   const { contexts, headers } = await prepareCredentials(connection);
-  const agent = new KeepAliveAgent(contexts, {
+  const server = new URL(connection.server);
+  const dialer = new TlsDialer(server, contexts, {
     rejectUnauthorized: connection.insecureSkipTlsVerify !== true,
-    ...serverNameOptions(connection.tlsServerName || new URL(connection.server).hostname),
+    ...serverNameOptions(connection.tlsServerName || server.hostname),
   });
-  return { agent, headers };
+  return new ConnectionPool(dialer, headers);
 }

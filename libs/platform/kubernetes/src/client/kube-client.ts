@@ -1,16 +1,14 @@
-import type { ClientRequestArgs, IncomingMessage } from 'node:http';
-import { finished, PassThrough, type Readable } from 'node:stream';
-import { urlToHttpOptions } from 'node:url';
-import { pick } from 'es-toolkit';
+import type { Readable } from 'node:stream';
 import { isRecord, parseJson } from '#platform/common';
-import { ReplyBudget } from './reply-budget.js';
-import { decodedBody, formatBytes, MIB, readBody } from './body.js';
-import { createPool, retirePool, type Connection, type ConnectionPool } from './connection.js';
+import { asStream, BufferedBody, formatBytes, MIB, type ReadBody } from './body.js';
+import type { ConnectionPool } from './connection-pool.js';
+import { createPool, type Connection } from './connection.js';
 import { Deadline } from './deadline.js';
 import { refuseTooManyValues } from './heap.js';
 import { KubeError } from './kube-error.js';
 import { quoteWithout, sentence, type Quote } from './quote.js';
 import { isRefusedAddress, refusedAddressError } from './refused-address.js';
+import { ReplyBudget } from './reply-budget.js';
 import { replyError } from './reply-error.js';
 import { send } from './send.js';
 import { kubeletPools, type KubeletPools } from './kubelet-pools.js';
@@ -79,7 +77,6 @@ export class KubeClient {
   private readonly url: URL;
   /** Node does no DNS lookup for a literal address, so the check in `lookupAllowed` would not run. */
   private readonly isRefused: boolean;
-  private readonly address: Pick<ClientRequestArgs, 'protocol' | 'hostname' | 'port'>;
   private quote: Quote;
   private readonly closing = new AbortController();
 
@@ -92,7 +89,6 @@ export class KubeClient {
     this.#connection = { ...connection };
     this.url = new URL(connection.server);
     this.isRefused = isRefusedAddress(this.url.hostname);
-    this.address = pick(urlToHttpOptions(this.url), ['protocol', 'hostname', 'port']);
     this.quote = quoteWithout(connection.token);
   }
 
@@ -137,18 +133,13 @@ export class KubeClient {
   async stream(path: string, { query, accept, timeoutMs, signal }: StreamOptions): Promise<Readable> {
     const deadline = this.deadline(timeoutMs, signal);
     try {
+      const read = asStream(
+        (error) => this.failure(error, deadline),
+        () => deadline.release(),
+      );
       // A gateway that compresses would hold lines back until its buffer fills.
-      const source = decodedBody(await this.open({ path, query, accept, encoding: 'identity' }, deadline));
+      const body = await this.send({ path, query, accept, encoding: 'identity' }, deadline, read);
       deadline.stopClock();
-
-      const body = source.pipe(new PassThrough());
-      finished(source, (error) => {
-        if (error) body.destroy(this.failure(error, deadline));
-      });
-      finished(body, () => {
-        deadline.release();
-        source.destroy();
-      });
       return body;
     } catch (error) {
       deadline.release();
@@ -161,7 +152,7 @@ export class KubeClient {
     const { token, latest } = this.#connection;
     const openPool = (): Promise<ConnectionPool> => {
       this.refreshCredentials();
-      return (this.#kubeletPools ??= kubeletPools(this.#connection))(node);
+      return (this.#kubeletPools ??= kubeletPools(this.#connection))(node, new URL(url));
     };
     return new KubeClient({ server: url, token, latest }, openPool, this.replyBudget);
   }
@@ -175,10 +166,7 @@ export class KubeClient {
   /** Aborts the requests in progress, refuses further ones and closes the connections. */
   close(): void {
     this.closing.abort();
-    this.#pool?.then(
-      ({ agent }) => agent.destroy(),
-      () => undefined, // The request that needed the pool has reported this.
-    );
+    this.closePool();
   }
 
   private async requestJson(
@@ -199,11 +187,11 @@ export class KubeClient {
     const deadline = this.deadline(timeoutMs, signal);
     const reservation = this.replyBudget.reserve(deadline);
     try {
-      const response = await this.open(
+      const { text, complete } = await this.send(
         { path, query, accept, onThrottled, body, encoding: 'gzip' },
         deadline,
+        (source) => new BufferedBody(source, maxBytes, reservation),
       );
-      const { text, complete } = await readBody(response, maxBytes, reservation);
       if (!complete)
         throw new KubeError(
           'too-large',
@@ -222,33 +210,30 @@ export class KubeClient {
     }
   }
 
-  private async open(
+  private async send<Result>(
     { path, query, accept, encoding, body, onThrottled }: ApiRequest,
     deadline: Deadline,
-  ): Promise<IncomingMessage> {
+    read: ReadBody<Result>,
+  ): Promise<Result> {
     this.refreshCredentials();
     const { url, quote } = this;
     if (deadline.error) throw deadline.error;
     if (this.isRefused) throw refusedAddressError(url.hostname);
 
-    const { agent, headers } = await (this.#pool ??= this.openPool(this.#connection));
-    const { protocol, hostname, port } = this.address;
-    const options = {
-      agent,
-      protocol,
-      hostname,
-      port,
+    const pool = await (this.#pool ??= this.openPool(this.#connection));
+    const request = {
       method: body?.method ?? 'GET',
       path: url.pathname.replace(/\/$/, '') + path + queryString(query),
       headers: {
-        ...headers,
+        ...pool.headers,
         accept: accept ?? 'application/json',
         'accept-encoding': encoding,
         'user-agent': 'kubetide',
         ...(body && { 'content-type': body.type }),
       },
+      body: body?.text,
     };
-    return send({ options, body: body?.text, deadline, host: url.host, quote, onThrottled });
+    return send({ pool, request, read, deadline, host: url.host, quote, onThrottled });
   }
 
   /**
@@ -261,8 +246,15 @@ export class KubeClient {
     this.#connection = { ...before, token, certificateAuthority };
     // Replies to requests with the old token may still arrive, so it stays redacted too.
     this.quote = quoteWithout(token, before.token);
-    this.#pool?.then(retirePool, () => undefined);
+    this.closePool();
     this.#pool = this.#kubeletPools = undefined;
+  }
+
+  private closePool(): void {
+    this.#pool?.then(
+      (pool) => pool.close(),
+      () => undefined, // The request that needed the pool has reported this.
+    );
   }
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {

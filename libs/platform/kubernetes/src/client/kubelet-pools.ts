@@ -1,8 +1,10 @@
 import { checkServerIdentity } from 'node:tls';
-import { prepareCredentials, type Connection, type ConnectionPool } from './connection.js';
-import { KeepAliveAgent } from './keep-alive-agent.js';
+import { serverNameOptions } from '#platform/common';
+import { ConnectionPool } from './connection-pool.js';
+import { prepareCredentials, type Connection } from './connection.js';
 import { ErrorWithRemedy } from './kube-error.js';
 import { holdsPublicCa } from './public-ca.js';
+import { TlsDialer } from './tls-dialer.js';
 
 const SET_KUBELET_CA =
   "Set kubeletCertificateAuthority to the CA that signs the kubelets' certificates, usually ca.crt in " +
@@ -24,22 +26,23 @@ export function kubeletCa(connection: Connection): string | ErrorWithRemedy {
 }
 
 /** Opens a pool to the kubelet of the named node. */
-export type KubeletPools = (node: string) => Promise<ConnectionPool>;
+export type KubeletPools = (node: string, url: URL) => Promise<ConnectionPool>;
 
 /** All of a cluster's kubelet pools share their TLS contexts, since the CA can be a bundle with one entry per node. */
 export function kubeletPools(connection: Connection): KubeletPools {
   const ca = kubeletCa(connection);
   let credentials: ReturnType<typeof prepareCredentials> | undefined;
-  return async (node) => {
+  return async (node, url) => {
     if (ca instanceof ErrorWithRemedy) throw ca;
     credentials ??= prepareCredentials({ ...connection, certificateAuthority: ca });
     const { contexts, headers } = await credentials;
-    const agent = new KeepAliveAgent(contexts, {
+    const dialer = new TlsDialer(url, contexts, {
+      ...serverNameOptions(url.hostname),
       rejectUnauthorized: true,
       // A kubelet's self-signed certificate has its node's name, but none of its addresses.
       checkServerIdentity: (host, certificate) =>
         checkServerIdentity(node, certificate) && checkServerIdentity(host, certificate),
     });
-    return { agent, headers };
+    return new ConnectionPool(dialer, headers);
   };
 }

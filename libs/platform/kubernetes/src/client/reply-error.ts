@@ -11,8 +11,11 @@ const ERRORS_BY_STATUS: Record<number, [KubeErrorKind, string]> = {
   429: ['throttled', 'The server has received too many requests'],
 };
 
+/** A header that the server repeats has several values. */
+const firstOf = (header: string | string[] = ''): string => [header].flat()[0] ?? '';
+
 /** Retry-After is either seconds or a date. */
-function retryAfterMs(header = ''): number | null {
+function retryAfterMs(header: string): number | null {
   const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(waitMs) ? null : Math.max(0, waitMs);
 }
@@ -26,7 +29,7 @@ export function replyError(
 ): KubeError {
   if (status >= 300 && status < 400) {
     // A sign-in page's query may hold secrets.
-    const target = quote(headers.location?.replace(/[?#].*/, '') ?? '');
+    const target = quote(firstOf(headers.location).replace(/[?#].*/, ''));
     const cause = `The server answered with a redirect (HTTP ${status}), which is not followed`;
     return new KubeError('redirect', sentence(cause, target), { status });
   }
@@ -41,7 +44,7 @@ export function replyError(
     {
       status,
       fromApiServer,
-      retryAfterMs: retryAfterMs(headers['retry-after']),
+      retryAfterMs: retryAfterMs(firstOf(headers['retry-after'])),
     },
   );
 }

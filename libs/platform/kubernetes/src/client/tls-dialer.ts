@@ -1,5 +1,5 @@
-import { Agent, type AgentOptions, type RequestOptions } from 'node:https';
-import type { SecureContext, TLSSocket } from 'node:tls';
+import type { Socket } from 'node:net';
+import { connect, type ConnectionOptions, type SecureContext, type TLSSocket } from 'node:tls';
 import { lookupAllowed } from './refused-address.js';
 import { isUntrustedCertificate } from './transport-error.js';
 
@@ -7,37 +7,62 @@ import { isUntrustedCertificate } from './transport-error.js';
 export const TCP_KEEP_ALIVE_MS = 15_000;
 /** Node's default of 250 ms abandons the first address of a server that is merely far away. */
 const NEXT_ADDRESS_AFTER_MS = 1000;
+const HTTPS_PORT = 443;
 
-/** An HTTPS agent that reuses connections. The Kubernetes client's agent makes a TLS handshake for every request. */
-export class KeepAliveAgent extends Agent {
+export interface Address {
+  host: string;
+  port: number;
+}
+
+/** Opens a TCP connection to the address by another route, such as through a proxy. */
+export type Tunnel = (address: Address, signal: AbortSignal) => Promise<Socket>;
+
+/** Returns a URL's host, without the brackets of an IPv6 address, and its port. */
+export const addressOf = ({ hostname, port }: URL, defaultPort = HTTPS_PORT): Address => ({
+  host: hostname.replace(/^\[|\]$/g, ''),
+  port: Number(port) || defaultPort,
+});
+
+/** Opens TLS connections to one server. Each resumes the session of an earlier one, if the server allows it. */
+export class TlsDialer {
   private contextIndex = 0;
+  private session: Buffer | undefined;
 
   /**
    * When one of the `contexts` does not trust the server, new connections use the next.
    * `rejectUnauthorized` must be stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off.
    */
   constructor(
+    readonly server: URL,
     readonly contexts: readonly SecureContext[],
-    tls: AgentOptions & { rejectUnauthorized: boolean },
-  ) {
-    super({
-      keepAlive: true,
-      keepAliveMsecs: TCP_KEEP_ALIVE_MS,
-      autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
-      lookup: lookupAllowed,
-      ...tls,
-    });
-  }
+    private readonly tls: ConnectionOptions & { rejectUnauthorized: boolean },
+    private readonly tunnel?: Tunnel,
+  ) {}
 
-  override createConnection(options: RequestOptions): TLSSocket {
+  /** Resolves when the server has been verified. The signal destroys the socket, before or after that. */
+  async dial(signal: AbortSignal): Promise<TLSSocket> {
+    const address = addressOf(this.server);
     const index = this.contextIndex;
-    const withContext = { ...options, secureContext: this.contexts[index] };
-    const socket = super.createConnection(withContext) as TLSSocket;
-    // Node turns TCP keep-alive on only when a socket becomes idle, which never happens for a watch or a log stream.
-    socket.once('connect', () => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
-    socket.once('error', (error) => {
-      if (isUntrustedCertificate(error)) this.contextIndex = (index + 1) % this.contexts.length;
+    const options = {
+      ...address,
+      ...this.tls,
+      socket: await this.tunnel?.(address, signal),
+      secureContext: this.contexts[index],
+      session: this.session,
+      lookup: lookupAllowed,
+      autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
+      signal,
+    };
+    const socket = connect(options);
+    socket.once('connect', () => socket.setNoDelay().setKeepAlive(true, TCP_KEEP_ALIVE_MS));
+    socket.on('session', (session) => (this.session = session));
+    return new Promise((resolve, reject) => {
+      socket.once('secureConnect', () => resolve(socket));
+      socket.on('error', (error: Error) => {
+        if (!socket.authorized) this.session = undefined;
+        if (isUntrustedCertificate(error)) this.contextIndex = (index + 1) % this.contexts.length;
+        reject(error);
+      });
     });
-    return socket;
   }
 }

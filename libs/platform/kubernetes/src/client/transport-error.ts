@@ -1,4 +1,4 @@
-import { isRecord } from '#platform/common';
+import { isRecord, textOrNull } from '#platform/common';
 import { KubeError, type KubeErrorKind } from './kube-error.js';
 import { sentence, type Quote } from './quote.js';
 
@@ -60,15 +60,31 @@ const RULES: ErrorRule[] = [
     kind: 'unauthorized',
     cause: () => 'The token has characters that cannot be sent in an HTTP header',
   },
+  {
+    codes: /^HPE_PAUSED_UPGRADE$/,
+    kind: 'malformed',
+    cause: (host) => `${host} switched to another protocol instead of answering`,
+  },
   { codes: /^HPE_/, kind: 'malformed', cause: (host) => `The reply from ${host} is not valid HTTP` },
   { codes: /^Z_/, kind: 'malformed', cause: (host) => `The reply from ${host} is not valid gzip` },
+];
+
+/** Node's codes for undici's errors, which are matched by their name and message. The first match applies. */
+const UNDICI_CODES: [RegExp, string][] = [
+  [/^SocketError: bad upgrade/, 'HPE_PAUSED_UPGRADE'],
+  [/^SocketError: bad response|^HTTPParserError(?!.*EOF state)/, 'HPE_INVALID_CONSTANT'],
+  [/^HeadersOverflowError/, 'HPE_HEADER_OVERFLOW'],
+  [/^SocketError|^ResponseContentLengthMismatchError|^HTTPParserError/, 'ECONNRESET'],
+  [/^InvalidArgumentError: invalid .* header/, 'ERR_INVALID_CHAR'],
 ];
 
 /**
  * Returns an error's `code`. It checks the shape, because Node's own errors fail `instanceof Error` in a vm context.
  */
-export function errorCode(error: unknown): string | null {
-  return isRecord(error) && typeof error.code === 'string' ? error.code : null;
+function errorCode(error: unknown): string | null {
+  if (!isRecord(error)) return null;
+  const description = `${String(error.name)}: ${String(error.message)}`;
+  return UNDICI_CODES.find(([pattern]) => pattern.test(description))?.[1] ?? textOrNull(error.code);
 }
 
 export const isUntrustedCertificate = (error: unknown): boolean =>

@@ -1,0 +1,79 @@
+import { Client } from 'undici';
+import type { TlsDialer } from './tls-dialer.js';
+
+const MAX_IDLE_CONNECTIONS = 256;
+/** It is the server that closes an idle connection. An API server or a kubelet does so after 90 s. */
+const MAX_IDLE_MS = 3_600_000;
+
+export type RequestHeaders = Record<string, string | string[]>;
+
+/** One HTTP/1.1 connection, which serves one request at a time. */
+export interface PooledConnection {
+  client: Client;
+  /** Whether it has been idle, in which case the other end may have dropped it. */
+  isReused: boolean;
+  /** Closes it, even if it is still being opened. */
+  destroy: () => void;
+}
+
+/**
+ * Keeps the connections to one server open between requests. undici's own pool cannot cancel a request that is still
+ * connecting, drop its idle connections, or tell whether a request used one.
+ */
+export class ConnectionPool {
+  private readonly idle: PooledConnection[] = [];
+  private isClosed = false;
+
+  constructor(
+    readonly dialer: TlsDialer,
+    /** The headers that authenticate a request. */
+    readonly headers: RequestHeaders,
+  ) {}
+
+  /** Returns the connection that was used last, or a new one. The caller must release or destroy it. */
+  take(): PooledConnection {
+    return this.idle.pop() ?? this.open();
+  }
+
+  release(connection: PooledConnection): void {
+    connection.isReused = true;
+    if (this.isClosed || this.idle.length >= MAX_IDLE_CONNECTIONS) connection.destroy();
+    else this.idle.push(connection);
+  }
+
+  dropIdle(): void {
+    for (const connection of this.idle.splice(0)) connection.destroy();
+  }
+
+  /** Closes the idle connections now, and each of the others when its request has finished. */
+  close(): void {
+    this.isClosed = true;
+    this.dropIdle();
+  }
+
+  private open(): PooledConnection {
+    const closing = new AbortController();
+    const client = new Client(this.dialer.server.origin, {
+      connect: (_options, callback) =>
+        void this.dialer.dial(closing.signal).then(
+          (socket) => callback(null, socket),
+          (error: unknown) => callback(error as Error, null),
+        ),
+      // Each request has a deadline of its own.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      keepAliveTimeout: MAX_IDLE_MS,
+      keepAliveMaxTimeout: MAX_IDLE_MS,
+    });
+    const destroy = (): void => {
+      void client.destroy();
+      closing.abort();
+    };
+    const connection = { client, isReused: false, destroy };
+    client.on('disconnect', () => {
+      const index = this.idle.indexOf(connection);
+      if (index >= 0) this.idle.splice(index, 1);
+    });
+    return connection;
+  }
+}
