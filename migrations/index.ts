@@ -16,6 +16,7 @@ import { Policies1767225800000 } from './1767225800000-policies.js';
 import { IncidentSearchText1767226140000 } from './1767226140000-incident-search-text.js';
 import { Reasons1767312000000 } from './1767312000000-reasons.js';
 import { HistoryRevision1767398400000 } from './1767398400000-history-revision.js';
+import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -36,4 +37,5 @@ export const migrations = [
   IncidentSearchText1767226140000,
   Reasons1767312000000,
   HistoryRevision1767398400000,
+  StatusHistory1767484820000,
 ];

@@ -19,6 +19,12 @@ export function columnsFor(
     { key: 'name', header: 'NAME', value: ({ component }) => component.name },
     runsOnNode && { key: 'node', value: ({ component }) => component.node },
     runsOnNode && { key: 'workload', value: ({ component }) => component.workload },
+    runsOnNode && {
+      key: 'status',
+      header: 'STATUS',
+      value: ({ component, measuredAt }) =>
+        component.status ?? (component.alive && measuredAt ? 'Running' : null),
+    },
     ...metricColumns.map(({ key, name, format }) => ({
       key,
       format,

@@ -8,9 +8,9 @@ export interface MetricColumn {
   name: string;
   /** The column's name in JSON and CSV. */
   key: string;
-  resource: 'cpu' | 'memory' | 'storage' | 'network';
+  resource: 'cpu' | 'memory' | 'storage' | 'network' | 'status';
   field: string;
-  statistic: 'latest' | 'average' | 'max';
+  statistic: 'latest' | 'average' | 'max' | 'total';
   format: (value: number) => string;
 }
 
@@ -41,6 +41,9 @@ const NET_OUT = series(
   'transmitBytesPerSecond',
   bytesPerSecond,
 );
+const READY = series('ready', 'readyPods', 'status', 'readyPods', String);
+const DESIRED = series('desired', 'desiredPods', 'status', 'desiredPods', String);
+const RESTARTS: MetricColumn = { ...series('restarts', 'restarts', 'status', 'restarts', String), statistic: 'total' };
 
 const latest = (of: Series): MetricColumn => ({ ...of, statistic: 'latest' });
 const average = (of: Series): MetricColumn => ({
@@ -60,12 +63,13 @@ export function metricColumnsFor(level: Level, overTime: boolean): MetricColumn[
   // A pod's containers share its network interfaces, so the kubelet reports no traffic for each.
   const network = level === 'CONTAINER' ? [] : [NET_IN, NET_OUT];
   if (overTime)
-    return [average(CPU), peak(CPU), average(MEMORY), peak(MEMORY), peak(DISK), ...network.map(average)];
+    return [average(CPU), peak(CPU), average(MEMORY), peak(MEMORY), peak(DISK), ...network.map(average), RESTARTS];
   const shown =
     level === 'NODE'
       ? [CPU, CPU_SHARE, CPU_REQUEST, MEMORY, MEMORY_SHARE, MEMORY_REQUEST, DISK, DISK_SHARE]
       : [CPU, CPU_REQUEST, MEMORY, MEMORY_LIMIT, DISK];
-  return [...shown, ...network].map(latest);
+  const pods = level === 'WORKLOAD' ? [READY, DESIRED] : [];
+  return [...shown, ...network, ...pods].map(latest);
 }
 
 /** Returns the API's name for a column's metric. */

@@ -22,6 +22,7 @@ const component = z.object({
   workloadKind: z.string().nullable(),
   workload: z.string().nullable(),
   alive: z.boolean(),
+  status: z.string().nullable(),
 });
 export type Component = z.output<typeof component>;
 
@@ -58,7 +59,7 @@ export function metricsPage(metricColumns: MetricColumn[]) {
       cluster(id: $id) {
         metrics(level: $level, filter: $filter, range: $range, rankBy: $rankBy, first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
-          items { component { name namespace node pod workloadKind workload alive } }
+          items { component { name namespace node pod workloadKind workload alive status } }
           measured: column(metric: MEMORY_WORKING_SET_BYTES) { latestAt }
           ${selections.join(' ')} } } }`,
     data: z.object({ cluster: z.object({ metrics }).nullable() }),

@@ -7,7 +7,7 @@ import {
   type V1Node,
   type V1Pod,
 } from '#platform/kubernetes';
-import { trimPvc, trimController, trimNode, trimObject, trimPod } from './entries.js';
+import { trimPvc, trimController, trimNode, trimObject, trimPod, trimScaled, type PodEntry } from './entries.js';
 import type { ObjectEntry } from './object-entry.js';
 import { KindCache } from './kind-cache.js';
 import type { NodeStatus, NodeStatuses } from './node-statuses.js';
@@ -38,6 +38,7 @@ export function createCaches(
   client: KubeClient | null,
   { onInterrupted, onBadObject, onPod, onNode, onNodeDeleted }: InventoryEvents,
   statuses: NodeStatuses,
+  onPodDeleted: (pod: PodEntry) => void,
 ) {
   const cache = <Item extends ObjectEntry>(kind: Kind, trim: Trim<Item>, options = {}) =>
     new KindCache({ client, onCallbackError: onBadObject, kind, trim, ...options });
@@ -51,15 +52,15 @@ export function createCaches(
         onRemoved: ({ path, uid }: ObjectEntry) => onNodeDeleted?.(path, uid),
       },
     ),
-    Pod: cache(kinds.Pod, withListener(onPod, trimPod)),
+    Pod: cache(kinds.Pod, withListener(onPod, trimPod), { onRemoved: onPodDeleted }),
     Namespace: metadataOf(kinds.Namespace),
     PersistentVolumeClaim: cache(kinds.PersistentVolumeClaim, trimPvc),
     Deployment: cache(kinds.Deployment, trimController),
     StatefulSet: cache(kinds.StatefulSet, trimController),
     DaemonSet: cache(kinds.DaemonSet, trimController),
     CronJob: cache(kinds.CronJob, trimController),
-    ReplicaSet: metadataOf(kinds.ReplicaSet),
-    ReplicationController: metadataOf(supportingKinds.ReplicationController),
+    ReplicaSet: cache(kinds.ReplicaSet, trimScaled, { metadataOnly: true }),
+    ReplicationController: cache(supportingKinds.ReplicationController, trimScaled),
     Job: metadataOf(kinds.Job),
     HorizontalPodAutoscaler: cache(supportingKinds.HorizontalPodAutoscaler, trimHpa),
     VerticalPodAutoscaler: cache(supportingKinds.VerticalPodAutoscaler, trimVpa),

@@ -6,6 +6,7 @@ import {
   type PvcFacts,
   type Labels,
   type PodReference,
+  type PodStatus,
   type ComponentInfo,
 } from '#core/processing';
 import { parseQuantity, plainText, records } from '#platform/common';
@@ -33,6 +34,7 @@ import {
 import { isMarkedByVpa } from './autoscalers.js';
 import type { ObjectEntry } from './object-entry.js';
 import { ownRoleOf } from './pod-role.js';
+import { podStatus } from './pod-status.js';
 import {
   containersOf,
   podTemplateOf,
@@ -41,6 +43,7 @@ import {
   type QuotaScope,
 } from './templates.js';
 import {
+  desiredPods,
   pvcMounts,
   pvcTraits,
   missingReplicas,
@@ -90,10 +93,16 @@ export interface PodEntry
   /** The kubelet has reported its containers, but none is running. */
   idle: boolean;
   trouble: PodTrouble | null;
+  status: PodStatus;
   claims: readonly PvcMount[];
 }
 
-export interface ControllerEntry extends ObjectEntry {
+export interface ScaledEntry extends ObjectEntry {
+  /** How many pods it should have. Null if that is unknown. */
+  desiredPods: number | null;
+}
+
+export interface ControllerEntry extends ScaledEntry {
   /** The replica counts, if replicas are missing or the rollout has stalled. */
   missing: ReplicaCounts | null;
   /** The containers in the workload's pod template, or null if it has no template. */
@@ -136,10 +145,15 @@ export function trimNode(object: KubernetesObject): NodeEntry {
   };
 }
 
+export const trimScaled = (object: KubernetesObject): ScaledEntry => ({
+  ...trimObject(object),
+  desiredPods: desiredPods(object),
+});
+
 export function trimController(object: KubernetesObject): ControllerEntry {
   const template = podTemplateOf(object);
   return {
-    ...trimObject(object),
+    ...trimScaled(object),
     missing: object.kind === 'CronJob' ? null : missingReplicas(object),
     containers: template ? containersOf(template) : null,
     quotaScope: template ? quotaScopeOf(template) : null,
@@ -182,6 +196,7 @@ function shared<Source, Part extends object>(derive: (source: Source) => Part): 
 const sharedResources = shared(podResources);
 const sharedLabels = shared(validLabels);
 const sharedOwner = shared<Owner, Owner>(identity);
+const sharedStatus = shared<PodStatus, PodStatus>(identity);
 const sharedNames = shared<string[], string[]>(identity);
 
 export function trimPod(object: KubernetesObject): PodEntry {
@@ -213,6 +228,7 @@ export function trimPod(object: KubernetesObject): PodEntry {
     terminating: Boolean(pod.metadata?.deletionTimestamp),
     idle: statuses.length > 0 && runningContainers.length === 0,
     trouble: podTrouble(pod),
+    status: sharedStatus(podStatus(pod)),
     claims: pvcMounts(pod),
     startedAt: startOf(pod),
     running: pod.status?.phase === 'Running',

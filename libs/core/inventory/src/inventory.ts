@@ -1,21 +1,25 @@
 import { sumBy } from 'es-toolkit';
+import { LRUCache } from 'lru-cache';
 import {
   componentKeys,
   Level,
+  podComponent,
   type PvcFacts,
   type ClusterFacts,
   type Labels,
   type NodeFacts,
   type PodFacts,
   type ComponentInfo,
+  type StatusFacts,
   type WorkloadFacts,
 } from '#core/processing';
 import { TimeSlice } from '#platform/common';
-import { Clock } from '#platform/config';
+import { Clock, HOUR_MS } from '#platform/config';
 import {
   allocatedOnNode,
   type KubeClient,
   type KubeError,
+  type RequestOptions,
   type SourceNode,
   type SourcePod,
   type WatchedList,
@@ -23,6 +27,7 @@ import {
 import { createCaches, findEntry, type Caches, type InventoryEvents } from './caches.js';
 import { ClusterSpecs } from './cluster-specs.js';
 import { ClusterState } from './cluster-state.js';
+import { listControllers, readBareReplicaSets } from './desired-pods.js';
 import { referenceTo, type PodEntry } from './entries.js';
 import { NodeStatuses } from './node-statuses.js';
 import { ownerChain, workloadOf } from './owner-chain.js';
@@ -43,10 +48,18 @@ export class Inventory implements ClusterFacts {
   private chains = new Map<PodEntry['owner'], { namespace: string; chain: OwnerLink[] }>();
   /** The labels of each recurring job seen in this round, by component key. They are taken from one of its runs. */
   private jobLabels = new Map<string, Labels>();
+  /** The deleted pods that had restarted. They are kept for longer than any interval, so that a round counts them. */
+  private readonly restartedPods = new LRUCache<PodEntry, PodEntry>({
+    maxSize: 10_000,
+    sizeCalculation: () => 1,
+    ttl: 2 * HOUR_MS,
+  });
 
   constructor(client: KubeClient | null, events: InventoryEvents, clock = new Clock()) {
     const statuses = new NodeStatuses(clock);
-    this.caches = createCaches(client, events, statuses);
+    this.caches = createCaches(client, events, statuses, (pod) => {
+      if (pod.status.restartCount) this.restartedPods.set(pod, pod);
+    });
     this.state = new ClusterState(this, this.caches, statuses, clock);
     this.specs = new ClusterSpecs(this.caches);
     for (const { watch } of Object.values(this.caches)) watch.start();
@@ -63,6 +76,10 @@ export class Inventory implements ClusterFacts {
   async relistUnwatched(): Promise<void> {
     const unwatched = Object.values(this.caches).filter(({ watch }) => watch.listsOnly);
     await Promise.all(unwatched.map(({ watch }) => watch.retryNow()));
+  }
+
+  readBareReplicaSets(client: KubeClient, options: RequestOptions): Promise<void> {
+    return readBareReplicaSets(this.caches, client, options);
   }
 
   /** Resolves when the first list of every kind has succeeded or failed. */
@@ -155,6 +172,25 @@ export class Inventory implements ClusterFacts {
 
   *claims(): Generator<PvcFacts> {
     for (const { bound } of this.caches.PersistentVolumeClaim.watch.items.values()) if (bound) yield bound;
+  }
+
+  /** Returns null unless the list of pods is current. */
+  statusFacts(): StatusFacts<PodEntry> | null {
+    const pods = this.caches.Pod.current();
+    return (
+      pods && {
+        pods,
+        deletedPods: [...this.restartedPods.values()],
+        nodes: new Map(this.caches.Node.watch.items),
+        controllers: () => listControllers(this.caches),
+        labelsOf: (component) => this.labelsOf(component),
+        componentOf: (pod) => {
+          const reference = referenceTo(pod);
+          const workload = this.workloadOf(reference.namespace, reference.name, pod);
+          return podComponent(pod.node, reference, { ...pod, workload });
+        },
+      }
+    );
   }
 
   warnings(): string[] {

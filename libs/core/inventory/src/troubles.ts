@@ -64,7 +64,7 @@ const joinReasons = (...parts: (string | undefined)[]): string =>
 const restartsAlways = ({ spec }: V1Pod): boolean => (spec?.restartPolicy ?? 'Always') === 'Always';
 
 /** Whether the container stays stopped after exiting with code 0, as an init container does unless it is a sidecar. */
-function mayComplete(pod: V1Pod, container: string): boolean {
+export function mayComplete(pod: V1Pod, container: string): boolean {
   const init = records(pod.spec?.initContainers).find(({ name }) => name === container);
   return init ? init.restartPolicy !== 'Always' : !restartsAlways(pod);
 }
@@ -167,6 +167,12 @@ export const pvcTraits = ({ metadata, spec }: V1PersistentVolumeClaim): PvcTrait
   accessModes: spec?.accessModes ?? [],
   selectedNode: metadata?.annotations?.['volume.kubernetes.io/selected-node'] ?? null,
 });
+
+/** Returns how many pods a controller should have, or null if the object has only its metadata. */
+export function desiredPods({ kind, spec, status }: ControllerObject): number | null {
+  const count = kind === 'DaemonSet' ? status && (status.desiredNumberScheduled ?? 0) : spec && (spec.replicas ?? 1);
+  return Number.isSafeInteger(count) ? (count ?? null) : null;
+}
 
 /**
  * Returns the replica counts of a Deployment, StatefulSet or DaemonSet if replicas are missing or its rollout has

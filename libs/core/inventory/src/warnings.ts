@@ -4,7 +4,7 @@ import type { Caches } from './caches.js';
 /** The data that comes from each kind. It completes the sentence "This affects ...". */
 const AFFECTED_DATA: Partial<Record<Kind['kind'], string>> = {
   Node: 'the list of nodes',
-  Pod: 'the requests, limits, owners and labels of pods',
+  Pod: 'the requests, limits, owners, labels and status of pods',
   PersistentVolumeClaim: 'the labels, sizes and cost of PVCs',
   ReplicaSet: 'the grouping of pods by Deployment',
   Job: 'the grouping of pods by CronJob',

@@ -2,6 +2,7 @@ import type { NodeReply } from '#platform/kubernetes';
 import type { ClusterFacts, NodeFacts } from './facts.js';
 import type { Resource } from './fields.js';
 import { NodeProcessor } from './node-processor.js';
+import type { PodComponents } from './pod-components.js';
 import type { Row, Sample, ComponentInfo } from './sample.js';
 import { parseSummary } from './summary.js';
 import { summaryOfUsage } from './usage-summary.js';
@@ -35,6 +36,11 @@ export class ClusterProcessor {
   restoreBaselines(resource: Resource, rows: readonly Row[], collectedAt: number): void {
     const node = rows[0]?.component.node;
     if (node) this.node(node).restoreBaselines(resource, rows, collectedAt);
+  }
+
+  /** Returns, by UID, the pods that a node had when it was last read. */
+  podsOn(node: string): ReadonlyMap<string, PodComponents> | undefined {
+    return this.nodes.get(node)?.pods;
   }
 
   forgetNodesExcept(names: ReadonlySet<string>): void {

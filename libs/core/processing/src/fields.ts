@@ -8,7 +8,7 @@ export type Values = number[];
 
 export const unknownValues = (length: number): Values => Array.from({ length }, () => NaN);
 
-export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage';
+export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage' | 'status';
 
 /** The unit of a metric's values. A fraction of 1 is 100%, and `perSecond` counts events such as errors. */
 export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'perSecond' | 'fraction' | 'count';
@@ -31,6 +31,11 @@ interface ServedProps {
    * up.
    */
   ranked?: true;
+  /**
+   * Makes the metric a count of events, by naming the counter of those events. A sample has the events since the
+   * previous one, so a period has the sum of its samples.
+   */
+  countOf?: string;
 }
 
 interface SummedProps extends ServedProps {
@@ -113,7 +118,7 @@ export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting' | 'comp
 export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
 export type SeriesField = SummedField | OfKind<'ratio'>;
 
-/** The fields of CPU, memory, network or storage, with the subsets of them that parsing, storage and the API use. */
+/** The fields of CPU, memory, network, storage or status, with the subsets of them that parsing, storage and the API use. */
 export class Resource {
   readonly stored: readonly StoredField[];
   /** The fields that are read from the resource's own section of the kubelet's summary. */
@@ -147,6 +152,7 @@ export class Resource {
       unit: undefined,
       description: '',
       ranked: undefined,
+      countOf: undefined,
       levels: undefined,
       needsEveryMember: undefined,
       worstMember: undefined,

@@ -13,7 +13,16 @@ export {
 } from './fields.js';
 export { filesystemDevices, FilesystemKind, filesystemOf, pvcNameOf, volumeDevice } from './filesystems.js';
 export { Processing, ProcessingModule } from './processing.module.js';
-export { cpu, memory, network, perResource, resources, storage } from './resources/index.js';
+export {
+  cpu,
+  memory,
+  network,
+  nodeResources,
+  perResource,
+  resources,
+  status,
+  storage,
+} from './resources/index.js';
 export { RoundTotals } from './round-totals.js';
 export { Level } from './level.js';
 export {
@@ -36,7 +45,12 @@ export {
   nodeComponent,
   podKey,
   podComponent,
+  uidInPodKey,
   workloadComponent,
 } from './components.js';
+export type { StoredRestartCounts } from './status/restart-counter.js';
+export type { ListedController, PodStatus, StatusFacts } from './status/status-facts.js';
+export type { StatusRow } from './status/status-totals.js';
+export { StatusTracker } from './status/status-tracker.js';
 export { NotASummaryError } from './summary.js';
 export { isGeneratedLabel, ShareKind } from './usage-shares.js';

@@ -16,7 +16,7 @@ export class NodeProcessor {
   private rates = new Rates();
   private uid: string | undefined;
   /** The node's pods, by UID. */
-  private readonly pods = new Map<string, PodComponents>();
+  readonly pods = new Map<string, PodComponents>();
   private pvcKeys: string[] = [];
 
   process(summary: KubeletSummary, node: NodeFacts, cluster: ClusterFacts, collectedAt: number): Sample {

@@ -3,7 +3,7 @@ import { TimeSlice } from '#platform/common';
 import type { PvcFacts, GroupFacts } from './facts.js';
 import { fieldValue, knownOr, unknownValues, type Resource, type Values } from './fields.js';
 import { pvcNameOf, filesystemUsage, volumeDevice, withoutInodeLimit } from './filesystems.js';
-import { cpu, perResource, resources, storage } from './resources/index.js';
+import { cpu, nodeResources, perResource, storage } from './resources/index.js';
 import { Level } from './level.js';
 import {
   derivedRow,
@@ -28,9 +28,9 @@ export function pvcOf({ component, device }: Row): ComponentInfo | null {
 }
 
 /** A group's sums for all resources share one array, because CPU cache misses dominate the round of a large cluster. */
-const NO_SUMS = unknownValues(sumBy(resources, ({ stored }) => stored.length));
+const NO_SUMS = unknownValues(sumBy(nodeResources, ({ stored }) => stored.length));
 const OFFSETS = perResource((resource) =>
-  sumBy(resources.slice(0, resources.indexOf(resource)), ({ stored }) => stored.length),
+  sumBy(nodeResources.slice(0, nodeResources.indexOf(resource)), ({ stored }) => stored.length),
 );
 
 /** The running total of the cluster, a namespace or a workload. */
@@ -90,7 +90,7 @@ export class RoundTotals {
 
   addSample({ rows, reservations = [] }: Sample): void {
     this.recentPods = new Map();
-    for (const resource of resources) this.add(resource, rows[resource.name]);
+    for (const resource of nodeResources) this.add(resource, rows[resource.name]);
     for (const [resource, row] of reservations) this.addPod(resource, row.component, row);
   }
 
@@ -125,7 +125,7 @@ export class RoundTotals {
     await timeSlice.forEach(this.groups, (group) => {
       const component = addComponent(group.component);
       const sums = finishSums(group.sums);
-      for (const { name, stored } of resources)
+      for (const { name, stored } of nodeResources)
         sample.rows[name].push(
           derivedRow(component, sums.slice(OFFSETS[name], OFFSETS[name] + stored.length)),
         );

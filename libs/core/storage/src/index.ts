@@ -5,6 +5,7 @@
 //   totals (of clusters, namespaces or workloads) or PVCs. It is unrelated to a Citus shard.
 // - A frame holds one round of one shard, for one resource. Rounds write their samples as frames.
 // - A digest is a frame that repeats one level's values from up to 32 nodes, so that a ranking reads few rows.
+//   The status of nodes, pods and containers is stored only in digests.
 // - A block holds every sample of one hour of one shard, compressed.
 // - A rollup holds statistics (sum, minimum, maximum, latest value) of one hour or one day of one shard.
 // - Sealing turns a finished hour's frames into blocks and rollups. The frames are dropped later.
@@ -31,6 +32,7 @@ export { PopulationReader, type Population } from './reading/population-reader.j
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Candidates, Ranker, rankOrder, type Rank } from './reading/ranker.js';
 export { ReadingsReader, type Device, type StoredReading } from './reading/readings-reader.js';
+export { RestartCountReader } from './reading/restart-count-reader.js';
 export { RoundReader, type ComponentRow, type NamedComponent } from './reading/round-reader.js';
 export type { Percentile, PercentileRequest } from './reading/sample-percentiles.js';
 export { SampleReader } from './reading/sample-reader.js';
@@ -44,7 +46,7 @@ export type { RoundProblem, Round } from './rounds/round.entity.js';
 export { Rounds, slotOf, type SlotReservation, type LastRound } from './rounds/rounds.js';
 export { ceilTo, endOf, floorTo, slotAt, spanAt, type Slot, type Span } from './rounds/slot.js';
 export { Statistic, type Figure, type Statistics } from './samples/statistics.js';
-export { hasLongRetention, type ComponentLocation } from './shards.js';
+export { hasLongRetention, UNSCHEDULED_SHARD, type ComponentLocation } from './shards.js';
 export { StorageModule } from './storage.module.js';
 export { deleteInSteps } from './tables/delete-in-steps.js';
 export { OwnsClusterData, type ClusterDataOwner } from './maintenance/cluster-data-owner.js';

@@ -1,9 +1,11 @@
 // A shard is a set of components that are stored together. A positive shard is a node with its pods and containers.
 // A negative shard holds totals, PVCs or a digest, and its number is -(kind + 16 * index). These numbers are stored,
 // so they must not change.
+import { uniq } from 'es-toolkit';
 import {
   isOneOff,
   Level,
+  status,
   USAGE_SHARE,
   type Resource,
   type SeriesField,
@@ -24,6 +26,7 @@ const KIND = {
   podDigest: 7,
   containerDigest: 8,
   usageShares: 9,
+  unscheduledPods: 10,
 };
 const KIND_OF_LEVEL: Record<StoredLevel, number> = {
   CLUSTER: KIND.cluster,
@@ -49,6 +52,9 @@ export interface ComponentLocation {
 
 const shardOf = (kind: number, index: number): number => -(kind + KINDS * index);
 const kindOf = (shard: number): number => (shard < 0 ? -shard % KINDS : 0);
+
+/** Holds the pods that have no node yet. Every round that has status writes a frame of it, even an empty one. */
+export const UNSCHEDULED_SHARD = shardOf(KIND.unscheduledPods, 0);
 
 /** Returns the shard with this index among those that can hold a total or PVC of this kind. */
 export function totalsShard(component: SampledComponent, index: number): number {
@@ -77,11 +83,32 @@ const isPodOrContainerDigest = (shard: number): boolean =>
 export const isDigest = (shard: number): boolean =>
   kindOf(shard) === KIND.nodeDigest || isPodOrContainerDigest(shard);
 
+/**
+ * Returns the shards that have the status of the components in these rollup shards. Status takes little space, so it is
+ * stored only in digests, and not for each node. A pod's status from before it was scheduled stays where it was.
+ */
+export const statusShards = (rollupShards: readonly number[]): number[] =>
+  rollupShards.some((shard) => kindOf(shard) === KIND.podDigest)
+    ? uniq([UNSCHEDULED_SHARD, ...rollupShards])
+    : [...rollupShards];
+
+/** Whether a shard is the original place of some components' rows, and does not only repeat other shards. */
+export const holdsRowsOf = (resource: Resource, shard: number): boolean =>
+  resource === status ? shard < 0 : !isDigest(shard);
+
+/** Whether a shard can have rows of this level. */
+export function holdsLevel(shard: number, level: Level): boolean {
+  const kind = kindOf(shard);
+  if (shard > 0) return level === Level.NODE || level === Level.POD || level === Level.CONTAINER;
+  if (kind === KIND.oneOffWorkloads) return level === Level.WORKLOAD;
+  return kind === KIND.unscheduledPods ? level === Level.POD : kind === KIND_OF_LEVEL[level];
+}
+
 export const holdsUsageShares = (shard: number): boolean => kindOf(shard) === KIND.usageShares;
 
 /** Whether the shard's rollups are kept after its samples have expired. */
 export function hasLongRetention(shard: number): boolean {
-  return kindOf(shard) !== KIND.oneOffWorkloads && !isPodOrContainerDigest(shard);
+  return kindOf(shard) !== KIND.oneOffWorkloads && shard !== UNSCHEDULED_SHARD && !isPodOrContainerDigest(shard);
 }
 
 /** Whether a rollup shard covers the metric. Pods and containers have rollups only of `ranked` metrics. */

@@ -15,6 +15,7 @@ import { PercentileReader } from './reading/percentile-reader.js';
 import { PieceReader } from './reading/piece-reader.js';
 import { Ranker } from './reading/ranker.js';
 import { ReadingsReader } from './reading/readings-reader.js';
+import { RestartCountReader } from './reading/restart-count-reader.js';
 import { RoundReader } from './reading/round-reader.js';
 import { SampleReader } from './reading/sample-reader.js';
 import { Scanner } from './reading/scanner.js';
@@ -31,6 +32,7 @@ import {
   MemoryRepository,
   NetworkRepository,
   ResourceRepositories,
+  StatusRepository,
   StorageRepository,
 } from './tables/resource-repositories.js';
 import { ClockSkew } from './maintenance/clock-skew.js';
@@ -48,6 +50,7 @@ const repositories = [
   MemoryRepository,
   NetworkRepository,
   StorageRepository,
+  StatusRepository,
   ResourceRepositories,
 ];
 const exported = [
@@ -63,6 +66,7 @@ const exported = [
   Ranker,
   PopulationReader,
   RoundReader,
+  RestartCountReader,
   SampleReader,
   TotalReader,
   AllocationReader,

@@ -95,6 +95,8 @@ export class IncidentResolver {
       firstSeenAt: at,
       lastSeenAt: at,
       goneAt: at,
+      idleSince: null,
+      status: null,
     };
     return new Component(history, (await history.component(id)) ?? expired);
   }

@@ -14,7 +14,7 @@ export type { Connection } from './client/connection.js';
 export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';
 export { Deadline } from './client/deadline.js';
 export { addressOf, TCP_KEEP_ALIVE_MS, TlsDialer, type Tunnel } from './client/tls-dialer.js';
-export { KubeClient } from './client/kube-client.js';
+export { KubeClient, type RequestOptions } from './client/kube-client.js';
 export { ErrorWithRemedy, KubeError, messageWithRemedy, type KubeErrorKind } from './client/kube-error.js';
 export {
   KubeconfigError,
@@ -41,6 +41,7 @@ export {
   ALL_KINDS,
   INVENTORY_KINDS,
   kinds,
+  pathInNamespace,
   supportingKinds,
   type Kind,
   type KindName,
@@ -65,6 +66,7 @@ export {
   type ContainerResources,
   type PodResources,
 } from './objects/pod-resources.js';
+export { conditionOf, isConditionTrue, notRunningReason, summarizePod } from './objects/pod-summary.js';
 export { isBatchKind, jobLabel, nameStem, recurringJobName, runName } from './objects/recurring-jobs.js';
 export { eachResource, toResources, type ResourceAmounts } from './objects/resources.js';
 export {

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#core/clusters';
 import { ReplayedInventory, type PastCluster } from '#core/inventory';
-import { Processing, type ClusterFacts, type ClusterProcessor, type NodeFacts } from '#core/processing';
+import {
+  Processing,
+  type ClusterFacts,
+  type ClusterProcessor,
+  type NodeFacts,
+  type StatusFacts,
+  type StatusTracker,
+} from '#core/processing';
 import {
   ceilTo,
   floorTo,
@@ -21,6 +28,7 @@ import { RoundAssembler } from './round-assembler.js';
 interface ClusterSnapshot {
   nodes: readonly NodeFacts[];
   facts: ClusterFacts;
+  statusFacts?: StatusFacts | null;
   /** Returns the kubelet's summary, or null for a node that could not be read. */
   summaryOf(nodeName: string): unknown;
 }
@@ -62,7 +70,8 @@ export class Backfill {
       onRound?.(time);
       metricsInventory.advanceTo(time);
       const nodes = (await metricsInventory.nodesToRead()) ?? [];
-      return { nodes, facts: metricsInventory, summaryOf: (node) => past.summary(node, time) };
+      const statusFacts = metricsInventory.statusFacts();
+      return { nodes, facts: metricsInventory, statusFacts, summaryOf: (node) => past.summary(node, time) };
     };
     const storeSpecs = async (hour: RoundSpan): Promise<void> => {
       for (const slot of slotsIn(hour)) {
@@ -88,6 +97,7 @@ export class Backfill {
     const skipLeaseCheck = (): Promise<void> => Promise.resolve();
     const writer = await this.store.openWriter(cluster.id, skipLeaseCheck);
     await this.recovery.restoreBaselines(cluster, writer, processor, start);
+    const tracker = await this.recovery.restoreStatus(cluster, processor);
     for (let time = floorTo(start, HOUR_MS); time < end; time += HOUR_MS) {
       const hour = { start: Math.max(start, time), end: Math.min(end, time + HOUR_MS), intervalMs };
       // Retention cannot see the hour's rounds until the commit, and would drop their partition as unused.
@@ -95,7 +105,7 @@ export class Backfill {
         writer.inOneTransaction(async () => {
           for (const slot of slotsIn(hour)) {
             signal.throwIfAborted();
-            await storeRound(cluster, writer, processor, slot, await snapshotAt(slot.start));
+            await storeRound(cluster, writer, { processor, tracker }, slot, await snapshotAt(slot.start));
           }
         }),
       );
@@ -109,11 +119,11 @@ export class Backfill {
 async function storeRound(
   cluster: Cluster,
   writer: HistoryWriter,
-  processor: ClusterProcessor,
+  { processor, tracker }: { processor: ClusterProcessor; tracker: StatusTracker },
   slot: Slot,
   snapshot: ClusterSnapshot,
 ): Promise<void> {
-  const { nodes, facts } = snapshot;
+  const { nodes, facts, statusFacts } = snapshot;
   const time = slot.start;
   const round = await writer.beginRound(slot, { startedAt: time, nodesExpected: nodes.length, retry: false });
   if (!round) return;
@@ -126,5 +136,6 @@ async function storeRound(
       problems.push({ node: node.name, message: 'The node could not be read.', since: time });
     else await assembler.storeNode(node.name, processor.process(summary, node, facts, time));
   }
-  await assembler.finish({ finishedAt: time, problems, warnings: [], facts });
+  const status = statusFacts && { tracker, facts: statusFacts };
+  await assembler.finish({ finishedAt: time, problems, warnings: [], facts, status });
 }

@@ -74,7 +74,7 @@ export class ClusterLink {
     this.identityConfirmed = false;
   }
 
-  /** Returns the nodes to read, or the reason why they are unknown. While the watches work, this sends no request. */
+  /** Returns the nodes to read, or the reason why they are unknown. While nothing changes, this sends no request. */
   async prepare(round: PreparingRound): Promise<{ nodes: InventoryNode[] } | { problem: string }> {
     const { signal } = round.controller;
     if (!this.identityConfirmed) {
@@ -90,6 +90,7 @@ export class ClusterLink {
     if (this.inventory.nodesAreCurrent) {
       for (const observer of this.observers) observer.roundStarted?.((name) => this.inventory.hasNode(name));
     }
+    await this.inventory.readBareReplicaSets(this.client, { timeoutMs: this.timing.preparationMs, signal });
     const nodes = await this.inventory.nodesToRead();
     if (nodes) return { nodes };
     this.requireIdentityCheck();

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#core/clusters';
-import { ShareKind, type ClusterProcessor } from '#core/processing';
+import { ShareKind, StatusTracker, type ClusterProcessor } from '#core/processing';
 import {
   endOf,
   FutureRounds,
   HistoryStore,
+  RestartCountReader,
   Rounds,
   slotOf,
   type HistoryWriter,
@@ -29,6 +30,7 @@ export class Recovery {
     private readonly store: HistoryStore,
     private readonly rounds: Rounds,
     private readonly futureRounds: FutureRounds,
+    private readonly restartCounts: RestartCountReader,
     private readonly log: Log,
   ) {}
 
@@ -62,6 +64,11 @@ export class Recovery {
     };
     await writer.replayLastBefore(span.start, replay);
     await writer.replay(span, replay);
+  }
+
+  /** Returns a tracker that continues from the stored restart counts, so that no restart is lost or counted twice. */
+  async restoreStatus({ id }: Cluster, processor: ClusterProcessor): Promise<StatusTracker> {
+    return new StatusTracker(processor, await this.restartCounts.last(id));
   }
 
   /** Opens a writer, and finishes any interrupted round. */

@@ -3,12 +3,16 @@ import {
   clusterComponent,
   cpu,
   Level,
+  perResource,
   RoundTotals,
   type ClusterFacts,
   type ClusterProcessor,
   type Resource,
   type Row,
   type Sample,
+  type StatusFacts,
+  type StatusRow,
+  type StatusTracker,
   type ComponentInfo,
 } from '#core/processing';
 import type { RoundProblem, RoundWriter } from '#core/storage';
@@ -25,6 +29,15 @@ interface RoundEnding {
   warnings: string[];
   /** Supplies the labels of namespaces, workloads and PVCs. */
   facts: Pick<ClusterFacts, 'labelsOf'>;
+  /** Absent if the pods are unknown. */
+  status?: StatusSource | null;
+}
+
+interface StatusSource {
+  tracker: StatusTracker;
+  facts: StatusFacts;
+  /** Receives the rows before they are committed, as samples that have nothing else. */
+  onSample?: (sample: Sample) => void;
 }
 
 export interface AssembledRound {
@@ -40,6 +53,7 @@ export interface AssembledRound {
  * Live, backfilled and recovered rounds all go through it.
  */
 export class RoundAssembler {
+  private readonly cluster: ComponentInfo;
   private readonly totals: RoundTotals;
   private readonly storedNodes = new Set<string>();
   private adoptedNodes = 0;
@@ -51,7 +65,8 @@ export class RoundAssembler {
     /** The cluster's nodes, or null if they are unknown. In that case, no missing component is marked as deleted. */
     private readonly listed: ListedNodes | null,
   ) {
-    this.totals = new RoundTotals({ ...clusterComponent(name), labels: labelMap });
+    this.cluster = { ...clusterComponent(name), labels: labelMap };
+    this.totals = new RoundTotals(this.cluster);
     listed?.processor.forgetNodesExcept(new Set(listed.nodes.map((node) => node.name)));
   }
 
@@ -79,7 +94,7 @@ export class RoundAssembler {
   }
 
   /** Commits the totals and the round's outcome together. */
-  async finish({ facts, ...outcome }: RoundEnding): Promise<AssembledRound> {
+  async finish({ facts, status, ...outcome }: RoundEnding): Promise<AssembledRound> {
     const { listed, nodesCollected } = this;
     const totals = await this.totals.toSample(outcome.finishedAt, facts);
     for (const [{ name }, row] of this.carriedOver) {
@@ -94,6 +109,7 @@ export class RoundAssembler {
       nodesCollected,
       podCoverage: this.totals.podCoverage,
       totals,
+      status: status ? this.statusRows(status, outcome.finishedAt) : null,
       groupStillExists: isOnUnreadNode,
       nodeStillExists: (name) => !listed || names.has(name),
     });
@@ -105,5 +121,15 @@ export class RoundAssembler {
           ? outcome.problems.length > 0
           : total.level !== Level.CLAIM && (isOnUnreadNode(total.key) || this.totals.lacksPod(total)),
     };
+  }
+
+  private async *statusRows(
+    { tracker, facts, onSample }: StatusSource,
+    collectedAt: number,
+  ): AsyncGenerator<StatusRow[]> {
+    for await (const status of tracker.rows(this.cluster, facts)) {
+      onSample?.({ collectedAt, components: [], rows: { ...perResource(() => []), status } });
+      yield status;
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { CredentialsError, type Cluster } from '#core/clusters';
 import type { InventoryNode } from '#core/inventory';
-import type { ClusterProcessor, ComponentInfo } from '#core/processing';
+import type { ClusterProcessor, ComponentInfo, StatusTracker } from '#core/processing';
 import { slotAt, type HistoryWriter, type RoundProblem, type Slot } from '#core/storage';
 import { withPriorityOverRequests } from '#platform/common';
 import type { NodeFailure } from '#platform/kubernetes';
@@ -43,6 +43,7 @@ interface ReachedCluster {
 interface PreparedRound {
   slot: Slot;
   writer: HistoryWriter;
+  tracker: StatusTracker;
   previous: PreviousRound;
   target: ReachedCluster | { problem: string };
 }
@@ -52,6 +53,7 @@ export class RoundRunner {
   private readonly processor: ClusterProcessor;
   private link: ClusterLink | null = null;
   private writer: HistoryWriter | null = null;
+  private tracker: StatusTracker | null = null;
   /** The previous round, or null until the stored history has been loaded. */
   private previous: PreviousRound | null = null;
 
@@ -76,17 +78,19 @@ export class RoundRunner {
     const slot = slotAt(round.startedAt, this.timing.intervalMs);
     const writer = (this.writer ??= await recovery.reopenAt(slot, this.cluster(), this.lease));
     const previous = (this.previous ??= await this.loadPreviousRound(writer));
+    const tracker = (this.tracker ??= await recovery.restoreStatus(this.cluster(), this.processor));
     const target = await this.listNodes(round);
     if (round.isStopped()) return;
     // The first round lists every object, which must not leave it too little time to read the nodes.
     if (round.isFirst) round.restartTimeLimit();
     // Listing the nodes has no priority, because it waits a long time for an unreachable cluster.
-    await withPriorityOverRequests(() => this.collect(round, { slot, writer, previous, target }));
+    await withPriorityOverRequests(() => this.collect(round, { slot, writer, tracker, previous, target }));
   }
 
   /** Makes the next round open the cluster's history again, as it would after a restart. */
   discardWriter(): void {
     this.writer = null;
+    this.tracker = null;
   }
 
   /** Resolves when the observers of the cluster's pods and nodes have no work in progress. */
@@ -100,7 +104,7 @@ export class RoundRunner {
 
   private async collect(
     round: ScheduledRound,
-    { slot, writer, previous, target }: PreparedRound,
+    { slot, writer, tracker, previous, target }: PreparedRound,
   ): Promise<void> {
     const { starter, observers, broadcast } = this.services;
     const { startedAt } = round;
@@ -129,11 +133,13 @@ export class RoundRunner {
 
     const link = reached?.link;
     const finishedAt = round.now();
+    const statusFacts = link?.inventory.statusFacts();
     const assembled = await assembler.finish({
       finishedAt,
       problems,
       warnings: link?.inventory.warnings() ?? [],
       facts: this.link?.inventory ?? { labelsOf: () => null },
+      status: statusFacts && { tracker, facts: statusFacts, onSample: (sample) => observer.sample(sample) },
     });
     const { nodesCollected } = assembled;
     this.health.noteRound(

@@ -1,5 +1,4 @@
-import type { V1Pod } from '#platform/kubernetes';
-import { isConditionTrue } from '../objects/pod-summary.js';
+import { isConditionTrue, type V1Pod } from '#platform/kubernetes';
 import { narrowSearch, type Matches, type ObjectSearch } from '../reading/scan.js';
 import { fieldsEqual, type FieldTerm } from '../reading/selection.js';
 import type { Claim } from '../schema/claim.js';

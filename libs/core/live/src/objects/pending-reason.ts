@@ -1,5 +1,4 @@
-import type { V1Pod } from '#platform/kubernetes';
-import { conditionOf } from './pod-summary.js';
+import { conditionOf, type V1Pod } from '#platform/kubernetes';
 
 /** The reason that a container reports while it waits for an init container. */
 const WAITING_FOR_INIT = 'PodInitializing';

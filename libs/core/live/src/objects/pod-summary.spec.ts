@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
+import { summarizePod } from '#platform/kubernetes';
 import { pendingReason } from './pending-reason.js';
-import { summarizePod } from './pod-summary.js';
 
 const running = (rest = {}) => ({ state: { running: {} }, ready: true, started: true, ...rest });
 const waiting = (reason, rest = {}) => ({ state: { waiting: { reason } }, ready: false, ...rest });

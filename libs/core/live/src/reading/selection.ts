@@ -2,7 +2,7 @@ import { isRecord } from '#platform/common';
 import {
   formatLabelSelector,
   isDnsName,
-  kinds,
+  kinds, pathInNamespace,
   matchesSelector,
   type KindName,
   type KubernetesObject,
@@ -45,10 +45,8 @@ const formatTerm = ({ field, value, negated }: FieldTerm): string =>
   `${field}${negated ? '!=' : '='}${value.replace(/[\\,=]/g, '\\$&')}`;
 
 export function toListRequest({ kind, namespace, labels = [], fields = [] }: ObjectSelection) {
-  const { path, resource } = kinds[kind];
-  const scope = namespace === undefined ? '' : `namespaces/${encodeURIComponent(namespace)}/`;
   return {
-    path: path.slice(0, -resource.length) + scope + resource,
+    path: namespace === undefined ? kinds[kind].path : pathInNamespace(kinds[kind], namespace),
     query: {
       labelSelector: formatLabelSelector(labels) || null,
       fieldSelector: fields.map(formatTerm).join(',') || null,

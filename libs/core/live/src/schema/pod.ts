@@ -2,9 +2,15 @@ import { Field, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { podKey } from '#core/processing';
 import { AllFields, CostWeight, PageOf } from '#platform/api';
 import { textOrNull } from '#platform/common';
-import { kubeletUid, podResources, type PodResources, type V1Pod } from '#platform/kubernetes';
+import {
+  isConditionTrue,
+  kubeletUid,
+  podResources,
+  summarizePod,
+  type PodResources,
+  type V1Pod,
+} from '#platform/kubernetes';
 import { pendingReason } from '../objects/pending-reason.js';
-import { isConditionTrue, summarizePod } from '../objects/pod-summary.js';
 import { ObjectCondition, toConditions } from './condition.js';
 import { Container, ContainerRole } from './container.js';
 import {

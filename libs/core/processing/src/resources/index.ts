@@ -4,12 +4,22 @@ import type { Resource, ResourceName } from '../fields.js';
 import { cpu } from './cpu.js';
 import { memory } from './memory.js';
 import { network } from './network.js';
+import { status } from './status.js';
 import { storage } from './storage.js';
 
-export { cpu, memory, network, storage };
+export { cpu, memory, network, status, storage };
 
-export const resources: readonly Resource[] = [cpu, memory, network, storage];
+/** The resources that are read from each node. Status comes from the API server instead. */
+export const nodeResources: readonly Resource[] = [cpu, memory, network, storage];
+
+export const resources: readonly Resource[] = [...nodeResources, status];
 
 export function perResource<Value>(make: (resource: Resource) => Value): Record<ResourceName, Value> {
-  return { cpu: make(cpu), memory: make(memory), network: make(network), storage: make(storage) };
+  return {
+    cpu: make(cpu),
+    memory: make(memory),
+    network: make(network),
+    storage: make(storage),
+    status: make(status),
+  };
 }

@@ -1,7 +1,7 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
 import { Cluster } from '#core/clusters';
 import { Level } from '#core/processing';
-import type { ComponentEntity } from '#core/storage';
+import { UNSCHEDULED_SHARD, type ComponentEntity } from '#core/storage';
 import {
   AllFields,
   DateTimeScalar,
@@ -15,7 +15,7 @@ import type { ClusterHistory } from '../history/cluster-history.js';
 
 @ObjectType({
   description:
-    'A cluster, node, namespace, workload, pod, container or PersistentVolumeClaim (PVC) that has been measured. It remains after the Kubernetes object is deleted, until its data expires.',
+    'A cluster, node, namespace, workload, pod, container or PersistentVolumeClaim (PVC) that has history. It remains after the Kubernetes object is deleted, until its data expires.',
 })
 @AllFields('viewer')
 @LocatedBy((component: Component) => component)
@@ -88,23 +88,34 @@ export class Component {
     return toLabelList(this.level === Level.CLUSTER ? this.cluster.labelMap : (this.stored.labels ?? {}));
   }
 
-  @Field(() => DateTimeScalar, { description: 'The start of the first round that measured it.' })
+  @Field(() => DateTimeScalar, { description: 'The start of the first round that measured it or recorded its status.' })
   get firstSeenAt(): Date {
     return this.stored.firstSeenAt;
   }
 
-  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it.' })
+  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it. If it has only status, the time of the last round that recorded that.' })
   get lastSeenAt(): Date | Promise<Date | number> {
-    const { lastSeenAt, shard, firstSeenAt } = this.stored;
-    return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot?.start ?? firstSeenAt);
+    const { lastSeenAt, goneAt, idleSince, shard, firstSeenAt } = this.stored;
+    // Every round that has status writes the shard of unscheduled pods.
+    const [known, written] = idleSince ? [goneAt, UNSCHEDULED_SHARD] : [lastSeenAt, shard];
+    return known ?? this.history.lastSlot(written).then((slot) => slot?.start ?? firstSeenAt);
   }
 
   @Field(() => Boolean, {
     description:
-      'False once its node stops reporting it, or leaves the cluster. A kubelet does not report a pod that is waiting to be restarted.',
+      'False once it has been deleted or has finished. A Pending or crash-looping pod is alive, and so is a workload that is scaled to zero, but their usage is null.',
   })
   get alive(): boolean {
     return this.stored.goneAt === null;
+  }
+
+  @OptionalText(
+    'Why a pod or container is not running normally now, as kubectl shows it: Pending, ImagePullBackOff, CrashLoopBackOff, ' +
+      'Terminating, Completed and so on, or NotReady for a running pod. Null if it is running normally, if it is not alive, ' +
+      'while the pods cannot be listed, and at other levels.',
+  )
+  get status(): string | null {
+    return this.stored.status;
   }
 }
 

@@ -27,7 +27,7 @@ export class MetricColumn {
     return this.read('LATEST_AT');
   }
 
-  @column('The time-weighted average, over the time that was measured.')
+  @column('The time-weighted average, over the time that was measured. For restarts, their number.')
   get average(): Promise<(number | null)[]> {
     return this.read(Statistic.AVERAGE);
   }
@@ -42,7 +42,7 @@ export class MetricColumn {
     return this.read(Statistic.MAX);
   }
 
-  @column('Value times seconds.')
+  @column('Value times seconds. For restarts, their number.')
   get total(): Promise<(number | null)[]> {
     return this.read(Statistic.TOTAL);
   }

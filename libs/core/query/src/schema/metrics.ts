@@ -1,11 +1,11 @@
 import { Field, ObjectType } from '@nestjs/graphql';
-import { cpu, Level, memory, network, storage, WHOLE, type Resource } from '#core/processing';
+import { cpu, Level, memory, network, status, storage, WHOLE, type Resource } from '#core/processing';
 import { AllFields, CostWeight, LocatedBy, PageOf } from '#platform/api';
 import type { Listing } from '../history/page-columns.js';
 import type { WindowHistory } from '../history/window-history.js';
 import { Component } from './component.js';
 import { Remainder } from './remainder.js';
-import { CpuMetrics, MemoryMetrics, NetworkMetrics, StorageMetrics } from './resource-metrics.js';
+import { CpuMetrics, MemoryMetrics, NetworkMetrics, StatusMetrics, StorageMetrics } from './resource-metrics.js';
 import type { SeriesScope } from './series.js';
 import { Window } from './window.js';
 
@@ -53,6 +53,11 @@ export class Metrics {
   @Field(() => StorageMetrics, { description: 'Disk usage, in bytes and inodes.' })
   get storage(): StorageMetrics {
     return new StorageMetrics(this.scope(storage));
+  }
+
+  @Field(() => StatusMetrics, { description: 'Restarts, and numbers of ready, pending and desired pods.' })
+  get status(): StatusMetrics {
+    return new StatusMetrics(this.scope(status));
   }
 
   private scope(resource: Resource): SeriesScope {

@@ -6,6 +6,7 @@ import {
   Level,
   memory,
   network,
+  status,
   storage,
   type SeriesField,
 } from '#core/processing';
@@ -47,6 +48,11 @@ export class CpuMetrics extends ScopedMetrics {}
 @WithSeries(memory.series)
 @AllFields('viewer')
 export class MemoryMetrics extends ScopedMetrics {}
+
+@ObjectType({ description: status.description })
+@WithSeries(status.series)
+@AllFields('viewer')
+export class StatusMetrics extends ScopedMetrics {}
 
 @ObjectType({ description: 'The traffic of one network interface.' })
 @WithSeries(network.measured)

@@ -56,7 +56,7 @@ export class Series {
     return this.read(false).then(({ whole }) => whole.figure('LATEST_AT'));
   }
 
-  @statistic('The time-weighted average, over the time that was measured.')
+  @statistic('The time-weighted average, over the time that was measured. For restarts, their number.')
   get average(): Promise<number | null> {
     return this.overall(Statistic.AVERAGE);
   }
@@ -71,7 +71,7 @@ export class Series {
     return this.overall(Statistic.MAX);
   }
 
-  @statistic('Value times seconds: bytes for a byte rate, core-seconds for cores.')
+  @statistic('Value times seconds: bytes for a byte rate, core-seconds for cores. For restarts, their number.')
   get total(): Promise<number | null> {
     return this.overall(Statistic.TOTAL);
   }

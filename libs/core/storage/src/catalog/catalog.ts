@@ -141,7 +141,10 @@ export class Catalog {
   /** Returns the shard of every node that has history, whether or not it still exists. */
   async nodeShards(clusterId: number): Promise<number[]> {
     const [{ shards }] = await this.dataSource.query<[{ shards: number[] | null }]>(
-      'SELECT json_agg(shard) AS shards FROM shard WHERE cluster_id = $1 AND shard > 0',
+      // A node that was never read has no row in the table `shard`.
+      `SELECT json_agg(shard) AS shards FROM (
+         SELECT shard FROM shard WHERE cluster_id = $1 AND shard > 0
+         UNION SELECT shard FROM component WHERE cluster_id = $1 AND level = 'NODE' AND idle_since IS NOT NULL) AS used`,
       [clusterId],
     );
     return shards ?? [];

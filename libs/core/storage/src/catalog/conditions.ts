@@ -106,7 +106,8 @@ export function whereClause(conditions: ComponentConditions, values: unknown[]):
     terms.push(
       `first_seen_at < ${end} AND (gone_at IS NULL OR gone_at > ${start})`,
       `NOT EXISTS (SELECT FROM component_absence absence
-         WHERE absence.cluster_id = ${cluster} AND component_id = id AND starts_at <= ${start} AND ends_at >= ${end})`,
+         WHERE absence.cluster_id = ${cluster} AND component_id = id AND NOT idle
+           AND starts_at <= ${start} AND ends_at >= ${end})`,
     );
   }
   return `WHERE ${terms.join(' AND ')}`;

@@ -12,9 +12,9 @@ export interface ContainerGroup {
   workload: string;
   role: string | null;
   name: string;
-  /** Existing containers come first, newest first. The others follow, most recently gone first. */
+  /** Measured containers come first, newest first. The others follow, most recently gone first. */
   members: ComponentLocation[];
-  /** How many of the members still exist. */
+  /** How many of the members are still measured. */
   living: number;
   /** How many runs of a batch job the members were part of. */
   runs: number;
@@ -25,7 +25,9 @@ export interface ContainerGroup {
   lastSeenAt: number | null;
 }
 
-const NEWEST_FIRST = 'ORDER BY gone_at DESC NULLS FIRST, first_seen_at DESC, id DESC';
+/** An idle container counts as gone, because it gives no evidence of usage. */
+const MEASURED_UNTIL = 'coalesce(idle_since, gone_at)';
+const NEWEST_FIRST = `ORDER BY ${MEASURED_UNTIL} DESC NULLS FIRST, first_seen_at DESC, id DESC`;
 const inMs = (time: string): string => `date_part('epoch', ${time}) * 1000`;
 
 /** Groups the catalog's containers by workload, for recommendations. */
@@ -41,10 +43,11 @@ export class ContainerGroups {
       this.dataSource,
       `SELECT namespace, workload_kind AS "workloadKind", workload, role, name, count(DISTINCT run) AS runs,
               json_agg(id ${NEWEST_FIRST}) AS ids, json_agg(shard ${NEWEST_FIRST}) AS shards,
-              count(*) FILTER (WHERE gone_at IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",
+              count(*) FILTER (WHERE ${MEASURED_UNTIL} IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",
               ${inMs(`(array_agg(first_seen_at ${NEWEST_FIRST}))[1]`)} AS "newestSeenFrom",
               ${inMs(`(array_agg(last_seen_at ${NEWEST_FIRST}))[1]`)} AS "lastSeenAt"
        FROM component ${whereClause({ ...conditions, level }, values)} AND workload IS NOT NULL AND shard > 0
+         AND (idle_since IS NULL OR idle_since > $${values.push(new Date(conditions.during?.start ?? 0))})
        GROUP BY 1, 2, 3, 4, 5`,
       values,
     );

@@ -69,7 +69,7 @@ export class ComponentEntity extends ComponentColumns {
   @Column('integer')
   shard!: number;
 
-  /** The start of the first round that measured it. */
+  /** The start of the first round that measured it or recorded its status. */
   @Column('timestamptz', { name: 'first_seen_at' })
   firstSeenAt!: Date;
 
@@ -80,9 +80,20 @@ export class ComponentEntity extends ComponentColumns {
   @Column('timestamptz', { name: 'last_seen_at', nullable: true })
   lastSeenAt!: Date | null;
 
-  /** The end of the last round that measured it. Null while the component exists. */
+  /** The end of the last round that measured it or recorded its status. Null while the component exists. */
   @Column('timestamptz', { name: 'gone_at', nullable: true })
   goneAt!: Date | null;
+
+  /**
+   * An idle component has status but is not measured, like a Pending pod or a workload that is scaled to zero. This is
+   * the end of the last round that measured it, or the epoch if none did. Null unless it is idle, or was when it went.
+   */
+  @Column('timestamptz', { name: 'idle_since', nullable: true })
+  idleSince!: Date | null;
+
+  /** Why a pod or container is not running normally, such as CrashLoopBackOff. */
+  @Column('text', { nullable: true })
+  status!: string | null;
 }
 
 /** A period during which a component was missing before it came back, such as a CronJob between its runs. */
@@ -100,6 +111,10 @@ export class Absence {
 
   @Column('timestamptz', { name: 'starts_at' })
   startsAt!: Date;
+
+  /** Whether the component existed during the period, and only was not measured. */
+  @Column('boolean', { default: false })
+  idle!: boolean;
 }
 
 /** Records the newest round that a shard has frames for. */

@@ -1,20 +1,12 @@
-import { uniq } from 'es-toolkit';
-import { Level, type Labels, type SampledComponent } from '#core/processing';
+import { partition, uniq } from 'es-toolkit';
+import { componentKeys, Level, podKey, uidInPodKey, USAGE_SHARE, type SampledComponent } from '#core/processing';
 import { TimeSlice } from '#platform/common';
-import type { Slot } from '../rounds/slot.js';
-import { totalsShard, type ComponentLocation } from '../shards.js';
-import type { CatalogChanges, LastSeen } from './catalog-changes.js';
+import { endOf, type Slot } from '../rounds/slot.js';
+import { totalsShard, UNSCHEDULED_SHARD } from '../shards.js';
+import type { CatalogChanges, ComponentUpsert, LastSeen, RecordedComponent } from './catalog-changes.js';
 import type { Catalog } from './catalog.js';
+import { isCurrent, type LiveEntry } from './live-entry.js';
 import { NodeShards } from './node-shards.js';
-
-interface LiveEntry extends ComponentLocation {
-  component: SampledComponent;
-  /**
-   * The component's last round, if that is older than its shard's. This happens to a total when none of its nodes can
-   * be read.
-   */
-  stalledAt: Slot | null;
-}
 
 /** A compromise: a query for one total decodes few others, and a small cluster stores few tiny frames. */
 const TOTALS_PER_SHARD = 64;
@@ -24,7 +16,7 @@ const TOTALS_PER_SHARD = 64;
  * catalog. It is updated before the transaction commits, so it must be reloaded if the transaction fails.
  */
 export class LiveComponents {
-  /** Indexed by node name, then by component key. Totals and PVCs are under null. */
+  /** Indexed by node name, then by component key. Totals, PVCs and unscheduled pods are under null. */
   private readonly byNode = new Map<string | null, Map<string, LiveEntry>>();
 
   private constructor(
@@ -35,24 +27,28 @@ export class LiveComponents {
 
   static async load(catalog: Catalog, clusterId: number): Promise<LiveComponents> {
     const stored = await catalog.liveComponents(clusterId);
-    const lastSlots = await catalog.lastSlots(clusterId, uniq(stored.map(({ shard }) => shard)));
+    const shards = uniq([UNSCHEDULED_SHARD, ...stored.map(({ shard }) => shard)]);
+    const lastSlots = await catalog.lastSlots(clusterId, shards);
     const live = new LiveComponents(lastSlots, new NodeShards(await catalog.nodeShards(clusterId)));
-    for (const { clusterId, id, shard, firstSeenAt, lastSeenAt, goneAt, ...component } of stored) {
-      const stalledAt = lastSeenAt && {
-        start: lastSeenAt.getTime(),
-        seconds: lastSlots.get(shard)?.seconds ?? 0,
-      };
-      live
-        .membersOf(component.node)
-        .set(component.key, { id, level: component.level, shard, component, stalledAt });
+    for (const row of stored) {
+      const { clusterId, id, shard, firstSeenAt, lastSeenAt, goneAt, idleSince, status, ...component } = row;
+      const entry = live.add(component, row, idleSince !== null);
+      if (lastSeenAt && !entry.idle)
+        entry.stalledAt = { start: lastSeenAt.getTime(), seconds: lastSlots.get(shard)?.seconds ?? 0 };
     }
     return live;
   }
 
+  /** Yields the entries of one node at a time. */
+  *entriesByNode(): Generator<Iterable<LiveEntry>> {
+    for (const members of this.byNode.values()) yield members.values();
+  }
+
+  /** Leaves out the idle components. */
   componentsById(): Map<number, SampledComponent> {
     const components = new Map<number, SampledComponent>();
-    for (const members of this.byNode.values())
-      for (const { id, component } of members.values()) components.set(id, component);
+    for (const entries of this.entriesByNode())
+      for (const { id, component, idle } of entries) if (!idle) components.set(id, component);
     return components;
   }
 
@@ -60,50 +56,55 @@ export class LiveComponents {
     return [...this.byNode.keys()].filter((node) => node !== null);
   }
 
-  has({ node, key }: Pick<SampledComponent, 'key' | 'node'>): boolean {
-    return this.byNode.get(node)?.has(key) ?? false;
+  find({ node, key }: Pick<SampledComponent, 'key' | 'node'>): LiveEntry | undefined {
+    return this.byNode.get(node)?.get(key);
   }
 
-  locate({ node, key }: SampledComponent): ComponentLocation {
-    const entry = this.byNode.get(node)?.get(key);
-    if (!entry) throw new Error(`${key} is not in the catalog`);
+  locate(component: Pick<SampledComponent, 'key' | 'node'>): LiveEntry {
+    const entry = this.find(component);
+    if (!entry) throw new Error(`${component.key} is not in the catalog`);
     return entry;
   }
 
-  /** Whether the catalog has exactly these components for their node, unchanged. They must all be on one node. */
+  /** Whether exactly these components of their node are measured, and unchanged. They must all be on one node. */
   isUpToDate(components: readonly SampledComponent[]): boolean {
     const members = this.byNode.get(components[0]?.node ?? null);
-    return (
-      members?.size === components.length &&
-      components.every((component) => isCurrent(members.get(component.key), component))
-    );
+    if (!members || !components.every((component) => isCurrent(members.get(component.key), component)))
+      return false;
+    const others = members.size - components.length;
+    return others === 0 || others === [...members.values()].filter(({ idle }) => idle).length;
   }
 
   /** Records the components that are new, have changed or have come back. */
   async recordMeasured(changes: CatalogChanges, components: readonly SampledComponent[]): Promise<void> {
     const changed: SampledComponent[] = [];
     await new TimeSlice().forEach(components, (component) => {
-      if (!isCurrent(this.byNode.get(component.node)?.get(component.key), component)) changed.push(component);
+      if (!isCurrent(this.find(component), component)) changed.push(component);
     });
-    if (changed.length === 0) return;
+    await this.record(changes, changed, { idle: false });
+  }
 
+  /** Writes components to the catalog. The node of each must be among them, or be there already. */
+  async record(
+    changes: CatalogChanges,
+    components: readonly SampledComponent[],
+    state: { idle: boolean },
+  ): Promise<void> {
     // Nodes are recorded first, because a node that comes back keeps its old shard, and its pods must use that.
-    const isNode = ({ level }: SampledComponent): boolean => level === Level.NODE;
-    const nodes = changed.filter(isNode);
+    const [nodes, others] = partition(components, ({ level }) => level === Level.NODE);
     if (nodes.length > 0)
-      await this.record(changes, nodes, this.nodeShards.allocator(this.occupiedNodeShards()));
-    const nodeShards = new Map(components.filter(isNode).map((node) => [node.node, this.locate(node).shard]));
+      await this.upsert(changes, nodes, state, this.nodeShards.allocator(this.occupiedNodeShards()));
     const nextTotalsShard = this.totalsShardAllocator();
-    await this.record(
-      changes,
-      changed.filter((component) => !isNode(component)),
-      (component) => nodeShards.get(component.node) ?? nextTotalsShard(component),
-    );
+    await this.upsert(changes, others, state, (component) => {
+      const { node, level } = component;
+      if (node !== null) return this.locate({ node, key: componentKeys.node(node) }).shard;
+      return level === Level.POD ? UNSCHEDULED_SHARD : nextTotalsShard(component);
+    });
   }
 
   /**
    * Records the components of these nodes (null for totals and PVCs) that the round did not measure. Each is marked as
-   * gone, unless `stillExists` is true for it. Call this before the shards' last slots are advanced.
+   * gone, unless it is idle or `stillExists` is true for it. Call this before the shards' last slots are advanced.
    */
   async recordMissing(
     changes: CatalogChanges,
@@ -114,42 +115,76 @@ export class LiveComponents {
     const timeSlice = new TimeSlice();
     const keys = new Set<string>();
     await timeSlice.forEach(measured, ({ key }) => keys.add(key));
-    const [gone, stalled]: [LastSeen[], LastSeen[]] = [[], []];
+    const [gone, stalled]: [LiveEntry[], LastSeen[]] = [[], []];
     for (const node of nodes) {
-      const members = this.membersOf(node);
-      await timeSlice.forEach(members.values(), (entry) => {
-        if (keys.has(entry.component.key)) return;
-        const slot = entry.stalledAt ?? this.lastSlots.get(entry.shard) ?? changes.slot;
+      await timeSlice.forEach(this.byNode.get(node)?.values() ?? [], (entry) => {
+        if (entry.idle || keys.has(entry.component.key)) return;
         if (!stillExists(entry.component)) {
-          gone.push({ id: entry.id, slot });
-          members.delete(entry.component.key);
-          if (node !== null && members.size === 0) this.lastSlots.delete(entry.shard);
+          gone.push(entry);
         } else if (!entry.stalledAt) {
-          stalled.push({ id: entry.id, slot });
-          entry.stalledAt = slot;
+          entry.stalledAt = this.lastSlots.get(entry.shard) ?? changes.slot;
+          stalled.push({ id: entry.id, slot: entry.stalledAt, goneAt: null });
         }
       });
-      if (members.size === 0) this.byNode.delete(node);
     }
-    await changes.setLastSeen(gone, { gone: true });
-    await changes.setLastSeen(stalled, { gone: false });
+    await this.recordGone(changes, gone);
+    await changes.setLastSeen(stalled);
   }
 
-  private async record(
+  /** Call this before the shards' last slots are advanced. */
+  async recordGone(changes: CatalogChanges, entries: readonly LiveEntry[]): Promise<void> {
+    const lastWithStatus = this.lastSlots.get(UNSCHEDULED_SHARD);
+    const gone = entries.map(({ id, level, shard, stalledAt, idle }): LastSeen => {
+      const slot = (idle ? lastWithStatus : stalledAt) ?? this.lastSlots.get(shard) ?? changes.slot;
+      // A component's status goes on while its node is not read.
+      const hadStatus = lastWithStatus && level !== Level.CLAIM && level !== USAGE_SHARE;
+      return { id, slot, goneAt: Math.max(endOf(slot), hadStatus ? endOf(lastWithStatus) : 0) };
+    });
+    for (const entry of entries) this.remove(entry);
+    await changes.setLastSeen(gone);
+  }
+
+  private async upsert(
     changes: CatalogChanges,
     components: readonly SampledComponent[],
+    { idle }: { idle: boolean },
     allocate: (component: SampledComponent) => number,
   ): Promise<void> {
-    const locations = await changes.upsert(
-      components.map((component) => ({
-        component,
-        shard: this.byNode.get(component.node)?.get(component.key)?.shard ?? allocate(component),
-      })),
-    );
-    for (const component of components) {
-      const { id, level, shard } = locations.get(component.key) as ComponentLocation;
-      this.membersOf(component.node).set(component.key, { id, level, shard, component, stalledAt: null });
-    }
+    const upserts = components.map((component) => ({
+      component,
+      shard: this.find(component)?.shard ?? allocate(component),
+    }));
+    await this.moveScheduledPods(changes, upserts);
+    const recorded = await changes.upsert(upserts, { idle });
+    for (const component of components)
+      this.add(component, recorded.get(component.key) as RecordedComponent, idle);
+  }
+
+  /** A pod's key includes its node, so a pod that was recorded without one would otherwise appear twice. */
+  private async moveScheduledPods(changes: CatalogChanges, upserts: readonly ComponentUpsert[]): Promise<void> {
+    const scheduled = upserts.flatMap((upsert) => {
+      const { level, node, key } = upsert.component;
+      if (level !== Level.POD || node === null) return [];
+      const entry = this.find({ node: null, key: podKey('', uidInPodKey(key)) });
+      return entry ? { ...upsert, id: entry.id, entry } : [];
+    });
+    const moved = new Set(await changes.moveToNodes(scheduled));
+    for (const { id, entry } of scheduled) if (moved.has(id)) this.remove(entry);
+  }
+
+  private add(component: SampledComponent, recorded: RecordedComponent, idle: boolean): LiveEntry {
+    const { id, level, shard, status } = recorded;
+    const entry = { id, level, shard, status, component, stalledAt: null, idle, listedIn: null };
+    this.membersOf(component.node).set(component.key, entry);
+    return entry;
+  }
+
+  private remove({ component: { node, key }, shard }: LiveEntry): void {
+    const members = this.membersOf(node);
+    members.delete(key);
+    if (node === null || members.size > 0) return;
+    this.byNode.delete(node);
+    this.lastSlots.delete(shard);
   }
 
   private occupiedNodeShards(): number[] {
@@ -179,36 +214,4 @@ export class LiveComponents {
     if (!members) this.byNode.set(node, (members = new Map<string, LiveEntry>()));
     return members;
   }
-}
-
-/** Whether the entry is up to date. A workload or labels that are unknown now do not count as a change. */
-function isCurrent(entry: LiveEntry | undefined, now: SampledComponent): boolean {
-  if (!entry || entry.stalledAt) return false;
-  const known = entry.component;
-  if (known === now) return true;
-  const same =
-    now.name === known.name &&
-    now.hostNetwork === known.hostNetwork &&
-    (now.workload === null || sameWorkload(now, known)) &&
-    (now.labels === null || sameLabels(now.labels, known.labels ?? {}));
-  // Keeping the caller's object makes the next comparison an identity check, and frees the old copy.
-  if (same && now.labels !== null) entry.component = now;
-  return same;
-}
-
-function sameWorkload(now: SampledComponent, known: SampledComponent): boolean {
-  // A workload's `run` stays null once it has had a second run, so later runs do not count as a change.
-  const isRecurring = now.level === Level.WORKLOAD && known.run === null;
-  return (
-    now.workload === known.workload &&
-    now.workloadKind === known.workloadKind &&
-    now.role === known.role &&
-    (isRecurring || now.run === known.run)
-  );
-}
-
-function sameLabels(a: Labels, b: Labels): boolean {
-  if (a === b) return true;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => a[key] === b[key]);
 }

@@ -115,9 +115,10 @@ async function rewindCatalog(
   await transaction.query(
     `UPDATE component SET
        first_seen_at = least(first_seen_at, CASE WHEN last_seen_at IS NULL THEN $2::timestamptz ELSE $3::timestamptz END),
-       last_seen_at = CASE WHEN last_seen_at IS NOT NULL THEN $3::timestamptz END,
+       last_seen_at = CASE WHEN last_seen_at IS NOT NULL THEN least(last_seen_at, $3::timestamptz) END,
+       idle_since = CASE WHEN idle_since IS NOT NULL THEN least(idle_since, $4::timestamptz) END,
        gone_at = CASE WHEN gone_at IS NOT NULL THEN $4::timestamptz END
-     WHERE cluster_id = $1 AND (first_seen_at > $2 OR last_seen_at >= $2)`,
+     WHERE cluster_id = $1 AND (first_seen_at > $2 OR last_seen_at >= $2 OR gone_at > $2)`,
     [...from, start, new Date(endOf(lastCorrect))],
   );
   await transaction.query('UPDATE shard SET last_slot = $3 WHERE cluster_id = $1 AND last_slot >= $2', [

@@ -7,7 +7,7 @@ import { Frame } from '../samples/frame.js';
 import { mergeFrames } from '../samples/merge-frames.js';
 import { rollupBuilderFor } from '../samples/rollup.js';
 import type { RoundStamp } from '../samples/samples.js';
-import { isDigest } from '../shards.js';
+import { holdsRowsOf } from '../shards.js';
 
 /** One hour of one shard. */
 export interface ShardHour {
@@ -39,8 +39,8 @@ export function packShard({ resource: name, shard, frames }: ShardHour): PackedS
         ) ?? [],
     ),
   );
-  // A digest only repeats its nodes' values, so it needs no block. The nodes' rollups are built from it.
-  const block = isDigest(shard) ? undefined : packBlock(resource, samples);
+  // A digest that only repeats its nodes' values needs no block. The nodes' rollups are built from it.
+  const block = holdsRowsOf(resource, shard) ? packBlock(resource, samples) : undefined;
   const builder = shard < 0 ? rollupBuilderFor(resource, shard) : undefined;
   builder?.addSamples(samples);
   return { shard, block, rollup: builder?.pack(), damage };

@@ -7,7 +7,7 @@ import { unlessDamaged } from '../codec/damage.js';
 import type { Span } from '../rounds/slot.js';
 import { rollupBuilderFor } from '../samples/rollup.js';
 import { columnsOf } from '../samples/samples.js';
-import { rollupShard, type ComponentLocation } from '../shards.js';
+import { holdsRowsOf, rollupShard, type ComponentLocation } from '../shards.js';
 import type { ResourceRepository } from '../tables/resource.repository.js';
 
 /**
@@ -24,14 +24,12 @@ export class RollupRebuilder {
   /** Rebuilds one hour of a rollup shard from the blocks of its components. */
   async rebuild(repository: ResourceRepository, clusterId: number, shard: number, hour: Span): Promise<void> {
     const { resource } = repository;
-    const measured = await this.dataSource.query<ComponentLocation[]>(
-      'SELECT id, level, shard FROM component WHERE cluster_id = $1 AND (gone_at IS NULL OR gone_at >= $2)',
-      [clusterId, new Date(hour.start)],
-    );
-    const members = measured.filter((component) => rollupShard(component) === shard);
     const rollup = rollupBuilderFor(resource, shard);
-    for (const [ownShard, group] of groupBy(members, (member) => member.shard)) {
-      const ids = new Set(group.map(({ id }) => id));
+    const sources = holdsRowsOf(resource, shard)
+      ? new Map([[shard, undefined]])
+      : await this.membersByShard(clusterId, shard, hour);
+    for (const [ownShard, members] of sources) {
+      const ids = members && new Set(members.map(({ id }) => id));
       const selection = { clusterId, shards: [ownShard], span: hour };
       for (const { open } of await repository.readBlocks(selection, columnsOf(resource))) {
         unlessDamaged(
@@ -43,5 +41,19 @@ export class RollupRebuilder {
     }
     await repository.saveRollups(clusterId, hour, [{ shard, ...rollup.pack() }]);
     this.log.warn({ clusterId, hour: new Date(hour.start) }, 'Rebuilt a rollup from its samples');
+  }
+
+  /** Returns the components that a digest repeats, by the shard that has their blocks. */
+  private async membersByShard(
+    clusterId: number,
+    digest: number,
+    hour: Span,
+  ): Promise<Map<number, ComponentLocation[]>> {
+    const measured = await this.dataSource.query<ComponentLocation[]>(
+      'SELECT id, level, shard FROM component WHERE cluster_id = $1 AND (gone_at IS NULL OR gone_at >= $2)',
+      [clusterId, new Date(hour.start)],
+    );
+    const members = measured.filter((component) => rollupShard(component) === digest);
+    return groupBy(members, ({ shard }) => shard);
   }
 }

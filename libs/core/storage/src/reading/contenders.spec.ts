@@ -17,7 +17,7 @@ const UNREAD = [
 const UNREAD_SECONDS = 4 * 60;
 
 function statisticsOf(values, ...ranges) {
-  const statistics = new Statistics(1000);
+  const statistics = new Statistics({ scale: 1000 });
   for (const [from, to] of ranges) statistics.add(ROUNDS, values, from, to);
   return statistics;
 }

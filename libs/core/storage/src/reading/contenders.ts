@@ -44,7 +44,7 @@ export function scoreBounds(
   if (read.seconds === 0) return { best: Infinity, worst: -Infinity };
   const seconds = Math.min(unreadSeconds, unread.seconds);
   const scoreIfUnreadWere = (value: number): number => {
-    const whole = new Statistics(read.scale);
+    const whole = new Statistics(read.measure);
     whole.merge(read);
     whole.merge({
       seconds,

@@ -59,13 +59,13 @@ export class PercentileReader {
         },
       });
       for (const [position, id] of index.ids.entries()) {
-        const { seconds, max, scale } = peaks.at(position);
+        const { seconds, max } = peaks.at(position);
         if (seconds === 0) continue;
         const top = bucketTopAt(
           times.subarray(position * BUCKETS, (position + 1) * BUCKETS),
           quantile * seconds,
         );
-        found.set(id, Math.min(top, max) / scale);
+        found.set(id, Math.min(top, max) / (HISTOGRAM_FIELD.scale ?? 1));
       }
     };
     for (const members of groups)

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Level, type SeriesField } from '#core/processing';
+import { Level, status, type Resource, type SeriesField } from '#core/processing';
 import type { Rollup } from '../samples/rollup.js';
 import { sourceColumns } from '../samples/samples.js';
-import { rollupShard, type ComponentLocation } from '../shards.js';
+import { rollupShard, statusShards, type ComponentLocation } from '../shards.js';
 import { PartialRollups } from './partial-rollups.js';
 import type { Piece } from './read-plan.js';
 import { Scanner, type SamplesVisitor, type ResourceHistory } from './scanner.js';
@@ -31,6 +31,13 @@ export class ShardSet {
       own.size >= MIN_NODES_PER_DIGEST * rolledUp.size ||
       components.every(({ level }) => level === Level.NODE);
   }
+
+  /** Returns the shards to read for one resource. */
+  of(resource: Resource): Pick<ShardSet, 'own' | 'rolledUp'> {
+    if (resource !== status) return this;
+    const shards = statusShards(this.rolledUp);
+    return { own: shards, rolledUp: shards };
+  }
 }
 
 /** Receives the samples and rollups that a read plan yields. */
@@ -53,10 +60,11 @@ export class PieceReader {
   async read(
     source: ResourceHistory,
     pieces: readonly Piece[],
-    { own, rolledUp }: ShardSet,
+    shards: ShardSet,
     fields: readonly SeriesField[],
     visit: PieceVisitor,
   ): Promise<void> {
+    const { own, rolledUp } = shards.of(source.resource);
     if (own.length === 0) return;
     const ids = [...fields.map(({ id }) => id), ...(visit.extraParts ?? [])];
     const columns = sourceColumns(source.resource, fields);

@@ -104,7 +104,7 @@ export class Ranker {
     ]);
 
     const unreadSeconds = sumBy(partialHours, ({ start, end }) => (end - start) / 1000);
-    const [ofRead, ofUnread] = [new Statistics(field.scale), new Statistics(field.scale)];
+    const [ofRead, ofUnread] = [new Statistics(), new Statistics()];
     const bounds: ScoreBounds[] = [];
     for (let position = 0; position < index.ids.length; position++) {
       bounds.push(

@@ -8,7 +8,7 @@ import { Shard } from '../catalog/entities.js';
 import { Calendar } from '../rounds/calendar.js';
 import { Round } from '../rounds/round.entity.js';
 import { COLUMN, columnsOf, rowReader, type StoredRow } from '../samples/samples.js';
-import { holdsUsageShares, isDigest } from '../shards.js';
+import { holdsLevel, holdsRowsOf } from '../shards.js';
 import { Scanner } from './scanner.js';
 
 export interface ComponentRow extends StoredRow {
@@ -46,16 +46,13 @@ export class RoundReader {
     return this.rounds.findOne({ where: { clusterId, slot: MoreThan(slot) }, order: { slot: 'ASC' } });
   }
 
-  /**
-   * Returns, in ascending order, the shards that may have rows from this slot on. Digests and usage shares are left
-   * out, because they only repeat other shards.
-   */
-  async shardsSince(clusterId: number, slot: Date): Promise<number[]> {
+  /** Returns, in ascending order, the shards that may have rows of these levels from this slot on. */
+  async shardsSince(clusterId: number, slot: Date, levels: readonly Level[]): Promise<number[]> {
     const found = await this.shards.find({
       where: { clusterId, lastSlot: MoreThanOrEqual(slot) },
       order: { shard: 'ASC' },
     });
-    return found.map(({ shard }) => shard).filter((shard) => !isDigest(shard) && !holdsUsageShares(shard));
+    return found.map(({ shard }) => shard).filter((shard) => levels.some((level) => holdsLevel(shard, level)));
   }
 
   /** Returns those of the components that are of these levels. It is several times faster than loading their entities. */
@@ -80,10 +77,11 @@ export class RoundReader {
   async rows(
     clusterId: number,
     resource: Resource,
-    shards: readonly number[],
+    wanted: readonly number[],
     slots: readonly number[],
   ): Promise<ComponentRow[][]> {
     const found = slots.map((): ComponentRow[] => []);
+    const shards = wanted.filter((shard) => holdsRowsOf(resource, shard));
     if (shards.length === 0) return found;
     const span = { start: Math.min(...slots), end: Math.max(...slots) + 1 };
     const source = { clusterId, resource, storedForms: await this.calendar.storedForms(clusterId, span) };

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { uniq } from 'es-toolkit';
+import { partition } from 'es-toolkit';
 import { DataSource } from 'typeorm';
-import { valueAt, WHOLE, type SeriesField } from '#core/processing';
+import { status, valueAt, WHOLE, type SeriesField } from '#core/processing';
 import type { Slot, Span } from '../rounds/slot.js';
 import { COLUMN, fieldCells, sourceColumns } from '../samples/samples.js';
-import type { ComponentLocation } from '../shards.js';
-import { Scanner, type ResourceHistory } from './scanner.js';
+import { UNSCHEDULED_SHARD, type ComponentLocation } from '../shards.js';
+import { ShardSet } from './piece-reader.js';
+import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js';
 
 export interface SampleScan {
   span: Span;
@@ -32,15 +33,14 @@ export class SampleReader {
     visit: (id: number, slot: Slot, values: readonly number[]) => void,
   ): Promise<void> {
     const ids = new Set(components.map(({ id }) => id));
-    const shards = uniq(components.map(({ shard }) => shard));
+    const shards = new ShardSet(components).of(source.resource).own;
     const scan = {
       span,
-      shards,
       columns: [COLUMN.flags, ...sourceColumns(source.resource, fields)],
       isDone: () => signal?.aborted ?? false,
     };
     const values = fields.map(() => NaN);
-    await this.scanner.samples(source, scan, (samples, from, to) => {
+    const visitSamples: SamplesVisitor = (samples, from, to) => {
       const readers = fields.map((field) => fieldCells(source.resource, field, samples));
       for (const [series, id] of samples.components.entries()) {
         if (!ids.has(id) || samples.device(series) !== WHOLE) continue;
@@ -54,17 +54,28 @@ export class SampleReader {
           visit(id, samples.rounds[round] as Slot, values);
         }
       }
-    });
+    };
+    // The rounds before a pod was scheduled are its oldest.
+    for (const some of partition(shards, (shard) => shard === UNSCHEDULED_SHARD))
+      if (some.length > 0) await this.scanner.samples(source, { ...scan, shards: some }, visitSamples);
     signal?.throwIfAborted();
   }
 
-  /** Returns, by component id, every time at which the component disappeared, oldest first. */
-  async deletionTimes(clusterId: number, ids: readonly number[]): Promise<Map<number, number[]>> {
+  /**
+   * Returns, by component id, every time at which the component disappeared, oldest first. For any resource but status,
+   * becoming idle counts too.
+   */
+  async deletionTimes(
+    { clusterId, resource }: ResourceHistory,
+    ids: readonly number[],
+  ): Promise<Map<number, number[]>> {
+    const [absent, end] = resource === status ? ['NOT idle', 'gone_at'] : ['true', 'coalesce(idle_since, gone_at)'];
     const rows = await this.dataSource.query<{ id: number; times: Date[] }[]>(
       `SELECT id, array_agg(time ORDER BY time) AS times FROM (
-         SELECT component_id AS id, starts_at AS time FROM component_absence WHERE cluster_id = $1 AND component_id = ANY($2)
+         SELECT component_id AS id, starts_at AS time FROM component_absence
+         WHERE cluster_id = $1 AND component_id = ANY($2) AND ${absent}
          UNION ALL
-         SELECT id, gone_at FROM component WHERE cluster_id = $1 AND id = ANY($2) AND gone_at IS NOT NULL
+         SELECT id, ${end} FROM component WHERE cluster_id = $1 AND id = ANY($2) AND ${end} > 'epoch'
        ) AS departure GROUP BY id`,
       [clusterId, ids],
     );

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { memoize, partition, uniq } from 'es-toolkit';
-import { valueAt, WHOLE, type SeriesField } from '#core/processing';
+import { status, valueAt, WHOLE, type SeriesField } from '#core/processing';
 import { groupBy } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
 import { floorTo, type Slot } from '../rounds/slot.js';
@@ -42,8 +42,8 @@ class SeriesTask implements SeriesResult {
     readonly request: SeriesRequest,
     private readonly window: ReadWindow,
   ) {
-    this.whole = new Statistics(request.field.scale);
-    this.steps = new StatisticsArray(request.field.scale);
+    this.whole = new Statistics(request.field);
+    this.steps = new StatisticsArray(request.field);
   }
 
   /** Adds the rounds with indexes from `from` up to, but excluding, `to`. */
@@ -119,8 +119,9 @@ export class SeriesReader {
       samples: sampleAdder(source, index),
       rollup: (rollup: Rollup) => mergeRollup(index, rollup),
     };
-    const isBulk = wanted.series.some((request) => request.isBulk);
-    const [small, others] = partition(pieces, (piece) => !isBulk && fitsExcerpts(piece, wanted));
+    // Excerpts are cached for each node's shard, and status is not stored there.
+    const isCached = source.resource !== status && !wanted.series.some((request) => request.isBulk);
+    const [small, others] = partition(pieces, (piece) => isCached && fitsExcerpts(piece, wanted));
     const reads = small.map((piece) => this.excerpts.visit(source, piece, wanted, visit.samples));
     if (others.length > 0) reads.push(this.pieces.read(source, others, shardsOf(tasks), fields, visit));
     await Promise.all(reads);

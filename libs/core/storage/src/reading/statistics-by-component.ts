@@ -19,7 +19,7 @@ export class StatisticsByComponent implements PieceVisitor {
     readonly field: SeriesField,
     private readonly only?: Statistic,
   ) {
-    this.all = new StatisticsArray(field.scale);
+    this.all = new StatisticsArray(field);
   }
 
   /** Returns undefined for a component that is not in the index. */

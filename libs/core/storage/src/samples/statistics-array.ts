@@ -1,5 +1,5 @@
 import type { Slot } from '../rounds/slot.js';
-import { Statistics, type Aggregate, type Statistic } from './statistics.js';
+import { Statistics, type Aggregate, type Measure, type Statistic } from './statistics.js';
 
 /** The numbers in an Aggregate. */
 const WIDTH = 6;
@@ -24,7 +24,7 @@ const current = new Statistics();
 export class StatisticsArray {
   private readonly chunks: (number[] | undefined)[] = [];
 
-  constructor(private readonly scale = 1) {}
+  constructor(private readonly measure: Measure) {}
 
   /** See `Statistics.add`. */
   add(index: number, rounds: readonly Slot[], values: readonly number[], from: number, to: number): void {
@@ -38,14 +38,13 @@ export class StatisticsArray {
   }
 
   /** Returns a copy of an element. A loop can pass the previous copy as `into`, to reuse it. */
-  at(index: number, into = new Statistics(this.scale)): Statistics {
+  at(index: number, into = new Statistics()): Statistics {
     return this.load(index, into);
   }
 
   /** Like `at(index).get(statistic)`, without the copy. */
   get(index: number, statistic: Statistic): number | null {
-    const stored = this.load(index, current).get(statistic);
-    return stored === null ? null : stored / this.scale;
+    return this.load(index, current).get(statistic);
   }
 
   /** Returns copies of the elements that have samples, in order. */
@@ -57,6 +56,7 @@ export class StatisticsArray {
   private load(index: number, into: Statistics): Statistics {
     const cells = this.chunks[Math.floor(index / PER_CHUNK)] ?? EMPTY_CHUNK;
     const first = WIDTH * (index % PER_CHUNK);
+    into.measure = this.measure;
     into.seconds = cells[first] ?? NaN;
     into.sum = cells[first + 1] ?? NaN;
     into.min = cells[first + 2] ?? NaN;

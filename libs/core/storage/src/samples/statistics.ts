@@ -1,3 +1,4 @@
+import type { SeriesField } from '#core/processing';
 import type { Slot } from '../rounds/slot.js';
 
 export enum Statistic {
@@ -14,7 +15,7 @@ export type Figure = Statistic | 'LATEST_AT';
 /** A summary of consecutive samples. Values are in stored units: integers, multiplied by their field's scale. */
 export interface Aggregate {
   seconds: number;
-  /** The sum of each value times its seconds. */
+  /** The sum of each value times its seconds. For a count of events, the sum of the values. */
   sum: number;
   min: number;
   max: number;
@@ -22,6 +23,9 @@ export interface Aggregate {
   /** The slot of the newest sample, in ms since the epoch. */
   latestAt: number;
 }
+
+/** The properties of a field that its statistics depend on. */
+export type Measure = Pick<SeriesField, 'scale' | 'countOf'>;
 
 /** Accumulates samples and aggregates, which may be added in any order. */
 export class Statistics implements Aggregate {
@@ -32,18 +36,19 @@ export class Statistics implements Aggregate {
   latest = NaN;
   latestAt = -Infinity;
 
-  constructor(readonly scale = 1) {}
+  constructor(public measure: Measure = {}) {}
 
   /** Adds the rounds with indexes from `from` up to, but excluding, `to`. `values` is indexed by round. */
   add(rounds: readonly Slot[], values: readonly number[], from = 0, to = rounds.length): void {
     let { seconds, sum, min, max } = this;
+    const isCount = this.measure.countOf !== undefined;
     let newest = -1;
     for (let round = from; round < to; round++) {
       const value = values[round] ?? NaN;
       if (Number.isNaN(value)) continue;
       const length = rounds[round]?.seconds ?? 0;
       seconds += length;
-      sum += value * length;
+      sum += isCount ? value : value * length;
       if (value < min) min = value;
       if (value > max) max = value;
       newest = round;
@@ -73,7 +78,7 @@ export class Statistics implements Aggregate {
 
   /** Returns a statistic in the field's own unit, or null if there are no samples. */
   get(statistic: Statistic): number | null {
-    return this.seconds === 0 ? null : this.scaled(statistic) / this.scale;
+    return this.seconds === 0 ? null : this.scaled(statistic) / (this.measure.scale ?? 1);
   }
 
   figure(figure: Figure): number | null {
@@ -84,6 +89,8 @@ export class Statistics implements Aggregate {
   private scaled(statistic: Statistic): number {
     switch (statistic) {
       case Statistic.AVERAGE:
+        // The average is the default statistic, and what people want of a count is its sum.
+        if (this.measure.countOf !== undefined) return this.sum;
         // Rounding must not make the mean of equal values differ from them.
         return Math.min(this.max, Math.max(this.min, roundInexactSum(this.sum) / this.seconds));
       case Statistic.MIN:

@@ -81,6 +81,15 @@ export class StorageBlock extends BlockRow {}
 @Entity('storage_rollup')
 export class StorageRollup extends RollupRow {}
 
+@Entity('status_frame')
+export class StatusFrame extends FrameRow {}
+
+@Entity('status_block')
+export class StatusBlock extends BlockRow {}
+
+@Entity('status_rollup')
+export class StatusRollup extends RollupRow {}
+
 export const resourceEntities = [
   CpuFrame,
   CpuBlock,
@@ -94,4 +103,7 @@ export const resourceEntities = [
   StorageFrame,
   StorageBlock,
   StorageRollup,
+  StatusFrame,
+  StatusBlock,
+  StatusRollup,
 ];

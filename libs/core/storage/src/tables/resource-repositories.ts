@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { cpu, memory, network, storage, type Resource, type ResourceName } from '#core/processing';
+import { cpu, memory, network, status, storage, type Resource, type ResourceName } from '#core/processing';
 import {
   CpuBlock,
   CpuFrame,
@@ -12,6 +12,9 @@ import {
   NetworkBlock,
   NetworkFrame,
   NetworkRollup,
+  StatusBlock,
+  StatusFrame,
+  StatusRollup,
   StorageBlock,
   StorageFrame,
   StorageRollup,
@@ -62,6 +65,17 @@ export class StorageRepository extends ResourceRepository {
   }
 }
 
+@Injectable()
+export class StatusRepository extends ResourceRepository {
+  constructor(
+    @InjectRepository(StatusFrame) frames: Repository<StatusFrame>,
+    @InjectRepository(StatusBlock) blocks: Repository<StatusBlock>,
+    @InjectRepository(StatusRollup) rollups: Repository<StatusRollup>,
+  ) {
+    super(status, frames, blocks, rollups);
+  }
+}
+
 /** Holds the repository of each resource. */
 @Injectable()
 export class ResourceRepositories {
@@ -73,8 +87,9 @@ export class ResourceRepositories {
     memory: MemoryRepository,
     network: NetworkRepository,
     storage: StorageRepository,
+    status: StatusRepository,
   ) {
-    this.byName = { cpu, memory, network, storage };
+    this.byName = { cpu, memory, network, storage, status };
     this.all = Object.values(this.byName);
   }
 

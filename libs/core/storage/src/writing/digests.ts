@@ -1,10 +1,12 @@
 import {
+  status,
   storedValue,
   WHOLE,
   type Resource,
   type Row,
   type StoredField,
   type SampledComponent,
+  type Values,
 } from '#core/processing';
 import { packCells } from '../samples/frame.js';
 import { COLUMN, type RoundStamp } from '../samples/samples.js';
@@ -12,7 +14,9 @@ import { rolledUpFields, rollupShard, type ComponentLocation } from '../shards.j
 import type { PackedFrame } from './write-batch.js';
 
 interface Digest {
-  fields: StoredField[];
+  fields: readonly StoredField[];
+  /** Whether no other frame has its rows. It then needs every field, and the flags that show which rows exist. */
+  isOriginal: boolean;
   ids: number[];
   /** Each row's stored values, one row after another. */
   cells: number[];
@@ -27,17 +31,23 @@ export class Digests {
     rows: readonly Row[],
     locate: (component: SampledComponent) => ComponentLocation,
   ): void {
+    for (const { component, device, values } of rows)
+      if (device === WHOLE) this.addValues(resource, locate(component), values);
+  }
+
+  addValues(resource: Resource, location: ComponentLocation, values: Values): void {
+    const { ids, fields, cells } = this.open(resource, rollupShard(location));
+    ids.push(location.id);
+    for (const field of fields) cells.push(storedValue(values, field));
+  }
+
+  /** Returns a shard's digest, which will be written even if it stays empty. */
+  open(resource: Resource, shard: number): Digest {
     let byShard = this.byResource.get(resource);
     if (!byShard) this.byResource.set(resource, (byShard = new Map<number, Digest>()));
-    for (const { component, device, values } of rows) {
-      if (device !== WHOLE) continue;
-      const location = locate(component);
-      const shard = rollupShard(location);
-      let digest = byShard.get(shard);
-      if (!digest) byShard.set(shard, (digest = emptyDigest(resource, shard)));
-      digest.ids.push(location.id);
-      for (const field of digest.fields) digest.cells.push(storedValue(values, field));
-    }
+    let digest = byShard.get(shard);
+    if (!digest) byShard.set(shard, (digest = emptyDigest(resource, shard)));
+    return digest;
   }
 
   *frames(round: RoundStamp): Generator<PackedFrame> {
@@ -48,21 +58,25 @@ export class Digests {
 }
 
 function emptyDigest(resource: Resource, shard: number): Digest {
+  if (resource === status) return { fields: resource.stored, isOriginal: true, ids: [], cells: [] };
   const needed = new Set(rolledUpFields(resource, shard).flatMap((field) => resource.sourcesOf(field)));
-  return { fields: resource.stored.filter((field) => needed.has(field)), ids: [], cells: [] };
+  const fields = resource.stored.filter((field) => needed.has(field));
+  return { fields, isOriginal: false, ids: [], cells: [] };
 }
 
-function packDigest({ fields, ids, cells }: Digest): Buffer {
+function packDigest({ fields, isOriginal, ids, cells }: Digest): Buffer {
   // Sorted by id, the component column takes about a byte for each row.
   const order = ids.map((_, index) => index).sort((a, b) => (ids[a] ?? 0) - (ids[b] ?? 0));
   const rowCount = ids.length;
-  const columnIds = [COLUMN.component, ...fields.map(({ id }) => id)];
+  const rowColumns = isOriginal ? [COLUMN.component, COLUMN.flags] : [COLUMN.component];
+  const columnIds = [...rowColumns, ...fields.map(({ id }) => id)];
   return packCells({ rowCount, columnIds }, (sorted) => {
+    sorted.fill(0, rowCount, rowColumns.length * rowCount);
     for (let row = 0; row < rowCount; row++) {
       const from = order[row] ?? 0;
       sorted[row] = ids[from] ?? NaN;
       for (let field = 0; field < fields.length; field++)
-        sorted[(field + 1) * rowCount + row] = cells[from * fields.length + field] ?? NaN;
+        sorted[(field + rowColumns.length) * rowCount + row] = cells[from * fields.length + field] ?? NaN;
     }
   });
 }

@@ -1,5 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import {
+  nodeResources,
   USAGE_SHARE,
   type Resource,
   type Row,
@@ -92,11 +93,12 @@ export class HistoryWriter {
     );
   }
 
+  /** Whether the component exists and is not idle. */
   isAlive(component: Pick<ComponentInfo, 'key' | 'node'>): boolean {
-    return this.live.has(component);
+    return this.live.find(component)?.idle === false;
   }
 
-  /** Returns the existing components, except usage shares. */
+  /** Returns the existing components, except idle ones and usage shares. */
   liveComponents(): Iterable<ComponentInfo> {
     return [...this.live.componentsById().values()].filter((component) => component.level !== USAGE_SHARE);
   }
@@ -149,9 +151,9 @@ export class HistoryWriter {
     components: ReadonlyMap<number, SampledComponent>,
     { visit, onDamaged }: Replay,
   ): Promise<void> {
-    const { repositories, calendar, scanner } = this.services;
+    const { calendar, scanner } = this.services;
     const storedForms = await calendar.storedForms(this.clusterId, span);
-    for (const { resource } of repositories.all) {
+    for (const resource of nodeResources) {
       const source = { clusterId: this.clusterId, resource, storedForms };
       await scanner.samples(
         source,

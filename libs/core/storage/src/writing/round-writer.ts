@@ -1,11 +1,12 @@
 import { chunk } from 'es-toolkit';
 import {
   Level,
-  resources,
+  nodeResources,
   type Resource,
   type Row,
   type Sample,
   type SampledComponent,
+  type StatusRow,
 } from '#core/processing';
 import { TimeSlice } from '#platform/common';
 import { CatalogChanges } from '../catalog/catalog-changes.js';
@@ -16,11 +17,14 @@ import { packFrame } from '../samples/frame.js';
 import type { RoundStamp } from '../samples/samples.js';
 import type { ComponentLocation } from '../shards.js';
 import { Digests } from './digests.js';
+import { StatusWriter } from './status-writer.js';
 import type { PackedFrame, WriteBatch } from './write-batch.js';
 
 /** Everything that is stored when a round finishes. */
 export interface RoundEnd extends RoundOutcome {
   totals: Sample;
+  /** The status of every component that has any, or null if it is unknown. */
+  status: AsyncIterable<StatusRow[]> | null;
   /** Whether a namespace, workload or PVC without a total in this round still exists, on a node that was not read. */
   groupStillExists: (key: string) => boolean;
   nodeStillExists: (name: string) => boolean;
@@ -93,8 +97,8 @@ export class RoundWriter {
     this.digests.add(resource, rows, this.locate);
   }
 
-  /** Stores the totals and marks the round finished in one transaction, so that no query sees a partial sum. */
-  async finish({ totals, groupStillExists, nodeStillExists, ...outcome }: RoundEnd): Promise<void> {
+  /** Stores the totals and status, and marks the round finished, in one transaction, so that no query sees a partial sum. */
+  async finish({ totals, status, groupStillExists, nodeStillExists, ...outcome }: RoundEnd): Promise<void> {
     const { clusterId, live, rounds, transact } = this.context;
     await this.commitNodes();
     await transact(async (batch) => {
@@ -113,6 +117,7 @@ export class RoundWriter {
       );
       for (const components of chunk(totals.components, TOTALS_PER_STATEMENT))
         await live.recordMeasured(changes, components);
+      await new StatusWriter(live, changes, this.digests).write(status);
       await this.storeTotals(batch, totals);
       await this.store(batch, this.digests.frames({ ...this.slot, collectedAt: outcome.finishedAt }));
     });
@@ -140,10 +145,10 @@ export class RoundWriter {
   }
 
   private packNode(sample: Sample): PackedFrame[] {
-    for (const resource of resources) this.addStoredRows(resource, sample.rows[resource.name]);
+    for (const resource of nodeResources) this.addStoredRows(resource, sample.rows[resource.name]);
     const round = { ...this.slot, collectedAt: sample.collectedAt };
     const { shard } = this.locate(sample.components[0] as SampledComponent);
-    return resources.map((resource) => ({
+    return nodeResources.map((resource) => ({
       resource,
       shard,
       round,
@@ -154,7 +159,7 @@ export class RoundWriter {
   private async storeTotals(batch: WriteBatch, { rows, collectedAt }: Sample): Promise<void> {
     const round = { ...this.slot, collectedAt };
     const timeSlice = new TimeSlice();
-    for (const resource of resources) {
+    for (const resource of nodeResources) {
       const byShard = new Map<number, Row[]>();
       await timeSlice.forEach(rows[resource.name], (row) => {
         const { shard } = this.locate(row.component);

@@ -1,5 +1,7 @@
 import type { Cluster } from '#core/clusters';
 import type { RoundReport } from '#core/collection';
+import { status } from '#core/processing';
+import { metricEnum } from '#core/query';
 import type { AlertRule } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
 import type { AlertEntity } from './alert.entity.js';
@@ -23,13 +25,13 @@ export function reasonForNoBreach(
 
 function isSubjectDeleted(
   alert: AlertEntity,
-  { signal }: AlertRule,
+  { signal, metric }: AlertRule,
   { isAlive, state }: RoundReport,
 ): boolean {
   // An OOM kill alert resolves when enough time has passed, whether or not the pod still exists.
   if (signal === AlertSignal.OOM_KILL) return false;
-  if (signal === AlertSignal.METRIC || signal === AlertSignal.FILLING_UP)
-    return !subjectsOf(alert).some(isAlive);
+  const isAboutUsage = signal === AlertSignal.METRIC && metricEnum.of(metric ?? '').resource !== status;
+  if (isAboutUsage || signal === AlertSignal.FILLING_UP) return !subjectsOf(alert).some(isAlive);
   // A pod that has just started may be in no kubelet's report yet, so status rules rely on the API server.
   return state?.isDeleted(alert) ?? false;
 }

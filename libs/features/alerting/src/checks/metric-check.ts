@@ -1,5 +1,5 @@
 import type { RoundReport } from '#core/collection';
-import { Level, WHOLE, type Sample, type ComponentInfo, type Values } from '#core/processing';
+import { Level, status, WHOLE, type Sample, type ComponentInfo, type Values } from '#core/processing';
 import { matchesComponent, type ComponentMatch } from '#core/storage';
 import type { RuleDefinition } from '../rules/rule.js';
 import { MAX_ALERTS_PER_RULE, type Breach, type Check, type Outcome } from './check.js';
@@ -17,6 +17,8 @@ export class MetricCheck implements Check {
   private readonly fine = new Set<string>();
   /** The keys of subjects that have an alert, and no known request or limit to compare usage with. */
   private readonly withoutRequestOrLimit = new Set<string>();
+  /** The keys of subjects that have an alert and a row in this round. Null until the round has any row of the resource. */
+  private withRows: Set<string> | null = null;
 
   constructor(
     private readonly rule: RuleDefinition,
@@ -33,9 +35,11 @@ export class MetricCheck implements Check {
     const { threshold, alerting } = this;
     const { level } = this.rule;
     for (const { component: subject, device, values } of rows[threshold.resource.name]) {
+      this.withRows ??= new Set();
       if (device !== WHOLE || subject.level !== level) continue;
       const value = this.valueOf(values);
       const hasAlert = alerting.size > 0 && alerting.has(subject.key);
+      if (hasAlert) this.withRows.add(subject.key);
       if (!(hasAlert || threshold.isBrokenBy(value)) || this.lacksFilterData(subject)) continue;
 
       const share = coverage?.(subject) ?? 1;
@@ -55,12 +59,15 @@ export class MetricCheck implements Check {
     this.sample(totals, (total) =>
       isPartial(total) ? coverageOf(total, nodesCollected, problems.length) : 1,
     );
+    // Status does not depend on the kubelets, so a subject without it is gone, unless the whole round has none.
+    const isGone = (subject: ComponentInfo): boolean =>
+      this.threshold.resource === status ? this.withRows?.has(subject.key) === false : !isAlive(subject);
     return {
       breaches: this.breaches,
       isFine: (subject) =>
         this.fine.has(subject.key) ||
         (podsKnown && this.withoutRequestOrLimit.has(subject.key)) ||
-        !isAlive(subject),
+        isGone(subject),
     };
   }
 

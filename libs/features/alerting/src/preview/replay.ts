@@ -1,4 +1,5 @@
 import type { Cluster } from '#core/clusters';
+import { status } from '#core/processing';
 import type { Slot, ResourceHistory, Span, ComponentEntity } from '#core/storage';
 import { coverageOf, type Threshold } from '../checks/threshold.js';
 import { nextStatus, resolvedStatus, type AlertStatus } from '../alert-status.js';
@@ -50,7 +51,9 @@ export class Replay {
     this.skipUntil(slot.start);
     const round = rounds[this.next]?.start === slot.start ? rounds[this.next++] : undefined;
     const coverage =
-      round && isPartialIn(round) ? coverageOf(subject, round.nodesCollected, round.unreadNodes.length) : 1;
+      round && this.threshold.resource !== status && isPartialIn(round)
+        ? coverageOf(subject, round.nodesCollected, round.unreadNodes.length)
+        : 1;
     const verdict = this.threshold.judge(value, use, coverage);
     if (verdict === 'breached') {
       const worse = this.threshold.above ? Math.max : Math.min;

@@ -143,7 +143,7 @@ export class RulePreviewer {
     signal: AbortSignal,
   ): Promise<Firing[]> {
     const components = await this.catalog.byIds(cluster.id, ids);
-    const deletionTimes = await this.samples.deletionTimes(cluster.id, ids);
+    const deletionTimes = await this.samples.deletionTimes(source, ids);
     const rounds = await this.pastRounds.during(cluster.id, span);
     const partialRoundTest = await this.pastRounds.partialRoundTest(cluster.id, rounds, components);
     const replays = new Map(

@@ -52,6 +52,21 @@ function counter(level: Level, resource: Resource, rate: Resource['rates'][numbe
   };
 }
 
+/** The counter behind a count of events, which Prometheus needs for an exact `increase()`. Totals have no counter. */
+function eventCounters(level: Level, resource: Resource, { name, countOf }: SeriesField): MeasuredFamily[] {
+  if (countOf === undefined) return [];
+  const { index } = resource.storedField(countOf);
+  return [
+    {
+      name: nameOf(level, resource, `${name}Total`),
+      type: 'counter',
+      help: `The counter behind ${nameOf(level, resource, name)}.`,
+      valueOf: ({ row }) => valueAt(row.values, index),
+      labelsOf: ownLabels,
+    },
+  ];
+}
+
 /**
  * A pod's owner is a separate metric because it may become known later. As a label, it would restart all the pod's
  * series.
@@ -71,6 +86,7 @@ function familiesAt(level: Level, resource: Resource): MeasuredFamily[] {
     ...(level === Level.POD && resource.name === 'cpu' ? [POD_INFO] : []),
     ...resource.series.filter(isMeasured).map((field) => gauge(level, resource, field)),
     ...resource.rates.filter(isMeasured).map((rate) => counter(level, resource, rate)),
+    ...resource.series.filter(isMeasured).flatMap((field) => eventCounters(level, resource, field)),
   ];
 }
 

@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { chunk } from 'es-toolkit';
-import { Level, resources, WHOLE, type Resource } from '#core/processing';
+import { resources, WHOLE, type Level, type Resource } from '#core/processing';
 import { RoundReader, type ComponentRow, type Round } from '#core/storage';
 import { seesNamespace } from '#platform/api';
 import { identityOf, type SeriesIdentity, type Measurement } from './measurement.js';
 
 const COMPONENTS_PER_STATEMENT = 1000;
-const ON_NODES = [Level.NODE, Level.POD, Level.CONTAINER];
 
 /** Which rounds and components of a cluster to read. */
 export interface MeasurementSelection {
@@ -29,9 +28,7 @@ export class MeasurementReader {
 
   /** Returns the shards that hold the selection, in ascending order. */
   async shards({ clusterId, levels, rounds: [first] }: MeasurementSelection): Promise<number[]> {
-    const all = first ? await this.rounds.shardsSince(clusterId, first.slot) : [];
-    // A positive shard belongs to a node, and a negative one holds totals or PVCs.
-    return all.filter((shard) => levels.some((level) => ON_NODES.includes(level) === shard > 0));
+    return first ? this.rounds.shardsSince(clusterId, first.slot, levels) : [];
   }
 
   /** Yields each resource with the measurements of each round, keyed by component and device. Give it few shards. */

@@ -147,6 +147,7 @@ function podsOfRole(
   const isPresent =
     controllerKind === 'CronJob' ||
     (workload.goneAt === null &&
+      workload.idleSince === null &&
       (isIdle || isRunning || ofRole.every(({ members }) => members.length === 0)));
   const groups = ofRole.filter(
     (group) =>

@@ -56,3 +56,7 @@ export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), ...Object.va
 export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(
   ({ kind }) => kind !== 'Service' && kind !== 'Event',
 );
+
+/** Returns the path of a kind's objects in one namespace. */
+export const pathInNamespace = ({ path, resource }: Kind, namespace: string): string =>
+  `${path.slice(0, -resource.length)}namespaces/${encodeURIComponent(namespace)}/${resource}`;

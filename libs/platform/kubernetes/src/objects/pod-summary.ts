@@ -1,10 +1,15 @@
 // The READY, STATUS and RESTARTS columns of `kubectl get pods`, as `printPod` in current Kubernetes fills them.
-import type { V1ContainerStateTerminated, V1ContainerStatus, V1PodCondition } from '@kubernetes/client-node';
+import type {
+  V1ContainerStateTerminated,
+  V1ContainerStatus,
+  V1Pod,
+  V1PodCondition,
+} from '@kubernetes/client-node';
 import { sumBy } from 'es-toolkit';
-import { textOrNull } from '#platform/common';
-import { isFinished, type V1Pod } from '#platform/kubernetes';
+import { records, textOrNull } from '#platform/common';
+import { isFinished } from './pod-resources.js';
 
-export interface PodSummary {
+interface PodSummary {
   status: string;
   restarts: number;
   ready: number;
@@ -12,7 +17,7 @@ export interface PodSummary {
 }
 
 export const conditionOf = (pod: V1Pod, type: string): V1PodCondition | undefined =>
-  pod.status?.conditions?.find((condition) => condition.type === type);
+  records(pod.status?.conditions).find((condition) => condition.type === type);
 
 export const isConditionTrue = (pod: V1Pod, type: string): boolean =>
   conditionOf(pod, type)?.status === 'True';
@@ -27,7 +32,7 @@ function terminationReason({ reason, signal, exitCode }: V1ContainerStateTermina
 }
 
 /** Returns why a container is not running, if its status gives a reason. */
-function notRunningReason({ state }: V1ContainerStatus): string | null {
+export function notRunningReason({ state }: V1ContainerStatus): string | null {
   return (
     textOrNull(state?.waiting?.reason) ?? (state?.terminated ? terminationReason(state.terminated) : null)
   );
@@ -60,7 +65,7 @@ function deletionStatus(pod: V1Pod): string | null {
 
 /** Returns the progress of the init containers. Those after the one that blocks the pod are ignored. */
 function initProgress(pod: V1Pod) {
-  const declared = pod.spec?.initContainers ?? [];
+  const declared = records(pod.spec?.initContainers);
   const sidecars = new Set(
     declared.filter(({ restartPolicy }) => restartPolicy === 'Always').map(({ name }) => name),
   );
@@ -92,6 +97,6 @@ export function summarizePod(pod: V1Pod): PodSummary {
     status: deletionStatus(pod) ?? containersStatus(pod, statuses, init.status ?? ownStatus(pod)),
     restarts: initializing ? init.restarts : init.sidecarRestarts + restartsOf(statuses),
     ready: init.readySidecars + statuses.filter(isServing).length,
-    total: init.sidecars + (pod.spec?.containers.length ?? 0),
+    total: init.sidecars + records(pod.spec?.containers).length,
   };
 }
