@@ -13,3 +13,4 @@ export { Component } from './schema/component.js';
 export { metricEnum } from './schema/enums.js';
 export { ComponentFilter, Ranking, TimeRange } from './schema/inputs.js';
 export { Metrics } from './schema/metrics.js';
+export { componentPath, describeComponent, formatValue } from './wording.js';

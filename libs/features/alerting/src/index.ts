@@ -1,3 +1,4 @@
 export { AlertingModule } from './alerting.module.js';
 export { AlertMaintenance } from './alerts/alert-maintenance.js';
+export { Alert } from './alerts/alert.js';
 export { StorageWatchdog } from './storage-watchdog.js';

@@ -1,5 +1,6 @@
 import type { Cluster } from '#core/clusters';
 import { Level, type ComponentInfo } from '#core/processing';
+import { componentPath } from '#core/query';
 import type { AlertNotification } from '#features/notifications';
 import type { AlertRule } from '../rules/rule.js';
 import type { AlertEntity } from './alert.entity.js';
@@ -38,22 +39,12 @@ export function identityLabels(
   >;
 }
 
-/** Returns the path of the alert's page. It must match the dashboard's routes. */
+/** Returns the path of the alert's page in the dashboard. */
 function pathOf(alert: AlertEntity): string {
   const { clusterId, incidentId } = alert;
-  const { level, name, namespace, workloadKind, pod } = subjectsOf(alert)[0] ?? alert;
-  if (incidentId !== null) return `/incidents/${incidentId}`;
-  const inNamespace = ['namespaces', namespace];
-  const segments = {
-    CLUSTER: [],
-    NODE: ['nodes', name],
-    NAMESPACE: inNamespace,
-    WORKLOAD: [...inNamespace, 'workloads', workloadKind, name],
-    POD: [...inNamespace, 'pods', name],
-    CONTAINER: [...inNamespace, 'pods', pod, 'containers', name],
-    CLAIM: [...inNamespace, 'claims', name],
-  }[level];
-  return ['/cluster', clusterId, ...segments.map((segment) => encodeURIComponent(segment ?? ''))].join('/');
+  return incidentId === null
+    ? componentPath(clusterId, subjectsOf(alert)[0] ?? alert)
+    : `/incidents/${incidentId}`;
 }
 
 export function toNotification(alert: AlertEntity): AlertNotification {

@@ -1,9 +1,8 @@
 import { Level, type Resource, type SeriesField, type ComponentInfo } from '#core/processing';
-import { metricEnum } from '#core/query';
+import { formatValue, metricEnum } from '#core/query';
 import type { Verdict } from '../alert-status.js';
 import type { RuleDefinition } from '../rules/rule.js';
 import { Comparison } from '../rules/signals.js';
-import { formatValue } from '../summary.js';
 
 /** If this fraction of a cluster's nodes was scraped, its partial total is a good enough estimate of the whole. */
 const ENOUGH_COVERAGE = 0.9;
