@@ -17,6 +17,7 @@ import { IncidentSearchText1767226140000 } from './1767226140000-incident-search
 import { Reasons1767312000000 } from './1767312000000-reasons.js';
 import { HistoryRevision1767398400000 } from './1767398400000-history-revision.js';
 import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
+import { Timeline1767484830000 } from './1767484830000-timeline.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -38,4 +39,5 @@ export const migrations = [
   Reasons1767312000000,
   HistoryRevision1767398400000,
   StatusHistory1767484820000,
+  Timeline1767484830000,
 ];

@@ -23,9 +23,7 @@ test('a change of images or resources is a rollout, once, also if it came while 
     await fleet.rounds(1);
   };
 
-  await deploy(
-    web([{ ...main('web:1', { cpu: '500m', memory: '1024Mi' }), env: [{ name: 'A' }] }], { replicas: 5 }),
-  );
+  await deploy(web([main('web:1', { cpu: '500m', memory: '1024Mi' })], { replicas: 5 }));
   await deploy(web([main('web:2', { cpu: '250m', memory: '1Gi' })]));
   await fleet.app.stop();
   prod.api.apply(web([main('web:2', { cpu: '250m' }), { name: 'proxy', image: 'proxy:1' }]));
@@ -45,7 +43,7 @@ test('a change of images or resources is a rollout, once, also if it came while 
   expect([...newest.items, ...(await rollouts(`after: "${newest.pageInfo.endCursor}"`)).items]).toEqual([
     {
       ...about,
-      at: iso(3),
+      at: iso(3.5),
       changes: [
         { container: 'main', field: 'MEMORY_REQUEST', before: '1Gi', after: null },
         { container: 'proxy', field: 'IMAGE', before: null, after: 'proxy:1' },
@@ -53,7 +51,7 @@ test('a change of images or resources is a rollout, once, also if it came while 
     },
     {
       ...about,
-      at: iso(2),
+      at: iso(1.5),
       changes: [
         { container: 'main', field: 'IMAGE', before: 'web:1', after: 'web:2' },
         { container: 'main', field: 'CPU_REQUEST', before: '500m', after: '250m' },

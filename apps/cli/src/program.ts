@@ -6,6 +6,7 @@ import type { Host } from './host.js';
 import { addKeyCommands } from './key/commands.js';
 import { printable } from './output/printable.js';
 import { addRecommendCommand } from './recommend/command.js';
+import { addTimelineCommand } from './timeline/command.js';
 import { addTopCommands } from './top/commands.js';
 import { addUsageCommand } from './usage/command.js';
 
@@ -25,6 +26,7 @@ export function addClientCommands(program: Command, host: Host): void {
   addClusterCommands(program, host);
   addKeyCommands(program, host);
   addTopCommands(program, host);
+  addTimelineCommand(program, host);
   addRecommendCommand(program, host);
   addUsageCommand(program, host);
 }

@@ -25,6 +25,19 @@ export function withRangeOptions(command: Command): Command {
     .option('--time-zone <name>', 'time zone of days, months and times, such as Europe/Berlin', 'UTC');
 }
 
+async function checkedZone(timeZone: string): Promise<string> {
+  const { IANAZone } = await import('luxon');
+  if (IANAZone.isValidZone(timeZone.trim())) return timeZone.trim();
+  throw new CommandError('--time-zone must be an IANA name, such as UTC or Europe/Berlin.', EXIT.usage);
+}
+
+/** Returns a function that formats a time from the API in the chosen time zone. */
+export async function timeFormatter({ timeZone }: RangeOptions): Promise<(time: string) => string> {
+  const { DateTime } = await import('luxon');
+  const zone = await checkedZone(timeZone);
+  return (time) => DateTime.fromISO(time, { zone }).toFormat('yyyy-MM-dd HH:mm:ss');
+}
+
 /** Returns the range that the flags select, or undefined if none is given. */
 export async function rangeOf({ last, from, to, timeZone }: RangeOptions): Promise<Range | undefined> {
   if (last) return { last };
@@ -32,10 +45,8 @@ export async function rangeOf({ last, from, to, timeZone }: RangeOptions): Promi
     if (to !== undefined) throw new CommandError('--to needs --from.', EXIT.usage);
     return undefined;
   }
-  const { DateTime, IANAZone } = await import('luxon');
-  const zone = timeZone.trim();
-  if (!IANAZone.isValidZone(zone))
-    throw new CommandError('--time-zone must be an IANA name, such as UTC or Europe/Berlin.', EXIT.usage);
+  const { DateTime } = await import('luxon');
+  const zone = await checkedZone(timeZone);
 
   function parseTime(flag: '--from' | '--to', text: string): string {
     const [day = '', ...time] = text.trim().split(/[ T]/);

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import {
   kinds,
   supportingKinds,
@@ -6,9 +7,20 @@ import {
   type KubernetesObject,
   type V1Node,
   type V1Pod,
+  type WatchedListOptions,
 } from '#platform/kubernetes';
-import { trimPvc, trimController, trimNode, trimObject, trimPod, trimScaled, type PodEntry } from './entries.js';
+import {
+  referenceTo,
+  trimPvc,
+  trimController,
+  trimNode,
+  trimObject,
+  trimPod,
+  trimScaled,
+  type PodEntry,
+} from './entries.js';
 import type { ObjectEntry } from './object-entry.js';
+import type { ObjectListener } from './object-listener.js';
 import { KindCache } from './kind-cache.js';
 import type { NodeStatus, NodeStatuses } from './node-statuses.js';
 import { trimHpa, trimLimitRange, trimResourceQuota, trimVpa } from './policies.js';
@@ -19,8 +31,10 @@ export interface InventoryEvents {
   onBadObject: (error: unknown) => void;
   onPod: (pod: V1Pod) => void;
   onNode: (node: V1Node, status: NodeStatus) => void;
-  onNodeDeleted?: (name: string, uid: string) => void;
 }
+
+/** Calls every listener of the inventory. */
+type Notify = (call: (listener: ObjectListener) => void) => void;
 
 type Trim<Item> = (object: KubernetesObject) => Item;
 
@@ -36,23 +50,46 @@ function withListener<Item>(listener: (object: KubernetesObject) => void, trim: 
 /** Creates a cache for each kind that the inventory watches, keyed by the kind's name. */
 export function createCaches(
   client: KubeClient | null,
-  { onInterrupted, onBadObject, onPod, onNode, onNodeDeleted }: InventoryEvents,
+  { onInterrupted, onBadObject, onPod, onNode }: InventoryEvents,
   statuses: NodeStatuses,
   onPodDeleted: (pod: PodEntry) => void,
+  notify: Notify,
 ) {
-  const cache = <Item extends ObjectEntry>(kind: Kind, trim: Trim<Item>, options = {}) =>
-    new KindCache({ client, onCallbackError: onBadObject, kind, trim, ...options });
+  const cache = <Item extends ObjectEntry>(
+    kind: Kind,
+    trim: Trim<Item>,
+    options: Partial<WatchedListOptions<Item>> = {},
+  ) =>
+    new KindCache<Item>({
+      client,
+      kind,
+      trim: withListener((object) => notify((listener) => listener.changed?.(object)), trim),
+      onCallbackError: onBadObject,
+      ...options,
+      onRemoved(entry) {
+        options.onRemoved?.(entry);
+        notify((listener) => listener.removed?.(kind.kind, entry));
+      },
+    });
+  const pods: KindCache<PodEntry> = cache(
+    kinds.Pod,
+    withListener(onPod, (object) => {
+      const pod = trimPod(object);
+      const before = pods.present(pod.path);
+      if (before?.uid === pod.uid && !isEqual(before.specified, pod.specified))
+        notify((listener) => listener.resized?.(referenceTo(pod), before.specified, pod.specified));
+      return pod;
+    }),
+    { onRemoved: onPodDeleted },
+  );
   const metadataOf = (kind: Kind) => cache(kind, trimObject, { metadataOnly: true });
   return {
     Node: cache(
       kinds.Node,
       withListener((node) => onNode(node, statuses.update(node)), trimNode),
-      {
-        onInterrupted,
-        onRemoved: ({ path, uid }: ObjectEntry) => onNodeDeleted?.(path, uid),
-      },
+      { onInterrupted },
     ),
-    Pod: cache(kinds.Pod, withListener(onPod, trimPod), { onRemoved: onPodDeleted }),
+    Pod: pods,
     Namespace: metadataOf(kinds.Namespace),
     PersistentVolumeClaim: cache(kinds.PersistentVolumeClaim, trimPvc),
     Deployment: cache(kinds.Deployment, trimController),

@@ -1,26 +1,14 @@
-import { workloadComponent, type ComponentInfo } from '#core/processing';
+import type { ComponentInfo } from '#core/processing';
 import { groupBy } from '#platform/common';
-import { eachResource, type ResourceAmounts } from '#platform/kubernetes';
+import { eachResource, type ResourceAmounts, type WatchedList } from '#platform/kubernetes';
 import { SIZED_RESOURCES, type AutoscaledResource } from './autoscalers.js';
-import type { Caches } from './caches.js';
+import { cacheOf, type Caches } from './caches.js';
+import { componentOf, type ObjectReference } from './component-of.js';
 import { controllerComponent, referenceTo } from './entries.js';
-import type { ObjectEntry } from './object-entry.js';
 import type { KindCache } from './kind-cache.js';
 import { ownerChain, workloadOf } from './owner-chain.js';
 import { roleOf } from './pod-role.js';
 import type { LimitRule, PolicyEntry, Quota } from './policies.js';
-import type { ContainerTemplate, QuotaScope } from './templates.js';
-
-/** The pod template of a Deployment, StatefulSet, DaemonSet or CronJob. */
-export interface WorkloadTemplate {
-  /** The component key of the controller that has the template. */
-  key: string;
-  /** The workload: the controller, or the custom resource that owns it. */
-  workload: ComponentInfo;
-  /** This is the same array until the controller is next updated or listed, so it can be compared by identity. */
-  containers: ContainerTemplate[];
-  quotaScope: QuotaScope | null;
-}
 
 /** The rules that affect the requests and limits of a namespace's pods, by the kind of object that they come from. */
 export interface PolicyRules {
@@ -46,22 +34,22 @@ function byNamespace<Rule>(entries: readonly PolicyEntry<Rule>[]): Map<string, R
 }
 
 /**
- * Reads a cluster's pod templates, and the quotas, LimitRanges, HPAs and VPAs that apply to them. A method returns
+ * Reads a cluster's workloads, and the quotas, LimitRanges, HPAs and VPAs that apply to them. A method returns
  * null while the kind that it needs cannot be read.
  */
 export class ClusterSpecs {
-  constructor(private readonly caches: Caches) {}
+  constructor(
+    private readonly caches: Caches,
+    private readonly warningEvents: WatchedList<string>,
+  ) {}
 
-  templates(wanted: (containers: ContainerTemplate[]) => boolean): WorkloadTemplate[] {
-    const { Deployment, StatefulSet, DaemonSet, CronJob } = this.caches;
-    return [Deployment, StatefulSet, DaemonSet, CronJob].flatMap((cache) =>
-      (cache.current(({ containers }) => containers !== null && wanted(containers)) ?? []).map((entry) => ({
-        key: controllerComponent(cache.kind.kind, entry).key,
-        workload: this.workloadOf(cache.kind.kind, entry),
-        containers: entry.containers ?? [],
-        quotaScope: entry.quotaScope,
-      })),
-    );
+  /** Whether a list of this kind has ever succeeded. */
+  hasListed(kind: string): boolean {
+    return (kind === 'Event' ? this.warningEvents : cacheOf(this.caches, kind)?.watch)?.listed ?? false;
+  }
+
+  componentOf(object: ObjectReference): ComponentInfo {
+    return componentOf(this.caches, object);
   }
 
   /** Lists the resources that HPAs scale on. */
@@ -136,12 +124,5 @@ export class ClusterSpecs {
     return top
       ? { ...target, workloadKind: top.kind, workload: top.name, role: roleOf(chain, null) }
       : target;
-  }
-
-  /** Returns the workload that a controller's pods count toward. */
-  private workloadOf(kind: string, entry: ObjectEntry): ComponentInfo {
-    const { namespace } = referenceTo(entry);
-    const top = ownerChain(this.caches, namespace, entry.owner).at(-1);
-    return top ? workloadComponent(namespace, top.kind, top.name) : controllerComponent(kind, entry);
   }
 }

@@ -35,13 +35,7 @@ import { isMarkedByVpa } from './autoscalers.js';
 import type { ObjectEntry } from './object-entry.js';
 import { ownRoleOf } from './pod-role.js';
 import { podStatus } from './pod-status.js';
-import {
-  containersOf,
-  podTemplateOf,
-  quotaScopeOf,
-  type ContainerTemplate,
-  type QuotaScope,
-} from './templates.js';
+import { containersOf, type ContainerTemplate } from './templates.js';
 import {
   desiredPods,
   pvcMounts,
@@ -79,6 +73,8 @@ export interface PodEntry
   extends ObjectEntry, PodResources, Pick<SourcePod, 'startedAt' | 'running' | 'runningContainers'> {
   node: string | null;
   hostNetwork: boolean;
+  /** The requests and limits in its spec, which a resize changes. The images are left out. */
+  specified: ContainerTemplate[];
   /** Its containers are not restarted once they have succeeded. */
   runsToCompletion: boolean;
   /** The role that follows from the pod's own labels and name. See pod-role.ts. */
@@ -105,9 +101,6 @@ export interface ScaledEntry extends ObjectEntry {
 export interface ControllerEntry extends ScaledEntry {
   /** The replica counts, if replicas are missing or the rollout has stalled. */
   missing: ReplicaCounts | null;
-  /** The containers in the workload's pod template, or null if it has no template. */
-  containers: ContainerTemplate[] | null;
-  quotaScope: QuotaScope | null;
 }
 
 export interface PvcEntry extends ObjectEntry {
@@ -151,12 +144,9 @@ export const trimScaled = (object: KubernetesObject): ScaledEntry => ({
 });
 
 export function trimController(object: KubernetesObject): ControllerEntry {
-  const template = podTemplateOf(object);
   return {
     ...trimScaled(object),
     missing: object.kind === 'CronJob' ? null : missingReplicas(object),
-    containers: template ? containersOf(template) : null,
-    quotaScope: template ? quotaScopeOf(template) : null,
   };
 }
 
@@ -193,7 +183,7 @@ function shared<Source, Part extends object>(derive: (source: Source) => Part): 
   };
 }
 
-const sharedResources = shared(podResources);
+const sharedResources = shared((pod: V1Pod) => ({ ...podResources(pod), specified: containersOf(pod) }));
 const sharedLabels = shared(validLabels);
 const sharedOwner = shared<Owner, Owner>(identity);
 const sharedStatus = shared<PodStatus, PodStatus>(identity);
@@ -202,7 +192,7 @@ const sharedNames = shared<string[], string[]>(identity);
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
   const { path, labels, owner, generateName } = trimObject(object, sharedLabels);
-  const { requests, limits, declaredLimits, containers } = sharedResources(resourceFields(pod));
+  const { requests, limits, declaredLimits, containers, specified } = sharedResources(resourceFields(pod));
   const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
   const runningContainers = sharedNames(
     statuses.filter(({ state }) => state?.running).map(({ name }) => name),
@@ -217,6 +207,7 @@ export function trimPod(object: KubernetesObject): PodEntry {
     limits,
     declaredLimits,
     containers,
+    specified,
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',

@@ -17,6 +17,7 @@ import { TimeSlice } from '#platform/common';
 import { Clock, HOUR_MS } from '#platform/config';
 import {
   allocatedOnNode,
+  kinds,
   type KubeClient,
   type KubeError,
   type RequestOptions,
@@ -32,6 +33,8 @@ import { referenceTo, type PodEntry } from './entries.js';
 import { NodeStatuses } from './node-statuses.js';
 import { ownerChain, workloadOf } from './owner-chain.js';
 import type { OwnerLink } from './object-entry.js';
+import type { ObjectListener } from './object-listener.js';
+import { watchWarningEvents } from './warning-events.js';
 import { warningsAbout } from './warnings.js';
 
 export interface InventoryNode extends NodeFacts, SourceNode {
@@ -42,7 +45,10 @@ export interface InventoryNode extends NodeFacts, SourceNode {
 export class Inventory implements ClusterFacts {
   readonly state: ClusterState;
   readonly specs: ClusterSpecs;
+  /** Rounds never wait for this list, which is slow because the API server does not cache events. */
+  readonly warningEvents: WatchedList<string>;
   protected readonly caches: Caches;
+  private readonly listeners: ObjectListener[] = [];
 
   /** Caches this round's owner chains. The key is the owner object, which a pod shares with its replicas. */
   private chains = new Map<PodEntry['owner'], { namespace: string; chain: OwnerLink[] }>();
@@ -55,14 +61,45 @@ export class Inventory implements ClusterFacts {
     ttl: 2 * HOUR_MS,
   });
 
-  constructor(client: KubeClient | null, events: InventoryEvents, clock = new Clock()) {
+  constructor(
+    client: KubeClient | null,
+    events: InventoryEvents,
+    private readonly clock = new Clock(),
+  ) {
     const statuses = new NodeStatuses(clock);
-    this.caches = createCaches(client, events, statuses, (pod) => {
+    // A listener's error must not keep the object out of the inventory.
+    const notify = (call: (listener: ObjectListener) => void): void => {
+      for (const listener of this.listeners) {
+        try {
+          call(listener);
+        } catch (error) {
+          events.onBadObject(error);
+        }
+      }
+    };
+    const onPodDeleted = (pod: PodEntry): void => {
       if (pod.status.restartCount) this.restartedPods.set(pod, pod);
-    });
+    };
+    this.caches = createCaches(client, events, statuses, onPodDeleted, notify);
+    this.warningEvents = watchWarningEvents(
+      client,
+      (event, earlierCount) => notify((listener) => listener.warned?.(event, earlierCount)),
+      events.onBadObject,
+    );
     this.state = new ClusterState(this, this.caches, statuses, clock);
-    this.specs = new ClusterSpecs(this.caches);
+    this.specs = new ClusterSpecs(this.caches, this.warningEvents);
     for (const { watch } of Object.values(this.caches)) watch.start();
+    this.warningEvents.start();
+  }
+
+  /** Call it right after the constructor, so that the listeners get the first lists. */
+  subscribe(listeners: readonly ObjectListener[]): void {
+    this.listeners.push(...listeners);
+  }
+
+  /** The time that the inventory shows, in ms since the epoch. */
+  now(): number {
+    return this.clock.now();
   }
 
   /** Retries the failing kinds at once, and resolves when every kind has been listed or has failed. */
@@ -93,7 +130,7 @@ export class Inventory implements ClusterFacts {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(Object.values(this.caches).map((cache) => cache.stop()));
+    await Promise.all([...Object.values(this.caches), this.warningEvents].map((each) => each.stop()));
   }
 
   /** The error, if any, that explains why `nodesToRead()` returns null. */
@@ -194,7 +231,7 @@ export class Inventory implements ClusterFacts {
   }
 
   warnings(): string[] {
-    return warningsAbout(this.caches);
+    return warningsAbout([...Object.values(this.caches), { kind: kinds.Event, watch: this.warningEvents }]);
   }
 
   private async unfinishedPodsByNode(): Promise<Map<string, PodEntry[]>> {

@@ -30,8 +30,13 @@ export class ReplayedInventory extends Inventory {
   }
 
   advanceTo(time: number): void {
-    for (const { kind, type, object } of this.past.changesBetween(this.currentTime, time))
-      cacheOf(this.caches, kind)?.watch.apply({ type, object });
+    const from = this.currentTime;
     this.currentTime = time;
+    for (const { kind, type, object } of this.past.changesBetween(from, time))
+      (kind === 'Event' ? this.warningEvents : cacheOf(this.caches, kind)?.watch)?.apply({ type, object });
+  }
+
+  override now(): number {
+    return this.currentTime ?? 0;
   }
 }

@@ -1,11 +1,11 @@
-import type { Kind } from '#platform/kubernetes';
-import type { Caches } from './caches.js';
+import type { Kind, WatchedList } from '#platform/kubernetes';
 
 /** The data that comes from each kind. It completes the sentence "This affects ...". */
 const AFFECTED_DATA: Partial<Record<Kind['kind'], string>> = {
   Node: 'the list of nodes',
   Pod: 'the requests, limits, owners, labels and status of pods',
   PersistentVolumeClaim: 'the labels, sizes and cost of PVCs',
+  Event: 'the Warning events in the timeline',
   ReplicaSet: 'the grouping of pods by Deployment',
   Job: 'the grouping of pods by CronJob',
   HorizontalPodAutoscaler: 'recommendations for workloads that have an HPA',
@@ -16,8 +16,10 @@ const AFFECTED_DATA: Partial<Record<Kind['kind'], string>> = {
 };
 
 /** Returns a warning for each kind that cannot be read at present, which says what data is stale or missing. */
-export function warningsAbout(caches: Caches): string[] {
-  return Object.values(caches).flatMap(({ kind, watch: { error, listed } }) => {
+export function warningsAbout(
+  lists: readonly { kind: Kind; watch: Pick<WatchedList<unknown>, 'error' | 'listed'> }[],
+): string[] {
+  return lists.flatMap(({ kind, watch: { error, listed } }) => {
     // An expired resourceVersion is routine, and the kind is listed again at once.
     if (!error || error.kind === 'gone') return [];
     if (error.kind === 'not-found' && kind.kind === 'VerticalPodAutoscaler') return [];

@@ -42,9 +42,11 @@ export {
   componentKeys,
   containerComponent,
   isOneOff,
+  namespaceComponent,
   nodeComponent,
   podKey,
   podComponent,
+  pvcComponent,
   uidInPodKey,
   workloadComponent,
 } from './components.js';

@@ -19,7 +19,8 @@ const cursorSchema = z.object({
   incident: z.tuple([time, z.int()]),
 });
 
-function toSearch(search: string | null | undefined): string | null {
+/** Validates the argument `search`. Returns null if it is blank. */
+export function toSearch(search: string | null | undefined): string | null {
   const text = search?.trim() ?? '';
   if (text.length > MAX_SEARCH_LENGTH)
     throw badInput(`search may be at most ${MAX_SEARCH_LENGTH} characters.`);

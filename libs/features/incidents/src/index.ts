@@ -1,5 +1,10 @@
+export { toCapturedEvent } from './evidence/events.js';
 export { IncidentKind } from './incident-kind.js';
+export { toSearch } from './incident-pages.js';
 export { IncidentsModule } from './incidents.module.js';
-export { IncidentReader } from './storage/incident-reader.js';
+export { Incident } from './schema/incident.js';
+export { INCIDENT_COLUMNS, IncidentReader, type StoredIncident } from './storage/incident-reader.js';
 export { IncidentRetention } from './storage/incident-retention.js';
+export { SUBJECT_SQL } from './storage/incident.entity.js';
 export { OomKills, type KillCause, type OomKill } from './storage/oom-kills.js';
+export { toName, toStorableText } from './text.js';

@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, scryptSync } from 'node:crypto';
 import type { Settings } from '#platform/config';
 
 // An envelope is: version, nonce, tag, ciphertext. The version fixes the cipher and the key derivation.
@@ -12,6 +12,7 @@ const CIPHERTEXT_START = TAG_START + TAG_BYTES;
 // The salt is fixed, since every replica must derive the same key from the setting alone.
 const SALT = 'kubetide cluster credentials';
 const SCRYPT_COST = { N: 2 ** 15, r: 8, p: 1, maxmem: 64 * 1024 * 1024 };
+const DIGEST_LENGTH = 10;
 
 /** An encrypted envelope. The type parameter records what it contains. */
 export type Sealed<Secret> = Buffer & { readonly secret?: Secret };
@@ -22,9 +23,16 @@ export type Sealed<Secret> = Buffer & { readonly secret?: Secret };
  */
 export class CredentialCipher {
   readonly #key: Buffer;
+  readonly #digestKey: Buffer;
 
   constructor(settings: Pick<Settings, 'secretKey'>) {
     this.#key = scryptSync(settings.secretKey, SALT, KEY_BYTES, SCRYPT_COST);
+    this.#digestKey = Buffer.from(hkdfSync('sha256', this.#key, '', 'digests', KEY_BYTES));
+  }
+
+  /** Returns a short keyed hash. It shows whether a secret has changed, and without the key no guess can be tested. */
+  digest(text: string): string {
+    return createHmac('sha256', this.#digestKey).update(text).digest('base64url').slice(0, DIGEST_LENGTH);
   }
 
   seal<Secret extends object>(secret: Secret, audience: string): Sealed<Secret> {

@@ -25,6 +25,7 @@ const CONSEQUENCES: Partial<Record<Kind['kind'], string>> = {
   Deployment: withoutController('Deployments'),
   StatefulSet: withoutController('StatefulSets'),
   DaemonSet: withoutController('DaemonSets'),
+  Event: 'events cannot be shown, and the timeline lacks Warning events',
   ReplicaSet: 'pods are grouped by ReplicaSet and not by Deployment',
   Job: 'pods are grouped by Job and not by CronJob',
   ReplicationController: 'pods are grouped by ReplicationController and not by its owner',
@@ -50,7 +51,6 @@ const LIVE_OBJECTS: Permission[] = [
     required: false,
     consequence: 'services cannot be shown',
   },
-  { group: '', resource: 'events', verbs: ['list'], required: false, consequence: 'events cannot be shown' },
   {
     group: '',
     resource: 'pods',

@@ -1,7 +1,7 @@
 // Collection knows nothing of the features. A feature follows it by putting one of these decorators on a provider.
 import type { EntityManager } from 'typeorm';
 import type { Cluster } from '#core/clusters';
-import type { ClusterSpecs, ClusterState, Inventory, NodeStatus } from '#core/inventory';
+import type { ClusterSpecs, ClusterState, Inventory, NodeStatus, ObjectListener } from '#core/inventory';
 import type { ClusterFacts, Sample, ComponentInfo } from '#core/processing';
 import type { RoundProblem, Slot } from '#core/storage';
 import { createRoleDecorator } from '#platform/config';
@@ -14,7 +14,7 @@ export const ObservesObjects = createRoleDecorator<ObjectObserverFactory>();
 /** Marks a provider that follows each live round. It does not see backfilled rounds, so the past raises no alerts. */
 export const ObservesRounds = createRoleDecorator<RoundObserverFactory>();
 
-/** Marks a provider that is given the cluster's pod templates and policies after each round, live or backfilled. */
+/** Marks a provider that is given the cluster's workloads and policies after each round, live or backfilled. */
 export const ObservesSpecs = createRoleDecorator<SpecObserver>();
 
 export interface ObjectObserverFactory {
@@ -30,6 +30,7 @@ export interface ObservedCluster {
   client: KubeClient;
   facts: ClusterFacts;
   pods: Inventory['podWatch'];
+  warningEvents: Pick<Inventory['warningEvents'], 'error' | 'listed'>;
   /** Resolves when the first list of every kind has succeeded or failed. Until then, `facts` is incomplete. */
   listed: () => Promise<void>;
 }
@@ -38,10 +39,9 @@ export interface ObservedCluster {
  * Receives each pod and node that is listed, changed or deleted, before `facts` is updated. These are whole API
  * objects, which are large, so an observer must not keep them.
  */
-export interface ObjectObserver {
+export interface ObjectObserver extends ObjectListener {
   pod(pod: V1Pod): void;
   node(node: V1Node, status: NodeStatus): void;
-  nodeDeleted?(name: string, uid: string): void;
   /** Called at the start of each round in which the list of nodes is current. */
   roundStarted?(nodeExists: (name: string) => boolean): void;
   /** Resolves when the work in progress has ended. */
@@ -84,6 +84,11 @@ export interface RoundReport {
 }
 
 export interface SpecObserver {
+  /**
+   * Returns listeners for what changes between rounds. It is called once for each `specs`, before any object has
+   * arrived. During a backfill, `now` returns the time of the past round.
+   */
+  followSpecs?(specs: ClusterSpecs, now: () => number): ObjectListener[];
   /** Receives the specs after a round, unless the cluster could not be reached. */
   observeSpecs(report: SpecReport): Promise<void>;
 }

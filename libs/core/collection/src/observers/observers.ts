@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource } from 'typeorm';
 import type { Cluster } from '#core/clusters';
-import type { ClusterSpecs } from '#core/inventory';
+import type { ClusterSpecs, Inventory } from '#core/inventory';
 import type { Slot } from '#core/storage';
 import { Log } from '#platform/config';
 import {
@@ -26,6 +26,12 @@ export class Observers {
 
   createObjectObservers(observed: ObservedCluster): ObjectObserver[] {
     return ObservesObjects.providers(this.discovery).map((factory) => factory.observeObjects(observed));
+  }
+
+  /** Lets the observers of specs listen to a new inventory. */
+  followSpecs(inventory: Inventory): void {
+    for (const observer of ObservesSpecs.providers(this.discovery))
+      inventory.subscribe(observer.followSpecs?.(inventory.specs, () => inventory.now()) ?? []);
   }
 
   /**

@@ -66,6 +66,7 @@ export class Backfill {
     // would look like a rollback.
     const metricsInventory = new ReplayedInventory(past);
     const specsInventory = new ReplayedInventory(past);
+    this.observers.followSpecs(specsInventory);
     const snapshotAt = async (time: number): Promise<ClusterSnapshot> => {
       onRound?.(time);
       metricsInventory.advanceTo(time);

@@ -54,7 +54,6 @@ export class ClusterLink {
           log.warn({ cluster: cluster().name, err: error }, 'Skipped an unreadable object'),
         onPod: (pod) => this.observers.forEach((observer) => observer.pod(pod)),
         onNode: (node, status) => this.observers.forEach((observer) => observer.node(node, status)),
-        onNodeDeleted: (name, uid) => this.observers.forEach((observer) => observer.nodeDeleted?.(name, uid)),
       },
       clock,
     );
@@ -64,9 +63,12 @@ export class ClusterLink {
       client,
       facts: this.inventory,
       pods: this.inventory.podWatch,
+      warningEvents: this.inventory.warningEvents,
       listed: () => this.inventory.firstListed(),
     };
     this.observers = observers.createObjectObservers(observed);
+    this.inventory.subscribe(this.observers);
+    observers.followSpecs(this.inventory);
   }
 
   /** Makes the next round check the cluster's UID first. */

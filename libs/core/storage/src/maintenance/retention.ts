@@ -146,6 +146,8 @@ export class Retention {
       `ends_at <= :cutoff AND (ends_at - starts_at < interval '1 hour'
          OR NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND id = component_id AND NOT ${HAS_SHORT_RETENTION_SQL}))`,
     );
+    for (const owner of OwnsClusterData.providers(this.discovery))
+      await owner.expireWithSamples?.(clusterId, cutoff, signal);
     await this.dataSource.query(
       'UPDATE day SET has_samples = false WHERE cluster_id = $1 AND start < $2 AND has_samples',
       [clusterId, cutoff],

@@ -14,6 +14,9 @@ const KILL_DELAY_MS = 15_000;
  * unreported.
  */
 const MANY_PROBE_FAILURES = 15;
+/** Kubernetes' defaults for a probe's `failureThreshold` and a pod's `terminationGracePeriodSeconds`. */
+const FAILURE_THRESHOLD = 3;
+const GRACE_PERIOD_MS = 30_000;
 
 /**
  * Whether an event overlaps the run that died. Repeated events are one object, which has only the first and last
@@ -33,6 +36,19 @@ function causedStop(result: CapturedEvent, stop: CapturedEvent): boolean {
     (stop.firstSeenAt ?? Infinity) - (result.lastSeenAt ?? 0) <= KILL_DELAY_MS
   );
 }
+
+/** Whether a probe kept failing until the container was signaled. It stands in for a kill's event that is missing. */
+function failedUntilKilled(result: CapturedEvent, death: Death): boolean {
+  return (
+    result.count >= FAILURE_THRESHOLD &&
+    occurredDuringRun(result, death) &&
+    Math.abs(death.at - (result.lastSeenAt ?? 0)) <= GRACE_PERIOD_MS + KILL_DELAY_MS
+  );
+}
+
+/** Whether `classifyDeath` uses a Warning event. */
+export const explainsDeath = ({ reason, message }: CapturedEvent): boolean =>
+  reason === 'Evicted' || (reason === 'Unhealthy' && PROBE_RESULT.test(message ?? ''));
 
 function asEviction(death: Death, { message }: CapturedEvent): Death {
   return {
@@ -72,7 +88,11 @@ export function classifyDeath(death: Death, events: readonly CapturedEvent[]): D
   const kill =
     probeKills.find(
       (event) => occurredDuringRun(event, death) || (isLikeEarlier && (event.firstSeenAt ?? 0) <= at),
-    ) ?? (runsOnce && stop && result && causedStop(result, stop) ? stop : undefined);
+    ) ??
+    (runsOnce && stop && result && causedStop(result, stop) ? stop : undefined) ??
+    (hasProbe && !runsOnce && isLikeEarlier && result && failedUntilKilled(result, death)
+      ? result
+      : undefined);
   if (!kill) return requiredEvent || stop ? null : death;
 
   const { message } = result ?? kill;

@@ -76,6 +76,18 @@ describe('an incident', () => {
       [probeKill(T0 - 5 * MINUTE)],
       'PROBE_FAILURE',
     ],
+    [
+      'a SIGKILL right after a probe kept failing, without the event of the kill',
+      { state: ended(T0, 137), container: { livenessProbe: {} } },
+      [unhealthy('Liveness')],
+      'PROBE_FAILURE',
+    ],
+    [
+      'a SIGKILL after one failed probe',
+      { state: ended(T0, 137), container: { livenessProbe: {} } },
+      [unhealthy('Liveness', T0 - 1000, 1)],
+      'CRASH',
+    ],
     ["a Job's liveness kill", probedJob, [stopping, unhealthy('Liveness')], 'PROBE_FAILURE'],
     [
       "a Job's startup kill whose last results were dropped",

@@ -1,6 +1,5 @@
-import type { CoreV1Event } from '@kubernetes/client-node';
 import { EventType, fieldsEqual, firstSeenAt, lastSeenAt, toListRequest } from '#core/live';
-import { listPages, type KubeClient } from '#platform/kubernetes';
+import { eventCount, listPages, type KubeClient, type KubeEvent } from '#platform/kubernetes';
 import { toMessage, toName } from '../text.js';
 
 const TIMEOUT_MS = 10_000;
@@ -27,8 +26,8 @@ export interface EventSearch {
   reason?: string;
 }
 
-function toCapturedEvent(event: Partial<CoreV1Event>): CapturedEvent {
-  const { involvedObject, series, source, reportingComponent } = event;
+export function toCapturedEvent(event: KubeEvent): CapturedEvent {
+  const { involvedObject, source, reportingComponent } = event;
   return {
     uid: toName(involvedObject?.uid),
     container: /^spec\.\w+\{(.+)\}$/.exec(toName(involvedObject?.fieldPath))?.[1] ?? null,
@@ -36,11 +35,14 @@ function toCapturedEvent(event: Partial<CoreV1Event>): CapturedEvent {
     reason: toName(event.reason) || null,
     message: toMessage(event.message),
     source: toName(source?.component) || toName(reportingComponent) || null,
-    count: Math.max(1, (series?.count ?? event.count ?? 1) | 0),
+    count: eventCount(event),
     firstSeenAt: firstSeenAt(event),
     lastSeenAt: lastSeenAt(event),
   };
 }
+
+export const latestFirst = (events: readonly CapturedEvent[]): CapturedEvent[] =>
+  events.toSorted((a, b) => (b.lastSeenAt ?? 0) - (a.lastSeenAt ?? 0));
 
 /** Lists the matching events, latest first. */
 export async function readEvents(
@@ -51,12 +53,12 @@ export async function readEvents(
   const fields = fieldsEqual({ 'involvedObject.kind': kind, 'involvedObject.name': name, reason });
   const { path, query } = toListRequest({ kind: 'Event', namespace, fields });
   const events: CapturedEvent[] = [];
-  for await (const page of listPages<Partial<CoreV1Event>>(client, path, {
+  for await (const page of listPages<KubeEvent>(client, path, {
     query,
     timeoutMs: TIMEOUT_MS,
     signal,
   })) {
     if (events.push(...page.items.map(toCapturedEvent)) >= MAX_EVENTS_READ) break;
   }
-  return events.sort((a, b) => (b.lastSeenAt ?? 0) - (a.lastSeenAt ?? 0));
+  return latestFirst(events);
 }

@@ -7,6 +7,7 @@ import { classifyDeath } from '../detection/classify-death.js';
 import { readEvents, type EventSearch, type CapturedEvent } from './events.js';
 import { readLastLines, WHY_NO_LOGS, type CapturedLog } from './last-lines.js';
 import { SharedEvents } from './shared-events.js';
+import { WatchedWarnings } from './watched-warnings.js';
 
 /** How long a cluster keeps events, by default. */
 export const EVENT_LIFETIME_MS = HOUR_MS;
@@ -29,6 +30,7 @@ function nullIfUnreadable(error: unknown): null {
 
 /** Reads the events and logs that explain one cluster's deaths and outages. */
 export class EvidenceReader {
+  readonly warnings = new WatchedWarnings();
   private readonly limited = pLimit(INCIDENTS_AT_ONCE);
   private readonly shared: SharedEvents;
 
@@ -58,10 +60,11 @@ export class EvidenceReader {
       ? await this.limited(() => this.read(suspected, captureLogs))
       : { events: null, log: captureLogs ? WHY_NO_LOGS.tooMany : WHY_NO_LOGS.off };
     const mayBeProbeKill = !findings.events && seen.hasProbe && !seen.requiredEvent;
-    const events =
-      findings.events ??
-      (mayBeProbeKill ? await this.sharedEventsFor(seen, 'Killing') : null) ??
-      sharedEventsFor;
+    const events = findings.events ??
+      (mayBeProbeKill ? await this.sharedEventsFor(seen, 'Killing') : null) ?? [
+        ...sharedEventsFor,
+        ...this.warnings.about(seen.pod.uid),
+      ];
     const death = classifyDeath(seen, events);
     if (!death) return null;
     const message = death.messageMayQuoteLog && !captureLogs ? null : death.details.message;
@@ -93,10 +96,17 @@ export class EvidenceReader {
     reason: string,
   ): Promise<CapturedEvent[] | null> {
     if (at < this.clock.now() - EVENT_LIFETIME_MS) return [];
-    const events = await this.shared.about(pod, reason).catch(nullIfUnreadable);
+    const list = (wanted: string) => this.shared.about(pod, wanted).catch(nullIfUnreadable);
+    const { listed, error } = this.observed.warningEvents;
+    if (listed && !error) {
+      // The kubelet reports a kill as a Normal event, which is not watched.
+      const kills = reason === 'Killing' ? await list(reason) : [];
+      return kills && [...kills, ...this.warnings.about(pod.uid)];
+    }
+    const events = await list(reason);
     if (!runsOnce || !events?.length) return events;
     // For a container that is never restarted, only probe failure events show why it was stopped.
-    const results = await this.shared.about(pod, 'Unhealthy').catch(nullIfUnreadable);
+    const results = await list('Unhealthy');
     return results && [...events, ...results];
   }
 

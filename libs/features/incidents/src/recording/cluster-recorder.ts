@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { ObjectObserver, ObservedCluster } from '#core/collection';
-import type { NodeStatus } from '#core/inventory';
+import type { NodeStatus, ObjectEntry } from '#core/inventory';
 import type { ComponentInfo } from '#core/processing';
 import { DAY_MS, type Clock, type Log, type Settings } from '#platform/config';
-import type { V1Node, V1Pod } from '#platform/kubernetes';
+import type { KubeEvent, V1Node, V1Pod } from '#platform/kubernetes';
 import { isLostInReboot } from '../detection/node-outages.js';
 import type { Death, Outage } from '../detection/occurrence.js';
 import { deathsIn } from '../detection/pod-deaths.js';
@@ -100,8 +100,12 @@ export class ClusterRecorder implements ObjectObserver {
     this.nodes.changed(node, status);
   }
 
-  nodeDeleted(name: string, uid: string): void {
-    this.nodes.deleted(name, uid);
+  removed(kind: string, { path, uid }: ObjectEntry): void {
+    if (kind === 'Node') this.nodes.deleted(path, uid);
+  }
+
+  warned(event: KubeEvent): void {
+    this.evidenceReader.warnings.add(event);
   }
 
   roundStarted(exists: (node: string) => boolean): void {

@@ -31,9 +31,11 @@ export interface IncidentConditions {
 /** An incident's sort key: its time in ms since the epoch, and its id. */
 export type IncidentKey = [number, number];
 
-const SELECT = `SELECT cluster_id AS "clusterId", id, kind, at, first_at AS "firstAt", ended_at AS "endedAt",
+/** Selects a `StoredIncident` from the table `incident`. */
+export const INCIDENT_COLUMNS = `cluster_id AS "clusterId", id, kind, at, first_at AS "firstAt", ended_at AS "endedAt",
   component_id AS "componentId", details, why_no_logs AS "whyNoLogs", ${SUBJECT_SQL} AS subject,
-  cardinality(merged) + 1 AS count FROM incident`;
+  cardinality(merged) + 1 AS count`;
+const SELECT = `SELECT ${INCIDENT_COLUMNS} FROM incident`;
 
 function whereClause(
   { clusterIds, namespaces, span, match, alive, kinds, text }: IncidentConditions,

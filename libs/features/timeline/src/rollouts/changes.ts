@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import type { ContainerTemplate } from '#core/inventory';
 import { bytesQuantity, coresQuantity } from '#platform/common';
+import { shortList } from '../wording.js';
 
 export enum RolloutField {
   IMAGE = 'IMAGE',
@@ -18,6 +19,15 @@ export interface ContainerChange {
   before: string | null;
   after: string | null;
 }
+
+/** How two pod templates differ. */
+export interface TemplateChange {
+  changes: ContainerChange[];
+  /** The names of the fields that `changes` does not cover. */
+  otherFields: string[];
+}
+
+const RESTARTED_AT = 'annotation kubectl.kubernetes.io/restartedAt';
 
 const formatAmount = (amount: number | null, write: (amount: number) => string): string | null =>
   amount === null ? null : write(amount);
@@ -44,4 +54,22 @@ export function changesBetween(
       return before === after ? [] : { container, field, before, after };
     });
   });
+}
+
+export const labelOf = (field: RolloutField): string =>
+  field.toLowerCase().replaceAll('_', ' ').replace('cpu', 'CPU');
+
+export const fieldOf = ({ container, field }: ContainerChange): string => `${container}: ${labelOf(field)}`;
+
+export const describeChange = (change: ContainerChange): string =>
+  `${fieldOf(change)} from ${change.before ?? 'none'} to ${change.after ?? 'none'}`;
+
+export const fieldsOf = ({ changes, otherFields }: TemplateChange): string[] => [
+  ...changes.map(fieldOf),
+  ...otherFields,
+];
+
+export function summaryOf({ changes, otherFields }: TemplateChange): string {
+  const parts = [...changes.map(describeChange), ...otherFields];
+  return parts.join() === RESTARTED_AT ? 'Restarted' : `Changed ${shortList(parts)}`;
 }

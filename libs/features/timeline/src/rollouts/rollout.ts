@@ -2,16 +2,13 @@ import { ArgsType, Field, ID, ObjectType, registerEnumType } from '@nestjs/graph
 import { Cluster } from '#core/clusters';
 import { Component, ComponentFilter, TimeRange, type ClusterHistory } from '#core/query';
 import { AllFields, DateTimeScalar, LocatedBy, OptionalText, PageArgs, PageOf } from '#platform/api';
-import { RolloutField, type ContainerChange } from './changes.js';
+import { fieldsOf, labelOf, RolloutField, summaryOf, type ContainerChange } from './changes.js';
 
 registerEnumType(RolloutField, {
   name: 'RolloutField',
   description: 'A container field that a rollout can change.',
   valuesMap: Object.fromEntries(
-    Object.values(RolloutField).map((name) => [
-      name,
-      { description: `The container's ${name.toLowerCase().replaceAll('_', ' ').replace('cpu', 'CPU')}.` },
-    ]),
+    Object.values(RolloutField).map((name) => [name, { description: `The container's ${labelOf(name)}.` }]),
   ),
 });
 
@@ -35,7 +32,7 @@ class RolloutChange implements ContainerChange {
 
 @ObjectType({
   description:
-    'A change to the images or resources in the pod template of a Deployment, StatefulSet, DaemonSet or CronJob.',
+    'A change to the pod template of a Deployment, StatefulSet, DaemonSet, CronJob or Argo Rollout.',
 })
 @AllFields('viewer')
 @LocatedBy((rollout: Rollout) => rollout)
@@ -43,7 +40,7 @@ export class Rollout {
   @Field(() => ID, { description: "The rollout's id, which is never reused." })
   id!: number;
 
-  @Field(() => DateTimeScalar, { description: 'The start of the first round that saw it.' })
+  @Field(() => DateTimeScalar, { description: 'When kubetide saw it.' })
   at!: Date;
 
   @Field({ description: "The workload's namespace." })
@@ -55,8 +52,22 @@ export class Rollout {
   @Field({ description: "The workload's name." })
   workload!: string;
 
-  @Field(() => [RolloutChange], { description: 'What changed.' })
+  @Field(() => [RolloutChange], { description: 'The images, requests and limits that changed, if any.' })
   changes!: RolloutChange[];
+
+  otherFields!: string[];
+
+  @Field(() => [String], {
+    description: 'The name of every field that changed, such as `app: image` or `app: env LOG_LEVEL`.',
+  })
+  get fields(): string[] {
+    return fieldsOf(this);
+  }
+
+  @Field(() => String, { description: 'What changed, in one line.' })
+  get summary(): string {
+    return summaryOf(this);
+  }
 
   @Field(() => Component, {
     nullable: true,
@@ -75,8 +86,12 @@ export class Rollout {
     return this.history.cluster;
   }
 
-  constructor(private readonly history: ClusterHistory) {}
+  constructor(readonly history: ClusterHistory) {}
 }
+
+/** Selects the fields of a `Rollout` from the table `rollout`. */
+export const ROLLOUT_COLUMNS = `cluster_id AS "clusterId", id, at, key, namespace, workload_kind AS "workloadKind",
+  workload, changes, other_fields AS "otherFields"`;
 
 @ObjectType({ description: 'A page of rollouts, the newest first.' })
 @AllFields('viewer')

@@ -17,7 +17,7 @@ import {
   type Caller,
 } from '#platform/api';
 import { Clock } from '#platform/config';
-import { FleetRolloutsArgs, Rollout, RolloutPage, RolloutsArgs } from './rollout.js';
+import { FleetRolloutsArgs, Rollout, ROLLOUT_COLUMNS, RolloutPage, RolloutsArgs } from './rollout.js';
 
 const cursorSchema = z.object({ span: spanCursor, at: spanCursor.shape.end, rollout: z.int() });
 
@@ -34,7 +34,7 @@ export class RolloutsResolver {
 
   @Query(() => RolloutPage, {
     name: 'rollouts',
-    description: "Changes to the images or resources of the fleet's workloads, the newest first.",
+    description: "Changes to the pod templates of the fleet's workloads, the newest first.",
   })
   @Access('viewer')
   async fleetRollouts(
@@ -51,7 +51,7 @@ export class RolloutsResolver {
 
   @ResolveField(() => RolloutPage, {
     nullable: true,
-    description: "Changes to its workloads' images or resources, the newest first.",
+    description: "Changes to its workloads' pod templates, the newest first.",
   })
   @Access('viewer')
   rollouts(
@@ -81,7 +81,7 @@ export class RolloutsResolver {
     const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND at >= $2 AND at < $3', ...terms].join(' AND ')}`;
 
     const found = await this.dataSource.query<Row[]>(
-      `SELECT cluster_id AS "clusterId", id, at, key, namespace, workload_kind AS "workloadKind", workload, changes ${matching}
+      `SELECT ${ROLLOUT_COLUMNS} ${matching}
          AND (at, id) < ($${values.length + 1}, $${values.length + 2})
        ORDER BY at DESC, id DESC LIMIT $${values.length + 3}`,
       [...values, new Date(cursor?.at ?? span.end), cursor?.rollout ?? 0, size + 1],

@@ -32,7 +32,7 @@ export class WorkloadSpec {
   deleted!: boolean;
 }
 
-/** One change to the images or resources in a workload's pod template. */
+/** One change to a workload's pod template. */
 @Entity('rollout')
 @Distributed()
 @Index('rollout_workload', ['clusterId', 'namespace', 'workload', 'at'])
@@ -48,6 +48,11 @@ export class RolloutEntity extends ComponentColumns {
   @Column('timestamptz')
   at!: Date;
 
+  /** The images, requests and limits that changed. */
   @Column('jsonb')
   changes!: ContainerChange[];
+
+  /** The names of the other fields that changed. Their values may be secrets, and are never stored. */
+  @Column('jsonb', { name: 'other_fields', default: [] })
+  otherFields!: string[];
 }

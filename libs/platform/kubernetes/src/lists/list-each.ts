@@ -10,15 +10,15 @@ import { followPages, PAGE_SIZE, readPage, type UnparsedPage } from './list-page
 const WANTED_PAGES = 20;
 const LARGE_PAGE_BYTES = 16 * MIB;
 
-type ListOptions = Omit<RequestOptions, 'query'>;
+type ListOptions = Omit<RequestOptions, 'query'> & { fieldSelector?: string };
 
 /** Returns a function that reads the pages of one list. If a large page fails, the rest have the usual size. */
-function pageReader(client: KubeClient, path: string, options: ListOptions) {
+function pageReader(client: KubeClient, path: string, { fieldSelector, ...options }: ListOptions) {
   let limit = PAGE_SIZE;
   let wantedLimit: number | undefined;
   return async function read(token: string | null): Promise<UnparsedPage> {
     try {
-      const query = { limit, continue: token };
+      const query = { fieldSelector, limit, continue: token };
       const page = await readPage(client, path, { ...options, query });
       wantedLimit ??= (page.remaining ?? 0) / WANTED_PAGES;
       limit = Math.max(PAGE_SIZE, Math.ceil(Math.min(wantedLimit, (limit * LARGE_PAGE_BYTES) / page.length)));

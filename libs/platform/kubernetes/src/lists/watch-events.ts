@@ -28,6 +28,7 @@ export interface WatchTimeouts {
 
 interface WatchOptions {
   resourceVersion: string;
+  fieldSelector: string | undefined;
   accept: string | undefined;
   timeouts: WatchTimeouts;
   signal: AbortSignal;
@@ -76,7 +77,7 @@ function toEvent(client: KubeClient, line: string): WatchEvent {
 export async function* watchEvents(
   client: KubeClient,
   path: string,
-  { resourceVersion, accept, timeouts, signal, onOpen }: WatchOptions,
+  { resourceVersion, fieldSelector, accept, timeouts, signal, onOpen }: WatchOptions,
 ): AsyncGenerator<WatchEvent> {
   const timeoutSeconds = Math.floor(timeouts.watchSeconds * (1 + Math.random()));
   const stall = new Deadline(
@@ -86,7 +87,7 @@ export async function* watchEvents(
   );
   try {
     const body = await client.stream(path, {
-      query: { watch: true, resourceVersion, allowWatchBookmarks: true, timeoutSeconds },
+      query: { watch: true, fieldSelector, resourceVersion, allowWatchBookmarks: true, timeoutSeconds },
       accept,
       timeoutMs: timeouts.requestMs,
       signal: stall.signal,

@@ -15,6 +15,8 @@ export interface WatchedListOptions<Item> {
   /** The API server's client, or null for a list that is filled through `apply` instead. */
   client: KubeClient | null;
   kind: Kind;
+  /** Limits the list to the objects that match, such as `type=Warning`. */
+  fieldSelector?: string;
   /** Asks for metadata only. A server that does not support this sends whole objects. */
   metadataOnly?: boolean;
   /** Reduces an object to the fields that are kept in memory. */
@@ -161,9 +163,10 @@ export class WatchedList<Item> {
   }
 
   private async list(client: KubeClient): Promise<string> {
-    const { kind } = this.options;
+    const { kind, fieldSelector } = this.options;
     const listed = new ObjectStore<Item>();
     const options = {
+      fieldSelector,
       accept: this.accept('PartialObjectMetadataList'),
       timeoutMs: this.timeouts.requestMs,
       signal: this.stopping.signal,
@@ -192,6 +195,7 @@ export class WatchedList<Item> {
     let openedAt = Infinity;
     const events = watchEvents(client, this.options.kind.path, {
       resourceVersion,
+      fieldSelector: this.options.fieldSelector,
       accept: this.accept('PartialObjectMetadata'),
       timeouts: this.timeouts,
       signal: this.stopping.signal,

@@ -52,10 +52,8 @@ export type Kind = (typeof kinds)[KindName] | (typeof supportingKinds)[keyof typ
 /** Everything that is read from a cluster. */
 export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), ...Object.values(supportingKinds)];
 
-/** The kinds that the inventory watches. The others are listed only when asked for. */
-export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(
-  ({ kind }) => kind !== 'Service' && kind !== 'Event',
-);
+/** The kinds that the inventory watches. Of events, it watches only warnings. Services are listed when asked for. */
+export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(({ kind }) => kind !== 'Service');
 
 /** Returns the path of a kind's objects in one namespace. */
 export const pathInNamespace = ({ path, resource }: Kind, namespace: string): string =>

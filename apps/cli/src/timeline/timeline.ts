@@ -1,0 +1,70 @@
+import { chosenClusterId } from '../api/clusters.js';
+import { requireVisibility } from '../api/permissions.js';
+import type { Session } from '../client-command.js';
+import { render, type Column, type OutputOptions } from '../output/render.js';
+import { rangeOf, timeFormatter, type RangeOptions } from '../range-options.js';
+import { namespacesOf, type ScopeOptions } from '../scope-options.js';
+import { CHANGE_FIELDS, getTimeline, type Change, type ChangePage } from './operations.js';
+
+const MAX_PAGE_SIZE = 1000;
+
+export interface TimelineOptions extends ScopeOptions, RangeOptions, OutputOptions {
+  workload?: string;
+  pod?: string;
+  node?: string;
+  kind?: string[];
+  search?: string;
+  limit: number;
+}
+
+const column = (key: keyof Change, header?: string): Column<Change> => ({
+  key,
+  header,
+  value: (row) => row[key],
+});
+
+const DATA_COLUMNS = CHANGE_FIELDS.map((key) => column(key));
+
+const tableColumns = (formatTime: (time: string) => string): Column<Change>[] => [
+  { key: 'at', header: 'TIME', value: ({ at }) => formatTime(at) },
+  column('cluster', 'CLUSTER'),
+  column('kind', 'KIND'),
+  column('namespace', 'NAMESPACE'),
+  { key: 'name', header: 'OBJECT', value: ({ objectKind, name }) => `${objectKind.toLowerCase()}/${name}` },
+  {
+    key: 'summary',
+    header: 'SUMMARY',
+    value: ({ summary, count, lastAt }) =>
+      count > 1 ? `${summary} (${count} times, until ${formatTime(lastAt)})` : summary,
+  },
+];
+
+export async function timeline({ api, terminal }: Session, options: TimelineOptions): Promise<void> {
+  const { clusterSelector, workload, pod, node, selector, kind, search, limit } = options;
+  const formatTime = await timeFormatter(options);
+  const namespaces = namespacesOf(options);
+  const variables = {
+    range: await rangeOf(options),
+    clusterId: await chosenClusterId(api, options),
+    clusterSelector,
+    filter: { namespaces, workload, pod, node, labelSelector: selector },
+    kinds: kind,
+    search,
+  };
+  await requireVisibility(api, { namespaces });
+
+  const rows: Change[] = [];
+  let page: ChangePage | undefined;
+  do {
+    const first = Math.min(limit - rows.length, MAX_PAGE_SIZE);
+    page = await api.run(getTimeline, { ...variables, first, after: page?.pageInfo.endCursor });
+    rows.push(...page.items);
+  } while (page.pageInfo.hasNextPage && rows.length < limit);
+
+  terminal.print(
+    await render(options.output === 'table' ? tableColumns(formatTime) : DATA_COLUMNS, rows, options),
+  );
+  if (rows.length === 0)
+    terminal.note('Nothing matches in this range. To look further back, pass --last 24h.');
+  if (page.pageInfo.hasNextPage) terminal.note(`These are the newest ${limit}. For more, raise --limit.`);
+}

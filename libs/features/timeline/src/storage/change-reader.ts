@@ -1,0 +1,138 @@
+import { Injectable } from '@nestjs/common';
+import { sum } from 'es-toolkit';
+import { DataSource } from 'typeorm';
+import { Level, type ComponentInfo } from '#core/processing';
+import { componentTerms, namespaceTerms, type ComponentMatch, type Span } from '#core/storage';
+import { toStorableText } from '#features/incidents';
+import type { ChangeKind } from '../change-kind.js';
+import { SOURCES, type ChangeSource, type StoredChange } from './change-sources.js';
+
+/** A node's change concerns a pod until this long after the pod's last round, since it may be why the pod ended. */
+const AFTER_POD = `interval '10 minutes'`;
+
+/** The conditions of a search of the timeline, combined with AND. */
+export interface ChangeConditions {
+  clusterIds: readonly number[];
+  namespaces: readonly string[] | null;
+  span: Span;
+  match?: ComponentMatch;
+  /** Only the changes that concern this component. */
+  around?: ComponentInfo;
+  kinds?: readonly ChangeKind[] | null;
+  text?: string | null;
+}
+
+/** The sort key: the time in ms since the epoch, the index in `SOURCES`, and the row's id. */
+export type ChangeKey = [number, number, number];
+
+export interface FoundChange extends StoredChange {
+  sortKey: ChangeKey;
+  /** Unique over all the tables. */
+  publicId: string;
+}
+
+type Parameter = (value: unknown) => string;
+
+function aroundTerm(
+  component: ComponentInfo,
+  { table, at, lastAt }: ChangeSource,
+  parameter: Parameter,
+): string {
+  const { level, key, name, node, namespace, workloadKind, workload, pod } = component;
+  const ofWorkload = (row: string): string =>
+    `${row}.namespace = ${parameter(namespace)} AND ${row}.workload = ${parameter(workload)}
+     AND ${row}.workload_kind = ${parameter(workloadKind)}`;
+  switch (level) {
+    case Level.CLUSTER:
+      return 'true';
+    case Level.NAMESPACE:
+      return `namespace = ${parameter(namespace)}`;
+    case Level.NODE:
+      return `node = ${parameter(node)}`;
+    case Level.CLAIM:
+      return `key = ${parameter(key)}`;
+    case Level.WORKLOAD:
+      return `(${ofWorkload(table)} OR level = '${Level.NODE}' AND EXISTS (
+        SELECT FROM component AS own WHERE own.cluster_id = ${table}.cluster_id AND ${ofWorkload('own')}
+          AND own.level = '${Level.POD}' AND own.node = ${table}.node AND own.first_seen_at <= ${table}.${lastAt}
+          AND (own.gone_at IS NULL OR own.gone_at + ${AFTER_POD} >= ${table}.${at})))`;
+    case Level.POD:
+    case Level.CONTAINER: {
+      const own = level === Level.POD ? 'true' : `(level = '${Level.POD}' OR name = ${parameter(name)})`;
+      return `(namespace = ${parameter(namespace)} AND pod = ${parameter(pod)} AND ${own}
+        OR level = '${Level.WORKLOAD}' AND ${ofWorkload(table)} OR level = '${Level.NODE}' AND node = ${parameter(node)})`;
+    }
+  }
+}
+
+function fromClause(source: ChangeSource, conditions: ChangeConditions, values: unknown[]): string {
+  const { clusterIds, namespaces, span, match = {}, around, kinds, text } = conditions;
+  const parameter: Parameter = (value) => `$${values.push(value)}`;
+  const terms = [
+    `cluster_id = ANY(${parameter(clusterIds)})`,
+    `${source.lastAt} >= ${parameter(new Date(span.start))} AND ${source.at} < ${parameter(new Date(span.end))}`,
+    ...namespaceTerms(namespaces, values),
+    ...componentTerms(match, values),
+  ];
+  if (around) terms.push(aroundTerm(around, source, parameter));
+  if (kinds && source.kinds.length > 1) terms.push(`kind = ANY(${parameter(kinds)})`);
+  if (text) {
+    const searched = `concat_ws(' ', namespace, workload, pod, name, ${source.text})`;
+    const wanted = `${parameter(toStorableText(text))}::text`;
+    terms.push(`strpos(lower(${searched} COLLATE "C"), lower(${wanted} COLLATE "C")) > 0`);
+  }
+  return `FROM ${source.table} WHERE ${terms.join(' AND ')}`;
+}
+
+const sourcesOf = ({ kinds }: ChangeConditions): ChangeSource[] =>
+  SOURCES.filter((source) => !kinds || source.kinds.some((kind) => kinds.includes(kind)));
+
+/** Finds the entries of the timeline. */
+@Injectable()
+export class ChangeReader {
+  constructor(private readonly dataSource: DataSource) {}
+
+  async newestFirst(conditions: ChangeConditions, limit: number, after?: ChangeKey): Promise<FoundChange[]> {
+    const found = await Promise.all(
+      sourcesOf(conditions).map((source) => this.read(source, conditions, limit, after)),
+    );
+    return found
+      .flat()
+      .sort(({ sortKey: a }, { sortKey: b }) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2])
+      .slice(0, limit);
+  }
+
+  async count(conditions: ChangeConditions): Promise<number> {
+    const counts = sourcesOf(conditions).map(async (source) => {
+      const values: unknown[] = [];
+      const text = `SELECT count(*) ${fromClause(source, conditions, values)}`;
+      return (await this.dataSource.query<[{ count: number }]>(text, values))[0].count;
+    });
+    return sum(await Promise.all(counts));
+  }
+
+  private async read(
+    source: ChangeSource,
+    conditions: ChangeConditions,
+    limit: number,
+    after: ChangeKey | undefined,
+  ): Promise<FoundChange[]> {
+    const { name, table, at, columns } = source;
+    const index = SOURCES.indexOf(source);
+    const values: unknown[] = after ? [limit, new Date(after[0]), after[1], after[2]] : [limit];
+    const rows = await this.dataSource.query<never[]>(
+      `SELECT ${columns} ${fromClause(source, conditions, values)}
+         ${after ? `AND (${at}, ${index}, id) < ($2, $3, $4)` : ''}
+       ORDER BY ${table}.${at} DESC, id DESC LIMIT $1`,
+      values,
+    );
+    return rows.map((row) => {
+      const change = source.toChange(row);
+      return {
+        ...change,
+        sortKey: [change.at.getTime(), index, change.id],
+        publicId: `${name}-${change.id}`,
+      };
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { deleteInSteps, OwnsClusterData, type ClusterDataOwner } from '#core/storage';
+import { RolloutEntity, WorkloadSpec } from '../specs/entities.js';
+import { ChangeEntity, StateEntity } from './entities.js';
+
+const hasNoHistory = (table: string): string =>
+  `NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND key = ${table}.key)`;
+
+/** Rollouts are kept as long as rollups, and the other changes as long as samples. */
+@Injectable()
+@OwnsClusterData()
+export class TimelineRetention implements ClusterDataOwner {
+  constructor(private readonly dataSource: DataSource) {}
+
+  async expireWithSamples(clusterId: number, cutoff: Date, signal: AbortSignal): Promise<void> {
+    const rows = this.dataSource.getRepository(ChangeEntity);
+    await deleteInSteps(rows, 'last_at < :cutoff', { clusterId, cutoff }, signal);
+  }
+
+  async expireWithRollups(clusterId: number, cutoff: Date, signal: AbortSignal): Promise<void> {
+    const parameters = { clusterId, cutoff, cutoffMs: cutoff.getTime() };
+    const remove = (entity: new () => object, condition: string): Promise<void> =>
+      deleteInSteps(this.dataSource.getRepository(entity), condition, parameters, signal);
+    await remove(RolloutEntity, 'at < :cutoff');
+    await remove(WorkloadSpec, `changed_at < :cutoff AND ${hasNoHistory('workload_spec')}`);
+    await remove(
+      StateEntity,
+      `key LIKE 'workload/%' AND CAST(state ->> 'at' AS bigint) < :cutoffMs AND ${hasNoHistory('timeline_state')}`,
+    );
+  }
+
+  async eraseCluster(clusterId: number, signal: AbortSignal): Promise<void> {
+    for (const entity of [RolloutEntity, WorkloadSpec, ChangeEntity, StateEntity])
+      await deleteInSteps(this.dataSource.getRepository(entity), 'true', { clusterId }, signal);
+  }
+}
