@@ -1,7 +1,7 @@
 import { aborted } from 'node:util';
 import type { Cluster, ClusterRegistry } from '#core/clusters';
 import { Inventory, type InventoryNode } from '#core/inventory';
-import { Level, type ComponentInfo } from '#core/processing';
+import { Level, USAGE_SHARE, type ComponentInfo, type SampledComponent } from '#core/processing';
 import {
   KubeError,
   readClusterUid,
@@ -123,6 +123,11 @@ export class ClusterLink {
       const isPvc = component.level === Level.CLAIM && this.inventory.labelsOf(component) !== null;
       return isPvc && (isPvcOfUnhealthyPod ??= this.unhealthyPodPvcMatcher())(component);
     };
+  }
+
+  /** Whether a pod, or a container's pod, is known to exist, and is neither finished nor being deleted. */
+  isActivePod(component: SampledComponent): boolean {
+    return this.podsKnown && component.level !== USAGE_SHARE && this.inventory.state.isPodActive(component);
   }
 
   /** Resolves when the observers of the cluster's pods and nodes have no work in progress. */

@@ -122,7 +122,10 @@ export class RoundRunner {
     const listed = reached && { nodes: reached.nodes, processor: this.processor };
     const assembler = new RoundAssembler(this.cluster(), roundWriter, listed);
     const failures = reached
-      ? await roundWriter.commitDuring(() => this.scrape(reached, round, assembler, observer))
+      ? await roundWriter.commitDuring(
+          () => this.scrape(reached, round, assembler, observer),
+          (component) => reached.link.isActivePod(component),
+        )
       : [];
     const cancellation = round.isStopped() ? INTERRUPTED : OUT_OF_TIME;
     const causes =

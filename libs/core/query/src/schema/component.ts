@@ -93,12 +93,14 @@ export class Component {
     return this.stored.firstSeenAt;
   }
 
-  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it. If it has only status, the time of the last round that recorded that.' })
+  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it or, if it has only status, that recorded its status.' })
   get lastSeenAt(): Date | Promise<Date | number> {
     const { lastSeenAt, goneAt, idleSince, shard, firstSeenAt } = this.stored;
+    if (!idleSince) return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot?.start ?? firstSeenAt);
     // Every round that has status writes the shard of unscheduled pods.
-    const [known, written] = idleSince ? [goneAt, UNSCHEDULED_SHARD] : [lastSeenAt, shard];
-    return known ?? this.history.lastSlot(written).then((slot) => slot?.start ?? firstSeenAt);
+    return this.history.lastSlot(UNSCHEDULED_SHARD).then(({ start, seconds } = { start: 0, seconds: 0 }) =>
+      Math.max(firstSeenAt.getTime(), goneAt ? goneAt.getTime() - seconds * 1000 : start),
+    );
   }
 
   @Field(() => Boolean, {

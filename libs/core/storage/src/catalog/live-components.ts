@@ -104,14 +104,15 @@ export class LiveComponents {
 
   /**
    * Records the components of these nodes (null for totals and PVCs) that the round did not measure. Each is marked as
-   * gone, unless it is idle or `stillExists` is true for it. Call this before the shards' last slots are advanced.
+   * gone, unless it is idle or `stillExists` is true for it. Returns those that it marked. Call this before the shards'
+   * last slots are advanced.
    */
   async recordMissing(
     changes: CatalogChanges,
     nodes: Iterable<string | null>,
     measured: readonly SampledComponent[],
     stillExists: (component: SampledComponent) => boolean = () => false,
-  ): Promise<void> {
+  ): Promise<SampledComponent[]> {
     const timeSlice = new TimeSlice();
     const keys = new Set<string>();
     await timeSlice.forEach(measured, ({ key }) => keys.add(key));
@@ -129,6 +130,7 @@ export class LiveComponents {
     }
     await this.recordGone(changes, gone);
     await changes.setLastSeen(stalled);
+    return gone.map(({ component }) => component);
   }
 
   /** Call this before the shards' last slots are advanced. */

@@ -61,6 +61,7 @@ export class RoundWriter {
   private waiting: WaitingNodes = { packed: [], changed: [] };
   private lastCommit = Promise.resolve();
   private commitBeforeLast = Promise.resolve();
+  private isPodActive: (component: SampledComponent) => boolean = () => false;
 
   constructor(
     private readonly context: RoundContext,
@@ -81,8 +82,15 @@ export class RoundWriter {
     return this.commitBeforeLast;
   }
 
-  /** Commits the waiting nodes at intervals while `scrape` runs, and once more after it, so that a crash loses few. */
-  async commitDuring<Result>(scrape: () => Promise<Result>): Promise<Result> {
+  /**
+   * Commits the waiting nodes at intervals while `scrape` runs, and once more after it, so that a crash loses few. An
+   * active pod that its node has stopped reporting becomes idle at once, so that no query sees it as deleted.
+   */
+  async commitDuring<Result>(
+    scrape: () => Promise<Result>,
+    isPodActive: (component: SampledComponent) => boolean,
+  ): Promise<Result> {
+    this.isPodActive = isPodActive;
     const timer = setInterval(() => void this.commitNodes(), COMMIT_INTERVAL_MS);
     try {
       return await scrape();
@@ -132,8 +140,9 @@ export class RoundWriter {
     const commit = async (batch: WriteBatch): Promise<void> => {
       const changes = new CatalogChanges(batch.transaction, clusterId, this.slot);
       const components = changed.flatMap((sample) => sample.components);
-      await live.recordMissing(changes, new Set(components.map(({ node }) => node)), components);
+      const missing = await live.recordMissing(changes, new Set(components.map(({ node }) => node)), components);
       await live.recordMeasured(changes, components);
+      await live.record(changes, missing.filter(this.isPodActive), { idle: true });
       packed.push(...changed.flatMap((sample) => this.packNode(sample)));
       await this.store(batch, packed);
     };
