@@ -1,3 +1,4 @@
+import type { CgroupMetric, InterfaceMetric } from '#platform/kubernetes';
 import type { Level } from './level.js';
 
 /**
@@ -93,15 +94,34 @@ export interface ComputedField extends StoredProps, SummedProps {
   kind: 'computed';
 }
 
+/** A value for a whole component that comes from cAdvisor. It is repeated in each round until the next read. */
+export interface CadvisorField extends StoredProps, SummedProps {
+  kind: 'cadvisor';
+  /** The counter that it is the rate of, or the gauge that it repeats. */
+  of: CgroupMetric | InterfaceMetric;
+}
+
 /** One field divided by another, computed when it is read or rolled up. Its unit is always `fraction`. */
 export interface RatioField extends StoredProps, ServedProps {
   kind: 'ratio';
   of: string;
   to: string;
+  /**
+   * Makes it the share of some events. Its average weighs each sample by the divisor, and it is 0 while the divisor is 0.
+   */
+  weighted?: true;
 }
 
 type FieldDeclaration =
-  CounterField | RawField | GaugeField | DetailField | RateField | SettingField | ComputedField | RatioField;
+  | CounterField
+  | RawField
+  | GaugeField
+  | DetailField
+  | RateField
+  | SettingField
+  | ComputedField
+  | CadvisorField
+  | RatioField;
 
 interface FieldPosition {
   /** Its index in `Values`. */
@@ -114,7 +134,7 @@ type FieldWithUnit = Exclude<FieldDeclaration, RatioField> | (RatioField & { uni
 
 type OfKind<Kind extends FieldDeclaration['kind']> = Extract<FieldWithUnit, { kind: Kind }> & FieldPosition;
 
-export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting' | 'computed'>;
+export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting' | 'computed' | 'cadvisor'>;
 export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
 export type SeriesField = SummedField | OfKind<'ratio'>;
 
@@ -128,6 +148,7 @@ export class Resource {
   readonly details: readonly OfKind<'detail'>[];
   readonly rates: readonly OfKind<'rate'>[];
   readonly settings: readonly OfKind<'setting'>[];
+  readonly fromCadvisor: readonly OfKind<'cadvisor'>[];
   /** The fields that can be queried as time series. */
   readonly series: readonly SeriesField[];
   /** The gauges and rates. Each network interface or filesystem has these series too. */
@@ -159,6 +180,7 @@ export class Resource {
       path: undefined,
       of: '',
       to: '',
+      weighted: undefined,
       from: '',
       divisor: 1,
       zeroIsMissing: undefined,
@@ -173,13 +195,14 @@ export class Resource {
     );
     const ofKind = <Kind extends FieldDeclaration['kind']>(...kinds: Kind[]) =>
       fields.filter((field) => kinds.includes(field.kind as Kind)) as unknown as OfKind<Kind>[];
-    this.stored = ofKind('counter', 'raw', 'gauge', 'detail', 'rate', 'setting', 'computed');
+    this.stored = ofKind('counter', 'raw', 'gauge', 'detail', 'rate', 'setting', 'computed', 'cadvisor');
     this.reported = ofKind('counter', 'raw', 'gauge');
     this.details = ofKind('detail');
-    this.summed = ofKind('gauge', 'detail', 'rate', 'setting', 'computed');
+    this.summed = ofKind('gauge', 'detail', 'rate', 'setting', 'computed', 'cadvisor');
     this.rates = ofKind('rate');
     this.settings = ofKind('setting');
-    this.series = ofKind('gauge', 'detail', 'rate', 'setting', 'computed', 'ratio');
+    this.fromCadvisor = ofKind('cadvisor');
+    this.series = ofKind('gauge', 'detail', 'rate', 'setting', 'computed', 'cadvisor', 'ratio');
     this.measured = ofKind('gauge', 'rate');
     this.allUnknown = unknownValues(names.length);
   }
@@ -208,7 +231,8 @@ export class Resource {
     if (field.kind !== 'ratio') return (values) => storedValue(values, field) / scale;
     const [dividend, divisor] = [this.storedField(field.of), this.storedField(field.to)];
     const factor = this.ratioFactor(field);
-    return (values) => ratio(storedValue(values, dividend), storedValue(values, divisor), factor) / scale;
+    return (values) =>
+      ratio(storedValue(values, dividend), storedValue(values, divisor), factor, field.weighted) / scale;
   }
 
   /** The factor that turns the quotient of two stored numbers into the stored ratio. */
@@ -251,8 +275,10 @@ export const storedValue = (values: Readonly<Values>, { index, scale = 1 }: Stor
   Math.round(fieldValue(values, index) * scale);
 
 /** Divides two stored numbers, and scales and rounds the result for storage. */
-export const ratio = (dividend: number, divisor: number, factor: number): number =>
-  divisor > 0 ? Math.round((dividend / divisor) * factor) : NaN;
+export function ratio(dividend: number, divisor: number, factor: number, weighted = false): number {
+  if (divisor > 0) return Math.round((dividend / divisor) * factor);
+  return weighted && divisor === 0 ? 0 : NaN;
+}
 
 /** Returns `preferred` unless it is unknown (NaN). */
 export const knownOr = (preferred: number, otherwise: number): number =>

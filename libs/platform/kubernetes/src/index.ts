@@ -9,6 +9,15 @@ export type {
   V1ResourceQuota,
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
+export {
+  CGROUP_METRICS,
+  INTERFACE_METRICS,
+  type CadvisorReading,
+  type CgroupMetric,
+  type CgroupReading,
+  type InterfaceMetric,
+  type InterfaceReading,
+} from './cadvisor/reading.js';
 export { waitingReplies } from './client/body.js';
 export type { Connection } from './client/connection.js';
 export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';

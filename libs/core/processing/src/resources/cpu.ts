@@ -1,5 +1,13 @@
 import { Resource } from '../fields.js';
-import { COMPUTE_LEVELS, FRACTION, LIMIT_RULE, NODE_LEVELS, NODES_ONLY, pressure } from './shared.js';
+import {
+  COMPUTE_LEVELS,
+  FRACTION,
+  FROM_CADVISOR,
+  LIMIT_RULE,
+  NODE_LEVELS,
+  NODES_ONLY,
+  pressure,
+} from './shared.js';
 
 export const cpu = new Resource('cpu', 'CPU, in cores.', COMPUTE_LEVELS, [
   { kind: 'counter', id: 16, name: 'usageCoreNanoSeconds' },
@@ -83,4 +91,38 @@ export const cpu = new Resource('cpu', 'CPU, in cores.', COMPUTE_LEVELS, [
   },
   { ...pressure(25, 'cpu', 'some', 'CPU'), ranked: true },
   pressure(26, 'cpu', 'full', 'CPU'),
+  {
+    kind: 'cadvisor',
+    id: 27,
+    name: 'periodsPerSecond',
+    label: 'CPU periods',
+    unit: 'perSecond',
+    ranked: true,
+    scale: 1e3,
+    of: 'periods',
+    description: `CFS periods per second in which a container with a CPU limit was active. A busy container has 10. ${FROM_CADVISOR}`,
+  },
+  {
+    kind: 'cadvisor',
+    id: 28,
+    name: 'throttledPeriodsPerSecond',
+    label: 'CPU throttled periods',
+    unit: 'perSecond',
+    ranked: true,
+    scale: 1e3,
+    of: 'throttledPeriods',
+    description: `CFS periods per second in which a container used up its CPU limit and had to wait. ${FROM_CADVISOR}`,
+  },
+  {
+    kind: 'ratio',
+    id: 29,
+    scale: 1e6,
+    name: 'throttledFraction',
+    label: 'CPU throttling',
+    ranked: true,
+    weighted: true,
+    of: 'throttledPeriodsPerSecond',
+    to: 'periodsPerSecond',
+    description: `Throttled CFS periods divided by all periods, ${FRACTION}. An average or a total divides the sums, so idle time and idle members do not dilute it. Null without a CPU limit. ${FROM_CADVISOR}`,
+  },
 ]);

@@ -1,5 +1,13 @@
 import { Resource } from '../fields.js';
-import { COMPUTE_LEVELS, FRACTION, LIMIT_RULE, NODE_LEVELS, NODES_ONLY, pressure } from './shared.js';
+import {
+  COMPUTE_LEVELS,
+  FRACTION,
+  FROM_CADVISOR,
+  LIMIT_RULE,
+  NODE_LEVELS,
+  NODES_ONLY,
+  pressure,
+} from './shared.js';
 
 export const memory = new Resource(
   'memory',
@@ -133,6 +141,15 @@ export const memory = new Resource(
       unit: 'bytes',
       path: ['swap', 'swapUsageBytes'],
       description: 'Bytes of swap in use. Null unless the kubelet reports it.',
+    },
+    {
+      kind: 'cadvisor',
+      id: 33,
+      name: 'cacheBytes',
+      label: 'page cache',
+      unit: 'bytes',
+      of: 'cacheBytes',
+      description: `Bytes of page cache, including tmpfs and shared memory. ${FROM_CADVISOR}`,
     },
   ],
 );

@@ -1,6 +1,6 @@
 import { Resource } from '../fields.js';
 import { Level } from '../level.js';
-import { NODE_LEVELS } from './shared.js';
+import { FROM_CADVISOR, NODE_LEVELS } from './shared.js';
 
 export const network = new Resource(
   'network',
@@ -52,6 +52,46 @@ export const network = new Resource(
       scale: 1e6,
       of: 'txErrors',
       description: 'Transmit errors per second.',
+    },
+    {
+      kind: 'cadvisor',
+      id: 24,
+      name: 'receivePacketsPerSecond',
+      label: 'network packets received',
+      unit: 'perSecond',
+      scale: 100,
+      of: 'receivePackets',
+      description: `Packets received per second. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 25,
+      name: 'transmitPacketsPerSecond',
+      label: 'network packets sent',
+      unit: 'perSecond',
+      scale: 100,
+      of: 'transmitPackets',
+      description: `Packets sent per second. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 26,
+      name: 'receiveDropsPerSecond',
+      label: 'network receive drops',
+      unit: 'perSecond',
+      scale: 1e4,
+      of: 'receiveDrops',
+      description: `Incoming packets dropped per second. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 27,
+      name: 'transmitDropsPerSecond',
+      label: 'network transmit drops',
+      unit: 'perSecond',
+      scale: 1e4,
+      of: 'transmitDrops',
+      description: `Outgoing packets dropped per second. ${FROM_CADVISOR}`,
     },
   ],
 );

@@ -12,6 +12,7 @@ export const COMPUTE_LEVELS = [...NODE_LEVELS, ...POD_LEVELS];
 export const LIMIT_RULE =
   'Null if any container has no limit. For a node or cluster, the sum of the limits that are set.';
 export const NODES_ONLY = 'Nodes and clusters only. Virtual nodes have none.';
+export const FROM_CADVISOR = 'From cAdvisor.';
 export const FRACTION = 'as a fraction (1 is 100%)';
 
 /**

@@ -1,6 +1,6 @@
 import { Resource } from '../fields.js';
 import { Level } from '../level.js';
-import { FRACTION, NODE_LEVELS, POD_LEVELS, pressure } from './shared.js';
+import { COMPUTE_LEVELS, FRACTION, FROM_CADVISOR, NODE_LEVELS, POD_LEVELS, pressure } from './shared.js';
 
 /** The levels that have a filesystem of their own. Pods and containers share their node's. */
 const FILESYSTEM_LEVELS = [...NODE_LEVELS, Level.CLAIM];
@@ -141,6 +141,52 @@ export const storage = new Resource(
       levels: FILESYSTEM_LEVELS,
       worstMember: true,
       description: `The share of inodes that are not free, ${FRACTION}. A node reports the higher of its root and image filesystems, and a cluster reports its highest node.`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 31,
+      name: 'readBytesPerSecond',
+      label: 'disk reads',
+      unit: 'bytesPerSecond',
+      levels: COMPUTE_LEVELS,
+      ranked: true,
+      scale: 10,
+      of: 'readBytes',
+      description: `Bytes read from block devices per second. Reads from the page cache or a network filesystem do not count. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 32,
+      name: 'writeBytesPerSecond',
+      label: 'disk writes',
+      unit: 'bytesPerSecond',
+      levels: COMPUTE_LEVELS,
+      ranked: true,
+      scale: 10,
+      of: 'writeBytes',
+      description: `Bytes written to block devices per second. Under cgroup v1, buffered writes that are never synced count only for the node. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 33,
+      name: 'readsPerSecond',
+      label: 'disk read operations',
+      unit: 'perSecond',
+      levels: COMPUTE_LEVELS,
+      scale: 1e3,
+      of: 'reads',
+      description: `Read operations on block devices per second. ${FROM_CADVISOR}`,
+    },
+    {
+      kind: 'cadvisor',
+      id: 34,
+      name: 'writesPerSecond',
+      label: 'disk write operations',
+      unit: 'perSecond',
+      levels: COMPUTE_LEVELS,
+      scale: 1e3,
+      of: 'writes',
+      description: `Write operations on block devices per second. ${FROM_CADVISOR}`,
     },
   ],
 );

@@ -53,6 +53,8 @@ export function scoreBounds(
       max: value,
       latest: value,
       latestAt: unread.latestAt,
+      weight: unread.weight,
+      weightedSum: value * unread.weight,
     });
     return scoreOf(whole.get(statistic), descending);
   };

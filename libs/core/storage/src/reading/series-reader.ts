@@ -5,7 +5,7 @@ import { groupBy } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
 import { floorTo, type Slot } from '../rounds/slot.js';
 import type { Rollup } from '../samples/rollup.js';
-import { fieldCells, sourceColumns } from '../samples/samples.js';
+import { fieldCells, sourceColumns, weightCells } from '../samples/samples.js';
 import { StatisticsArray } from '../samples/statistics-array.js';
 import { Statistics, type Aggregate } from '../samples/statistics.js';
 import { hasRollupsOf, rollupShard, type ComponentLocation } from '../shards.js';
@@ -47,8 +47,14 @@ class SeriesTask implements SeriesResult {
   }
 
   /** Adds the rounds with indexes from `from` up to, but excluding, `to`. */
-  add(rounds: readonly Slot[], values: readonly number[], from: number, to: number): void {
-    this.whole.add(rounds, values, from, to);
+  add(
+    rounds: readonly Slot[],
+    values: readonly number[],
+    from: number,
+    to: number,
+    weights: readonly number[] | undefined,
+  ): void {
+    this.whole.add(rounds, values, from, to, weights);
     if (!this.request.stepped) return;
     const { stepMs } = this.window;
     for (let first = from, next = from + 1; first < to; first = next++) {
@@ -56,7 +62,7 @@ class SeriesTask implements SeriesResult {
       const start = rounds[first]?.start ?? 0;
       const stepEnd = floorTo(start, stepMs) + stepMs;
       while (next < to && (rounds[next]?.start ?? 0) < stepEnd) next++;
-      this.steps.add(stepIndex(this.window, start), rounds, values, first, next);
+      this.steps.add(stepIndex(this.window, start), rounds, values, first, next, weights);
     }
   }
 
@@ -150,12 +156,16 @@ function sampleAdder({ resource }: ResourceHistory, index: TaskIndex): SamplesVi
   return (samples, from, to) => {
     const { components, rounds } = samples;
     const cellsOf = memoize((field: SeriesField) => fieldCells(resource, field, samples));
+    const weightsOf = memoize((field: SeriesField) => weightCells(resource, field, samples));
     for (let series = 0; series < components.length; series++) {
       const tasks = index.get(components[series]);
       if (!tasks) continue;
       const device = samples.device(series);
-      for (const task of tasks)
-        if (task.request.device === device) task.add(rounds, cellsOf(task.request.field)(series), from, to);
+      for (const task of tasks) {
+        if (task.request.device !== device) continue;
+        const { field } = task.request;
+        task.add(rounds, cellsOf(field)(series), from, to, weightsOf(field)?.(series));
+      }
     }
   };
 }

@@ -1,6 +1,6 @@
 import { WHOLE, type Resource, type SeriesField } from '#core/processing';
 import type { Rollup } from '../samples/rollup.js';
-import { fieldCells, type Samples } from '../samples/samples.js';
+import { fieldCells, weightCells, type Samples } from '../samples/samples.js';
 import { StatisticsArray } from '../samples/statistics-array.js';
 import { Statistics, type Aggregate, type Statistic } from '../samples/statistics.js';
 import type { IdIndex } from './id-index.js';
@@ -50,9 +50,10 @@ export class StatisticsByComponent implements PieceVisitor {
   readonly samples = (samples: Samples, from: number, to: number): void => {
     const { components, rounds } = samples;
     const cells = fieldCells(this.resource, this.field, samples);
+    const weights = weightCells(this.resource, this.field, samples);
     for (let series = 0; series < components.length; series++) {
       const position = samples.device(series) === WHOLE ? this.index.positionOf(components[series] ?? 0) : -1;
-      if (position >= 0) this.all.add(position, rounds, cells(series), from, to);
+      if (position >= 0) this.all.add(position, rounds, cells(series), from, to, weights?.(series));
     }
   };
 

@@ -7,6 +7,8 @@ import type { Predictor } from '../codec/predicted-column.js';
 
 /** A field's columns, in order of id. */
 export const AGGREGATE_COLUMNS = ['seconds', 'sum', 'min', 'max', 'latest', 'latestAt'] as const;
+/** The columns of a weighted ratio, which has two more. */
+export const WEIGHTED_COLUMNS = [...AGGREGATE_COLUMNS, 'weight', 'weightedSum'] as const;
 const [SECONDS, SUM, MIN, LATEST] = [0, 1, 2, 4];
 
 /** Returns one of a field's columns. */

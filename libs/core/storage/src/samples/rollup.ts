@@ -14,20 +14,29 @@ import {
   type Histogram,
   type HistogramEntries,
 } from './histogram.js';
-import { AGGREGATE_COLUMNS, dividendOf, rollupPredictors, type Columns } from './rollup-predictors.js';
-import { COLUMN, fieldCells, type Samples } from './samples.js';
+import {
+  AGGREGATE_COLUMNS,
+  dividendOf,
+  rollupPredictors,
+  WEIGHTED_COLUMNS,
+  type Columns,
+} from './rollup-predictors.js';
+import { COLUMN, fieldCells, isWeighted, weightCells, type Samples } from './samples.js';
 import { Statistic, Statistics, type Aggregate } from './statistics.js';
 
 /** The part that lists the components. */
 export const ROLLUP_INDEX = [COLUMN.component];
 
 const COLUMNS_NEEDED: Record<Statistic, (keyof Aggregate)[]> = {
-  AVERAGE: ['sum'],
+  AVERAGE: ['sum', 'weight', 'weightedSum'],
   TOTAL: ['sum'],
   MIN: ['min'],
   MAX: ['max'],
   LATEST: ['latest', 'latestAt'],
 };
+
+const columnNames = (field: SeriesField): readonly (keyof Aggregate)[] =>
+  isWeighted(field) ? WEIGHTED_COLUMNS : AGGREGATE_COLUMNS;
 
 /** Reads a stored rollup. */
 export class Rollup {
@@ -67,12 +76,12 @@ export class Rollup {
    * Returns a function that gives a field's aggregate for a row, or undefined if it was not measured. That function
    * reuses one object for its results. If `only` is set, only the columns for that statistic are decoded.
    */
-  aggregates({ id }: SeriesField, only?: Statistic): (row: number) => Aggregate | undefined {
-    const read = this.columnsOf(id);
-    const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = []] = AGGREGATE_COLUMNS.map(
-      (name, column) =>
+  aggregates(field: SeriesField, only?: Statistic): (row: number) => Aggregate | undefined {
+    const read = this.columnsOf(field.id);
+    const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = [], weight, weightedSum] =
+      columnNames(field).map((name, column) =>
         !only || name === 'seconds' || COLUMNS_NEEDED[only].includes(name) ? read(column) : undefined,
-    );
+      );
     const aggregate = new Statistics();
     return (row) => {
       if (!seconds[row]) return undefined;
@@ -82,6 +91,8 @@ export class Rollup {
       aggregate.max = max[row] ?? Infinity;
       aggregate.latest = latest[row] ?? 0;
       aggregate.latestAt = latestAt[row] ?? 0;
+      aggregate.weight = weight?.[row] ?? 0;
+      aggregate.weightedSum = weightedSum?.[row] ?? 0;
       return aggregate;
     };
   }
@@ -118,13 +129,15 @@ export class RollupBuilder {
   /** Adds the samples of every component, or of those in `only` if it is set. */
   addSamples(samples: Samples, only?: ReadonlySet<number>): void {
     const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
+    const weightsByField = this.fields.map((field) => weightCells(this.resource, field, samples));
     const { components, rounds } = samples;
     for (let series = 0; series < components.length; series++) {
       const component = components[series] ?? 0;
       if (samples.device(series) !== WHOLE || only?.has(component) === false) continue;
       const statistics = this.of(component);
       for (let field = 0; field < statistics.length; field++) {
-        statistics[field]?.add(rounds, cellsByField[field]?.(series) ?? []);
+        const values = cellsByField[field]?.(series) ?? [];
+        statistics[field]?.add(rounds, values, 0, rounds.length, weightsByField[field]?.(series));
       }
     }
     if (!this.histograms) return;
@@ -163,12 +176,13 @@ export class RollupBuilder {
     const rows = [...this.statistics].sort(([a], [b]) => a - b);
     const parts = new Map([[COLUMN.component, packColumns([rows.map(([id]) => id)])]]);
     const byField = new Map<number | undefined, number[][]>();
-    for (const [index, { id }] of this.fields.entries()) {
+    for (const [index, field] of this.fields.entries()) {
+      const { id } = field;
       const measured = rows.map(([, statistics]) =>
         statistics[index]?.seconds ? statistics[index] : undefined,
       );
       if (!measured.some(Boolean)) continue;
-      const columns = AGGREGATE_COLUMNS.map((name) => measured.map((aggregate) => aggregate?.[name] ?? NaN));
+      const columns = columnNames(field).map((name) => measured.map((aggregate) => aggregate?.[name] ?? NaN));
       const dividend = byField.get(dividendOf(this.resource, id));
       const predictors = rollupPredictors(
         (column) => columns[column] ?? NO_COLUMN,

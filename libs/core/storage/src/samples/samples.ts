@@ -57,10 +57,18 @@ export function fieldCells(resource: Resource, field: SeriesField, samples: Samp
     const dividend = dividends(series);
     const divisor = divisors(series);
     for (let round = 0; round < ratios.length; round++) {
-      ratios[round] = ratio(valueAt(dividend, round), valueAt(divisor, round), factor);
+      ratios[round] = ratio(valueAt(dividend, round), valueAt(divisor, round), factor, field.weighted);
     }
     return ratios;
   };
+}
+
+export const isWeighted = (field: SeriesField): field is SeriesField & { kind: 'ratio' } =>
+  field.kind === 'ratio' && field.weighted === true;
+
+/** Returns the reader of the weights in a field's average, or undefined if it is weighted only by time. */
+export function weightCells(resource: Resource, field: SeriesField, samples: Samples): Cells | undefined {
+  return isWeighted(field) ? samples.cells(resource.storedField(field.to).id) : undefined;
 }
 
 export type StoredRow = Omit<Row, 'component'>;

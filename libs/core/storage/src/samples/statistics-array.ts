@@ -1,7 +1,8 @@
+import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 import { Statistics, type Aggregate, type Measure, type Statistic } from './statistics.js';
 
-/** The numbers in an Aggregate. */
+/** The numbers in an Aggregate, apart from its weights. */
 const WIDTH = 6;
 const PER_CHUNK = 16;
 
@@ -23,12 +24,21 @@ const current = new Statistics();
  */
 export class StatisticsArray {
   private readonly chunks: (number[] | undefined)[] = [];
+  /** Each element's weight and weighted sum. Few fields have any, so they are kept apart. */
+  private readonly weightChunks: (number[] | undefined)[] = [];
 
   constructor(private readonly measure: Measure) {}
 
   /** See `Statistics.add`. */
-  add(index: number, rounds: readonly Slot[], values: readonly number[], from: number, to: number): void {
-    this.load(index, current).add(rounds, values, from, to);
+  add(
+    index: number,
+    rounds: readonly Slot[],
+    values: readonly number[],
+    from: number,
+    to: number,
+    weights?: readonly number[],
+  ): void {
+    this.load(index, current).add(rounds, values, from, to, weights);
     this.save(index);
   }
 
@@ -63,6 +73,9 @@ export class StatisticsArray {
     into.max = cells[first + 3] ?? NaN;
     into.latest = cells[first + 4] ?? NaN;
     into.latestAt = cells[first + 5] ?? NaN;
+    const weights = this.weightChunks[Math.floor(index / PER_CHUNK)];
+    into.weight = weights?.[2 * (index % PER_CHUNK)] ?? 0;
+    into.weightedSum = weights?.[2 * (index % PER_CHUNK) + 1] ?? 0;
     return into;
   }
 
@@ -75,5 +88,9 @@ export class StatisticsArray {
     cells[first + 3] = current.max;
     cells[first + 4] = current.latest;
     cells[first + 5] = current.latestAt;
+    if (current.weight === 0) return;
+    const weights = (this.weightChunks[Math.floor(index / PER_CHUNK)] ??= nulls(2 * PER_CHUNK).fill(0));
+    weights[2 * (index % PER_CHUNK)] = current.weight;
+    weights[2 * (index % PER_CHUNK) + 1] = current.weightedSum;
   }
 }

@@ -22,6 +22,10 @@ export interface Aggregate {
   latest: number;
   /** The slot of the newest sample, in ms since the epoch. */
   latestAt: number;
+  /** For a weighted ratio, the sum of each divisor times its seconds. For any other field, 0. */
+  weight: number;
+  /** The sum of each value times its part of `weight`. */
+  weightedSum: number;
 }
 
 /** The properties of a field that its statistics depend on. */
@@ -35,11 +39,19 @@ export class Statistics implements Aggregate {
   max = -Infinity;
   latest = NaN;
   latestAt = -Infinity;
+  weight = 0;
+  weightedSum = 0;
 
   constructor(public measure: Measure = {}) {}
 
-  /** Adds the rounds with indexes from `from` up to, but excluding, `to`. `values` is indexed by round. */
-  add(rounds: readonly Slot[], values: readonly number[], from = 0, to = rounds.length): void {
+  /** Adds the rounds with indexes from `from` up to, but excluding, `to`. `values` and `weights` are indexed by round. */
+  add(
+    rounds: readonly Slot[],
+    values: readonly number[],
+    from = 0,
+    to = rounds.length,
+    weights?: readonly number[],
+  ): void {
     let { seconds, sum, min, max } = this;
     const isCount = this.measure.countOf !== undefined;
     let newest = -1;
@@ -52,6 +64,10 @@ export class Statistics implements Aggregate {
       if (value < min) min = value;
       if (value > max) max = value;
       newest = round;
+      if (!weights) continue;
+      const weight = (weights[round] ?? 0) * length;
+      this.weight += weight;
+      this.weightedSum += value * weight;
     }
     if (newest < 0) return;
     this.seconds = seconds;
@@ -65,9 +81,11 @@ export class Statistics implements Aggregate {
     }
   }
 
-  merge({ seconds, sum, min, max, latest, latestAt }: Aggregate): void {
+  merge({ seconds, sum, min, max, latest, latestAt, weight, weightedSum }: Aggregate): void {
     this.seconds += seconds;
     this.sum += sum;
+    this.weight += weight;
+    this.weightedSum += weightedSum;
     if (min < this.min) this.min = min;
     if (max > this.max) this.max = max;
     if (latestAt > this.latestAt) {
@@ -86,13 +104,19 @@ export class Statistics implements Aggregate {
     return this.seconds === 0 ? null : this.latestAt;
   }
 
+  private mean(): number {
+    return this.weight > 0
+      ? roundInexactSum(this.weightedSum) / this.weight
+      : roundInexactSum(this.sum) / this.seconds;
+  }
+
   private scaled(statistic: Statistic): number {
     switch (statistic) {
       case Statistic.AVERAGE:
         // The average is the default statistic, and what people want of a count is its sum.
         if (this.measure.countOf !== undefined) return this.sum;
         // Rounding must not make the mean of equal values differ from them.
-        return Math.min(this.max, Math.max(this.min, roundInexactSum(this.sum) / this.seconds));
+        return Math.min(this.max, Math.max(this.min, this.mean()));
       case Statistic.MIN:
         return this.min;
       case Statistic.MAX:
