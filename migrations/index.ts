@@ -16,6 +16,7 @@ import { Policies1767225800000 } from './1767225800000-policies.js';
 import { IncidentSearchText1767226140000 } from './1767226140000-incident-search-text.js';
 import { Reasons1767312000000 } from './1767312000000-reasons.js';
 import { HistoryRevision1767398400000 } from './1767398400000-history-revision.js';
+import { CadvisorMode1767484810000 } from './1767484810000-cadvisor-mode.js';
 import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
 import { Timeline1767484830000 } from './1767484830000-timeline.js';
 
@@ -38,6 +39,7 @@ export const migrations = [
   IncidentSearchText1767226140000,
   Reasons1767312000000,
   HistoryRevision1767398400000,
+  CadvisorMode1767484810000,
   StatusHistory1767484820000,
   Timeline1767484830000,
 ];

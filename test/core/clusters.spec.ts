@@ -193,7 +193,7 @@ describe('queries', () => {
 
   it.each([
     ['source: API_PROXY', ['nodes/proxy', 'pods/log']],
-    ['source: KUBELET, logs: false', ['nodes/stats']],
+    ['source: KUBELET, logs: false', ['nodes/stats', 'nodes/metrics']],
     ['source: METRICS_API, logs: null', ['pods/log']],
   ])('give the access manifest for %s', async (args, subresources) => {
     const { manifest } = await app.query(`{ manifest: clusterAccessManifest(${args}) }`);

@@ -6,6 +6,7 @@ import { createCa } from './certificates.js';
 import { FakeObjects } from './fake-api-objects.js';
 import { sendJson, sendStatus } from './fake-api-replies.js';
 import { objectFilter, objectView, parseTarget } from './fake-api-requests.js';
+import { sendCadvisor } from './fake-cadvisor.js';
 
 export { sendJson, sendStatus, statusObject, watchLine } from './fake-api-replies.js';
 
@@ -25,6 +26,8 @@ export class FakeApiServer {
   readonly objects = new FakeObjects();
   /** By API group, what answers `(response, target)` once the request has been authorised. */
   readonly aggregatedApis = new Map();
+  /** By node, a function that returns the cgroups of its cAdvisor metrics. */
+  readonly cgroups = {};
   private readonly summaries = new Map();
   private readonly interceptors = new Set();
   private readonly denials = new Set();
@@ -204,6 +207,9 @@ export class FakeApiServer {
     }
     if (withSubresource(target) === 'nodes/proxy' && target.rest === '/stats/summary') {
       return this.serveSummary(response, target.name);
+    }
+    if (withSubresource(target) === 'nodes/proxy' && target.rest === '/metrics/cadvisor') {
+      return sendCadvisor(response, this.cgroups[target.name]?.());
     }
     if (this.aggregatedApis.has(group)) return this.aggregatedApis.get(group)(response, target);
     if (!target.kind || target.subresource) return sendStatus(response, 404, NO_SUCH_PATH);

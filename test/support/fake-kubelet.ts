@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { sendJson } from './fake-api-replies.js';
+import { sendCadvisor } from './fake-cadvisor.js';
 
 /** A kubelet's own HTTPS port, on loopback. Like the real one, it refuses in plain text. */
 export class FakeKubelet {
   /** Every request so far, as { url, authorization }. */
   readonly requests = [];
+  /** Returns the cgroups of its cAdvisor metrics. */
+  cgroups;
   /** How many connections have been opened so far. */
   connections = 0;
   /** While true, it drops each new connection. */
@@ -69,11 +72,13 @@ export class FakeKubelet {
     const certified = socket.authorized && socket.getPeerCertificate().raw;
     if (!certified && authorization !== `Bearer ${this.api.token}`)
       return response.writeHead(401).end('Unauthorized');
-    if (!this.api.allows({ verb: 'get', resource: 'nodes', subresource: 'stats' })) {
+    const subresource = url.split('/')[1];
+    if (!this.api.allows({ verb: 'get', resource: 'nodes', subresource })) {
       return response
         .writeHead(403)
-        .end('Forbidden (user=kubetide, verb=get, resource=nodes, subresource=stats)');
+        .end(`Forbidden (user=kubetide, verb=get, resource=nodes, subresource=${subresource})`);
     }
+    if (url.startsWith('/metrics/cadvisor')) return sendCadvisor(response, this.cgroups?.());
     if (url !== '/stats/summary') return response.writeHead(404).end('404 page not found\n');
     sendJson(response, await this.summary());
   }

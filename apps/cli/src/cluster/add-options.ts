@@ -8,6 +8,8 @@ export interface AddOptions {
   label?: Label[];
   source?: Source;
   kubeletCa?: string;
+  /** A value of the GraphQL enum CadvisorMode. */
+  cadvisor?: string;
   logs: boolean;
   useMyCredentials?: boolean;
   dryRun?: boolean;

@@ -10,6 +10,7 @@ import type { AddOptions } from './add-options.js';
 import { listRegistered, type ListOptions } from './list.js';
 import { removeCluster } from './remove.js';
 import { testClusters } from './test.js';
+import { updateRegistered, type UpdateOptions } from './update.js';
 
 function parseSource(text: string): Source {
   const source = SOURCE_NAMES.find((each) => each === text.toUpperCase().replace('-', '_'));
@@ -22,6 +23,20 @@ const sourceOption = (): Option =>
     '--source <source>',
     'where to read metrics: api-proxy, kubelet or metrics-api (default: api-proxy)',
   ).argParser(parseSource);
+
+const CADVISOR_MODES = ['auto', 'every-round', 'every-5-minutes', 'off'];
+
+function parseCadvisorMode(text: string): string {
+  const mode = text.toLowerCase().replaceAll('_', '-');
+  if (!CADVISOR_MODES.includes(mode)) throw new InvalidArgumentError(`Choose ${CADVISOR_MODES.join(', ')}.`);
+  return mode.toUpperCase().replaceAll('-', '_');
+}
+
+const cadvisorOption = (note = ''): Option =>
+  new Option(
+    '--cadvisor <mode>',
+    `how often to read throttling, disk IO, packets and page cache: ${CADVISOR_MODES.join(', ')}${note}`,
+  ).argParser(parseCadvisorMode);
 
 const noLogsOption = (): Option => new Option('--no-logs', 'do not grant permission to read container logs');
 
@@ -39,7 +54,7 @@ export function addClusterCommands(program: Command, host: Host): void {
   const cluster = program
     .command('cluster')
     .alias('clusters')
-    .description('add, list, test and remove clusters');
+    .description('add, list, test, update and remove clusters');
 
   clientCommand(
     cluster,
@@ -59,6 +74,7 @@ export function addClusterCommands(program: Command, host: Host): void {
       '--kubelet-ca <path>',
       "PEM file with the CA that signs the kubelets' certificates (default: the cluster's CA)",
     )
+    .addOption(cadvisorOption(' (default: auto)'))
     .addOption(noLogsOption().conflicts('useMyCredentials'))
     .option(
       '--use-my-credentials',
@@ -97,6 +113,13 @@ export function addClusterCommands(program: Command, host: Host): void {
     .argument('[name]', 'the same as --cluster')
     .action((name: string | undefined, options: ListOptions & ServerOptions) =>
       testClusters(openSession(options, host), withClusterArgument(name, options)),
+    );
+
+  clientCommand(cluster, 'update', "change how often a cluster's cAdvisor metrics are read")
+    .argument('<name>', "the cluster's name")
+    .addOption(cadvisorOption().makeOptionMandatory())
+    .action((name: string, options: UpdateOptions & ServerOptions) =>
+      updateRegistered(openSession(options, host), name, options),
     );
 
   clientCommand(cluster, 'remove', "delete a cluster's credentials and history from kubetide")

@@ -20,6 +20,7 @@ import { namesFor } from './names.js';
 export interface Registration {
   name: string;
   labels: Label[];
+  cadvisor: AddOptions['cadvisor'];
   /** The connection, without credentials. */
   endpoint: ConnectionInput;
   /** The cluster that is already registered at this address, which will be updated. */
@@ -58,6 +59,7 @@ export async function planRegistration(
     existing,
     name: existing?.name ?? options.name ?? namesFor(context.name).find(isFree) ?? context.name,
     labels: [...kept, ...given],
+    cadvisor: options.cadvisor,
     endpoint: {
       server: context.server,
       source: options.source ?? existing?.source ?? DEFAULT_SOURCE,
@@ -74,12 +76,12 @@ export async function planRegistration(
 
 export async function saveRegistration(
   api: ApiClient,
-  { name, labels, existing }: Registration,
+  { name, labels, cadvisor, existing }: Registration,
   connection: ConnectionInput,
 ): Promise<Cluster> {
   const { result } = existing
-    ? await api.run(updateCluster, { id: existing.id, input: { labels, connection } })
-    : await api.run(createCluster, { input: { name, labels, connection } });
+    ? await api.run(updateCluster, { id: existing.id, input: { labels, cadvisor, connection } })
+    : await api.run(createCluster, { input: { name, labels, cadvisor, connection } });
   if (!result.cluster) throw toCommandError(result.userErrors);
   return result.cluster;
 }

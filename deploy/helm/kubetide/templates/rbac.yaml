@@ -38,7 +38,7 @@ rules:
     verbs: [get, list]
   {{- else }}
   - apiGroups: [""]
-    resources: [{{ ternary "nodes/stats" "nodes/proxy" (eq .Values.inCluster.source "KUBELET") }}]
+    resources: [{{ ternary "nodes/stats, nodes/metrics" "nodes/proxy" (eq .Values.inCluster.source "KUBELET") }}]
     verbs: [get]
   {{- end }}
   {{- if .Values.inCluster.logs }}

@@ -20,10 +20,10 @@ export class ClusterDraft {
   ) {}
 
   async columnsFor(input: Readonly<ClusterUpdateInput>): Promise<Columns> {
-    for (const field of ['name', 'connection', 'enabled', 'captureLogs'] as const) {
+    for (const field of ['name', 'connection', 'enabled', 'captureLogs', 'cadvisor'] as const) {
       if (input[field] === null) this.errors.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
-    const { name, connection, enabled, captureLogs } = input;
+    const { name, connection, enabled, captureLogs, cadvisor } = input;
     const nameChanges = typeof name === 'string' && (await this.nameColumns(normalizeName(name)));
     const connectionChanges = connection && (await this.connectionColumns(connection));
     const labels = mergeLabels(input, this.row?.labels ?? {}, this.errors);
@@ -33,6 +33,7 @@ export class ClusterDraft {
       ...(labels && { labels }),
       ...(typeof enabled === 'boolean' && { enabled }),
       ...(typeof captureLogs === 'boolean' && { captureLogs }),
+      ...(cadvisor && { cadvisor }),
       ...(input.acceptRebuiltCluster && { uid: null, connectionVersion: this.nextVersion }),
     };
   }

@@ -6,6 +6,7 @@ import { Clock, Log, Settings } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { Broadcast } from '#platform/replicas';
 import { CredentialCipher, blockKeyRotation } from '#platform/secrets';
+import { CadvisorMode } from './cadvisor-mode.js';
 import { ClusterDraft } from './cluster-draft.js';
 import type { ClusterCreateInput, ClusterUpdateInput } from './cluster-inputs.js';
 import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js';
@@ -102,6 +103,7 @@ export class ClusterEditor {
       labels: input.labels ?? [],
       enabled: input.enabled ?? true,
       captureLogs: input.captureLogs ?? true,
+      cadvisor: input.cadvisor ?? CadvisorMode.AUTO,
     });
   }
 }

@@ -1,5 +1,6 @@
 import { Field, InputType } from '@nestjs/graphql';
 import { NotSecret } from '#platform/api';
+import { CadvisorMode } from './cadvisor-mode.js';
 import { MetricSource } from './metric-source.js';
 
 const optional = (description: string) => ({ nullable: true, description });
@@ -113,6 +114,12 @@ export class ClusterCreateInput {
     defaultValue: true,
   })
   captureLogs?: boolean | null;
+
+  @Field(() => CadvisorMode, {
+    ...optional('How often to read cAdvisor metrics.'),
+    defaultValue: CadvisorMode.AUTO,
+  })
+  cadvisor?: CadvisorMode | null;
 }
 
 @InputType({ description: 'Changes to a cluster. Omitted fields are unchanged.' })
@@ -147,6 +154,9 @@ export class ClusterUpdateInput {
     optional('If false, new incidents are recorded without their logs. Stored logs are kept.'),
   )
   captureLogs?: boolean | null;
+
+  @Field(() => CadvisorMode, optional('How often to read cAdvisor metrics. It applies from the next round.'))
+  cadvisor?: CadvisorMode | null;
 
   @Field(
     () => Boolean,

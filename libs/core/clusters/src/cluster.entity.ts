@@ -1,5 +1,6 @@
 import { Column, DeleteDateColumn, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import { SealedColumn, type Sealed } from '#platform/secrets';
+import { CadvisorMode } from './cadvisor-mode.js';
 import type { AuthenticationKind, Credentials } from './credentials.js';
 import type { Endpoint } from './endpoint.js';
 import type { MetricSource } from './metric-source.js';
@@ -33,6 +34,9 @@ export class ClusterEntity implements Endpoint {
 
   @Column('text')
   source!: MetricSource;
+
+  @Column('text', { default: CadvisorMode.AUTO })
+  cadvisor!: CadvisorMode;
 
   @Column('text')
   server!: string;

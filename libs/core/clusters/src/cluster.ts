@@ -1,5 +1,6 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
 import { Access, DateTimeScalar, FilteredByScope, seesCluster, type Scope } from '#platform/api';
+import { CadvisorMode } from './cadvisor-mode.js';
 import type { ClusterEntity } from './cluster.entity.js';
 import { AuthenticationKind } from './credentials.js';
 import { MetricSource } from './metric-source.js';
@@ -24,6 +25,10 @@ export class Cluster {
   @Field(() => MetricSource, { description: 'Where its metrics are read.' })
   @Access('viewer')
   source!: MetricSource;
+
+  @Field(() => CadvisorMode, { description: 'How often its cAdvisor metrics are read.' })
+  @Access('viewer')
+  cadvisor!: CadvisorMode;
 
   @Field({ description: 'False while collection is paused.' })
   @Access('viewer')
@@ -91,6 +96,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     name: row.name,
     server: row.server,
     source: row.source,
+    cadvisor: row.cadvisor,
     enabled: row.enabled,
     captureLogs: row.captureLogs,
     authentication: row.authentication,

@@ -1,3 +1,4 @@
+export { CadvisorMode } from './cadvisor-mode.js';
 export { ClusterClients } from './cluster-clients.js';
 export { ClusterEditor } from './cluster-editor.js';
 export { ClusterRegistry } from './cluster-registry.js';

@@ -15,6 +15,8 @@ export class Timing {
   readonly slowReadMs: number;
   /** The time allowed for a whole round. */
   readonly roundMs: number;
+  /** How long before a round its cAdvisor reads start. */
+  readonly cadvisorLeadMs: number;
   /** How far into each slot the round starts. Multiples of the golden ratio spread consecutive cluster ids evenly. */
   private readonly offsetMs: number;
 
@@ -25,6 +27,7 @@ export class Timing {
     this.preparationMs = Math.min(20_000, intervalMs / 3);
     this.nodeMs = Math.min(20_000, intervalMs / 2);
     this.slowReadMs = this.nodeMs / 20;
+    this.cadvisorLeadMs = Math.min(10_000, intervalMs / 4);
     this.roundMs = intervalMs * 0.9;
     this.offsetMs = (((clusterId * GOLDEN_RATIO) % 1) * intervalMs) / 2;
   }

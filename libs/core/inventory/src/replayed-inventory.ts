@@ -1,3 +1,4 @@
+import type { CadvisorReading } from '#platform/kubernetes';
 import { cacheOf } from './caches.js';
 import { Inventory } from './inventory.js';
 
@@ -10,6 +11,8 @@ export interface PastCluster {
   ): Iterable<{ kind: string; type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: object }>;
   /** Returns the kubelet's summary, or null for a node that could not be read. */
   summary(nodeName: string, time: number): unknown;
+  /** Returns the node's cAdvisor metrics, or null if they could not be read. */
+  cadvisor?(nodeName: string, time: number): CadvisorReading | null;
 }
 
 const ignore = (): void => undefined;

@@ -1,4 +1,4 @@
-import type { NodeReply } from '#platform/kubernetes';
+import type { CadvisorReading, NodeReply } from '#platform/kubernetes';
 import type { ClusterFacts, NodeFacts } from './facts.js';
 import type { Resource } from './fields.js';
 import { NodeProcessor } from './node-processor.js';
@@ -9,6 +9,8 @@ import { summaryOfUsage } from './usage-summary.js';
 
 /** Turns the replies of one cluster's nodes into samples. It does no I/O and reads no clock. */
 export class ClusterProcessor {
+  /** How long a node's cAdvisor values are repeated after they were read. */
+  cadvisorMaxAgeMs = 0;
   private readonly nodes = new Map<string, NodeProcessor>();
 
   /** Processes what a source read from one node. Throws a KubeError or NotASummaryError if that is malformed. */
@@ -23,6 +25,11 @@ export class ClusterProcessor {
   /** Processes a kubelet's stats/summary. If it throws NotASummaryError, it remembers nothing of the reply. */
   process(reply: unknown, node: NodeFacts, cluster: ClusterFacts, collectedAt: number): Sample {
     return this.node(node.name).process(parseSummary(reply), node, cluster, collectedAt);
+  }
+
+  /** Takes a node's cAdvisor metrics, which its following samples will include. */
+  addCadvisor(node: string, reading: CadvisorReading, readAt: number): void {
+    this.node(node).addCadvisor(reading, readAt);
   }
 
   /** Restores the components that existed when collection last stopped. */
@@ -61,7 +68,7 @@ export class ClusterProcessor {
   private node(name: string): NodeProcessor {
     let processor = this.nodes.get(name);
     if (!processor) {
-      processor = new NodeProcessor();
+      processor = new NodeProcessor(this);
       this.nodes.set(name, processor);
     }
     return processor;

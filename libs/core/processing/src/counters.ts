@@ -1,7 +1,7 @@
 import { knownOr } from './fields.js';
 
 /** How long a rate stays valid while the kubelet repeats the same measurement. */
-const REPEAT_LIMIT_MS = 120_000;
+export const REPEAT_LIMIT_MS = 120_000;
 
 /** `advance` returns this when there is no rate yet. A real rate is never negative. */
 export const TOO_EARLY = -1;

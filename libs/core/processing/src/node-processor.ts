@@ -1,3 +1,5 @@
+import type { CadvisorReading } from '#platform/kubernetes';
+import { NodeCadvisor } from './cadvisor/node-cadvisor.js';
 import type { ClusterFacts, NodeFacts } from './facts.js';
 import type { Resource } from './fields.js';
 import { mirrorsNode } from './interfaces.js';
@@ -14,13 +16,19 @@ import type { KubeletSummary } from './summary.js';
 /** Turns one node's successive summaries into samples, remembering what the next one needs. */
 export class NodeProcessor {
   private rates = new Rates();
+  private cadvisor = new NodeCadvisor();
   private uid: string | undefined;
   /** The node's pods, by UID. */
   readonly pods = new Map<string, PodComponents>();
   private pvcKeys: string[] = [];
 
+  constructor(private readonly settings: { readonly cadvisorMaxAgeMs: number }) {}
+
   process(summary: KubeletSummary, node: NodeFacts, cluster: ClusterFacts, collectedAt: number): Sample {
-    if (this.uid !== undefined && this.uid !== node.uid) this.rates = new Rates();
+    if (this.uid !== undefined && this.uid !== node.uid) {
+      this.rates = new Rates();
+      this.cadvisor = new NodeCadvisor();
+    }
     this.uid = node.uid;
 
     const builder = new SampleBuilder(node, this.rates, collectedAt, summary.measuresPressure);
@@ -46,9 +54,14 @@ export class NodeProcessor {
 
     for (const uid of this.pods.keys()) if (!present.has(uid)) this.pods.delete(uid);
     const sample = builder.finish();
+    this.cadvisor.addTo(sample, summary, this.pods, this.settings.cadvisorMaxAgeMs);
     this.rememberPvcs(sample.rows.storage);
     this.rates.forgetUnused(collectedAt);
     return sample;
+  }
+
+  addCadvisor(reading: CadvisorReading, readAt: number): void {
+    this.cadvisor.add(reading, readAt, (uid) => this.pods.get(uid)?.pod.hostNetwork ?? false);
   }
 
   /** Restores a component that existed when collection last stopped. */
@@ -60,6 +73,7 @@ export class NodeProcessor {
   /** Rebuilds baselines from stored rows, which must come oldest round first. */
   restoreBaselines(resource: Resource, rows: readonly Row[], collectedAt: number): void {
     if (resource === storage) this.rememberPvcs(rows);
+    this.cadvisor.restore(resource, rows, collectedAt);
     if (resource.rates.length === 0) return;
     for (const row of rows) if (row.flags & RowFlag.reading) this.rates.addTo(resource, row, collectedAt);
   }

@@ -93,6 +93,7 @@ export type { NodeUsage, PodUsage, Usage } from './sources/node-usage.js';
 export type {
   NodeFailure,
   NodeReply,
+  ReadCadvisor,
   ReadNode,
   SourceClient,
   SourceDescriptor,

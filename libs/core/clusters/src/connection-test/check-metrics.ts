@@ -3,15 +3,20 @@ import { plainText } from '#platform/common';
 import {
   ErrorWithRemedy,
   KubeError,
+  type ReadCadvisor,
   type ReadNode,
   type SourceDescriptor,
   type SourceNode,
 } from '#platform/kubernetes';
 import type { Check } from './connection-report.js';
-import { failed, outcomeOf, passed, type TestContext } from './test-context.js';
+import { WITHOUT_CADVISOR } from './permissions.js';
+import { failed, optional, outcomeOf, passed, type TestContext } from './test-context.js';
 import { findingOf } from './remedies.js';
 
 const NAME = 'Metrics';
+const CADVISOR = 'cAdvisor metrics';
+const CHECK_CADVISOR =
+  'Windows and virtual nodes have none. On other nodes, check that the kubelet serves /metrics/cadvisor, or set cadvisor to OFF.';
 const MAX_NODE_NAME_LENGTH = 253;
 
 const summarySchema = z.object({ node: z.object({}), pods: z.array(z.unknown()).nullish() });
@@ -31,6 +36,16 @@ async function checkNode(read: ReadNode, descriptor: SourceDescriptor, node: Sou
   const message = `The node ${name} returned no metrics. ${findingOf(pods).message}`;
   const remedy = pods instanceof ErrorWithRemedy ? pods.remedy : descriptor.remedyFor?.(pods);
   return failed(NAME, { message, remedy: remedy ?? findingOf(pods).remedy });
+}
+
+async function checkCadvisorOf(read: ReadCadvisor, node: SourceNode, timeoutMs: number): Promise<Check> {
+  const reading = await outcomeOf(read(node, { timeoutMs }));
+  const name = plainText(node.name, MAX_NODE_NAME_LENGTH);
+  if (!(reading instanceof KubeError)) return passed(CADVISOR, `Read the cAdvisor metrics of the node ${name}.`);
+  return failed(CADVISOR, {
+    message: `The node ${name} returned no cAdvisor metrics, so ${WITHOUT_CADVISOR}. ${reading.message}`,
+    remedy: reading instanceof ErrorWithRemedy ? reading.remedy : CHECK_CADVISOR,
+  });
 }
 
 /**
@@ -67,4 +82,11 @@ export async function checkMetrics(
   // Listing a large cluster's pods would take too long. `checkPermissions` checks that it is allowed.
   const read = source.startRound({ nodes, pods: () => [], timeoutMs });
   return firstPassed(nodes.map((node) => checkNode(read, descriptor, node)));
+}
+
+/** Returns one optional check, or none if the source has no cAdvisor metrics. */
+export async function checkCadvisor({ source, timeoutMs }: TestContext, nodes: SourceNode[]): Promise<Check[]> {
+  const read = source.readCadvisor;
+  if (!read) return [];
+  return [optional(await firstPassed(nodes.map((node) => checkCadvisorOf(read, node, timeoutMs))))];
 }

@@ -14,6 +14,8 @@ export interface Permission {
   remedy?: string;
 }
 
+export const WITHOUT_CADVISOR = 'CPU throttling, disk IO, packets and page cache are unknown';
+
 const withoutController = (kind: string): string =>
   `${kind} lack their labels, owners and rollouts, and missing replicas raise no alert`;
 
@@ -78,16 +80,17 @@ export function targetOf({ group, resource, subresource }: Permission): string {
 
 /** Lists the source's own permissions, followed by those that every source uses. */
 export function permissionsOf({ rbac, needsPodList }: SourceDescriptor): Permission[] {
-  const { group, resources, requiredVerb, remedy } = rbac;
-  const own = resources.map((path): Permission => {
+  const { group, resources, cadvisorResource, requiredVerb, remedy } = rbac;
+  const own = resources.concat(cadvisorResource ?? []).map((path): Permission => {
     const [resource = path, subresource] = path.split('/');
+    const required = path !== cadvisorResource;
     return {
       group,
       resource,
       subresource,
       verbs: [requiredVerb],
-      required: true,
-      consequence: 'no metrics can be read',
+      required,
+      consequence: required ? 'no metrics can be read' : WITHOUT_CADVISOR,
       remedy,
     };
   });

@@ -2,7 +2,7 @@ import { sources } from '#platform/kubernetes';
 import type { MetricSource } from '../metric-source.js';
 import { checkAuthentication } from './check-authentication.js';
 import { checkIdentity, type FindIdentityProblem } from './check-identity.js';
-import { checkMetrics } from './check-metrics.js';
+import { checkCadvisor, checkMetrics } from './check-metrics.js';
 import { checkPermissions } from './check-permissions.js';
 import { checkServer } from './check-server.js';
 import type { ConnectionReport } from './connection-report.js';
@@ -30,6 +30,7 @@ export async function runChecks(
     checkMetrics(context, sources[source], nodes),
   ]);
   checks.push(identity.check, ...permissions, metrics);
+  if (metrics.ok && Array.isArray(nodes)) checks.push(...(await checkCadvisor(context, nodes)));
   return {
     ok: checks.every(({ ok, required }) => ok || !required),
     kubernetesVersion,

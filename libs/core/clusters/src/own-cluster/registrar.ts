@@ -3,6 +3,7 @@ import type { Repository } from 'typeorm';
 import { nameKey } from '#platform/api';
 import { Clock, Log } from '#platform/config';
 import { KubeError } from '#platform/kubernetes';
+import { CadvisorMode } from '../cadvisor-mode.js';
 import { ClusterEditor } from '../cluster-editor.js';
 import type { ClusterEntity } from '../cluster.entity.js';
 import { AuthenticationKind } from '../credentials.js';
@@ -97,6 +98,7 @@ export class OwnClusterRegistrar implements OnModuleInit {
         labels: {},
         enabled: true,
         captureLogs: true,
+        cadvisor: CadvisorMode.AUTO,
         connectionVersion: 1,
         createdAt: new Date(this.clock.now()),
       }),

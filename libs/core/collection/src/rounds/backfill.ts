@@ -20,7 +20,9 @@ import {
   type Span,
 } from '#core/storage';
 import { HOUR_MS } from '#platform/config';
+import type { CadvisorReading } from '#platform/kubernetes';
 import { Observers } from '../observers/observers.js';
+import { CadvisorSchedule } from './cadvisor-schedule.js';
 import { Recovery } from './recovery.js';
 import { RoundAssembler } from './round-assembler.js';
 
@@ -31,6 +33,8 @@ interface ClusterSnapshot {
   statusFacts?: StatusFacts | null;
   /** Returns the kubelet's summary, or null for a node that could not be read. */
   summaryOf(nodeName: string): unknown;
+  /** Returns the node's cAdvisor metrics, if it has any. */
+  cadvisorOf?(nodeName: string): CadvisorReading | null | undefined;
 }
 
 /** A span of time with one round in every interval. */
@@ -71,8 +75,13 @@ export class Backfill {
       onRound?.(time);
       metricsInventory.advanceTo(time);
       const nodes = (await metricsInventory.nodesToRead()) ?? [];
-      const statusFacts = metricsInventory.statusFacts();
-      return { nodes, facts: metricsInventory, statusFacts, summaryOf: (node) => past.summary(node, time) };
+      return {
+        nodes,
+        facts: metricsInventory,
+        statusFacts: metricsInventory.statusFacts(),
+        summaryOf: (node) => past.summary(node, time),
+        cadvisorOf: (node) => past.cadvisor?.(node, time),
+      };
     };
     const storeSpecs = async (hour: RoundSpan): Promise<void> => {
       for (const slot of slotsIn(hour)) {
@@ -130,8 +139,13 @@ async function storeRound(
   if (!round) return;
 
   const assembler = new RoundAssembler(cluster, round, { nodes, processor });
+  const intervalMs = slot.seconds * 1000;
+  const schedule = new CadvisorSchedule(cluster.cadvisor, nodes.length, intervalMs);
+  processor.cadvisorMaxAgeMs = schedule.maxAgeMs;
   const problems = [];
   for (const node of nodes) {
+    const cadvisor = schedule.isDue(node, Math.floor(time / intervalMs)) && snapshot.cadvisorOf?.(node.name);
+    if (cadvisor) processor.addCadvisor(node.name, cadvisor, time);
     const summary = snapshot.summaryOf(node.name);
     if (summary === null)
       problems.push({ node: node.name, message: 'The node could not be read.', since: time });

@@ -8,6 +8,7 @@ import type { ClusterHealth } from '../health/cluster-health.js';
 import type { ClusterLease } from '../leases/cluster-lease.js';
 import type { RoundObserver } from '../observers/observer-types.js';
 import type { Timing } from '../timing.js';
+import { CadvisorReader } from './cadvisor-reader.js';
 import { ClusterLink } from './cluster-link.js';
 import { explainFailures, INTERRUPTED, OUT_OF_TIME, withStartTimes } from './failures.js';
 import { RoundAssembler } from './round-assembler.js';
@@ -50,6 +51,7 @@ interface PreparedRound {
 
 /** Runs one cluster's rounds, and keeps what each needs from the one before: the connection, the writer and the counters. */
 export class RoundRunner {
+  readonly cadvisor: CadvisorReader;
   private readonly processor: ClusterProcessor;
   private link: ClusterLink | null = null;
   private writer: HistoryWriter | null = null;
@@ -65,6 +67,7 @@ export class RoundRunner {
     private readonly services: RoundServices,
   ) {
     this.processor = services.processing.createProcessor();
+    this.cadvisor = new CadvisorReader(cluster, timing, this.processor, services);
   }
 
   /** The number of nodes in the last round. Null until it is known. */
@@ -81,6 +84,7 @@ export class RoundRunner {
     const tracker = (this.tracker ??= await recovery.restoreStatus(this.cluster(), this.processor));
     const target = await this.listNodes(round);
     if (round.isStopped()) return;
+    this.cadvisor.setNodes('nodes' in target ? { source: target.link.source, nodes: target.nodes } : null);
     // The first round lists every object, which must not leave it too little time to read the nodes.
     if (round.isFirst) round.restartTimeLimit();
     // Listing the nodes has no priority, because it waits a long time for an unreachable cluster.
@@ -93,12 +97,14 @@ export class RoundRunner {
     this.tracker = null;
   }
 
-  /** Resolves when the observers of the cluster's pods and nodes have no work in progress. */
+  /** Resolves when no cAdvisor read is running, and the observers of the cluster's pods and nodes have no work. */
   async idle(): Promise<void> {
+    await this.cadvisor.idle();
     await this.link?.idle();
   }
 
   async close(): Promise<void> {
+    await this.cadvisor.close();
     await this.link?.close();
   }
 
@@ -140,7 +146,7 @@ export class RoundRunner {
     const assembled = await assembler.finish({
       finishedAt,
       problems,
-      warnings: link?.inventory.warnings() ?? [],
+      warnings: link ? [...link.inventory.warnings(), ...this.cadvisor.warnings()] : [],
       facts: this.link?.inventory ?? { labelsOf: () => null },
       status: statusFacts && { tracker, facts: statusFacts, onSample: (sample) => observer.sample(sample) },
     });
@@ -213,6 +219,7 @@ export class RoundRunner {
         return assembler.storeNode(node.name, sample);
       },
     });
+    this.cadvisor.skipNodes(failures);
     if (failures.length > 0 && assembler.nodesCollected === 0) link.requireIdentityCheck();
     return failures;
   }

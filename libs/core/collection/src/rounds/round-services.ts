@@ -12,6 +12,9 @@ import { RoundStarter } from './round-starter.js';
 /** Bundles the providers that rounds need, for the per-cluster classes, which Nest does not construct. */
 @Injectable()
 export class RoundServices {
+  /** cAdvisor reads have limits of their own, so that they take no places from summaries. */
+  readonly cadvisorPool = new ReadPool();
+
   constructor(
     readonly registry: ClusterRegistry,
     readonly clients: ClusterClients,

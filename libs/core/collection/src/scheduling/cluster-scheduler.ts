@@ -45,7 +45,12 @@ export class ClusterScheduler {
   startIfDue(): void {
     const { clock } = this.services;
     const startedAt = clock.now();
-    if (this.running || this.stopped || !this.timing.isDue(startedAt, this.lastStartedAt)) return;
+    if (this.running || this.stopped) return;
+    if (!this.timing.isDue(startedAt, this.lastStartedAt)) {
+      const soon = startedAt + this.timing.cadvisorLeadMs;
+      if (this.timing.isDue(soon, this.lastStartedAt)) this.runner.cadvisor.start(soon);
+      return;
+    }
     const hasClockGoneBack = startedAt < (this.lastStartedAt ?? startedAt);
     if (hasClockGoneBack) this.runner.discardWriter();
 
@@ -90,6 +95,8 @@ export class ClusterScheduler {
   private async run(round: ScheduledRound, deadline: NodeJS.Timeout): Promise<void> {
     try {
       await this.runner.run(round);
+      // If there was no time for these reads before the round, the next round stores them.
+      if (!this.stopped) this.runner.cadvisor.start(round.startedAt);
       if (!this.stopped) await this.health.noteStorageWorks();
     } catch (error) {
       // After a failed write, what the writer has in memory may differ from what is in the database.

@@ -61,6 +61,47 @@ export function asStream(explain: (error: Error) => Error, onClose: () => void):
   };
 }
 
+/** Parses a body piece by piece, and keeps none of the pieces. Both methods may throw. */
+export interface BodyParser<Result> {
+  write(chunk: Buffer): void;
+  finish(): Result;
+}
+
+/** Parses a body as it arrives. It drops the connection if the parser throws, or if the body exceeds `maxBytes`. */
+export function parsedBy<Result>(
+  createParser: () => BodyParser<Result>,
+  maxBytes: number,
+  tooLarge: () => Error,
+): ReadBody<Result> {
+  return (source) => {
+    let parser: BodyParser<Result> | null = createParser();
+    let bytes = 0;
+    let resolve: (result: Result) => void;
+    let fail!: (error: unknown) => void;
+    const result = new Promise<Result>((...settle) => ([resolve, fail] = settle));
+    const step = (work: (parser: BodyParser<Result>) => void): void => {
+      try {
+        if (parser) work(parser);
+      } catch (error) {
+        parser = null;
+        fail(error);
+        source.destroy();
+      }
+    };
+    return {
+      write: (chunk) =>
+        step((parser) => {
+          bytes += chunk.length;
+          if (bytes > maxBytes) throw tooLarge();
+          parser.write(chunk);
+        }),
+      end: () => step((parser) => resolve(parser.finish())),
+      fail,
+      result,
+    };
+  };
+}
+
 const LARGE_BODY_BYTES = 16 * 1024;
 /** Only one large body is decoded per event loop iteration, so that a round's many replies do not delay queries. */
 const largeBodies = pLimit(1);

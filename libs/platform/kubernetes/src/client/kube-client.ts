@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { isRecord, parseJson } from '#platform/common';
-import { asStream, BufferedBody, formatBytes, MIB, type ReadBody } from './body.js';
+import { asStream, BufferedBody, formatBytes, MIB, parsedBy, type BodyParser, type ReadBody } from './body.js';
 import type { ConnectionPool } from './connection-pool.js';
 import { createPool, type Connection } from './connection.js';
 import { Deadline } from './deadline.js';
@@ -16,8 +16,8 @@ import { transportError } from './transport-error.js';
 
 const DEFAULT_MAX_BYTES = 32 * MIB;
 
-/** Parameters that are null or undefined are left out. */
-export type Query = Readonly<Record<string, string | number | boolean | null | undefined>>;
+/** Parameters that are null or undefined are left out, and an array repeats its parameter. */
+export type Query = Readonly<Record<string, string | string[] | number | boolean | null | undefined>>;
 
 /**
  * A function that parses a reply, and can be called once. It throws a KubeError if the reply is malformed. A promise
@@ -61,7 +61,7 @@ interface ApiRequest extends Pick<RequestOptions, 'query' | 'accept' | 'onThrott
 function queryString(query: Query = {}): string {
   const parameters = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined && value !== null) parameters.set(name, String(value));
+    for (const each of [value ?? []].flat()) parameters.append(name, String(each));
   }
   return parameters.size > 0 ? `?${parameters.toString()}` : '';
 }
@@ -105,6 +105,24 @@ export class KubeClient {
   /** Like `get`, for a caller that parses the reply in pieces. */
   async getText(path: string, options: RequestOptions): Promise<string> {
     return (await this.request(path, undefined, options))();
+  }
+
+  /** Like `get`, for a reply that is parsed as it arrives and is never whole in memory. */
+  async getParsed<Result>(
+    path: string,
+    options: RequestOptions,
+    createParser: () => BodyParser<Result>,
+  ): Promise<Result> {
+    const { query, accept, onThrottled, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const deadline = this.deadline(timeoutMs, signal);
+    try {
+      const read = parsedBy(createParser, maxBytes, () => this.tooLarge(maxBytes));
+      return await this.send({ path, query, accept, onThrottled, encoding: 'gzip' }, deadline, read);
+    } catch (error) {
+      throw this.failure(error, deadline);
+    } finally {
+      deadline.release();
+    }
   }
 
   /** Parses a reply of this server. */
@@ -192,11 +210,7 @@ export class KubeClient {
         deadline,
         (source) => new BufferedBody(source, maxBytes, reservation),
       );
-      if (!complete)
-        throw new KubeError(
-          'too-large',
-          `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`,
-        );
+      if (!complete) throw this.tooLarge(maxBytes);
       return () => {
         const json = text();
         refuseTooManyValues(json, `The reply from ${this.url.host}`);
@@ -260,6 +274,10 @@ export class KubeClient {
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
     const message = `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s.`;
     return new Deadline(timeoutMs, message, signal, this.closing.signal);
+  }
+
+  private tooLarge(maxBytes: number): KubeError {
+    return new KubeError('too-large', `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`);
   }
 
   private failure(error: unknown, deadline: Deadline): KubeError {

@@ -26,7 +26,7 @@ describe('rbacManifest', () => {
 
   it.each([
     ['API_PROXY', false, ['get :nodes/proxy']],
-    ['KUBELET', true, ['get :nodes/stats', 'get :pods/log']],
+    ['KUBELET', true, ['get :nodes/stats', 'get :nodes/metrics', 'get :pods/log']],
     ['METRICS_API', false, ['get,list metrics.k8s.io:nodes', 'get,list metrics.k8s.io:pods']],
   ])('grants no more than %s needs (logs: %s)', (source, logs, extra) => {
     expect(grants({ source, logs }).sort()).toEqual([...READING, ...extra].sort());

@@ -29,8 +29,8 @@ function rules({ source, logs }: RbacOptions): RbacRule[] {
     verbs: ['get', 'list', 'watch'],
   }));
   const readingLogs = logs ? [{ apiGroups: [''], resources: ['pods/log'], verbs: ['get'] }] : [];
-  const { group, resources, verbs } = sources[source].rbac;
-  const readingMetrics = { apiGroups: [group], resources: [...resources], verbs: [...verbs] };
+  const { group, resources, cadvisorResource, verbs } = sources[source].rbac;
+  const readingMetrics = { apiGroups: [group], resources: resources.concat(cadvisorResource ?? []), verbs: [...verbs] };
   return [...reading, readingMetrics, ...readingLogs];
 }
 

@@ -1,11 +1,13 @@
+import { CADVISOR_PATH, readCadvisor } from '../cadvisor/read-cadvisor.js';
 import type { KubeClient } from '../client/kube-client.js';
 import { KubeError } from '../client/kube-error.js';
 import { APPLY_RBAC_MANIFEST } from '../rbac/rbac-rule.js';
-import type { NodeFailure, ReadNode, SourceClient, SourceDescriptor, SourceRound } from './source.js';
+import type { NodeFailure, ReadCadvisor, ReadNode, SourceClient, SourceDescriptor, SourceRound } from './source.js';
 import {
   describeSummary,
   MAX_SUMMARY_BYTES,
   noSummaryRemedy,
+  proxyPath,
   SUMMARY_MEASURES,
   summaryPath,
 } from './summary.js';
@@ -13,7 +15,7 @@ import {
 const GRANT_PROXY = `${APPLY_RBAC_MANIFEST} A cluster that forbids nodes/proxy needs the source KUBELET or, as on GKE Autopilot, METRICS_API.`;
 
 export const apiProxy: SourceDescriptor = {
-  description: "Each kubelet's stats/summary through the API server. Needs nodes/proxy.",
+  description: "Each kubelet's stats/summary and cAdvisor metrics through the API server. Needs nodes/proxy.",
   measures: SUMMARY_MEASURES,
   rbac: {
     group: '',
@@ -69,6 +71,9 @@ class ApiProxySource implements SourceClient {
       parse: await this.client.getUnparsed(summaryPath(name), { ...options, onThrottled }),
     });
   }
+
+  readonly readCadvisor: ReadCadvisor = ({ name }, options) =>
+    readCadvisor(this.client, proxyPath(name) + CADVISOR_PATH, options);
 
   sharedCause(failures: readonly NodeFailure[]): string | null {
     return failures.every(concernsApiServer) ? (failures[0]?.error.message ?? null) : null;

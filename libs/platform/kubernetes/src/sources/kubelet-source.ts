@@ -1,4 +1,5 @@
 import { isRecord, textOrNull } from '#platform/common';
+import { CADVISOR_PATH, readCadvisor } from '../cadvisor/read-cadvisor.js';
 import type { KubeClient } from '../client/kube-client.js';
 import { ErrorWithRemedy, KubeError, messageWithRemedy } from '../client/kube-error.js';
 import { APPLY_RBAC_MANIFEST } from '../rbac/rbac-rule.js';
@@ -6,6 +7,7 @@ import { kubeletRemedy } from './kubelet-remedies.js';
 import {
   typicalFailure,
   type NodeFailure,
+  type ReadCadvisor,
   type ReadNode,
   type SourceClient,
   type SourceDescriptor,
@@ -15,15 +17,16 @@ import {
 import { describeSummary, MAX_SUMMARY_BYTES, SUMMARY_MEASURES } from './summary.js';
 
 export const kubelet: SourceDescriptor = {
-  description: "Each kubelet's stats/summary directly. Needs only nodes/stats, and a route to the nodes.",
+  description: "Each kubelet's stats/summary and cAdvisor metrics directly. Needs only nodes/stats, nodes/metrics and a route to the nodes.",
   measures: SUMMARY_MEASURES,
   rbac: {
     group: '',
     resources: ['nodes/stats'],
+    cadvisorResource: 'nodes/metrics',
     verbs: ['get'],
     requiredVerb: 'get',
     explanation: [
-      "- get nodes/stats, to read each kubelet's statistics directly. Every node is sent the token.",
+      "- get nodes/stats and nodes/metrics, to read each kubelet's statistics directly. Every node is sent the token.",
     ],
     remedy: APPLY_RBAC_MANIFEST,
   },
@@ -32,6 +35,9 @@ export const kubelet: SourceDescriptor = {
   create: (apiServer) => new KubeletSource(apiServer),
   describeRead: describeSummary,
 };
+
+const GRANT_METRICS =
+  'The ServiceAccount needs get on nodes/metrics: apply clusterAccessManifest(source: KUBELET) to the cluster again.';
 
 function addRemedy(error: unknown): unknown {
   if (!(error instanceof KubeError) || error instanceof ErrorWithRemedy || error.kind === 'aborted')
@@ -79,6 +85,15 @@ class KubeletSource implements SourceClient {
       return { format: 'summary', parse };
     };
   }
+
+  readonly readCadvisor: ReadCadvisor = async (node, options) => {
+    try {
+      return await readCadvisor(this.clientOf(node), CADVISOR_PATH, options);
+    } catch (error) {
+      const isForbidden = error instanceof KubeError && error.kind === 'forbidden';
+      throw isForbidden ? new ErrorWithRemedy(error.kind, error.message, GRANT_METRICS) : error;
+    }
+  };
 
   sharedCause(failures: readonly NodeFailure[]): string | null {
     const typical = typicalFailure(failures);

@@ -1,3 +1,5 @@
+import type { CadvisorOptions } from '../cadvisor/read-cadvisor.js';
+import type { CadvisorReading } from '../cadvisor/reading.js';
 import type { KubeClient, RequestOptions, Unparsed } from '../client/kube-client.js';
 import { ErrorWithRemedy, type KubeError } from '../client/kube-error.js';
 import type { NodeUsage } from './node-usage.js';
@@ -38,6 +40,9 @@ export type NodeReply = { format: 'summary'; parse: Unparsed } | { format: 'usag
 /** Rejects with a KubeError if the node cannot be read. Calls `onThrottled` if the API server asks for fewer reads. */
 export type ReadNode = (node: SourceNode, onThrottled?: () => void) => Promise<NodeReply>;
 
+/** Rejects with a KubeError if the node's /metrics/cadvisor cannot be read. */
+export type ReadCadvisor = (node: SourceNode, options: CadvisorOptions) => Promise<CadvisorReading>;
+
 export interface NodeFailure {
   node: string;
   error: Error;
@@ -47,6 +52,8 @@ export interface NodeFailure {
 export interface SourceClient {
   /** Sends no request until the first node is read. */
   startRound(round: SourceRound): ReadNode;
+  /** Absent if the source has no cAdvisor metrics. */
+  readonly readCadvisor?: ReadCadvisor;
   /** When every node has failed, returns their common cause, or null if the causes differ. */
   sharedCause(failures: readonly NodeFailure[]): string | null;
   /** Closes the connections that the source opened itself. */
@@ -58,6 +65,8 @@ export interface SourceRbac {
   group: string;
   /** The resources as they are written in a ClusterRole, such as `nodes/proxy`. */
   resources: readonly string[];
+  /** A further resource, which only cAdvisor metrics need. */
+  cadvisorResource?: string;
   verbs: readonly string[];
   /** The verb that the source's requests use, which is the only one that the connection test requires. */
   requiredVerb: string;

@@ -5,9 +5,10 @@ import type { KubeError } from '../client/kube-error.js';
 /** A pod takes 2.5 to 5.5 kB, so this is ample for the fullest node. */
 export const MAX_SUMMARY_BYTES = 16 * MIB;
 
-export function summaryPath(nodeName: string): string {
-  return `/api/v1/nodes/${encodeURIComponent(nodeName)}/proxy/stats/summary`;
-}
+/** The API server's path to a node's kubelet. */
+export const proxyPath = (nodeName: string): string => `/api/v1/nodes/${encodeURIComponent(nodeName)}/proxy`;
+
+export const summaryPath = (nodeName: string): string => `${proxyPath(nodeName)}/stats/summary`;
 
 export const SUMMARY_MEASURES = ['CPU', 'memory', 'network', 'storage'] as const;
 

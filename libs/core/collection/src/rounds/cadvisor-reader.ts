@@ -1,0 +1,134 @@
+import type { Cluster } from '#core/clusters';
+import type { InventoryNode } from '#core/inventory';
+import type { ClusterProcessor } from '#core/processing';
+import { KubeError, messageWithRemedy, type NodeFailure, type ReadCadvisor, type SourceClient } from '#platform/kubernetes';
+import type { Timing } from '../timing.js';
+import { CadvisorSchedule } from './cadvisor-schedule.js';
+import type { RoundServices } from './round-services.js';
+
+/** What is remembered about one node's reads. */
+interface NodeReads {
+  /** The round that its next read is counted from. */
+  lastRound: number;
+  isReading: boolean;
+  /** The errors since its last successful read. Only the last two are kept. */
+  errors: KubeError[];
+}
+
+const isRefusal = ({ kind }: KubeError): boolean => kind === 'forbidden' || kind === 'unauthorized';
+
+/**
+ * Reads one cluster's cAdvisor metrics between its rounds, so that they never delay a summary. Each reading goes to the
+ * processor, which adds it to the samples of the rounds that follow.
+ */
+export class CadvisorReader {
+  private target: { read: ReadCadvisor; nodes: InventoryNode[]; schedule: CadvisorSchedule } | null = null;
+  private readonly reads = new Map<string, NodeReads>();
+  private lastRound = NaN;
+  private readonly running = new Set<Promise<void>>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly cluster: () => Cluster,
+    private readonly timing: Timing,
+    private readonly processor: ClusterProcessor,
+    private readonly services: RoundServices,
+  ) {}
+
+  /** Call it as each round starts, with null if the cluster was not reached. */
+  setNodes(reached: { source: SourceClient; nodes: InventoryNode[] } | null): void {
+    const { cadvisor } = this.cluster();
+    const nodes = reached?.nodes ?? [];
+    const schedule = new CadvisorSchedule(cadvisor, nodes.length, this.timing.intervalMs);
+    const read = reached?.source.readCadvisor;
+    this.processor.cadvisorMaxAgeMs = read ? schedule.maxAgeMs : 0;
+    const readable = nodes.filter((node) => node.ready && schedule.covers(node));
+    this.target = read ? { read, nodes: readable, schedule } : null;
+  }
+
+  /** Call it when a round has read its summaries. A node without one has no sample for cAdvisor's values to go in. */
+  skipNodes(failures: readonly NodeFailure[]): void {
+    if (!this.target) return;
+    const failed = new Set(failures.map(({ node }) => node));
+    this.target.nodes = this.target.nodes.filter(({ name }) => !failed.has(name));
+    const names = new Set(this.target.nodes.map(({ name }) => name));
+    for (const name of this.reads.keys()) if (!names.has(name)) this.reads.delete(name);
+  }
+
+  /** Starts the reads of the round whose slot includes `time`, unless they have been started. */
+  start(time: number): void {
+    const round = Math.floor(time / this.timing.intervalMs);
+    const { target } = this;
+    if (!target || round === this.lastRound || this.closing.signal.aborted) return;
+    this.lastRound = round;
+    const due = target.nodes.filter((node) => {
+      const reads = this.reads.get(node.name);
+      return !reads?.isReading && target.schedule.isDue(node, round, reads?.lastRound);
+    });
+    const queued = due.map((node) => {
+      const reads = this.reads.get(node.name) ?? { lastRound: round, isReading: false, errors: [] };
+      reads.isReading = true;
+      this.reads.set(node.name, reads);
+      return { node, reads };
+    });
+    const { cadvisorPool, log } = this.services;
+    const running = cadvisorPool
+      .readAll(queued, this.timing.slowReadMs, ({ node, reads }, onThrottled) =>
+        this.read(target.read, node, reads, round, onThrottled),
+      )
+      .catch((error: unknown) =>
+        log.error({ cluster: this.cluster().name, err: error }, 'Cannot process cAdvisor metrics'),
+      )
+      .finally(() => this.running.delete(running));
+    this.running.add(running);
+  }
+
+  /** Reports the nodes whose reads were refused, or failed twice in a row. A kubelet need not serve the endpoint. */
+  warnings(): string[] {
+    const failing = [...this.reads].flatMap(([node, { errors }]) => {
+      const error = errors.at(-1);
+      const isReported = error && error.kind !== 'not-found' && (errors.length > 1 || isRefusal(error));
+      return isReported ? { node, error } : [];
+    });
+    const example = failing.find(({ error }) => isRefusal(error)) ?? failing[0];
+    if (!example || !this.target) return [];
+    return [
+      `cAdvisor metrics cannot be read from ${failing.length} of ${this.target.nodes.length} nodes. This affects CPU ` +
+        `throttling, disk IO, packets and page cache. On the node ${example.node}: ${messageWithRemedy(example.error)}`,
+    ];
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.running);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.idle();
+  }
+
+  private async read(
+    readCadvisor: ReadCadvisor,
+    node: InventoryNode,
+    reads: NodeReads,
+    round: number,
+    onThrottled: () => void,
+  ): Promise<boolean> {
+    const options = { timeoutMs: this.timing.nodeMs, signal: this.closing.signal, onThrottled };
+    try {
+      const reading = await readCadvisor(node, options);
+      this.processor.addCadvisor(node.name, reading, this.services.clock.now());
+      reads.errors = [];
+      reads.lastRound = round;
+      return true;
+    } catch (error) {
+      if (!(error instanceof KubeError)) throw error;
+      // After a first failure the node is due again in the next round. After more, it waits for its turn.
+      reads.lastRound = reads.errors.length === 0 ? -Infinity : round;
+      reads.errors = [...reads.errors.slice(-1), error];
+      return false;
+    } finally {
+      reads.isReading = false;
+    }
+  }
+}
