@@ -1,6 +1,7 @@
 // Other people's kubelet replies, from the folder in KUBETIDE_TEST_CAPTURES, through the whole server.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { resources } from '#core/processing';
@@ -20,13 +21,14 @@ const countedOf = ({ network }) =>
   const startFleet = useFleets();
 
   /** One round for each file, served byte for byte. */
-  async function collect(summaries, { os, objects } = {}) {
+  async function collect(summaries, { os, objects, cadvisor } = {}) {
     const fleet = await startFleet();
     const cluster = await fleet.cluster('captured', { nodes: [] });
     const { nodeName } = JSON.parse(read(summaries[0])).node;
     for (const object of objects ?? [node(nodeName, { os, cpu: '64' })]) cluster.api.apply(object);
     const replies = summaries.map(read);
     cluster.api.intercept(/stats\/summary/, (_, response) => response.end(replies.shift()));
+    if (cadvisor) cluster.api.intercept(/metrics\/cadvisor/, cadvisor);
     await cluster.register();
     await fleet.rounds(summaries.length - 1);
     return { cluster, node: (await cluster.metrics('NODE', RATES))[nodeName] };
@@ -55,6 +57,20 @@ const countedOf = ({ network }) =>
         storage: { pressureFraction: { latest: 0 } },
       },
     ]);
+  });
+
+  test("minikube 1.35: each pod's page cache is that of its own cgroup", async () => {
+    const compressed = readFileSync(join(folder, 'minikube-1.35-cadvisor.txt.gz'));
+    const { cluster } = await collect(['minikube-1.35-psi.json', 'minikube-1.35-psi.json'], {
+      cadvisor: (_, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(compressed),
+    });
+    const ownLines = /^container_memory_cache\{container="",.*name="",.*pod="([^"]+)"\} (\S+)/gm;
+    const reported = new Map(
+      [...gunzipSync(compressed).toString().matchAll(ownLines)].map(([, name, bytes]) => [name, Number(bytes)]),
+    );
+    const pods = Object.entries(await cluster.metrics('POD', 'memory { cacheBytes { latest } }'));
+    expect(pods.length).toBeGreaterThan(20);
+    for (const [name, { memory }] of pods) expect([name, memory.cacheBytes.latest]).toEqual([name, reported.get(name)]);
   });
 
   test('EKS on Windows: the counter, though the gauge says 0, and the busiest adapter', async () => {

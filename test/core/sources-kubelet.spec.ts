@@ -45,7 +45,7 @@ describe('collection', () => {
     );
     expect(web.cpu.usageOfRequest.values).toEqual([2, 2, 2]);
     expect(web.network.receiveBytesPerSecond.values).toEqual([null, 100, 100]);
-    expect([a.requests.length, a.connections, b.connections]).toEqual([3, 1, 1]);
+    expect([a.requests.length, a.connections, b.connections]).toEqual([6, 1, 1]);
     expect(prod.api.requests.slice(requests)).toEqual([]);
   });
 
@@ -66,7 +66,7 @@ describe('collection', () => {
     const { prod, register, a } = await setUp();
     await register({ token: null, ...(await prod.api.clientCertificate()) });
     expect(await prod.status()).toMatchObject({ state: 'HEALTHY' });
-    expect(a.requests).toEqual([{ url: '/stats/summary', authorization: undefined }]);
+    expect(a.requests[0]).toEqual({ url: '/stats/summary', authorization: undefined });
   });
 
   (hasIpv6 ? test : test.skip)('reaches an IPv6 address', async () => {
@@ -156,6 +156,6 @@ describe('the token', () => {
       hasKubeletCertificateAuthority: true,
     });
     expect(await problems(prod)).toEqual(matching(/^b: .*not signed by a trusted/));
-    expect([a.requests.length, b.requests.length]).toEqual([1, 0]);
+    expect([a.requests.length, b.requests.length]).toEqual([2, 0]);
   });
 });

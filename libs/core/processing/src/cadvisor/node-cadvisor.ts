@@ -1,7 +1,7 @@
 import type { CadvisorReading } from '#platform/kubernetes';
 import { fieldValue, knownOr, type Resource, type Values } from '../fields.js';
 import type { PodComponents } from '../pod-components.js';
-import { resources } from '../resources/index.js';
+import { nodeResources } from '../resources/index.js';
 import { WHOLE, type Row, type Sample, type SampledComponent } from '../sample.js';
 import { Level } from '../level.js';
 import type { KubeletSummary } from '../summary.js';
@@ -12,7 +12,7 @@ const MAX_READ_GAP_MS = 15 * 60_000;
 
 /** For each resource, where its fields are in a row's values and in cAdvisor's. */
 const POSITIONS = new Map(
-  resources.map((resource) => [
+  nodeResources.map((resource) => [
     resource,
     resource.fromCadvisor.map(({ index, of }) => ({ index, column: CADVISOR_METRICS.indexOf(of) })),
   ]),

@@ -55,6 +55,21 @@ test("a component's true value is within its bounds", () =>
     expect(score).toBeGreaterThanOrEqual(worst);
   }));
 
+test('a weighted average is within its bounds', () =>
+  fuzz(2000, series, fc.array(fc.nat(1000), { minLength: 12, maxLength: 12 }), (given, weights) => {
+    // A sample without weight is 0, because nothing happened in it.
+    const values = given.map((value, round) => (weights[round] ? value : 0));
+    const weighted = (...ranges) => {
+      const statistics = new Statistics();
+      for (const [from, to] of ranges) statistics.add(ROUNDS, values, from, to, weights);
+      return statistics;
+    };
+    const { best, worst } = scoreBounds(weighted(READ), weighted(...UNREAD), UNREAD_SECONDS, Statistic.AVERAGE, true);
+    const score = scoreOf(weighted(WINDOW).get(Statistic.AVERAGE), true);
+    expect(score).toBeLessThanOrEqual(best);
+    expect(score).toBeGreaterThanOrEqual(worst);
+  }));
+
 test('every component on every page of the exact ranking is a contender', () =>
   fuzz(
     1000,
