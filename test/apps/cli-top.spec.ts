@@ -237,7 +237,9 @@ test('cluster list and cluster test say what is wrong', async () => {
 
 test('cluster update sets how often cAdvisor is read', async () => {
   expect((await operator.run('cluster update prod --cadvisor sometimes')).stderr).toContain('Choose auto,');
-  expect((await operator.run('cluster update prod --cadvisor every-5-minutes')).stdout).toBe('Updated "prod".\n');
+  expect((await operator.run('cluster update prod --cadvisor every-5-minutes')).stdout).toBe(
+    'Updated "prod".\n',
+  );
   expect(await prod.get('cadvisor')).toEqual({ cadvisor: 'EVERY_5_MINUTES' });
 });
 

@@ -55,16 +55,26 @@ test('the metrics are stored, totalled, ranked and exported', async () => {
   expect(web).toMatchObject({
     cpu: { throttledFraction: { values: [null, null, 0.3, 0.3] } },
     memory: { cacheBytes: { latest: 8192 } },
-    storage: { writeBytesPerSecond: { total: 240_000 }, writesPerSecond: { latest: 4 }, readBytesPerSecond: { latest: 0 } },
+    storage: {
+      writeBytesPerSecond: { total: 240_000 },
+      writesPerSecond: { latest: 4 },
+      readBytesPerSecond: { latest: 0 },
+    },
     network: { receivePacketsPerSecond: { latest: 6 }, transmitDropsPerSecond: { latest: 1 } },
   });
-  expect(Object.keys(await prod.metrics('POD', '', 'rankBy: { metric: CPU_THROTTLED_FRACTION }'))).toEqual(['web-b', 'web-a']);
+  expect(Object.keys(await prod.metrics('POD', '', 'rankBy: { metric: CPU_THROTTLED_FRACTION }'))).toEqual([
+    'web-b',
+    'web-a',
+  ]);
 
   const exported = await scrape(fleet.app, prod.id);
   const valuesOf = (name) => exported.filter((line) => line.name === name).map(({ value }) => value);
   expect(valuesOf('kubetide_cluster_cpu_throttled_ratio')).toEqual([0.3]);
   expect(valuesOf('kubetide_pod_storage_write_bytes_per_second')).toEqual([1000, 1000]);
-  const csv = await download(fleet.app, '/export/metrics.csv?level=WORKLOAD&metric=CPU_THROTTLED_FRACTION&summary=true');
+  const csv = await download(
+    fleet.app,
+    '/export/metrics.csv?level=WORKLOAD&metric=CPU_THROTTLED_FRACTION&summary=true',
+  );
   expect(await csv.text()).toMatch(/cpuThrottledFraction.*\s.*,0\.3\b/);
 });
 
@@ -158,7 +168,8 @@ describe('the average of throttledFraction', () => {
     steady: () => [3000, 900],
     calm: () => [300, 0],
   };
-  const countsIn = (name, from, to) => [0, 1].map((index) => sum(range(from, to).map((round) => PODS[name](round)[index])));
+  const countsIn = (name, from, to) =>
+    [0, 1].map((index) => sum(range(from, to).map((round) => PODS[name](round)[index])));
   const END = T0 + DAY + 15.5 * HOUR;
   const roundAt = (time) => (time - T0) / INTERVAL;
 
@@ -169,13 +180,24 @@ describe('the average of throttledFraction', () => {
       cadvisorAt: (time) =>
         Object.keys(PODS).map((name) => {
           const [periods, throttledPeriods] = countsIn(name, 0, roundAt(time) + 1);
-          return { pod: `uid-${name}`, child: 'c1', container: 'main', time, periods, throttledPeriods, interfaces: [] };
+          return {
+            pod: `uid-${name}`,
+            child: 'c1',
+            container: 'main',
+            time,
+            periods,
+            throttledPeriods,
+            interfaces: [],
+          };
         }),
     });
     await past.live(T0, END, INTERVAL);
     const expected = (names, start, end) => {
       const counts = names.map((name) => countsIn(name, roundAt(start), roundAt(end)));
-      return expect.closeTo(sum(counts.map(([, throttled]) => throttled)) / sum(counts.map(([periods]) => periods)), 5);
+      return expect.closeTo(
+        sum(counts.map(([, throttled]) => throttled)) / sum(counts.map(([periods]) => periods)),
+        5,
+      );
     };
     const read = async (args, start, selection) => {
       const [from, to] = [start, END].map((time) => new Date(time).toISOString());
@@ -186,9 +208,9 @@ describe('the average of throttledFraction', () => {
     };
 
     for (const start of [T0 + 20 * MINUTE, END - 3 * HOUR, END - 20 * MINUTE]) {
-      expect(await read('level: POD, first: 2, rankBy: { metric: CPU_THROTTLED_FRACTION }', start, 'average')).toEqual(
-        ['bursty', 'steady'].map((name) => ({ name, average: expected([name], start, END) })),
-      );
+      expect(
+        await read('level: POD, first: 2, rankBy: { metric: CPU_THROTTLED_FRACTION }', start, 'average'),
+      ).toEqual(['bursty', 'steady'].map((name) => ({ name, average: expected([name], start, END) })));
       expect(await read('level: NAMESPACE', start, 'average')).toEqual([
         { name: 'shop', average: expected(Object.keys(PODS), start, END) },
       ]);

@@ -66,11 +66,15 @@ const countedOf = ({ network }) =>
     });
     const ownLines = /^container_memory_cache\{container="",.*name="",.*pod="([^"]+)"\} (\S+)/gm;
     const reported = new Map(
-      [...gunzipSync(compressed).toString().matchAll(ownLines)].map(([, name, bytes]) => [name, Number(bytes)]),
+      [...gunzipSync(compressed).toString().matchAll(ownLines)].map(([, name, bytes]) => [
+        name,
+        Number(bytes),
+      ]),
     );
     const pods = Object.entries(await cluster.metrics('POD', 'memory { cacheBytes { latest } }'));
     expect(pods.length).toBeGreaterThan(20);
-    for (const [name, { memory }] of pods) expect([name, memory.cacheBytes.latest]).toEqual([name, reported.get(name)]);
+    for (const [name, { memory }] of pods)
+      expect([name, memory.cacheBytes.latest]).toEqual([name, reported.get(name)]);
   });
 
   test('EKS on Windows: the counter, though the gauge says 0, and the busiest adapter', async () => {

@@ -77,7 +77,11 @@ describe('rounds', () => {
         .slice(requests)
         .map(({ path }) => path)
         .sort(),
-    ).toEqual(['a', 'b', 'c'].flatMap((node) => ['metrics/cadvisor', 'stats/summary'].map((path) => `/api/v1/nodes/${node}/proxy/${path}`)));
+    ).toEqual(
+      ['a', 'b', 'c'].flatMap((node) =>
+        ['metrics/cadvisor', 'stats/summary'].map((path) => `/api/v1/nodes/${node}/proxy/${path}`),
+      ),
+    );
     expect(prod.api.connections).toBe(connections);
     expect(await rowVersions()).toEqual(versions);
   });

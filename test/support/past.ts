@@ -11,7 +11,10 @@ export const DAY = 24 * HOUR;
  * A paused cluster whose past is `podsAt(time)`: a list of { name, node, memory, limit?, workload? }. A node fails
  * while `fails(node, time)`. `samples` gets every value that a query should be able to see.
  */
-export async function clusterWithPast(fleet, { name = 'past', nodes = ['a'], podsAt, cadvisorAt, fails = () => false }) {
+export async function clusterWithPast(
+  fleet,
+  { name = 'past', nodes = ['a'], podsAt, cadvisorAt, fails = () => false },
+) {
   const cluster = await fleet.cluster(name, { nodes });
   await cluster.register({ enabled: false });
   const samples = [];

@@ -41,7 +41,8 @@ async function checkNode(read: ReadNode, descriptor: SourceDescriptor, node: Sou
 async function checkCadvisorOf(read: ReadCadvisor, node: SourceNode, timeoutMs: number): Promise<Check> {
   const reading = await outcomeOf(read(node, { timeoutMs }));
   const name = plainText(node.name, MAX_NODE_NAME_LENGTH);
-  if (!(reading instanceof KubeError)) return passed(CADVISOR, `Read the cAdvisor metrics of the node ${name}.`);
+  if (!(reading instanceof KubeError))
+    return passed(CADVISOR, `Read the cAdvisor metrics of the node ${name}.`);
   return failed(CADVISOR, {
     message: `The node ${name} returned no cAdvisor metrics, so ${WITHOUT_CADVISOR}. ${reading.message}`,
     remedy: reading instanceof ErrorWithRemedy ? reading.remedy : CHECK_CADVISOR,
@@ -85,7 +86,10 @@ export async function checkMetrics(
 }
 
 /** Returns one optional check, or none if the source has no cAdvisor metrics. */
-export async function checkCadvisor({ source, timeoutMs }: TestContext, nodes: SourceNode[]): Promise<Check[]> {
+export async function checkCadvisor(
+  { source, timeoutMs }: TestContext,
+  nodes: SourceNode[],
+): Promise<Check[]> {
   const read = source.readCadvisor;
   if (!read) return [];
   return [optional(await firstPassed(nodes.map((node) => checkCadvisorOf(read, node, timeoutMs))))];

@@ -1,7 +1,13 @@
 import type { Cluster } from '#core/clusters';
 import type { InventoryNode } from '#core/inventory';
 import type { ClusterProcessor } from '#core/processing';
-import { KubeError, messageWithRemedy, type NodeFailure, type ReadCadvisor, type SourceClient } from '#platform/kubernetes';
+import {
+  KubeError,
+  messageWithRemedy,
+  type NodeFailure,
+  type ReadCadvisor,
+  type SourceClient,
+} from '#platform/kubernetes';
 import type { Timing } from '../timing.js';
 import { CadvisorSchedule } from './cadvisor-schedule.js';
 import type { RoundServices } from './round-services.js';

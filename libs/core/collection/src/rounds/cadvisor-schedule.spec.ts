@@ -30,5 +30,7 @@ test('a node that missed its turn is due at once', () => {
 
 test('Windows and virtual nodes are never due', () => {
   const schedule = new CadvisorSchedule('EVERY_ROUND', 2, 60_000);
-  expect([{ windows: true }, { virtual: true }].some((node) => schedule.isDue({ name: 'a', ...node }, 0))).toBe(false);
+  expect(
+    [{ windows: true }, { virtual: true }].some((node) => schedule.isDue({ name: 'a', ...node }, 0)),
+  ).toBe(false);
 });

@@ -27,7 +27,13 @@ const cgroup = (minutes, given) => ({
 });
 const main = (minutes, given) => cgroup(minutes, { child: 'c1', container: 'main', ...given });
 const root = (minutes, given) => cgroup(minutes, { pod: '', ...given });
-const packets = (name, receivePackets) => ({ name, receivePackets, transmitPackets: 0, receiveDrops: 0, transmitDrops: 0 });
+const packets = (name, receivePackets) => ({
+  name,
+  receivePackets,
+  transmitPackets: 0,
+  receiveDrops: 0,
+  transmitDrops: 0,
+});
 
 /** Takes a reading each minute. Returns a function that gives a metric in the last round, by component name. */
 function afterReads(readings, { containers = ['main'], ...override } = {}) {
@@ -41,7 +47,10 @@ function afterReads(readings, { containers = ['main'], ...override } = {}) {
     Object.fromEntries(
       sample.rows[resource.name]
         .filter(({ device }) => device === '')
-        .map(({ component, values }) => [component.name, resource.reader(resource.seriesField(name))(values)]),
+        .map(({ component, values }) => [
+          component.name,
+          resource.reader(resource.seriesField(name))(values),
+        ]),
     );
 }
 
@@ -60,7 +69,14 @@ test("a pod's throttling is that of its containers, and a node's that of its pod
     ],
     { containers: ['main', 'proxy', 'idle', 'unlimited'] },
   );
-  expect(metric(cpu, 'throttledFraction')).toEqual({ a: 0.1, web: 0.1, main: 0.5, proxy: 0, idle: 0, unlimited: NaN });
+  expect(metric(cpu, 'throttledFraction')).toEqual({
+    a: 0.1,
+    web: 0.1,
+    main: 0.5,
+    proxy: 0,
+    idle: 0,
+    unlimited: NaN,
+  });
 });
 
 test('a pod counts once, although its cgroup, sandbox and container all report', () => {
@@ -113,7 +129,8 @@ test('values expire if cAdvisor stops measuring', () => {
 
 test('after a restart, the work of both runs counts once', () => {
   const old = main(0.1, { writeBytes: 1060, cacheBytes: 100 });
-  const restarted = (m, writeBytes) => main(m, { child: 'c2', startTime: at(0.9), writeBytes, cacheBytes: 7 });
+  const restarted = (m, writeBytes) =>
+    main(m, { child: 'c2', startTime: at(0.9), writeBytes, cacheBytes: 7 });
   const readings = [[main(0, { writeBytes: 1000 })], [restarted(1, 540), old], [old, restarted(2, 1740)]];
   expect(writeRates(afterReads(readings.slice(0, 2))).main).toBe(10);
   expect(writeRates(afterReads(readings)).main).toBe(20);
@@ -121,7 +138,8 @@ test('after a restart, the work of both runs counts once', () => {
 });
 
 test('a pod that started between two reads counts from 0, and one that was only missing does not', () => {
-  const appearing = (startTime) => afterReads([[root(0)], [root(1), main(1, { startTime, writeBytes: 600 })]]);
+  const appearing = (startTime) =>
+    afterReads([[root(0)], [root(1), main(1, { startTime, writeBytes: 600 })]]);
   expect(writeRates(appearing(at(0.5))).web).toBe(10);
   expect(writeRates(appearing(at(-10))).web).toBeNaN();
   expect(writeRates(appearing(NaN)).web).toBeNaN();

@@ -36,7 +36,9 @@ const COMPONENTS_PER_READ = 500;
  */
 export function isSummable(metric: string): boolean {
   const { field } = metricEnum.of(metric);
-  return (field.kind === 'rate' || field.kind === 'gauge' || field.kind === 'cadvisor') && !field.needsEveryMember;
+  return (
+    (field.kind === 'rate' || field.kind === 'gauge' || field.kind === 'cadvisor') && !field.needsEveryMember
+  );
 }
 
 /**

@@ -64,7 +64,13 @@ test('a weighted average is within its bounds', () =>
       for (const [from, to] of ranges) statistics.add(ROUNDS, values, from, to, weights);
       return statistics;
     };
-    const { best, worst } = scoreBounds(weighted(READ), weighted(...UNREAD), UNREAD_SECONDS, Statistic.AVERAGE, true);
+    const { best, worst } = scoreBounds(
+      weighted(READ),
+      weighted(...UNREAD),
+      UNREAD_SECONDS,
+      Statistic.AVERAGE,
+      true,
+    );
     const score = scoreOf(weighted(WINDOW).get(Statistic.AVERAGE), true);
     expect(score).toBeLessThanOrEqual(best);
     expect(score).toBeGreaterThanOrEqual(worst);

@@ -217,7 +217,8 @@ export class RollupBuilder {
 
   private of(component: number): Statistics[] {
     let statistics = this.statistics.get(component);
-    if (!statistics) this.statistics.set(component, (statistics = this.fields.map((field) => new Statistics(field))));
+    if (!statistics)
+      this.statistics.set(component, (statistics = this.fields.map((field) => new Statistics(field))));
     return statistics;
   }
 }

@@ -27,7 +27,10 @@ test('reads each value once, wherever the chunks end', () => {
       throttledPeriods: 0,
       cacheBytes: '2.1742592e+09',
       devices: { '/dev/vda': { readBytes: 0, writeBytes: 4096, reads: 0, writes: 1 } },
-      interfaces: { eth0: { receivePackets: 7, transmitPackets: 0, transmitDrops: 2 }, tunl0: { receivePackets: 0 } },
+      interfaces: {
+        eth0: { receivePackets: 7, transmitPackets: 0, transmitDrops: 2 },
+        tunl0: { receivePackets: 0 },
+      },
     },
   ]);
   for (const chunkBytes of [1, 7, 100, 333, Infinity]) {
@@ -45,7 +48,9 @@ test('reads each value once, wherever the chunks end', () => {
         writeBytes: 4096,
         reads: 0,
         writes: 1,
-        interfaces: [{ name: 'eth0', receivePackets: 7, transmitPackets: 0, receiveDrops: 0, transmitDrops: 2 }],
+        interfaces: [
+          { name: 'eth0', receivePackets: 7, transmitPackets: 0, receiveDrops: 0, transmitDrops: 2 },
+        ],
       },
     ]);
   }
@@ -62,7 +67,12 @@ test.each([
   ['a pod in kind', `/docker/node/kubelet.slice/kubelet-kubepods.slice/kubelet-${SLICE}`, {}, [UID, '', '']],
   ['mismatched drivers', `/system.slice/containerd.service/${SLICE}:cri:c1`, {}, [UID, 'cri:c1', '']],
   ['CRI stats with a name', 'c1', { name: `k8s_main_web_shop_${UID}_3` }, [UID, 'c1', 'main']],
-  ['CRI stats with labels', 'c1', { container: 'main', namespace: 'shop', pod: 'web' }, ['shop/web', 'c1', 'main']],
+  [
+    'CRI stats with labels',
+    'c1',
+    { container: 'main', namespace: 'shop', pod: 'web' },
+    ['shop/web', 'c1', 'main'],
+  ],
 ])('identifies %s', (_, id, labels, [pod, child, container]) => {
   expect(parse({ id, labels, cacheBytes: 1 })).toMatchObject([{ pod, child, container }]);
 });
@@ -89,10 +99,18 @@ test.each([
   ['Ceph volumes', { '/dev/rbd1': 5, '/dev/rbd10': 3 }, 8],
   ['a disk and its partitions', { '/dev/sda': 5, '/dev/sda1': 5, '/dev/nvme0n1': 3, '/dev/nvme0n1p2': 3 }, 8],
   ['LVM on LUKS on a disk', { '/dev/mapper/root': 5, '/dev/dm-1': 5, '/dev/sda': 5 }, 5],
-  ['two volumes on a disk, and another disk', { '/dev/dm-0': 5, '/dev/dm-1': 2, '/dev/sda': 7, '/dev/sdb': 1 }, 8],
+  [
+    'two volumes on a disk, and another disk',
+    { '/dev/dm-0': 5, '/dev/dm-1': 2, '/dev/sda': 7, '/dev/sdb': 1 },
+    8,
+  ],
   ['a volume whose disk is not charged', { '/dev/dm-0': 5 }, 5],
   ['a stripe', { '/dev/md0': 6, '/dev/sda': 3, '/dev/sdb': 3 }, 6],
-  ['a loop device, a device without a name, and swap', { '/dev/loop0': 5, '': 5, '/dev/zram0': 9, '/dev/vda': 5 }, 5],
+  [
+    'a loop device, a device without a name, and swap',
+    { '/dev/loop0': 5, '': 5, '/dev/zram0': 9, '/dev/vda': 5 },
+    5,
+  ],
 ])('counts a write once on %s', (_, written, total) => {
   const devices = Object.fromEntries(
     Object.entries(written).map(([device, count]) => [device, { writeBytes: count * 512, writes: count }]),

@@ -65,7 +65,9 @@ export class CadvisorParser {
     const cgroups = [...this.byOwner.values()];
     if (cgroups.length === 0) throw new KubeError('malformed', 'The reply has no metrics of containers.');
     // A cgroup has no lines until its first IO. That means 0, unless the kernel accounts no IO to any pod.
-    const accountsPodIo = cgroups.some((cgroup) => cgroup.reading.pod !== '' && blockDevices(cgroup).length > 0);
+    const accountsPodIo = cgroups.some(
+      (cgroup) => cgroup.reading.pod !== '' && blockDevices(cgroup).length > 0,
+    );
     return cgroups.map((cgroup) => {
       const { reading } = cgroup;
       const devices = blockDevices(cgroup);

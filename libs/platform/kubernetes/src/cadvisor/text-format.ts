@@ -63,7 +63,7 @@ export class FamilyScanner {
   }
 
   private scan(lines: Buffer): void {
-    for (let start = 0; start < lines.length; ) {
+    for (let start = 0; start < lines.length;) {
       if (!this.family) start = lines.indexOf(HASH, start);
       if (start < 0) return;
       const end = lines.indexOf(NEWLINE, start);

@@ -1,6 +1,14 @@
 import type { Readable } from 'node:stream';
 import { isRecord, parseJson } from '#platform/common';
-import { asStream, BufferedBody, formatBytes, MIB, parsedBy, type BodyParser, type ReadBody } from './body.js';
+import {
+  asStream,
+  BufferedBody,
+  formatBytes,
+  MIB,
+  parsedBy,
+  type BodyParser,
+  type ReadBody,
+} from './body.js';
 import type { ConnectionPool } from './connection-pool.js';
 import { createPool, type Connection } from './connection.js';
 import { Deadline } from './deadline.js';
@@ -277,7 +285,10 @@ export class KubeClient {
   }
 
   private tooLarge(maxBytes: number): KubeError {
-    return new KubeError('too-large', `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`);
+    return new KubeError(
+      'too-large',
+      `The reply from ${this.url.host} is larger than ${formatBytes(maxBytes)}.`,
+    );
   }
 
   private failure(error: unknown, deadline: Deadline): KubeError {

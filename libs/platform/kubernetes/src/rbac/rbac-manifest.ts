@@ -30,7 +30,11 @@ function rules({ source, logs }: RbacOptions): RbacRule[] {
   }));
   const readingLogs = logs ? [{ apiGroups: [''], resources: ['pods/log'], verbs: ['get'] }] : [];
   const { group, resources, cadvisorResource, verbs } = sources[source].rbac;
-  const readingMetrics = { apiGroups: [group], resources: resources.concat(cadvisorResource ?? []), verbs: [...verbs] };
+  const readingMetrics = {
+    apiGroups: [group],
+    resources: resources.concat(cadvisorResource ?? []),
+    verbs: [...verbs],
+  };
   return [...reading, readingMetrics, ...readingLogs];
 }
 

@@ -2,7 +2,14 @@ import { CADVISOR_PATH, readCadvisor } from '../cadvisor/read-cadvisor.js';
 import type { KubeClient } from '../client/kube-client.js';
 import { KubeError } from '../client/kube-error.js';
 import { APPLY_RBAC_MANIFEST } from '../rbac/rbac-rule.js';
-import type { NodeFailure, ReadCadvisor, ReadNode, SourceClient, SourceDescriptor, SourceRound } from './source.js';
+import type {
+  NodeFailure,
+  ReadCadvisor,
+  ReadNode,
+  SourceClient,
+  SourceDescriptor,
+  SourceRound,
+} from './source.js';
 import {
   describeSummary,
   MAX_SUMMARY_BYTES,

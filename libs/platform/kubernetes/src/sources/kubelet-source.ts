@@ -17,7 +17,8 @@ import {
 import { describeSummary, MAX_SUMMARY_BYTES, SUMMARY_MEASURES } from './summary.js';
 
 export const kubelet: SourceDescriptor = {
-  description: "Each kubelet's stats/summary and cAdvisor metrics directly. Needs only nodes/stats, nodes/metrics and a route to the nodes.",
+  description:
+    "Each kubelet's stats/summary and cAdvisor metrics directly. Needs only nodes/stats, nodes/metrics and a route to the nodes.",
   measures: SUMMARY_MEASURES,
   rbac: {
     group: '',
