@@ -1,6 +1,13 @@
 import { z } from 'zod';
+import { FAULT_KINDS } from './faults/fault.js';
+import { HOUR } from './model/units.js';
 
 const count = z.int().positive();
+const time = count.multipleOf(1000);
+
+const faultsInRange = z
+  .object({ from: time, to: time, kinds: z.enum(FAULT_KINDS).array().min(1).optional() })
+  .refine(({ from, to }) => to - from >= 2 * HOUR, 'must span at least 2 hours');
 
 export const clusterOptions = z.object({
   /** The cluster's name, which is also the prefix of each node's name. */
@@ -18,8 +25,10 @@ export const clusterOptions = z.object({
   messy: z.boolean().default(false),
   /** This many more pods start each minute, and each lives for a minute. */
   shortPods: z.int().nonnegative().default(0),
+  /** Adds workloads that suffer faults: one for each node and hour of a range, or one of each kind every day. */
+  faults: z.union([faultsInRange, z.literal('daily')]).optional(),
   /** When the cluster was created, in ms since the epoch. */
-  foundedAt: count.multipleOf(1000).default(Date.UTC(2025, 10, 1)),
+  foundedAt: time.default(Date.UTC(2025, 10, 1)),
 });
 
 export type ClusterOptions = z.input<typeof clusterOptions>;

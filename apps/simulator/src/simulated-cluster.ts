@@ -1,5 +1,7 @@
 import { INVENTORY_KINDS } from '#platform/kubernetes';
 import { clusterOptions, type ClusterOptions } from './cluster-options.js';
+import type { Fault, Trial } from './faults/fault.js';
+import { faultWindowOf, planFaults } from './faults/plan.js';
 import type { Summary } from './kubelet/stats.js';
 import { summaryText } from './kubelet/summary-text.js';
 import { summaryOf } from './kubelet/summary.js';
@@ -20,16 +22,24 @@ export class SimulatedCluster {
   readonly nodeNames: string[];
   readonly topology: Topology;
   readonly collections: Collections;
+  /** The faults that were asked for, by the start of their range. Daily faults are given for the first day. */
+  readonly faults: Fault[];
+  /** Ranges in which nothing was wrong with their subject. */
+  readonly calmRanges: Trial[];
   private readonly fixedNodes: Map<string, Node>;
   private readonly otherNodes: Node[];
   private readonly peerView: PeerView;
 
   constructor(options: ClusterOptions) {
-    const { name, nodes, podsPerNode, ...traits } = clusterOptions.parse(options);
+    const { name, nodes, podsPerNode, faults, ...traits } = clusterOptions.parse(options);
     const seed = hashText(traits.seed, name);
-    const world = { ...traits, seed, peakAt: (12 + 7 * draw(~seed, 0)) * HOUR };
+    const faultWindow = faultWindowOf(faults, traits.foundedAt);
+    const world = { ...traits, seed, faultWindow, peakAt: (12 + 7 * draw(~seed, 0)) * HOUR };
     this.name = name;
     this.topology = new Topology(world, name.toLowerCase(), nodes, podsPerNode);
+    const plan = planFaults(this.topology, faults === 'daily' ? undefined : faults?.kinds);
+    this.faults = plan.faults;
+    this.calmRanges = plan.calmRanges;
     this.collections = collectionsOf(this.topology);
     this.fixedNodes = new Map(
       this.topology.fixedNodes.map((node) => [node.instanceAt(world.foundedAt).name, node]),
@@ -50,8 +60,10 @@ export class SimulatedCluster {
 
   summaryText(nodeName: string, time: number): Buffer | null {
     const node = this.readableNode(nodeName, time);
-    if (node?.pool === 'virtual') return Buffer.from(indent(virtualSummaryOf(node, time), 0));
-    return node && summaryText(summaryOf(node, time));
+    if (!node) return null;
+    // The fast printer knows only the shape of an ordinary summary.
+    if (node.pool === 'virtual' || node.world.faultWindow) return Buffer.from(indent(this.summary(nodeName, time), 0));
+    return summaryText(summaryOf(node, time));
   }
 
   series(nodeName: string, time: number): Series[] {

@@ -1,8 +1,9 @@
 import type { Container } from '../model/container.js';
+import { workOf } from '../model/counters.js';
 import type { Pod, Run } from '../model/pod.js';
 import { draw, drift, hash } from '../model/random.js';
 import { inPages, MIB, MINUTE, PAGE, SECOND } from '../model/units.js';
-import { logBytesOf, memoryOf, workOf } from '../model/usage.js';
+import { logBytesOf, memoryOf } from '../model/usage.js';
 import { cpuBlock, folderBlock, memoryBlock, NO_PRESSURE, type Consumption } from './blocks.js';
 import type { ContainerStats, FilesystemStats } from './stats.js';
 import { lastMeasured, recentTimestamp } from './timing.js';
@@ -10,6 +11,7 @@ import { lastMeasured, recentTimestamp } from './timing.js';
 /** usageNanoCores is the mean over about this many seconds. */
 const GAUGE_SECONDS = 12;
 const MAJOR_SHARE_OF_FAULTS = 2e-5;
+const NO_MEMORY = { rssBytes: 0, workingSetBytes: 0, usageBytes: 0 };
 
 /** A container's usage as measured at `time`, with counters that started at `since`. */
 export function consumptionOf(
@@ -23,7 +25,9 @@ export function consumptionOf(
   const work = workOf(pod.replica, container, since, time);
   const recentWork = workOf(pod.replica, container, time - GAUGE_SECONDS * SECOND, time);
   const startUp = 0.5 + draw(pod.seed, position);
-  const { rssBytes, workingSetBytes, usageBytes } = memoryOf(pod, container, run, time);
+  const { rssBytes, workingSetBytes, usageBytes } = pod.pendingDeath(container, time)
+    ? NO_MEMORY
+    : memoryOf(pod, container, run, time);
   return {
     cores: (meanCores * recentWork) / GAUGE_SECONDS,
     coreSeconds: 0.06 * startUp + meanCores * work,

@@ -93,14 +93,13 @@ export function nodeStats(
   const time = recentTimestamp(measuredAt);
   const { name: nodeName, createdAt } = node.instanceAt(now);
   const startTime = timestamp(createdAt);
-  const io = { time, psi: NO_PRESSURE };
   const swap = { time, swapAvailableBytes: 0, swapUsageBytes: 0 };
   const systemContainer = (name: string, use: Consumption, limitBytes?: number) => ({
     name,
     startTime,
     cpu: cpuBlock(time, use),
     memory: memoryBlock(time, use, limitBytes),
-    io,
+    io: { time, psi: NO_PRESSURE },
     swap,
   });
 
@@ -121,7 +120,7 @@ export function nodeStats(
     startTime,
     cpu: cpuBlock(time, whole),
     memory: memoryBlock(time, whole, node.machine.memoryBytes),
-    io,
+    io: { time, psi: NO_PRESSURE },
     network,
     fs: disk,
     runtime: { imageFs: images, containerFs: images },

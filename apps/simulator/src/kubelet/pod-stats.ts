@@ -1,8 +1,8 @@
+import { bytesOf } from '../model/counters.js';
 import type { Node } from '../model/node.js';
 import type { Pod } from '../model/pod.js';
 import { draw } from '../model/random.js';
 import { PAGE } from '../model/units.js';
-import { receivedBy, sentBy } from '../model/usage.js';
 import {
   addConsumption,
   cpuBlock,
@@ -42,8 +42,8 @@ function sandboxOf({ seed }: Pod): Consumption {
 
 function ownNetwork({ replica, seed, startedAt }: Pod, now: number): NetworkStats {
   const measuredAt = Math.max(lastMeasured(seed + 1, now), startedAt);
-  const received = 446 + receivedBy(replica, startedAt, measuredAt);
-  const sent = 1102 + sentBy(replica, startedAt, measuredAt);
+  const received = 446 + bytesOf(replica, 'received', startedAt, measuredAt);
+  const sent = 1102 + bytesOf(replica, 'sent', startedAt, measuredAt);
   return networkBlock(recentTimestamp(measuredAt), interfaceBlock('eth0', received, sent));
 }
 
@@ -60,7 +60,7 @@ export function podStats(pod: Pod, { node, disk, network }: Host, now: number): 
   }
   const limitBytes = limits < Infinity ? limits : undefined;
 
-  const containers = workload.containers.map((container) => containerStats(pod, container, disk, now));
+  const containers = workload.containers.filter((container) => !pod.pendingDeath(container, now)).map((container) => containerStats(pod, container, disk, now));
   // The one file that belongs to the pod itself is its /etc/hosts.
   let [usedBytes, inodesUsed] = [PAGE, 1];
   for (const { rootfs, logs } of containers) {

@@ -18,6 +18,6 @@ export function summaryOf(node: Node, now: number): Summary {
     .sort((a, b) => hash(a.seed, now) - hash(b.seed, now))
     .map((pod) => podStats(pod, host, now));
   const summary = { node: nodeStats(host, pods, totals, measuredAt, now), pods };
-  if (node.world.messy) addPressure(node, summary);
+  if (node.world.messy || node.world.faultWindow) addPressure(node, summary, now);
   return summary;
 }

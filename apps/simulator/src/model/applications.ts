@@ -42,6 +42,8 @@ export interface Application {
   operator?: Operator;
   /** A team label that is set only on the pods, and not on the workload. */
   podTeam?: string;
+  /** Whether its containers have limits. By default, most do. */
+  hasLimits?: boolean;
 }
 
 export const ofKind =

@@ -12,6 +12,14 @@ const PROFILES: Record<Activity, Record<'cores' | 'faults' | 'logBytes' | 'swing
   idle: { cores: [0.00003, 0.0004], faults: [0, 0], logBytes: [0, 0], swingPages: [0, 0] },
 };
 
+/** Ranges of the share of CFS periods that are throttled in ordinary life, where bursts of milliseconds meet the limit. */
+const THROTTLED: Record<Activity | 'chronic', Range> = {
+  chronic: [0.12, 0.24],
+  busy: [0.001, 0.06],
+  quiet: [0.0002, 0.03],
+  idle: [0, 0],
+};
+
 const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 /** One container of a workload's pods: its requests, limits and typical usage. */
@@ -28,6 +36,8 @@ export class Container {
   readonly limitMillicores: number | undefined;
   readonly requestBytes: number;
   readonly limitBytes: number | undefined;
+  /** The mean share of its CFS periods that are throttled, if it has a CPU limit. */
+  readonly throttledShare: number;
 
   constructor(
     application: Application,
@@ -57,9 +67,14 @@ export class Container {
     this.requestBytes = roundUp(this.baseBytes * within([0.9, 2.5]), (isMain ? 64 : 16) * MIB);
     const cpuLimit = roundUp(Math.max(millicores * PEAK_OVER_MEAN * 1.1, this.requestMillicores), 100);
     const memoryLimit = roundUp(Math.max(this.baseBytes * within([1.7, 3]), this.requestBytes), 64 * MIB);
-    const needsLimits = application.quirk === 'underQuota';
-    this.limitMillicores = needsLimits || dice.chance(0.6) ? cpuLimit : undefined;
-    this.limitBytes =
-      needsLimits || application.quirk === 'leaks' || dice.chance(0.85) ? memoryLimit : undefined;
+    const hasLimits = application.quirk === 'underQuota' ? true : application.hasLimits;
+    this.limitMillicores = (hasLimits ?? dice.chance(0.6)) ? cpuLimit : undefined;
+    this.limitBytes = (hasLimits ?? (application.quirk === 'leaks' || dice.chance(0.85))) ? memoryLimit : undefined;
+    const isChronic = this.activity === 'busy' && dice.chance(0.1);
+    this.throttledShare = within(THROTTLED[isChronic ? 'chronic' : this.activity]);
+  }
+
+  get isChronicallyThrottled(): boolean {
+    return this.limitMillicores !== undefined && this.throttledShare >= THROTTLED.chronic[0];
   }
 }

@@ -1,5 +1,13 @@
-/** Divides time into numbered periods of `period` ms. Period 0 begins at `origin`, and is `headStart` ms shorter. */
-export class Cycle {
+/** Time, divided into numbered periods. */
+export interface Periods {
+  indexAt(time: number): number;
+  /** Infinity for a period that never comes. */
+  startOf(index: number): number;
+  nextAfter(time: number): number;
+}
+
+/** Divides time into periods of `period` ms. Period 0 begins at `origin`, and is `headStart` ms shorter. */
+export class Cycle implements Periods {
   constructor(
     private readonly origin: number,
     /** Infinity for something that never recurs. */

@@ -4,6 +4,7 @@ import type { NodeInstance, Outage, ReplicaHost } from './node-instance.js';
 import type { Pod, Replica } from './pod.js';
 import { draw, hash } from './random.js';
 import { Scaling } from './scaling.js';
+import type { Script } from './script.js';
 import { DAY, GIB, inPages, inSeconds, MIB, MINUTE } from './units.js';
 import type { World } from './world.js';
 
@@ -34,6 +35,8 @@ export class Node implements ReplicaHost {
   readonly diskInodes = 12_902_400;
   /** How the node is added and removed over time, or null if its pool is not autoscaled. */
   readonly scaling: Scaling | null;
+  /** Its stalls, if a fault makes it short of a resource. */
+  script: Script | undefined;
   private readonly instance: NodeInstance;
   private sized: Machine | undefined;
 
@@ -64,6 +67,11 @@ export class Node implements ReplicaHost {
 
   get address(): string {
     return `10.0.${Math.floor(this.index / 250)}.${(this.index % 250) + 4}`;
+  }
+
+  /** Whether its kernel measures pressure (PSI). In a cluster that has faults but no pools, three nodes in four do. */
+  get hasPressure(): boolean {
+    return this.pool ? this.pool !== 'daytime' : this.world.faultWindow !== null && this.index % 4 !== 3;
   }
 
   /** Returns the latest instance to have joined, which may have been deleted since. */

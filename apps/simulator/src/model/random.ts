@@ -40,4 +40,15 @@ export class Dice {
   chance(probability: number): boolean {
     return this.between(0, 1) < probability;
   }
+
+  /** Returns a whole number from `low` to `high`, both included. */
+  count(low: number, high: number): number {
+    return Math.floor(this.between(low, high + 1));
+  }
+
+  pick<Item>(items: readonly Item[]): Item {
+    const item = items[this.count(0, items.length - 1)];
+    if (item === undefined) throw new RangeError('There is nothing to pick from.');
+    return item;
+  }
 }

@@ -114,16 +114,20 @@ export class Topology {
     return this.fixedNodes[position % this.fixedNodes.length] ?? null;
   }
 
-  private deploy(application: Application, copy: number, nodes: readonly (Node | null)[]): void {
+  /** Adds a workload with a replica on each of the nodes, and returns the replicas. */
+  deploy(application: Application, copy: number, nodes: readonly (Node | null)[]): Replica[] {
     const workload = new Workload(this.world, application, namespaceOf(application, copy), nodes.length);
     this.workloads.push(workload);
     this.namespaces.set(workload.namespace, workload.team);
-    for (const [ordinal, node] of nodes.entries()) {
+    return nodes.map((node, ordinal) => {
       const replica = new Replica(this.replicas.length, workload, ordinal, node);
       this.replicas.push(replica);
       node?.replicas.push(replica);
-      if (node?.scaling) workload.autoscaledReplicas.push(replica);
-      else if (node && node.pool !== 'virtual') this.placedCount++;
-    }
+      if (node?.scaling) {
+        workload.varyingReplicas.push(replica);
+        if (workload.quirk === 'autoscaled') workload.autoscaledCount++;
+      } else if (node && node.pool !== 'virtual') this.placedCount++;
+      return replica;
+    });
   }
 }

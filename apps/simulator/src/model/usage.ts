@@ -1,5 +1,6 @@
 // What containers, PVCs and whole nodes use at a moment.
 import type { Container } from './container.js';
+import { bytesOf, workOf, type Flow } from './counters.js';
 import type { Node } from './node.js';
 import type { Pod, Replica, Run } from './pod.js';
 import { draw, drift, hash } from './random.js';
@@ -7,26 +8,15 @@ import { DAY, HOUR, inPages, MIB, PAGE, SECOND } from './units.js';
 import type { World } from './world.js';
 
 const LOG_ROTATION_BYTES = 10 * MIB;
+/** Only a leak takes a container closer to its memory limit than this share. */
+const FULLEST_WITHOUT_LEAK = 0.96;
+/** Memory grows by this share of a rise in traffic. */
+const MEMORY_PER_TRAFFIC = 0.08;
 
 export interface MemoryUse {
   rssBytes: number;
   workingSetBytes: number;
   usageBytes: number;
-}
-
-/**
- * Seconds of work at the container's mean rate. It is computed per replica, so a node's total includes deleted pods.
- */
-export function workOf(replica: Replica, { position }: Container, from: number, to: number): number {
-  return replica.share * replica.workload.demand.work(hash(replica.seed, position), from, to);
-}
-
-export function receivedBy({ workload, seed, share }: Replica, from: number, to: number): number {
-  return workload.receivedPerSecond * share * workload.demand.work(hash(seed, -2), from, to);
-}
-
-export function sentBy({ workload, seed, share }: Replica, from: number, to: number): number {
-  return workload.sentPerSecond * share * workload.demand.work(hash(seed, -3), from, to);
 }
 
 export function memoryOf(pod: Pod, container: Container, run: Run, time: number): MemoryUse {
@@ -46,6 +36,16 @@ export function memoryOf(pod: Pod, container: Container, run: Run, time: number)
     const progress = (time - run.startedAt) / (run.endsAt - run.startedAt);
     heapBytes += (limitBytes - mappedBytes - kernelBytes - heapBytes) * progress;
   }
+  const { script } = pod.replica;
+  if (script && container.position === 0) {
+    const room = limitBytes - mappedBytes - kernelBytes;
+    const growth = script.levelOf('memory', time) + MEMORY_PER_TRAFFIC * script.levelOf('traffic', time);
+    const wanted = heapBytes + baseBytes * growth + script.levelOf('bytes', time);
+    heapBytes = Math.min(wanted, Math.max(heapBytes, FULLEST_WITHOUT_LEAK * room));
+    if (room < Infinity) heapBytes += (room - heapBytes) * script.levelOf('leak', time);
+    // A node that is short of memory reclaims the page cache first.
+    cacheBytes *= Math.max(0.02, 1 - 10 * script.levelOf('memoryStall', time));
+  }
   const rssBytes = inPages(heapBytes);
   const workingSetBytes = rssBytes + mappedBytes + inPages(kernelBytes);
   // The kernel reclaims cache before it lets a container pass its limit.
@@ -61,7 +61,12 @@ export function logBytesOf({ logBytesPerSecond }: Container, work: number): numb
 }
 
 /** The used share of a PVC, from 0 to 1. One that fills up is cleaned out just before it is full. */
-export function fullnessOfPvc({ workload, seed }: Replica, time: number): number {
+export function fullnessOfPvc(replica: Replica, time: number): number {
+  const ordinary = ordinaryFullnessOfPvc(replica, time);
+  return ordinary + (1 - ordinary) * (replica.script?.levelOf('fill', time) ?? 0);
+}
+
+function ordinaryFullnessOfPvc({ workload, seed }: Replica, time: number): number {
   const churn = 0.0005 * drift(seed, time, 90 * SECOND);
   if (workload.quirk !== 'fills') return 0.1 + 0.5 * draw(seed, -4) + 0.03 * drift(seed, time, DAY) + churn;
   const laps = time / (DAY * (5 + 7 * draw(seed, -4))) + draw(seed, -5);
@@ -80,27 +85,41 @@ export interface NodeTotals {
   sent: number;
 }
 
+/** How far a replica has added to its node's counters. */
+export interface Contribution {
+  work(container: Container): number;
+  bytes(flow: Flow): number;
+}
+
+/** What all the pods of a replica have done between their node's boot and `now`. */
+export function contributionOf(node: Node, replica: Replica, now: number): Contribution {
+  const { createdAt } = node.instanceAt(now);
+  const time = node.scaling ? Math.max(createdAt, Math.min(now, replica.podAt(now).evictedAt)) : now;
+  const { revisions, runsFor, bytesPerSecond } = replica.workload;
+  if (runsFor === Infinity) {
+    return {
+      work: (container) => workOf(replica, container, createdAt, time),
+      bytes: (flow) => bytesOf(replica, flow, createdAt, time),
+    };
+  }
+  // A Job's past runs cannot be summed in closed form, so they count at the mean rate.
+  const pastRuns = revisions.indexAt(time);
+  const seconds = (pastRuns * runsFor + Math.min(time - revisions.startOf(pastRuns), runsFor)) / SECOND;
+  return { work: () => seconds, bytes: (flow) => seconds * bytesPerSecond[flow] };
+}
+
 /** The counters summed over every pod that ran on a node between its boot and `now`. */
 export function totalsOfPods(node: Node, now: number): NodeTotals {
-  const { createdAt } = node.instanceAt(now);
   const totals = { coreSeconds: 0, pageFaults: 0, received: 0, sent: 0 };
   for (const replica of node.replicas) {
-    const time = node.scaling ? Math.max(createdAt, Math.min(now, replica.podAt(now).evictedAt)) : now;
-    const { containers, revisions, runsFor, receivedPerSecond, sentPerSecond } = replica.workload;
-    // A Job's past runs cannot be summed in closed form, so they count at the mean rate.
-    let jobSeconds: number | undefined;
-    if (runsFor < Infinity) {
-      const pastRuns = revisions.indexAt(time);
-      jobSeconds = (pastRuns * runsFor + Math.min(time - revisions.startOf(pastRuns), runsFor)) / SECOND;
-    }
-    for (const container of containers) {
-      const work = jobSeconds ?? workOf(replica, container, createdAt, time);
+    const contribution = contributionOf(node, replica, now);
+    for (const container of replica.workload.containers) {
+      const work = contribution.work(container);
       totals.coreSeconds += work * container.meanCores;
       totals.pageFaults += work * container.faultsPerSecond;
     }
-    totals.received +=
-      jobSeconds === undefined ? receivedBy(replica, createdAt, time) : jobSeconds * receivedPerSecond;
-    totals.sent += jobSeconds === undefined ? sentBy(replica, createdAt, time) : jobSeconds * sentPerSecond;
+    totals.received += contribution.bytes('received');
+    totals.sent += contribution.bytes('sent');
   }
   return totals;
 }

@@ -1,15 +1,19 @@
 import { TEAMS, type Application, type Operator, type Quirk, type WorkloadKind } from './applications.js';
 import { Container } from './container.js';
-import { Cycle } from './cycle.js';
+import { Cycle, type Periods } from './cycle.js';
 import { Demand } from './demand.js';
 import { nameSuffix } from './names.js';
-import type { ReplicaHost } from './node-instance.js';
 import { Dice, hash, hashText } from './random.js';
 import { DAY, GIB, HOUR, inSeconds, MINUTE, SECOND } from './units.js';
 import type { World } from './world.js';
 
 const VARIABILITY = { busy: 1, quiet: 0.5, idle: 0 };
 const BYTES_PER_SECOND = { busy: [4e4, 2e6], quiet: [300, 2e4], idle: [2, 40] } as const;
+const DISK_BYTES_PER_SECOND = { busy: [5e3, 3e5], quiet: [50, 1e4], idle: [0.01, 2] } as const;
+/** A StatefulSet reads and writes this many times as much as another workload. */
+const STATEFUL_DISK_FACTOR = 25;
+/** What a Deployment's rollouts change, in turn. */
+const ROLLOUT_KINDS = ['image', 'image', 'env', 'image', 'restart'] as const;
 const LONGEST_ROLLOUT = 15 * MINUTE;
 const RUN_MINUTES: Partial<Record<WorkloadKind, [number, number]>> = { CronJob: [4, 9], Workflow: [4, 6] };
 const WORKFLOW_PERIOD = 10 * MINUTE;
@@ -24,10 +28,16 @@ const REVISION_LABELS: Record<WorkloadKind, string> = {
   Workflow: 'workflows.argoproj.io/workflow',
 };
 
-/** A replica that has a pod only while its autoscaled node exists and has not been drained. */
-interface AutoscaledReplica {
-  readonly node: ReplicaHost | null;
+export type RolloutKind = (typeof ROLLOUT_KINDS)[number];
+
+/** A replica that does not always have a ready pod, because it is scripted or its node is autoscaled. */
+interface VaryingReplica {
   hasPodAt(time: number): boolean;
+  isFailingAt(time: number): boolean;
+  /** When it last gained or lost its pod through scaling, or 0 if it never has. */
+  lastScaling(time: number): number;
+  /** When it next gains or loses its pod through scaling, fails or recovers. */
+  nextVariation(time: number): number;
 }
 
 /** A Deployment, StatefulSet or other workload, with its containers, load and rollout schedule. */
@@ -41,19 +51,20 @@ export class Workload {
   readonly labels: Record<string, string>;
   readonly templateLabels: Record<string, string>;
   readonly operator: Operator | undefined;
-  /** Its replicas on autoscaled nodes. */
-  readonly autoscaledReplicas: AutoscaledReplica[] = [];
+  readonly varyingReplicas: VaryingReplica[] = [];
+  /** How many of its replicas an HPA adds and removes. */
+  autoscaledCount = 0;
   readonly quirk: Quirk | undefined;
   readonly containers: Container[];
   readonly demand: Demand;
-  /** Each period is one revision or, for a CronJob or Workflow, one run. */
-  readonly revisions: Cycle;
+  /** Each period is one revision or, for a CronJob or Workflow, one run. A script replaces it. */
+  revisions: Periods;
   /** Milliseconds between the replacement of one replica and of the next. */
   readonly rolloutStep: number;
   /** How long each pod runs, in milliseconds. Infinity unless its pods run to completion. */
   readonly runsFor: number;
-  readonly receivedPerSecond: number;
-  readonly sentPerSecond: number;
+  /** Each pod's mean traffic over the network, and its main container's from and to disk. */
+  readonly bytesPerSecond: Record<'received' | 'sent' | 'reads' | 'writes', number>;
   /** The size of each replica's PVC, if it has one. */
   readonly claimBytes: number | undefined;
   /** Each period has one team label. It changes daily, so that any day of history includes a change. */
@@ -85,8 +96,8 @@ export class Workload {
     const peakAt = world.peakAt + dice.between(-1.5, 1.5) * HOUR + (quirk === 'nocturnal' ? DAY / 2 : 0);
     this.demand = new Demand(this.seed, VARIABILITY[activity], peakAt);
     const [least, most] = BYTES_PER_SECOND[activity];
-    this.receivedPerSecond = dice.magnitude(least, most);
-    this.sentPerSecond = this.receivedPerSecond * dice.magnitude(0.3, 3);
+    const received = dice.magnitude(least, most);
+    const sent = received * dice.magnitude(0.3, 3);
     this.claimBytes = kind === 'StatefulSet' ? 10 * GIB * Math.round(dice.magnitude(1, 20)) : undefined;
     if (quirk === 'sharesNfs') this.claimBytes = GIB;
     this.rolloutStep = quirk === 'everyMinute' ? 0 : Math.min(20 * SECOND, LONGEST_ROLLOUT / replicas);
@@ -94,6 +105,9 @@ export class Workload {
     this.runsFor = runMinutes ? inSeconds(dice.between(...runMinutes) * MINUTE) : Infinity;
     if (quirk === 'everyMinute') this.runsFor = MINUTE;
     this.revisions = this.planRevisions(dice);
+    const [leastWrites, mostWrites] = DISK_BYTES_PER_SECOND[activity];
+    const writes = dice.magnitude(leastWrites, mostWrites) * (kind === 'StatefulSet' ? STATEFUL_DISK_FACTOR : 1);
+    this.bytesPerSecond = { received, sent, writes, reads: writes * dice.magnitude(0.05, 2) };
   }
 
   get hostNetwork(): boolean {
@@ -111,15 +125,33 @@ export class Workload {
   }
 
   replicasAt(time: number): number {
-    return this.replicas - this.autoscaledReplicas.filter((replica) => !replica.hasPodAt(time)).length;
+    return this.replicas - this.varyingReplicas.filter((replica) => !replica.hasPodAt(time)).length;
   }
 
-  /** When it is next rolled out, relabeled or scaled. */
+  readyReplicasAt(time: number): number {
+    if (this.quirk === 'unschedulable') return 0;
+    return this.replicasAt(time) - this.varyingReplicas.filter((replica) => replica.isFailingAt(time)).length;
+  }
+
+  /** When it was last scaled, or 0 if it never was. */
+  lastScaling(time: number): number {
+    return this.varyingReplicas.reduce((latest, replica) => Math.max(latest, replica.lastScaling(time)), 0);
+  }
+
+  /** When it is next rolled out, relabeled or scaled, or one of its pods fails or recovers. */
   nextChange(time: number): number {
-    return this.autoscaledReplicas.reduce(
-      (soonest, { node }) => Math.min(soonest, node?.nextScaling(time) ?? Infinity),
+    return this.varyingReplicas.reduce(
+      (soonest, replica) => Math.min(soonest, replica.nextVariation(time)),
       Math.min(this.revisions.nextAfter(time), this.teams?.nextAfter(time) ?? Infinity),
     );
+  }
+
+  /** The latest revision, up to this one, whose rollout was of this kind. It is 0 if there was none. */
+  lastRollout(kind: RolloutKind, revision: number): number {
+    if (this.kind !== 'Deployment') return kind === 'image' ? revision : 0;
+    let latest = revision;
+    while (latest > 0 && ROLLOUT_KINDS[((this.seed >>> 0) + latest) % ROLLOUT_KINDS.length] !== kind) latest--;
+    return latest;
   }
 
   templateHash(revision: number): string {

@@ -1,9 +1,13 @@
+import type { ScriptWindow } from './script-window.js';
+
 /** The options that all parts of one simulated cluster share. */
 export interface World {
   seed: number;
   eventful: boolean;
   /** Whether to add the awkward cases of real clusters, such as autoscaled and virtual nodes (`--messy`). */
   messy: boolean;
+  /** When its faults happen, or null if none were asked for. */
+  faultWindow: ScriptWindow | null;
   containersPerPod: number;
   /** How many one-minute pods start each minute. */
   shortPods: number;

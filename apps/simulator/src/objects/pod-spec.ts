@@ -1,5 +1,5 @@
 import type { Container } from '../model/container.js';
-import { MIB } from '../model/units.js';
+import { MIB, timestamp } from '../model/units.js';
 import type { Workload } from '../model/workload.js';
 
 export const PORT = 8080;
@@ -15,16 +15,25 @@ export function amounts(millicores: number | undefined, bytes: number | undefine
 
 export function imageOf(workload: Workload, { name, position }: Container, revision: number): string {
   // In a messy cluster, every run has the same image, so that hourly Jobs do not crowd out the real rollouts.
-  const release = workload.runsToCompletion && workload.world.messy ? 0 : revision;
+  const release = workload.runsToCompletion && workload.world.messy ? 0 : workload.lastRollout('image', revision);
   return `registry.example/${name}:1.${position === 0 ? release : 4}.0`;
+}
+
+/** The annotation that `kubectl rollout restart` puts on a pod template, if it has been run. */
+export function restartAnnotation(workload: Workload, revision: number): { annotations?: Record<string, string> } {
+  const restart = workload.lastRollout('restart', revision);
+  if (restart === 0) return {};
+  return { annotations: { 'kubectl.kubernetes.io/restartedAt': timestamp(workload.revisions.startOf(restart)) } };
 }
 
 export function podSpec(workload: Workload, revision: number) {
   const { containers, hostNetwork, runsToCompletion, quirk } = workload;
+  const poolSize = String(8 + (workload.lastRollout('env', revision) % 24));
   return {
     containers: containers.map((container) => ({
       name: container.name,
       image: imageOf(workload, container, revision),
+      ...(container.position === 0 && { env: [{ name: 'POOL_SIZE', value: poolSize }] }),
       ports: [{ containerPort: PORT + container.position, protocol: 'TCP' }],
       resources: {
         requests: amounts(container.requestMillicores, container.requestBytes),

@@ -1,9 +1,10 @@
 import type { Container } from '../model/container.js';
 import type { Pod, Replica } from '../model/pod.js';
+import { SHORTEST_BACKOFF, type Failure } from '../model/script.js';
 import type { Topology } from '../model/topology.js';
-import { timestamp } from '../model/units.js';
+import { SECOND, timestamp } from '../model/units.js';
 import { ownedBy, type ApiObject, type Collection } from './collection.js';
-import { imageOf, podSpec } from './pod-spec.js';
+import { imageOf, podSpec, restartAnnotation } from './pod-spec.js';
 
 export const UNSCHEDULABLE = "No node is available: none matches the pod's node selector.";
 
@@ -16,44 +17,46 @@ const CONTROLLERS = {
   DaemonSet: 'DaemonSet',
 } as const;
 
+function terminated({ kind, start }: Failure, startedAt: number): object {
+  // A container that hangs ignores SIGTERM, so the kubelet kills it.
+  const exit = { exitCode: kind === 'Error' ? 1 : 137, reason: kind === 'OOMKilled' ? kind : 'Error' };
+  return { terminated: { ...exit, startedAt: timestamp(startedAt), finishedAt: timestamp(start) } };
+}
+
+function statesOf(pod: Pod, container: Container, time: number): { state: object; lastState: object } {
+  const { restarts, startedAt } = pod.runAt(container, time);
+  const lastState = restarts === 0 ? {} : terminated(pod.deathBefore(restarts), pod.runs.startOf(restarts - 1));
+  const death = pod.pendingDeath(container, time);
+  if (death) {
+    const backoff = death.end - death.start;
+    if (backoff < SHORTEST_BACKOFF) return { state: terminated(death, startedAt), lastState };
+    const message = `back-off ${backoff / SECOND}s restarting failed container=${container.name} pod=${pod.name}`;
+    return { state: { waiting: { reason: 'CrashLoopBackOff', message } }, lastState: terminated(death, startedAt) };
+  }
+  const started = { startedAt: timestamp(startedAt) };
+  if (time < pod.finishesAt) return { state: { running: started }, lastState };
+  const completed = { exitCode: 0, reason: 'Completed', ...started, finishedAt: timestamp(pod.finishesAt) };
+  return { state: { terminated: completed }, lastState };
+}
+
 function containerStatus(pod: Pod, container: Container, time: number): object {
-  const run = pod.runAt(container, time);
-  const startedAt = timestamp(run.startedAt);
-  const running = time < pod.finishesAt;
-  const death =
-    pod.workload.quirk === 'leaks'
-      ? { exitCode: 137, reason: 'OOMKilled' }
-      : { exitCode: 1, reason: 'Error' };
+  const running = time < pod.finishesAt && !pod.pendingDeath(container, time);
   return {
     name: container.name,
     image: imageOf(pod.workload, container, pod.revision),
-    ready: running,
+    ready: running && !(container.position === 0 && pod.replica.isFailingAt(time)),
     started: running,
-    restartCount: run.restarts,
-    state: running
-      ? { running: { startedAt } }
-      : {
-          terminated: { exitCode: 0, reason: 'Completed', startedAt, finishedAt: timestamp(pod.finishesAt) },
-        },
-    lastState:
-      run.restarts === 0
-        ? {}
-        : {
-            terminated: {
-              ...death,
-              startedAt: timestamp(pod.runs.startOf(run.restarts - 1)),
-              finishedAt: startedAt,
-            },
-          },
+    restartCount: pod.runAt(container, time).restarts,
+    ...statesOf(pod, container, time),
   };
 }
 
 function podStatus(pod: Pod, time: number): object {
-  const { node, index } = pod.replica;
-  const condition = (type: string, holds: boolean) => ({
+  const { node, index, script } = pod.replica;
+  const condition = (type: string, holds: boolean, since = pod.startTime) => ({
     type,
     status: holds ? 'True' : 'False',
-    lastTransitionTime: pod.startTime,
+    lastTransitionTime: since,
   });
   if (!node) {
     const conditions = [
@@ -62,12 +65,15 @@ function podStatus(pod: Pod, time: number): object {
     return { phase: 'Pending', conditions, qosClass: 'Burstable' };
   }
   const running = time < pod.finishesAt;
+  const ready = running && !pod.replica.isFailingAt(time);
+  const readiness = script?.periodsAround(script.failures, pod.startedAt);
+  const readySince = readiness && timestamp(readiness.startOf(readiness.indexAt(time)));
   return {
     phase: running ? 'Running' : 'Succeeded',
     conditions: [
       condition('Initialized', true),
-      condition('Ready', running),
-      condition('ContainersReady', running),
+      condition('Ready', ready, readySince),
+      condition('ContainersReady', ready, readySince),
       condition('PodScheduled', true),
     ],
     hostIP: node.address,
@@ -92,6 +98,7 @@ function podObject(replica: Replica, time: number): ApiObject | null {
       uid: pod.uid,
       creationTimestamp: pod.startTime,
       labels: workload.podLabels(revision),
+      ...restartAnnotation(workload, revision),
       ownerReferences: ownedBy(world, CONTROLLERS[kind], namespace, workload.controllerName(revision)),
     },
     spec: {

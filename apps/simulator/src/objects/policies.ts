@@ -2,6 +2,7 @@
 import { sumBy } from 'es-toolkit';
 import type { Quirk } from '../model/applications.js';
 import type { Topology } from '../model/topology.js';
+import { timestamp } from '../model/units.js';
 import type { Workload } from '../model/workload.js';
 import { metadataOf, type Collection } from './collection.js';
 import { amounts } from './pod-spec.js';
@@ -15,12 +16,35 @@ const referenceTo = ({ kind, name }: Workload) => ({ apiVersion: 'apps/v1', kind
 function policies(
   kind: string,
   origins: Workload[],
-  bodyOf: (workload: Workload) => object,
+  bodyOf: (workload: Workload, time: number) => object,
 ): Collection<Workload> {
   return {
     origins,
     namespaceOf: ({ namespace }) => namespace,
-    objectAt: (workload) => ({ metadata: metadataOf(workload.world, kind, workload), ...bodyOf(workload) }),
+    objectAt: (workload, time) => ({ metadata: metadataOf(workload.world, kind, workload), ...bodyOf(workload, time) }),
+  };
+}
+
+function hpaBody(workload: Workload, time: number): object {
+  const replicas = workload.replicasAt(time);
+  const scaledAt = workload.lastScaling(time);
+  return {
+    spec: {
+      scaleTargetRef: referenceTo(workload),
+      minReplicas: workload.replicas - workload.autoscaledCount,
+      maxReplicas: workload.replicas,
+      metrics: [
+        {
+          type: 'Resource',
+          resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 70 } },
+        },
+      ],
+    },
+    status: {
+      currentReplicas: replicas,
+      desiredReplicas: replicas,
+      ...(scaledAt > workload.world.foundedAt && { lastScaleTime: timestamp(scaledAt) }),
+    },
   };
 }
 
@@ -29,23 +53,11 @@ export function hpas(topology: Topology): Collection<Workload> {
   const fixedSize = topology.shop
     .filter(({ kind }) => kind === 'Deployment')
     .filter((_, index) => index % 8 === 7);
-  return policies(
-    'HorizontalPodAutoscaler',
-    [...fixedSize, ...withQuirk(topology, 'autoscaled')],
-    (workload) => ({
-      spec: {
-        scaleTargetRef: referenceTo(workload),
-        minReplicas: workload.replicas - workload.autoscaledReplicas.length,
-        maxReplicas: workload.replicas,
-        metrics: [
-          {
-            type: 'Resource',
-            resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 70 } },
-          },
-        ],
-      },
-    }),
-  );
+  const scaling = topology.workloads.filter(({ quirk, autoscaledCount }) => quirk === 'autoscaled' || autoscaledCount > 0);
+  return {
+    ...policies('HorizontalPodAutoscaler', [...fixedSize, ...scaling], hpaBody),
+    nextChange: (workload, time) => workload.nextChange(time),
+  };
 }
 
 export function vpas(topology: Topology): Collection<Workload> {

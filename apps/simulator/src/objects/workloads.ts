@@ -3,15 +3,16 @@ import type { Topology } from '../model/topology.js';
 import { timestamp } from '../model/units.js';
 import type { Workload } from '../model/workload.js';
 import { metadataOf, ownedBy, type ApiObject, type Collection } from './collection.js';
-import { podSpec } from './pod-spec.js';
+import { podSpec, restartAnnotation } from './pod-spec.js';
 
 const templateOf = (workload: Workload, revision: number) => ({
-  metadata: { labels: workload.templateLabels },
+  metadata: { labels: workload.templateLabels, ...restartAnnotation(workload, revision) },
   spec: podSpec(workload, revision),
 });
 
-function replicated(workload: Workload, revision: number, replicas: number) {
-  const ready = workload.quirk === 'unschedulable' ? 0 : replicas;
+function replicated(workload: Workload, revision: number, time: number) {
+  const isNewest = revision === workload.revisions.indexAt(time);
+  const [replicas, ready] = isNewest ? [workload.replicasAt(time), workload.readyReplicasAt(time)] : [0, 0];
   return {
     spec: {
       replicas,
@@ -33,7 +34,7 @@ function specAndStatus(workload: Workload, time: number): object {
       status: { lastScheduleTime: timestamp(revisions.startOf(revision)) },
     };
   }
-  const { spec, status } = replicated(workload, revision, count);
+  const { spec, status } = replicated(workload, revision, time);
   if (kind !== 'DaemonSet') return { spec, status };
   return {
     spec: { selector: spec.selector, template: spec.template },
@@ -92,7 +93,7 @@ export function replicaSets(topology: Topology): Collection<{ workload: Workload
       if (revision < 0) return null;
       return {
         metadata: controllerMetadata(workload, 'ReplicaSet', revision),
-        ...replicated(workload, revision, revision === newest ? workload.replicasAt(time) : 0),
+        ...replicated(workload, revision, time),
       };
     },
   };

@@ -32,7 +32,8 @@ export class PodLog {
   constructor(pod: Pod, query: URLSearchParams, now: number) {
     const container = chooseContainer(pod, query.get('container'));
     let run = pod.runAt(container, now);
-    if (isSet(query, 'previous')) {
+    // While a container waits to be restarted, its previous log is that of the run that just died.
+    if (isSet(query, 'previous') && !pod.pendingDeath(container, now)) {
       if (run.restarts === 0) {
         throw new StatusError(
           400,
@@ -42,8 +43,9 @@ export class PodLog {
       run = pod.runAt(container, run.startedAt - 1);
     }
     this.startedAt = run.startedAt;
-    this.endsAt = Math.min(run.endsAt, pod.finishesAt, pod.evictedAt, pod.replica.replacedAt(now));
-    this.crashes = pod.workload.quirk === 'crashes' && this.endsAt === run.endsAt;
+    const death = run.endsAt < Infinity ? pod.deathBefore(run.restarts + 1) : undefined;
+    this.endsAt = Math.min(death?.start ?? Infinity, pod.finishesAt, pod.evictedAt, pod.replica.replacedAt(now));
+    this.crashes = death?.kind === 'Error' && this.endsAt === death.start;
     this.seed = hash(hash(pod.seed, container.position), run.restarts);
     this.spacing = MS_BETWEEN_LINES[container.activity];
     this.timestamps = isSet(query, 'timestamps');
