@@ -14,6 +14,7 @@ const libraries = Object.entries({
     'timeline',
     'notifications',
     'alerting',
+    'diagnosis',
     'recommendations',
     'usage',
     'export',

@@ -8,6 +8,7 @@ import type { Options } from './options.js';
 import { advice } from './scenarios/advice.js';
 import { alerts } from './scenarios/alerts.js';
 import { clients } from './scenarios/clients.js';
+import { diagnosis } from './scenarios/diagnosis.js';
 import { fleet } from './scenarios/fleet.js';
 import { growth } from './scenarios/growth.js';
 import { ingest } from './scenarios/ingest.js';
@@ -18,7 +19,20 @@ import { sizing } from './scenarios/sizing.js';
 import { wide } from './scenarios/wide.js';
 import { FLEETS } from './wide/fleets.js';
 
-const scenarios = { queries, ingest, large, fleet, growth, alerts, advice, sizing, wide, clients, real };
+const scenarios = {
+  queries,
+  ingest,
+  large,
+  fleet,
+  growth,
+  alerts,
+  advice,
+  diagnosis,
+  sizing,
+  wide,
+  clients,
+  real,
+};
 type Name = keyof typeof scenarios;
 const names = Object.keys(scenarios) as Name[];
 /** The peers need a fixed set of targets to scrape, and `real` uses no simulator. */
@@ -48,12 +62,13 @@ const program = new Command('bench')
     'for ingest, fleet, alerts, sizing and clients: time between rounds',
     parsedBy(duration),
   )
+  .option('--seed <number>', 'for diagnosis: the seed of the faults', between(0, 2 ** 31))
   .option('--messy', 'use messy clusters; not for ingest or real')
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option(
     '--keep <folder>',
-    'for queries, growth and advice: keep loaded data here, and reuse it in later runs',
+    'for queries, growth, advice and diagnosis: keep loaded data here, and reuse it in later runs',
   )
   .option('--profile <folder>', 'write a CPU profile of each kubetide server here')
   .parse();

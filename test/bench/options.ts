@@ -11,6 +11,7 @@ export interface Options {
   minutes?: number;
   /** In ms. */
   interval?: number;
+  seed?: number;
   messy?: true;
   databaseUrl?: string;
   keep?: string;

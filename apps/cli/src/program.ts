@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '#platform/config/light';
 import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, CommandError } from './command-error.js';
+import { addDiagnoseCommand } from './diagnose/command.js';
 import type { Host } from './host.js';
 import { addKeyCommands } from './key/commands.js';
 import { printable } from './output/printable.js';
@@ -27,6 +28,7 @@ export function addClientCommands(program: Command, host: Host): void {
   addKeyCommands(program, host);
   addTopCommands(program, host);
   addTimelineCommand(program, host);
+  addDiagnoseCommand(program, host);
   addRecommendCommand(program, host);
   addUsageCommand(program, host);
 }

@@ -14,7 +14,7 @@ export interface ScopeOptions extends ClusterOptions {
   selector?: string;
 }
 
-function withClusterOptions(command: Command): Command {
+export function withClusterOptions(command: Command): Command {
   return command
     .addOption(
       new Option('--cluster <name>', 'only this cluster (default: all)').conflicts('clusterSelector'),

@@ -16,6 +16,7 @@ import { QueryModule } from '#core/query';
 import { StorageModule } from '#core/storage';
 import { AlertingModule } from '#features/alerting';
 import { AuthModule, callerOf, Gate } from '#features/auth';
+import { DiagnosisModule } from '#features/diagnosis';
 import { ExportModule } from '#features/export';
 import { IncidentsModule } from '#features/incidents';
 import { NotificationsModule } from '#features/notifications';
@@ -94,6 +95,7 @@ export class AppModule {
         IncidentsModule,
         AlertingModule,
         TimelineModule,
+        DiagnosisModule,
         RecommendationsModule,
         UsageModule,
         ExportModule,
