@@ -1,4 +1,6 @@
-import { INVENTORY_KINDS } from '#platform/kubernetes';
+import { INVENTORY_KINDS, type CadvisorReading } from '#platform/kubernetes';
+import { cadvisorText } from './cadvisor/cadvisor-text.js';
+import { flatten, readingsOf } from './cadvisor/readings.js';
 import { clusterOptions, type ClusterOptions } from './cluster-options.js';
 import type { Fault, Trial } from './faults/fault.js';
 import { faultWindowOf, planFaults } from './faults/plan.js';
@@ -66,14 +68,25 @@ export class SimulatedCluster {
     return summaryText(summaryOf(node, time));
   }
 
+  /** What kubetide's parser makes of `cadvisorText`, at a small part of the cost. A virtual node has no cAdvisor. */
+  cadvisor(nodeName: string, time: number): CadvisorReading | null {
+    const node = this.readableMachine(nodeName, time);
+    return node && flatten(readingsOf(node, time));
+  }
+
+  cadvisorText(nodeName: string, time: number): string | null {
+    const node = this.readableMachine(nodeName, time);
+    return node && cadvisorText(node, readingsOf(node, time), summaryOf(node, time));
+  }
+
   series(nodeName: string, time: number): Series[] {
-    const node = this.readableNode(nodeName, time);
-    return node && node.pool !== 'virtual' ? this.peerView.series(node, summaryOf(node, time), time) : [];
+    const node = this.readableMachine(nodeName, time);
+    return node ? this.peerView.series(node, summaryOf(node, time), time) : [];
   }
 
   prometheusText(nodeName: string, time: number): string {
-    const node = this.readableNode(nodeName, time);
-    return node && node.pool !== 'virtual' ? this.peerView.text(node, summaryOf(node, time), time) : '';
+    const node = this.readableMachine(nodeName, time);
+    return node ? this.peerView.text(node, summaryOf(node, time), time) : '';
   }
 
   /** Yields the events that the inventory's watches would get. If `from` is null, every object is added. */
@@ -89,6 +102,12 @@ export class SimulatedCluster {
     const node = this.findNode(name, time);
     if (!node) throw new RangeError(`${this.name} has no node ${name}.`);
     return node.isFailing(time) ? null : node;
+  }
+
+  /** Like `readableNode`, but null for a virtual node. */
+  private readableMachine(name: string, time: number): Node | null {
+    const node = this.readableNode(name, time);
+    return node?.pool === 'virtual' ? null : node;
   }
 
   private findNode(name: string, time: number): Node | undefined {

@@ -6,7 +6,7 @@ import { inPages, MIB, MINUTE, PAGE, SECOND } from '../model/units.js';
 import { logBytesOf, memoryOf } from '../model/usage.js';
 import { cpuBlock, folderBlock, memoryBlock, NO_PRESSURE, type Consumption } from './blocks.js';
 import type { ContainerStats, FilesystemStats } from './stats.js';
-import { lastMeasured, recentTimestamp } from './timing.js';
+import { containerMeasuredAt, recentTimestamp } from './timing.js';
 
 /** usageNanoCores is the mean over about this many seconds. */
 const GAUGE_SECONDS = 12;
@@ -47,7 +47,7 @@ export function containerStats(
 ): ContainerStats {
   const seed = hash(pod.seed, container.position);
   const run = pod.runAt(container, now);
-  const measuredAt = Math.max(lastMeasured(seed, now), run.startedAt);
+  const measuredAt = containerMeasuredAt(pod, container, run, now);
   const time = recentTimestamp(measuredAt);
   const use = consumptionOf(pod, container, run, run.startedAt, measuredAt);
   const files = 7 + Math.floor(40 * draw(pod.workload.seed, container.position));

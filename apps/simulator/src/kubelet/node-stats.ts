@@ -14,7 +14,7 @@ import {
   type Consumption,
 } from './blocks.js';
 import type { Host } from './pod-stats.js';
-import type { FilesystemStats, NodeStats, PodStats } from './stats.js';
+import type { FilesystemStats, InterfaceStats, NodeStats, PodStats } from './stats.js';
 import { recentTimestamp } from './timing.js';
 
 const KUBELET = { cores: 0.045, bytes: 110 * MIB, cacheBytes: 30 * MIB };
@@ -42,16 +42,23 @@ function diskOf(node: Node, measuredAt: number): FilesystemStats {
   };
 }
 
-/** Computes the node-level stats that also appear in the stats of the node's pods. */
-export function hostOf(node: Node, { received, sent }: NodeTotals, measuredAt: number): Host {
+export function hostInterfaces(
+  node: Node,
+  { received, sent }: NodeTotals,
+  measuredAt: number,
+): [InterfaceStats, InterfaceStats] {
   const work = node.demand.work(node.seed, node.instanceAt(measuredAt).createdAt, measuredAt);
   const errors = Math.floor((work * SECOND * draw(node.seed, -2)) / DAY);
-  const network = networkBlock(
-    recentTimestamp(measuredAt),
+  return [
     // A tenth of the pods' traffic stays on the node, and the bridge sends what they receive.
     interfaceBlock('eth0', 0.9 * received + 9000 * work, 0.9 * sent + 14_000 * work, errors),
     interfaceBlock('cni0', sent, received),
-  );
+  ];
+}
+
+/** Computes the node-level stats that also appear in the stats of the node's pods. */
+export function hostOf(node: Node, totals: NodeTotals, measuredAt: number): Host {
+  const network = networkBlock(recentTimestamp(measuredAt), ...hostInterfaces(node, totals, measuredAt));
   return { node, disk: diskOf(node, measuredAt), network };
 }
 

@@ -15,7 +15,7 @@ import {
 } from './blocks.js';
 import { consumptionOf, containerStats } from './container-stats.js';
 import type { FilesystemStats, NetworkStats, PodStats } from './stats.js';
-import { lastMeasured, recentTimestamp } from './timing.js';
+import { networkMeasuredAt, podMeasuredAt, recentTimestamp } from './timing.js';
 import { volumeStats } from './volume-stats.js';
 
 /** The node's stats that its pods' stats repeat. */
@@ -40,8 +40,9 @@ function sandboxOf({ seed }: Pod): Consumption {
   };
 }
 
-function ownNetwork({ replica, seed, startedAt }: Pod, now: number): NetworkStats {
-  const measuredAt = Math.max(lastMeasured(seed + 1, now), startedAt);
+function ownNetwork(pod: Pod, now: number): NetworkStats {
+  const { replica, startedAt } = pod;
+  const measuredAt = networkMeasuredAt(pod, now);
   const received = 446 + bytesOf(replica, 'received', startedAt, measuredAt);
   const sent = 1102 + bytesOf(replica, 'sent', startedAt, measuredAt);
   return networkBlock(recentTimestamp(measuredAt), interfaceBlock('eth0', received, sent));
@@ -49,7 +50,7 @@ function ownNetwork({ replica, seed, startedAt }: Pod, now: number): NetworkStat
 
 export function podStats(pod: Pod, { node, disk, network }: Host, now: number): PodStats {
   const { workload } = pod;
-  const measuredAt = Math.max(lastMeasured(pod.seed, now), pod.runs.startOf(pod.runs.indexAt(now)));
+  const measuredAt = podMeasuredAt(pod, now);
   const time = recentTimestamp(measuredAt);
 
   const use = sandboxOf(pod);

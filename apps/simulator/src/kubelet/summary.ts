@@ -5,11 +5,11 @@ import { hostOf, nodeStats } from './node-stats.js';
 import { podStats } from './pod-stats.js';
 import { addPressure } from './pressure.js';
 import type { Summary } from './stats.js';
-import { lastMeasured } from './timing.js';
+import { nodeMeasuredAt } from './timing.js';
 
 /** Builds the response that the node's kubelet would give to `/stats/summary` at `now`. */
 export function summaryOf(node: Node, now: number): Summary {
-  const measuredAt = Math.max(lastMeasured(node.seed, now), node.instanceAt(now).createdAt);
+  const measuredAt = nodeMeasuredAt(node, now);
   const totals = totalsOfPods(node, measuredAt);
   const host = hostOf(node, totals, measuredAt);
   const pods = node

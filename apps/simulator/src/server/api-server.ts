@@ -7,13 +7,14 @@ import { KUBERNETES_VERSION } from '../objects/nodes.js';
 import type { SimulatedCluster } from '../simulated-cluster.js';
 import { listPage } from './list.js';
 import { PodLog } from './pod-log.js';
-import { isSet, StatusError, sendJson, sendText, wholeNumber } from './replies.js';
+import { isSet, StatusError, sendCompressible, sendJson, sendText, wholeNumber } from './replies.js';
 import { Selection } from './selection.js';
 import { Streams } from './streams.js';
 import { Watch } from './watch.js';
 
+const PROMETHEUS_TEXT = 'text/plain; version=0.0.4';
 const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
-const KUBELET_PATH = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/(stats\/summary|metrics)$/;
+const KUBELET_PATH = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/(stats\/summary|metrics|metrics\/cadvisor)$/;
 const LOG_PATH = /^\/api\/v1\/namespaces\/([^/]+)\/pods\/([^/]+)\/log$/;
 const OBJECTS_PATH = /^(\/api\/v1|\/apis\/[^/]+\/v\d)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
 
@@ -49,7 +50,7 @@ export class ApiServer {
 
     const [, node, wanted] = KUBELET_PATH.exec(path) ?? [];
     const [, namespace, pod] = LOG_PATH.exec(path) ?? [];
-    if (node) this.proxyToKubelet(context, node, wanted === 'metrics');
+    if (node && wanted) this.proxyToKubelet(context, node, wanted);
     else if (namespace && pod) this.readLog(context, namespace, pod);
     else if (path === '/version') sendJson(response, KUBERNETES_VERSION);
     else this.readObjects(context);
@@ -71,16 +72,19 @@ export class ApiServer {
     );
   }
 
-  private proxyToKubelet({ response, time }: RequestContext, node: string, forPrometheus: boolean): void {
-    if (!this.cluster.hasNode(node, time)) throw new StatusError(404, `nodes "${node}" not found`);
-    if (this.hanging.has(this.cluster.name) || this.hanging.has(node)) return;
+  private proxyToKubelet({ request, response, time }: RequestContext, node: string, wanted: string): void {
+    const { cluster } = this;
+    if (!cluster.hasNode(node, time)) throw new StatusError(404, `nodes "${node}" not found`);
+    if (this.hanging.has(cluster.name) || this.hanging.has(node)) return;
     // As in a real cluster, a pod is in the API before it is in a summary.
     this.streams.advance(time);
-    const text = forPrometheus
-      ? this.cluster.prometheusText(node, time)
-      : this.cluster.summaryText(node, time);
-    if (!text) throw new StatusError(503, `error trying to reach service: no route to ${node}`);
-    sendText(response, forPrometheus ? 'text/plain; version=0.0.4' : 'application/json', text);
+    const reached = <Text>(text: Text | null): Text => {
+      if (!text) throw new StatusError(503, `error trying to reach service: no route to ${node}`);
+      return text;
+    };
+    if (wanted === 'stats/summary') sendText(response, 'application/json', reached(cluster.summaryText(node, time)));
+    else if (wanted === 'metrics') sendText(response, PROMETHEUS_TEXT, reached(cluster.prometheusText(node, time)));
+    else sendCompressible(request, response, PROMETHEUS_TEXT, reached(cluster.cadvisorText(node, time)));
   }
 
   private readLog({ response, query, time }: RequestContext, namespace: string, name: string): void {

@@ -1,4 +1,5 @@
-import type { ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { gzipSync } from 'node:zlib';
 
 const REASONS = {
   400: 'BadRequest',
@@ -43,6 +44,13 @@ export function sendJson(response: ServerResponse, body: object, status = 200): 
 /** A string must be ASCII, because it is written as Latin-1, which is a plain copy and faster than UTF-8. */
 export function sendText(response: ServerResponse, type: string, text: string | Buffer): void {
   response.writeHead(200, { 'content-type': type, 'content-length': text.length }).end(text, 'latin1');
+}
+
+/** Uses gzip if the client accepts it. The level is the fastest, because the benchmark shares the cores. */
+export function sendCompressible(request: IncomingMessage, response: ServerResponse, type: string, text: string): void {
+  if (!request.headers['accept-encoding']?.includes('gzip')) return sendText(response, type, text);
+  response.setHeader('content-encoding', 'gzip');
+  sendText(response, type, gzipSync(Buffer.from(text, 'latin1'), { level: 1, chunkSize: 2 ** 17 }));
 }
 
 export function wholeNumber(query: URLSearchParams, name: string): number | undefined {
