@@ -63,6 +63,7 @@ const program = new Command('bench')
     parsedBy(duration),
   )
   .option('--seed <number>', 'for diagnosis: the seed of the faults', between(0, 2 ** 31))
+  .option('--no-cadvisor', 'for ingest: read only summaries')
   .option('--messy', 'use messy clusters; not for ingest or real')
   .option('--minutes <count>', 'for real: record this long, and seal it', between(1, 60))
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')

@@ -12,6 +12,8 @@ export interface Options {
   /** In ms. */
   interval?: number;
   seed?: number;
+  /** False with --no-cadvisor. */
+  cadvisor: boolean;
   messy?: true;
   databaseUrl?: string;
   keep?: string;

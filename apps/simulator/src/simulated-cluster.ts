@@ -84,6 +84,11 @@ export class SimulatedCluster {
     return node ? this.peerView.series(node, summaryOf(node, time), time) : [];
   }
 
+  statusSeries(nodeName: string, time: number): Series[] {
+    const node = this.findNode(nodeName, time);
+    return node ? this.peerView.statusSeries(node, time) : [];
+  }
+
   prometheusText(nodeName: string, time: number): string {
     const node = this.readableMachine(nodeName, time);
     return node ? this.peerView.text(node, summaryOf(node, time), time) : '';

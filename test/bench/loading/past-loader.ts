@@ -14,7 +14,7 @@ import { cpuSeconds } from '../harness/usage.js';
 import { Api } from '../systems/api.js';
 import type { PastJob, PastResult } from './past.js';
 
-const { dataDir, clusters, spans, maintenanceAt } = JSON.parse(process.argv[2] ?? '') as PastJob;
+const { dataDir, clusters, cadvisor, spans, maintenanceAt } = JSON.parse(process.argv[2] ?? '') as PastJob;
 const log = createLog('warn');
 const adminKey = randomUUID();
 /** The server's clock follows the loaded data, so that its own maintenance seals nothing early. */
@@ -31,7 +31,8 @@ async function load(databaseUrl: string): Promise<PastResult> {
   for (const options of clusters) {
     // A paused cluster is never contacted.
     const connection = { server: `https://${LOOPBACK}:1/${options.name}`, token: randomUUID() };
-    const cluster = await app.get(ClusterRegistry).find(await api.register(options.name, connection, false));
+    const id = await api.register(options.name, connection, false, cadvisor);
+    const cluster = await app.get(ClusterRegistry).find(id);
     if (!cluster) throw new Error(`${options.name} was not registered.`);
     registered.push({ cluster, simulated: new SimulatedCluster(options) });
   }

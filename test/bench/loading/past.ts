@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { CadvisorMode } from '#core/clusters';
 import type { ClusterOptions } from '#simulator';
 import { Child } from '../harness/child.js';
 import { loadOnce } from '../harness/folders.js';
@@ -21,6 +22,8 @@ export const lastOfPast = (lengthMs: number): Span => ({ start: PAST_ENDS_AT - l
 export interface PastJob {
   dataDir: string;
   clusters: ClusterOptions[];
+  /** By default, AUTO. */
+  cadvisor?: CadvisorMode;
   /** Oldest first. */
   spans: (Span & { intervalMs: number })[];
   /** The time given to the final maintenance, which seals the hours that are due by then. */

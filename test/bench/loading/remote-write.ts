@@ -1,12 +1,13 @@
 import { range } from 'es-toolkit';
 import { encodeWriteRequest, type TimeSeries } from '#features/export';
 import { groupBy } from '#platform/common';
-import type { SimulatedCluster } from '#simulator';
+import type { Series, SimulatedCluster } from '#simulator';
 import { HOUR, MINUTE, type Span } from '../harness/time.js';
 import type { Peer } from '../systems/peer.js';
+import { CadvisorSeries } from './cadvisor-series.js';
 
 /** One request holds this much of one node's history. That is about 10 MB, and VictoriaMetrics accepts up to 32 MB. */
-const BATCH_MS = 4 * HOUR;
+const BATCH_MS = 3 * HOUR;
 
 /** Returns the times of the rounds in which each node exists, by the node's name. */
 function roundsByNode({ topology }: SimulatedCluster, { start, end }: Span): Map<string, { time: number }[]> {
@@ -18,13 +19,13 @@ function roundsByNode({ topology }: SimulatedCluster, { start, end }: Span): Map
   return groupBy(rounds, ({ name }) => name);
 }
 
-function encodeNode(cluster: SimulatedCluster, node: string, rounds: readonly { time: number }[]) {
-  // The simulator gives a component the same object of labels in every round.
+function encodeNode(seriesAt: (time: number) => Series[], rounds: readonly { time: number }[]) {
+  // A component has the same object of labels in every round.
   const byLabels = new Map<object, Map<string, TimeSeries>>();
   const timeseries: TimeSeries[] = [];
   let values = 0;
   for (const { time } of rounds) {
-    for (const { name, labels, value } of cluster.series(node, time)) {
+    for (const { name, labels, value } of seriesAt(time)) {
       let byName = byLabels.get(labels);
       if (!byName) byLabels.set(labels, (byName = new Map<string, TimeSeries>()));
       let series = byName.get(name);
@@ -46,11 +47,15 @@ export async function writeSpan(
   span: Span,
   onProgress?: (reached: number) => void,
 ): Promise<number> {
+  const cadvisor = new CadvisorSeries(cluster);
   let total = 0;
   for (let start = span.start; start < span.end; start += BATCH_MS) {
     const end = Math.min(span.end, start + BATCH_MS);
     for (const [node, rounds] of roundsByNode(cluster, { start, end })) {
-      const { values, body } = encodeNode(cluster, node, rounds);
+      const cadvisorAt = await cadvisor.ofNode(node, rounds[0]?.time ?? start);
+      const seriesAt = (time: number) =>
+        cluster.series(node, time).concat(cluster.statusSeries(node, time), cadvisorAt(time));
+      const { values, body } = encodeNode(seriesAt, rounds);
       if (values === 0) continue;
       await Promise.all(peers.map((peer) => peer.remoteWrite(body)));
       total += values;

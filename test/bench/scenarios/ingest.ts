@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CadvisorMode } from '#core/clusters';
+import { CadvisorSchedule } from '#core/collection';
 import type { Cost } from '../harness/cost.js';
 import { tempFolder } from '../harness/folders.js';
 import {
@@ -15,7 +17,7 @@ import { sealingCost } from '../loading/sealing-cost.js';
 import type { Options } from '../options.js';
 import { startKubetide, startOfThisHour } from '../systems/kubetide.js';
 import { startPrometheus } from '../systems/prometheus.js';
-import { measureKubetide, measurePeer, type OurCost } from '../systems/scraping-cost.js';
+import { measureKubetide, measurePeer, requireCadvisorRates, type OurCost } from '../systems/scraping-cost.js';
 import { runSimulator, scrapeConfig } from '../systems/simulator.js';
 import { startVictoriaMetrics } from '../systems/victoria-metrics.js';
 
@@ -23,47 +25,61 @@ const WARM_UP_ROUNDS = 3;
 /** Prometheus takes this long to discover its targets. */
 const DISCOVERY_MS = 5 * SECOND;
 
+/** With cAdvisor, this size has each node read every fifth round, as any large cluster has at the default interval. */
+const WITH_CADVISOR = { nodes: 250, intervalMs: 30 * SECOND };
+const WITHOUT_CADVISOR = { nodes: 500, intervalMs: 40 * SECOND };
+
 /** Compares the CPU and memory that kubetide and the peers use to scrape the same nodes. */
 export async function ingest(options: Options): Promise<Table[]> {
-  const { nodes = 500, rounds = 3, interval: intervalMs = 40 * SECOND, profile } = options;
+  const { cadvisor, profile } = options;
+  const size = cadvisor ? WITH_CADVISOR : WITHOUT_CADVISOR;
+  const { nodes = size.nodes, interval: intervalMs = size.intervalMs } = options;
+  const mode = cadvisor ? CadvisorMode.AUTO : CadvisorMode.OFF;
+  // Whole cycles of cAdvisor reads are measured, after a first one in which the peers create their series.
+  const { period } = new CadvisorSchedule(mode, nodes, intervalMs);
+  const rounds = Math.ceil((options.rounds ?? 3) / period) * period;
+  const warmUpRounds = Math.max(WARM_UP_ROUNDS, period);
   const fewNodes = Math.ceil(nodes / 10);
   const prepare = async (nodes: number, profile?: string) => {
     const [{ clusters }, server] = await Promise.all([
       runSimulator({ nodes, uneventful: true, aligned: `${intervalMs}ms` }),
       startKubetide({ dataDir: tempFolder(), intervalMs, clockStartsAt: startOfThisHour(), profile }),
     ]);
-    return { cluster: clusters[0], server };
+    const [cluster] = clusters;
+    return { cluster, server, start: () => server.api.register(cluster.name, cluster.connection, true, mode) };
   };
   const [sealingPerNode, full, small] = await Promise.all([
-    sealingCost(fewNodes),
+    sealingCost(fewNodes, mode),
     prepare(nodes, profile),
-    prepare(fewNodes),
+    // A small cluster's cAdvisor is read in every round, so its cost says nothing about growth.
+    cadvisor ? undefined : prepare(fewNodes),
   ]);
 
-  const config = await scrapeConfig(full.cluster, intervalMs);
+  const config = await scrapeConfig(full.cluster, intervalMs, cadvisor ? period * intervalMs : undefined);
   const [prometheus, victoriaMetrics] = await Promise.all([
     startPrometheus(tempFolder(), { config }),
     startVictoriaMetrics(tempFolder(), { config }),
   ]);
-  await Promise.all(
-    [full, small].map(({ cluster, server }) => server.api.register(cluster.name, cluster.connection)),
-  );
-  progress(`Warming up for ${WARM_UP_ROUNDS} rounds`);
-  await sleep(DISCOVERY_MS + WARM_UP_ROUNDS * intervalMs);
+  await Promise.all([full.start(), small?.start()]);
+  progress(`Warming up for ${warmUpRounds} rounds`);
+  await sleep(DISCOVERY_MS + warmUpRounds * intervalMs);
 
   progress(`Measuring ${rounds} rounds`);
+  const scrapes = { nodes: nodes * rounds, ...(cadvisor && { cadvisor: (nodes * rounds) / period }) };
   const [ours, oursSmall, ...peers] = await Promise.all([
     measureKubetide(full.server, nodes, rounds, intervalMs),
-    measureKubetide(small.server, fewNodes, rounds, intervalMs),
-    measurePeer(prometheus, nodes, rounds, intervalMs),
-    measurePeer(victoriaMetrics, nodes, rounds, intervalMs),
+    small && measureKubetide(small.server, fewNodes, rounds, intervalMs),
+    measurePeer(prometheus, scrapes, rounds, intervalMs),
+    measurePeer(victoriaMetrics, scrapes, rounds, intervalMs),
   ]);
+  if (cadvisor) await requireCadvisorRates(full.server, nodes, 2 * intervalMs);
   const caption =
-    `${nodes} nodes, over ${rounds} rounds ${intervalMs / SECOND} s apart. ` +
+    `${nodes} nodes, over ${rounds} rounds ${intervalMs / SECOND} s apart, ` +
+    (cadvisor ? `with each node's cAdvisor read in 1 round of ${period}. ` : 'without cAdvisor. ') +
     `Sealing is scaled up from an hour of ${fewNodes} nodes; the peers' compaction is not counted.`;
   return [
     comparison(caption, ours, sealingPerNode * nodes, peers),
-    scaling([fewNodes, nodes], oursSmall, ours),
+    ...(oursSmall ? [scaling([fewNodes, nodes], oursSmall, ours)] : []),
   ];
 }
 

@@ -8,8 +8,11 @@ import type { Options } from '../options.js';
 import { countValues } from '../queries/count-values.js';
 import { startKubetide, startOfThisHour, type Kubetide } from '../systems/kubetide.js';
 import { RealCluster } from '../systems/real-cluster.js';
+import { requireCadvisorRates } from '../systems/scraping-cost.js';
 
 const NAME = 'real';
+
+type Phase = 'idle' | 'connecting' | 'collecting';
 
 /** In percent of one core. */
 type Load = Awaited<ReturnType<RealCluster['cpuSeconds']>>;
@@ -24,7 +27,7 @@ export async function real({ rounds = 3, minutes, profile }: Options): Promise<T
 
 /**
  * Starts kubetide with the cluster paused, and waits for a whole minute. Each phase starts before that minute's round
- * is due, so resuming the cluster gives exactly one round.
+ * is due, so each minute of collection has exactly one round.
  */
 async function startOnAMinute(cluster: RealCluster, dataDir: string, profile?: string) {
   const start = startOfThisHour();
@@ -46,21 +49,30 @@ async function requireRounds({ database }: Kubetide, expected: number): Promise<
 async function costToCluster(cluster: RealCluster, rounds: number, profile?: string): Promise<Table> {
   const nodes = await cluster.nodeNames();
   const { server, id, start } = await startOnAMinute(cluster, tempFolder(), profile);
-  const [collecting, idle]: [Load[], Load[]] = [[], []];
+  const loads: Record<Phase, Load[]> = { idle: [], connecting: [], collecting: [] };
+  const repeated = (phase: Phase, length: number) => Array.from({ length }, () => phase);
+  // cAdvisor is read between two rounds, so the minutes of collection must follow one another.
+  const phases = [
+    ...repeated('idle', Math.ceil(rounds / 2)),
+    ...repeated('connecting', 1),
+    ...repeated('collecting', rounds),
+    ...repeated('idle', Math.floor(rounds / 2)),
+  ];
   const read = async () => ({ at: server.now(), ...(await cluster.cpuSeconds(nodes)) });
   let before = await read();
-  for (let phase = 0; phase < 2 * rounds; phase++) {
-    const enabled = phase % 2 === 0;
-    progress(`Minute ${phase + 1} of ${2 * rounds}: ${enabled ? 'collecting' : 'idle'}`);
-    await server.api.setEnabled(id, enabled);
-    await server.sleepUntil(start + (phase + 1) * MINUTE);
+  for (const [minute, phase] of phases.entries()) {
+    progress(`Minute ${minute + 1} of ${phases.length}: ${phase}`);
+    if (phase !== 'collecting') await server.api.setEnabled(id, phase === 'connecting');
+    await server.sleepUntil(start + (minute + 1) * MINUTE);
     const after = await read();
     const percent = (part: keyof Load) =>
       (100 * (after[part] - before[part])) / ((after.at - before.at) / SECOND);
-    (enabled ? collecting : idle).push({ apiServer: percent('apiServer'), kubelets: percent('kubelets') });
+    loads[phase].push({ apiServer: percent('apiServer'), kubelets: percent('kubelets') });
     before = after;
   }
-  await requireRounds(server, rounds);
+  const { collecting, idle } = loads;
+  await requireRounds(server, rounds + 1);
+  await requireCadvisorRates(server, nodes.length, MINUTE);
   await server.child.stop();
 
   const row = (name: string, of: (load: Load) => number, hasTarget = false) => {
@@ -76,7 +88,7 @@ async function costToCluster(cluster: RealCluster, rounds: number, profile?: str
     ];
   };
   return {
-    caption: `Percent of one core in a real cluster of ${nodes.length} nodes, over ${rounds} pairs of minutes.`,
+    caption: `Percent of one core in a real cluster of ${nodes.length} nodes, over ${rounds} minutes of each kind. Collection includes cAdvisor.`,
     columns: ['Process', 'Collecting at 1m', 'Idle (range)', 'Difference', 'Target', 'Result'],
     rows: [
       row('API server', ({ apiServer }) => apiServer),

@@ -1,3 +1,4 @@
+import { CadvisorMode } from '#core/clusters';
 import { send, type Timed } from '../harness/http.js';
 
 /** A client of one kubetide's GraphQL API. */
@@ -18,9 +19,9 @@ export class Api {
   }
 
   /** Returns the cluster's id. */
-  register(name: string, connection: object, enabled = true): Promise<number> {
+  register(name: string, connection: object, enabled = true, cadvisor = CadvisorMode.AUTO): Promise<number> {
     return this.change('($input: ClusterCreateInput!)', 'clusterCreate(input: $input)', {
-      input: { name, connection, enabled },
+      input: { name, connection, enabled, cadvisor },
     });
   }
 

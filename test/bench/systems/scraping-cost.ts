@@ -32,9 +32,25 @@ export async function measureKubetide(
   return { ...cost, diskBytes: frames + sealed, roundsStored: stored.length };
 }
 
+/** Throws unless every node has a rate from cAdvisor, which takes two reads. */
+export async function requireCadvisorRates({ api, child }: Kubetide, nodes: number, withinMs: number): Promise<void> {
+  interface Page {
+    totalCount: number;
+    items: { storage: { writeBytesPerSecond: { latest: number | null } } }[];
+  }
+  await child.waitFor("to read every node's cAdvisor twice", withinMs, async () => {
+    const { body } = await api.ask<{ metrics: Page }>(
+      '{ metrics(level: NODE, first: 1000) { totalCount items { storage { writeBytesPerSecond { latest } } } } }',
+    );
+    const { totalCount, items } = body.metrics;
+    return totalCount === nodes && items.every(({ storage }) => storage.writeBytesPerSecond.latest !== null);
+  });
+}
+
+/** `scrapes` is how many each job must make in that many rounds. */
 export async function measurePeer(
   peer: Peer,
-  nodes: number,
+  scrapes: Record<string, number>,
   rounds: number,
   intervalMs: number,
 ): Promise<Cost> {
@@ -42,13 +58,11 @@ export async function measurePeer(
   // Query half a round back, because the newest scrapes are not yet visible.
   const time = (Date.now() - intervalMs / 2) / SECOND;
   await sleep(5 * SECOND);
-  const { body } = await peer.ask({
-    query: `sum(sum_over_time(up[${(rounds * intervalMs) / SECOND}s]))`,
-    time,
-  });
-  const scrapes = Number(body[0]?.value?.[1] ?? 0);
-  if (scrapes < 0.98 * nodes * rounds) {
-    throw new Error(`${peer.name} made ${scrapes} of ${nodes * rounds} scrapes. Use a longer --interval.`);
+  for (const [job, expected] of Object.entries(scrapes)) {
+    const query = `sum(sum_over_time(up{job="${job}"}[${(rounds * intervalMs) / SECOND}s]))`;
+    const made = Number((await peer.ask({ query, time })).body[0]?.value?.[1] ?? 0);
+    if (made < 0.98 * expected)
+      throw new Error(`${peer.name} made ${made} of ${expected} scrapes of ${job}. Use a longer --interval.`);
   }
   return cost;
 }

@@ -29,24 +29,40 @@ export async function runSimulator(flags: Record<string, string | number | true 
   return { child, clusters };
 }
 
-/** Returns the path of a configuration, for either peer, that scrapes each node. */
-export async function scrapeConfig({ connection, metricsUrls }: ServedCluster, intervalMs: number) {
+/** The families of cAdvisor's reply that kubetide reads. The peers drop the rest, as a careful operator would. */
+const WANTED_FAMILIES =
+  'container_(cpu_cfs_(throttled_)?periods_total|fs_(reads|writes)(_bytes)?_total|memory_cache|' +
+  'network_(receive|transmit)_packets(_dropped)?_total)';
+
+/**
+ * Returns the path of a configuration, for either peer, that scrapes each node as the job `nodes`. With `cadvisorMs`,
+ * the job `cadvisor` scrapes each node's cAdvisor that often.
+ */
+export async function scrapeConfig(
+  { connection, metricsUrls }: ServedCluster,
+  intervalMs: number,
+  cadvisorMs?: number,
+) {
   const folder = tempFolder();
   const [caFile, config] = [join(folder, 'ca.crt'), join(folder, 'scrape.yaml')];
-  const interval = `${intervalMs / SECOND}s`;
-  const job = {
-    job_name: 'nodes',
+  const job = (name: string, subpath: string, everyMs: number) => ({
+    job_name: name,
     scheme: 'https',
-    scrape_interval: interval,
-    scrape_timeout: interval,
+    scrape_interval: `${everyMs / SECOND}s`,
+    scrape_timeout: `${intervalMs / SECOND}s`,
     bearer_token: connection.token,
     tls_config: { ca_file: caFile },
     static_configs: metricsUrls.map((url, index) => {
       const { host, pathname } = new URL(url);
-      return { targets: [host], labels: { __metrics_path__: pathname, instance: String(index) } };
+      return { targets: [host], labels: { __metrics_path__: pathname + subpath, instance: String(index) } };
     }),
-  };
+  });
+  const jobs: object[] = [job('nodes', '', intervalMs)];
+  if (cadvisorMs) {
+    const keep = { source_labels: ['__name__'], regex: WANTED_FAMILIES, action: 'keep' };
+    jobs.push({ ...job('cadvisor', '/cadvisor', cadvisorMs), metric_relabel_configs: [keep] });
+  }
   await writeFile(caFile, connection.certificateAuthority);
-  await writeFile(config, stringify({ scrape_configs: [job] }));
+  await writeFile(config, stringify({ scrape_configs: jobs }));
   return config;
 }

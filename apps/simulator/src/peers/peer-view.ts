@@ -3,6 +3,7 @@ import type { GroupStats, InterfaceStats, PodStats, Summary } from '../kubelet/s
 import type { NodeInstance } from '../model/node-instance.js';
 import type { Node } from '../model/node.js';
 import type { Pod } from '../model/pod.js';
+import type { Workload } from '../model/workload.js';
 import { LabelSet } from './label-set.js';
 import { seriesName, type SeriesLevel } from './series-name.js';
 
@@ -27,6 +28,10 @@ const REQUEST_CORES = seriesName('container', 'cpu', 'requestCores');
 const LIMIT_CORES = seriesName('container', 'cpu', 'limitCores');
 const REQUEST_BYTES = seriesName('container', 'memory', 'requestBytes');
 const LIMIT_BYTES = seriesName('container', 'memory', 'limitBytes');
+const RESTARTS = seriesName('container', 'status', 'restartCount');
+const READY_PODS = seriesName('pod', 'status', 'readyPods');
+const PENDING_PODS = seriesName('pod', 'status', 'pendingPods');
+const DESIRED_PODS = seriesName('workload', 'status', 'desiredPods');
 
 function emitBlock(emit: Emit, names: Names, labels: LabelSet, block: object): void {
   for (const { field, name } of names) {
@@ -49,7 +54,7 @@ function emitGroup(
 
 /** The metrics that kubetide stores from a summary, as series for Prometheus and the other benchmarked systems. */
 export class PeerView {
-  private readonly labelSets = new WeakMap<NodeInstance | Pod, LabelSet>();
+  private readonly labelSets = new WeakMap<NodeInstance | Pod | Workload, LabelSet>();
 
   constructor(private readonly cluster: string) {}
 
@@ -57,6 +62,26 @@ export class PeerView {
     const series: Series[] = [];
     this.emitNode((name, { labels }, value) => series.push({ name, labels, value }), node, summary, time);
     return series;
+  }
+
+  /** What kubetide stores from the objects of the node's running pods, and of the workloads whose first pod they are. */
+  statusSeries(node: Node, time: number): Series[] {
+    return node.runningPods(time).flatMap((pod) => {
+      const { workload, replica } = pod;
+      const ofPod = this.labelsOfPod(pod);
+      const series = [
+        { name: READY_PODS, labels: ofPod.labels, value: Number(!replica.isFailingAt(time)) },
+        { name: PENDING_PODS, labels: ofPod.labels, value: 0 },
+        ...workload.containers.map((container) => ({
+          name: RESTARTS,
+          labels: ofPod.with('container', container.name).labels,
+          value: pod.runAt(container, time).restarts,
+        })),
+      ];
+      if (replica.ordinal > 0 || workload.runsToCompletion) return series;
+      const { labels } = this.labelsOf(workload, () => ({ namespace: workload.namespace, workload: workload.name }));
+      return [...series, { name: DESIRED_PODS, labels, value: workload.replicasAt(time) }];
+    });
   }
 
   text(node: Node, summary: Summary, time: number): string {
@@ -83,13 +108,13 @@ export class PeerView {
     const statsByUid = new Map(pods.map((pod) => [pod.podRef.uid, pod]));
     for (const pod of node.runningPods(time)) {
       const podStats = statsByUid.get(pod.uid);
-      if (podStats) this.emitPod(emit, stats.nodeName, pod, podStats);
+      if (podStats) this.emitPod(emit, pod, podStats);
     }
   }
 
-  private emitPod(emit: Emit, node: string, pod: Pod, stats: PodStats): void {
-    const { namespace, name: workload, hostNetwork, containers } = pod.workload;
-    const labels = this.labelsOf(pod, () => ({ node, namespace, workload, pod: pod.name }));
+  private emitPod(emit: Emit, pod: Pod, stats: PodStats): void {
+    const { hostNetwork, containers } = pod.workload;
+    const labels = this.labelsOfPod(pod);
     emitGroup(emit, POD, labels, stats, hostNetwork ? [] : stats.network.interfaces);
     emitBlock(
       emit,
@@ -117,7 +142,17 @@ export class PeerView {
     }
   }
 
-  private labelsOf(component: NodeInstance | Pod, make: () => Record<string, string>): LabelSet {
+  private labelsOfPod(pod: Pod): LabelSet {
+    const { instance, workload, name } = pod;
+    return this.labelsOf(pod, () => ({
+      node: instance?.name ?? '',
+      namespace: workload.namespace,
+      workload: workload.name,
+      pod: name,
+    }));
+  }
+
+  private labelsOf(component: NodeInstance | Pod | Workload, make: () => Record<string, string>): LabelSet {
     let labels = this.labelSets.get(component);
     if (!labels) this.labelSets.set(component, (labels = new LabelSet({ cluster: this.cluster, ...make() })));
     return labels;

@@ -1,6 +1,6 @@
 import { resources, type ResourceName } from '#core/processing';
 
-export type SeriesLevel = 'node' | 'pod' | 'container';
+export type SeriesLevel = 'workload' | 'node' | 'pod' | 'container';
 
 /** Replacements for the kubelet's field names that would make poor Prometheus names. */
 const RENAMED: Record<string, string | undefined> = {
