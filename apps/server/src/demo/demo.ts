@@ -1,4 +1,5 @@
 import {
+  Clock,
   DAY_MS,
   demoDataDir,
   duration,
@@ -11,6 +12,7 @@ import { serve, type CreateExtension } from '../serve.js';
 import { createFleet } from './fleet.js';
 import { HistoryLoader } from './history-loader.js';
 import { startProgress } from './progress.js';
+import { recentFault } from './recent-fault.js';
 import { Registrations } from './registrations.js';
 
 const MAX_HISTORY_DAYS = 30;
@@ -39,6 +41,7 @@ export async function demo(flags: Partial<Record<SettingName, string>>, history:
           .load(signal, progress.show)
           .finally(progress.end);
         await registrations.setEnabled(true);
+        log.info({ ...recentFault(registrations.all, app.get(Clock).now()) }, 'A recent fault to diagnose');
       },
       // The simulator ends with this process, so its clusters are paused. Another replica would only record failures
       // for them.

@@ -7,13 +7,13 @@ export interface DemoCluster {
 
 /** The demo's clusters. After any change here, rename the nodes, or their counters will not match the stored ones. */
 const FLEET = [
-  { name: 'simulated-prod-eu', nodes: 4, podsPerNode: 20, env: 'production', region: 'eu-west' },
-  { name: 'simulated-prod-us', nodes: 3, podsPerNode: 16, env: 'production', region: 'us-east' },
+  { name: 'simulated-prod-eu', nodes: 4, podsPerNode: 16, env: 'production', region: 'eu-west' },
+  { name: 'simulated-prod-us', nodes: 3, podsPerNode: 12, env: 'production', region: 'us-east' },
   { name: 'simulated-staging', nodes: 2, podsPerNode: 20, env: 'staging', region: 'eu-west' },
 ];
 
 export const createFleet = (): DemoCluster[] =>
   FLEET.map(({ env, region, ...size }) => ({
-    model: new SimulatedCluster({ ...size, seed: 1, messy: true }),
+    model: new SimulatedCluster({ ...size, seed: 2, messy: true, faults: env === 'production' ? 'daily' : undefined }),
     labels: { 'kubetide.io/simulated': 'true', env, region },
   }));

@@ -48,10 +48,11 @@ function spanWithin(dice: Dice, { start, end }: Span, [shortest, longest]: [numb
 /** One fault of each kind, each in its own part of the day. */
 function dailyOutlines(window: ScriptWindow, diceOf: (serial: number) => Dice): Outline[] {
   const partMs = window.length / FAULT_KINDS.length;
+  const firstPart = diceOf(-1).count(0, FAULT_KINDS.length - 1);
   return FAULT_KINDS.map((kind, index) => {
     const dice = diceOf(index);
-    const start = window.start + index * partMs;
-    const span = spanWithin(dice, { start: start + HOUR, end: start + partMs }, [SHORTEST_DAILY, FAULTS[kind].lasts[1]]);
+    const start = window.start + ((firstPart + index) % FAULT_KINDS.length) * partMs;
+    const span = spanWithin(dice, { start, end: start + partMs }, [SHORTEST_DAILY, FAULTS[kind].lasts[1]]);
     return { kind, dice, ...span, distractors: { rollout: false, scaling: false, neighbor: false } };
   });
 }
