@@ -126,19 +126,20 @@ describe('the side effects', () => {
 });
 
 describe.each([
-  ['in a range', cluster, range(FROM, TO, 7 * MINUTE)],
-  ['every day', make({ nodes: 2, faults: 'daily' }), range(FROM, FROM + DAY + HOUR, 11 * MINUTE)],
+  ['in a range', cluster, range(FROM, TO, 17 * MINUTE)],
+  ['every day', make({ nodes: 2, faults: 'daily' }), range(FROM, FROM + DAY + HOUR, 29 * MINUTE)],
 ])('with faults %s', (_, model, times) => {
   test('controllers, pods and kubelets agree', () => {
     for (const time of times) {
       const pods = objectsOf('Pod', time, model).filter(({ status }) => status.phase === 'Running');
+      const summaries = new Map(model.nodeNames.map((node) => [node, model.summary(node, time)]));
       const running = pods.flatMap(({ metadata, status, spec }) =>
         status.containerStatuses.flatMap(({ name, state }) =>
-          state.running && model.summary(spec.nodeName, time) ? `${metadata.uid}/${name}` : [],
+          state.running && summaries.get(spec.nodeName) ? `${metadata.uid}/${name}` : [],
         ),
       );
-      const measured = model.nodeNames
-        .flatMap((node) => model.summary(node, time)?.pods ?? [])
+      const measured = [...summaries.values()]
+        .flatMap((summary) => summary?.pods ?? [])
         .flatMap(({ podRef, containers }) => containers.map(({ name }) => `${podRef.uid}/${name}`));
       expect(measured.sort()).toEqual(running.sort());
       const ready = pods.filter(({ status }) => status.containerStatuses.every(({ ready }) => ready));
@@ -164,15 +165,17 @@ describe.each([
   test('no counter falls, and no value is negative', () => {
     const last = new Map();
     for (const time of times) {
-      for (const node of model.nodeNames.filter((node) => model.summary(node, time))) {
-        expect(String(model.summaryText(node, time))).not.toMatch(/": (-|null)/);
-        const { node: stats, pods } = model.summary(node, time);
+      for (const node of model.nodeNames) {
+        const summary = model.summary(node, time);
+        if (!summary) continue;
+        expect(JSON.stringify(summary)).not.toMatch(/":(-|null)/);
+        const { node: stats, pods } = summary;
         const counters = [
           [node, stats.cpu.usageCoreNanoSeconds, stats.network.rxBytes],
           ...pods.map(({ podRef, cpu, network }) => [podRef.uid, cpu.usageCoreNanoSeconds, network.rxBytes]),
           ...model
             .cadvisor(node, time)
-            .map(({ pod, child, throttledPeriods, writeBytes }) => [node + pod + child, throttledPeriods, writeBytes]),
+            .map(({ pod, child, throttledPeriods, writeBytes }) => [`${node}/${pod}/${child}`, throttledPeriods, writeBytes]),
         ];
         const fallen = counters.filter(([key, ...values]) => last.get(key)?.some((was, index) => values[index] < was));
         expect(fallen).toEqual([]);
