@@ -13,7 +13,7 @@ const restart = crashing.runs.nextAfter(T0);
 
 function parse(text) {
   const parser = new CadvisorParser();
-  parser.write(Buffer.from(text));
+  parser.write(text);
   return parser.finish();
 }
 
@@ -38,7 +38,7 @@ test('a dead container is reported beside its successor for a minute', () => {
 });
 
 test("the text has the summary's values, and is 10 to 20 times its size", () => {
-  const text = cluster.cadvisorText(node, T0);
+  const text = String(cluster.cadvisorText(node, T0));
   const { podRef, containers } = cluster.summary(node, T0).pods[0];
   const valueOf = (family) => {
     const line = new RegExp(`^${family}\\{container="${containers[0].name}".*pod="${podRef.name}"\\} (\\S+)`, 'm');

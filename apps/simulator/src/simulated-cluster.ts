@@ -74,7 +74,7 @@ export class SimulatedCluster {
     return node && flatten(readingsOf(node, time));
   }
 
-  cadvisorText(nodeName: string, time: number): string | null {
+  cadvisorText(nodeName: string, time: number): Buffer | null {
     const node = this.readableMachine(nodeName, time);
     return node && cadvisorText(node, readingsOf(node, time), summaryOf(node, time));
   }
