@@ -96,8 +96,12 @@ export class SimulatedCluster {
 
   /** Yields the events that the inventory's watches would get. If `from` is null, every object is added. */
   *changesBetween(from: number | null, to: number): Generator<Change & { kind: string }> {
-    for (const { kind } of INVENTORY_KINDS)
-      for (const change of changesIn(this.collections[kind], from, to)) yield { kind, ...change };
+    for (const { kind } of INVENTORY_KINDS) {
+      for (const { type, object } of changesIn(this.collections[kind], from, to)) {
+        // The inventory watches only the metadata of ReplicaSets, but would use their spec if it were given one.
+        yield { kind, type, object: kind === 'ReplicaSet' ? { metadata: object.metadata } : object };
+      }
+    }
   }
 
   /** Returns null while the node is failing. Throws if it does not exist. */

@@ -2,12 +2,12 @@ import { isString, memoize, pickBy } from 'es-toolkit';
 import { CadvisorMode } from '#core/clusters';
 import { CadvisorSchedule } from '#core/collection';
 import { ReplayedInventory } from '#core/inventory';
-import { ClusterProcessor, Level, perResource, resources, storedValue, WHOLE, type ComponentInfo } from '#core/processing';
+import { ClusterProcessor, Level, perResource, resources, storedValue, WHOLE, type SampledComponent } from '#core/processing';
 import { seriesName, type Series, type SeriesLevel, type SimulatedCluster } from '#simulator';
 import { MINUTE } from '../harness/time.js';
 
 /** For each level of a node's rows, the series name of each field. */
-const namesAt = memoize((level: Level) =>
+const namesAt = memoize((level: SampledComponent['level']) =>
   perResource(({ name, fromCadvisor }) =>
     fromCadvisor.map((field) => ({ field, name: seriesName(level.toLowerCase() as SeriesLevel, name, field.name) })),
   ),
@@ -26,7 +26,7 @@ export class CadvisorSeries {
   });
   private readonly processor = new ClusterProcessor();
   private readonly schedule: CadvisorSchedule;
-  private readonly labels = new WeakMap<ComponentInfo, Series['labels']>();
+  private readonly labels = new WeakMap<SampledComponent, Series['labels']>();
 
   constructor(private readonly cluster: SimulatedCluster) {
     this.schedule = new CadvisorSchedule(CadvisorMode.AUTO, cluster.topology.nodes.length, MINUTE);
@@ -58,7 +58,7 @@ export class CadvisorSeries {
     };
   }
 
-  private labelsOf(component: ComponentInfo): Series['labels'] {
+  private labelsOf(component: SampledComponent): Series['labels'] {
     let labels = this.labels.get(component);
     if (!labels) {
       const { level, node, namespace, workload, pod, name } = component;

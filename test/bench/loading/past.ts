@@ -23,7 +23,7 @@ export interface PastJob {
   dataDir: string;
   clusters: ClusterOptions[];
   /** By default, AUTO. */
-  cadvisor?: CadvisorMode;
+  cadvisor?: CadvisorMode | undefined;
   /** Oldest first. */
   spans: (Span & { intervalMs: number })[];
   /** The time given to the final maintenance, which seals the hours that are due by then. */

@@ -4,7 +4,7 @@ import { HOUR, MINUTE } from '../harness/time.js';
 import { loadPast, SEALED_UNTIL } from './past.js';
 
 /** Returns the CPU seconds, per node and round, of sealing an hour of one-minute rounds. */
-export async function sealingCost(nodes: number, cadvisor: CadvisorMode): Promise<number> {
+export async function sealingCost(nodes: number, cadvisor?: CadvisorMode): Promise<number> {
   // The hour is the first of a day, so no daily rollup is due. It ends 1 ms early, so that loading cannot seal it.
   const [start, end] = [SEALED_UNTIL, SEALED_UNTIL + HOUR - 1];
   const { maintenanceCpuSeconds } = await loadPast('an hour to seal', {

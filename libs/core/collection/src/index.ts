@@ -25,4 +25,5 @@ export {
 } from './observers/observer-types.js';
 export { Observers } from './observers/observers.js';
 export { Backfill } from './rounds/backfill.js';
+export { CadvisorSchedule } from './rounds/cadvisor-schedule.js';
 export { Collector } from './scheduling/collector.js';

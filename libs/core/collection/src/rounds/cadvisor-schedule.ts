@@ -11,7 +11,7 @@ const GRACE_ROUNDS = 2.5;
 /** Decides in which rounds each node's cAdvisor metrics are read. A round's number counts slots since the epoch. */
 export class CadvisorSchedule {
   /** The number of rounds from one read of a node to the next. */
-  private readonly period: number;
+  readonly period: number;
   /** How long a node's values are repeated after a read. */
   readonly maxAgeMs: number;
 

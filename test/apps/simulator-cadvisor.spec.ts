@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { range, sortBy, sumBy } from 'es-toolkit';
-import { CadvisorParser } from '#platform/kubernetes';
-import { SimulatedCluster } from './index.js';
-import { MINUTE, SECOND } from './model/units.js';
+import { SimulatedCluster } from '#simulator';
+import { CadvisorParser } from '../../libs/platform/kubernetes/src/cadvisor/cadvisor-parser.js';
 
+const [SECOND, MINUTE] = [1000, 60_000];
 const T0 = Date.parse('2026-03-02T10:00:00Z');
 const cluster = new SimulatedCluster({ name: 'prod', seed: 1, nodes: 3 });
 const [node] = cluster.nodeNames;
