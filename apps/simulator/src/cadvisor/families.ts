@@ -45,6 +45,10 @@ const cpuSeconds = ({ usage }: Cgroup): number => Math.floor(usage.cpu.usageCore
 const shareOfCpu = (share: number) => (cgroup: Cgroup) => Math.floor(cpuSeconds(cgroup) * share * 1e6) / 1e6;
 const onDevice = (name: string): ExtraLabels => ({ beforeId: `device="${name}",` });
 
+/** A cgroup has no lines for a device that it has never used. */
+const devicesOf = ({ reading }: Cgroup, { devices }: Disks) =>
+  reading.readBytes + reading.writeBytes + reading.reads + reading.writes > 0 ? devices : [];
+
 function onFilesystems({ labels }: Cgroup, add: AddLine, { filesystems }: Disks, value: number): void {
   if (labels.id !== '/') return;
   for (const [index, name] of filesystems.entries()) add(index === 0 ? value : 0, onDevice(name));
@@ -56,7 +60,7 @@ const filesystem = (suffix: string, valueOf: (cgroup: Cgroup) => number) =>
 
 const disk = (suffix: string, metric: 'readBytes' | 'writeBytes' | 'reads' | 'writes') =>
   family(`fs_${suffix}`, (cgroup, add, disks) => {
-    for (const { name } of disks.devices) add(cgroup.reading[metric], onDevice(name));
+    for (const { name } of devicesOf(cgroup, disks)) add(cgroup.reading[metric], onDevice(name));
     if (metric === 'reads' || metric === 'writes') onFilesystems(cgroup, add, disks, cgroup.reading[metric]);
   });
 
@@ -81,8 +85,9 @@ const processesOf = ({ containers }: Cgroup): number => Math.max(1, containers.l
 
 /** In the order of a reply. */
 export const FAMILIES: Family[] = [
-  family('blkio_device_usage_total', ({ reading }, add, { devices }) => {
-    for (const { name, major } of devices) {
+  family('blkio_device_usage_total', (cgroup, add, disks) => {
+    const { reading } = cgroup;
+    for (const { name, major } of devicesOf(cgroup, disks)) {
       const device = { ...onDevice(name), beforeName: `major="${major}",minor="0",` };
       add(reading.readBytes, { ...device, beforePod: 'operation="Read",' });
       add(reading.writeBytes, { ...device, beforePod: 'operation="Write",' });

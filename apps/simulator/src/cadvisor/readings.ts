@@ -25,10 +25,10 @@ type Counters = Pick<CgroupReading, 'periods' | 'throttledPeriods' | 'readBytes'
 export const NO_COUNTERS: Counters = {
   periods: NaN,
   throttledPeriods: NaN,
-  readBytes: NaN,
-  writeBytes: NaN,
-  reads: NaN,
-  writes: NaN,
+  readBytes: 0,
+  writeBytes: 0,
+  reads: 0,
+  writes: 0,
 };
 
 export interface PodReadings {

@@ -12,7 +12,7 @@ const BYTES_PER_SECOND = { busy: [4e4, 2e6], quiet: [300, 2e4], idle: [2, 40] } 
 const DISK_BYTES_PER_SECOND = { busy: [5e3, 3e5], quiet: [50, 1e4], idle: [0.01, 2] } as const;
 /** A StatefulSet reads and writes this many times as much as another workload. */
 const STATEFUL_DISK_FACTOR = 25;
-/** What a Deployment's rollouts change, in turn. */
+/** What an ordinary Deployment's rollouts change, in turn. Those of other workloads always change the image. */
 const ROLLOUT_KINDS = ['image', 'image', 'env', 'image', 'restart'] as const;
 const LONGEST_ROLLOUT = 15 * MINUTE;
 const RUN_MINUTES: Partial<Record<WorkloadKind, [number, number]>> = { CronJob: [4, 9], Workflow: [4, 6] };
@@ -148,7 +148,7 @@ export class Workload {
 
   /** The latest revision, up to this one, whose rollout was of this kind. It is 0 if there was none. */
   lastRollout(kind: RolloutKind, revision: number): number {
-    if (this.kind !== 'Deployment') return kind === 'image' ? revision : 0;
+    if (this.kind !== 'Deployment' || this.quirk === 'autoscaled') return kind === 'image' ? revision : 0;
     let latest = revision;
     while (latest > 0 && ROLLOUT_KINDS[((this.seed >>> 0) + latest) % ROLLOUT_KINDS.length] !== kind) latest--;
     return latest;
