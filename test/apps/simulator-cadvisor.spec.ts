@@ -41,11 +41,17 @@ test("the text has the summary's values, and is 10 to 20 times its size", () => 
   const text = String(cluster.cadvisorText(node, T0));
   const { podRef, containers } = cluster.summary(node, T0).pods[0];
   const valueOf = (family) => {
-    const line = new RegExp(`^${family}\\{container="${containers[0].name}".*pod="${podRef.name}"\\} (\\S+)`, 'm');
+    const line = new RegExp(
+      `^${family}\\{container="${containers[0].name}".*pod="${podRef.name}"\\} (\\S+)`,
+      'm',
+    );
     return Number(line.exec(text)[1]);
   };
   expect(valueOf('container_memory_working_set_bytes')).toBe(containers[0].memory.workingSetBytes);
-  expect(valueOf('container_cpu_usage_seconds_total')).toBeCloseTo(containers[0].cpu.usageCoreNanoSeconds / 1e9, 5);
+  expect(valueOf('container_cpu_usage_seconds_total')).toBeCloseTo(
+    containers[0].cpu.usageCoreNanoSeconds / 1e9,
+    5,
+  );
   const ratio = text.length / cluster.summaryText(node, T0).length;
   expect(ratio).toBeGreaterThan(10);
   expect(ratio).toBeLessThan(20);
@@ -56,7 +62,9 @@ test("the text has the summary's values, and is 10 to 20 times its size", () => 
 test('a node writes more than its pods, and no container is throttled in more periods than it has', () => {
   for (const time of range(T0, T0 + 600 * MINUTE, 37 * MINUTE)) {
     const [root, ...cgroups] = cluster.cadvisor(node, time);
-    expect(root.writeBytes).toBeGreaterThan(sumBy(cgroups, ({ child, writeBytes }) => (child ? 0 : writeBytes)));
+    expect(root.writeBytes).toBeGreaterThan(
+      sumBy(cgroups, ({ child, writeBytes }) => (child ? 0 : writeBytes)),
+    );
     expect(cgroups.filter(({ throttledPeriods, periods }) => throttledPeriods > periods)).toEqual([]);
     expect(cgroups.some(({ throttledPeriods }) => throttledPeriods > 0)).toBe(true);
   }

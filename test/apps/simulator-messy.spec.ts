@@ -107,7 +107,8 @@ test('live rounds and backfilled ones give the same components, metrics, usage a
     workloads: await metrics('WORKLOAD', values, name),
     byTeam: await usage('label: "team"', RANGE, name),
     byWorkload: await usage('groupBy: WORKLOAD', RANGE, name),
-    rollouts: await rollouts(name),
+    // A watch sees a rollout at once, and a backfill only in the next round.
+    rollouts: (await rollouts(name)).map(({ workload, changes }) => ({ workload, changes })),
   });
   const past = await view('past');
   expect(Object.values(past).map(({ length }) => length)).not.toContain(0);

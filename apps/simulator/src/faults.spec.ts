@@ -6,16 +6,27 @@ import { DAY, HOUR, MINUTE, SECOND } from './model/units.js';
 const FROM = Date.parse('2026-03-02T10:00:00Z');
 const TO = FROM + 4 * HOUR;
 const make = (options = {}) =>
-  new SimulatedCluster({ name: 'prod', seed: 1, nodes: 9, podsPerNode: 6, faults: { from: FROM, to: TO }, ...options });
+  new SimulatedCluster({
+    name: 'prod',
+    seed: 1,
+    nodes: 9,
+    podsPerNode: 6,
+    faults: { from: FROM, to: TO },
+    ...options,
+  });
 const cluster = make();
 
 const objectsOf = (kind, time, { collections } = cluster) =>
   collections[kind].origins.flatMap((origin) => collections[kind].objectAt(origin, time) ?? []);
 const ownedBy = ({ namespace, name }, kind, time, model = cluster) =>
-  objectsOf(kind, time, model).filter(({ metadata }) => metadata.namespace === namespace && metadata.labels.app === name);
+  objectsOf(kind, time, model).filter(
+    ({ metadata }) => metadata.namespace === namespace && metadata.labels.app === name,
+  );
 const faultsOf = (wanted) => cluster.faults.filter(({ kind }) => kind === wanted);
 const timesOf = ({ startedAt, range: { to } }) => range(startedAt, to, MINUTE);
-const nodesOf = ({ subject }) => [...new Set(ownedBy(subject.workload, 'Pod', FROM).map(({ spec }) => spec.nodeName))];
+const nodesOf = ({ subject }) => [
+  ...new Set(ownedBy(subject.workload, 'Pod', FROM).map(({ spec }) => spec.nodeName)),
+];
 const statsOf = ({ name }, node, time) =>
   cluster.summary(node, time)?.pods.filter(({ podRef }) => podRef.name.startsWith(`${name}-`)) ?? [];
 
@@ -54,15 +65,22 @@ describe('the side effects', () => {
           cluster.cadvisor(pod.spec.nodeName, at).filter((cgroup) => cgroup.pod === uid && cgroup.container),
         );
         const rise = (index, metric) => after[index][metric] - before[index][metric];
-        return Math.max(0, ...before.map((_, index) => rise(index, 'throttledPeriods') / rise(index, 'periods')));
+        return Math.max(
+          0,
+          ...before.map((_, index) => rise(index, 'throttledPeriods') / rise(index, 'periods')),
+        );
       };
       const worst = Math.max(...timesOf(fault).map(throttled).filter(Number.isFinite));
       expect(worst).toBeGreaterThan(throttled(fault.startedAt) + 0.1);
       expect(worst).toBeLessThanOrEqual(1.03);
       const used = timesOf(fault).flatMap((time) =>
-        statsOf(fault.subject.workload, pod.spec.nodeName, time).map(({ containers }) => containers[0].cpu.usageNanoCores),
+        statsOf(fault.subject.workload, pod.spec.nodeName, time).map(
+          ({ containers }) => containers[0].cpu.usageNanoCores,
+        ),
       );
-      expect(Math.max(...used) / 1e6).toBeLessThanOrEqual(parseInt(pod.spec.containers[0].resources.limits.cpu));
+      expect(Math.max(...used) / 1e6).toBeLessThanOrEqual(
+        parseInt(pod.spec.containers[0].resources.limits.cpu),
+      );
     }
   });
 
@@ -107,7 +125,8 @@ describe('the side effects', () => {
       expect(replicasAt(startedAt)).toBeLessThanOrEqual(0.6 * replicasAt(startedAt - 1));
       const [{ spec, metadata }] = ownedBy(culprit, 'Pod', startedAt);
       const received = (time) =>
-        statsOf(culprit, spec.nodeName, time).find(({ podRef }) => podRef.uid === metadata.uid).network.rxBytes;
+        statsOf(culprit, spec.nodeName, time).find(({ podRef }) => podRef.uid === metadata.uid).network
+          .rxBytes;
       const [before, after] = [-5, 1].map(
         (minute) => received(startedAt + (minute + 4) * MINUTE) - received(startedAt + minute * MINUTE),
       );
@@ -118,7 +137,9 @@ describe('the side effects', () => {
   test('of a full disk are a PVC with no room', () => {
     for (const fault of faultsOf('FULL_DISK')) {
       const fullness = (time) =>
-        statsOf(fault.culprit, nodesOf(fault)[0], time).map(({ volume: [, pvc] }) => pvc.usedBytes / pvc.capacityBytes);
+        statsOf(fault.culprit, nodesOf(fault)[0], time).map(
+          ({ volume: [, pvc] }) => pvc.usedBytes / pvc.capacityBytes,
+        );
       expect(mean(fullness(fault.startedAt))).toBeLessThan(0.7);
       expect(Math.max(...timesOf(fault).flatMap(fullness))).toBeGreaterThan(0.9);
     }
@@ -143,10 +164,14 @@ describe.each([
         .flatMap(({ podRef, containers }) => containers.map(({ name }) => `${podRef.uid}/${name}`));
       expect(measured.sort()).toEqual(running.sort());
       const ready = pods.filter(({ status }) => status.containerStatuses.every(({ ready }) => ready));
-      const controllers = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'].flatMap((kind) => objectsOf(kind, time, model));
-      expect(sum(controllers.map(({ status }) => status.readyReplicas ?? status.numberReady ?? status.active ?? 0))).toBe(
-        ready.length,
+      const controllers = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'].flatMap((kind) =>
+        objectsOf(kind, time, model),
       );
+      expect(
+        sum(
+          controllers.map(({ status }) => status.readyReplicas ?? status.numberReady ?? status.active ?? 0),
+        ),
+      ).toBe(ready.length);
     }
   });
 
@@ -175,9 +200,15 @@ describe.each([
           ...pods.map(({ podRef, cpu, network }) => [podRef.uid, cpu.usageCoreNanoSeconds, network.rxBytes]),
           ...model
             .cadvisor(node, time)
-            .map(({ pod, child, throttledPeriods, writeBytes }) => [`${node}/${pod}/${child}`, throttledPeriods, writeBytes]),
+            .map(({ pod, child, throttledPeriods, writeBytes }) => [
+              `${node}/${pod}/${child}`,
+              throttledPeriods,
+              writeBytes,
+            ]),
         ];
-        const fallen = counters.filter(([key, ...values]) => last.get(key)?.some((was, index) => values[index] < was));
+        const fallen = counters.filter(([key, ...values]) =>
+          last.get(key)?.some((was, index) => values[index] < was),
+        );
         expect(fallen).toEqual([]);
         for (const [key, ...values] of counters) last.set(key, values);
       }
@@ -190,7 +221,9 @@ test('a crash loop raises the count of one Warning event', () => {
   const backOffs = range(FROM, TO, 10 * MINUTE)
     .flatMap((time) => objectsOf('Event', time, crashing))
     .filter(({ reason, count }) => reason === 'BackOff' && count > 1);
-  const counts = backOffs.filter(({ metadata }) => metadata.uid === backOffs[0].metadata.uid).map(({ count }) => count);
+  const counts = backOffs
+    .filter(({ metadata }) => metadata.uid === backOffs[0].metadata.uid)
+    .map(({ count }) => count);
   expect(counts.at(-1)).toBeGreaterThan(counts[0]);
   expect(backOffs[0].type).toBe('Warning');
 });

@@ -64,7 +64,8 @@ export class SimulatedCluster {
     const node = this.readableNode(nodeName, time);
     if (!node) return null;
     // The fast printer knows only the shape of an ordinary summary.
-    if (node.pool === 'virtual' || node.world.faultWindow) return Buffer.from(indent(this.summary(nodeName, time), 0));
+    if (node.pool === 'virtual' || node.world.faultWindow)
+      return Buffer.from(indent(this.summary(nodeName, time), 0));
     return summaryText(summaryOf(node, time));
   }
 

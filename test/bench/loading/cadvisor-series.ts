@@ -2,14 +2,25 @@ import { isString, memoize, pickBy } from 'es-toolkit';
 import { CadvisorMode } from '#core/clusters';
 import { CadvisorSchedule } from '#core/collection';
 import { ReplayedInventory } from '#core/inventory';
-import { ClusterProcessor, Level, perResource, resources, storedValue, WHOLE, type SampledComponent } from '#core/processing';
+import {
+  ClusterProcessor,
+  Level,
+  perResource,
+  resources,
+  storedValue,
+  WHOLE,
+  type SampledComponent,
+} from '#core/processing';
 import { seriesName, type Series, type SeriesLevel, type SimulatedCluster } from '#simulator';
 import { MINUTE } from '../harness/time.js';
 
 /** For each level of a node's rows, the series name of each field. */
 const namesAt = memoize((level: SampledComponent['level']) =>
   perResource(({ name, fromCadvisor }) =>
-    fromCadvisor.map((field) => ({ field, name: seriesName(level.toLowerCase() as SeriesLevel, name, field.name) })),
+    fromCadvisor.map((field) => ({
+      field,
+      name: seriesName(level.toLowerCase() as SeriesLevel, name, field.name),
+    })),
   ),
 );
 
@@ -62,7 +73,14 @@ export class CadvisorSeries {
     let labels = this.labels.get(component);
     if (!labels) {
       const { level, node, namespace, workload, pod, name } = component;
-      const all = { cluster: this.cluster.name, node, namespace, workload, pod, container: level === Level.CONTAINER && name };
+      const all = {
+        cluster: this.cluster.name,
+        node,
+        namespace,
+        workload,
+        pod,
+        container: level === Level.CONTAINER && name,
+      };
       labels = pickBy(all, isString) as Series['labels'];
       this.labels.set(component, labels);
     }

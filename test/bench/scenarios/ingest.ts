@@ -17,7 +17,12 @@ import { sealingCost } from '../loading/sealing-cost.js';
 import type { Options } from '../options.js';
 import { startKubetide, startOfThisHour } from '../systems/kubetide.js';
 import { startPrometheus } from '../systems/prometheus.js';
-import { measureKubetide, measurePeer, requireCadvisorRates, type OurCost } from '../systems/scraping-cost.js';
+import {
+  measureKubetide,
+  measurePeer,
+  requireCadvisorRates,
+  type OurCost,
+} from '../systems/scraping-cost.js';
 import { runSimulator, scrapeConfig } from '../systems/simulator.js';
 import { startVictoriaMetrics } from '../systems/victoria-metrics.js';
 
@@ -46,7 +51,11 @@ export async function ingest(options: Options): Promise<Table[]> {
       startKubetide({ dataDir: tempFolder(), intervalMs, clockStartsAt: startOfThisHour(), profile }),
     ]);
     const [cluster] = clusters;
-    return { cluster, server, start: () => server.api.register(cluster.name, cluster.connection, true, mode) };
+    return {
+      cluster,
+      server,
+      start: () => server.api.register(cluster.name, cluster.connection, true, mode),
+    };
   };
   const [sealingPerNode, full, small] = await Promise.all([
     sealingCost(fewNodes, mode),

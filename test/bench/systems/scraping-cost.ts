@@ -33,7 +33,11 @@ export async function measureKubetide(
 }
 
 /** Throws unless every node has a rate from cAdvisor, which takes two reads. */
-export async function requireCadvisorRates({ api, child }: Kubetide, nodes: number, withinMs: number): Promise<void> {
+export async function requireCadvisorRates(
+  { api, child }: Kubetide,
+  nodes: number,
+  withinMs: number,
+): Promise<void> {
   interface Page {
     totalCount: number;
     items: { storage: { writeBytesPerSecond: { latest: number | null } } }[];

@@ -14,6 +14,11 @@ const FLEET = [
 
 export const createFleet = (): DemoCluster[] =>
   FLEET.map(({ env, region, ...size }) => ({
-    model: new SimulatedCluster({ ...size, seed: 2, messy: true, faults: env === 'production' ? 'daily' : undefined }),
+    model: new SimulatedCluster({
+      ...size,
+      seed: 2,
+      messy: true,
+      faults: env === 'production' ? 'daily' : undefined,
+    }),
     labels: { 'kubetide.io/simulated': 'true', env, region },
   }));

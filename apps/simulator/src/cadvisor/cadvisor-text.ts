@@ -28,7 +28,9 @@ function piecesOf({ labels, reading }: Cgroup) {
 /** Every third node has its filesystem on a logical volume. */
 function disksOf({ index }: Node, { pods }: NodeReadings): Disks {
   const isStacked = index % 3 === 2;
-  const sandboxes = pods.map(({ sandbox }) => `/run/containerd/io.containerd.grpc.v1.cri/sandboxes/${sandbox.child}/shm`);
+  const sandboxes = pods.map(
+    ({ sandbox }) => `/run/containerd/io.containerd.grpc.v1.cri/sandboxes/${sandbox.child}/shm`,
+  );
   return {
     devices: isStacked ? [LOGICAL_VOLUME, DISK] : [DISK],
     filesystems: [isStacked ? '/dev/mapper/vg-root' : `${DISK.name}1`, '/dev/shm', '/run', ...sandboxes],
@@ -49,9 +51,20 @@ export function cadvisorText(node: Node, readings: NodeReadings, summary: Summar
     pieces.push(pieceOf(header(family.name, family.type)));
     values.push('');
     for (const { cgroup, container, id, name, pod, timestamp } of cgroups) {
-      const add: AddLine = (value, { beforeId = '', beforeName = '', beforePod = '', last = '' } = NO_LABELS) => {
+      const add: AddLine = (
+        value,
+        { beforeId = '', beforeName = '', beforePod = '', last = '' } = NO_LABELS,
+      ) => {
         if (Number.isNaN(value)) return;
-        pieces.push(familyName, container, id, name, pod, END_OF_LABELS, family.isMeasured ? timestamp : NEWLINE);
+        pieces.push(
+          familyName,
+          container,
+          id,
+          name,
+          pod,
+          END_OF_LABELS,
+          family.isMeasured ? timestamp : NEWLINE,
+        );
         values.push('', beforeId, beforeName, beforePod, last, goNumber(value), '');
       };
       family.write(cgroup, add, disks);

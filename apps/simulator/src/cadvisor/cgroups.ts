@@ -31,7 +31,14 @@ function negligible({ cpu, memory, io }: Usage): Usage {
   const bytes = 64 * PAGE;
   return {
     cpu: { ...cpu, usageCoreNanoSeconds: 30_000_000 },
-    memory: { ...memory, usageBytes: bytes, workingSetBytes: bytes, rssBytes: 11 * PAGE, pageFaults: 850, majorPageFaults: 0 },
+    memory: {
+      ...memory,
+      usageBytes: bytes,
+      workingSetBytes: bytes,
+      rssBytes: 11 * PAGE,
+      pageFaults: 850,
+      majorPageFaults: 0,
+    },
     io,
   };
 }

@@ -56,7 +56,9 @@ function onFilesystems({ labels }: Cgroup, add: AddLine, { filesystems }: Disks,
 
 /** The root partition has the value, and the mounts that are in memory have 0. */
 const filesystem = (suffix: string, valueOf: (cgroup: Cgroup) => number) =>
-  family(`fs_${suffix}`, (cgroup, add, disks) => onFilesystems(cgroup, add, disks, Math.floor(valueOf(cgroup))));
+  family(`fs_${suffix}`, (cgroup, add, disks) =>
+    onFilesystems(cgroup, add, disks, Math.floor(valueOf(cgroup))),
+  );
 
 const disk = (suffix: string, metric: 'readBytes' | 'writeBytes' | 'reads' | 'writes') =>
   family(`fs_${suffix}`, (cgroup, add, disks) => {
@@ -71,7 +73,8 @@ const network = (suffix: string, valueOf: (counters: InterfaceReading, bytes: In
       if (bytes) add(valueOf(counters, bytes), { beforeName: `interface="${counters.name}",` });
     }
     // The kernel gives every network namespace its tunnel devices, which stay unused.
-    if (interfaces.length > 0) for (const name of ['sit0', 'tunl0']) add(0, { beforeName: `interface="${name}",` });
+    if (interfaces.length > 0)
+      for (const name of ['sit0', 'tunl0']) add(0, { beforeName: `interface="${name}",` });
   });
 
 const pressure = (['cpu', 'io', 'memory'] as const).flatMap((resource) => [
@@ -123,7 +126,10 @@ export const FAMILIES: Family[] = [
   plain('memory_cache', ({ reading }) => reading.cacheBytes),
   plain('memory_failcnt', () => 0),
   family('memory_failures_total', ({ usage: { memory } }, add) => {
-    for (const [type, value] of [['pgfault', memory.pageFaults], ['pgmajfault', memory.majorPageFaults]] as const) {
+    for (const [type, value] of [
+      ['pgfault', memory.pageFaults],
+      ['pgmajfault', memory.majorPageFaults],
+    ] as const) {
       const beforeId = `failure_type="${type}",`;
       add(value, { beforeId, last: ',scope="container"' });
       add(value, { beforeId, last: ',scope="hierarchy"' });
@@ -134,8 +140,14 @@ export const FAMILIES: Family[] = [
   plain('memory_max_usage_bytes', () => 0),
   plain('memory_rss', ({ usage }) => usage.memory.rssBytes),
   plain('memory_swap', () => 0),
-  plain('memory_total_active_file_bytes', ({ usage: { memory } }) => memory.workingSetBytes - memory.rssBytes),
-  plain('memory_total_inactive_file_bytes', ({ usage: { memory } }) => memory.usageBytes - memory.workingSetBytes),
+  plain(
+    'memory_total_active_file_bytes',
+    ({ usage: { memory } }) => memory.workingSetBytes - memory.rssBytes,
+  ),
+  plain(
+    'memory_total_inactive_file_bytes',
+    ({ usage: { memory } }) => memory.usageBytes - memory.workingSetBytes,
+  ),
   plain('memory_usage_bytes', ({ usage }) => usage.memory.usageBytes),
   plain('memory_working_set_bytes', ({ usage }) => usage.memory.workingSetBytes),
   network('receive_bytes', (_, { rxBytes }) => rxBytes),
@@ -152,7 +164,10 @@ export const FAMILIES: Family[] = [
   plain('sockets', (cgroup) => 3 * cgroup.containers.length),
   plain('spec_cpu_period', () => CFS_PERIOD_MICROSECONDS),
   plain('spec_cpu_quota', (cgroup) => (limitOf(cgroup, 'limitMillicores') * CFS_PERIOD_MICROSECONDS) / 1000),
-  plain('spec_cpu_shares', ({ containers }) => 2 + sumBy(containers, ({ requestMillicores }) => requestMillicores)),
+  plain(
+    'spec_cpu_shares',
+    ({ containers }) => 2 + sumBy(containers, ({ requestMillicores }) => requestMillicores),
+  ),
   plain('spec_memory_limit_bytes', (cgroup) => limitOf(cgroup, 'limitBytes') || 0),
   plain('spec_memory_reservation_limit_bytes', () => 0),
   plain('spec_memory_swap_limit_bytes', (cgroup) => limitOf(cgroup, 'limitBytes') || 0),
@@ -162,5 +177,7 @@ export const FAMILIES: Family[] = [
   }),
   plain('threads', (cgroup) => 11 * processesOf(cgroup)),
   plain('threads_max', () => 0),
-  family('ulimits_soft', ({ labels }, add) => add(labels.name ? 2 ** 20 : NaN, { last: ',ulimit="max_open_files"' })),
+  family('ulimits_soft', ({ labels }, add) =>
+    add(labels.name ? 2 ** 20 : NaN, { last: ',ulimit="max_open_files"' }),
+  ),
 ];

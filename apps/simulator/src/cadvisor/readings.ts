@@ -20,7 +20,10 @@ const LINGERS_FOR = MINUTE;
 const SYSTEM = { readsPerSecond: 2e4, writesPerSecond: 1.5e5, cacheBytes: 760 * MIB };
 const SANDBOX_POSITION = -1;
 
-type Counters = Pick<CgroupReading, 'periods' | 'throttledPeriods' | 'readBytes' | 'writeBytes' | 'reads' | 'writes'>;
+type Counters = Pick<
+  CgroupReading,
+  'periods' | 'throttledPeriods' | 'readBytes' | 'writeBytes' | 'reads' | 'writes'
+>;
 
 export const NO_COUNTERS: Counters = {
   periods: NaN,
@@ -51,7 +54,11 @@ function containerId({ seed }: Pod, position: number, restarts: number): string 
 }
 
 /** The mean size of a disk operation is from 4 to 128 KiB, and depends on `seed`. */
-function diskCounters(seed: number, read: number, written: number): Omit<Counters, 'periods' | 'throttledPeriods'> {
+function diskCounters(
+  seed: number,
+  read: number,
+  written: number,
+): Omit<Counters, 'periods' | 'throttledPeriods'> {
   const operationBytes = 4096 * 32 ** draw(seed, -10);
   return {
     readBytes: inPages(read),
@@ -161,7 +168,12 @@ function podReadings(pod: Pod, hostNetwork: InterfaceReading[], now: number): Po
   const traffic = (flow: 'received' | 'sent') => 1 + bytesOf(replica, flow, startedAt, networkTime);
   return {
     pod,
-    own: cgroupReading({ pod: uid, child: '', container: '' }, [startedAt, time], podCounters(pod, time), cacheBytes),
+    own: cgroupReading(
+      { pod: uid, child: '', container: '' },
+      [startedAt, time],
+      podCounters(pod, time),
+      cacheBytes,
+    ),
     sandbox: cgroupReading(
       { pod: uid, child: containerId(pod, SANDBOX_POSITION, 0), container: '' },
       [startedAt, networkTime],
@@ -187,7 +199,11 @@ export function readingsOf(node: Node, now: number): NodeReadings {
   const disk = diskCounters(node.seed, SYSTEM.readsPerSecond * work, SYSTEM.writesPerSecond * work);
   for (const replica of node.replicas) {
     const contribution = contributionOf(node, replica, time);
-    const own = diskCounters(replica.workload.seed, contribution.bytes('reads'), contribution.bytes('writes'));
+    const own = diskCounters(
+      replica.workload.seed,
+      contribution.bytes('reads'),
+      contribution.bytes('writes'),
+    );
     disk.readBytes += own.readBytes;
     disk.writeBytes += own.writeBytes;
     disk.reads += own.reads;
@@ -195,11 +211,18 @@ export function readingsOf(node: Node, now: number): NodeReadings {
   }
   const cacheBytes = SYSTEM.cacheBytes + sumBy(pods, ({ own }) => own.cacheBytes);
   const identity = { pod: '', child: '', container: '' };
-  return { root: cgroupReading(identity, [createdAt, time], { ...NO_COUNTERS, ...disk }, cacheBytes, interfaces), pods };
+  return {
+    root: cgroupReading(identity, [createdAt, time], { ...NO_COUNTERS, ...disk }, cacheBytes, interfaces),
+    pods,
+  };
 }
 
 /** Returns the readings as kubetide's parser would. */
 export const flatten = ({ root, pods }: NodeReadings): CgroupReading[] => [
   root,
-  ...pods.flatMap(({ own, sandbox, containers }) => [own, sandbox, ...containers.map(({ reading }) => reading)]),
+  ...pods.flatMap(({ own, sandbox, containers }) => [
+    own,
+    sandbox,
+    ...containers.map(({ reading }) => reading),
+  ]),
 ];

@@ -8,7 +8,19 @@ import { HOUR, MINUTE } from '../model/units.js';
 import type { FaultKind } from './fault.js';
 import type { Scene } from './scene.js';
 
-const SUBJECTS = ['price', 'coupon', 'wishlist', 'stock', 'parcel', 'refund', 'loyalty', 'address', 'voucher', 'rating', 'gift'];
+const SUBJECTS = [
+  'price',
+  'coupon',
+  'wishlist',
+  'stock',
+  'parcel',
+  'refund',
+  'loyalty',
+  'address',
+  'voucher',
+  'rating',
+  'gift',
+];
 const ROLES = ['api', 'worker', 'sync', 'engine', 'feed', 'lookup', 'service'];
 const NAMESPACES = Object.keys(TEAMS).filter((name) => name !== 'billing');
 /** How long before and after a scene its nodes must be free of noisy neighbors. */
@@ -85,19 +97,30 @@ export class Casting {
   private applicationFor({ kind, dice, distractors }: Outline): Application {
     const memoryMib = dice.magnitude(120, 1500);
     if (kind === 'FULL_DISK' || (kind === null && !distractors.scaling && dice.chance(0.15)))
-      return statefulSet(`${this.nextPath(dice)}-db`, dice.pick(['busy', 'quiet']), dice.count(1, 3), memoryMib);
+      return statefulSet(
+        `${this.nextPath(dice)}-db`,
+        dice.pick(['busy', 'quiet']),
+        dice.count(1, 3),
+        memoryMib,
+      );
     // A fault in the CPU of a container that uses a few millicores would bother nobody.
     const activity = (kind === null || kind === 'MEMORY_LEAK') && dice.chance(0.4) ? 'quiet' : 'busy';
     const replicas = kind === 'SCALE_DOWN' ? dice.count(2, 6) : dice.count(1, 4);
     const application = deployment(this.nextPath(dice), activity, replicas, memoryMib);
-    return kind === 'THROTTLING' || kind === 'MEMORY_LEAK' ? { ...application, hasLimits: true } : application;
+    return kind === 'THROTTLING' || kind === 'MEMORY_LEAK'
+      ? { ...application, hasLimits: true }
+      : application;
   }
 
   /** A namespace and a name that no other workload has, and that tells nothing of the fault. */
   private nextPath(dice: Dice): string {
     const serial = this.deployed++;
     const lap = Math.floor(serial / (SUBJECTS.length * ROLES.length));
-    const name = [SUBJECTS[serial % SUBJECTS.length], ROLES[serial % ROLES.length], ...(lap > 0 ? [lap + 1] : [])];
+    const name = [
+      SUBJECTS[serial % SUBJECTS.length],
+      ROLES[serial % ROLES.length],
+      ...(lap > 0 ? [lap + 1] : []),
+    ];
     return `${dice.pick(NAMESPACES)}/${name.join('-')}`;
   }
 }

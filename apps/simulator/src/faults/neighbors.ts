@@ -16,7 +16,9 @@ function ordinaryCores({ replicas }: Node, time: number): number {
     sumBy(
       replica.workload.containers,
       ({ meanCores, position }) =>
-        (meanCores * ordinaryLoad(replica, position, time - AVERAGED_OVER / 2, time + AVERAGED_OVER / 2) * SECOND) /
+        (meanCores *
+          ordinaryLoad(replica, position, time - AVERAGED_OVER / 2, time + AVERAGED_OVER / 2) *
+          SECOND) /
         AVERAGED_OVER,
     );
   const running = replicas.filter((replica) => !replica.workload.runsToCompletion);
@@ -36,7 +38,9 @@ function grow(scene: Scene, resource: Shortage, episode: Episode, fullness: numb
   const script = scriptOf(scene, replica);
   const { cores, allocatableBytes } = node.machine;
   if (resource === 'cpu')
-    script.add('cores', episode, (time) => Math.max(0, fullness * cores - (1 - slowdown) * ordinaryCores(node, time)));
+    script.add('cores', episode, (time) =>
+      Math.max(0, fullness * cores - (1 - slowdown) * ordinaryCores(node, time)),
+    );
   else if (resource === 'memory')
     script.add('bytes', episode, Math.max(0, fullness * allocatableBytes - ordinaryBytes(node)));
   else script.add(scene.dice.chance(0.7) ? 'writes' : 'reads', episode, fullness * 300 * MIB);
@@ -52,7 +56,13 @@ export function noisyNeighbor(scene: Scene): Symptom {
   const episode = { ...drawn, unrest: resource === 'memory' ? 0.02 : Math.min(0.25, drawn.unrest ?? 0) };
   const slowdown = dice.between(0.05, 0.4);
   const stall = resource === 'memory' ? dice.between(0.08, 0.4) : dice.between(0.15, 0.65);
-  grow(scene, resource, episode, resource === 'io' ? dice.between(0.4, 1) : dice.between(0.92, 0.985), slowdown);
+  grow(
+    scene,
+    resource,
+    episode,
+    resource === 'io' ? dice.between(0.4, 1) : dice.between(0.92, 0.985),
+    slowdown,
+  );
 
   // The others suffer only once the node is nearly full.
   const harm = (size: number) => (time: number) => size * Math.max(0, 2.5 * strengthOf(episode, time) - 1.5);
@@ -77,5 +87,10 @@ export function noisyNeighbor(scene: Scene): Symptom {
 export function harmlessNeighbor(scene: Scene): void {
   const { dice } = scene;
   const resource = dice.pick<Shortage>(['cpu', 'cpu', 'memory', 'io']);
-  grow(scene, resource, episodeIn(dice, scene), resource === 'io' ? dice.between(0.03, 0.12) : dice.between(0.45, 0.68));
+  grow(
+    scene,
+    resource,
+    episodeIn(dice, scene),
+    resource === 'io' ? dice.between(0.03, 0.12) : dice.between(0.45, 0.68),
+  );
 }

@@ -12,7 +12,13 @@ const LONGEST_BACKOFF = 5 * MINUTE;
 const RESTART_TIME = 3 * SECOND;
 
 /** Makes a container so bursty that at `factor` times its ordinary load, its demand is `overload` times its ceiling. */
-function setCeiling(scene: Scene, replica: Replica, position: number, factor: number, overload: number): void {
+function setCeiling(
+  scene: Scene,
+  replica: Replica,
+  position: number,
+  factor: number,
+  overload: number,
+): void {
   const { start, end, workload } = scene;
   const load = (ordinaryLoad(replica, position, start, end) * SECOND) / (end - start) / replica.share;
   const cores = (workload.containers[position]?.meanCores ?? 0) * load;
@@ -20,9 +26,15 @@ function setCeiling(scene: Scene, replica: Replica, position: number, factor: nu
 }
 
 /** The main container dies again and again, and the kubelet waits twice as long each time. */
-function crashLoop(scene: Scene, replica: Replica, { start, end }: Span, kind: Failure['kind'], lifeMs: number): void {
+function crashLoop(
+  scene: Scene,
+  replica: Replica,
+  { start, end }: Span,
+  kind: Failure['kind'],
+  lifeMs: number,
+): void {
   let backoff = RESTART_TIME;
-  for (let at = inSeconds(start + lifeMs); at < end; ) {
+  for (let at = inSeconds(start + lifeMs); at < end;) {
     const restartAt = Math.min(end, at + backoff);
     scriptOf(scene, replica).failures.push({ kind, start: at, end: restartAt });
     at = restartAt + inSeconds(lifeMs * scene.dice.between(0.7, 1.4));
@@ -98,7 +110,8 @@ export function scaleDown(scene: Scene): Symptom {
   const factor = scene.replicas.length / kept;
   const overload = dice.chance(0.5) ? dice.between(0.7, 1.5) : 0;
   const replicas = scene.replicas.slice(0, kept);
-  for (const replica of scene.replicas.slice(kept)) scriptOf(scene, replica).scaling = { start, end, adds: false };
+  for (const replica of scene.replicas.slice(kept))
+    scriptOf(scene, replica).scaling = { start, end, adds: false };
   for (const replica of replicas) {
     scriptOf(scene, replica).add('traffic', { start, end, rampMs: minutes(dice, 0, 2) }, factor - 1);
     if (overload > 0) setCeiling(scene, replica, 0, factor, overload);

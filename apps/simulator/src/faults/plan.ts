@@ -105,7 +105,8 @@ function calmShopRanges(topology: Topology, casting: Casting, window: ScriptWind
     const clear = nodes.filter((node) => casting.isClear(node, span));
     const undisturbed = replicas.filter((replica) => clear.some((node) => node === replica.node));
     const levels = clear.length === nodes.length ? ALL_LEVELS : (['POD', 'POD', 'CONTAINER'] as const);
-    if (undisturbed.length > 0) trials.push(trialOf(dice, { ...span, replicas: undisturbed }, window, levels));
+    if (undisturbed.length > 0)
+      trials.push(trialOf(dice, { ...span, replicas: undisturbed }, window, levels));
   }
   return trials;
 }
@@ -123,16 +124,23 @@ export function planFaults(
   const outlines = window.repeats
     ? dailyOutlines(window, diceOf)
     : Array.from({ length: faultCount + calmCount }, (_, serial) =>
-        outlineOf(serial < faultCount ? (kinds[serial % kinds.length] ?? null) : null, window, diceOf(serial)),
+        outlineOf(
+          serial < faultCount ? (kinds[serial % kinds.length] ?? null) : null,
+          window,
+          diceOf(serial),
+        ),
       );
 
   const casting = new Casting(topology, window);
   const [noisy, others] = partition(outlines, ({ kind }) => kind === 'NOISY_NEIGHBOR');
-  for (const outline of [...noisy, ...others.filter(({ distractors }) => distractors.neighbor)]) casting.book(outline);
+  for (const outline of [...noisy, ...others.filter(({ distractors }) => distractors.neighbor)])
+    casting.book(outline);
   // Each step needs the one before to be complete: scripts depend on the nodes' sizes, and pods on all scripts.
   const written = outlines
     .map((outline) => ({ outline, scene: casting.cast(outline) }))
-    .flatMap(({ outline, scene }) => (scene ? { kind: outline.kind, scene, symptom: writeScene(scene, outline) } : []));
+    .flatMap(({ outline, scene }) =>
+      scene ? { kind: outline.kind, scene, symptom: writeScene(scene, outline) } : [],
+    );
 
   const faults: Fault[] = [];
   const calmRanges = calmShopRanges(topology, casting, window, calmCount);
@@ -141,7 +149,8 @@ export function planFaults(
     const trial = trialOf(dice, symptom, window, kind === 'FULL_DISK' ? POD_LEVELS : ALL_LEVELS);
     const culprit = nameOf(kind === 'NOISY_NEIGHBOR' && neighbor ? neighbor.replica.workload : workload);
     if (kind) faults.push({ ...trial, kind, culprit, startedAt: start });
-    else if (!workload.containers.some((container) => container.isChronicallyThrottled)) calmRanges.push(trial);
+    else if (!workload.containers.some((container) => container.isChronicallyThrottled))
+      calmRanges.push(trial);
   }
   const byStart = <Item extends Trial>(trials: Item[]) => sortBy(trials, [({ range }) => range.from]);
   return { faults: byStart(faults), calmRanges: byStart(calmRanges) };

@@ -40,7 +40,12 @@ export function episodeIn(dice: Dice, { start, end }: Span): Episode {
 }
 
 /** Sometimes makes a struggling replica fail its readiness probe a few times, late in the span. */
-export function mayFailProbes(scene: Scene, replica: Replica, { start, end }: Span, probability: number): void {
+export function mayFailProbes(
+  scene: Scene,
+  replica: Replica,
+  { start, end }: Span,
+  probability: number,
+): void {
   const { dice } = scene;
   if (!dice.chance(probability)) return;
   for (let at = inSeconds((start + end) / 2); at + 2 * MINUTE < end; at += minutes(dice, 3, 12))

@@ -26,7 +26,12 @@ function draggedOver(dice: Dice, { start, end }: Span, window: Span): Trial['ran
 }
 
 /** Call it only once the workload's scripts and rollouts are complete, because it reads a pod's name. */
-export function trialOf(dice: Dice, symptom: Symptom, window: Span, levels: readonly Subject['level'][]): Trial {
+export function trialOf(
+  dice: Dice,
+  symptom: Symptom,
+  window: Span,
+  levels: readonly Subject['level'][],
+): Trial {
   const range = draggedOver(dice, symptom, window);
   const level = dice.pick(levels);
   const replica = dice.pick(symptom.replicas);

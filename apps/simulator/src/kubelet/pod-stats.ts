@@ -61,7 +61,9 @@ export function podStats(pod: Pod, { node, disk, network }: Host, now: number): 
   }
   const limitBytes = limits < Infinity ? limits : undefined;
 
-  const containers = workload.containers.filter((container) => !pod.pendingDeath(container, now)).map((container) => containerStats(pod, container, disk, now));
+  const containers = workload.containers
+    .filter((container) => !pod.pendingDeath(container, now))
+    .map((container) => containerStats(pod, container, disk, now));
   // The one file that belongs to the pod itself is its /etc/hosts.
   let [usedBytes, inodesUsed] = [PAGE, 1];
   for (const { rootfs, logs } of containers) {

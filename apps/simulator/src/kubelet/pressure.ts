@@ -28,7 +28,8 @@ export function addPressure(node: Node, summary: Summary, now: number): void {
     else if (!world.faultWindow) cpu.psi = pressureOf(cpu.psi, cores * STALLED_SHARE.some);
     else {
       // Faults fill whole nodes, so here pressure must depend on how full the node is.
-      const ordinary = Math.min(1, cores) * STALLED_SHARE.some + STALLED_WHEN_FULL * (cores / machine.cores) ** 2;
+      const ordinary =
+        Math.min(1, cores) * STALLED_SHARE.some + STALLED_WHEN_FULL * (cores / machine.cores) ** 2;
       cpu.psi = pressureOf(cpu.psi, ordinary + (script?.levelOf('cpuStall', now) ?? 0));
       memory.psi = pressureOf(cpu.psi, script?.levelOf('memoryStall', now) ?? 0);
       io.psi = pressureOf(cpu.psi, ordinary * ioShare + (script?.levelOf('ioStall', now) ?? 0));

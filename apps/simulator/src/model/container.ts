@@ -69,7 +69,8 @@ export class Container {
     const memoryLimit = roundUp(Math.max(this.baseBytes * within([1.7, 3]), this.requestBytes), 64 * MIB);
     const hasLimits = application.quirk === 'underQuota' ? true : application.hasLimits;
     this.limitMillicores = (hasLimits ?? dice.chance(0.6)) ? cpuLimit : undefined;
-    this.limitBytes = (hasLimits ?? (application.quirk === 'leaks' || dice.chance(0.85))) ? memoryLimit : undefined;
+    this.limitBytes =
+      (hasLimits ?? (application.quirk === 'leaks' || dice.chance(0.85))) ? memoryLimit : undefined;
     const isChronic = this.activity === 'busy' && dice.chance(0.1);
     this.throttledShare = within(THROTTLED[isChronic ? 'chronic' : this.activity]);
   }

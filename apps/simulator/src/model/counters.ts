@@ -19,7 +19,12 @@ export type Flow = keyof typeof FLOWS;
 const tallies = new WeakMap<Script, Map<number, Increase>>();
 
 /** Seconds at the mean rate, as they would be without a script. */
-export function ordinaryLoad({ share, workload, seed }: Replica, key: number, from: number, to: number): number {
+export function ordinaryLoad(
+  { share, workload, seed }: Replica,
+  key: number,
+  from: number,
+  to: number,
+): number {
   return share * workload.demand.work(hash(seed, key), from, to);
 }
 

@@ -135,9 +135,13 @@ export class Replica {
     const instance = this.node?.instanceAt(time) ?? null;
     const presence = this.presenceAt(time);
     const { latest } = this;
-    if (latest?.revision === revision && latest.instance === instance && latest.presence.serial === presence.serial)
+    if (
+      latest?.revision === revision &&
+      latest.instance === instance &&
+      latest.presence.serial === presence.serial
+    )
       return latest;
-      const rolledOutAt = revisions.startOf(revision) + (revision === 0 ? 0 : this.rolloutDelay);
+    const rolledOutAt = revisions.startOf(revision) + (revision === 0 ? 0 : this.rolloutDelay);
     const startedAt = Math.max(rolledOutAt, instance?.createdAt ?? 0, presence.start);
     return (this.latest = new Pod(this, revision, startedAt, instance, presence));
   }
@@ -158,7 +162,10 @@ export class Replica {
   /** When it next gains or loses its pod through scaling, fails or recovers. */
   nextVariation(time: number): number {
     const { script, node, workload } = this;
-    const scripted = script?.periodsAround([script.scaling ?? [], script.failures].flat(), workload.world.foundedAt);
+    const scripted = script?.periodsAround(
+      [script.scaling ?? [], script.failures].flat(),
+      workload.world.foundedAt,
+    );
     return Math.min(node?.nextScaling(time) ?? Infinity, scripted?.nextAfter(time) ?? Infinity);
   }
 

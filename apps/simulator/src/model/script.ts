@@ -66,7 +66,11 @@ export class Script {
 
   /** From the start of the first thing that it scripts to the end of the last, or null if there is nothing. */
   get span(): Span | null {
-    const spans = [...this.effects.map(({ episode }) => episode), ...this.failures, this.scaling ?? []].flat();
+    const spans = [
+      ...this.effects.map(({ episode }) => episode),
+      ...this.failures,
+      this.scaling ?? [],
+    ].flat();
     if (spans.length === 0) return null;
     return {
       start: Math.min(...spans.map(({ start }) => start)),
@@ -85,7 +89,8 @@ export class Script {
     for (const effect of this.effects) {
       if (effect.kind !== kind || effect.position !== position) continue;
       const strength = strengthOf(effect.episode, folded);
-      if (strength > 0) level += strength * (typeof effect.size === 'number' ? effect.size : effect.size(folded));
+      if (strength > 0)
+        level += strength * (typeof effect.size === 'number' ? effect.size : effect.size(folded));
     }
     return level;
   }

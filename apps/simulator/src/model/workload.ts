@@ -106,7 +106,8 @@ export class Workload {
     if (quirk === 'everyMinute') this.runsFor = MINUTE;
     this.revisions = this.planRevisions(dice);
     const [leastWrites, mostWrites] = DISK_BYTES_PER_SECOND[activity];
-    const writes = dice.magnitude(leastWrites, mostWrites) * (kind === 'StatefulSet' ? STATEFUL_DISK_FACTOR : 1);
+    const writes =
+      dice.magnitude(leastWrites, mostWrites) * (kind === 'StatefulSet' ? STATEFUL_DISK_FACTOR : 1);
     this.bytesPerSecond = { received, sent, writes, reads: writes * dice.magnitude(0.05, 2) };
   }
 
@@ -150,7 +151,8 @@ export class Workload {
   lastRollout(kind: RolloutKind, revision: number): number {
     if (this.kind !== 'Deployment' || this.quirk === 'autoscaled') return kind === 'image' ? revision : 0;
     let latest = revision;
-    while (latest > 0 && ROLLOUT_KINDS[((this.seed >>> 0) + latest) % ROLLOUT_KINDS.length] !== kind) latest--;
+    while (latest > 0 && ROLLOUT_KINDS[((this.seed >>> 0) + latest) % ROLLOUT_KINDS.length] !== kind)
+      latest--;
     return latest;
   }
 

@@ -40,7 +40,12 @@ function aboutPod({ name, uid, workload }: Pod) {
   return { kind: 'Pod', name, namespace: workload.namespace, uid };
 }
 
-function aboutContainer(pod: Pod, type: Occurrence['type'], reason: string, describe: (name: string) => string) {
+function aboutContainer(
+  pod: Pod,
+  type: Occurrence['type'],
+  reason: string,
+  describe: (name: string) => string,
+) {
   const name = pod.workload.containers[0]?.name ?? '';
   const involvedObject = { ...aboutPod(pod), fieldPath: `spec.containers{${name}}` };
   return { involvedObject, type, reason, message: describe(name), source: { component: 'kubelet' } };
@@ -50,7 +55,12 @@ const started = (pod: Pod) => aboutContainer(pod, 'Normal', 'Started', (name) =>
 const backOff = (pod: Pod) =>
   aboutContainer(pod, 'Warning', 'BackOff', (name) => `Back-off restarting failed container ${name}`);
 const probeFailed = (probe: string) => (pod: Pod) =>
-  aboutContainer(pod, 'Warning', 'Unhealthy', () => `${probe} probe failed: no answer from :${PORT}/healthz in 1s`);
+  aboutContainer(
+    pod,
+    'Warning',
+    'Unhealthy',
+    () => `${probe} probe failed: no answer from :${PORT}/healthz in 1s`,
+  );
 
 /** The Warning events that scripted failures cause, and how many times each failure repeats its event. */
 const FAILURE_WARNINGS = [
@@ -59,8 +69,16 @@ const FAILURE_WARNINGS = [
     details: backOff,
     repeats: 1,
   },
-  { matches: ({ kind }: Failure) => kind === 'Hung', details: probeFailed('Liveness'), repeats: FAILURE_THRESHOLD },
-  { matches: ({ kind }: Failure) => kind === 'Unready', details: probeFailed('Readiness'), repeats: FAILURE_THRESHOLD },
+  {
+    matches: ({ kind }: Failure) => kind === 'Hung',
+    details: probeFailed('Liveness'),
+    repeats: FAILURE_THRESHOLD,
+  },
+  {
+    matches: ({ kind }: Failure) => kind === 'Unready',
+    details: probeFailed('Readiness'),
+    repeats: FAILURE_THRESHOLD,
+  },
 ];
 
 function nodeReporter(node: Node): Reporter {
@@ -134,7 +152,12 @@ function failureReporters(replica: Replica): Reporter[] {
         const failures = failuresOf(pod);
         const count = failures.indexAt(time);
         if (count === 0) return null;
-        return { firstAt: failures.startOf(1), lastAt: failures.startOf(count), count: count * repeats, ...details(pod) };
+        return {
+          firstAt: failures.startOf(1),
+          lastAt: failures.startOf(count),
+          count: count * repeats,
+          ...details(pod),
+        };
       },
     };
   });

@@ -15,15 +15,21 @@ export function amounts(millicores: number | undefined, bytes: number | undefine
 
 export function imageOf(workload: Workload, { name, position }: Container, revision: number): string {
   // In a messy cluster, every run has the same image, so that hourly Jobs do not crowd out the real rollouts.
-  const release = workload.runsToCompletion && workload.world.messy ? 0 : workload.lastRollout('image', revision);
+  const release =
+    workload.runsToCompletion && workload.world.messy ? 0 : workload.lastRollout('image', revision);
   return `registry.example/${name}:1.${position === 0 ? release : 4}.0`;
 }
 
 /** The annotation that `kubectl rollout restart` puts on a pod template, if it has been run. */
-export function restartAnnotation(workload: Workload, revision: number): { annotations?: Record<string, string> } {
+export function restartAnnotation(
+  workload: Workload,
+  revision: number,
+): { annotations?: Record<string, string> } {
   const restart = workload.lastRollout('restart', revision);
   if (restart === 0) return {};
-  return { annotations: { 'kubectl.kubernetes.io/restartedAt': timestamp(workload.revisions.startOf(restart)) } };
+  return {
+    annotations: { 'kubectl.kubernetes.io/restartedAt': timestamp(workload.revisions.startOf(restart)) },
+  };
 }
 
 export function podSpec(workload: Workload, revision: number) {

@@ -25,13 +25,17 @@ function terminated({ kind, start }: Failure, startedAt: number): object {
 
 function statesOf(pod: Pod, container: Container, time: number): { state: object; lastState: object } {
   const { restarts, startedAt } = pod.runAt(container, time);
-  const lastState = restarts === 0 ? {} : terminated(pod.deathBefore(restarts), pod.runs.startOf(restarts - 1));
+  const lastState =
+    restarts === 0 ? {} : terminated(pod.deathBefore(restarts), pod.runs.startOf(restarts - 1));
   const death = pod.pendingDeath(container, time);
   if (death) {
     const backoff = death.end - death.start;
     if (backoff < SHORTEST_BACKOFF) return { state: terminated(death, startedAt), lastState };
     const message = `back-off ${backoff / SECOND}s restarting failed container=${container.name} pod=${pod.name}`;
-    return { state: { waiting: { reason: 'CrashLoopBackOff', message } }, lastState: terminated(death, startedAt) };
+    return {
+      state: { waiting: { reason: 'CrashLoopBackOff', message } },
+      lastState: terminated(death, startedAt),
+    };
   }
   const started = { startedAt: timestamp(startedAt) };
   if (time < pod.finishesAt) return { state: { running: started }, lastState };

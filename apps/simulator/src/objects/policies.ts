@@ -21,7 +21,10 @@ function policies(
   return {
     origins,
     namespaceOf: ({ namespace }) => namespace,
-    objectAt: (workload, time) => ({ metadata: metadataOf(workload.world, kind, workload), ...bodyOf(workload, time) }),
+    objectAt: (workload, time) => ({
+      metadata: metadataOf(workload.world, kind, workload),
+      ...bodyOf(workload, time),
+    }),
   };
 }
 
@@ -53,7 +56,9 @@ export function hpas(topology: Topology): Collection<Workload> {
   const fixedSize = topology.shop
     .filter(({ kind }) => kind === 'Deployment')
     .filter((_, index) => index % 8 === 7);
-  const scaling = topology.workloads.filter(({ quirk, autoscaledCount }) => quirk === 'autoscaled' || autoscaledCount > 0);
+  const scaling = topology.workloads.filter(
+    ({ quirk, autoscaledCount }) => quirk === 'autoscaled' || autoscaledCount > 0,
+  );
   return {
     ...policies('HorizontalPodAutoscaler', [...fixedSize, ...scaling], hpaBody),
     nextChange: (workload, time) => workload.nextChange(time),

@@ -79,7 +79,10 @@ export class PeerView {
         })),
       ];
       if (replica.ordinal > 0 || workload.runsToCompletion) return series;
-      const { labels } = this.labelsOf(workload, () => ({ namespace: workload.namespace, workload: workload.name }));
+      const { labels } = this.labelsOf(workload, () => ({
+        namespace: workload.namespace,
+        workload: workload.name,
+      }));
       return [...series, { name: DESIRED_PODS, labels, value: workload.replicasAt(time) }];
     });
   }

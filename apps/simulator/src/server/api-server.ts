@@ -82,8 +82,10 @@ export class ApiServer {
       if (!text) throw new StatusError(503, `error trying to reach service: no route to ${node}`);
       return text;
     };
-    if (wanted === 'stats/summary') sendText(response, 'application/json', reached(cluster.summaryText(node, time)));
-    else if (wanted === 'metrics') sendText(response, PROMETHEUS_TEXT, reached(cluster.prometheusText(node, time)));
+    if (wanted === 'stats/summary')
+      sendText(response, 'application/json', reached(cluster.summaryText(node, time)));
+    else if (wanted === 'metrics')
+      sendText(response, PROMETHEUS_TEXT, reached(cluster.prometheusText(node, time)));
     else sendCompressible(request, response, PROMETHEUS_TEXT, reached(cluster.cadvisorText(node, time)));
   }
 

@@ -44,7 +44,12 @@ export class PodLog {
     }
     this.startedAt = run.startedAt;
     const death = run.endsAt < Infinity ? pod.deathBefore(run.restarts + 1) : undefined;
-    this.endsAt = Math.min(death?.start ?? Infinity, pod.finishesAt, pod.evictedAt, pod.replica.replacedAt(now));
+    this.endsAt = Math.min(
+      death?.start ?? Infinity,
+      pod.finishesAt,
+      pod.evictedAt,
+      pod.replica.replacedAt(now),
+    );
     this.crashes = death?.kind === 'Error' && this.endsAt === death.start;
     this.seed = hash(hash(pod.seed, container.position), run.restarts);
     this.spacing = MS_BETWEEN_LINES[container.activity];

@@ -47,10 +47,15 @@ export function sendText(response: ServerResponse, type: string, text: string | 
 }
 
 /** Uses gzip if the client accepts it. The level is the fastest, because the benchmark shares the cores. */
-export function sendCompressible(request: IncomingMessage, response: ServerResponse, type: string, text: Buffer): void {
-  if (!request.headers['accept-encoding']?.includes('gzip')) return sendText(response, type, text);
-  response.setHeader('content-encoding', 'gzip');
-  sendText(response, type, gzipSync(text, { level: 1, chunkSize: 2 ** 17 }));
+export function sendCompressible(
+  request: IncomingMessage,
+  response: ServerResponse,
+  type: string,
+  text: Buffer,
+): void {
+  const compresses = request.headers['accept-encoding']?.includes('gzip');
+  if (compresses) response.setHeader('content-encoding', 'gzip');
+  sendText(response, type, compresses ? gzipSync(text, { level: 1, chunkSize: 2 ** 19 }) : text);
 }
 
 export function wholeNumber(query: URLSearchParams, name: string): number | undefined {
