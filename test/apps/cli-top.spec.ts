@@ -38,8 +38,8 @@ test("tables are in Kubernetes' units, with a dash for what is unknown", async (
   const { code, stdout, stderr } = await operator.run('top pods');
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(cells(stdout).slice(0, 2)).toEqual([
-    ['NAMESPACE', 'NAME', 'CPU', 'CPU-REQUEST', 'MEMORY', 'MEMORY-LIMIT', 'DISK', 'NET-IN', 'NET-OUT'],
-    ['shop', 'web-0', '250m', '500m', '65Mi', '1024Mi', '5Mi', '-', '-'],
+    ['NAMESPACE', 'NAME', 'CPU', 'CPU-REQUEST', 'MEMORY', 'MEMORY-LIMIT', 'DISK', 'NET-IN', 'NET-OUT', 'STATUS'],
+    ['shop', 'web-0', '250m', '500m', '65Mi', '1024Mi', '5Mi', '-', '-', 'NotReady'],
   ]);
   await fleet.rounds();
   expect(cells((await operator.run('top no a --no-headers')).stdout)).toEqual([
@@ -74,7 +74,7 @@ test('JSON and CSV have raw numbers and nulls', async () => {
   ]);
   const [header, row] = (await operator.run('top po -o csv')).stdout.split('\n');
   expect(header).toMatch(/^cluster,namespace,name,node,workload,cpuCores,/);
-  expect(row).toBe(`prod,shop,web-0,a,web,0.25,0.5,${65 * MIB},${1024 * MIB},${5 * MIB},,,${iso(0)}`);
+  expect(row).toBe(`prod,shop,web-0,a,web,0.25,0.5,${65 * MIB},${1024 * MIB},${5 * MIB},,,${iso(0)},NotReady`);
   expect(await operator.run('top po -n none -o json')).toEqual({
     code: 0,
     stdout: '[]\n',
@@ -108,6 +108,7 @@ test('containers have their pod, and no network columns', async () => {
     'MEMORY',
     'MEMORY-LIMIT',
     'DISK',
+    'STATUS',
   ]);
   expect(first.slice(0, 7)).toEqual(['shop', 'web-0', 'main', '250m', '500m', '65Mi', '1024Mi']);
   for (const flags of ['--pod web-0', '--node a', '-n shop', '-l app=web', '--last 1h --limit 1'])
@@ -130,6 +131,7 @@ test('--from and --to cover that time alone, in the given time zone', async () =
   await fleet.rounds();
   prod.pods.a = (time) => [podStats('web-0', time, { memory: 135 * MIB })];
   prod.pods.b = () => [];
+  await prod.change((api) => api.remove('Pod', 'data', 'db'));
   await fleet.rounds(2);
   expect(await operator.json(`top pods --from ${iso(0)} --to ${iso(2)} --sort memory`)).toMatchObject([
     { name: 'db', state: 'stopped' },
@@ -151,12 +153,13 @@ test('--from and --to cover that time alone, in the given time zone', async () =
 test('more rows than a page holds are all listed', async () => {
   prod.pods.b = (time) => Array.from({ length: 1001 }, (_, index) => podStats(`p${index}`, time));
   await fleet.rounds();
-  expect(new Set(await names('top pods')).size).toBe(1002);
+  expect(new Set(await names('top pods')).size).toBe(1003);
 });
 
 test('--last gives average and peak, and what has gone', async () => {
   prod.pods.a = (time) => [podStats('web-0', time, { cores: 0.25, memory: 135 * MIB })];
   prod.pods.b = () => [];
+  await prod.change((api) => api.remove('Pod', 'data', 'db'));
   await fleet.rounds();
   expect(await names('top pods')).toEqual(['web-0']);
   expect(await operator.json('top pods --last 24h --sort memory-peak')).toMatchObject([

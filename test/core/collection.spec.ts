@@ -51,7 +51,7 @@ describe('rounds', () => {
       setTimeout(proceed, intervalMs / 4);
     });
     await prod.register();
-    expect(await sql(fleet.databaseUrl, `SELECT labels FROM component WHERE level = 'POD'`)).toEqual([
+    expect(await sql(fleet.databaseUrl, `SELECT labels FROM component WHERE level = 'POD' AND name = 'web'`)).toEqual([
       { labels: { app: 'web' } },
     ]);
   });
@@ -344,7 +344,8 @@ describe('a bad cluster', () => {
       state: 'FAILING',
       problems: [{ node: null, message: expect.stringMatching(message) }],
     });
-    expect((await prod.get('totals { __typename }')).totals).toBeNull();
+    const { totals: total } = await prod.get('totals { cpu { usageCores { latest } } }');
+    expect(total?.cpu.usageCores.latest ?? null).toBeNull();
 
     allow();
     await fleet.rounds();

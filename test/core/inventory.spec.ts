@@ -197,13 +197,13 @@ describe('identity', () => {
   });
 
   test('a workload that comes back is the same component, and is not listed for the time it was away', async () => {
-    const { fleet, prod } = await prepare(
-      [1, 2].map((n) => pod(`run-${n}`, { owner: 'CronJob/tick' })),
-      ['run-1'],
-    );
+    const run = (number, phase) => pod(`run-${number}`, { owner: 'CronJob/tick', phase });
+    const { fleet, prod } = await prepare([run(1)], ['run-1']);
     await prod.register();
+    await prod.change((api) => api.apply(run(1, 'Succeeded')));
     prod.pods.a = () => [];
     await fleet.rounds(3);
+    await prod.change((api) => api.apply(run(2)));
     prod.pods.a = (time) => [podStats('run-2', time)];
     await fleet.rounds();
 
@@ -222,6 +222,7 @@ describe('identity', () => {
     const { fleet, prod } = await prepare([pod('web')], ['web'], ['a', 'b']);
     await prod.register();
     await prod.change((api) => api.remove('Node', null, 'a'));
+    await prod.change((api) => api.remove('Pod', 'shop', 'web'));
     await fleet.rounds();
 
     for (const level of ['POD', 'CONTAINER', 'WORKLOAD', 'NAMESPACE']) {

@@ -112,6 +112,7 @@ test('a recurring job outlasts the samples, and one that ran once does not', asy
     await prod.change((api) => [...others, ...pods].forEach((each) => api.apply(each)));
     prod.pods.a = (time) => pods.map(({ metadata }) => podStats(metadata.name, time));
     await fleet.rounds();
+    await prod.change((api) => pods.forEach(({ metadata }) => api.remove('Pod', 'shop', metadata.name)));
   }
   const scaledJob = (name) => object('Job', name, { owner: 'keda.sh/v1alpha1/ScaledJob/consumer' });
   await run(

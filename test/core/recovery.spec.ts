@@ -85,6 +85,7 @@ test("a node's first scrape after a restart closes what has gone, as of when it 
   const { fleet, prod } = await collecting();
   await fleet.rounds();
   await fleet.app.stop();
+  prod.api.remove('Pod', 'shop', 'web');
   prod.pods.a = () => [];
   fleet.clock.advance(10 * MINUTE);
   await fleet.start();

@@ -137,13 +137,14 @@ describe('pods', () => {
     await fleet.rounds();
     metrics.pods = {};
     await fleet.rounds();
-    expect(await cores(prod, 'POD')).toEqual({ web: [null, 1, null] });
-    for (const level of ['POD', 'CONTAINER'])
-      expect(await components(prod, level, 'alive')).toEqual([{ alive: true }]);
+    expect(await cores(prod, 'POD')).toEqual({ pulling: [null, null, null], web: [null, 1, null] });
+    const alive = async (level) => (await prod.metrics(level, 'component { alive }', 'filter: { pod: "web" }'));
+    expect((await alive('POD')).web.component.alive).toBe(true);
+    expect(Object.values(await alive('CONTAINER'))).toMatchObject([{ component: { alive: true } }]);
 
     await prod.change((api) => api.remove('Pod', 'shop', 'web'));
     await fleet.rounds();
-    expect(await components(prod, 'POD', 'alive')).toEqual([{ alive: false }]);
+    expect((await alive('POD')).web.component.alive).toBe(false);
   });
 });
 

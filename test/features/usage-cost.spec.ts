@@ -96,6 +96,9 @@ test('labels count as they were at the time, whatever owns the pod, and outlast 
   ];
   expect(await reports()).toEqual(expected);
 
+  await prod.change((api) => {
+    for (const { podRef } of prod.pods.a(T0)) api.remove('Pod', podRef.namespace, podRef.name);
+  });
   prod.pods.a = () => [];
   for (const day of [1, 2]) {
     fleet.clock.time = T0 + day * DAY + 15 * MINUTE;

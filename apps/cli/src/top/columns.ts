@@ -19,12 +19,6 @@ export function columnsFor(
     { key: 'name', header: 'NAME', value: ({ component }) => component.name },
     runsOnNode && { key: 'node', value: ({ component }) => component.node },
     runsOnNode && { key: 'workload', value: ({ component }) => component.workload },
-    runsOnNode && {
-      key: 'status',
-      header: 'STATUS',
-      value: ({ component, measuredAt }) =>
-        component.status ?? (component.alive && measuredAt ? 'Running' : null),
-    },
     ...metricColumns.map(({ key, name, format }) => ({
       key,
       format,
@@ -37,6 +31,12 @@ export function columnsFor(
       value: ({ component }) => (component.alive ? 'alive' : 'stopped'),
     },
     { key: 'measuredAt', value: ({ measuredAt }) => measuredAt },
+    runsOnNode && {
+      key: 'status',
+      header: 'STATUS',
+      value: ({ component, measuredAt }) =>
+        component.status ?? (component.alive && measuredAt ? 'Running' : null),
+    },
   ];
   return columns.filter((column) => column !== false);
 }

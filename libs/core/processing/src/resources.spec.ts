@@ -83,6 +83,14 @@ test('fields keep the ids, scales and ranked flags that stored history depends o
        "24 usageOfLimit 1000000000 ranked",
        "25 usageOfInodes 1000000000",
      ],
+     [
+       "status",
+       "16 restartCount 1",
+       "17 restarts 1 ranked",
+       "18 readyPods 1 ranked",
+       "19 pendingPods 1 ranked",
+       "20 desiredPods 1",
+     ],
    ]
   `);
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { range } from 'es-toolkit';
 import fc from 'fast-check';
-import { resources, WHOLE } from '#core/processing';
+import { nodeResources, resources, WHOLE } from '#core/processing';
 import { packageRoot } from '#platform/config';
 import { packTable } from '../codec/packed-table.js';
 import { openParts } from '../codec/parts.js';
@@ -83,14 +83,14 @@ function expectRollupOf(resource, frames, joined, fields = resource.series) {
     const ids = [...ROLLUP_INDEX, ...withDividends(resource, [field.id])];
     const rollup = new Rollup(resource, START, fetched(joined, ids));
     for (const [row, component] of rollup.components.entries()) {
-      const expected = new Statistics();
+      const expected = new Statistics(field);
       for (const frame of frames) {
         const series = frame.components.findIndex(
           (each, at) => each === component && frame.device(at) === WHOLE,
         );
         expected.add(frame.rounds, fieldCells(resource, field, frame)(series));
       }
-      expect(rollup.aggregates(field)(row)).toEqual(expected.seconds > 0 ? expected : undefined);
+      expect(rollup.aggregates(field)(row)).toEqual(expected.seconds > 0 ? { ...expected, measure: {} } : undefined);
     }
   }
 }
@@ -142,7 +142,7 @@ test.each(resources)(
 );
 
 // Round trips cannot notice a change to a predictor, because it changes the writer and the reader alike.
-test.each(resources)('$name reads the same from bytes that were stored in format 3', (resource) => {
+test.each(nodeResources)('$name reads the same from bytes that were stored in format 3', (resource) => {
   const path = join(packageRoot, 'libs/core/storage/src/samples/format-3.json');
   const stored = JSON.parse(readFileSync(path, 'utf8'))[resource.name];
   const [block, rollup] = [stored.block, stored.rollup].map(({ offsets, data }) => ({
