@@ -38,7 +38,18 @@ test("tables are in Kubernetes' units, with a dash for what is unknown", async (
   const { code, stdout, stderr } = await operator.run('top pods');
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(cells(stdout).slice(0, 2)).toEqual([
-    ['NAMESPACE', 'NAME', 'CPU', 'CPU-REQUEST', 'MEMORY', 'MEMORY-LIMIT', 'DISK', 'NET-IN', 'NET-OUT', 'STATUS'],
+    [
+      'NAMESPACE',
+      'NAME',
+      'CPU',
+      'CPU-REQUEST',
+      'MEMORY',
+      'MEMORY-LIMIT',
+      'DISK',
+      'NET-IN',
+      'NET-OUT',
+      'STATUS',
+    ],
     ['shop', 'web-0', '250m', '500m', '65Mi', '1024Mi', '5Mi', '-', '-', 'NotReady'],
   ]);
   await fleet.rounds();
@@ -74,7 +85,9 @@ test('JSON and CSV have raw numbers and nulls', async () => {
   ]);
   const [header, row] = (await operator.run('top po -o csv')).stdout.split('\n');
   expect(header).toMatch(/^cluster,namespace,name,node,workload,cpuCores,/);
-  expect(row).toBe(`prod,shop,web-0,a,web,0.25,0.5,${65 * MIB},${1024 * MIB},${5 * MIB},,,${iso(0)},NotReady`);
+  expect(row).toBe(
+    `prod,shop,web-0,a,web,0.25,0.5,${65 * MIB},${1024 * MIB},${5 * MIB},,,${iso(0)},NotReady`,
+  );
   expect(await operator.run('top po -n none -o json')).toEqual({
     code: 0,
     stdout: '[]\n',

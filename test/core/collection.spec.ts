@@ -51,9 +51,9 @@ describe('rounds', () => {
       setTimeout(proceed, intervalMs / 4);
     });
     await prod.register();
-    expect(await sql(fleet.databaseUrl, `SELECT labels FROM component WHERE level = 'POD' AND name = 'web'`)).toEqual([
-      { labels: { app: 'web' } },
-    ]);
+    expect(
+      await sql(fleet.databaseUrl, `SELECT labels FROM component WHERE level = 'POD' AND name = 'web'`),
+    ).toEqual([{ labels: { app: 'web' } }]);
   });
 
   test('a steady round costs the API server one request a node and no connection, and leaves the catalogue alone', async () => {

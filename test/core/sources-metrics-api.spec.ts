@@ -138,7 +138,7 @@ describe('pods', () => {
     metrics.pods = {};
     await fleet.rounds();
     expect(await cores(prod, 'POD')).toEqual({ pulling: [null, null, null], web: [null, 1, null] });
-    const alive = async (level) => (await prod.metrics(level, 'component { alive }', 'filter: { pod: "web" }'));
+    const alive = async (level) => await prod.metrics(level, 'component { alive }', 'filter: { pod: "web" }');
     expect((await alive('POD')).web.component.alive).toBe(true);
     expect(Object.values(await alive('CONTAINER'))).toMatchObject([{ component: { alive: true } }]);
 

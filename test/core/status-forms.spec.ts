@@ -58,7 +58,10 @@ beforeAll(async () => {
 }, 120_000);
 
 const restartsIn = (name, times) =>
-  sumBy(times, (time) => restartCount(name, time) - restartCount(name, rounds[rounds.indexOf(time) - 1] ?? time));
+  sumBy(
+    times,
+    (time) => restartCount(name, time) - restartCount(name, rounds[rounds.indexOf(time) - 1] ?? time),
+  );
 
 test.each([
   ['30m', START, END],

@@ -132,9 +132,13 @@ describe('a cluster with every kind of trouble', () => {
 });
 
 test('a pod keeps its id and its history when it is scheduled, even across a restart', async () => {
-  const { fleet, prod, next } = await collecting([podWithStatus('early', PENDING), podWithStatus('late', PENDING)]);
+  const { fleet, prod, next } = await collecting([
+    podWithStatus('early', PENDING),
+    podWithStatus('late', PENDING),
+  ]);
   await prod.register();
-  const pods = async () => (await prod.get('components(level: POD) { items { id node status } }')).components.items;
+  const pods = async () =>
+    (await prod.get('components(level: POD) { items { id node status } }')).components.items;
   const [early, late] = await pods();
 
   await next(podWithStatus('early', { phase: 'Pending', waiting: 'ContainerCreating' }));
@@ -159,7 +163,11 @@ test('a pod is alive for as long as it exists, whatever its kubelet reports', as
     const range = `{ start: "${iso(minute)}", end: "${iso(minute + 1)}" }`;
     const fields = 'component { alive status } status { readyPods { latest } }';
     const { metrics } = await prod.get(`metrics(level: POD, range: ${range}) { items { ${fields} } }`);
-    return metrics.items.map(({ component, status }) => [component.alive, component.status, status.readyPods.latest]);
+    return metrics.items.map(({ component, status }) => [
+      component.alive,
+      component.status,
+      status.readyPods.latest,
+    ]);
   };
 
   prod.pods.a = () => [];
@@ -204,11 +212,18 @@ test('restarts of init containers, sidecars and deleted pods count, and a recrea
   const web = (options) => podWithStatus('web-0', { owner: 'StatefulSet/web', ...options });
   const mirror = (uid, options) =>
     podWithStatus('etcd', { uid, annotations: { 'kubernetes.io/config.hash': 'hash' }, ...options });
-  const { fleet, prod, next } = await collecting([web({ init: 0, sidecar: 0 }), mirror('1', { restarts: 12 })]);
+  const { fleet, prod, next } = await collecting([
+    web({ init: 0, sidecar: 0 }),
+    mirror('1', { restarts: 12 }),
+  ]);
   await prod.register();
 
   await next(web({ init: 1, sidecar: 2 }), { ...mirror('2'), status: { phase: 'Pending' } });
-  const replaced = [web({ init: 1, sidecar: 2, restarts: 4 }), web({ uid: 'b', restarts: 1 }), web({ uid: 'c' })];
+  const replaced = [
+    web({ init: 1, sidecar: 2, restarts: 4 }),
+    web({ uid: 'b', restarts: 1 }),
+    web({ uid: 'c' }),
+  ];
   await next(...replaced, mirror('2', { restarts: 12 }));
   // A node's reboot can reset a count.
   await next(mirror('2', { restarts: 1 }));

@@ -120,7 +120,8 @@ test('every declared figure ends in a unit that exports know, or is a ratio', ()
   const unitless = resources
     .flatMap(({ series }) => series)
     .filter(
-      ({ kind, name }) => kind !== 'ratio' && !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods)$|^inodes|^restarts$/.test(name),
+      ({ kind, name }) =>
+        kind !== 'ratio' && !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods)$|^inodes|^restarts$/.test(name),
     );
   expect(unitless).toEqual([]);
 });

@@ -13,10 +13,14 @@ const containerStatus = (name, restartCount, state) => ({
 export function podWithStatus(name, options = {}) {
   const { restarts = 0, waiting, init, sidecar, phase = 'Running', startedAt, node = 'a' } = options;
   const completed = { terminated: { exitCode: 0, reason: 'Completed' } };
-  const state = phase === 'Succeeded' ? completed : waiting ? { waiting: { reason: waiting } } : { running: {} };
+  const state =
+    phase === 'Succeeded' ? completed : waiting ? { waiting: { reason: waiting } } : { running: {} };
   const initContainers = [
     init !== undefined && containerStatus('init', init, completed),
-    sidecar !== undefined && { ...containerStatus('proxy', sidecar, { running: {} }), restartPolicy: 'Always' },
+    sidecar !== undefined && {
+      ...containerStatus('proxy', sidecar, { running: {} }),
+      restartPolicy: 'Always',
+    },
   ].filter(Boolean);
   return {
     ...pod(name, { ...options, spec: { initContainers } }),

@@ -43,7 +43,10 @@ const NET_OUT = series(
 );
 const READY = series('ready', 'readyPods', 'status', 'readyPods', String);
 const DESIRED = series('desired', 'desiredPods', 'status', 'desiredPods', String);
-const RESTARTS: MetricColumn = { ...series('restarts', 'restarts', 'status', 'restarts', String), statistic: 'total' };
+const RESTARTS: MetricColumn = {
+  ...series('restarts', 'restarts', 'status', 'restarts', String),
+  statistic: 'total',
+};
 
 const latest = (of: Series): MetricColumn => ({ ...of, statistic: 'latest' });
 const average = (of: Series): MetricColumn => ({
@@ -63,7 +66,15 @@ export function metricColumnsFor(level: Level, overTime: boolean): MetricColumn[
   // A pod's containers share its network interfaces, so the kubelet reports no traffic for each.
   const network = level === 'CONTAINER' ? [] : [NET_IN, NET_OUT];
   if (overTime)
-    return [average(CPU), peak(CPU), average(MEMORY), peak(MEMORY), peak(DISK), ...network.map(average), RESTARTS];
+    return [
+      average(CPU),
+      peak(CPU),
+      average(MEMORY),
+      peak(MEMORY),
+      peak(DISK),
+      ...network.map(average),
+      RESTARTS,
+    ];
   const shown =
     level === 'NODE'
       ? [CPU, CPU_SHARE, CPU_REQUEST, MEMORY, MEMORY_SHARE, MEMORY_REQUEST, DISK, DISK_SHARE]

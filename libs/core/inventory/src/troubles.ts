@@ -170,7 +170,8 @@ export const pvcTraits = ({ metadata, spec }: V1PersistentVolumeClaim): PvcTrait
 
 /** Returns how many pods a controller should have, or null if the object has only its metadata. */
 export function desiredPods({ kind, spec, status }: ControllerObject): number | null {
-  const count = kind === 'DaemonSet' ? status && (status.desiredNumberScheduled ?? 0) : spec && (spec.replicas ?? 1);
+  const count =
+    kind === 'DaemonSet' ? status && (status.desiredNumberScheduled ?? 0) : spec && (spec.replicas ?? 1);
   return Number.isSafeInteger(count) ? (count ?? null) : null;
 }
 

@@ -108,7 +108,9 @@ export const holdsUsageShares = (shard: number): boolean => kindOf(shard) === KI
 
 /** Whether the shard's rollups are kept after its samples have expired. */
 export function hasLongRetention(shard: number): boolean {
-  return kindOf(shard) !== KIND.oneOffWorkloads && shard !== UNSCHEDULED_SHARD && !isPodOrContainerDigest(shard);
+  return (
+    kindOf(shard) !== KIND.oneOffWorkloads && shard !== UNSCHEDULED_SHARD && !isPodOrContainerDigest(shard)
+  );
 }
 
 /** Whether a rollup shard covers the metric. Pods and containers have rollups only of `ranked` metrics. */

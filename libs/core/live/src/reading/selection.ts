@@ -2,7 +2,8 @@ import { isRecord } from '#platform/common';
 import {
   formatLabelSelector,
   isDnsName,
-  kinds, pathInNamespace,
+  kinds,
+  pathInNamespace,
   matchesSelector,
   type KindName,
   type KubernetesObject,

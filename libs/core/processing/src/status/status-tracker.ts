@@ -7,7 +7,11 @@ import { RestartCounter, type Restarts, type StoredRestartCounts } from './resta
 import type { ListedPod, StatusFacts } from './status-facts.js';
 import { addToTotal, emptyTotal, STATUS, statusRow, StatusTotals, type StatusRow } from './status-totals.js';
 
-function rowWithRestarts(component: ComponentInfo, text: string | null, { count, added }: Restarts): StatusRow {
+function rowWithRestarts(
+  component: ComponentInfo,
+  text: string | null,
+  { count, added }: Restarts,
+): StatusRow {
   const row = statusRow(component, text);
   row.values[STATUS.restartCount] = count;
   row.values[STATUS.restarts] = added;

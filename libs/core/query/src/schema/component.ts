@@ -88,19 +88,27 @@ export class Component {
     return toLabelList(this.level === Level.CLUSTER ? this.cluster.labelMap : (this.stored.labels ?? {}));
   }
 
-  @Field(() => DateTimeScalar, { description: 'The start of the first round that measured it or recorded its status.' })
+  @Field(() => DateTimeScalar, {
+    description: 'The start of the first round that measured it or recorded its status.',
+  })
   get firstSeenAt(): Date {
     return this.stored.firstSeenAt;
   }
 
-  @Field(() => DateTimeScalar, { description: 'The start of the last round that measured it or, if it has only status, that recorded its status.' })
+  @Field(() => DateTimeScalar, {
+    description:
+      'The start of the last round that measured it or, if it has only status, that recorded its status.',
+  })
   get lastSeenAt(): Date | Promise<Date | number> {
     const { lastSeenAt, goneAt, idleSince, shard, firstSeenAt } = this.stored;
-    if (!idleSince) return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot?.start ?? firstSeenAt);
+    if (!idleSince)
+      return lastSeenAt ?? this.history.lastSlot(shard).then((slot) => slot?.start ?? firstSeenAt);
     // Every round that has status writes the shard of unscheduled pods.
-    return this.history.lastSlot(UNSCHEDULED_SHARD).then(({ start, seconds } = { start: 0, seconds: 0 }) =>
-      Math.max(firstSeenAt.getTime(), goneAt ? goneAt.getTime() - seconds * 1000 : start),
-    );
+    return this.history
+      .lastSlot(UNSCHEDULED_SHARD)
+      .then(({ start, seconds } = { start: 0, seconds: 0 }) =>
+        Math.max(firstSeenAt.getTime(), goneAt ? goneAt.getTime() - seconds * 1000 : start),
+      );
   }
 
   @Field(() => Boolean, {

@@ -1,6 +1,13 @@
 import { registerEnumType } from '@nestjs/graphql';
 import { upperFirst } from 'es-toolkit';
-import { FilesystemKind, Level, nodeResources, resources, type Resource, type SeriesField } from '#core/processing';
+import {
+  FilesystemKind,
+  Level,
+  nodeResources,
+  resources,
+  type Resource,
+  type SeriesField,
+} from '#core/processing';
 import { Statistic } from '#core/storage';
 
 const constantCase = (name: string): string => name.replace(/[A-Z]/g, '_$&').toUpperCase();
@@ -67,11 +74,16 @@ registerEnumType(Statistic, {
   name: 'Statistic',
   description: 'How the samples in a period are aggregated into one number.',
   valuesMap: {
-    AVERAGE: { description: 'The time-weighted average, over the time that was measured. For restarts, their number.' },
+    AVERAGE: {
+      description: 'The time-weighted average, over the time that was measured. For restarts, their number.',
+    },
     MIN: { description: 'The lowest sample.' },
     MAX: { description: 'The highest sample: the true peak, at any step.' },
     LATEST: { description: 'The newest sample.' },
-    TOTAL: { description: 'Value times seconds: bytes for a byte rate, core-seconds for cores. For restarts, their number.' },
+    TOTAL: {
+      description:
+        'Value times seconds: bytes for a byte rate, core-seconds for cores. For restarts, their number.',
+    },
   },
 });
 

@@ -5,7 +5,13 @@ import type { Listing } from '../history/page-columns.js';
 import type { WindowHistory } from '../history/window-history.js';
 import { Component } from './component.js';
 import { Remainder } from './remainder.js';
-import { CpuMetrics, MemoryMetrics, NetworkMetrics, StatusMetrics, StorageMetrics } from './resource-metrics.js';
+import {
+  CpuMetrics,
+  MemoryMetrics,
+  NetworkMetrics,
+  StatusMetrics,
+  StorageMetrics,
+} from './resource-metrics.js';
 import type { SeriesScope } from './series.js';
 import { Window } from './window.js';
 

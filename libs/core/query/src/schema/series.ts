@@ -71,7 +71,9 @@ export class Series {
     return this.overall(Statistic.MAX);
   }
 
-  @statistic('Value times seconds: bytes for a byte rate, core-seconds for cores. For restarts, their number.')
+  @statistic(
+    'Value times seconds: bytes for a byte rate, core-seconds for cores. For restarts, their number.',
+  )
   get total(): Promise<number | null> {
     return this.overall(Statistic.TOTAL);
   }

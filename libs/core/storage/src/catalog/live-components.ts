@@ -1,5 +1,12 @@
 import { partition, uniq } from 'es-toolkit';
-import { componentKeys, Level, podKey, uidInPodKey, USAGE_SHARE, type SampledComponent } from '#core/processing';
+import {
+  componentKeys,
+  Level,
+  podKey,
+  uidInPodKey,
+  USAGE_SHARE,
+  type SampledComponent,
+} from '#core/processing';
 import { TimeSlice } from '#platform/common';
 import { endOf, type Slot } from '../rounds/slot.js';
 import { totalsShard, UNSCHEDULED_SHARD } from '../shards.js';
@@ -163,7 +170,10 @@ export class LiveComponents {
   }
 
   /** A pod's key includes its node, so a pod that was recorded without one would otherwise appear twice. */
-  private async moveScheduledPods(changes: CatalogChanges, upserts: readonly ComponentUpsert[]): Promise<void> {
+  private async moveScheduledPods(
+    changes: CatalogChanges,
+    upserts: readonly ComponentUpsert[],
+  ): Promise<void> {
     const scheduled = upserts.flatMap((upsert) => {
       const { level, node, key } = upsert.component;
       if (level !== Level.POD || node === null) return [];

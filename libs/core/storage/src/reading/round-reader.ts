@@ -52,7 +52,9 @@ export class RoundReader {
       where: { clusterId, lastSlot: MoreThanOrEqual(slot) },
       order: { shard: 'ASC' },
     });
-    return found.map(({ shard }) => shard).filter((shard) => levels.some((level) => holdsLevel(shard, level)));
+    return found
+      .map(({ shard }) => shard)
+      .filter((shard) => levels.some((level) => holdsLevel(shard, level)));
   }
 
   /** Returns those of the components that are of these levels. It is several times faster than loading their entities. */

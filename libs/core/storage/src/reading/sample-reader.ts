@@ -69,7 +69,8 @@ export class SampleReader {
     { clusterId, resource }: ResourceHistory,
     ids: readonly number[],
   ): Promise<Map<number, number[]>> {
-    const [absent, end] = resource === status ? ['NOT idle', 'gone_at'] : ['true', 'coalesce(idle_since, gone_at)'];
+    const [absent, end] =
+      resource === status ? ['NOT idle', 'gone_at'] : ['true', 'coalesce(idle_since, gone_at)'];
     const rows = await this.dataSource.query<{ id: number; times: Date[] }[]>(
       `SELECT id, array_agg(time ORDER BY time) AS times FROM (
          SELECT component_id AS id, starts_at AS time FROM component_absence

@@ -90,7 +90,9 @@ function expectRollupOf(resource, frames, joined, fields = resource.series) {
         );
         expected.add(frame.rounds, fieldCells(resource, field, frame)(series));
       }
-      expect(rollup.aggregates(field)(row)).toEqual(expected.seconds > 0 ? { ...expected, measure: {} } : undefined);
+      expect(rollup.aggregates(field)(row)).toEqual(
+        expected.seconds > 0 ? { ...expected, measure: {} } : undefined,
+      );
     }
   }
 }

@@ -140,7 +140,11 @@ export class RoundWriter {
     const commit = async (batch: WriteBatch): Promise<void> => {
       const changes = new CatalogChanges(batch.transaction, clusterId, this.slot);
       const components = changed.flatMap((sample) => sample.components);
-      const missing = await live.recordMissing(changes, new Set(components.map(({ node }) => node)), components);
+      const missing = await live.recordMissing(
+        changes,
+        new Set(components.map(({ node }) => node)),
+        components,
+      );
       await live.recordMeasured(changes, components);
       await live.record(changes, missing.filter(this.isPodActive), { idle: true });
       packed.push(...changed.flatMap((sample) => this.packNode(sample)));
