@@ -52,6 +52,7 @@ test('a link to what the key does not show says so, and not that it is deleted o
     [`/incidents?cluster=${stagingId}`, refusal],
     [`/recommendations?cluster=${stagingId}`, refusal],
     ['/incidents?namespace=bank', refusal],
+    ['/timeline?namespace=bank', 'Your key does not show this namespace'],
     [`/incidents/${incidentIds.bank}`, 'Your key shows no such incident'],
     ['/recommendations?namespace=bank', 'Your key does not show this namespace'],
   ]) {
@@ -67,6 +68,8 @@ test("the key's own alerts, incidents and usage name nothing that it does not sh
     [`/alerts?cluster=${prodId}`, 'web'],
     [`/incidents?cluster=${prodId}&namespace=shop`, 'web'],
     [`/incidents/${incidentIds.shop}`, 'web'],
+    [`/incidents/${incidentIds.shop}?diagnose=true`, /Nothing was unusual|The most likely cause/],
+    ['/timeline', 'web'],
     ['/usage', 'In each hour'],
   ]) {
     await page.goto(path);

@@ -15,6 +15,7 @@ const DASHBOARD_PATHS = [
   '/keys{/*rest}',
   '/recommendations',
   '/settings',
+  '/timeline',
   '/usage',
 ];
 

@@ -1,21 +1,37 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
+import { DIAGNOSE } from '../diagnosis/diagnose-button.js';
 import { formatAge, formatDateTime } from '../format/time.js';
 import { pathOf } from '../navigation/paths.js';
 import { changeQueryString } from '../navigation/query-string.js';
+import { rangeAround } from '../navigation/range-around.js';
+import { rangeParams } from '../navigation/range.js';
 import { Ago } from '../ui/ago.js';
 import { Button } from '../ui/button.js';
 import { Table, type Column } from '../ui/table.js';
 import type { Alert } from './operations.js';
-import { rangeAround } from './range-around.js';
 import { SeverityBadge } from './severity-badge.js';
 
-/** Links to the alert's component. For a resolved alert, the link shows the time when it fired. */
-function linkOf({ cluster, level, name, namespace, pod, workloadKind, since, resolvedAt }: Alert): string {
+/** A diagnosis covers the same time as the API's Alert.diagnose: from before the condition was met until after it fired. */
+const [BEFORE_MS, AFTER_MS] = [10 * 60_000, 30 * 60_000];
+
+function pathOfComponent({ cluster, level, name, namespace, pod, workloadKind }: Alert): string {
   const names = { name, namespace: namespace ?? '', pod: pod ?? '', kind: workloadKind ?? 'Pod' };
-  const search = resolvedAt ? changeQueryString('', rangeAround(since, resolvedAt)) : '';
-  return pathOf({ clusterId: cluster.id, level, ...names }) + search;
+  return pathOf({ clusterId: cluster.id, level, ...names });
+}
+
+/** Links to the alert's component. For a resolved alert, the link shows the time when it fired. */
+function linkOf(alert: Alert): string {
+  const { since, resolvedAt } = alert;
+  return pathOfComponent(alert) + (resolvedAt ? changeQueryString('', rangeAround(since, resolvedAt)) : '');
+}
+
+function diagnosisLinkOf(alert: Alert): string {
+  const timeOf = (time: string | null): number => (time ? Date.parse(time) : Date.now());
+  const to = Math.min(timeOf(alert.resolvedAt), timeOf(alert.firedAt) + AFTER_MS);
+  const span = { from: Date.parse(alert.since) - BEFORE_MS, to };
+  return pathOfComponent(alert) + changeQueryString('', { ...rangeParams(span), ...DIAGNOSE });
 }
 
 const ABOUT: Column<Alert>[] = [
@@ -34,6 +50,8 @@ const ABOUT: Column<Alert>[] = [
               <Link href={`/incidents/${alert.incidentId}`}>Incident</Link>
             </>
           )}
+          {' · '}
+          <Link href={diagnosisLinkOf(alert)}>Diagnose</Link>
         </div>
         {alert.resolvedMessage && <div className="muted">Resolved: {alert.resolvedMessage}</div>}
       </>

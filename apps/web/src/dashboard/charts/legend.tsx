@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { formatPercent, type Amount } from '../format/units.js';
+import { formatPercent } from '../format/units.js';
 import { splitAtDifference } from './labels.js';
 import { isStandardLine, type ChartLine } from './line.js';
 
@@ -8,13 +8,12 @@ interface LegendProps {
   /** Says what the values are: averages, or the values at the cursor's time. */
   caption: string;
   lines: ChartLine[];
-  valueOf: (line: ChartLine) => Amount;
-  format: (amount: Amount) => string;
+  valueOf: (line: ChartLine) => string;
   hidden: string[];
   toggle: (id: string) => void;
 }
 
-export function Legend({ caption, lines, valueOf, format, hidden, toggle }: LegendProps): ReactNode {
+export function Legend({ caption, lines, valueOf, hidden, toggle }: LegendProps): ReactNode {
   const labels = lines.map(({ label }) => label);
   const isBreakdown = !lines.every(isStandardLine);
   return (
@@ -45,7 +44,7 @@ export function Legend({ caption, lines, valueOf, format, hidden, toggle }: Lege
                 {name}
               </Link>
             )}
-            <output aria-live="off">{format(valueOf(line))}</output>
+            <output aria-live="off">{valueOf(line)}</output>
             {line.share !== undefined && (
               <small className="muted" title="Its share of the total over the range">
                 {formatPercent(line.share)}

@@ -5,9 +5,10 @@ export interface ChartLine {
   label: string;
   /** The name of a CSS color variable, such as --series-0. */
   color: string;
-  /** `area` is for usage, and `bound` is for a request, limit or capacity. */
-  style: 'area' | 'plain' | 'bound';
+  /** `area` is for usage, `bound` for a request, limit or capacity, and `bars` for a count of events in each step. */
+  style: 'area' | 'plain' | 'bound' | 'bars';
   values: (number | null)[];
+  /** For a count of events, their number over the range. */
   average: number | null;
   href?: string;
   /** This line's fraction of the total over the range, in a breakdown whose parts add up. */
@@ -25,6 +26,20 @@ const STANDARD_LINES = {
   Used: ['--series-0', 'area'],
   Received: ['--series-0', 'area'],
   Sent: ['--series-2', 'area'],
+  Throttled: ['--series-0', 'area'],
+  Read: ['--series-0', 'area'],
+  Written: ['--series-2', 'area'],
+  'Working set': ['--series-0', 'area'],
+  RSS: ['--series-3', 'plain'],
+  'Page cache': ['--series-2', 'plain'],
+  'Receive drops': ['--series-0', 'plain'],
+  'Send drops': ['--series-2', 'plain'],
+  'Receive errors': ['--series-1', 'plain'],
+  'Send errors': ['--series-4', 'plain'],
+  Ready: ['--series-3', 'area'],
+  Pending: ['--series-1', 'plain'],
+  Desired: ['--page-muted', 'bound'],
+  Restarts: ['--limit', 'bars'],
   CPU: ['--series-0', 'plain'],
   Memory: ['--series-1', 'plain'],
   IO: ['--series-3', 'plain'],

@@ -1,35 +1,62 @@
+import { minBy } from 'es-toolkit';
 import { createContext } from 'react';
 import type { Span } from '../navigation/range.js';
 
-/** A point in time that is marked on charts and links to a page. */
+/**
+ * The kinds of marker along each edge of a chart, most important first. Changes have their own edge, because an
+ * incident often follows one immediately.
+ */
+const EDGES = [
+  ['incident', 'warning'],
+  ['rollout', 'change'],
+] as const;
+
+/** A point in time that is marked on charts. */
 export interface Marker {
-  kind: 'incident' | 'rollout';
+  kind: (typeof EDGES)[number][number];
   /** In milliseconds since the epoch. */
   time: number;
   label: string;
-  href: string;
+  /** Its own page, if it has one. */
+  href?: string;
 }
 
-/** The markers for every chart inside the provider. Within each kind, the newest comes first. */
-export const Markers = createContext<readonly Marker[]>([]);
+interface MarkerSource {
+  markers: readonly Marker[];
+  /** Links to a list of everything that is marked in a span. */
+  linkToList: (span: Span) => string;
+  /** The markers before this time are incomplete, because there were too many. */
+  completeSince?: number;
+}
 
-/** Markers closer together than this fraction of the chart's width would overlap. */
-const MIN_GAP = 1 / 50;
+/** The markers for every chart inside the provider. */
+export const Markers = createContext<MarkerSource>({ markers: [], linkToList: () => '' });
+
+/** Markers that are drawn as one. It has the kind and time of the most important. */
+export interface MarkerGroup {
+  /** The most important first, and the newest first within a kind. */
+  members: [Marker, ...Marker[]];
+  /** From the earliest member to the latest. */
+  span: Span;
+}
 
 /**
- * The markers to draw. `place` is the position from 0 to 1, and `covered` counts the earlier markers of the same kind
- * that it hides.
+ * Groups the markers within the extent, so that the groups on an edge are at least `gapMs` apart. A marker joins the
+ * nearest group that a more important or newer one has started.
  */
-export function placeMarkers(
-  markers: readonly Marker[],
-  { from, to }: Span,
-): (Marker & { place: number; covered: number })[] {
-  const placed: ReturnType<typeof placeMarkers> = [];
-  for (const marker of markers.filter(({ time }) => from <= time && time <= to)) {
-    const place = (marker.time - from) / (to - from);
-    const later = placed.findLast(({ kind }) => kind === marker.kind);
-    if (later && later.place - place < MIN_GAP) later.covered++;
-    else placed.push({ ...marker, place, covered: 0 });
-  }
-  return placed;
+export function groupMarkers(markers: readonly Marker[], { from, to }: Span, gapMs: number): MarkerGroup[] {
+  const visible = markers.filter(({ time }) => from <= time && time <= to).sort((a, b) => b.time - a.time);
+  return EDGES.flatMap((kinds) => {
+    const groups: MarkerGroup[] = [];
+    for (const marker of kinds.flatMap((kind) => visible.filter((each) => each.kind === kind))) {
+      const { time } = marker;
+      const distanceTo = ({ members }: MarkerGroup): number => Math.abs(members[0].time - time);
+      const nearest = minBy(groups, distanceTo);
+      if (nearest && distanceTo(nearest) < gapMs) {
+        nearest.members.push(marker);
+        nearest.span = { from: Math.min(nearest.span.from, time), to: Math.max(nearest.span.to, time) };
+      } else groups.push({ members: [marker], span: { from: time, to: time } });
+    }
+    return groups;
+  });
 }

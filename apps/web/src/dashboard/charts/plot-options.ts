@@ -32,6 +32,12 @@ function seriesOptions({ color, style }: ChartLine, index: number): uPlot.Series
       filter: (plot, series) => isolatedIndexes(Array.from(plot.data[series] ?? [])),
     },
     ...(style === 'area' && { fill: () => `color-mix(in srgb, ${stroke()} 12%, transparent)` }),
+    ...(style === 'bars' && {
+      width: 0,
+      fill: stroke,
+      points: { show: false },
+      paths: uPlot.paths.bars?.({ align: 1, size: [0.9, 12, 2] }),
+    }),
     ...(style === 'bound' && {
       // Adjacent lines get different dash patterns, because a request is often drawn on top of its limit.
       dash: (index % 2 ? [7, 4] : [3, 4]).map((pixels) => pixels * devicePixelRatio),
@@ -73,8 +79,8 @@ export function plotOptions(
       {
         ...axis,
         grid: { show: false },
-        size: 26,
-        gap: 8,
+        size: 28,
+        gap: 13,
         space: 64,
         values: (_plot, moments, _axis, _space, spacingMs) => moments.map((at) => timeLabel(at, spacingMs)),
       },

@@ -1,10 +1,10 @@
-import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Unit } from '../format/units.js';
-import { zoomedTo, type Span } from '../navigation/range.js';
-import { setRange } from '../navigation/use-range.js';
+import type { Span } from '../navigation/range.js';
+import { selectByKeyboard } from './keyboard-selection.js';
 import type { ChartLine } from './line.js';
 import { MarkerLayer } from './marker-layer.js';
 import { PLOT_HEIGHT, plotOptions, shade } from './plot-options.js';
@@ -19,25 +19,35 @@ interface PlotProps {
   lines: ChartLine[];
   shaded: Span[];
   onCursor: (index: number | null) => void;
+  onSelect: (span: Span) => void;
 }
 
-const STEPS_BY_KEY: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
-
-export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: PlotProps): ReactNode {
+export function Plot({
+  label,
+  unit,
+  times,
+  extent,
+  lines,
+  shaded,
+  onCursor,
+  onSelect,
+}: PlotProps): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const [plotArea, setPlotArea] = useState<HTMLElement | null>(null);
-  const current = useEffectEvent(() => ({ extent, lines, shaded, onCursor }));
+  const [plotWidth, setPlotWidth] = useState(0);
+  const current = useEffectEvent(() => ({ extent, lines, shaded, onCursor, onSelect }));
   // New values are drawn into the same plot, which keeps the cursor and does not flicker.
   const shape = JSON.stringify([unit, lines.map(({ color, style }) => [color, style])]);
 
   useEffect(() => {
     const element = holder.current;
     if (!element) return;
-    // A drag selects in every chart of the page, and only the one under the pointer should zoom.
-    let dragged = false;
+    // A drag selects in every chart of the page, and only the one in use should report it.
+    let inUse = false;
     const hooks: uPlot.Hooks.Arrays = {
       init: [({ over }) => setPlotArea(over)],
+      setSize: [({ bbox }) => setPlotWidth(bbox.width / uPlot.pxRatio)],
       drawClear: [(self) => shade(self, current().shaded)],
       setCursor: [({ cursor }) => current().onCursor(cursor.idx ?? null)],
       setSelect: [
@@ -45,7 +55,7 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
           const { left, width } = self.select;
           const span = { from: self.posToVal(left, 'x'), to: self.posToVal(left + width, 'x') };
           self.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-          if (dragged && width > 0) setRange(zoomedTo(span));
+          if (inUse && width > 0) current().onSelect(span);
         },
       ],
     };
@@ -55,7 +65,9 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
 
     const listening = new AbortController();
     const { signal } = listening;
-    addEventListener('pointerdown', ({ target }) => (dragged = target === created.over), { signal });
+    addEventListener('pointerdown', ({ target }) => (inUse = target === created.over), { signal });
+    addEventListener('keydown', ({ target }) => (inUse = target === element), { signal, capture: true });
+    selectByKeyboard(created, element, signal);
     selectByTouch(created, signal);
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => created.redraw(), { signal });
     const resizes = new ResizeObserver(() =>
@@ -74,33 +86,16 @@ export function Plot({ label, unit, times, extent, lines, shaded, onCursor }: Pl
     [shape, times, lines],
   );
 
-  /** Moves the cursor to this time in every chart on the page, as the mouse does. */
-  function placeCursor(time: number | undefined): void {
-    for (const each of uPlot.sync('page').plots) {
-      each.setCursor({ left: time === undefined ? -10 : each.valToPos(time, 'x'), top: 0 });
-    }
-  }
-
-  function moveCursor(event: KeyboardEvent): void {
-    const steps = STEPS_BY_KEY[event.key];
-    if (!steps || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    const index = (plot.current?.cursor.idx ?? times.length) + steps * (event.shiftKey ? 10 : 1);
-    placeCursor(times[Math.max(0, Math.min(times.length - 1, index))]);
-  }
-
   return (
     <>
       <div
         ref={holder}
         className="plot"
         role="application"
-        aria-label={`${label} chart. The arrow keys move the cursor.`}
+        aria-label={`${label} chart. The arrow keys move the cursor. Enter starts and ends a selection.`}
         tabIndex={0}
-        onKeyDown={moveCursor}
-        onBlur={() => placeCursor(undefined)}
       />
-      {plotArea && createPortal(<MarkerLayer extent={extent} />, plotArea)}
+      {plotArea && plotWidth > 0 && createPortal(<MarkerLayer extent={extent} width={plotWidth} />, plotArea)}
     </>
   );
 }

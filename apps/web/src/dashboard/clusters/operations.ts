@@ -8,6 +8,7 @@ const SavedCluster = graphql(`
     source
     enabled
     captureLogs
+    cadvisor
     authentication
     credentialsExpireAt
     hasCertificateAuthority

@@ -1,24 +1,26 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
+import { SelectionAction } from '../charts/time-chart.js';
+import { DiagnoseButton, useIsDiagnosing } from '../diagnosis/diagnose-button.js';
+import { ComponentDiagnosis } from '../diagnosis/diagnosis-panel.js';
 import { formatSpan } from '../format/time.js';
 import { collectionTimesOf, timesForComponent } from '../history/collection-times.js';
 import { levelNames } from '../history/component-identity.js';
 import { childLevels } from '../history/filters.js';
 import { ComponentIncidents } from '../incidents/component-incidents.js';
-import { IncidentMarkers } from '../incidents/incident-markers.js';
 import { pathOf, type ComponentAddress } from '../navigation/paths.js';
 import { RangePicker } from '../navigation/range-picker.js';
+import { rangeParams, spanOf } from '../navigation/range.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import { useRange } from '../navigation/use-range.js';
 import { PodLive } from '../pod-live/pod-live.js';
 import { WorkloadRecommendations } from '../recommendations/workload-recommendations.js';
 import { ResourceCharts } from '../resources/resource-charts.js';
-import { RolloutMarkers } from '../rollouts/rollout-markers.js';
-import { RolloutsPanel } from '../rollouts/rollouts-panel.js';
-import { useRollouts } from '../rollouts/use-rollouts.js';
 import { ChildrenPanel } from '../tables/children-panel.js';
 import { ComponentStatus } from '../tables/component-status.js';
+import { ChangeMarkers } from '../timeline/change-markers.js';
+import { ComponentChanges } from '../timeline/component-changes.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Page } from '../ui/page.js';
@@ -37,12 +39,12 @@ import { useLiveObject } from './use-live-object.js';
 /** The page of a cluster, node, namespace, workload, pod, container or PVC. */
 export function ComponentPage({ address }: { address: ComponentAddress }): ReactNode {
   const { clusterId, level } = address;
-  const { input, linkTo, past } = useRange();
+  const { range, input, linkTo, past } = useRange();
   const { query, sameName, component, searching } = useComponent(address);
   const { live, liveKnown, nameReused } = useLiveObject(clusterId, component);
   const { namespaces } = usePermissions();
   const chosenId = useParams().get('id');
-  const rollouts = useRollouts(clusterId, component);
+  const isDiagnosing = useIsDiagnosing();
 
   const cluster = query.data?.cluster;
   if (cluster === null && !query.error) {
@@ -71,6 +73,8 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
     ...(level === 'CLUSTER' ? [] : [{ label: cluster.name, href: linkTo({ clusterId, level: 'CLUSTER' }) }]),
     ...ancestorsOf(address, component).map((each) => ({ label: each.name, href: linkTo(each, each.id) })),
   ];
+  // The range is fixed, so that a link to the diagnosis gives the same findings later.
+  const diagnose = inRange && <DiagnoseButton params={() => rangeParams(spanOf(range, Date.now()))} />;
   const badges = (
     <>
       <span className="component-kind muted">
@@ -87,7 +91,12 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
       title={level === 'CLUSTER' ? cluster.name : address.name}
       crumbs={crumbs}
       badges={badges}
-      actions={<RangePicker />}
+      actions={
+        <>
+          <RangePicker />
+          {diagnose}
+        </>
+      }
     >
       {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
       {!past && <CollectionNotice cluster={cluster} address={address} />}
@@ -117,22 +126,23 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
           />
         )}
       </div>
+      {inRange && isDiagnosing && <ComponentDiagnosis clusterId={clusterId} componentId={component.id} />}
       {inRange && (
-        <IncidentMarkers address={shown} range={input} frozen={past}>
-          <RolloutMarkers rollouts={rollouts}>
+        <ChangeMarkers clusterId={clusterId} componentId={component.id} range={input} frozen={past}>
+          <SelectionAction value={diagnose}>
             <ResourceCharts
               scope={{ ...scope, collectionTimes: timesForComponent(component, scope.collectionTimes) }}
               componentId={component.id}
             />
-          </RolloutMarkers>
-        </IncidentMarkers>
+          </SelectionAction>
+        </ChangeMarkers>
       )}
       {level === 'CLUSTER' && namespaces ? (
         <p className="muted">Your key shows only these namespaces: {namespaces.join(', ')}.</p>
       ) : (
         !inRange && (searching ? <Loading /> : <NoSamplesPanel level={level} component={component} />)
       )}
-      <RolloutsPanel rollouts={rollouts} />
+      {component && <ComponentChanges clusterId={clusterId} componentId={component.id} />}
       {/* The pod that now has this name may die before it is measured. It then has no id, so incidents are found by name. */}
       <ComponentIncidents address={nameReused && !chosenId ? address : shown} />
       {level === 'WORKLOAD' && <WorkloadRecommendations address={address} />}

@@ -16,6 +16,7 @@ import './fleet-page.css';
 import { Fleet } from './fleet-query.js';
 import { FleetVolumes } from './fleet-volumes.js';
 import { TopConsumers } from './top-consumers.js';
+import { TopTroubles } from './top-troubles.js';
 
 export function FleetPage(): ReactNode {
   const { range, input, past } = useRange();
@@ -46,6 +47,8 @@ export function FleetPage(): ReactNode {
           <div className="pairs">
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
+            <TopTroubles trouble="throttling" />
+            <TopTroubles trouble="restarts" />
           </div>
           <FleetVolumes clusters={clusters} />
         </>

@@ -14,6 +14,7 @@ import { FleetControls, NoMatchingCluster, useClusterSelector } from './cluster-
 import './fleet-page.css';
 import { FleetVolumes } from './fleet-volumes.js';
 import { TopConsumers } from './top-consumers.js';
+import { TopTroubles } from './top-troubles.js';
 
 const FleetNamespaces = graphql(
   `
@@ -100,6 +101,8 @@ export function NamespacesPage(): ReactNode {
           <div className="pairs">
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
+            <TopTroubles trouble="throttling" />
+            <TopTroubles trouble="restarts" />
           </div>
           <FleetVolumes clusters={clusters} />
         </>

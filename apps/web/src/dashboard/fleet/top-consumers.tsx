@@ -4,10 +4,8 @@ import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { sumOfKnown } from '../charts/line.js';
 import { SPARKLINE_POINTS } from '../charts/sparkline.js';
-import { formatAgo } from '../format/time.js';
 import { formatBytes, formatCores, formatPercent } from '../format/units.js';
-import { ComponentIdentity, levelNames } from '../history/component-identity.js';
-import { ComponentLink } from '../history/component-link.js';
+import { levelNames } from '../history/component-identity.js';
 import type { Level } from '../navigation/paths.js';
 import { findChoice } from '../navigation/query-string.js';
 import { stepFor } from '../navigation/range.js';
@@ -20,6 +18,7 @@ import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
 import { Table, type Column } from '../ui/table.js';
 import { useClusterSelector } from './cluster-filter.js';
+import { FleetComponent, FleetComponentName } from './fleet-component.js';
 
 const Top = graphql(
   `
@@ -50,11 +49,7 @@ const Top = graphql(
         clusterSelector: $clusterSelector
       ) {
         component {
-          ...ComponentIdentity
-          cluster {
-            id
-            name
-          }
+          ...FleetComponent
         }
         cpu @include(if: $isCpu) {
           used: usageCores {
@@ -75,7 +70,7 @@ const Top = graphql(
       }
     }
   `,
-  [ComponentIdentity],
+  [FleetComponent],
 );
 
 type Consumer = ResultOf<typeof Top>['top'][number];
@@ -93,10 +88,6 @@ function choiceOf(level: Level): { id: string; label: string; level: Level } {
 
 const NAMESPACED = [choiceOf('WORKLOAD'), choiceOf('POD'), choiceOf('NAMESPACE')] as const;
 const ALL = [...NAMESPACED, choiceOf('NODE')] as const;
-
-function locationText({ cluster, level, namespace }: Consumer['component']): string {
-  return namespace && level !== 'NAMESPACE' ? `${cluster.name} / ${namespace}` : cluster.name;
-}
 
 export function TopConsumers({ resource }: { resource: keyof typeof resources }): ReactNode {
   const { title, metric, format } = resources[resource];
@@ -123,18 +114,7 @@ export function TopConsumers({ resource }: { resource: keyof typeof resources })
   const shareOf = (total: number | null | undefined): number | null =>
     whole && total != null ? Math.min(1, total / whole) : null;
   const columns: Column<Consumer>[] = [
-    {
-      header: 'Name',
-      cell: ({ component }) => (
-        <div className="consumer">
-          <ComponentLink clusterId={component.cluster.id} component={component} />
-          <span className="name muted">
-            {locationText(component)}
-            {!component.alive && ` · last seen ${formatAgo(component.lastSeenAt)}`}
-          </span>
-        </div>
-      ),
-    },
+    { header: 'Name', cell: ({ component }) => <FleetComponentName component={component} /> },
     { header: 'Share', numeric: true, cell: (row) => formatPercent(shareOf(row[resource]?.used.total)) },
     {
       header: 'Average',

@@ -1,8 +1,10 @@
+import type { MetricUnit } from '../api/schema-metrics.js';
+
 /** Shown for a value that is unknown, which is never the same as 0. */
 export const UNKNOWN = '–';
 
 export type Amount = number | null | undefined;
-export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'count' | 'fraction';
+export type Unit = MetricUnit;
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 
@@ -56,6 +58,12 @@ export function formatCount(count: Amount): string {
   return count == null ? UNKNOWN : whole.format(count);
 }
 
+/** Formats a count that may be an average, such as 2.5 ready pods. A small one never shows as 0. */
+function formatAverageCount(count: Amount): string {
+  if (count == null || count >= 100) return formatCount(count);
+  return count > 0 && count < 0.005 ? '<0.01' : twoDecimals.format(count);
+}
+
 /** Formats hours or money with two decimals, or with more if a small value would otherwise show as 0. */
 export function formatDecimal(amount: Amount): string {
   if (amount == null) return UNKNOWN;
@@ -66,6 +74,7 @@ export const formatIn: Record<Unit, (amount: Amount) => string> = {
   cores: formatCores,
   bytes: formatBytes,
   bytesPerSecond: formatByteRate,
-  count: formatCount,
+  count: formatAverageCount,
+  perSecond: (rate) => (rate == null ? UNKNOWN : `${formatAverageCount(rate)}/s`),
   fraction: formatFinePercent,
 };

@@ -1,5 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
-import type { ComponentAddress, Level } from '../navigation/paths.js';
+import { pathOf, type ComponentAddress, type Level } from '../navigation/paths.js';
+import { changeQueryString, type ParamChanges } from '../navigation/query-string.js';
 
 export const ComponentIdentity = graphql(`
   fragment ComponentIdentity on Component {
@@ -13,6 +14,7 @@ export const ComponentIdentity = graphql(`
     workload
     workloadKind
     alive
+    status
     firstSeenAt
     lastSeenAt
   }
@@ -51,4 +53,14 @@ export function addressOf(clusterId: string, component: ComponentIdentity): Comp
 /** The id to put in a link, if one is needed: a newer pod may have the name of a pod that no longer exists. */
 export function distinguishingId({ level, alive, id }: ComponentIdentity): string | undefined {
   return !alive && (level === 'POD' || level === 'CONTAINER') ? id : undefined;
+}
+
+/** Links to a component's page with these parameters, such as a time range. */
+export function linkToComponent(
+  clusterId: string,
+  component: ComponentIdentity,
+  params: ParamChanges,
+): string {
+  const id = distinguishingId(component) ?? null;
+  return pathOf(addressOf(clusterId, component)) + changeQueryString('', { ...params, id });
 }

@@ -2,32 +2,29 @@ import { useMemo, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { TimeChart } from '../charts/time-chart.js';
-import { formatIn, type Unit } from '../format/units.js';
+import { formatIn } from '../format/units.js';
 import { collectionTimesOf, type CollectionTimes } from '../history/collection-times.js';
-import { addressOf, distinguishingId, levelNames } from '../history/component-identity.js';
-import { pathOf } from '../navigation/paths.js';
-import { changeQueryString } from '../navigation/query-string.js';
+import { addressOf, levelNames, linkToComponent } from '../history/component-identity.js';
 import { rangeInput, rangeParams } from '../navigation/range.js';
 import { useRange } from '../navigation/use-range.js';
-import type { ChartView, ViewContext } from '../resources/chart-view.js';
+import { unitOf, type ChartView, type ViewContext } from '../resources/chart-view.js';
 import '../resources/resource-charts.css';
 import { cpuTotal, memoryTotal, storageTotal } from '../resources/total-views.js';
+import { ChangeMarkers } from '../timeline/change-markers.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Panel } from '../ui/panel.js';
 import { Empty } from '../ui/states.js';
 import { chartSpanOf } from './chart-span.js';
-import { IncidentMarkers } from './incident-markers.js';
 import type { Incident } from './operations.js';
 
 interface Chart {
   title: string;
-  unit: Unit;
   view: ChartView;
 }
 
-const MEMORY: Chart = { title: 'Memory', unit: 'bytes', view: memoryTotal };
-const CPU: Chart = { title: 'CPU', unit: 'cores', view: cpuTotal };
-const STORAGE: Chart = { title: 'Storage', unit: 'bytes', view: storageTotal };
+const MEMORY: Chart = { title: 'Memory', view: memoryTotal };
+const CPU: Chart = { title: 'CPU', view: cpuTotal };
+const STORAGE: Chart = { title: 'Storage', view: storageTotal };
 
 /**
  * Charts usage against limits around the incident. Dragging on a chart puts a span in the URL, which replaces the
@@ -46,13 +43,11 @@ export function IncidentCharts({ incident }: { incident: Incident }): ReactNode 
   const span = 'from' in range ? range : chartSpanOf(incident);
   const address = addressOf(cluster.id, component);
   const context = { address, componentId: component.id, input: rangeInput(span), linkTo };
-  const more =
-    pathOf(address) +
-    changeQueryString('', { ...rangeParams(span), id: distinguishingId(component) ?? null });
+  const more = linkToComponent(cluster.id, component, rangeParams(span));
   const collectionTimes = collectionTimesOf(cluster);
   const frozen = span.to < collectionTimes.inProgressSince;
   return (
-    <IncidentMarkers address={address} range={context.input} frozen={frozen}>
+    <ChangeMarkers clusterId={cluster.id} componentId={component.id} range={context.input} frozen={frozen}>
       <div className="resource-charts pairs">
         {(kind === 'EVICTION' ? [STORAGE, MEMORY] : [MEMORY, CPU]).map((chart) => (
           <Panel key={chart.title} title={chart.title} actions={<Link href={more}>All charts</Link>}>
@@ -60,7 +55,7 @@ export function IncidentCharts({ incident }: { incident: Incident }): ReactNode 
           </Panel>
         ))}
       </div>
-    </IncidentMarkers>
+    </ChangeMarkers>
   );
 }
 
@@ -70,15 +65,9 @@ interface IncidentChartProps extends Chart {
   frozen: boolean;
 }
 
-function IncidentChart({
-  title,
-  unit,
-  view,
-  context,
-  collectionTimes,
-  frozen,
-}: IncidentChartProps): ReactNode {
+function IncidentChart({ title, view, context, collectionTimes, frozen }: IncidentChartProps): ReactNode {
   const query = useRefreshingQuery({ query: view.query, variables: view.variables(context), frozen });
+  const unit = unitOf(view);
   const data: unknown = query.data;
   const chartData = useMemo(() => (data ? view.draw(data, context) : null), [data, view, context]);
   return (

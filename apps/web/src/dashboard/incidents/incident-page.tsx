@@ -3,6 +3,9 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { SelectionAction } from '../charts/time-chart.js';
+import { DiagnoseButton, useIsDiagnosing } from '../diagnosis/diagnose-button.js';
+import { ComponentDiagnosis, IncidentDiagnosis } from '../diagnosis/diagnosis-panel.js';
 import { ancestorsOf } from '../drill-down/ancestors.js';
 import { formatAgo, formatDateTime, formatDay, formatTime } from '../format/time.js';
 import { formatBytes, formatCores, formatCount, type Amount } from '../format/units.js';
@@ -10,6 +13,7 @@ import { addressOf, distinguishingId, levelNames } from '../history/component-id
 import { pathOf, type ComponentAddress } from '../navigation/paths.js';
 import { changeQueryString } from '../navigation/query-string.js';
 import { rangeParams } from '../navigation/range.js';
+import { useRange } from '../navigation/use-range.js';
 import { Facts } from '../ui/facts.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Page } from '../ui/page.js';
@@ -78,6 +82,8 @@ function factsOf(incident: Incident): Record<string, ReactNode> {
 export function IncidentPage({ id }: { id: string }): ReactNode {
   const { readsLogs, seesNodes, clusterIds, namespaces } = usePermissions();
   const query = useRefreshingQuery({ query: OneIncident, variables: { id, readsLogs } });
+  const { range } = useRange();
+  const isDiagnosing = useIsDiagnosing();
   const incident = query.data?.incident;
   if (incident === null && !query.error) {
     const isLimited = clusterIds !== null || namespaces !== null;
@@ -94,17 +100,26 @@ export function IncidentPage({ id }: { id: string }): ReactNode {
   }
   if (!incident) return <LoadingOrError query={query} />;
 
-  const { kind, component } = incident;
+  const { kind, cluster, component } = incident;
   return (
     <Page
       title={component.pod ?? component.name}
       crumbs={[{ label: 'Incidents', href: RECENT_INCIDENTS }]}
       badges={<StatusBadge tone="bad">{incidentKindNames[kind]}</StatusBadge>}
+      actions={<DiagnoseButton />}
     >
       <p className="incident-description">{describeIncident(incident)}</p>
       <Facts facts={factsOf(incident)} />
       <Facts facts={placesOf(incident, seesNodes)} />
-      <IncidentCharts incident={incident} />
+      {isDiagnosing &&
+        ('from' in range ? (
+          <ComponentDiagnosis clusterId={cluster.id} componentId={component.id} />
+        ) : (
+          <IncidentDiagnosis id={id} />
+        ))}
+      <SelectionAction value={<DiagnoseButton />}>
+        <IncidentCharts incident={incident} />
+      </SelectionAction>
       {readsLogs && kind !== 'NODE_NOT_READY' && <IncidentLogs incident={incident} />}
       <IncidentEvents incident={incident} />
     </Page>

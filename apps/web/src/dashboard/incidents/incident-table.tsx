@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { DIAGNOSE } from '../diagnosis/diagnose-button.js';
 import { formatAgo, formatDateTime } from '../format/time.js';
 import { formatCount } from '../format/units.js';
+import { changeQueryString } from '../navigation/query-string.js';
 import { Table, type Column } from '../ui/table.js';
 import './incidents.css';
 import { incidentPath } from './links.js';
@@ -41,6 +43,10 @@ const columns: Column<IncidentRow>[] = [
     header: 'What happened',
     wraps: true,
     cell: (row) => <span className="incident-brief">{describeIncident(row)}</span>,
+  },
+  {
+    header: 'Why',
+    cell: ({ id }) => <Link href={incidentPath(id) + changeQueryString('', DIAGNOSE)}>Diagnose</Link>,
   },
 ];
 

@@ -6,6 +6,7 @@ import { offsetIn } from '../navigation/query-string.js';
 import { RangePicker } from '../navigation/range-picker.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import { setRange, useRange } from '../navigation/use-range.js';
+import { ClusterSelect } from '../tables/cluster-select.js';
 import { OffsetPager, PAGE_SIZE } from '../tables/pager.js';
 import { SearchBox } from '../tables/search-box.js';
 import { Button } from '../ui/button.js';
@@ -16,7 +17,7 @@ import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
 import { IncidentTable } from './incident-table.js';
 import { FILTER_PARAMS, NAME_PARAMS } from './links.js';
-import { ClusterNames, Incidents, type IncidentRow } from './operations.js';
+import { Incidents, type IncidentRow } from './operations.js';
 import { incidentKindNames } from './wording.js';
 
 const KINDS = Object.keys(incidentKindNames) as IncidentRow['kind'][];
@@ -37,7 +38,6 @@ export function IncidentsPage(): ReactNode {
     variables: { clusterId, kinds: kind && [kind], filter, search, range: input, first: PAGE_SIZE, offset },
     frozen: past,
   });
-  const clusters = useRefreshingQuery({ query: ClusterNames, frozen: true }).data?.clusters ?? [];
   const page = query.data?.incidents;
 
   const filters = (
@@ -61,15 +61,7 @@ export function IncidentsPage(): ReactNode {
         value={kind ?? ''}
         onChange={(id) => setParams({ kind: id, after: null })}
       />
-      <Select
-        label="Cluster"
-        choices={[
-          { id: '', label: 'All clusters' },
-          ...clusters.map(({ id, name }) => ({ id, label: name })),
-        ]}
-        value={clusterId ?? ''}
-        onChange={(id) => setParams({ cluster: id, after: null })}
-      />
+      <ClusterSelect />
       {readsLogs && <SearchBox label="Search logs, events and names" />}
     </div>
   );

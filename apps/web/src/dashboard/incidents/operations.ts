@@ -61,31 +61,6 @@ export const Incidents = graphql(
   [IncidentRow],
 );
 
-export const IncidentTimes = graphql(`
-  query IncidentTimes($clusterId: ID, $filter: ComponentFilter, $range: TimeRange) {
-    incidents(clusterId: $clusterId, filter: $filter, range: $range, first: 500) {
-      items {
-        id
-        kind
-        at
-        component {
-          name
-          pod
-        }
-      }
-    }
-  }
-`);
-
-export const ClusterNames = graphql(`
-  query ClusterNames {
-    clusters {
-      id
-      name
-    }
-  }
-`);
-
 export const OneIncident = graphql(
   `
     query OneIncident($id: ID!, $readsLogs: Boolean!) {

@@ -3,10 +3,9 @@ import { excludes, usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { DownloadButton } from '../export/download-button.js';
 import { formatBytes, formatCores, formatCount } from '../format/units.js';
-import { choicesWithAll } from '../forms/choices.js';
-import { ClusterNames } from '../incidents/operations.js';
 import { findChoice } from '../navigation/query-string.js';
 import { setParams, useParams } from '../navigation/use-params.js';
+import { ClusterNames, ClusterSelect } from '../tables/cluster-select.js';
 import { PAGE_SIZE, Pager } from '../tables/pager.js';
 import { SearchBox } from '../tables/search-box.js';
 import { Facts } from '../ui/facts.js';
@@ -86,12 +85,7 @@ export function RecommendationsPage(): ReactNode {
             onChange={(id) => setParams({ view: id, after: null })}
           />
           <div className="row">
-            <Select
-              label="Cluster"
-              choices={choicesWithAll('All clusters', clusters, clusterId)}
-              value={clusterId ?? ''}
-              onChange={(id) => setParams({ cluster: id, after: null })}
-            />
+            <ClusterSelect />
             <SearchBox label="Namespace" param="namespace" />
             <SearchBox label="Search workloads" />
           </div>

@@ -1,10 +1,29 @@
-import type { Unit } from '../format/units.js';
+import { compact } from 'es-toolkit';
+import type { Metric } from '../api/graphql.js';
 import { childLevels } from '../history/filters.js';
 import type { Level } from '../navigation/paths.js';
+import {
+  diskBytes,
+  diskOperations,
+  dropsAndErrors,
+  packets,
+  pageCache,
+  throttlingTotal,
+} from './cadvisor-views.js';
 import type { ChartView } from './chart-view.js';
-import { TopCpu, TopMemory, TopReceived, TopSent, TopStorage } from './child-queries.js';
-import { byChild } from './child-views.js';
+import {
+  TopCpu,
+  TopMemory,
+  TopRead,
+  TopReceived,
+  TopSent,
+  TopStorage,
+  TopThrottled,
+  TopWritten,
+} from './child-queries.js';
+import { byChild, restartsByChild } from './child-views.js';
 import { byFilesystem, interfaceViews } from './device-views.js';
+import { podsTotal, restartsTotal } from './status-views.js';
 import {
   cpuTotal,
   fullPressure,
@@ -20,72 +39,112 @@ export interface Resource {
   /** The URL parameter that holds the chosen view. */
   param: string;
   title: string;
-  unit: Unit;
   views: [ChartView, ...ChartView[]];
   /** The text to show when there are no samples. */
   emptyText?: string;
 }
 
-const networkEmptyTexts: Partial<Record<Level, string>> = {
-  CONTAINER: 'Containers share the network of their pod. See the pod’s page.',
-  POD: 'A pod on the host’s network has no traffic of its own: see its node. Otherwise, try a longer range.',
-};
+const HOST_NETWORK_TEXT =
+  'A pod on the host’s network has no traffic of its own: see its node. Otherwise, try a longer range.';
 
-export const PRESSURE: Resource = {
-  param: 'pressure',
-  title: 'Pressure',
-  unit: 'fraction',
-  views: [somePressure, fullPressure],
-};
+const runningChildren = (level: Level): Level[] => childLevels[level].filter((child) => child !== 'CLAIM');
 
-export const SWAP: Resource = { param: 'swap', title: 'Swap', unit: 'bytes', views: [swapTotal] };
+/** The charts that a page has only when they have something to show. */
+export function optionalResourcesOf(
+  level: Level,
+): Record<'throttling' | 'disk' | 'status' | 'pressure' | 'swap', Resource> {
+  const children = runningChildren(level);
+  return {
+    throttling: {
+      param: 'throttling',
+      title: 'CPU throttling',
+      views: [throttlingTotal, ...children.map((child) => byChild(child, TopThrottled))],
+    },
+    disk: {
+      param: 'disk',
+      title: 'Disk IO',
+      views: [
+        diskBytes,
+        diskOperations,
+        ...children.flatMap((child) => [
+          byChild(child, TopRead, 'Read'),
+          byChild(child, TopWritten, 'Written'),
+        ]),
+      ],
+    },
+    status: {
+      param: 'status',
+      title: 'Status',
+      views:
+        level === 'CONTAINER'
+          ? [restartsTotal]
+          : [podsTotal, restartsTotal, ...children.map(restartsByChild)],
+    },
+    pressure: { param: 'pressure', title: 'Pressure', views: [somePressure, fullPressure] },
+    swap: { param: 'swap', title: 'Swap', views: [swapTotal] },
+  };
+}
 
 /** The charts that a level's page always has. */
 export function resourcesOf(level: Level): Resource[] {
   if (level === 'CLAIM') {
     return [
-      { param: 'storage', title: 'Storage', unit: 'bytes', views: [storageTotal] },
-      { param: 'inodes', title: 'Inodes', unit: 'count', views: [inodesTotal] },
+      { param: 'storage', title: 'Storage', views: [storageTotal] },
+      { param: 'inodes', title: 'Inodes', views: [inodesTotal] },
     ];
   }
-  const children = childLevels[level].filter((child) => child !== 'CLAIM');
+  const children = runningChildren(level);
   const hasDevices = level === 'NODE' || level === 'POD';
   const filesystems = byFilesystem(level === 'POD' ? 'By volume' : 'By filesystem');
-  return [
+  return compact([
     {
       param: 'cpu',
       title: 'CPU',
-      unit: 'cores',
       views: [cpuTotal, ...children.map((child) => byChild(child, TopCpu))],
     },
     {
       param: 'memory',
       title: 'Memory',
-      unit: 'bytes',
-      views: [memoryTotal, ...children.map((child) => byChild(child, TopMemory))],
+      views: [memoryTotal, ...children.map((child) => byChild(child, TopMemory)), pageCache],
     },
-    {
+    // Containers share the network of their pod.
+    level !== 'CONTAINER' && {
       param: 'network',
       title: 'Network',
-      unit: 'bytesPerSecond',
-      emptyText: networkEmptyTexts[level],
+      emptyText: level === 'POD' ? HOST_NETWORK_TEXT : undefined,
       views: [
         networkTotal,
         ...children
           .filter((child) => child !== 'CONTAINER')
           .flatMap((child) => [byChild(child, TopReceived, 'Received'), byChild(child, TopSent, 'Sent')]),
         ...(hasDevices ? interfaceViews : []),
+        packets,
+        dropsAndErrors,
       ],
     },
     {
       param: 'storage',
       title: 'Storage',
-      unit: 'bytes',
       views: [
         storageTotal,
         ...childLevels[level].map((child) => byChild(child, TopStorage)),
         ...(hasDevices || level === 'CONTAINER' ? [filesystems] : []),
+        inodesTotal,
       ],
     },
-  ];
+  ]);
+}
+
+/** A fraction has no chart of its own. It is shown by the chart of its usage, which also draws the limit or capacity. */
+const USAGE_OF_FRACTION: [RegExp, Metric][] = [
+  [/^CPU_USAGE_OF/, 'CPU_USAGE_CORES'],
+  [/^MEMORY_USAGE_OF/, 'MEMORY_WORKING_SET_BYTES'],
+  [/^STORAGE_.*INODES/, 'STORAGE_INODES_USED'],
+  [/^STORAGE_(USAGE_OF|USED_FRACTION)/, 'STORAGE_USED_BYTES'],
+];
+
+/** The first of a chart's views that shows the metric, whose name comes from the URL. */
+export function viewOfMetric({ views }: Resource, name: string | null): ChartView | undefined {
+  const metric = USAGE_OF_FRACTION.find(([pattern]) => pattern.test(name ?? ''))?.[1] ?? name;
+  return views.find(({ metrics }) => metrics.some((each) => each === metric));
 }

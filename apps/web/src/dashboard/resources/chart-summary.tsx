@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatAgo, formatDate, formatTimeLeft } from '../format/time.js';
-import { formatIn, type Unit } from '../format/units.js';
+import { formatCount, formatIn, type Unit } from '../format/units.js';
 import type { CollectionTimes } from '../history/collection-times.js';
 import { isStale, summaryValue } from '../history/statistics.js';
 import { useRange } from '../navigation/use-range.js';
@@ -17,10 +17,16 @@ export function ChartSummary({
   collectionTimes: CollectionTimes;
 }): ReactNode {
   const { past } = useRange();
-  const { summarySeries = {}, fullAt } = chartData;
+  const { summarySeries = {}, fullAt, restarts } = chartData;
   const format = formatIn[unit];
   const [first, ...others] = Object.values(summarySeries);
-  if (!first) return <p className="summary muted">Ranked by share of the total over the range</p>;
+  const restartCount = restarts != null && (
+    <>
+      <strong>{formatCount(restarts)}</strong> {restarts === 1 ? 'restart' : 'restarts'} in this range
+    </>
+  );
+  const ranking = `Ranked by ${unit === 'fraction' ? 'average' : 'share of the total'} over the range`;
+  if (!first) return <p className="summary muted">{restartCount || ranking}</p>;
 
   if (first.max === null) return <p className="summary muted">Not measured in this range</p>;
 
@@ -48,6 +54,7 @@ export function ChartSummary({
       })}
       {past ? 'on average' : 'now'}
       {peak}
+      {restartCount && <> · {restartCount}</>}
       {fullAt &&
         (past ? ` · heading for full on ${formatDate(fullAt)}` : ` · full in ${formatTimeLeft(fullAt)}`)}
     </p>

@@ -35,3 +35,23 @@ export const TopStorage = {
   metric: 'STORAGE_USED_BYTES',
   query: graphql(topQuery('TopStorage', 'storage', 'usedBytes'), fragments),
 } as const;
+
+export const TopThrottled = {
+  metric: 'CPU_THROTTLED_FRACTION',
+  query: graphql(topQuery('TopThrottled', 'cpu', 'throttledFraction'), fragments),
+} as const;
+
+export const TopRead = {
+  metric: 'STORAGE_READ_BYTES_PER_SECOND',
+  query: graphql(topQuery('TopRead', 'storage', 'readBytesPerSecond'), fragments),
+} as const;
+
+export const TopWritten = {
+  metric: 'STORAGE_WRITE_BYTES_PER_SECOND',
+  query: graphql(topQuery('TopWritten', 'storage', 'writeBytesPerSecond'), fragments),
+} as const;
+
+export const TopRestarts = {
+  metric: 'STATUS_RESTARTS',
+  query: graphql(topQuery('TopRestarts', 'status', 'restarts'), fragments),
+} as const;

@@ -1,4 +1,5 @@
 import type { ResultOf } from '../api/graphql.js';
+import { METRICS } from '../api/schema-metrics.js';
 import { breakdownLines, MAX_CHART_LINES, othersLabel, sumOfKnown } from '../charts/line.js';
 import { formatDay, formatTime } from '../format/time.js';
 import {
@@ -10,7 +11,7 @@ import {
 import { filterWithin } from '../history/filters.js';
 import type { ComponentAddress, Level } from '../navigation/paths.js';
 import type { ChartView } from './chart-view.js';
-import type { TopQuery } from './child-queries.js';
+import { TopRestarts, type TopQuery } from './child-queries.js';
 
 /** A component's label, with as many of its parents' names as are needed to identify it within `address`. */
 function labelWithin(address: ComponentAddress, { level, name, namespace, pod }: ComponentIdentity): string {
@@ -38,9 +39,12 @@ function labelAmong(
 
 export function byChild(level: Level, { metric, query }: TopQuery, direction?: string): ChartView {
   const child = levelNames[level].one;
+  const addsUp = METRICS[metric].unit !== 'fraction';
+  const by = addsUp ? 'TOTAL' : 'AVERAGE';
   const view: ChartView<ResultOf<typeof query>> = {
     id: direction ? `${direction.toLowerCase()}-${child}` : child,
     label: direction ? `${direction} by ${child}` : `By ${child}`,
+    metrics: [metric],
     query,
     variables: ({ address, input }) => ({
       clusterId: address.clusterId,
@@ -48,6 +52,8 @@ export function byChild(level: Level, { metric, query }: TopQuery, direction?: s
       filter: filterWithin(address),
       range: input,
       metric,
+      by,
+      addsUp,
       first: MAX_CHART_LINES,
     }),
     csv: (address) => ({
@@ -55,9 +61,9 @@ export function byChild(level: Level, { metric, query }: TopQuery, direction?: s
       ...filterWithin(address),
       metric,
       rankBy: metric,
-      rankStatistic: 'TOTAL',
+      rankStatistic: by,
       first: MAX_CHART_LINES,
-      others: true,
+      others: addsUp,
     }),
     draw({ cluster }, { address, linkTo }) {
       if (!cluster?.metrics) return null;
@@ -70,6 +76,9 @@ export function byChild(level: Level, { metric, query }: TopQuery, direction?: s
           { ...resource.series, id: component.id, label: labelAmong(address, component, components), href },
         ];
       });
+      if (!addsUp)
+        return { window, lines: breakdownLines(parts.map((part) => ({ ...part, total: part.average }))) };
+
       const otherCount = (totalCount ?? 0) - items.length;
       const rest = others && otherCount > 0 ? [{ ...others, label: othersLabel(otherCount) }] : [];
       const whole = sumOfKnown([...parts, ...rest].map(({ total }) => total));
@@ -81,4 +90,18 @@ export function byChild(level: Level, { metric, query }: TopQuery, direction?: s
     },
   };
   return view;
+}
+
+/** Draws restarts as bars, and leaves out the components that had none. */
+export function restartsByChild(level: Level): ChartView {
+  const view = byChild(level, TopRestarts, 'Restarts');
+  return {
+    ...view,
+    emptyText: 'Nothing restarted in this range.',
+    draw(data, context) {
+      const chart = view.draw(data, context);
+      const lines = chart?.lines.filter(({ average }) => average) ?? [];
+      return chart && { ...chart, lines: lines.map((line) => ({ ...line, style: 'bars' })) };
+    },
+  };
 }

@@ -35,9 +35,8 @@ const filesystemNames = {
 };
 
 export function byFilesystem(label: string): ChartView {
-  const metrics: Metric[] = ['STORAGE_USED_BYTES'];
   return componentView(
-    { id: 'filesystem', label, metrics, devices: true },
+    { id: 'filesystem', label, metrics: ['STORAGE_USED_BYTES'], devices: true },
     Filesystems,
     ({ storage }, { address, linkTo }) => ({
       lines: breakdownLines(

@@ -12,20 +12,20 @@ export const componentQuery = <Name extends string, Selection extends string>(
   }` as const;
 
 /**
- * Builds a query for one series of the components with the highest totals of `$metric`, and for the sum of the
- * others. The aliases give every result the same shape.
+ * Builds a query for one series of the components with the highest `$by` of `$metric`, and for the sum of the
+ * others if they add up. The aliases give every result the same shape.
  */
 export const topQuery = <Name extends string, Resource extends string, Field extends string>(
   name: Name,
   resource: Resource,
   field: Field,
 ) =>
-  `query ${name}($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $metric: Metric!, $first: Int) {
+  `query ${name}($clusterId: ID!, $level: Level!, $filter: ComponentFilter, $range: TimeRange, $metric: Metric!, $by: Statistic, $addsUp: Boolean!, $first: Int) {
     cluster(id: $clusterId) {
-      metrics(level: $level, filter: $filter, range: $range, rankBy: { metric: $metric, by: TOTAL }, first: $first) {
+      metrics(level: $level, filter: $filter, range: $range, rankBy: { metric: $metric, by: $by }, first: $first) {
         totalCount
         window { ...Axis }
-        others { values average total }
+        others @include(if: $addsUp) { values average total }
         items { component { ...ComponentIdentity } resource: ${resource} { series: ${field} { ...Samples } } }
       }
     }

@@ -13,9 +13,9 @@ import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Panel } from '../ui/panel.js';
 import { Select } from '../ui/select.js';
 import { Empty } from '../ui/states.js';
-import type { Resource } from './catalog.js';
+import { viewOfMetric, type Resource } from './catalog.js';
 import { ChartSummary } from './chart-summary.js';
-import type { ChartView, ViewContext } from './chart-view.js';
+import { unitOf, type ChartView, type ViewContext } from './chart-view.js';
 
 interface ResourceChartProps {
   resource: Resource;
@@ -26,7 +26,10 @@ interface ResourceChartProps {
 export function ResourceChart({ resource, scope, componentId }: ResourceChartProps): ReactNode {
   const { title, views, param } = resource;
   const { input, linkTo } = useRange();
-  const view = findChoice(views, useParams().get(param));
+  const params = useParams();
+  // A finding links to the chart of its metric.
+  const linkedView = viewOfMetric(resource, params.get('metric'));
+  const view = linkedView ?? findChoice(views, params.get(param));
   const { address, clusterName } = scope;
   const context = { address, componentId, input, linkTo };
 
@@ -37,7 +40,7 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
           label={`${title} breakdown`}
           choices={views}
           value={view.id}
-          onChange={(id) => setParams({ [param]: id === views[0].id ? null : id })}
+          onChange={(id) => setParams({ [param]: id === views[0].id ? null : id, metric: null })}
         />
       )}
       <DownloadButton
@@ -56,7 +59,7 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
     </>
   );
   return (
-    <Panel title={title} actions={actions}>
+    <Panel title={title} actions={actions} highlighted={linkedView !== undefined}>
       {/* The key prevents one view's result from being read as another's. */}
       <ViewChart
         key={view.id}
@@ -77,7 +80,9 @@ interface ViewChartProps {
 }
 
 function ViewChart({ resource, view, context, collectionTimes }: ViewChartProps): ReactNode {
-  const { title, unit, emptyText } = resource;
+  const { title } = resource;
+  const unit = unitOf(view);
+  const emptyText = view.emptyText ?? resource.emptyText;
   const { past } = useRange();
   const query = useRefreshingQuery({ query: view.query, variables: view.variables(context), frozen: past });
   const data: unknown = query.data;

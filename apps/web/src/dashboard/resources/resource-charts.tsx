@@ -1,9 +1,12 @@
+import { compact } from 'es-toolkit';
 import type { ReactNode } from 'react';
-import { graphql } from '../api/graphql.js';
+import { graphql, type ResultOf } from '../api/graphql.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import type { PageScope } from '../history/page-scope.js';
+import type { Level } from '../navigation/paths.js';
 import { useRange } from '../navigation/use-range.js';
-import { PRESSURE, resourcesOf, SWAP, type Resource } from './catalog.js';
+import { Notice } from '../ui/states.js';
+import { optionalResourcesOf, resourcesOf, type Resource } from './catalog.js';
 import { ResourceChart } from './resource-chart.js';
 import './resource-charts.css';
 
@@ -13,11 +16,20 @@ const Reported = graphql(`
       component(id: $componentId) {
         metrics(range: $range) {
           cpu {
+            usageCores {
+              max
+            }
+            throttledFraction {
+              max
+            }
             pressureFraction {
               max
             }
           }
           memory {
+            workingSetBytes {
+              max
+            }
             pressureFraction {
               max
             }
@@ -26,8 +38,22 @@ const Reported = graphql(`
             }
           }
           storage {
+            readBytesPerSecond {
+              max
+            }
+            writeBytesPerSecond {
+              max
+            }
             pressureFraction {
               max
+            }
+          }
+          status {
+            restarts {
+              max
+            }
+            readyPods {
+              min
             }
           }
         }
@@ -36,32 +62,57 @@ const Reported = graphql(`
   }
 `);
 
-/**
- * The pressure and swap charts, if the kubelet reports those metrics. A node without swap reports 0, which needs no
- * chart.
- */
-function useOptionalResources({ address }: PageScope, componentId: string): Resource[] {
+type Reported = NonNullable<NonNullable<ResultOf<typeof Reported>['cluster']>['component']>['metrics'];
+
+/** The optional charts that have something to show. A line that stays at 0 needs no chart, except for pressure. */
+function reportedResources(level: Level, { cpu, memory, storage, status }: Reported): Resource[] {
+  const optional = optionalResourcesOf(level);
+  const hasPressure = [cpu, memory, storage].some(({ pressureFraction }) => pressureFraction.max !== null);
+  // The status of one pod or container is charted only if something went wrong.
+  const hasStatus =
+    level === 'POD' || level === 'CONTAINER'
+      ? status.restarts.max || status.readyPods.min === 0
+      : status.readyPods.min !== null;
+  return compact([
+    cpu.throttledFraction.max && optional.throttling,
+    (storage.readBytesPerSecond.max || storage.writeBytesPerSecond.max) && optional.disk,
+    hasStatus && optional.status,
+    hasPressure && optional.pressure,
+    memory.swapBytes.max && optional.swap,
+  ]);
+}
+
+/** Whether the API server had the component, as it has a Pending pod, but no kubelet reported it. */
+const hasOnlyStatus = ({ cpu, memory, status }: Reported): boolean =>
+  cpu.usageCores.max === null && memory.workingSetBytes.max === null && status.restarts.max !== null;
+
+export function ResourceCharts({ scope, componentId }: { scope: PageScope; componentId: string }): ReactNode {
+  const { clusterId, level } = scope.address;
   const { input, past } = useRange();
   const { data } = useRefreshingQuery({
     query: Reported,
-    variables: { clusterId: address.clusterId, componentId, range: input },
-    pause: address.level === 'CLAIM',
+    variables: { clusterId, componentId, range: input },
+    pause: level === 'CLAIM',
     frozen: past,
   });
-  const metrics = data?.cluster?.component?.metrics;
-  if (!metrics) return [];
-  const { cpu, memory, storage } = metrics;
-  const hasPressure = [cpu, memory, storage].some(({ pressureFraction }) => pressureFraction.max !== null);
-  return [...(hasPressure ? [PRESSURE] : []), ...(memory.swapBytes.max ? [SWAP] : [])];
-}
-
-export function ResourceCharts({ scope, componentId }: { scope: PageScope; componentId: string }): ReactNode {
-  const resources = [...resourcesOf(scope.address.level), ...useOptionalResources(scope, componentId)];
+  const reported = data?.cluster?.component?.metrics;
+  const isUnmeasured = reported && hasOnlyStatus(reported);
+  const resources = [
+    ...(isUnmeasured ? [] : resourcesOf(level)),
+    ...(reported ? reportedResources(level, reported) : []),
+  ];
   return (
-    <div className="resource-charts pairs">
-      {resources.map((resource) => (
-        <ResourceChart key={resource.param} resource={resource} scope={scope} componentId={componentId} />
-      ))}
-    </div>
+    <>
+      {isUnmeasured && (
+        <Notice tone="neutral">
+          There is no usage in this range: no container was running, or its node could not be collected.
+        </Notice>
+      )}
+      <div className="resource-charts pairs">
+        {resources.map((resource) => (
+          <ResourceChart key={resource.param} resource={resource} scope={scope} componentId={componentId} />
+        ))}
+      </div>
+    </>
   );
 }

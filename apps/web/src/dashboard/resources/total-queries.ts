@@ -79,3 +79,71 @@ export const Swap = graphql(
   componentQuery('Swap', 'memory { swapBytes { ...Samples ...Statistics } }'),
   fragments,
 );
+
+export const Throttling = graphql(
+  componentQuery('Throttling', 'cpu { throttledFraction { ...Samples ...Statistics } }'),
+  fragments,
+);
+
+export const PageCache = graphql(
+  componentQuery(
+    'PageCache',
+    'memory { cacheBytes { ...Samples ...Statistics } rssBytes { ...Samples } workingSetBytes { ...Samples } }',
+  ),
+  fragments,
+);
+
+export const DiskBytes = graphql(
+  componentQuery(
+    'DiskBytes',
+    `storage {
+      read: readBytesPerSecond { ...Samples ...Statistics } written: writeBytesPerSecond { ...Samples ...Statistics }
+    }`,
+  ),
+  fragments,
+);
+
+export const DiskOperations = graphql(
+  componentQuery(
+    'DiskOperations',
+    'storage { read: readsPerSecond { ...Samples ...Statistics } written: writesPerSecond { ...Samples ...Statistics } }',
+  ),
+  fragments,
+);
+
+export const Packets = graphql(
+  componentQuery(
+    'Packets',
+    `network {
+      receivePacketsPerSecond { ...Samples ...Statistics } transmitPacketsPerSecond { ...Samples ...Statistics }
+    }`,
+  ),
+  fragments,
+);
+
+export const Drops = graphql(
+  componentQuery(
+    'Drops',
+    `network {
+      receiveDropsPerSecond { ...Samples ...Statistics } transmitDropsPerSecond { ...Samples ...Statistics }
+      receiveErrorsPerSecond { ...Samples } transmitErrorsPerSecond { ...Samples }
+    }`,
+  ),
+  fragments,
+);
+
+export const Pods = graphql(
+  componentQuery(
+    'Pods',
+    `status {
+      readyPods { ...Samples ...Statistics } pendingPods { ...Samples ...Statistics } desiredPods { ...Samples }
+      restarts { ...Samples }
+    }`,
+  ),
+  fragments,
+);
+
+export const Restarts = graphql(componentQuery('Restarts', 'status { restarts { ...Samples } }'), [
+  Axis,
+  Samples,
+]);

@@ -1,9 +1,8 @@
-import type { Metric } from '../api/graphql.js';
 import { standardLines } from '../charts/line.js';
 import { componentView, type ChartView } from './chart-view.js';
 import { Cpu, FullPressure, Inodes, Memory, Network, Pressure, Storage, Swap } from './total-queries.js';
 
-const total = (...metrics: Metric[]) => ({ id: 'total', label: 'Total', metrics });
+const total = (...metrics: ChartView['metrics']) => ({ id: 'total', label: 'Total', metrics });
 
 export const cpuTotal = componentView(
   total('CPU_USAGE_CORES', 'CPU_REQUEST_CORES', 'CPU_LIMIT_CORES', 'CPU_ALLOCATABLE_CORES'),
@@ -57,7 +56,7 @@ export const storageTotal = componentView(
 );
 
 export const inodesTotal = componentView(
-  total('STORAGE_INODES_USED', 'STORAGE_INODES_FREE'),
+  { id: 'inodes', label: 'Inodes', metrics: ['STORAGE_INODES_USED', 'STORAGE_INODES_FREE'] },
   Inodes,
   ({ storage }) => ({
     summarySeries: { used: storage.inodesUsed, free: storage.inodesFree },
@@ -70,7 +69,7 @@ function pressure(
   query: typeof Pressure,
   measure: `${'' | 'FULL_'}PRESSURE_FRACTION`,
 ): ChartView {
-  const metrics: Metric[] = [`CPU_${measure}`, `MEMORY_${measure}`, `STORAGE_${measure}`];
+  const metrics: ChartView['metrics'] = [`CPU_${measure}`, `MEMORY_${measure}`, `STORAGE_${measure}`];
   return componentView({ ...name, metrics }, query, ({ cpu, memory, storage }) => ({
     summarySeries: { CPU: cpu.waiting, memory: memory.waiting, IO: storage.waiting },
     lines: standardLines({ CPU: cpu.waiting, Memory: memory.waiting, IO: storage.waiting }),

@@ -9,6 +9,7 @@ import { RECENT_INCIDENTS } from '../incidents/links.js';
 import { useRange } from '../navigation/use-range.js';
 import { useScrollRestoration } from '../navigation/use-scroll-restoration.js';
 import { FleetSearch } from '../search/fleet-search.js';
+import { RECENT_CHANGES } from '../timeline/links.js';
 import { Button } from '../ui/button.js';
 import { FailureNotices } from './failure-notices.js';
 import './layout.css';
@@ -48,6 +49,9 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           </Link>
           <Link href={RECENT_INCIDENTS} aria-current={path.startsWith('/incidents')}>
             Incidents
+          </Link>
+          <Link href={RECENT_CHANGES} aria-current={path === '/timeline'}>
+            Timeline
           </Link>
           <Link href="/recommendations" aria-current={path.startsWith('/recommendations')}>
             Recommendations

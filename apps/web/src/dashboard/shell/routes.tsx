@@ -16,6 +16,7 @@ import { KeysPage } from '../keys/keys-page.js';
 import { addressFromPath, type ComponentAddress } from '../navigation/paths.js';
 import { useParams } from '../navigation/use-params.js';
 import { RecommendationsPage } from '../recommendations/recommendations-page.js';
+import { TimelinePage } from '../timeline/timeline-page.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
@@ -72,6 +73,7 @@ export function Routes(): ReactNode {
       <Route path="/settings">
         <Redirect to="/clusters" replace />
       </Route>
+      <Route path="/timeline" component={TimelinePage} />
       <Route path="/usage" component={UsagePage} />
       <Route path="/" component={permissions.seesNodes ? FleetPage : NamespacesPage} />
       <Route>

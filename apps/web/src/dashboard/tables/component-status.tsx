@@ -41,10 +41,13 @@ interface ComponentStatusProps {
 }
 
 export function ComponentStatus({ component, liveKnown }: ComponentStatusProps): ReactNode {
-  const { level, workloadKind, livePod, alive, lastSeenAt } = component;
+  const { level, workloadKind, livePod, status, alive, lastSeenAt } = component;
   if (level === 'POD' && livePod) return <PodBadge pod={livePod} />;
   const badge = liveBadge(component);
   if (badge) return <StatusBadge tone={badge[0]}>{badge[1]}</StatusBadge>;
+  // Without a live object, the status is that of the last round.
+  if (status)
+    return <StatusBadge tone={status === 'Completed' ? 'neutral' : 'warning'}>{status}</StatusBadge>;
   if (!alive) {
     // Custom workload kinds never have a live object, and also have no samples while their pods wait to restart.
     const isDeleted = liveKnown && (level !== 'WORKLOAD' || isBuiltInKind(workloadKind));

@@ -7,13 +7,11 @@ export const LiveStatus = graphql(`
       status
       phase
       ready
-      restarts
       containers {
         name
         state
         reason
         ready
-        restarts
       }
     }
     liveNode @include(if: $withNode) {

@@ -1,5 +1,12 @@
 import type { Metric } from '../api/graphql.js';
-import { formatByteRate, formatBytes, formatCores, formatPercent, type Amount } from '../format/units.js';
+import {
+  formatByteRate,
+  formatBytes,
+  formatCores,
+  formatCount,
+  formatPercent,
+  type Amount,
+} from '../format/units.js';
 import type { Statistics } from '../history/statistics.js';
 import type { Level } from '../navigation/paths.js';
 import type { ComponentUsage } from './usage-query.js';
@@ -14,6 +21,8 @@ export interface MetricColumn {
   format: (amount: Amount) => string;
   /** Draws a bar. Set for a fraction of something that must not run out, such as a memory limit. */
   metered?: boolean;
+  /** Set for a count of events. It always shows their number in the range, whatever the table's statistic. */
+  counted?: boolean;
 }
 
 const cpu: MetricColumn = {
@@ -36,6 +45,22 @@ const storage: MetricColumn = {
   metric: 'STORAGE_USED_BYTES',
   series: (usage) => usage.storage.usedBytes,
   format: formatBytes,
+};
+
+const throttled: MetricColumn = {
+  id: 'throttled',
+  header: 'Throttled',
+  metric: 'CPU_THROTTLED_FRACTION',
+  series: (usage) => usage.cpu?.throttledFraction,
+  format: formatPercent,
+};
+export const restarts: MetricColumn = {
+  id: 'restarts',
+  header: 'Restarts',
+  metric: 'STATUS_RESTARTS',
+  series: (usage) => usage.status?.restarts,
+  format: formatCount,
+  counted: true,
 };
 
 const network: MetricColumn[] = [
@@ -117,6 +142,7 @@ export function metricColumnsOf(level: Level): [MetricColumn, ...MetricColumn[]]
       ),
       ...network,
       storage,
+      restarts,
     ];
   }
   return [
@@ -125,9 +151,11 @@ export function metricColumnsOf(level: Level): [MetricColumn, ...MetricColumn[]]
       ...share('cpu-share', 'Of request', 'CPU_USAGE_OF_REQUEST', (usage) => usage.cpu?.usageOfRequest),
       metered: false,
     },
+    throttled,
     memory,
     share('memory-share', 'Of limit', 'MEMORY_USAGE_OF_LIMIT', (usage) => usage.memory?.usageOfLimit),
     ...(level === 'CONTAINER' ? [] : network),
     storage,
+    restarts,
   ];
 }

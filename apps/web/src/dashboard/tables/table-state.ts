@@ -15,7 +15,7 @@ export function statisticsOf(level: Level): [Statistic, ...Statistic[]] {
 
 export const podSelections = [
   { id: 'all', label: 'All pods', alive: undefined },
-  { id: 'running', label: 'Running', alive: true },
+  { id: 'running', label: 'Running or waiting', alive: true },
   { id: 'ended', label: 'No longer running', alive: false },
   { id: 'troubled', label: 'Not ready', alive: undefined },
 ] as const;

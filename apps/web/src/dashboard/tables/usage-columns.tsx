@@ -11,7 +11,7 @@ import type { useRange } from '../navigation/use-range.js';
 import { PodBadge } from '../ui/pod-badge.js';
 import type { Column } from '../ui/table.js';
 import { ComponentStatus } from './component-status.js';
-import { metricColumnsOf, type MetricColumn } from './metric-columns.js';
+import { metricColumnsOf, restarts, type MetricColumn } from './metric-columns.js';
 import { MetricValue } from './metric-value.js';
 import { sortedBy, type TableState } from './table-state.js';
 import type { ComponentUsage } from './usage-query.js';
@@ -32,18 +32,17 @@ const namesOf = (row: UsageTableRow): ComponentUsage['component'] | NotReadyPod 
 
 export const rowKey = (row: UsageTableRow): string => (isUsage(row) ? row.component.id : row.uid);
 
-function restartsOf(row: UsageTableRow): number | null | undefined {
-  if (!isUsage(row)) return row.restarts;
-  const { level, name, livePod } = row.component;
-  return (level === 'POD' ? livePod : livePod?.containers.find((each) => each.name === name))?.restarts;
-}
+/** A pod that is read live has a count since it was created, and none for the range. */
+const lifetimeRestarts = (pod: NotReadyPod): string =>
+  formatCount(pod.restarts) + (pod.restarts ? ' ever' : '');
 
 function toTableColumn(column: MetricColumn, { scope, state, past }: ColumnContext): Column<UsageTableRow> {
   const { statistic, sort, ascending, byShare } = state;
   function cell(row: UsageTableRow): ReactNode {
-    if (!isUsage(row)) return UNKNOWN;
+    if (!isUsage(row)) return column === restarts ? lifetimeRestarts(row) : UNKNOWN;
     const series = column.series(row);
     if (!series) return UNKNOWN;
+    if (column.counted) return column.format(series.average);
     const value = series[statistic.id];
     const stale =
       statistic.id === 'latest' &&
@@ -100,12 +99,10 @@ export function usageColumns(context: ColumnContext): Column<UsageTableRow>[] {
           </span>
         ),
     },
-    (level === 'POD' || level === 'CONTAINER') && {
-      header: 'Restarts',
-      numeric: true,
-      cell: (row) => formatCount(restartsOf(row)),
-    },
-    ...metricColumnsOf(level).map((column) => toTableColumn(column, context)),
+    // Restarts explain the status, so they come next to it.
+    ...metricColumnsOf(level)
+      .toSorted((a, b) => Number(b === restarts) - Number(a === restarts))
+      .map((column) => toTableColumn(column, context)),
     level === 'CLAIM' &&
       !past && {
         header: 'Full in',

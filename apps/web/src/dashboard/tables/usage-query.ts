@@ -45,6 +45,9 @@ export const UsageRows = graphql(
                 values
                 ...Statistics
               }
+              throttledFraction {
+                ...Statistics
+              }
               usageOfRequest @skip(if: $isNode) {
                 ...Statistics
               }
@@ -69,6 +72,11 @@ export const UsageRows = graphql(
                 ...Statistics
               }
               transmitBytesPerSecond {
+                ...Statistics
+              }
+            }
+            status @skip(if: $isClaim) {
+              restarts {
                 ...Statistics
               }
             }

@@ -27,7 +27,7 @@ export function useUsagePage(
     step: stepFor(range, SPARKLINE_POINTS),
     rankBy: sort && {
       metric: sort.metric,
-      by: byShare ? ('TOTAL' as const) : statistic.by,
+      by: byShare || sort.counted ? ('TOTAL' as const) : statistic.by,
       descending: !ascending,
     },
     first: PAGE_SIZE,

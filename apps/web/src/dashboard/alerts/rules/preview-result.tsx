@@ -6,7 +6,7 @@ import { addressOf, distinguishingId } from '../../history/component-identity.js
 import { pathOf } from '../../navigation/paths.js';
 import { changeQueryString } from '../../navigation/query-string.js';
 import { Table, type Column } from '../../ui/table.js';
-import { rangeAround } from '../range-around.js';
+import { rangeAround } from '../../navigation/range-around.js';
 import type { Preview } from './operations.js';
 import { formatMeasured } from './threshold.js';
 

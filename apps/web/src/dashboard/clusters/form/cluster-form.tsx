@@ -1,8 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { useClient } from 'urql';
 import { Checkbox } from '../../forms/checkbox.js';
+import { choicesOf } from '../../forms/choices.js';
 import '../../forms/form-page.css';
 import { Form, FormButtons, FormErrors } from '../../forms/form.js';
+import { SelectField } from '../../forms/select-field.js';
 import { TextField } from '../../forms/text-field.js';
 import { useAfterSave } from '../../forms/use-after-save.js';
 import { useForm, type FormResult } from '../../forms/use-form.js';
@@ -35,6 +37,13 @@ import {
   requireKubeconfig,
 } from './field-errors.js';
 import { LabelsEditor } from './labels-editor.js';
+
+const CADVISOR_MODES = choicesOf({
+  AUTO: 'Automatically',
+  EVERY_ROUND: 'Every round',
+  EVERY_5_MINUTES: 'Every 5 minutes',
+  OFF: 'Never',
+});
 
 /** Adds a cluster, or changes the `saved` one. */
 export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
@@ -92,6 +101,14 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
         </Panel>
         <Panel title="Connection">
           <ConnectionFields form={form} saved={saved} />
+          {draft.source !== 'METRICS_API' && (
+            <SelectField
+              label="Read cAdvisor"
+              hint="For CPU throttling, disk IO, packets and page cache. Automatically, each node is read every round in a small cluster, and at least every 5 minutes in a large one."
+              choices={CADVISOR_MODES}
+              {...field('cadvisor')}
+            />
+          )}
           {saved && (
             <Checkbox
               label="The cluster was rebuilt"

@@ -30,6 +30,7 @@ export interface ClusterDraft extends ConnectionDraft {
   name: string;
   labels: Label[];
   captureLogs: boolean;
+  cadvisor: SavedCluster['cadvisor'];
   acceptRebuiltCluster: boolean;
 }
 
@@ -37,6 +38,7 @@ export const clusterDraftOf = (saved?: SavedCluster): ClusterDraft => ({
   name: saved?.name ?? '',
   labels: saved?.labels.map(({ key, value }) => ({ key, value })) ?? [],
   captureLogs: saved?.captureLogs ?? true,
+  cadvisor: saved?.cadvisor ?? 'AUTO',
   acceptRebuiltCluster: false,
   method: saved ? 'address' : 'kubeconfig',
   source: saved?.source ?? 'API_PROXY',
@@ -97,6 +99,7 @@ export const createInput = (draft: ClusterDraft): CreateInput => ({
   name: draft.name,
   labels: draft.labels,
   captureLogs: draft.captureLogs,
+  cadvisor: draft.cadvisor,
   connection: connectionInput(draft),
 });
 
@@ -122,9 +125,10 @@ export function changedLabels({ labels }: ClusterDraft, saved: SavedCluster): La
 }
 
 export function updateInput(draft: ClusterDraft, saved: SavedCluster): UpdateInput {
-  const plainFields = ({ name, captureLogs, acceptRebuiltCluster }: ClusterDraft): UpdateInput => ({
+  const plainFields = ({ name, captureLogs, cadvisor, acceptRebuiltCluster }: ClusterDraft): UpdateInput => ({
     name,
     captureLogs,
+    cadvisor,
     acceptRebuiltCluster,
   });
   const setLabels = changedLabels(draft, saved);
