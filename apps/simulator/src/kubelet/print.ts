@@ -79,11 +79,26 @@ function write({ pieces, values }: FilledTemplate, start: number): number {
   return at;
 }
 
-/** Renders a filled template to bytes. */
-export function print(filled: FilledTemplate): Buffer {
-  const length = write(filled, 0);
+/** Returns the bytes that `writeAll` writes. It returns their length, and is called again if the buffer was too small. */
+function collect(writeAll: () => number): Buffer {
+  const length = writeAll();
   if (length + WORD <= scratch.length) return Buffer.from(scratch.subarray(0, length));
   scratch = new Uint8Array(2 * length);
   scratchView = new DataView(scratch.buffer);
-  return print(filled);
+  return collect(writeAll);
+}
+
+/** Renders a filled template to bytes. */
+export const print = (filled: FilledTemplate): Buffer => collect(() => write(filled, 0));
+
+/** Adds a piece of fixed text, and then some ASCII text. */
+export type Append = (piece: TemplateText, text?: string) => void;
+
+/** Renders what `appendAll` appends, for a text with too many pieces to list first. It may be called twice. */
+export function printAppended(appendAll: (append: Append) => void): Buffer {
+  return collect(() => {
+    let at = 0;
+    appendAll((piece, text = '') => (at = writeText(text, writePiece(piece, at))));
+    return at;
+  });
 }
