@@ -1,5 +1,5 @@
 import { pick } from '../harness/statistics.js';
-import { SECOND } from '../harness/time.js';
+import { MINUTE, SECOND } from '../harness/time.js';
 import type { Dashboard } from './dashboard.js';
 import type { Fleet } from './fleets.js';
 import type { Task } from './task.js';
@@ -64,8 +64,11 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     { url: fleet.api.url },
   );
   const { id } = fleet.cluster;
+  const drillDown = await drillDownPaths(fleet);
+  const [from, to] = [fleet.now() - 20 * MINUTE, fleet.now()].map((time) => new Date(time).toISOString());
   const paths = {
-    ...(await drillDownPaths(fleet)),
+    ...drillDown,
+    'Workload, with a diagnosis': `${drillDown.Workload ?? ''}?from=${from ?? ''}&to=${to ?? ''}&diagnose=true`,
     ...(await detailPaths(fleet)),
     'Fleet, 24 hours, by pod': '/?last=24h&cpu=pod&memory=pod',
     'Cluster, nodes': `/cluster/${id}?tab=nodes`,
@@ -76,6 +79,7 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     'New cluster': '/clusters/new',
     'Edit cluster': `/clusters/${id}/edit`,
     Incidents: '/incidents',
+    Timeline: '/timeline',
     Alerts: '/alerts',
     Rules: '/alerts/rules',
     'New rule': '/alerts/rules/new',

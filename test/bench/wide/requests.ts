@@ -4,6 +4,7 @@ import type { Fleet } from './fleets.js';
 import { BULK_LIMIT_MS, INTERACTIVE_LIMIT_MS, type Task } from './task.js';
 
 const BY_CPU = 'rankBy: { metric: CPU_USAGE_CORES }';
+const CHANGES = 'totalCount items { at kind summary component { name } }';
 const CPU = 'component { name } cpu { usageCores { average values } }';
 
 /** Queries by name. The first word of a name is the root field. */
@@ -23,6 +24,7 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   'cluster nodes with requests': `(id: ${id}) { nodes(first: 1000) { items { podCount requests { cpuCores } } } }`,
   'cluster workloads': `(id: ${id}) { workloads { totalCount items { name ready } } }`,
   'cluster events': `(id: ${id}) { events { items { reason } } }`,
+  'cluster timeline': `(id: ${id}) { timeline { ${CHANGES} } }`,
   clusterAccessManifest: '(source: API_PROXY)',
   clusterCreateErrors: '(input: { name: "", connection: {} }) { message }',
   clusters: `{ name collection { state nodesCollected } totals { ${CPU} } }`,
@@ -33,11 +35,17 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   receivers: '{ id name }',
   recommendations: '{ totalCount items { container reason patch } }',
   rollouts: '{ totalCount items { at workload } }',
+  'rollouts with comparisons': '(first: 10) { items { summary comparison { metric before after } } }',
   search: '(text: "store") { components { name } }',
   silenceAlertCount: `(clusterId: ${id})`,
   silences: '{ id alertCount }',
+  timeline: `{ ${CHANGES} }`,
+  'timeline search': `(search: "back-off", range: { last: "24h" }) { ${CHANGES} }`,
   top: `(level: POD, ${BY_CPU}) { ${CPU} }`,
   'top by RSS': '(level: POD, rankBy: { metric: MEMORY_RSS_BYTES }) { component { name } }',
+  'top by throttling': '(level: CONTAINER, rankBy: { metric: CPU_THROTTLED_FRACTION }) { component { name } }',
+  'top by restarts': '(level: POD, rankBy: { metric: STATUS_RESTARTS, by: TOTAL }) { component { name } }',
+  'top with a diagnosis': `(level: WORKLOAD, first: 1, ${BY_CPU}) { component { diagnose(range: { last: "20m" }) { summary } } }`,
   usage: '(groupBy: [WORKLOAD]) { periods { rows { workload usedCoreHours } } }',
 });
 

@@ -6,7 +6,6 @@ import { containerMeasuredAt, networkMeasuredAt, nodeMeasuredAt, podMeasuredAt }
 import type { Activity } from '../model/applications.js';
 import type { Container } from '../model/container.js';
 import { bytesOf, throttledTimeOf } from '../model/counters.js';
-import { hex } from '../model/names.js';
 import type { Node } from '../model/node.js';
 import type { Pod, Run } from '../model/pod.js';
 import { draw, hash } from '../model/random.js';
@@ -47,10 +46,13 @@ export interface NodeReadings {
   pods: PodReadings[];
 }
 
+const idBytes = Buffer.alloc(32);
+
 /** The runtime's ID for one run of a container: 64 hexadecimal digits. */
 function containerId({ seed }: Pod, position: number, restarts: number): string {
   const base = hash(hash(seed, position), restarts);
-  return Array.from({ length: 8 }, (_, part) => hex(hash(base, part))).join('');
+  for (let word = 0; word < 8; word++) idBytes.writeInt32BE(hash(base, word), 4 * word);
+  return idBytes.toString('hex');
 }
 
 /** The mean size of a disk operation is from 4 to 128 KiB, and depends on `seed`. */
