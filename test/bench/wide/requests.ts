@@ -43,7 +43,8 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   'timeline search': `(search: "back-off", range: { last: "24h" }) { ${CHANGES} }`,
   top: `(level: POD, ${BY_CPU}) { ${CPU} }`,
   'top by RSS': '(level: POD, rankBy: { metric: MEMORY_RSS_BYTES }) { component { name } }',
-  'top by throttling': '(level: CONTAINER, rankBy: { metric: CPU_THROTTLED_FRACTION }) { component { name } }',
+  'top by throttling':
+    '(level: CONTAINER, rankBy: { metric: CPU_THROTTLED_FRACTION }) { component { name } }',
   'top by restarts': '(level: POD, rankBy: { metric: STATUS_RESTARTS, by: TOTAL }) { component { name } }',
   'top with a diagnosis': `(level: WORKLOAD, first: 1, ${BY_CPU}) { component { diagnose(range: { last: "20m" }) { summary } } }`,
   usage: '(groupBy: [WORKLOAD]) { periods { rows { workload usedCoreHours } } }',
