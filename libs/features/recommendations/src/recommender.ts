@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Cluster } from '#core/clusters';
 import { Level } from '#core/processing';
 import { Component, Histories, toComponentMatch } from '#core/query';
-import { Calendar, floorTo, HistoryCache, type ComponentMatch, type Span } from '#core/storage';
+import { Calendar, Catalog, floorTo, HistoryCache, type ComponentMatch, type Span } from '#core/storage';
 import { badInput } from '#platform/api';
 import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
@@ -15,7 +15,9 @@ import { OrderedRecommendations } from './ordered-recommendations.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
 import type { QuotaTaken } from './sizing/headroom.js';
 
-const CLUSTERS_AT_ONCE = 2;
+/** Sizing holds all of a cluster's evidence in memory. Small clusters are sized many at once, and share statements. */
+const LARGE_CLUSTERS_AT_ONCE = 2;
+const LARGE_CLUSTER_CONTAINERS = 2000;
 /** The heap that one container's sizing takes, with its evidence and its share of the workload. */
 const SIZING_BYTES = 3000;
 
@@ -39,6 +41,7 @@ export class Recommender {
     private readonly histories: Histories,
     private readonly settings: Settings,
     private readonly calendar: Calendar,
+    private readonly catalog: Catalog,
     private readonly cache: HistoryCache,
   ) {}
 
@@ -64,14 +67,16 @@ export class Recommender {
       throw badInput('filter.alive makes no sense for recommendations.');
     const match = toComponentMatch(filter, Level.WORKLOAD);
     const span = { start: floorTo(Math.max(0, now - (history ?? 14 * DAY_MS)), HOUR_MS), end: now + 1 };
-    const computing = pLimit(CLUSTERS_AT_ONCE);
-    // Many clusters look in the cache at once, so that their versions are read with one statement.
+    const largeClusters = pLimit(LARGE_CLUSTERS_AT_ONCE);
     await pLimit(CLUSTERS_PER_STATEMENT).map(clusters, async (cluster) => {
-      const compute = () =>
-        computing(() => {
-          signal.throwIfAborted();
-          return this.size(cluster, span, match);
-        });
+      const size = () => {
+        signal.throwIfAborted();
+        return this.size(cluster, span, match);
+      };
+      const compute = async () =>
+        clusters.length > LARGE_CLUSTERS_AT_ONCE && (await this.isLarge(cluster, span))
+          ? largeClusters(size)
+          : size();
       const sizings = await (isBulk ? this.cached(cluster, span, match, compute) : compute());
       const clusterHistory = this.histories.of(request, cluster);
       for (const sizing of sizings) {
@@ -79,6 +84,10 @@ export class Recommender {
           visit(new Recommendation(new Component(clusterHistory, sizing.pod.workload), sizing));
       }
     });
+  }
+
+  private async isLarge(cluster: Cluster, during: Span): Promise<boolean> {
+    return (await this.catalog.count({ cluster, during, level: Level.CONTAINER })) > LARGE_CLUSTER_CONTAINERS;
   }
 
   /** Reuses a result only while computing it again would give the same, so that all replicas serve the same pages. */

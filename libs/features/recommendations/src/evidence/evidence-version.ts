@@ -18,14 +18,14 @@ export class EvidenceVersion {
 
   /** Returns text that changes whenever any of that evidence does. It takes far less time than reading it all. */
   async of(clusterId: number, span: Span): Promise<string> {
-    const hashes = TABLES.map((entity) =>
-      readForCluster(
-        this.dataSource,
-        `SELECT sum(hashtextextended(stored::text, 0))::text AS hash
-         FROM ${this.dataSource.getMetadata(entity).tableName} AS stored WHERE cluster_id = $1`,
-        [clusterId],
-      ),
+    // A row's xmin is the transaction that last wrote it, so the row's contents need not be read.
+    const hashes = TABLES.map(
+      (entity) => `(SELECT sum(hashtextextended(xmin::text, 0))
+        FROM ${this.dataSource.getMetadata(entity).tableName} WHERE cluster_id = $1)`,
     );
-    return JSON.stringify(await Promise.all([...hashes, this.kills.during(clusterId, span)]));
+    const written = readForCluster(this.dataSource, `SELECT ARRAY[${hashes.join()}]::text AS hashes`, [
+      clusterId,
+    ]);
+    return JSON.stringify(await Promise.all([written, this.kills.during(clusterId, span)]));
   }
 }
