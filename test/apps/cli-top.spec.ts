@@ -1,8 +1,9 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { cells, useOperator } from '../support/cli.js';
 import { sendStatus } from '../support/fake-api-server.js';
+import { cgroupPath } from '../support/fake-cadvisor.js';
 import { iso, useFleets } from '../support/fleet.js';
-import { MINUTE } from '../support/manual-clock.js';
+import { MINUTE, T0 } from '../support/manual-clock.js';
 import { disk, GIB, MIB, pod, podStats, summary } from '../support/objects.js';
 
 const startFleet = useFleets();
@@ -108,6 +109,25 @@ test('sorting, limits and filters hold across clusters', async () => {
   expect(await names('top pods --sort-by=name -n data -A')).toEqual(['db', 'web-0', 'cache']);
   expect(await names('top pods --cluster STAGING')).toEqual(['cache']);
   expect(await names('top pods -n data')).toEqual(['db']);
+});
+
+test('throttling and disk IO are shown with --wide, or when sorted by', async () => {
+  const counters = (uid, throttled) => () => {
+    const time = fleet.clock.now();
+    const seconds = (time - T0) / 1000;
+    const devices = { '/dev/sda': { writeBytes: 500 * seconds } };
+    const own = { time, cacheBytes: 0, devices, periods: 5 * seconds, throttledPeriods: throttled * seconds };
+    return [{ id: cgroupPath(uid, 'c1'), labels: { container: 'main' }, ...own }];
+  };
+  prod.api.cgroups = { a: counters('uid-web-0', 1), b: counters('uid-db', 3) };
+  await fleet.rounds(4);
+  const lastCells = async (flags, count) =>
+    cells((await operator.run(`top containers ${flags}`)).stdout).map((row) => row.slice(-count));
+  expect(await lastCells('--sort throttled', 1)).toEqual([['THROTTLED'], ['60%'], ['20%']]);
+  expect((await lastCells('--wide', 3))[1]).toEqual(['20%', '0B/s', '500B/s']);
+  expect(await operator.json('top containers --sort throttled --last 1h --limit 1')).toMatchObject([
+    { pod: 'db', throttledFractionAverage: 0.6 },
+  ]);
 });
 
 test('containers have their pod, and no network columns', async () => {
@@ -222,6 +242,7 @@ test('bad arguments are named', async () => {
   for (const [args, code, message] of [
     ['top pods --last 24', 2, /with a unit/],
     ['top pods --sort size', 2, /one of: name, cpu,/],
+    ['top pods --sort restarts', 2, /needs a time range/],
     ['top pods --limit 0', 2, /above 0/],
     ['top pods -o yaml', 2, /table, json, csv/],
     ['top pods -l ((', 2, /labelSelector/],

@@ -23,7 +23,8 @@ export interface TopQuery {
 
 export type Row = Item & { cluster: string };
 
-async function currentRange(api: ApiClient, id: string): Promise<{ start: string } | null> {
+/** Returns the range of the current rounds, which is the same in every cluster, or null if this one was removed. */
+export async function currentRange(api: ApiClient, id: string): Promise<Range | null> {
   const { cluster } = await api.run(getCurrentRound, { id });
   if (!cluster) return null;
   const { end, stepSeconds } = cluster.metrics.window;
@@ -35,11 +36,10 @@ export async function fetchRows(
   api: ApiClient,
   { id, name, collection }: Cluster,
   query: TopQuery,
+  range: Range,
 ): Promise<Row[]> {
   const { level, metricColumns, filter, sort, limit } = query;
   const isCurrent = !query.range;
-  const range = query.range ?? (await currentRange(api, id));
-  if (!range) return [];
   const unreadNodes = new Set(isCurrent ? collection.problems.flatMap(({ node }) => node ?? []) : []);
   const isStale = ({ component: { node } }: Item): boolean => node !== null && unreadNodes.has(node);
 

@@ -47,6 +47,15 @@ const RESTARTS: MetricColumn = {
   ...series('restarts', 'restarts', 'status', 'restarts', String),
   statistic: 'total',
 };
+const THROTTLED = series('throttled', 'throttledFraction', 'cpu', 'throttledFraction', percent);
+const DISK_READ = series('disk-read', 'readBytesPerSecond', 'storage', 'readBytesPerSecond', bytesPerSecond);
+const DISK_WRITE = series(
+  'disk-write',
+  'writeBytesPerSecond',
+  'storage',
+  'writeBytesPerSecond',
+  bytesPerSecond,
+);
 
 const latest = (of: Series): MetricColumn => ({ ...of, statistic: 'latest' });
 const average = (of: Series): MetricColumn => ({
@@ -81,6 +90,11 @@ export function metricColumnsFor(level: Level, overTime: boolean): MetricColumn[
       : [CPU, CPU_REQUEST, MEMORY, MEMORY_LIMIT, DISK];
   const pods = level === 'WORKLOAD' ? [READY, DESIRED] : [];
   return [...shown, ...network, ...pods].map(latest);
+}
+
+/** Returns the columns that --wide adds. */
+export function wideColumnsFor(overTime: boolean): MetricColumn[] {
+  return [THROTTLED, DISK_READ, DISK_WRITE].map(overTime ? average : latest);
 }
 
 /** Returns the API's name for a column's metric. */

@@ -9,8 +9,8 @@ import { counted } from '../output/units.js';
 import { rangeOf, type RangeOptions } from '../range-options.js';
 import { namespacesOf, type ScopeOptions } from '../scope-options.js';
 import { columnsFor } from './columns.js';
-import { fetchRows, type TopQuery, type Row } from './fetch-rows.js';
-import { metricColumnsFor, type MetricColumn, type Level } from './metric-columns.js';
+import { currentRange, fetchRows, type TopQuery, type Row } from './fetch-rows.js';
+import { metricColumnsFor, wideColumnsFor, type MetricColumn, type Level } from './metric-columns.js';
 
 const CLUSTERS_AT_ONCE = 4;
 
@@ -20,6 +20,7 @@ export interface TopOptions extends OutputOptions, RangeOptions, ScopeOptions {
   sort: string;
   sortBy?: string;
   limit?: number;
+  wide?: boolean;
 }
 
 /** Finds the column that --sort names. Over a time range, cpu means cpu-avg and disk means disk-peak. */
@@ -28,6 +29,8 @@ function sortColumn(metricColumns: MetricColumn[], given: string): MetricColumn 
   if (wanted === 'name') return undefined;
   const column = metricColumns.find(({ name }) => [wanted, `${wanted}-avg`, `${wanted}-peak`].includes(name));
   if (column) return column;
+  if (wanted === 'restarts')
+    throw new CommandError('--sort restarts needs a time range, such as --last 1h.', EXIT.usage);
   throw new CommandError(
     `--sort must be one of: name, ${metricColumns.map(({ name }) => name).join(', ')}.`,
     EXIT.usage,
@@ -37,8 +40,10 @@ function sortColumn(metricColumns: MetricColumn[], given: string): MetricColumn 
 async function toQuery(level: Level, name: string | undefined, options: TopOptions): Promise<TopQuery> {
   const { node, pod, selector, limit = Infinity } = options;
   const range = await rangeOf(options);
-  const metricColumns = metricColumnsFor(level, range !== undefined);
-  const sort = sortColumn(metricColumns, options.sortBy ?? options.sort);
+  const overTime = range !== undefined;
+  const [usual, wide] = [metricColumnsFor(level, overTime), wideColumnsFor(overTime)];
+  const sort = sortColumn([...usual, ...wide], options.sortBy ?? options.sort);
+  const metricColumns = [...usual, ...wide.filter((column) => options.wide || column === sort)];
   const filter = { name, node, pod, namespaces: namespacesOf(options), labelSelector: selector };
   return { level, metricColumns, range, limit, sort, filter };
 }
@@ -71,6 +76,7 @@ export async function top(
   await requireVisibility(api, { nodes: level === 'NODE', namespaces: query.filter.namespaces });
   const incomplete = new Set<string>();
   const notes: string[] = [];
+  let rangeToFetch = range ?? null;
 
   async function rowsOf(cluster: Cluster): Promise<Row[]> {
     const gap = range ? null : whyMetricsAreMissing(cluster);
@@ -78,7 +84,10 @@ export async function top(
     // A paused cluster is deliberate, so it does not make the fleet's output incomplete.
     if (gap && (options.cluster || cluster.collection.state !== 'PAUSED')) incomplete.add(cluster.name);
     try {
-      return range || isCollected(cluster) ? await fetchRows(api, cluster, query) : [];
+      if (!range && !isCollected(cluster)) return [];
+      const known = rangeToFetch ?? (await currentRange(api, cluster.id));
+      rangeToFetch ??= known;
+      return known ? await fetchRows(api, cluster, query, known) : [];
     } catch (error) {
       if (clusters.length === 1 || !(error instanceof CommandError) || error.exitCode !== EXIT.failed)
         throw error;
