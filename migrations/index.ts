@@ -19,6 +19,7 @@ import { HistoryRevision1767398400000 } from './1767398400000-history-revision.j
 import { CadvisorMode1767484810000 } from './1767484810000-cadvisor-mode.js';
 import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
 import { Timeline1767484830000 } from './1767484830000-timeline.js';
+import { ThrottlingRule1767484840000 } from './1767484840000-throttling-rule.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -42,4 +43,5 @@ export const migrations = [
   CadvisorMode1767484810000,
   StatusHistory1767484820000,
   Timeline1767484830000,
+  ThrottlingRule1767484840000,
 ];

@@ -388,7 +388,7 @@ describe('input', () => {
 
   test('every built-in rule is on, and valid as it stands', async () => {
     const rules = await api.rules();
-    expect(rules).toHaveLength(18);
+    expect(rules).toHaveLength(19);
     for (const rule of rules)
       expect(await api.update(rule.id, {})).toEqual({ rule: { ...rule, enabled: true }, userErrors: [] });
   });

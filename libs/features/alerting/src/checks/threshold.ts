@@ -1,4 +1,4 @@
-import { Level, type Resource, type SeriesField, type ComponentInfo } from '#core/processing';
+import { cpu, Level, type Resource, type SeriesField, type ComponentInfo, type Unit } from '#core/processing';
 import { formatValue, metricEnum } from '#core/query';
 import type { Verdict } from '../alert-status.js';
 import type { RuleDefinition } from '../rules/rule.js';
@@ -6,6 +6,20 @@ import { Comparison } from '../rules/signals.js';
 
 /** If this fraction of a cluster's nodes was scraped, its partial total is a good enough estimate of the whole. */
 const ENOUGH_COVERAGE = 0.9;
+
+const THROTTLED = cpu.seriesField('throttledFraction');
+/**
+ * The kernel counts up to 10 CFS periods a second, but only those in which a container runs. One that is nearly idle
+ * can be throttled in most of its few periods, and lose almost no time.
+ */
+const MIN_PERIODS_PER_SECOND = 1;
+
+/** The labels of counts and rates are plural, such as "restarts", so a message needs these words before them. */
+const LEAD_INS: Partial<Record<Unit, string>> = {
+  count: 'the number of ',
+  perSecond: 'the rate of ',
+  bytesPerSecond: 'the rate of ',
+};
 
 /**
  * Returns the fraction of its members that a partial total is known to include. Only a cluster's members are counted,
@@ -18,7 +32,7 @@ export const coverageOf = ({ level }: ComponentInfo, nodesRead: number, nodesUnr
 export class Threshold {
   readonly resource: Resource;
   readonly field: SeriesField;
-  /** The usage field, if the metric is usage divided by a request or limit. */
+  /** The usage field, if the metric is usage divided by a request or limit. For throttling, it is the periods. */
   readonly use: SeriesField | null;
   readonly above: boolean;
   private readonly limit: number;
@@ -28,7 +42,8 @@ export class Threshold {
     this.resource = resource;
     this.field = field;
     const isRatioToSetting = field.kind === 'ratio' && resource.storedField(field.to).kind === 'setting';
-    this.use = isRatioToSetting ? resource.seriesField(field.of) : null;
+    const use = field === THROTTLED ? 'periodsPerSecond' : isRatioToSetting && field.of;
+    this.use = use ? resource.seriesField(use) : null;
     this.above = comparison === Comparison.ABOVE;
     this.limit = threshold ?? NaN;
   }
@@ -43,6 +58,7 @@ export class Threshold {
    */
   judge(value: number, use: number, coverage = 1): Verdict {
     if (Number.isNaN(value)) return Number.isNaN(use) || coverage < 1 ? 'unknown' : 'fine';
+    if (this.field === THROTTLED && this.above && use < MIN_PERIODS_PER_SECOND) return 'fine';
     if (coverage < 1 && !this.holdsForWhole(value, coverage)) return 'unknown';
     return this.isBrokenBy(value) ? 'breached' : 'fine';
   }
@@ -51,7 +67,7 @@ export class Threshold {
     const { field } = this;
     const side = this.above ? 'above' : 'below';
     const caveat = coverage < 1 ? ', without the part that could not be read' : '';
-    return `${field.label} is ${formatValue(field.unit, value)}, ${side} ${formatValue(field.unit, this.limit)}${caveat}`;
+    return `${LEAD_INS[field.unit] ?? ''}${field.label} is ${formatValue(field.unit, value)}, ${side} ${formatValue(field.unit, this.limit)}${caveat}`;
   }
 
   /** Whether the complete total can be assumed to be on the same side of the threshold as this partial one. */

@@ -31,7 +31,7 @@ const draftOf = (saved?: Receiver) => ({
   token: '',
   clearToken: false,
   certificateAuthority: saved?.certificateAuthority ?? '',
-  minimumSeverity: saved?.minimumSeverity ?? 'INFO',
+  minimumSeverity: saved?.minimumSeverity ?? 'WARNING',
   clusterSelector: saved?.clusterSelector ?? '',
 });
 
