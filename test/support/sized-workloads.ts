@@ -65,7 +65,8 @@ export class SizedWorkloads {
   async advice(args = '') {
     const amounts = '{ cpuCores memoryBytes }';
     const { recommendations } = await this.cluster.get(`recommendations(first: 100 ${args}) { items {
-      workload { name } role container requests ${amounts} limits ${amounts} reason risks patch managedBy pods } }`);
+      workload { name } role container requests ${amounts} limits ${amounts} reason risks patch managedBy pods
+      throttledFraction throttledLimitCores } }`);
     return Object.fromEntries(
       recommendations.items.map((item) => {
         const key = [item.workload.name, item.role, item.container !== 'main' && item.container].filter(

@@ -1,9 +1,11 @@
 import type { Column } from '../output/render.js';
-import { bytes, cores, duration, signed } from '../output/units.js';
+import { bytes, cores, duration, percent, signed } from '../output/units.js';
 import type { Recommendation } from './fetch-recommendations.js';
 
 const lacksRecommendation = ({ requests }: Recommendation): boolean =>
   requests?.cpuCores == null || requests.memoryBytes === null;
+
+const isThrottled = ({ risks }: Recommendation): boolean => risks.includes('CPU_THROTTLED');
 
 const numeric = (
   key: string,
@@ -23,6 +25,9 @@ export function columnsFor(
     header: rows.some((row) => row.role !== null) ? 'ROLE' : undefined,
     value: (row) => row.role,
   };
+  const throttled = numeric('throttledFraction', 'THROTTLED', percent, (row) =>
+    output !== 'table' || isThrottled(row) ? row.throttledFraction : null,
+  );
   return [
     {
       key: 'cluster',
@@ -43,6 +48,7 @@ export function columnsFor(
     numeric('cpuLimitCores', undefined, cores, (row) => row.currentLimits.cpuCores),
     numeric('advisedCpuCores', 'CPU-ADVISED', cores, (row) => row.requests?.cpuCores),
     numeric('freedCpuCores', 'CPU-FREED', signed(cores), (row) => row.freedCpuCores),
+    ...(output === 'table' && rows.some(isThrottled) ? [throttled] : []),
     numeric('memoryRequestBytes', 'MEMORY', bytes, (row) => row.currentRequests.memoryBytes),
     numeric('memoryLimitBytes', undefined, bytes, (row) => row.currentLimits.memoryBytes),
     numeric('advisedMemoryBytes', 'MEMORY-ADVISED', bytes, (row) => row.requests?.memoryBytes),
@@ -57,5 +63,7 @@ export function columnsFor(
     ...(output === 'table' ? [] : [role]),
     numeric('advisedCpuLimitCores', undefined, cores, (row) => row.limits?.cpuCores),
     numeric('advisedMemoryLimitBytes', undefined, bytes, (row) => row.limits?.memoryBytes),
+    ...(output === 'table' ? [] : [throttled]),
+    numeric('throttledLimitCores', undefined, cores, (row) => row.throttledLimitCores),
   ];
 }

@@ -22,6 +22,8 @@ const recommendation = z.object({
   replicas: z.number(),
   freedCpuCores: amount,
   freedMemoryBytes: amount,
+  throttledFraction: amount,
+  throttledLimitCores: amount,
   historySeconds: z.number(),
   risks: z.array(z.string()),
   reason: z.string(),
@@ -53,7 +55,8 @@ const SELECTION = `{
     workload { cluster { name } namespace workloadKind name } role container
     currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes }
     requests { cpuCores memoryBytes } limits { cpuCores memoryBytes }
-    replicas freedCpuCores freedMemoryBytes historySeconds risks reason patch managedBy } }`;
+    replicas freedCpuCores freedMemoryBytes throttledFraction throttledLimitCores
+    historySeconds risks reason patch managedBy } }`;
 const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
 
 const ofFleet: Operation<RecommendationsResult> = {

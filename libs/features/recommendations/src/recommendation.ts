@@ -42,6 +42,10 @@ registerEnumType(Risk, {
       description:
         'The container exited with code 137, and no failed probe or shutdown explains it. Some runtimes report OOM kills this way.',
     },
+    CPU_THROTTLED: {
+      description:
+        'At its current CPU limit, the container was throttled in at least 10% of its CFS periods, and for at least 10 minutes of a day.',
+    },
   },
 });
 
@@ -94,7 +98,7 @@ export class Recommendation {
   @Field(() => Resources, {
     nullable: true,
     description:
-      'The recommended requests. Null if there is no recommendation, and `reason` says why. A resource that an HPA scales on or a VPA controls is null.',
+      'The recommended requests. Null if there is no recommendation, and `reason` says why. A resource that a VPA controls is null. So is one that an HPA scales on, unless only its limit changes.',
   })
   get requests(): Amounts | null {
     return this.recommended('request');
@@ -144,6 +148,20 @@ export class Recommendation {
   @amount("The highest of the pods' CPU usage percentiles, in cores.")
   get cpuPercentileCores(): number | null {
     return this.evidence.cpuCores;
+  }
+
+  @amount(
+    "Throttled CFS periods divided by all periods, on the worst pod's worst day at `throttledLimitCores`, or over all of a batch job's runs. Null if throttling is unknown, or too slight to affect the recommendation.",
+  )
+  get throttledFraction(): number | null {
+    return this.evidence.throttling[0]?.fraction ?? null;
+  }
+
+  @amount(
+    'The highest CPU limit at which the container was throttled, in cores. Null if `throttledFraction` is.',
+  )
+  get throttledLimitCores(): number | null {
+    return this.evidence.throttling[0]?.limitCores ?? null;
   }
 
   @amount('The highest working set of the container in any pod, in bytes.')

@@ -15,6 +15,7 @@ import { PolicyReader } from './policies/policy-reader.js';
 import { PolicyRecorder } from './policies/policy-recorder.js';
 import { RecommendationsResolver } from './recommendations.resolver.js';
 import { SettingsReader } from './evidence/settings-reader.js';
+import { ThrottlingReader } from './evidence/throttling-reader.js';
 import { WorkloadRecommendationsResolver } from './workload-recommendations.resolver.js';
 
 @Module({
@@ -35,6 +36,7 @@ import { WorkloadRecommendationsResolver } from './workload-recommendations.reso
     PolicyReader,
     PolicyRecorder,
     SettingsReader,
+    ThrottlingReader,
     RecommendationsResolver,
     WorkloadRecommendationsResolver,
   ],

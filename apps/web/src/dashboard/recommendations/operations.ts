@@ -46,6 +46,7 @@ const RecommendationPageFields = graphql(`
       replicas
       freedCpuCores
       freedMemoryBytes
+      throttledFraction
       historySeconds
       risks
       reason

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatDuration } from '../format/time.js';
-import { formatBytes, formatCores } from '../format/units.js';
+import { formatBytes, formatCores, formatPercent } from '../format/units.js';
 import { pathOf } from '../navigation/paths.js';
 import { Button } from '../ui/button.js';
 import { Table, type Column } from '../ui/table.js';
@@ -101,9 +101,17 @@ export function RecommendationTable({
   const notes: Column<Recommendation> = {
     header: 'Notes',
     wraps: true,
-    cell: ({ risks, requests, reason }) => (
+    cell: ({ risks, requests, reason, throttledFraction, currentLimits, limits }) => (
       <div className="recommendation-notes">
         <Risks risks={risks} />
+        {risks.includes('CPU_THROTTLED') && (
+          <p className="muted">
+            Throttled in {formatPercent(throttledFraction)} of periods. CPU limit{' '}
+            {formatCores(currentLimits.cpuCores)}
+            {requests?.cpuCores != null &&
+              ` → ${limits?.cpuCores == null ? 'none' : formatCores(limits.cpuCores)}`}
+          </p>
+        )}
         {(singleWorkload || requests?.cpuCores == null || requests.memoryBytes === null) && (
           <p className="muted">{reason}</p>
         )}

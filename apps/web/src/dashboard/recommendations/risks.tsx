@@ -15,6 +15,7 @@ const RISKS: Record<Recommendation['risks'][number], [tone: Tone, name: string, 
     'It exited with code 137, which no probe or stop explains.',
   ],
   MEMORY_NEAR_LIMIT: ['bad', 'Memory near limit', 'Its limit leaves less than the margin above its peak.'],
+  CPU_THROTTLED: ['warning', 'CPU throttled', 'Its limit slows it, even on an idle node.'],
   MEMORY_ABOVE_REQUEST: ['warning', 'Memory above request', 'It is among the first to be evicted.'],
   CPU_ABOVE_REQUEST: ['warning', 'CPU above request', 'A busy node slows it.'],
 };

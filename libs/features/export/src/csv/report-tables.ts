@@ -48,6 +48,8 @@ const RECOMMENDATION_COLUMNS: Columns<Recommendation> = {
   neededCpuCores: (item) => needed(item.freedCpuCores),
   neededMemoryBytes: (item) => needed(item.freedMemoryBytes),
   managedBy: (item) => item.managedBy,
+  throttledFraction: (item) => item.throttledFraction,
+  throttledLimitCores: (item) => item.throttledLimitCores,
 };
 
 function* rowsOf<Item>(items: readonly Item[], toRow: (item: Item) => Cell[]): Generator<Cell[]> {

@@ -18,9 +18,10 @@ import { HOUR_MS, Settings } from '#platform/config';
 import { eachResource, type ContainerResources } from '#platform/kubernetes';
 import { areMixed, type PodContainerUsage } from './replica-check.js';
 import type { ContainerEvidence, PodEvidence } from './evidence.js';
-import { PodFinder } from './pod-finder.js';
+import { PodFinder, type FoundPods } from './pod-finder.js';
 import { PolicyReader } from '../policies/policy-reader.js';
 import { SettingsReader } from './settings-reader.js';
+import { ThrottlingReader } from './throttling-reader.js';
 
 const WORKING_SET = memory.seriesField('workingSetBytes');
 const CPU_USAGE = cpu.seriesField('usageCores');
@@ -41,6 +42,9 @@ const settingsOf = (inTemplate: ContainerTemplate | null): ContainerResources =>
   limits: eachResource((amount) => inTemplate?.limits[amount] || null),
 });
 
+const templateOf = ({ template }: FoundPods, { name }: ContainerGroup): ContainerTemplate | null =>
+  template?.find((container) => container.name === name) ?? null;
+
 /** Gathers the data that recommendations are based on. Nearly all of it comes from rollups. */
 @Injectable()
 export class EvidenceReader {
@@ -51,6 +55,7 @@ export class EvidenceReader {
     private readonly percentiles: PercentileReader,
     private readonly totals: TotalReader,
     private readonly current: SettingsReader,
+    private readonly throttling: ThrottlingReader,
     private readonly settings: Settings,
   ) {}
 
@@ -77,13 +82,24 @@ export class EvidenceReader {
       this.fullDayBefore(clusterId, span),
     ]);
     const newestSettings = ({ members }: ContainerGroup) => settings.get(members[0]?.id ?? 0);
+    const currentSettings = (pods: FoundPods, group: ContainerGroup) =>
+      newestSettings(group) ?? settingsOf(templateOf(pods, group));
     // Only a Guaranteed pod has its CPU limit lowered. A finished pod has no requests or limits in its samples, so it
     // may be Guaranteed too.
     const maybeGuaranteed = groups.flatMap((group) => {
       const { requests, limits } = newestSettings(group) ?? {};
       return requests?.cpuCores === limits?.cpuCores ? group.members : [];
     });
-    const [cpuPeaks] = await this.totals.read(source(cpu), span, maybeGuaranteed, [CPU_USAGE], Statistic.MAX);
+    const limited = found.flatMap((pods) =>
+      pods.groups.flatMap((group) => {
+        const limitCores = currentSettings(pods, group).limits.cpuCores;
+        return limitCores === null ? [] : { members: group.members, limitCores, batch: pods.batch };
+      }),
+    );
+    const [[cpuPeaks], throttling] = await Promise.all([
+      this.totals.read(source(cpu), span, maybeGuaranteed, [CPU_USAGE], Statistic.MAX),
+      this.throttling.read(source(cpu), span, limited),
+    ]);
 
     const evidence: PodEvidence[] = [];
     const timeSlice = new TimeSlice();
@@ -106,7 +122,6 @@ export class EvidenceReader {
         const podSeconds = sumBy(members, ({ seconds }) => seconds);
         const from = Math.max(span.start, firstSeenAt);
         const lifeSeconds = ((living === 0 && lastSeenAt !== null ? lastSeenAt : span.end) - from) / 1000;
-        const inTemplate = pods.template?.find((container) => container.name === name) ?? null;
         return {
           container: name,
           pods: members.length,
@@ -123,9 +138,10 @@ export class EvidenceReader {
           cpuCores: highest(members.map(({ cpuCores }) => cpuCores)),
           peakCores: highest(group.members.map(({ id }) => cpuPeaks?.of(id)?.get(Statistic.MAX))),
           peakBytes: highest(members.map(({ peakBytes }) => peakBytes)),
-          current: newestSettings(group) ?? settingsOf(inTemplate),
+          current: currentSettings(pods, group),
           kills: group.kills,
-          inTemplate,
+          throttling: throttling.get(group.members[0]?.id) ?? [],
+          inTemplate: templateOf(pods, group),
           ...policies.autoscalersOf(group),
         };
       });

@@ -31,6 +31,13 @@ export interface PodEvidence {
   containers: ContainerEvidence[];
 }
 
+/** CPU throttling in one pod on one day, or in all the runs of a batch job that had the same limit. */
+export interface Throttling {
+  /** Throttled CFS periods divided by all periods. */
+  fraction: number;
+  limitCores: number;
+}
+
 /** What is known about the containers of one name in those pods, over the history window. */
 export interface ContainerEvidence {
   container: string;
@@ -51,6 +58,8 @@ export interface ContainerEvidence {
   /** The newest pod's requests and limits, or the template's if the pod's samples have none. */
   current: ContainerResources;
   kills: readonly OomKill[];
+  /** The throttling that was heavy and long enough to matter, at the highest limit first, and then the worst first. */
+  throttling: readonly Throttling[];
   /** The resources (cpu, memory) whose utilization an HPA scales on. */
   scaledByHpa: readonly string[];
   /** The resources that an active VPA sets. */

@@ -46,6 +46,8 @@ const sourceOf = ({ name }: LimitRule): string => `LimitRange ${name}`;
 export class Headroom {
   /** A quota that has no room for the extra pod that a rolling update starts. */
   fullQuota: string | null = null;
+  /** The most that one pod can have of a node, if that is known. */
+  node: Bound | null = null;
   private readonly allowances: Allowance[] = [];
   private readonly ratios: RatioAllowance[] = [];
   private readonly total: Record<keyof RequestAndLimit, number>;
@@ -167,12 +169,9 @@ export class Headroom {
     // A pod that has requested or used more than this size must run on other nodes, such as those that a node
     // autoscaler adds.
     if (size === null || demand > size) return;
-    const units = Math.max(0, Math.floor(size * SHARE_OF_NODE) - this.total.request);
-    this.allowances.push({
-      side: 'request',
-      direction: 1,
-      units,
-      source: `the ${onEveryNode ? 'smallest' : 'largest'} node`,
-    });
+    const source = `the ${onEveryNode ? 'smallest' : 'largest'} node`;
+    this.node = { units: Math.floor(size * SHARE_OF_NODE), source };
+    const units = Math.max(0, this.node.units - this.total.request);
+    this.allowances.push({ side: 'request', direction: 1, units, source });
   }
 }

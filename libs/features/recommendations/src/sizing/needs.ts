@@ -3,6 +3,7 @@ import type { KillCause } from '#features/incidents';
 import type { Settings } from '#platform/config';
 import type { ContainerEvidence } from '../evidence/evidence.js';
 import type { IdealValues } from './fit.js';
+import { isThrottled, throttlingNeed } from './throttling.js';
 import { CORE, CPU, MEMORY, formatRounded, roundUp, type RequestAndLimit } from './units.js';
 
 export const OOM_KILL_FACTOR = 1.25;
@@ -10,6 +11,8 @@ export const OOM_KILL_FACTOR = 1.25;
 const CPU_LIMIT_MARGIN = 1.15;
 /** A JVM needs this multiple of its heap size. */
 const HEAP_FACTOR = 1.25;
+
+const HPA_SENTENCE = 'Its CPU request is kept, since a HorizontalPodAutoscaler scales on its utilization.';
 
 export type SizingOptions = Pick<
   Settings,
@@ -35,25 +38,50 @@ const KILLS: Record<KillCause, string> = {
   EVICTION: 'it was evicted when its node was low on memory',
 };
 
-/** Computes the ideal CPU request and limit. `whyLimitIsKept` is null if the CPU limit may be removed. */
-export function cpuNeed(
-  { peakCores }: ContainerEvidence,
+interface CpuContext extends SizingContext {
+  /** Null if the CPU limit may be removed. */
+  whyLimitIsKept: string | null;
+  /** The request, if it must stay as it is because an HPA scales on utilization. */
+  fixedRequest: number | null;
+}
+
+function cpuRequest(
   cpuCores: number,
   { cpuPercentile, minCpuCores }: SizingOptions,
-  { base, guaranteed, mayLower, whyLimitIsKept }: SizingContext & { whyLimitIsKept: string | null },
-): Need {
+  minRequest: number,
+): { request: number; sentences: string[] } {
   const floor =
     cpuCores < minCpuCores ? `, raised to the floor of ${formatRounded(CPU, minCpuCores * CORE)}` : '';
   const sentences = [
     `The busiest pod used at most ${formatRounded(CPU, cpuCores * CORE)} of CPU for ${cpuPercentile}% of the time${floor}.`,
   ];
   const request = roundUp(Math.max(cpuCores, minCpuCores) * CORE, CPU.step);
-  if (base.limit === null || (!guaranteed && whyLimitIsKept === null))
+  if (request < minRequest) sentences.push('Its CPU is not cut, since throttled usage understates demand.');
+  return { request: Math.max(request, minRequest), sentences };
+}
+
+/** Computes the ideal CPU request and limit. */
+export function cpuNeed(
+  evidence: ContainerEvidence,
+  cpuCores: number,
+  options: SizingOptions,
+  { base, guaranteed, mayLower, whyLimitIsKept, fixedRequest }: CpuContext,
+): Need {
+  const { peakCores } = evidence;
+  const { minRequest, minLimit, isSaturated, limitSentence } = throttlingNeed(evidence, base);
+  const { request, sentences } =
+    fixedRequest === null
+      ? cpuRequest(cpuCores, options, minRequest)
+      : { request: fixedRequest, sentences: [HPA_SENTENCE] };
+  const whyKept = isSaturated ? 'it uses all the CPU that it is given' : whyLimitIsKept;
+  if (base.limit === null || (!guaranteed && whyKept === null)) {
+    if (isThrottled(evidence)) sentences.push('Removing its CPU limit ends the throttling.');
     return { request, limit: null, step: CPU.step, sentences };
-  if (!guaranteed) {
-    sentences.push(`It keeps a CPU limit, since ${whyLimitIsKept}.`);
-    return { request, limit: Math.max(request, base.limit), step: CPU.step, sentences };
   }
+  if (!guaranteed) sentences.push(`It keeps a CPU limit, since ${whyKept}.`);
+  if (limitSentence) sentences.push(limitSentence);
+  if (!guaranteed)
+    return { request, limit: Math.max(request, base.limit, minLimit), step: CPU.step, sentences };
 
   // The static CPU manager gives exclusive cores only to a container that requests whole cores.
   const step = base.limit % CORE === 0 ? CORE : CPU.step;
@@ -63,11 +91,11 @@ export function cpuNeed(
     mayLower && peakCores !== null
       ? Math.max(peakCores * CORE * CPU_LIMIT_MARGIN, Math.min(base.limit / 2, CORE))
       : base.limit;
-  const limit = roundUp(Math.max(request, Math.min(lowest, base.limit)), step);
+  const limit = roundUp(Math.max(request, minLimit, Math.min(lowest, base.limit)), step);
+  const purpose =
+    minLimit >= Math.min(lowest, base.limit) ? 'the demand that was throttled' : 'its peak and for startup';
   if (mayLower && limit > request)
-    sentences.push(
-      `Its CPU limit leaves room for its peak and for startup${step === CORE ? ', in whole cores' : ''}.`,
-    );
+    sentences.push(`Its CPU limit leaves room for ${purpose}${step === CORE ? ', in whole cores' : ''}.`);
   return { request: limit, limit, step, sentences };
 }
 

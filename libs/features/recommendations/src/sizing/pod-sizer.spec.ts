@@ -31,6 +31,7 @@ const scenario = fc.record({
       kind: fc.constantFrom('regular', 'regular', 'sidecar', 'init'),
       resources: both(fc.record({ request: size, above: slack, used: size })),
       killed: fc.constantFrom(null, null, 'OOM', 'SIGKILL', 'EVICTION'),
+      throttled: fc.constantFrom(null, null, 0.3, 1),
       scaledByHpa: fc.constantFrom([], [], ['cpu'], ['memory']),
     }),
     { minLength: 1, maxLength: 3 },
@@ -121,7 +122,7 @@ function evidenceOf(given, spec, rules) {
         defaults: none,
       })),
     },
-    containers: given.containers.map(({ resources, killed, scaledByHpa }, index) => {
+    containers: given.containers.map(({ resources, killed, throttled, scaledByHpa }, index) => {
       const inTemplate = template.find(({ name }) => name === `c${index}`);
       return {
         ...{
@@ -135,6 +136,7 @@ function evidenceOf(given, spec, rules) {
         cpuCores: resources.cpu.used / 1000,
         peakCores: resources.cpu.used / 1000,
         peakBytes: resources.memory.used * MIB,
+        throttling: throttled ? [{ fraction: throttled, limitCores: inTemplate.limits.cpuCores }] : [],
         kills: killed ? [{ cause: killed, limitBytes: null, usedBytes: null }] : [],
       };
     }),
@@ -178,7 +180,11 @@ function violationsOf(given, before, after, rules) {
     }
     for (const [index, [request, limit]] of now.Container.entries()) {
       const [oldRequest, oldLimit] = was.Container[index];
-      const killed = name === 'memory' && given.containers[Number(before[index].name.slice(1))].killed;
+      const container = given.containers[Number(before[index].name.slice(1))];
+      const killed = name === 'memory' && container.killed;
+      const throttled = name === 'cpu' && container.throttled;
+      check('throttled CPU cut', !throttled || (request >= oldRequest && (limit ?? Infinity) >= oldLimit));
+      check("HPA's request changed", !container.scaledByHpa.includes(name) || request === oldRequest);
       check('request above limit', request <= (limit ?? Infinity));
       check('limit lowered', (given.fullDay && !killed) || (limit ?? Infinity) >= oldLimit);
       check('memory cut', !killed || request >= oldRequest);
@@ -217,5 +223,5 @@ test("any subset of a pod's patches is admitted, keeps the QoS class and lowers 
     { seed: 20270102, numRuns: 2000 },
   );
   // Returning no patches at all would pass the checks above.
-  expect(changed / rows).toBeGreaterThan(0.6);
+  expect(changed / rows).toBeGreaterThan(0.5);
 });

@@ -7,7 +7,8 @@ import { managerOf } from './managed-by.js';
 import { cpuNeed, memoryNeed, type Need, type SizingOptions } from './needs.js';
 import { nextPod, type NextPod, type PodContainer } from './next-pod.js';
 import { risksOf, type Risk } from './risks.js';
-import { Headroom, type QuotaTaken } from './headroom.js';
+import { Headroom, type Bounds, type QuotaTaken } from './headroom.js';
+import { isThrottled, throttlingSentences } from './throttling.js';
 import { CPU, requestEqualsLimit, MEMORY, RESOURCES, settingOf, type SizedResource } from './units.js';
 
 type Name = SizedResource['name'];
@@ -61,23 +62,24 @@ class PodSizer {
     const tooLittleHistory = whyHistoryIsTooShort(pod, evidence);
     if (pod.mixed || tooLittleHistory !== null || !base) {
       // One pod's usage cannot be compared with the limit of another pod that does different work.
-      const known = pod.mixed ? { ...evidence, peakBytes: null } : evidence;
+      const known = pod.mixed ? { ...evidence, peakBytes: null, throttling: [] } : evidence;
       return {
         pod,
         evidence,
         settings: {},
         hasPatch: false,
-        reason: tooLittleHistory ?? MIXED,
+        reason: [tooLittleHistory ?? MIXED, ...throttlingSentences(pod, known)].join(' '),
         risks: risksOf(known, {}, policy),
       };
     }
 
     const needs = { cpu: this.needOf(CPU, evidence, base), memory: this.needOf(MEMORY, evidence, base) };
-    const settings = this.fitted(base, needs);
+    const settings = this.fitted(evidence, base, needs);
     const hasRecommendation = Object.keys(settings).length > 0;
     const noPatchReason = hasRecommendation ? this.whyNoPatch(evidence, base, settings) : null;
     const sentences = [
       ...historySentences(pod, evidence),
+      ...throttlingSentences(pod, evidence),
       ...RESOURCES.flatMap(({ name, label }) => {
         const need = needs[name];
         return typeof need === 'string'
@@ -99,19 +101,35 @@ class PodSizer {
   /** Returns what the container needs, or a clause that says why this resource gets no recommendation. */
   private needOf({ name }: SizedResource, evidence: ContainerEvidence, base: PodContainer): Need | string {
     if (evidence.setByVpa.includes(name)) return 'a VerticalPodAutoscaler controls it';
-    if (evidence.scaledByHpa.includes(name))
+    const guaranteed = this.next.qosClass === 'Guaranteed';
+    const isScaled = evidence.scaledByHpa.includes(name);
+    // Utilization is relative to the request, so a limit that throttles can still change, unless the two must be equal.
+    const mayChangeLimit =
+      name === 'cpu' && isThrottled(evidence) && !guaranteed && base.cpu.request !== null;
+    if (isScaled && !mayChangeLimit)
       return 'a HorizontalPodAutoscaler scales on its utilization, which a new request would change';
     if (this.pooled.includes(name)) return 'the pod sets it for all its containers together';
     const used = name === 'cpu' ? evidence.cpuCores : evidence.peakBytes;
     if (used === null) return 'it was not measured';
-    const context = {
-      base: base[name],
-      guaranteed: this.next.qosClass === 'Guaranteed',
-      mayLower: hasSeenFullDay(this.pod, evidence),
-    };
-    return name === 'cpu'
-      ? cpuNeed(evidence, used, this.policy, { ...context, whyLimitIsKept: this.whyCpuLimitIsKept(evidence) })
-      : memoryNeed(evidence, used, this.policy, context);
+    const context = { base: base[name], guaranteed, mayLower: hasSeenFullDay(this.pod, evidence) };
+    if (name === 'memory') return memoryNeed(evidence, used, this.policy, context);
+    return cpuNeed(evidence, used, this.policy, {
+      ...context,
+      whyLimitIsKept: this.whyCpuLimitIsKept(evidence),
+      fixedRequest: isScaled ? base.cpu.request : null,
+    });
+  }
+
+  private boundsOf(name: Name, evidence: ContainerEvidence, base: PodContainer): Bounds {
+    const { node } = this.headroom[name];
+    const bounds = this.headroom[name].boundsFor(base[name]);
+    // Only throttling raises a limit far above the request, or changes a resource that an HPA scales on.
+    if (name === 'cpu' && isThrottled(evidence)) {
+      if (node) bounds.max.limit.push(node);
+      if (evidence.scaledByHpa.includes(name))
+        bounds.max.request.push({ units: base.cpu.request ?? 0, source: 'its HorizontalPodAutoscaler' });
+    }
+    return bounds;
   }
 
   private whyCpuLimitIsKept({ inTemplate }: ContainerEvidence): string | null {
@@ -134,7 +152,11 @@ class PodSizer {
    * Fits each need to its bounds without changing the QoS class. If the container's request differs from its limit, it
    * still does so afterwards for at least one resource, so that the pod does not become Guaranteed.
    */
-  private fitted(base: PodContainer, needs: Record<Name, Need | string>): ContainerSizing['settings'] {
+  private fitted(
+    evidence: ContainerEvidence,
+    base: PodContainer,
+    needs: Record<Name, Need | string>,
+  ): ContainerSizing['settings'] {
     const guaranteed = this.next.qosClass === 'Guaranteed';
     const [first, last] = requestEqualsLimit(base.memory) ? [MEMORY, CPU] : [CPU, MEMORY];
     const settings: ContainerSizing['settings'] = {};
@@ -147,7 +169,7 @@ class PodSizer {
         !requestEqualsLimit(base[name]) &&
         requestEqualsLimit(settings[first.name] ?? base[first.name]);
       const relation: QosRelation = guaranteed ? 'equal' : mustDiffer ? 'different' : 'any';
-      const fitted = fit(resource, base[name], need, this.headroom[name].boundsFor(base[name]), relation);
+      const fitted = fit(resource, base[name], need, this.boundsOf(name, evidence, base), relation);
       this.headroom[name].take(base[name], fitted);
       settings[name] = fitted;
     }
