@@ -1,10 +1,12 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { cells, useOperator } from '../support/cli.js';
 import { ended, nodeWith, podEvent, podWith, stamp } from '../support/deaths.js';
 import { eventually, SO_FAR, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
-import { MINUTE } from '../support/manual-clock.js';
+import { MINUTE, T0 } from '../support/manual-clock.js';
 import { node, object, pod, podStats } from '../support/objects.js';
+import { clusterWithPast, DAY, HOUR, upkeep } from '../support/past.js';
 import { sql } from '../support/sql.js';
 
 const startFleet = useFleets();
@@ -243,10 +245,12 @@ describe('Warning events', () => {
     await prod.show(
       podEvent('web-1', now(), 'Odd', 'one\ntwo\0 \x1b[31mred\ud800'),
       podEvent('web-1', now(), 'Unhealthy', 'Liveness probe failed: command "ping -a hunter2" timed out'),
+      podEvent('web-1', now(), 'Unhealthy', 'Readiness probe failed: command timed out: "ping -a hunter2" timed out after 1s'),
     );
     expect((await prod.summaries()).sort()).toEqual([
       'Odd: one two red',
-      'Unhealthy: Liveness probe failed: command timed out',
+      'Unhealthy: Liveness probe failed: command … timed out',
+      'Unhealthy: Readiness probe failed: command timed out: … timed out after 1s',
     ]);
     expect(await prod.summaries('search: "\\u0000%"')).toEqual([]);
   });
@@ -291,6 +295,7 @@ describe('reading', () => {
     );
   });
   const names = (items) => items.map(({ kind, name }) => `${kind} ${name}`).sort();
+  const operator = useOperator();
   const OF_WEB = ['INCIDENT web-1', 'ROLLOUT web', 'SCALE web'];
 
   test('an incident is an entry, whose message is neither shown nor searched', async () => {
@@ -331,6 +336,25 @@ describe('reading', () => {
     );
     expect([timeline.totalCount, names(timeline.items)]).toEqual([3, OF_WEB]);
     expect(cluster.components.items[0].timeline).toEqual(timeline);
+  });
+
+  test('kubetide timeline prints a table, JSON or CSV', async () => {
+    operator.runsServerAt(fleet.app.url);
+    const command = `timeline ${prod.name}`;
+    const table = await operator.run(`${command} -n data --time-zone Asia/Tokyo`);
+    const [{ at }] = await operator.json(`${command} -n data`);
+    const inTokyo = new Date(Date.parse(at) + 9 * HOUR).toISOString().slice(0, 19).replace('T', ' ');
+    expect(cells(table.stdout)).toEqual([
+      ['TIME', 'CLUSTER', 'KIND', 'NAMESPACE', 'OBJECT', 'SUMMARY'],
+      [inTokyo, prod.name, 'SCALE', 'data', 'deployment/db', 'Scaled from 1 to 9'],
+    ]);
+    expect(names(await operator.json(`${command} --workload web`))).toEqual(OF_WEB);
+    expect(names(await operator.json(`${command} --kind nodes,warning --node b`))).toEqual(['NODE_CHANGED b']);
+    expect(await operator.run(`${command} --limit 1 --search scaled -o csv`)).toMatchObject({
+      stdout: expect.stringMatching(/^id,at,lastAt,kind,.*\n.*,SCALE,.*\n$/),
+      stderr: expect.stringContaining('raise --limit'),
+    });
+    expect((await operator.run(`${command} --kind deploy`)).code).toBe(2);
   });
 
   test('pages neither repeat nor skip an entry while new ones arrive', async () => {
@@ -401,4 +425,17 @@ describe('after a restart', () => {
       await sql(fleet.databaseUrl, 'SELECT FROM timeline_state WHERE cluster_id = $1', [prod.id]),
     ).toEqual([]);
   });
+});
+
+test('rollouts outlast the samples, and the other entries expire with them', async () => {
+  fleet = await startFleet({ retentionDays: 1 });
+  const prod = await clusterWith([deployment('web')]);
+  await prod.show(deployment('web', { replicas: 2, container: { image: 'web:2' } }));
+  await prod.update({ enabled: false });
+  const past = await clusterWithPast(fleet, { podsAt: () => [] });
+  await past.live(T0 + DAY, T0 + DAY + HOUR, HOUR);
+  await upkeep(fleet, T0 + DAY + 4 * HOUR);
+  expect(await prod.timeline('kind')).toHaveLength(2);
+  await upkeep(fleet, T0 + 2 * DAY + 4 * HOUR);
+  expect(await prod.timeline('kind')).toEqual([{ kind: 'ROLLOUT' }]);
 });

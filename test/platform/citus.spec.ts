@@ -31,7 +31,8 @@ const QUESTIONS = `
   top: metrics(level: POD, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, range: ${SO_FAR}) { items { component { name } } }
   incidents(range: ${SO_FAR}) { totalCount }
   recommendations { totalCount }
-  rollouts(range: ${SO_FAR}) { totalCount }`;
+  rollouts(range: ${SO_FAR}) { totalCount }
+  timeline(range: ${SO_FAR}) { totalCount }`;
 
 (citus ? describe : describe.skip)('on Citus', () => {
   const startFleet = useFleets();

@@ -14,8 +14,6 @@ import type { Tracker } from './tracker.js';
 const MAX_PENDING = { namespaceAndReason: 2000, cluster: 10_000 };
 /** This state has the time of the latest event that was stored. */
 const EVENTS_STORED = 'events';
-/** A kubelet quotes the command of an exec probe that timed out, or of a hook that failed. Commands may hold secrets. */
-const QUOTED_COMMAND = /(?<=command) ".*(?:"(?= timed out)|…$)|(?<=lifecycle hook) \(\[.*|(?<=command) '.*/;
 
 /** An event that has appeared or repeated. Its times are by the cluster's clock, in ms since the epoch. */
 interface Warning {
@@ -44,7 +42,7 @@ function toWarning(event: KubeEvent, earlierCount: number, now: number): Warning
       uid,
     },
     reason: reason ?? 'Warning',
-    message: (message ?? '').replace(QUOTED_COMMAND, ''),
+    message: message ?? '',
     firstAt: Math.min(Math.max(0, firstSeenAt ?? 0) || lastAt, lastAt),
     lastAt,
     count: count - earlierCount,
