@@ -55,7 +55,9 @@ beforeAll(async () => {
   here('rollout undo deployment/web');
   here('autoscale deployment/autoscaled --min=2 --max=3');
   const patch = { spec: { containers: [{ name: 'main', resources: { limits: { cpu: '200m' } } }] } };
-  here(`patch ${here('get pods -l name=resized -o name').trim()} --subresource=resize -p ${JSON.stringify(patch)}`);
+  here(
+    `patch ${here('get pods -l name=resized -o name').trim()} --subresource=resize -p ${JSON.stringify(patch)}`,
+  );
 }, TIMEOUT_MS);
 
 afterAll(async () => {

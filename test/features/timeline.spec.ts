@@ -12,6 +12,7 @@ import { sql } from '../support/sql.js';
 const startFleet = useFleets();
 let fleet;
 let clusters = 0;
+let previous;
 beforeAll(async () => {
   fleet = await startFleet({ keep: true });
 });
@@ -35,9 +36,10 @@ const hpa = (desiredReplicas, scaledAt) => ({
 
 const backOff = (name, rest) => podEvent(name, now(), 'BackOff', `Back-off restarting ${name}`, rest);
 
-/** Registers a cluster that has these objects. */
+/** Registers a cluster that has these objects. The previous one is paused, so that rounds stay quick. */
 async function clusterWith(objects, prepare = () => {}) {
-  const cluster = await fleet.cluster(`cluster-${clusters++}`);
+  if (previous?.fleet === fleet) await previous.update({ enabled: false });
+  const cluster = (previous = await fleet.cluster(`cluster-${clusters++}`));
   for (const each of objects) cluster.api.apply(each);
   prepare(cluster);
   await cluster.register();
@@ -245,7 +247,12 @@ describe('Warning events', () => {
     await prod.show(
       podEvent('web-1', now(), 'Odd', 'one\ntwo\0 \x1b[31mred\ud800'),
       podEvent('web-1', now(), 'Unhealthy', 'Liveness probe failed: command "ping -a hunter2" timed out'),
-      podEvent('web-1', now(), 'Unhealthy', 'Readiness probe failed: command timed out: "ping -a hunter2" timed out after 1s'),
+      podEvent(
+        'web-1',
+        now(),
+        'Unhealthy',
+        'Readiness probe failed: command timed out: "ping -a hunter2" timed out after 1s',
+      ),
     );
     expect((await prod.summaries()).sort()).toEqual([
       'Odd: one two red',
@@ -349,7 +356,9 @@ describe('reading', () => {
       [inTokyo, prod.name, 'SCALE', 'data', 'deployment/db', 'Scaled from 1 to 9'],
     ]);
     expect(names(await operator.json(`${command} --workload web`))).toEqual(OF_WEB);
-    expect(names(await operator.json(`${command} --kind nodes,warning --node b`))).toEqual(['NODE_CHANGED b']);
+    expect(names(await operator.json(`${command} --kind nodes,warning --node b`))).toEqual([
+      'NODE_CHANGED b',
+    ]);
     expect(await operator.run(`${command} --limit 1 --search scaled -o csv`)).toMatchObject({
       stdout: expect.stringMatching(/^id,at,lastAt,kind,.*\n.*,SCALE,.*\n$/),
       stderr: expect.stringContaining('raise --limit'),
