@@ -51,9 +51,9 @@ test('a Workflow that has just finished is not said to use anything now', async 
     fleet,
     `${namespaces}/jobs/workloads/Workflow/etl?stat=latest`,
   );
-  expect(await page.getByRole('region', { name: 'CPU' }).locator('.summary').textContent()).toMatch(
-    /^Last measured .* peak 150m$/,
-  );
+  expect(
+    await page.getByRole('region', { name: 'CPU', exact: true }).locator('.summary').textContent(),
+  ).toMatch(/^Last measured .* peak 150m$/);
   expect(await cellsOf(page, 'Pods', 'CPU')).toEqual(['was 150m']);
   expect(mishaps).toEqual([]);
 });
@@ -72,7 +72,7 @@ test('two pods with one name are never mixed', async () => {
   expect(await cellsOf(page, 'Containers', 'Memory')).toEqual(['100 MiB']);
   expect(await idsInCsvOf(page, 'Memory')).toEqual([oldId]);
   await page.getByRole('region', { name: 'Incidents' }).waitFor();
-  const markers = page.getByRole('region', { name: 'CPU' }).locator('.u-over a');
+  const markers = page.getByRole('region', { name: 'CPU', exact: true }).locator('.u-over a');
   await markers.waitFor();
 
   await page.getByRole('table', { name: 'Containers' }).getByRole('link', { name: 'main' }).click();

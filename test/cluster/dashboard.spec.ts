@@ -155,11 +155,13 @@ test('a log stays at its end, unless it is scrolled up', async () => {
 test('the drill-down reaches burner, at about 100m', async () => {
   await drillDown('known', 'burner', /^burner-/, 'main');
   // One round's figure is rough, since the kubelet's times are whole seconds.
-  await panel('CPU')
+  await panel(/^CPU$/)
     .locator('.summary')
     .getByText(/^(9\d|10\d|110)m$/)
     .waitFor();
-  expect(await panel('CPU').getByRole('listitem').filter({ hasText: 'Limit' }).innerText()).toContain('100m');
+  expect(await panel(/^CPU$/).getByRole('listitem').filter({ hasText: 'Limit' }).innerText()).toContain(
+    '100m',
+  );
 });
 
 test("a pod's last termination and previous log are shown, and the pod is found after its deletion", async () => {

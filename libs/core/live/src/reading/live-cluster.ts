@@ -61,8 +61,8 @@ export class LiveCluster {
     return (await scan.find(1))[0] ?? null;
   }
 
-  async component(key: string | null): Promise<Component | null> {
-    const stored = key === null ? undefined : await this.history.componentByKey(key);
+  async component(key: string): Promise<Component | null> {
+    const stored = await this.history.componentByKey(key);
     return stored ? new Component(this.history, stored) : null;
   }
 

@@ -22,7 +22,7 @@ export class ComponentLiveResolver {
     const { cluster, level, namespace, pod: podName, name, stored } = component;
     if (namespace === null || podName === null) return null;
     const pod = await findPod(this.clusters.of(request, cluster), namespace, podName);
-    if (!pod?.componentKey) return null;
+    if (!pod) return null;
     // A pod that was recreated under the same name is another component.
     const key =
       level === Level.CONTAINER ? componentKeys.container(pod.componentKey, name) : pod.componentKey;

@@ -11,7 +11,7 @@ import { Resources } from './resources.js';
 /** The part of `Pod` that a container uses. Importing `Pod` itself would create an import cycle. */
 interface ParentPod extends NamespacedObject<V1Pod> {
   readonly resources: PodResources;
-  readonly componentKey: string | null;
+  readonly componentKey: string;
 }
 
 export enum ContainerRole {
@@ -88,9 +88,8 @@ export class Container {
     this.role = role;
   }
 
-  get componentKey(): string | null {
-    const podKey = this.pod.componentKey;
-    return podKey && componentKeys.container(podKey, this.name);
+  get componentKey(): string {
+    return componentKeys.container(this.pod.componentKey, this.name);
   }
 
   @text('Its name, which is unique in its pod.')

@@ -58,8 +58,8 @@ export class Pod extends NamespacedObject<V1Pod> {
     return (this.knownResources ??= podResources(this.object));
   }
 
-  get componentKey(): string | null {
-    return this.nodeName && podKey(this.nodeName, kubeletUid(this.object));
+  get componentKey(): string {
+    return podKey(this.nodeName ?? '', kubeletUid(this.object));
   }
 
   @Field(() => PodPhase, {
