@@ -1,5 +1,5 @@
 export type { ClusterOptions } from './cluster-options.js';
-export type { Fault, FaultKind, Subject, Trial } from './faults/fault.js';
+export type { Fault, FaultKind, Trial } from './faults/fault.js';
 export type { Summary } from './kubelet/stats.js';
 export type { Series } from './peers/peer-view.js';
 export { seriesName, type SeriesLevel } from './peers/series-name.js';

@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { get as httpsGet } from 'node:https';
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { kinds, KubeClient, listPages, summaryPath, WatchedList } from '#platform/kubernetes';
 import { eventually } from '../../../../test/support/fleet.js';
@@ -59,6 +63,36 @@ test('serves the same moment to every reader in a slot', async () => {
   expect(await get(summaryPath(node))).toEqual(cluster.summary(node, T0));
   const path = simulator.metricsUrl('prod', node).replace(simulator.connectionOf('prod').server, '');
   expect(await text(path)).toBe(cluster.prometheusText(node, T0));
+});
+
+test("compresses cAdvisor's reply only for a client that accepts gzip", async () => {
+  const { token, certificateAuthority: ca } = simulator.connectionOf('prod');
+  const read = async (encoding) => {
+    const headers = { authorization: `Bearer ${token}`, 'accept-encoding': encoding };
+    const [response] = await once(
+      httpsGet(`${simulator.metricsUrl('prod', node)}/cadvisor`, { ca, headers }),
+      'response',
+    );
+    return buffer(response);
+  };
+  const expected = cluster.cadvisorText(node, T0);
+  expect(expected.equals(await read('identity'))).toBe(true);
+  expect(expected.equals(gunzipSync(await read('gzip')))).toBe(true);
+});
+
+test('watches Warning events, whose repeats raise their count', async () => {
+  const events = await stream(kinds.Event.path, {
+    watch: true,
+    resourceVersion: T0,
+    fieldSelector: 'type=Warning,reason=FailedScheduling',
+  });
+  const [before] = (await get(kinds.Event.path, { fieldSelector: 'reason=FailedScheduling' })).items;
+  now += 5 * MINUTE;
+  const [line] = await events.take(1).toArray();
+  expect(JSON.parse(line)).toMatchObject({
+    type: 'MODIFIED',
+    object: { metadata: { uid: before.metadata.uid }, count: before.count + 1 },
+  });
 });
 
 test("leaves a hanging cluster's summaries unanswered, and its API working", async () => {
