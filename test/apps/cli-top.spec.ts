@@ -121,10 +121,10 @@ test('throttling and disk IO are shown with --wide, or when sorted by', async ()
   };
   prod.api.cgroups = { a: counters('uid-web-0', 1), b: counters('uid-db', 3) };
   await fleet.rounds(4);
-  const lastCells = async (flags, count) =>
-    cells((await operator.run(`top containers ${flags}`)).stdout).map((row) => row.slice(-count));
-  expect(await lastCells('--sort throttled', 1)).toEqual([['THROTTLED'], ['60%'], ['20%']]);
-  expect((await lastCells('--wide', 3))[1]).toEqual(['20%', '0B/s', '500B/s']);
+  const lastMetrics = async (flags, count) =>
+    cells((await operator.run(`top containers ${flags}`)).stdout).map((row) => row.slice(-count - 1, -1));
+  expect(await lastMetrics('--sort throttled', 1)).toEqual([['THROTTLED'], ['60%'], ['20%']]);
+  expect((await lastMetrics('--wide', 3))[1]).toEqual(['20%', '0B/s', '500B/s']);
   expect(await operator.json('top containers --sort throttled --last 1h --limit 1')).toMatchObject([
     { pod: 'db', throttledFractionAverage: 0.6 },
   ]);

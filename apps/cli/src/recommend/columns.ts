@@ -2,10 +2,11 @@ import type { Column } from '../output/render.js';
 import { bytes, cores, duration, percent, signed } from '../output/units.js';
 import type { Recommendation } from './fetch-recommendations.js';
 
-const lacksRecommendation = ({ requests }: Recommendation): boolean =>
-  requests?.cpuCores == null || requests.memoryBytes === null;
-
 const isThrottled = ({ risks }: Recommendation): boolean => risks.includes('CPU_THROTTLED');
+
+/** A table has no column for limits, so only the reason shows what happens to one that throttles. */
+const needsReason = (row: Recommendation): boolean =>
+  row.requests?.cpuCores == null || row.requests.memoryBytes === null || isThrottled(row);
 
 const numeric = (
   key: string,
@@ -14,7 +15,7 @@ const numeric = (
   value: (row: Recommendation) => number | null | undefined,
 ): Column<Recommendation> => ({ key, header, format, value: (row) => value(row) ?? null });
 
-/** A table omits columns that are the same in every row, and shows a reason only where a recommendation is missing. */
+/** A table omits columns that are the same in every row, and most reasons. */
 export function columnsFor(
   rows: Recommendation[],
   { output, namespaces }: { output: string; namespaces: string[] },
@@ -57,8 +58,8 @@ export function columnsFor(
     { key: 'risks', header: 'RISKS', value: ({ risks }) => risks.join(',') },
     {
       key: 'reason',
-      header: rows.some(lacksRecommendation) ? 'REASON' : undefined,
-      value: (row) => (output !== 'table' || lacksRecommendation(row) ? row.reason : null),
+      header: rows.some(needsReason) ? 'REASON' : undefined,
+      value: (row) => (output !== 'table' || needsReason(row) ? row.reason : null),
     },
     ...(output === 'table' ? [] : [role]),
     numeric('advisedCpuLimitCores', undefined, cores, (row) => row.limits?.cpuCores),
