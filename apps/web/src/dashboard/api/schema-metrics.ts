@@ -3,20 +3,24 @@ import type { graphql } from './graphql.js';
 
 type Metric = ReturnType<typeof graphql.scalar<'Metric'>>;
 type Level = ReturnType<typeof graphql.scalar<'Level'>>;
-export type MetricUnit = "cores" | "fraction" | "bytes" | "perSecond" | "bytesPerSecond" | "count";
+export type MetricUnit = "cores" | "fraction" | "perSecond" | "bytes" | "bytesPerSecond" | "count";
 
 export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: Level[] }> = {
   CPU_ALLOCATABLE_CORES: {"label":"CPU allocatable","unit":"cores","levels":["CLUSTER","NODE"]},
   CPU_FULL_PRESSURE_FRACTION: {"label":"CPU pressure (all tasks)","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_LIMIT_CORES: {"label":"CPU limit","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  CPU_PERIODS_PER_SECOND: {"label":"CPU periods","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_PRESSURE_FRACTION: {"label":"CPU pressure","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_REQUEST_CORES: {"label":"CPU request","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  CPU_THROTTLED_FRACTION: {"label":"CPU throttling","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  CPU_THROTTLED_PERIODS_PER_SECOND: {"label":"CPU throttled periods","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_CORES: {"label":"CPU usage","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_OF_ALLOCATABLE: {"label":"CPU usage of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   CPU_USAGE_OF_LIMIT: {"label":"CPU usage of limit","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_OF_REQUEST: {"label":"CPU usage of request","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_ALLOCATABLE_BYTES: {"label":"Memory allocatable","unit":"bytes","levels":["CLUSTER","NODE"]},
   MEMORY_AVAILABLE_BYTES: {"label":"Memory available","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  MEMORY_CACHE_BYTES: {"label":"Page cache","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_FULL_PRESSURE_FRACTION: {"label":"Memory pressure (all tasks)","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_LIMIT_BYTES: {"label":"Memory limit","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_MAJOR_PAGE_FAULTS_PER_SECOND: {"label":"Major page faults","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
@@ -31,9 +35,17 @@ export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: 
   MEMORY_USAGE_OF_REQUEST: {"label":"Memory usage of request","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_WORKING_SET_BYTES: {"label":"Memory working set","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   NETWORK_RECEIVE_BYTES_PER_SECOND: {"label":"Network received","unit":"bytesPerSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  NETWORK_RECEIVE_DROPS_PER_SECOND: {"label":"Network receive drops","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
   NETWORK_RECEIVE_ERRORS_PER_SECOND: {"label":"Network receive errors","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  NETWORK_RECEIVE_PACKETS_PER_SECOND: {"label":"Network packets received","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
   NETWORK_TRANSMIT_BYTES_PER_SECOND: {"label":"Network sent","unit":"bytesPerSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  NETWORK_TRANSMIT_DROPS_PER_SECOND: {"label":"Network transmit drops","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
   NETWORK_TRANSMIT_ERRORS_PER_SECOND: {"label":"Network transmit errors","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  NETWORK_TRANSMIT_PACKETS_PER_SECOND: {"label":"Network packets sent","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  STATUS_DESIRED_PODS: {"label":"Desired pods","unit":"count","levels":["WORKLOAD"]},
+  STATUS_PENDING_PODS: {"label":"Pending pods","unit":"count","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  STATUS_READY_PODS: {"label":"Ready pods","unit":"count","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD"]},
+  STATUS_RESTARTS: {"label":"Restarts","unit":"count","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   STORAGE_AVAILABLE_BYTES: {"label":"Storage available","unit":"bytes","levels":["CLUSTER","NODE","CLAIM"]},
   STORAGE_CAPACITY_BYTES: {"label":"Storage capacity","unit":"bytes","levels":["CLUSTER","NODE","CLAIM"]},
   STORAGE_CLAIM_BYTES: {"label":"PVC size","unit":"bytes","levels":["CLAIM"]},
@@ -44,9 +56,13 @@ export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: 
   STORAGE_INODES_USED_FRACTION: {"label":"Storage inodes used fraction","unit":"fraction","levels":["CLUSTER","NODE","CLAIM"]},
   STORAGE_LIMIT_BYTES: {"label":"Storage limit","unit":"bytes","levels":["NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   STORAGE_PRESSURE_FRACTION: {"label":"IO pressure","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  STORAGE_READS_PER_SECOND: {"label":"Disk read operations","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  STORAGE_READ_BYTES_PER_SECOND: {"label":"Disk reads","unit":"bytesPerSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   STORAGE_USAGE_OF_CAPACITY: {"label":"Storage usage of capacity","unit":"fraction","levels":["CLUSTER","NODE","CLAIM"]},
   STORAGE_USAGE_OF_INODES: {"label":"Storage usage of inodes","unit":"fraction","levels":["CLUSTER","NODE","CLAIM"]},
   STORAGE_USAGE_OF_LIMIT: {"label":"Storage usage of limit","unit":"fraction","levels":["NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   STORAGE_USED_BYTES: {"label":"Storage used","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER","CLAIM"]},
   STORAGE_USED_FRACTION: {"label":"Storage used fraction","unit":"fraction","levels":["CLUSTER","NODE","CLAIM"]},
+  STORAGE_WRITES_PER_SECOND: {"label":"Disk write operations","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  STORAGE_WRITE_BYTES_PER_SECOND: {"label":"Disk writes","unit":"bytesPerSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
 };
