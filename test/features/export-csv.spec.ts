@@ -146,8 +146,9 @@ describe('metrics', () => {
 });
 
 describe('a long download', () => {
-  /** It takes over thirty reads, four at a time. */
+  /** It takes over thirty reads, in batches of one for each resource. */
   const LONG = '/export/metrics.csv?level=POD';
+  const THIRD_BATCH = 2 * resources.length + 1;
 
   /** Runs `then` in place of each read from the nth on. */
   function fromRead(nth, then) {
@@ -173,7 +174,7 @@ describe('a long download', () => {
   test('breaks off if it fails later', async () => {
     let begun;
     const headersArrived = new Promise((resolve) => (begun = resolve));
-    fromRead(9, () => headersArrived.then(damage));
+    fromRead(THIRD_BATCH, () => headersArrived.then(damage));
     const response = await download(fleet.app, LONG, { headers: { 'accept-encoding': 'identity' } });
     begun();
     expect(response.status).toBe(200);
@@ -184,7 +185,7 @@ describe('a long download', () => {
   test('reads no further once the caller has left', async () => {
     const leaving = new AbortController();
     const logged = fleet.app.logged.length;
-    const spy = fromRead(9, async (read) => {
+    const spy = fromRead(THIRD_BATCH, async (read) => {
       leaving.abort();
       await sleep(50);
       return read();
@@ -197,7 +198,7 @@ describe('a long download', () => {
       await sleep(200);
       return reads === spy.mock.calls.length;
     });
-    expect(spy.mock.calls.length).toBeLessThanOrEqual(16);
+    expect(spy.mock.calls.length).toBeLessThanOrEqual(4 * resources.length);
     expect(fleet.app.logged.slice(logged)).toEqual([]);
   });
 });
