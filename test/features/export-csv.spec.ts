@@ -148,7 +148,7 @@ describe('metrics', () => {
 describe('a long download', () => {
   /** It takes over thirty reads, in batches of one for each resource. */
   const LONG = '/export/metrics.csv?level=POD';
-  const THIRD_BATCH = 2 * resources.length + 1;
+  const firstReadOf = (batch) => (batch - 1) * resources.length + 1;
 
   /** Runs `then` in place of each read from the nth on. */
   function fromRead(nth, then) {
@@ -174,7 +174,7 @@ describe('a long download', () => {
   test('breaks off if it fails later', async () => {
     let begun;
     const headersArrived = new Promise((resolve) => (begun = resolve));
-    fromRead(THIRD_BATCH, () => headersArrived.then(damage));
+    fromRead(firstReadOf(8), () => headersArrived.then(damage));
     const response = await download(fleet.app, LONG, { headers: { 'accept-encoding': 'identity' } });
     begun();
     expect(response.status).toBe(200);
@@ -185,7 +185,7 @@ describe('a long download', () => {
   test('reads no further once the caller has left', async () => {
     const leaving = new AbortController();
     const logged = fleet.app.logged.length;
-    const spy = fromRead(THIRD_BATCH, async (read) => {
+    const spy = fromRead(firstReadOf(3), async (read) => {
       leaving.abort();
       await sleep(50);
       return read();
