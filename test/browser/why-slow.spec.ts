@@ -1,5 +1,5 @@
 // At minute 20, a rollout lowers the CPU limit of `web`, which is then throttled. `worker` crash-loops, `big` is Pending,
-// and `ledger`, in another namespace, scales in every round.
+// and 26 ledgers, in another namespace, are scaled.
 import { beforeAll, expect, test } from '@jest/globals';
 import { alertingOf } from '../support/alerting.js';
 import { cellsOf, legendOf } from '../support/dashboard-reading.js';
@@ -23,7 +23,14 @@ function statefulSet(name, { replicas = 1, cpu = '1', ...options } = {}) {
   return { ...object('StatefulSet', name, options), spec: { replicas, template: { spec: { containers } } } };
 }
 
+const ledgers = (replicas) =>
+  Array.from({ length: 26 }, (_, index) => statefulSet(`ledger-${index}`, { namespace: 'bank', replicas }));
+
+/** The rollout replaces the pod. */
+const webPodAt = (time) => (time <= ROLLOUT_AT ? 'web-0' : 'web-1');
+
 function cgroupsOfWeb(time) {
+  const uid = `uid-${webPodAt(time)}`;
   const seconds = (time - T0) / 1000;
   const throttledPeriods = (6 * Math.max(0, time - ROLLOUT_AT)) / 1000;
   const own = {
@@ -32,9 +39,9 @@ function cgroupsOfWeb(time) {
     devices: { '/dev/sda': { writeBytes: 2048 * seconds, writes: 2 * seconds } },
   };
   return [
-    { id: cgroupPath('uid-web-0'), ...own },
+    { id: cgroupPath(uid), ...own },
     {
-      id: cgroupPath('uid-web-0', 'c1'),
+      id: cgroupPath(uid, 'c1'),
       labels: { container: 'main' },
       ...own,
       periods: 10 * seconds,
@@ -49,13 +56,13 @@ beforeAll(async () => {
   const worker = (options) => podWithStatus('worker', options);
   for (const each of [
     statefulSet('web'),
-    statefulSet('ledger', { namespace: 'bank' }),
+    ...ledgers(1),
     podWithStatus('web-0', { owner: 'StatefulSet/web' }),
     podWithStatus('big', { phase: 'Pending', node: null }),
     worker(),
   ])
     prod.api.apply(each);
-  prod.pods.a = (time) => [podStats('web-0', time, { cores: time < ROLLOUT_AT ? 0.4 : 0.2 })];
+  prod.pods.a = (time) => [podStats(webPodAt(time), time, { cores: time <= ROLLOUT_AT ? 0.4 : 0.2 })];
   prod.api.cgroups.a = () => cgroupsOfWeb(fleet.clock.now());
   await alertingOf(fleet).create({
     name: 'Slow',
@@ -64,16 +71,19 @@ beforeAll(async () => {
     threshold: 0.5,
   });
   await prod.register();
-  for (let minute = 1; minute <= 30; minute++) {
-    prod.api.apply(statefulSet('ledger', { namespace: 'bank', replicas: minute + 1 }));
-    if (minute === 21) prod.api.apply(statefulSet('web', { cpu: '200m' }));
-    if (minute === 25) {
-      prod.api.apply(worker({ restarts: 3, waiting: 'CrashLoopBackOff' }));
-      prod.api.apply(podEvent('worker', fleet.clock.now(), 'BackOff', MARKUP));
-    }
-    await prod.change(() => {});
-    await fleet.rounds(1);
-  }
+  await fleet.rounds(20);
+  await prod.change((api) => {
+    api.remove('Pod', 'shop', 'web-0');
+    for (const each of [
+      ...ledgers(2),
+      statefulSet('web', { cpu: '200m' }),
+      podWithStatus('web-1', { owner: 'StatefulSet/web' }),
+      worker({ restarts: 3, waiting: 'CrashLoopBackOff' }),
+      podEvent('worker', fleet.clock.now(), 'BackOff', MARKUP),
+    ])
+      api.apply(each);
+  });
+  await fleet.rounds(10);
   shop = `/cluster/${prod.id}/namespaces/shop`;
   web = `${shop}/workloads/StatefulSet/web`;
 }, 120_000);
@@ -118,7 +128,7 @@ test('the timeline is paged and filtered, shows text as text, and compares a rol
   const shows = (count) => eventually(async () => (await rows.count()) === count);
   await shows(25);
   await page.getByRole('button', { name: 'Next' }).click();
-  await page.getByText('Scaled from 1 to 2').waitFor();
+  await shows(3);
   await page.getByRole('searchbox', { name: 'Namespace' }).fill('shop');
   await shows(2);
   await page.getByText(MARKUP).waitFor();
