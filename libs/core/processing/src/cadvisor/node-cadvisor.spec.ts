@@ -145,6 +145,10 @@ test('a pod that started between two reads counts from 0, and one that was only 
   expect(writeRates(appearing(NaN)).web).toBeNaN();
 });
 
+test('a rate has three significant digits', () => {
+  expect(writeRates(twoReads((m) => [root(m, { writeBytes: 60 * 4_194_304 * m })])).a).toBe(4_190_000);
+});
+
 test('a counter that fell gives no rate', () => {
   expect(writeRates(twoReads((m) => [root(m, { writeBytes: 600 - m })])).a).toBeNaN();
 });

@@ -111,7 +111,7 @@ export class RateTable {
     const rateOf = ratesOf(runs, before, interval);
     const values = this.isGauge.map((isGauge, column) => {
       if (isStale) return NaN;
-      return isGauge ? (newest.counts[column] ?? NaN) : rateOf(column);
+      return isGauge ? (newest.counts[column] ?? NaN) : toThreeDigits(rateOf(column));
     });
     this.cells.set(
       [newest.time, newest.startTime, crc32(newest.id), ...values, ...newest.counts],
@@ -120,6 +120,12 @@ export class RateTable {
     this.pods.push(pod);
     this.names.push(name);
   }
+}
+
+/** Further digits would be noise, and take most of the space on disk. The error is at most 0.5%. */
+function toThreeDigits(rate: number): number {
+  const step = 10 ** (Math.floor(Math.log10(rate)) - 2);
+  return rate > 0 ? Math.round(rate / step) * step : rate;
 }
 
 /** Returns a function from a column to its increase per second, over all runs of one name. */

@@ -1,6 +1,6 @@
 // How a block's columns follow from one another. A stored series names its predictor by position, so a predictor must
 // never change or move, and new ones go at the end of their list. No column may depend on itself, even indirectly.
-import { cpu, memory, network, valueAt, type Resource } from '#core/processing';
+import { cpu, memory, network, storage, valueAt, type Resource } from '#core/processing';
 import { NO_COLUMN, nulls } from '../codec/column.js';
 import type { Predictor } from '../codec/predicted-column.js';
 import { COLUMN, type Samples } from './samples.js';
@@ -32,6 +32,14 @@ const follows = (source: number, sign = 1): Relation => ({
 });
 
 const proportionalTo = (source: number): Relation => ({ ...follows(source), fitted: true });
+
+const difference = (minuend: number, subtrahend: number): Relation => ({
+  sources: [minuend, subtrahend],
+  compute(estimate, [first = NO_COLUMN, second = NO_COLUMN]) {
+    for (let round = 0; round < estimate.length; round++)
+      estimate[round] = valueAt(first, round) - valueAt(second, round);
+  },
+});
 
 /** A counter grows with the time since the first round. */
 const growsWithTime: Relation = {
@@ -102,10 +110,20 @@ const RELATIONS = new Map([
     rssBytes: [follows(id('workingSetBytes'))],
     availableBytes: [follows(id('workingSetBytes'), -1)],
     pageFaults: [growsWithTime],
+    cacheBytes: [difference(id('usageBytes'), id('rssBytes'))],
   })),
   relationsOf(network, (id) => ({
     rxBytes: [growsWithTime],
     txBytes: [growsWithTime, proportionalTo(id('rxBytes'))],
+    receivePacketsPerSecond: [proportionalTo(id('receiveBytesPerSecond'))],
+    transmitPacketsPerSecond: [
+      proportionalTo(id('transmitBytesPerSecond')),
+      proportionalTo(id('receivePacketsPerSecond')),
+    ],
+  })),
+  relationsOf(storage, (id) => ({
+    readsPerSecond: [proportionalTo(id('readBytesPerSecond'))],
+    writesPerSecond: [proportionalTo(id('writeBytesPerSecond'))],
   })),
 ]);
 

@@ -1,6 +1,6 @@
 // Stored values are differences from these estimates, so a change to an expectation here corrupts stored history.
 import { expect, test } from '@jest/globals';
-import { cpu, network, resources } from '#core/processing';
+import { cpu, memory, network, resources } from '#core/processing';
 import { blockPredictors } from './block-predictors.js';
 import { dividendOf, rollupPredictors } from './rollup-predictors.js';
 import { COLUMN } from './samples.js';
@@ -24,6 +24,7 @@ test("a block's estimates stay the same for irregular readings", () => {
   expect(estimatesOf(cpu, 'usageCoreNanoSeconds')).toEqual([
     [0, 90_000, 90_000, NaN, 90_000, 360_000, 370_000, 363_000],
   ]);
+  expect(estimatesOf(memory, 'cacheBytes')).toEqual([[0, 0, 0, NaN, NaN, 0, 0, 0]]);
   expect(estimatesOf(network, 'txBytes')).toEqual([
     [500, 3500, 3500, NaN, 6500, 9500, 11_500, 10_500],
     VALUES,

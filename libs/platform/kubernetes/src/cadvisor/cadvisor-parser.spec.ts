@@ -130,7 +130,7 @@ test('a cgroup without disk lines has done no IO, unless no pod has any', () => 
   expect(parse({ id: '/', devices }, idle)[1].writeBytes).toBeNaN();
 });
 
-test.each(['NaN', '-1', '+Inf', 'text', ''])('the value "%s" is unknown', (cacheBytes) => {
+test.each(['NaN', '-1', '+Inf', '1.8446744073709552e+19', 'text', ''])('the value "%s" is unknown', (cacheBytes) => {
   expect(parse({ id: '/', periods: 1, cacheBytes })[0].cacheBytes).toBeNaN();
 });
 

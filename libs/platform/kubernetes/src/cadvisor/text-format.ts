@@ -4,6 +4,8 @@ import { KubeError } from '../client/kube-error.js';
 const [NEWLINE, SPACE, QUOTE, HASH, COMMA, ZERO, OPEN, CLOSE] = [10, 32, 34, 35, 44, 48, 123, 125];
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_LABEL_BYTES = 1024;
+/** Only a counter that has wrapped below 0 is this large. */
+const MAX_VALUE = 2 ** 63;
 const NO_BYTES: Buffer = Buffer.alloc(0);
 
 /** Prepares a label's name for `SampleLine.label`. */
@@ -87,5 +89,5 @@ function readSample(family: FamilyReader, lines: Buffer, start: number, end: num
   const isZero = lines[valueStart] === ZERO && (valueStart + 1 === end || lines[valueStart + 1] === SPACE);
   if (isZero && family.skipsZeros) return;
   const line = new SampleLine(lines.subarray(start, end), valueStart - start);
-  if (line.value >= 0 && line.value < Infinity) family.read(line);
+  if (line.value >= 0 && line.value < MAX_VALUE) family.read(line);
 }
