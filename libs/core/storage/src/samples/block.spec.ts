@@ -13,7 +13,7 @@ import { Frame } from './frame.js';
 import { mergeFrames } from './merge-frames.js';
 import { withDividends } from './rollup-predictors.js';
 import { Rollup, ROLLUP_INDEX, RollupBuilder } from './rollup.js';
-import { COLUMN, columnsOf, fieldCells } from './samples.js';
+import { COLUMN, columnsOf, fieldCells, weightCells } from './samples.js';
 import { Statistics } from './statistics.js';
 
 const START = Date.UTC(2026, 2, 2);
@@ -88,7 +88,13 @@ function expectRollupOf(resource, frames, joined, fields = resource.series) {
         const series = frame.components.findIndex(
           (each, at) => each === component && frame.device(at) === WHOLE,
         );
-        expected.add(frame.rounds, fieldCells(resource, field, frame)(series));
+        expected.add(
+          frame.rounds,
+          fieldCells(resource, field, frame)(series),
+          0,
+          1,
+          weightCells(resource, field, frame)?.(series),
+        );
       }
       expect(rollup.aggregates(field)(row)).toEqual(
         expected.seconds > 0 ? { ...expected, measure: {} } : undefined,

@@ -130,9 +130,12 @@ test('a cgroup without disk lines has done no IO, unless no pod has any', () => 
   expect(parse({ id: '/', devices }, idle)[1].writeBytes).toBeNaN();
 });
 
-test.each(['NaN', '-1', '+Inf', '1.8446744073709552e+19', 'text', ''])('the value "%s" is unknown', (cacheBytes) => {
-  expect(parse({ id: '/', periods: 1, cacheBytes })[0].cacheBytes).toBeNaN();
-});
+test.each(['NaN', '-1', '+Inf', '1.8446744073709552e+19', 'text', ''])(
+  'the value "%s" is unknown',
+  (cacheBytes) => {
+    expect(parse({ id: '/', periods: 1, cacheBytes })[0].cacheBytes).toBeNaN();
+  },
+);
 
 test('refuses what is not a reply of cAdvisor, or has no end', () => {
   expect(() => parseText('<html>Sign in</html>\n')).toThrow('no metrics of containers');
