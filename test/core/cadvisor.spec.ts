@@ -100,6 +100,18 @@ test('with a read every fifth round, a chart is continuous and a total is whole,
   expect((await writes()).slice(10)).toEqual(Array(17).fill(3000));
 });
 
+test('a node that misses its turn, because its summary failed, is read soon after', async () => {
+  const { fleet, prod, reads } = await setUp({ cadvisor: 'EVERY_5_MINUTES' });
+  while (reads() === 0) await fleet.rounds();
+  await fleet.rounds(4);
+  const restore = prod.api.intercept(/stats\/summary/, (_, response) => response.writeHead(500).end());
+  await fleet.rounds();
+  expect(reads()).toBe(1);
+  restore();
+  await fleet.rounds();
+  expect(reads()).toBe(2);
+});
+
 test('a read that hangs does not delay the rounds, and is not repeated meanwhile', async () => {
   const { fleet, prod, reads } = await setUp();
   prod.api.intercept(CADVISOR, () => undefined);

@@ -85,12 +85,12 @@ export async function checkMetrics(
   return firstPassed(nodes.map((node) => checkNode(read, descriptor, node)));
 }
 
-/** Returns one optional check, or none if the source has no cAdvisor metrics. */
+/** Returns one optional check, or none if cAdvisor metrics would not be read. */
 export async function checkCadvisor(
-  { source, timeoutMs }: TestContext,
+  { source, readsCadvisor, timeoutMs }: TestContext,
   nodes: SourceNode[],
 ): Promise<Check[]> {
   const read = source.readCadvisor;
-  if (!read) return [];
+  if (!read || !readsCadvisor) return [];
   return [optional(await firstPassed(nodes.map((node) => checkCadvisorOf(read, node, timeoutMs))))];
 }

@@ -5,6 +5,7 @@ import { InputErrors } from '#platform/api';
 import { Clock } from '#platform/config';
 import { KubeClient, sources, type Connection } from '#platform/kubernetes';
 import { CredentialCipher } from '#platform/secrets';
+import { CadvisorMode } from '../cadvisor-mode.js';
 import type { ConnectionInput } from '../cluster-inputs.js';
 import { ClusterEntity } from '../cluster.entity.js';
 import { UNREADABLE_CREDENTIALS } from '../credentials-error.js';
@@ -73,7 +74,8 @@ export class ConnectionTester implements OnModuleDestroy {
     // Closing makes the open requests fail, so the checks end and report what they have found so far.
     const deadline = setTimeout(close, TEST_TIMEOUT_MS);
     try {
-      const context = { client, connection, source, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
+      const readsCadvisor = row?.cadvisor !== CadvisorMode.OFF;
+      const context = { client, connection, source, readsCadvisor, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
       return await runChecks(context, setup.source, (uid) => identityProblem(this.rows, row, uid));
     } finally {
       clearTimeout(deadline);

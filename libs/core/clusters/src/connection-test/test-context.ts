@@ -6,6 +6,8 @@ export interface TestContext {
   client: KubeClient;
   connection: Connection;
   source: SourceClient;
+  /** False for a registered cluster that has turned cAdvisor metrics off. */
+  readsCadvisor: boolean;
   /** The timeout of each request. */
   timeoutMs: number;
   /** Milliseconds since the epoch. */

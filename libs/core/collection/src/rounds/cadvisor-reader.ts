@@ -50,6 +50,9 @@ export class CadvisorReader {
     this.processor.cadvisorMaxAgeMs = read ? schedule.maxAgeMs : 0;
     const readable = nodes.filter((node) => node.ready && schedule.covers(node));
     this.target = read ? { read, nodes: readable, schedule } : null;
+    if (!reached) return;
+    const names = new Set(readable.map(({ name }) => name));
+    for (const name of this.reads.keys()) if (!names.has(name)) this.reads.delete(name);
   }
 
   /** Call it when a round has read its summaries. A node without one has no sample for cAdvisor's values to go in. */
@@ -57,8 +60,6 @@ export class CadvisorReader {
     if (!this.target) return;
     const failed = new Set(failures.map(({ node }) => node));
     this.target.nodes = this.target.nodes.filter(({ name }) => !failed.has(name));
-    const names = new Set(this.target.nodes.map(({ name }) => name));
-    for (const name of this.reads.keys()) if (!names.has(name)) this.reads.delete(name);
   }
 
   /** Starts the reads of the round whose slot includes `time`, unless they have been started. */
@@ -91,15 +92,17 @@ export class CadvisorReader {
 
   /** Reports the nodes whose reads were refused, or failed twice in a row. A kubelet need not serve the endpoint. */
   warnings(): string[] {
-    const failing = [...this.reads].flatMap(([node, { errors }]) => {
+    const nodes = this.target?.nodes ?? [];
+    const failing = nodes.flatMap(({ name: node }) => {
+      const errors = this.reads.get(node)?.errors ?? [];
       const error = errors.at(-1);
       const isReported = error && error.kind !== 'not-found' && (errors.length > 1 || isRefusal(error));
       return isReported ? { node, error } : [];
     });
     const example = failing.find(({ error }) => isRefusal(error)) ?? failing[0];
-    if (!example || !this.target) return [];
+    if (!example) return [];
     return [
-      `cAdvisor metrics cannot be read from ${failing.length} of ${this.target.nodes.length} nodes. This affects CPU ` +
+      `cAdvisor metrics cannot be read from ${failing.length} of ${nodes.length} nodes. This affects CPU ` +
         `throttling, disk IO, packets and page cache. On the node ${example.node}: ${messageWithRemedy(example.error)}`,
     ];
   }

@@ -20,7 +20,7 @@ export interface Run {
 export type Runs = Map<string, Map<string, Run[]>>;
 
 /** The previous read of a node and this one. */
-export interface ReadInterval {
+interface ReadInterval {
   /** The time of each, on the node's clock. `from` is NaN for a first read. */
   from: number;
   to: number;

@@ -12,7 +12,7 @@ const POD = labelName('pod');
  * Matches `podUID` under the cgroupfs driver and `kubepods-burstable-podUID.slice` under systemd, at any depth, and
  * what follows. A runtime whose driver differs from the kubelet's puts a colon in place of the last slash.
  */
-const POD_PATH = /kubepods.*?[/-]pod([^/.:]+)(?:\.slice)?(?:[/:](.+))?$/;
+const POD_PATH = /[/-]pod([^/.:]{1,64})(?:\.slice)?(?:[/:](.+))?$/;
 /** The name that CRI-O and Docker give a container: k8s_CONTAINER_POD_NAMESPACE_UID_ATTEMPT. */
 const RUNTIME_NAME = /^k8s_([^_]+)_[^_]+_[^_]+_([^_]+)_\d+$/;
 
@@ -26,7 +26,9 @@ const withoutSandbox = (container: string): string => (container === 'POD' ? '' 
 export function ownerOfCgroup(id: string, line: SampleLine): CgroupOwner | null {
   if (id === '/') return { pod: '', child: '', container: '' };
   if (!id.startsWith('/')) return ownerFromLabels(id, line);
-  const [, uid, child = ''] = POD_PATH.exec(id) ?? [];
+  const pods = id.indexOf('kubepods');
+  if (pods < 0) return null;
+  const [, uid, child = ''] = POD_PATH.exec(id.slice(pods)) ?? [];
   // A container's cgroup already includes those that are nested in it.
   if (!uid || child.includes('/')) return null;
   return { pod: uid.replaceAll('_', '-'), child, container: child && withoutSandbox(line.label(CONTAINER)) };
