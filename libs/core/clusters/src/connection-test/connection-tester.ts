@@ -75,7 +75,14 @@ export class ConnectionTester implements OnModuleDestroy {
     const deadline = setTimeout(close, TEST_TIMEOUT_MS);
     try {
       const readsCadvisor = row?.cadvisor !== CadvisorMode.OFF;
-      const context = { client, connection, source, readsCadvisor, timeoutMs: REQUEST_TIMEOUT_MS, now: this.clock.now() };
+      const context = {
+        client,
+        connection,
+        source,
+        readsCadvisor,
+        timeoutMs: REQUEST_TIMEOUT_MS,
+        now: this.clock.now(),
+      };
       return await runChecks(context, setup.source, (uid) => identityProblem(this.rows, row, uid));
     } finally {
       clearTimeout(deadline);
