@@ -11,7 +11,8 @@ export const hex = (bits: number): string => (bits >>> 0).toString(16).padStart(
 
 /** Returns a suffix that looks random, but differs for each serial number. */
 export function nameSuffix(seed: number, serial: number): string {
-  let rest = ((serial % SUFFIXES) * STRIDE + (seed >>> 0)) % SUFFIXES;
+  // A serial number can be negative, and a negative remainder would select no character.
+  let rest = (((serial % SUFFIXES) + SUFFIXES) * STRIDE + (seed >>> 0)) % SUFFIXES;
   let suffix = '';
   while (suffix.length < SUFFIX_LENGTH) {
     suffix += ALPHABET.charAt(rest % ALPHABET.length);
