@@ -61,7 +61,8 @@ export class NodeProcessor {
   }
 
   addCadvisor(reading: CadvisorReading, readAt: number): void {
-    this.cadvisor.add(reading, readAt, (uid) => this.pods.get(uid)?.pod.hostNetwork ?? false);
+    const isHostNetwork = (uid: string): boolean => this.pods.get(uid)?.pod.hostNetwork ?? false;
+    this.cadvisor.add(reading, readAt, this.settings.cadvisorMaxAgeMs, isHostNetwork);
   }
 
   /** Restores a component that existed when collection last stopped. */

@@ -35,12 +35,12 @@ const packets = (name, receivePackets) => ({
   transmitDrops: 0,
 });
 
-/** Takes a reading each minute. Returns a function that gives a metric in the last round, by component name. */
-function afterReads(readings, { containers = ['main'], ...override } = {}) {
+/** Takes a reading every `interval` minutes. Returns a function that gives the last round's metrics by name. */
+function afterReads(readings, { containers = ['main'], interval = 1, ...override } = {}) {
   const processor = new ClusterProcessor();
-  processor.cadvisorMaxAgeMs = 3.5 * MINUTE;
-  readings.forEach((reading, minute) => processor.addCadvisor('a', reading, at(minute)));
-  const time = at(readings.length - 1);
+  processor.cadvisorMaxAgeMs = 3.5 * interval * MINUTE;
+  readings.forEach((reading, round) => processor.addCadvisor('a', reading, at(round * interval)));
+  const time = at((readings.length - 1) * interval);
   override.containers = containers.map((name) => containerStats(name, time));
   const sample = processor.process(summary(time, [podStats('web', time, { override })]), NODE, FACTS, time);
   return (resource, name) =>
@@ -112,6 +112,11 @@ test("each rate is over its own line's timestamps", () => {
     [root(0), main(0, { writeBytes: 0 })],
     [root(1), main(0.75, { writeBytes: 450 })],
   ]);
+  expect(writeRates(metric).main).toBe(10);
+});
+
+test('rounds that are an hour apart have rates', () => {
+  const metric = twoReads((hour) => [main(60 * hour, { writeBytes: 36_000 * hour })], { interval: 60 });
   expect(writeRates(metric).main).toBe(10);
 });
 

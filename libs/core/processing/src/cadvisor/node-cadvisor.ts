@@ -7,7 +7,7 @@ import { Level } from '../level.js';
 import type { KubeletSummary } from '../summary.js';
 import { CADVISOR_METRICS, CadvisorRates, NO_VALUES } from './cadvisor-rates.js';
 
-/** A rate over a longer time than this would say little about the present. */
+/** A rate over a longer time than this says little about the present, unless rounds are that far apart. */
 const MAX_READ_GAP_MS = 15 * 60_000;
 
 /** For each resource, where its fields are in a row's values and in cAdvisor's. */
@@ -24,13 +24,19 @@ export class NodeCadvisor {
   /** The last stored values by component key. After a restart, they stand in until there have been two reads. */
   private restored: { at: number; values: Map<string, Values> } | null = null;
 
-  add(reading: CadvisorReading, readAt: number, isHostNetwork: (uid: string) => boolean): void {
+  add(
+    reading: CadvisorReading,
+    readAt: number,
+    maxAgeMs: number,
+    isHostNetwork: (uid: string) => boolean,
+  ): void {
+    const maxGapMs = Math.max(MAX_READ_GAP_MS, maxAgeMs);
     const gapMs = readAt - (this.rates?.readAt ?? NaN);
-    if (this.rates && gapMs > 0 && gapMs <= MAX_READ_GAP_MS) {
+    if (this.rates && gapMs > 0 && gapMs <= maxGapMs) {
       this.restored = null;
     } else {
       this.rates = new CadvisorRates();
-      if (this.restored && readAt - this.restored.at <= MAX_READ_GAP_MS) this.restored.at = readAt;
+      if (this.restored && readAt - this.restored.at <= maxGapMs) this.restored.at = readAt;
     }
     this.rates.add(reading, readAt, isHostNetwork);
   }
