@@ -24,8 +24,9 @@ const NEVER_RESTARTED: Restarts = { count: 0, added: 0 };
  * new baseline. Most counts are 0, so only the others are remembered.
  */
 export class RestartCounter {
-  private previous: Map<string, number>;
-  private current = new Map<string, number>();
+  /** A static pod's count is null until its kubelet has reported it. */
+  private previous: Map<string, number | null>;
+  private current = new Map<string, number | null>();
   /** During the first round, the time of the stored counts, or Infinity if there are none. Afterwards null. */
   private storedAt: number | null;
 
@@ -39,10 +40,10 @@ export class RestartCounter {
     const { restartCount, isStatic } = pod.status;
     if (restartCount === 0 && !isStatic) return NEVER_RESTARTED;
     if (this.current.has(key)) return null;
-    const known = this.previous.get(key);
-    const count = restartCount ?? known ?? (isStatic ? NaN : 0);
-    if (Number.isNaN(count)) return { count, added: 0 };
+    const known = this.previous.get(key) ?? null;
+    const count = restartCount ?? known ?? (isStatic ? null : 0);
     this.current.set(key, count);
+    if (count === null) return { count: NaN, added: 0 };
     const before = known ?? (this.beganAtZero(pod, isDeleted) ? 0 : count);
     return { count, added: Math.max(0, count - before) };
   }

@@ -8,6 +8,7 @@ const MAX_NAME_LENGTH = 253;
 export const MAX_OWNER_LINKS = 10;
 /** The annotation in which a mirror pod has the UID that the kubelet uses for its static pod. */
 export const CONFIG_HASH = 'kubernetes.io/config.hash';
+const STATIC_POD_UID = /^[\w.-]{1,253}$/;
 
 export interface Owner {
   /** '' for the core API; null if the reference does not say. */
@@ -42,7 +43,13 @@ export function kindOfOwner(owner: Pick<Owner, 'group' | 'kind'>): (typeof kinds
   return Object.values(kinds).find((known) => isOfKind(owner, known)) ?? null;
 }
 
-/** Returns the UID by which the kubelet knows a pod. For a static pod, that is a hash and not its mirror pod's UID. */
-export function kubeletUid({ metadata }: KubernetesObject): string {
-  return metadata?.annotations?.[CONFIG_HASH] ?? metadata?.uid ?? '';
+/**
+ * Returns the UID by which the kubelet knows a pod. For a static pod, that is a hash and not its mirror pod's UID.
+ * Anyone can put the annotation on a pod, with any value, but only a node owns a mirror pod.
+ */
+export function kubeletUid(pod: KubernetesObject): string {
+  const hash = pod.metadata?.annotations?.[CONFIG_HASH];
+  const isMirror =
+    hash !== undefined && STATIC_POD_UID.test(hash) && (ownerOf(pod)?.kind ?? 'Node') === 'Node';
+  return isMirror ? hash : (pod.metadata?.uid ?? '');
 }
