@@ -238,6 +238,33 @@ test('restarts of init containers, sidecars and deleted pods count, and a recrea
   expect([init[1], proxy[1]]).toEqual([1, 2]);
 });
 
+test("pods with a copy of a static pod's annotation do not stop a round from being stored", async () => {
+  const copy = (name, hash, owner) =>
+    podWithStatus(name, { ...PENDING, owner, annotations: { 'kubernetes.io/config.hash': hash } });
+  const { prod } = await collecting([
+    copy('web-0', 'hash', 'StatefulSet/web'),
+    copy('web-1', 'hash', 'StatefulSet/web'),
+    copy('odd', 'a/\0'),
+    // These two look like mirrors of one static pod.
+    copy('bare-0', 'other'),
+    copy('bare-1', 'other'),
+  ]);
+  await prod.register();
+  expect(await series(prod, 'CLUSTER', 'pendingPods')).toEqual({ prod: [4] });
+});
+
+test('a restart between two attempts at one round counts in the next round', async () => {
+  const web = (restarts) => podWithStatus('web', { restarts });
+  const { fleet, prod } = await collecting([web(1)]);
+  failNode(prod.api, '[ab]');
+  await prod.register();
+  await fleet.app.stop();
+  prod.api.apply(web(3));
+  await fleet.start();
+  await fleet.rounds();
+  expect(await series(prod, 'POD', 'restarts')).toEqual({ web: [0, 2] });
+});
+
 test('status is unknown while the pods cannot be listed, and restarts of that time count afterwards', async () => {
   const web = (restarts) => podWithStatus('web', { restarts, waiting: 'CrashLoopBackOff' });
   const { fleet, prod } = await collecting([web(1)]);

@@ -89,6 +89,8 @@ export class RoundRunner {
     if (round.isFirst) round.restartTimeLimit();
     // Listing the nodes has no priority, because it waits a long time for an unreachable cluster.
     await withPriorityOverRequests(() => this.collect(round, { slot, writer, tracker, previous, target }));
+    // A retried slot keeps the status of its first attempt, so the next round must compare its counts with that.
+    if (round.isFirst && tracker.restoredFrom >= slot.start) this.tracker = null;
   }
 
   /** Makes the next round open the cluster's history again, as it would after a restart. */

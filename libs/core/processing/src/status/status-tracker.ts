@@ -20,6 +20,8 @@ function rowWithRestarts(
 
 /** Turns a cluster's objects into the status of each round. It needs no kubelet, so it covers unread nodes too. */
 export class StatusTracker {
+  /** The time of the stored counts that it started from, or -Infinity if there were none. */
+  readonly restoredFrom: number;
   private readonly restarts: RestartCounter;
 
   constructor(
@@ -27,6 +29,7 @@ export class StatusTracker {
     private readonly processor: Pick<ClusterProcessor, 'podsOn'>,
     stored: StoredRestartCounts | null,
   ) {
+    this.restoredFrom = stored?.collectedAt ?? -Infinity;
     this.restarts = new RestartCounter(stored);
   }
 
