@@ -35,9 +35,9 @@ const isScaleDown = ({ kind, replicasBefore, replicasAfter }: Change): boolean =
   kind === ChangeKind.SCALE && (replicasAfter ?? 0) < (replicasBefore ?? 0);
 
 function troubleIn(change: Change, { subject }: Evidence): Trouble | null {
-  const { kind, count, reason, fields, summary } = change;
-  if (kind === ChangeKind.INCIDENT) {
-    const { predicate, score } = INCIDENTS[reason as IncidentKind];
+  const { kind, count, incident, fields, summary } = change;
+  if (incident) {
+    const { predicate, score } = INCIDENTS[incident.kind];
     return { predicate: count > 1 ? `${predicate}, as one of ${count} such incidents` : predicate, score };
   }
   if (kind === ChangeKind.NODE_CHANGED && fields.some((field) => /^(Ready|reboot|\w+Pressure)$/.test(field)))

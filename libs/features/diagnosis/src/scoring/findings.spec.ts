@@ -220,7 +220,7 @@ describe('a change', () => {
   });
 
   test('that is an OOM kill stands for its restart', () => {
-    const changes = [change('INCIDENT', 5, { subject: pod, reason: 'OOM_KILL' })];
+    const changes = [change('INCIDENT', 5, { subject: pod, incident: { kind: 'OOM_KILL' } })];
     expect(statements(pod, { STATUS_RESTARTS: step(0, 1, 5, 6) }, { changes })).toEqual([
       'Pod shop/web-1 was OOM-killed',
     ]);
