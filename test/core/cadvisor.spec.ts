@@ -97,7 +97,7 @@ test('with a read every fifth round, a chart is continuous and a total is whole,
   await fleet.app.stop();
   await fleet.start();
   await fleet.rounds(12);
-  expect((await writes()).slice(10)).toEqual(Array(17).fill(3000));
+  expect(await writes()).toEqual([...Array(10).fill(null), ...Array(17).fill(3000)]);
 });
 
 test('a node that misses its turn, because its summary failed, is read soon after', async () => {

@@ -1,6 +1,6 @@
 import type { CadvisorReading, NodeReply } from '#platform/kubernetes';
 import type { ClusterFacts, NodeFacts } from './facts.js';
-import type { Resource } from './fields.js';
+import { fieldValue, type Resource } from './fields.js';
 import { NodeProcessor } from './node-processor.js';
 import type { PodComponents } from './pod-components.js';
 import type { Row, Sample, ComponentInfo } from './sample.js';
@@ -11,6 +11,8 @@ import { summaryOfUsage } from './usage-summary.js';
 export class ClusterProcessor {
   /** How long a node's cAdvisor values are repeated after they were read. */
   cadvisorMaxAgeMs = 0;
+  /** When the newest of the restored rows that have cAdvisor values was collected. */
+  cadvisorRestoredAt = -Infinity;
   private readonly nodes = new Map<string, NodeProcessor>();
 
   /** Processes what a source read from one node. Throws a KubeError or NotASummaryError if that is malformed. */
@@ -43,6 +45,10 @@ export class ClusterProcessor {
   restoreBaselines(resource: Resource, rows: readonly Row[], collectedAt: number): void {
     const node = rows[0]?.component.node;
     if (node) this.node(node).restoreBaselines(resource, rows, collectedAt);
+    const hasCadvisor = ({ values }: Row): boolean =>
+      resource.fromCadvisor.some(({ index }) => !Number.isNaN(fieldValue(values, index)));
+    if (collectedAt > this.cadvisorRestoredAt && rows.some(hasCadvisor))
+      this.cadvisorRestoredAt = collectedAt;
   }
 
   /** Returns, by UID, the pods that a node had when it was last read. */

@@ -9,7 +9,7 @@ import {
   type SourceClient,
 } from '#platform/kubernetes';
 import type { Timing } from '../timing.js';
-import { CadvisorSchedule } from './cadvisor-schedule.js';
+import { CadvisorSchedule, GRACE_ROUNDS } from './cadvisor-schedule.js';
 import type { RoundServices } from './round-services.js';
 
 /** What is remembered about one node's reads. */
@@ -31,6 +31,8 @@ export class CadvisorReader {
   private target: { read: ReadCadvisor; nodes: InventoryNode[]; schedule: CadvisorSchedule } | null = null;
   private readonly reads = new Map<string, NodeReads>();
   private lastRound = NaN;
+  /** The first round that stores values, and the latest round that had nodes to read. */
+  private readonly storing = { firstRound: Infinity, lastRound: -Infinity };
   private readonly running = new Set<Promise<void>>();
   private readonly closing = new AbortController();
 
@@ -47,8 +49,9 @@ export class CadvisorReader {
     const nodes = reached?.nodes ?? [];
     const schedule = new CadvisorSchedule(cadvisor, nodes.length, this.timing.intervalMs);
     const read = reached?.source.readCadvisor;
-    this.processor.cadvisorMaxAgeMs = read ? schedule.maxAgeMs : 0;
     const readable = nodes.filter((node) => node.ready && schedule.covers(node));
+    const storesValues = read && readable.length > 0 && this.hasReadEveryNode(schedule);
+    this.processor.cadvisorMaxAgeMs = storesValues ? schedule.maxAgeMs : 0;
     this.target = read ? { read, nodes: readable, schedule } : null;
     if (!reached) return;
     const names = new Set(readable.map(({ name }) => name));
@@ -114,6 +117,21 @@ export class CadvisorReader {
   async close(): Promise<void> {
     this.closing.abort();
     await this.idle();
+  }
+
+  /**
+   * When reads are spread over rounds, totals would be too low until every node has been read twice. So no values are
+   * stored until then, unless those from before a restart or a short outage still stand in.
+   */
+  private hasReadEveryNode({ period }: CadvisorSchedule): boolean {
+    const { intervalMs } = this.timing;
+    const round = Math.floor(this.services.clock.now() / intervalMs);
+    const restoredRound = Math.floor(this.processor.cadvisorRestoredAt / intervalMs);
+    const isRecent = (earlier: number): boolean => Math.abs(round - earlier) <= GRACE_ROUNDS + 1;
+    if (!isRecent(this.storing.lastRound))
+      this.storing.firstRound = period === 1 || isRecent(restoredRound) ? -Infinity : round + 2 * period;
+    this.storing.lastRound = round;
+    return round >= this.storing.firstRound;
   }
 
   private async read(

@@ -6,7 +6,7 @@ const LONGEST_PERIOD_MS = 5 * 60_000;
 /** In the mode AUTO, a round reads about this many nodes, or more if the longest period requires it. */
 const NODES_PER_ROUND = 50;
 /** Values are repeated for this many rounds after the next read was due. The half allows for a late round. */
-const GRACE_ROUNDS = 2.5;
+export const GRACE_ROUNDS = 2.5;
 
 /** Decides in which rounds each node's cAdvisor metrics are read. A round's number counts slots since the epoch. */
 export class CadvisorSchedule {
