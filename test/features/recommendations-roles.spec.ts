@@ -208,10 +208,10 @@ test('the steps of a recurring workflow are sized apart, between its runs too, u
   }
   await prod.register();
   await fleet.rounds(20);
-  expect(
-    (await prod.get('components(level: WORKLOAD, filter: { alive: true }) { totalCount }')).components
-      .totalCount,
-  ).toBe(0);
+  const { metrics } = await prod.get(
+    'metrics(level: WORKLOAD, range: { last: "1ms" }) { column(metric: MEMORY_WORKING_SET_BYTES) { latest } }',
+  );
+  expect(metrics.column.latest.filter((bytes) => bytes !== null)).toEqual([]);
 
   const found = await workloads.advice();
   expect(Object.fromEntries(Object.entries(found).map(([key, { short }]) => [key, short]))).toEqual({

@@ -462,6 +462,7 @@ describe('of a live cluster', () => {
       await sql(fleet.databaseUrl, undo);
     }
 
+    expect(await cached()).toEqual(before);
     const reads = jest.spyOn(fleet.app.nest.get(EvidenceReader), 'read');
     expect(await cached()).toEqual(before);
     expect(reads).not.toHaveBeenCalled();
