@@ -156,6 +156,28 @@ describe('rollouts', () => {
     });
     expect(rollout.comparison.map(({ metric }) => metric)).not.toContain('CPU_LIMIT_CORES');
   });
+
+  test('the comparison of a bad rollout stops at its undo, and the other way around', async () => {
+    const ofWeb = (name) => pod(name, { owner: 'Deployment/web' });
+    const only = (name, cores) => (time) => [podStats(name, time, { cores })];
+    const prod = await clusterWith(
+      [deployment('web'), ofWeb('old')],
+      ({ pods }) => (pods.a = only('old', 0.1)),
+    );
+    const deploy = async (image, name, cores) => {
+      prod.pods.a = only(name, cores);
+      await prod.show(deployment('web', { container: { image } }), ofWeb(name));
+      await fleet.rounds(2);
+    };
+    await fleet.rounds(2);
+    await deploy('web:2', 'bad', 0.9);
+    await deploy('web:1', 'undone', 0.1);
+    const [bad, undo] = (
+      await prod.timeline('rollout { comparison { metric before after } }', 'kinds: [ROLLOUT]')
+    ).map(({ rollout }) => Object.fromEntries(rollout.comparison.map((each) => [each.metric, each])));
+    expect(bad.CPU_USAGE_CORES).toMatchObject({ before: expect.closeTo(0.1), after: expect.closeTo(0.9) });
+    expect(undo.CPU_USAGE_CORES).toMatchObject({ before: expect.closeTo(0.9), after: expect.closeTo(0.1) });
+  });
 });
 
 test('scaling names the HPA or KEDA only if it did it', async () => {

@@ -1,5 +1,6 @@
 import { Args, ArgsType, Field, Float, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { sumBy } from 'es-toolkit';
+import { DataSource } from 'typeorm';
 import { Level, WHOLE } from '#core/processing';
 import { metricEnum, type ClusterHistory } from '#core/query';
 import { floorTo, Statistic, type ComponentEntity, type Span } from '#core/storage';
@@ -36,7 +37,8 @@ class ComparisonArgs {
   @Field(() => DurationScalar, {
     nullable: true,
     defaultValue: HOUR_MS,
-    description: 'How much time to average on each side of the rollout.',
+    description:
+      "How much time to average on each side of the rollout. It stops at the workload's other rollouts.",
   })
   window!: number | null;
 }
@@ -62,7 +64,10 @@ async function averages(history: ClusterHistory, span: Span, pods: readonly Comp
 
 @Resolver(() => Rollout)
 export class ComparisonResolver {
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly dataSource: DataSource,
+  ) {}
 
   @ResolveField(() => [MetricComparison], {
     nullable: true,
@@ -80,9 +85,10 @@ export class ComparisonResolver {
     // The round in which the rollout happened may already have measured a new pod.
     const at = floorTo(rollout.at.getTime(), this.settings.intervalMs);
     const length = Math.max(window ?? HOUR_MS, this.settings.intervalMs);
+    const { start, end } = await this.betweenOtherRollouts(rollout, at);
     const [earlier, later] = [
-      { start: Math.max(0, at - length), end: at },
-      { start: at, end: at + length },
+      { start: Math.max(start, at - length), end: at },
+      { start: at, end: Math.min(end, at + length) },
     ];
     const podsDuring = (during: Span) =>
       history.services.catalog.inNameOrder(
@@ -103,5 +109,25 @@ export class ComparisonResolver {
       before: before[index] ?? null,
       after: after[index] ?? null,
     })).filter((each) => (each.before ?? each.after) !== null);
+  }
+
+  /** Returns the time between the previous rollout and the next, so that an undo does not hide a bad rollout. */
+  private async betweenOtherRollouts(
+    { cluster, namespace, workload, key }: Rollout,
+    round: number,
+  ): Promise<Span> {
+    const { intervalMs } = this.settings;
+    const [{ previous, next }] = await this.dataSource.query<[Record<'previous' | 'next', Date | null>]>(
+      `SELECT max(at) FILTER (WHERE at < $5) AS previous, min(at) FILTER (WHERE at >= $6) AS next
+       FROM rollout WHERE cluster_id = $1 AND namespace = $2 AND workload = $3 AND key = $4`,
+      [cluster.id, namespace, workload, key, new Date(round), new Date(round + intervalMs)],
+    );
+    return {
+      // The previous rollout's own round measured the pods that it replaced, so it is used only if there is no other.
+      start: previous
+        ? Math.min(floorTo(previous.getTime(), intervalMs) + intervalMs, round - intervalMs)
+        : 0,
+      end: next ? floorTo(next.getTime(), intervalMs) : Infinity,
+    };
   }
 }
