@@ -34,13 +34,23 @@ const INCIDENTS: Record<IncidentKind, Trouble> = {
 const isScaleDown = ({ kind, replicasBefore, replicasAfter }: Change): boolean =>
   kind === ChangeKind.SCALE && (replicasAfter ?? 0) < (replicasBefore ?? 0);
 
-function troubleIn(change: Change, { subject }: Evidence): Trouble | null {
-  const { kind, count, incident, fields, summary } = change;
+function isNodeTrouble({ subject, at, fields, summary }: Change, changes: readonly Change[]): boolean {
+  if (fields.some((field) => /^(reboot|\w+Pressure)$/.test(field))) return true;
+  if (!fields.includes('Ready')) return false;
+  // Every new node becomes Ready, so that counts only as the end of an outage.
+  const hadOutage = changes.some(
+    (other) => other.subject.key === subject.key && other.at < at && other.fields.includes('Ready'),
+  );
+  return hadOutage || !/(^|, )Ready became True/.test(summary);
+}
+
+function troubleIn(change: Change, { subject, changes }: Evidence): Trouble | null {
+  const { kind, count, incident, summary } = change;
   if (incident) {
     const { predicate, score } = INCIDENTS[incident.kind];
     return { predicate: count > 1 ? `${predicate}, as one of ${count} such incidents` : predicate, score };
   }
-  if (kind === ChangeKind.NODE_CHANGED && fields.some((field) => /^(Ready|reboot|\w+Pressure)$/.test(field)))
+  if (kind === ChangeKind.NODE_CHANGED && isNodeTrouble(change, changes))
     return { predicate: `changed its state (${summary})`, score: SCORES.nodeCondition };
   if (isWide(subject.level)) return null;
   if (isScaleDown(change) && change.replicasAfter === 0)

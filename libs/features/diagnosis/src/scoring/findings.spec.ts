@@ -219,6 +219,16 @@ describe('a change', () => {
     ]);
   });
 
+  test('of a node to Ready is a finding after an outage, and not when the node is new', () => {
+    const ready = (status, time) =>
+      change('NODE_CHANGED', time, { subject: node, fields: ['Ready'], summary: `Ready became ${status}` });
+    expect(statements(pod, {}, { changes: [ready('True', 5)] })).toEqual([]);
+    expect(statements(pod, {}, { changes: [ready('True', 5), ready('Unknown', -20)] })).toEqual([
+      'Node a changed its state (Ready became True)',
+    ]);
+    expect(statements(pod, {}, { changes: [ready('False', 5)] })).toHaveLength(1);
+  });
+
   test('that is an OOM kill stands for its restart', () => {
     const changes = [change('INCIDENT', 5, { subject: pod, incident: { kind: 'OOM_KILL' } })];
     expect(statements(pod, { STATUS_RESTARTS: step(0, 1, 5, 6) }, { changes })).toEqual([
