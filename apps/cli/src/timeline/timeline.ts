@@ -65,6 +65,6 @@ export async function timeline({ api, terminal }: Session, options: TimelineOpti
     await render(options.output === 'table' ? tableColumns(formatTime) : DATA_COLUMNS, rows, options),
   );
   if (rows.length === 0)
-    terminal.note('Nothing matches in this range. To look further back, pass --last 24h.');
+    terminal.note('Nothing matches in this range. To look further back, use --last or --from.');
   if (page.pageInfo.hasNextPage) terminal.note(`These are the newest ${limit}. For more, raise --limit.`);
 }
