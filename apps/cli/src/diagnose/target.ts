@@ -39,7 +39,10 @@ export function parseTarget(first: string, second?: string): Target[] {
   // kubectl prints types with their API group, as in deployment.apps/web.
   const type = given.toLowerCase().replace(/\..*/, '');
   const spellings = [type, type.replace(/s$/, '')];
-  const level = Object.keys(LEVELS).find((each) => LEVELS[each]?.some((word) => spellings.includes(word)));
+  // A type with a group is a workload's kind, even if it is an operator's Cluster.
+  const level = given.includes('.')
+    ? undefined
+    : Object.keys(LEVELS).find((each) => LEVELS[each]?.some((word) => spellings.includes(word)));
   if (level === 'CLUSTER' || (level && name !== undefined)) return [{ level, name }];
   if (name === undefined) return ['WORKLOAD', 'POD'].map((each) => ({ level: each, name: given }));
   return [...new Set(spellings)].map((kind) => ({
