@@ -284,6 +284,19 @@ describe('Warning events', () => {
     expect(await prod.summaries('search: "\\u0000%"')).toEqual([]);
   });
 
+  test('their text loses environment values and the queries of URLs', async () => {
+    const prod = await clusterWith(webPods);
+    const rejected = String.raw`Error: environment variable value can't contain null(\x00): "KEY=`;
+    await prod.show(
+      podEvent('web-1', now(), 'Failed', String.raw`${rejected}hunter2\x00": unknown`),
+      podEvent('web-1', now(), 'Failed', 'Failed to pull: Get "https://blobs.test/a?sig=hunter2&v=1": EOF'),
+    );
+    expect((await prod.summaries()).sort()).toEqual([
+      `Failed: ${rejected}…`,
+      'Failed: Failed to pull: Get "https://blobs.test/a?…": EOF',
+    ]);
+  });
+
   test('without permission to read them, there is a warning and the rest is recorded', async () => {
     const prod = await clusterWith([deployment('web')], ({ api }) => api.forbid('events'));
     prod.api.apply(deployment('web', { replicas: 2 }));

@@ -6,6 +6,8 @@ const TIMEOUT_MS = 10_000;
 const MAX_EVENTS_READ = 5000;
 /** A kubelet quotes the command of an exec probe that timed out, or of a hook that failed. Commands may hold secrets. */
 const QUOTED_COMMAND = /(?<=command(?: timed out:)? )(["']).*(?:\1|…$)|(?<=lifecycle hook )\(\[.*/;
+/** The error of a failed image pull may quote a signed URL, and that of an HTTP probe its token. */
+const URL_QUERY = /(https?:\/\/[^\s"?]*\?)[^\s"]+/g;
 
 /** The fields of a Kubernetes event that are stored with an incident. */
 export interface CapturedEvent {
@@ -35,7 +37,7 @@ export function toCapturedEvent(event: KubeEvent): CapturedEvent {
     container: /^spec\.\w+\{(.+)\}$/.exec(toName(involvedObject?.fieldPath))?.[1] ?? null,
     type: Object.values(EventType).find((type: string) => type === event.type) ?? null,
     reason: toName(event.reason) || null,
-    message: toMessage(event.message)?.replace(QUOTED_COMMAND, '…') ?? null,
+    message: toMessage(event.message)?.replace(QUOTED_COMMAND, '…').replace(URL_QUERY, '$1…') ?? null,
     source: toName(source?.component) || toName(reportingComponent) || null,
     count: eventCount(event),
     firstSeenAt: firstSeenAt(event),
