@@ -6,11 +6,6 @@ const DESCRIPTION =
 
 export class ThrottlingRule1767484840000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    // This is the first built-in INFO rule, and INFO was the default minimum. Unless the user has INFO rules, raising
-    // that minimum leaves every receiver with exactly the alerts that it had.
-    await runner.query(`
-      UPDATE receiver SET minimum_severity = 'WARNING'
-      WHERE minimum_severity = 'INFO' AND NOT EXISTS (SELECT FROM alert_rule WHERE severity = 'INFO')`);
     // A user's own rule may have the name already.
     await runner.query(
       `INSERT INTO alert_rule (name, name_key, description, severity, signal, level, metric, comparison, threshold,

@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
 import { AlertRules1767225710000 } from '../../migrations/1767225710000-alert-rules.js';
-import { ThrottlingRule1767484840000 } from '../../migrations/1767484840000-throttling-rule.js';
 import { alertingOf } from '../support/alerting.js';
 import { useFleets } from '../support/fleet.js';
 import { T0 } from '../support/manual-clock.js';
@@ -10,9 +9,10 @@ import { disk, GIB } from '../support/objects.js';
 const startFleet = useFleets();
 const NODE_RULE = `name = 'Node disk nearly full'`;
 
-/** Takes the rules back to before the migration, makes a user's change, and upgrades again. */
-async function upgradeAfter(fleet, change, migration = new AlertRules1767225710000()) {
+/** Takes the rules back to those of 0.1.0, makes a user's change, and upgrades again. */
+async function upgradeAfter(fleet, change) {
   await fleet.app.nest.get(DataSource).transaction(async ({ queryRunner }) => {
+    const migration = new AlertRules1767225710000();
     await migration.down(queryRunner);
     await queryRunner.query(change);
     await migration.up(queryRunner);
@@ -43,26 +43,6 @@ test('the upgrade changes a built-in rule only where the user has not', async ()
       `UPDATE alert_rule SET name = 'node short of inodes', name_key = 'node short of inodes' WHERE signal = 'OOM_KILL'`,
     ),
   ).toMatchObject([{ signal: 'OOM_KILL' }]);
-});
-
-test('the throttling rule goes to no receiver that has not asked for INFO alerts', async () => {
-  const fleet = await startFleet();
-  await fleet.app.query(
-    'mutation { receiverCreate(input: { name: "chat", kind: WEBHOOK, url: "https://hooks.invalid/", enabled: false }) { receiver { id } } }',
-  );
-  const minimum = async () =>
-    (await fleet.app.query('{ receivers { minimumSeverity } }')).receivers[0].minimumSeverity;
-  const OLD_DEFAULT = `UPDATE receiver SET minimum_severity = 'INFO'`;
-  const migration = new ThrottlingRule1767484840000();
-  expect(await minimum()).toBe('WARNING');
-  await upgradeAfter(fleet, OLD_DEFAULT, migration);
-  expect(await minimum()).toBe('WARNING');
-  await upgradeAfter(
-    fleet,
-    `${OLD_DEFAULT}; UPDATE alert_rule SET severity = 'INFO' WHERE ${NODE_RULE}`,
-    migration,
-  );
-  expect(await minimum()).toBe('INFO');
 });
 
 test('an alert that is firing goes on through the upgrade', async () => {

@@ -25,7 +25,7 @@ abstract class ReceiverOptions {
 
   @Field(() => Severity, {
     nullable: true,
-    description: 'Less severe alerts are not sent to it. Defaults to WARNING. INFO sends all alerts.',
+    description: 'Less severe alerts are not sent to it. Defaults to INFO, which sends all alerts.',
   })
   minimumSeverity?: Severity | null;
 

@@ -59,7 +59,9 @@ function aroundTerm(
     case Level.POD:
     case Level.CONTAINER: {
       const own = level === Level.POD ? 'true' : `(level = '${Level.POD}' OR name = ${parameter(name)})`;
-      return `(namespace = ${parameter(namespace)} AND pod = ${parameter(pod)} AND ${own}
+      // A StatefulSet reuses its pods' names, and a pod's key gains a node when it is scheduled, so the UID decides.
+      const isThisPod = `split_part(key, '/', 3) = split_part(${parameter(key)}, '/', 3)`;
+      return `(namespace = ${parameter(namespace)} AND pod = ${parameter(pod)} AND ${isThisPod} AND ${own}
         OR level = '${Level.WORKLOAD}' AND ${ofWorkload(table)} OR level = '${Level.NODE}' AND node = ${parameter(node)})`;
     }
   }
