@@ -65,7 +65,7 @@ async function noteCounters() {
 }
 
 /** cAdvisor updates its counters every 10 to 20 s, so noting them during every wait misses none. */
-const patiently = (condition) =>
+const whileNotingCounters = (condition) =>
   eventually(
     async () => {
       await noteCounters();
@@ -92,7 +92,7 @@ async function metricsOf(level, workload, selection) {
 
 /** Waits until a series has two different values above zero, and returns all such values. */
 const valuesOf = (level, workload, resource, field) =>
-  patiently(async () => {
+  whileNotingCounters(async () => {
     const item = await metricsOf(level, workload, `${resource} { ${field} { values } }`);
     const values = new Set(item?.[resource][field].values.filter((value) => value > 0));
     return values.size >= 2 && [...values];
@@ -126,7 +126,7 @@ beforeAll(async () => {
     'mutation ($kubeconfig: String!) { clusterCreate(input: { name: "real", connection: { kubeconfig: $kubeconfig } }) { cluster { id } } }',
     { kubeconfig },
   );
-  await patiently(() => metricsOf('WORKLOAD', 'changing', 'component { id }'));
+  await whileNotingCounters(() => metricsOf('WORKLOAD', 'changing', 'component { id }'));
 });
 
 afterAll(async () => {
@@ -138,7 +138,7 @@ afterAll(async () => {
 test('set env, scale and rollout restart are in the timeline, and the value is not stored', async () => {
   const run = async (command, kind, summary) => {
     here(command);
-    await patiently(async () => {
+    await whileNotingCounters(async () => {
       const { timeline } = await product.get(
         `timeline(filter: { namespace: "${NAMESPACE}", workload: "changing" }, kinds: [${kind}]) { items { summary } }`,
       );
@@ -164,9 +164,18 @@ test("throttling agrees with the kubelet's counters", async () => {
   }
 });
 
-test("the write rate agrees with the kubelet's counters", async () => {
-  const values = await valuesOf('CONTAINER', 'writer', 'storage', 'writeBytesPerSecond');
-  expectWithinTwoPercent(values, ratesOf('writer', 'container_fs_writes_bytes_total'));
+test("the write rate agrees with the kubelet's counters, and is null if it has none", async () => {
+  // Under cgroup v1, a kernel may count a container's IO only on the devices that have a throttling rule.
+  if (counters.writer.container_fs_writes_bytes_total) {
+    const values = await valuesOf('CONTAINER', 'writer', 'storage', 'writeBytesPerSecond');
+    expectWithinTwoPercent(values, ratesOf('writer', 'container_fs_writes_bytes_total'));
+  } else {
+    const selection = 'memory { cacheBytes { max } } storage { writeBytesPerSecond { max } }';
+    expect(await metricsOf('CONTAINER', 'writer', selection)).toEqual({
+      memory: { cacheBytes: { max: expect.any(Number) } },
+      storage: { writeBytesPerSecond: { max: null } },
+    });
+  }
 });
 
 test('the throttled workload is diagnosed as such', async () => {
@@ -185,7 +194,7 @@ test('a Pending pod and a crash-looping one have status history', async () => {
     component: { alive: true, status: 'Pending' },
     status: { readyPods: { latest: 0 }, pendingPods: { latest: 1 } },
   });
-  const crashing = await patiently(async () => {
+  const crashing = await whileNotingCounters(async () => {
     const pod = await metricsOf('POD', 'crashing', SELECTION);
     return pod.status.restarts.total > 0 && pod.status.readyPods.latest === 0 && pod;
   });

@@ -1,4 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import { eventCount, kinds, WatchedList, type KubeClient, type KubeEvent } from '#platform/kubernetes';
+
+/** Events that were seen only in a failed list are never reported as removed, so their number needs a bound. */
+const MAX_EVENTS = 200_000;
 
 /** Watches a cluster's Warning events, and keeps only the count of each. */
 export function watchWarningEvents(
@@ -7,7 +11,7 @@ export function watchWarningEvents(
   onBadObject: (error: unknown) => void,
 ): WatchedList<string> {
   // The counts are not the list's items, because a list that fails partway is discarded after its events were reported.
-  const counts = new Map<string, number>();
+  const counts = new LRUCache<string, number>({ maxSize: MAX_EVENTS, sizeCalculation: () => 1 });
   return new WatchedList({
     client,
     kind: kinds.Event,

@@ -14,7 +14,7 @@ export function formatValue(unit: Unit, value: number, digits = 4): string {
   const bytes = `${format(value / 1024 ** power)} ${BYTE_UNITS[power] ?? ''}`;
   switch (unit) {
     case 'cores':
-      return `${format(value)} cores`;
+      return format(value) === '1' ? '1 core' : `${format(value)} cores`;
     case 'bytes':
       return bytes;
     case 'bytesPerSecond':
