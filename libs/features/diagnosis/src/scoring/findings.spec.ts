@@ -106,7 +106,7 @@ describe('a metric shift', () => {
   test("of a new pod is measured against its workload's replicas", () => {
     const others = [['workload', web, { CPU_USAGE_CORES: flat(2), ...replicas(flat(10)) }]];
     expect(statements(pod, { CPU_USAGE_CORES: step(NaN, 1) }, { others })).toEqual([
-      'In Pod shop/web-1, CPU usage was 1 cores, against 0.2 cores per replica in its workload before, for 25 minutes',
+      'In Pod shop/web-1, CPU usage was 1 core, against 0.2 cores per replica in its workload before, for 25 minutes',
     ]);
     expect(diagnose(pod, { CPU_USAGE_CORES: step(NaN, 0.22) }, { others })).toEqual([]);
   });
