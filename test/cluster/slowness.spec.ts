@@ -20,8 +20,8 @@ let postgres, databaseUrl, node;
 
 const WORKLOADS = {
   bursty: {
-    script: 'while :; do i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; sleep 1; done',
-    resources: { limits: { cpu: '200m' } },
+    script: 'while :; do i=0; while [ $i -lt 40000 ]; do i=$((i+1)); done; sleep 1; done',
+    resources: { limits: { cpu: '50m' } },
   },
   writer: { script: 'while :; do dd if=/dev/zero of=/data/file bs=1M count=8 conv=fsync; sleep 2; done' },
   changing: { script: 'sleep 3600' },
@@ -179,12 +179,13 @@ test("the write rate agrees with the kubelet's counters, and is null if it has n
 });
 
 test('the throttled workload is diagnosed as such', async () => {
-  const { component } = await metricsOf(
-    'WORKLOAD',
-    'bursty',
-    'component { diagnose(range: { last: "5m" }) { kind metric summary } }',
-  );
-  expect(component.diagnose[0]).toMatchObject({ kind: 'SATURATION', metric: 'CPU_THROTTLED_FRACTION' });
+  // Throttling must have lasted for half of the range.
+  const selection = 'component { diagnose(range: { last: "1m" }) { kind metric } }';
+  const findings = await whileNotingCounters(async () => {
+    const { diagnose } = (await metricsOf('WORKLOAD', 'bursty', selection)).component;
+    return diagnose.some(({ kind }) => kind === 'SATURATION') && diagnose;
+  });
+  expect(findings[0]).toEqual({ kind: 'SATURATION', metric: 'CPU_THROTTLED_FRACTION' });
 });
 
 test('a Pending pod and a crash-looping one have status history', async () => {

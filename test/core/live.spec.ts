@@ -397,11 +397,15 @@ describe('links', () => {
       'components(level: POD) { items { name livePod { component { name } } } }',
     );
     expect(components.items.map(({ name, livePod }) => [name, livePod && livePod.component.name])).toEqual([
+      ['canary-1-x', 'canary-1-x'],
       ['etcd-a', 'etcd-a'],
       ['stray', null],
+      ['stray', 'stray'],
       ['web-1', 'web-1'],
+      ['web-2', 'web-2'],
     ]);
-    expect(await podNamed('stray', 'component { id }')).toEqual({ component: null });
+    const { component } = await podNamed('stray', 'component { livePod { name } }');
+    expect(component).toEqual({ livePod: { name: 'stray' } });
   });
 });
 
