@@ -119,7 +119,7 @@ test('rules about status fire for trouble only, and resolve with it', async () =
     'Pod shop/unready: not ready: ContainersNotReady',
   ]);
   expect(await api.alerts('component { id }', `${FIRING}, filter: { name: "stuck" }`)).toEqual([
-    { component: null },
+    { component: { id: expect.any(String) } },
   ]);
 
   await prod.change((cluster) => {

@@ -1,5 +1,5 @@
 import { chunk } from 'es-toolkit';
-import { status, type StatusRow } from '#core/processing';
+import { Level, status, type StatusRow } from '#core/processing';
 import { TimeSlice } from '#platform/common';
 import type { CatalogChanges } from '../catalog/catalog-changes.js';
 import type { LiveComponents } from '../catalog/live-components.js';
@@ -27,10 +27,11 @@ export class StatusWriter {
   async write(batches: AsyncIterable<StatusRow[]> | null): Promise<void> {
     if (batches) await this.addAll(batches);
     const gone: LiveEntry[] = [];
-    await new TimeSlice().forEach(this.live.entriesByNode(), (entries) => {
+    await new TimeSlice().forEach(this.live.entriesByNode(), (ofNode) => {
+      const entries = [...ofNode];
       for (const entry of entries) {
         if (entry.listedIn === this.changes.slot) continue;
-        if (batches && this.existsOnlyByStatus(entry)) gone.push(entry);
+        if (batches && this.existsOnlyByStatus(entry, entries)) gone.push(entry);
         else this.setStatus(entry, null);
       }
     });
@@ -67,9 +68,15 @@ export class StatusWriter {
     this.withNewStatus.push(entry);
   }
 
-  /** This includes the pods and containers of an unread node, unless the API server never had them. */
-  private existsOnlyByStatus({ idle, shard, component }: LiveEntry): boolean {
+  /**
+   * This includes the pods of an unread node, unless the API server never had them. Their containers stay as long as
+   * they do, since the node may have failed before it reported their status.
+   */
+  private existsOnlyByStatus({ idle, shard, component }: LiveEntry, ofNode: readonly LiveEntry[]): boolean {
     const isOnUnreadNode = shard > 0 && this.live.lastSlots.get(shard)?.start !== this.changes.slot.start;
-    return idle || (isOnUnreadNode && component.workload !== null);
+    if (idle || !isOnUnreadNode || component.workload === null) return idle;
+    const isItsListedPod = (other: LiveEntry): boolean =>
+      other.listedIn === this.changes.slot && component.key.startsWith(`${other.component.key}/`);
+    return component.level !== Level.CONTAINER || !ofNode.some(isItsListedPod);
   }
 }
