@@ -31,7 +31,7 @@ const WARM_UP_ROUNDS = 3;
 const DISCOVERY_MS = 5 * SECOND;
 
 /** With cAdvisor, this size has each node read every fifth round, as any large cluster has at the default interval. */
-const WITH_CADVISOR = { nodes: 250, intervalMs: 30 * SECOND };
+const WITH_CADVISOR = { nodes: 250, intervalMs: 20 * SECOND };
 const WITHOUT_CADVISOR = { nodes: 500, intervalMs: 40 * SECOND };
 
 /** Compares the CPU and memory that kubetide and the peers use to scrape the same nodes. */
@@ -40,10 +40,10 @@ export async function ingest(options: Options): Promise<Table[]> {
   const size = cadvisor ? WITH_CADVISOR : WITHOUT_CADVISOR;
   const { nodes = size.nodes, interval: intervalMs = size.intervalMs } = options;
   const mode = cadvisor ? CadvisorMode.AUTO : CadvisorMode.OFF;
-  // Whole cycles of cAdvisor reads are measured, after a first one in which the peers create their series.
+  // Whole cycles of cAdvisor reads are measured, after the two in which kubetide stores no values yet.
   const { period } = new CadvisorSchedule(mode, nodes, intervalMs);
   const rounds = Math.ceil((options.rounds ?? 3) / period) * period;
-  const warmUpRounds = Math.max(WARM_UP_ROUNDS, period);
+  const warmUpRounds = Math.max(WARM_UP_ROUNDS, 2 * period + 1);
   const fewNodes = Math.ceil(nodes / 10);
   const prepare = async (nodes: number, profile?: string) => {
     const [{ clusters }, server] = await Promise.all([
