@@ -35,7 +35,7 @@ export function quantile(values: Values, fraction: number): number {
   return valueAt(sorted, Math.round(fraction * (sorted.length - 1)));
 }
 
-export function baselineOf(values: Values): Baseline | null {
+function baselineOf(values: Values): Baseline | null {
   if (known(values).length < MIN_BASELINE_STEPS) return null;
   return { median: quantile(values, 0.5), spread: quantile(values, 0.75) - quantile(values, 0.25) };
 }

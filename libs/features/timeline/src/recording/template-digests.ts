@@ -56,7 +56,7 @@ const listFields = (prefix: string, list: readonly { name: string }[] | undefine
 
 function containerFields({ name, image, env, resources, ...others }: V1Container): Field[] {
   const otherResources = {
-    ...resources,
+    ...omit(resources ?? {}, ['requests', 'limits']),
     requests: omit(resources?.requests ?? {}, RECORDED_RESOURCES),
     limits: omit(resources?.limits ?? {}, RECORDED_RESOURCES),
   };

@@ -1,4 +1,5 @@
 // The timeline is read from three tables, so that each fact is stored once.
+import { omit } from 'es-toolkit';
 import type { ComponentInfo } from '#core/processing';
 import { INCIDENT_COLUMNS, IncidentKind, SUBJECT_SQL, type StoredIncident } from '#features/incidents';
 import { ChangeKind } from '../change-kind.js';
@@ -98,7 +99,7 @@ export const SOURCES: readonly ChangeSource[] = [
     text: `concat_ws(' ', ${INCIDENT_SUMMARY}, kind, details ->> 'reason')`,
     columns: `${INCIDENT_COLUMNS}, ${INCIDENT_SUMMARY} AS summary`,
     toChange: (incident: StoredIncident & { summary: string }) => ({
-      ...incident,
+      ...omit(incident, ['kind']),
       kind: INCIDENT,
       at: incident.firstAt,
       lastAt: incident.at,
