@@ -258,6 +258,13 @@ describe('a noisy neighbor', () => {
     expect(diagnose(pod, {}, { others, pods })).toEqual([]);
   });
 
+  test('is found even if it fills the node every hour', () => {
+    const hourly = (idle, busy) => over((time) => ((time + 120) % 60 < 20 ? busy : idle));
+    const others = [['node', node, { CPU_USAGE_OF_ALLOCATABLE: hourly(0.4, 0.98) }]];
+    const withJob = [pods[0], [pods[2][0], { CPU_USAGE_CORES: hourly(0, 4) }]];
+    expect(kinds(pod, {}, { others, pods: withJob })).toEqual(['NOISY_NEIGHBOR CPU_USAGE_CORES']);
+  });
+
   test('is not the diagnosed workload itself', () => {
     expect(kinds(pods[2][0], {}, { others: [busyNode], pods })).toEqual([
       'SATURATION CPU_USAGE_OF_ALLOCATABLE',

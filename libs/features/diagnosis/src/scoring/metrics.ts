@@ -88,7 +88,7 @@ export const LIMITS: readonly Limit[] = [
     score: 50,
     nodeUsage: 'MEMORY_USAGE_OF_ALLOCATABLE',
   },
-  { metric: 'STORAGE_PRESSURE_FRACTION', threshold: 0.2, floor: 0.15, score: 50 },
+  { metric: 'STORAGE_PRESSURE_FRACTION', threshold: 0.1, floor: 0.08, score: 50 },
 ];
 
 /** An amount that is judged only against its own baseline. */

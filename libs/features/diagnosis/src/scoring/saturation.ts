@@ -30,10 +30,15 @@ function unusual(examined: Comparable, axis: Axis, limit: Limit): Found | null {
   const { component, series, firstStepOf, role } = examined;
   const { metric, threshold, floor, fills = false, nodeUsage } = limit;
   const values = series[metric] ?? [];
+  // A full node slows its pods however often that happens, as when a neighbor runs every hour.
+  const isOfItsNode = role === 'node';
   const episode = findEpisode(values, axis, {
     threshold: (usual) =>
       usual
-        ? Math.max(threshold, usual.median + Math.max(floor, fills ? 0 : SPREADS * usual.spread))
+        ? Math.max(
+            threshold,
+            usual.median + Math.max(floor, fills || isOfItsNode ? 0 : SPREADS * usual.spread),
+          )
         : threshold,
     minMs: fills ? 0 : MIN_MS,
     byPeak: fills,
@@ -41,7 +46,8 @@ function unusual(examined: Comparable, axis: Axis, limit: Limit): Found | null {
   if (!episode) return null;
   const { run, baseline, during } = episode;
   // Memory that fills again after every restart is a leak, and not a regular burst.
-  if (isRegularBurst(values, axis, episode) && !(fills && restartsIn(series, axis) > 0)) return null;
+  const mayBeOrdinary = !isOfItsNode && !(fills && restartsIn(series, axis) > 0);
+  if (mayBeOrdinary && isRegularBurst(values, axis, episode)) return null;
   if (
     nodeUsage &&
     component.level === Level.NODE &&
@@ -53,7 +59,7 @@ function unusual(examined: Comparable, axis: Axis, limit: Limit): Found | null {
   const whose = firstStepOf(metric) >= Math.min(axis.rangeIndex, run[0]) ? ' in its workload' : '';
   const before = baseline ? `, up from ${valueOf(metric, baseline.median)}${whose}` : '';
   return {
-    score: (role === 'node' ? SCORES.nodeLimit : limit.score) + Math.min(1, during),
+    score: (isOfItsNode ? SCORES.nodeLimit : limit.score) + Math.min(1, during),
     statement: `${atLimit(component, metric, during)}${length}${before}`,
     baseline: baseline?.median ?? null,
     during,
