@@ -79,8 +79,8 @@ test('what live components and logs need is checked, and not required', async ()
     ok: true,
     allowedSources: ALL,
     failures: matching(
-      /^Permission: services: /,
       /^Permission: events: /,
+      /^Permission: services: /,
       /^Permission: pods\/log: .*logs cannot/,
     ),
   });
