@@ -27,8 +27,6 @@ export class Timeline1767484830000 implements MigrationInterface {
         host_network boolean NOT NULL,
         PRIMARY KEY (cluster_id, id)
       );
-      CREATE INDEX timeline_change_at ON timeline_change (cluster_id, at);
-      CREATE INDEX timeline_change_last_at ON timeline_change (cluster_id, last_at);
 
       CREATE TABLE timeline_state (
         cluster_id integer NOT NULL,
@@ -37,6 +35,8 @@ export class Timeline1767484830000 implements MigrationInterface {
         PRIMARY KEY (cluster_id, key)
       );
     `);
+    await runner.query('CREATE INDEX timeline_change_at ON timeline_change (cluster_id, at)');
+    await runner.query('CREATE INDEX timeline_change_last_at ON timeline_change (cluster_id, last_at)');
     await runner.query(`ALTER TABLE rollout ADD other_fields jsonb NOT NULL DEFAULT '[]'`);
   }
 

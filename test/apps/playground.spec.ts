@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import express from 'express';
 import { buildClientSchema, getIntrospectionQuery, getOperationAST, parse, validate } from 'graphql';
 import { packageRoot } from '#platform/config';
-import { webPages } from '../../apps/server/src/web-pages.js';
+import { securityHeaders, webPages } from '../../apps/server/src/web-pages.js';
 import { startApp } from '../support/app.js';
 import { startPostgres } from '../support/database.js';
 
@@ -17,7 +17,7 @@ describe('the web pages', () => {
   const assetPaths = () => readdirSync(join(packageRoot, 'dist/web/assets')).map((file) => `/assets/${file}`);
 
   beforeAll(async () => {
-    server = express().use(webPages()).listen(0, '127.0.0.1');
+    server = express().use(securityHeaders, webPages()).listen(0, '127.0.0.1');
     await once(server, 'listening');
   });
 

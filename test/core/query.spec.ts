@@ -41,7 +41,9 @@ beforeAll(async () => {
     Array.from({ length: 120 }, (_, index) => podStats(`p${index}`, time, { memory: index % 61 }));
   await prod.register({ labels: [{ key: 'env', value: 'prod' }] });
   await staging.register();
-  await fleet.rounds(9);
+  await fleet.rounds(2);
+  await prod.change((cluster) => cluster.remove('Pod', 'batch', 'old'));
+  await fleet.rounds(7);
 });
 
 const names = ({ items }) => items.map((item) => item.name ?? item.component.name);

@@ -41,7 +41,7 @@ test('kill -9 of PostgreSQL during the migrations', async () => {
     await rig.start(server);
     await rig.addCluster();
     await rig.expectRecovery();
-    expect((await rig.client.query('{ alertRules { id } }')).alertRules).toHaveLength(18);
+    expect((await rig.client.query('{ alertRules { id } }')).alertRules).toHaveLength(19);
     await server.stop();
   }
   report('kill -9 of a new PostgreSQL', tally(hits));

@@ -31,7 +31,7 @@ test('kill -9 of the server during its first start and its migrations', async ()
     await rig.addCluster();
     await rig.expectRecovery();
     // A migration adds these, so they would show if it had run twice or by half.
-    expect((await rig.client.query('{ alertRules { id } }')).alertRules).toHaveLength(18);
+    expect((await rig.client.query('{ alertRules { id } }')).alertRules).toHaveLength(19);
     expect(readdirSync(join(rig.dataDir, 'postgres')).sort()).toEqual(['data', 'lock', 'run']);
     await rig.server.stop();
   }

@@ -40,14 +40,16 @@ export async function requireCadvisorRates(
 ): Promise<void> {
   interface Page {
     totalCount: number;
-    items: { storage: { writeBytesPerSecond: { latest: number | null } } }[];
+    items: { network: { receivePacketsPerSecond: { latest: number | null } } }[];
   }
   await child.waitFor("to read every node's cAdvisor twice", withinMs, async () => {
     const { body } = await api.ask<{ metrics: Page }>(
-      '{ metrics(level: NODE, first: 1000) { totalCount items { storage { writeBytesPerSecond { latest } } } } }',
+      '{ metrics(level: NODE, first: 1000) { totalCount items { network { receivePacketsPerSecond { latest } } } } }',
     );
     const { totalCount, items } = body.metrics;
-    return totalCount === nodes && items.every(({ storage }) => storage.writeBytesPerSecond.latest !== null);
+    return (
+      totalCount === nodes && items.every(({ network }) => network.receivePacketsPerSecond.latest !== null)
+    );
   });
 }
 
