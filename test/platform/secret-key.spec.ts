@@ -162,9 +162,7 @@ test('a database that a newer server has migrated is refused, and left as it is'
 });
 
 test('a newer server with a wrong key does not migrate, which would stop the others', async () => {
-  const [{ name }] = await run(
-    'DELETE FROM migrations WHERE timestamp = 1767484810000 RETURNING name',
-  );
+  const [{ name }] = await run('DELETE FROM migrations WHERE timestamp = 1767484810000 RETURNING name');
   const settings = { KUBETIDE_DATABASE_URL: app.databaseUrl, KUBETIDE_ADMIN_KEY: THIRD };
   const wrong = await runBuilt(['serve'], { ...settings, KUBETIDE_SECRET_KEY: NEW });
   // With the right key it tries, and fails since the migration's work is there already.
