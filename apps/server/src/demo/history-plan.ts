@@ -1,7 +1,5 @@
 import { ceilTo, type Span } from '#core/storage';
-import { HOUR_MS } from '#platform/config';
-
-const MINUTE_MS = 60_000;
+import { HOUR_MS, MINUTE_MS } from '#platform/config';
 
 /** Loading time grows with the number of rounds, so older rounds are further apart. The newest tier comes first. */
 const THINNING = [

@@ -3,12 +3,13 @@ import { Level } from '#core/processing';
 import type { Component } from '#core/query';
 import type { Span } from '#core/storage';
 import { ChangeKind, Timeline, type Change } from '#features/timeline';
+import { MINUTE_MS } from '#platform/config';
 import { Finding } from './finding.js';
 import { DiagnosisWindow } from './reading/diagnosis-window.js';
 import { Suspects, type Suspect } from './reading/suspects.js';
 import type { Evidence, Examined } from './scoring/evidence.js';
 import { rankFindings, symptomsIn } from './scoring/findings.js';
-import { LIMITS, MINUTE_MS, TOPICS, type MetricName } from './scoring/metrics.js';
+import { LIMITS, TOPICS, type MetricName } from './scoring/metrics.js';
 import { shortagesIn, type Shortage } from './scoring/neighbors.js';
 
 const ALL_METRICS = Object.keys(TOPICS) as MetricName[];

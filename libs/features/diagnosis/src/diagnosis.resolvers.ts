@@ -4,9 +4,9 @@ import { Component, Histories, TimeRange, toSpan } from '#core/query';
 import { Alert } from '#features/alerting';
 import { Incident } from '#features/incidents';
 import { Access, CostWeight, Execution, pageSize } from '#platform/api';
+import { MINUTE_MS } from '#platform/config';
 import { Diagnoser } from './diagnoser.js';
 import { Finding } from './finding.js';
-import { MINUTE_MS } from './scoring/metrics.js';
 
 const DEFAULT_FINDINGS = 10;
 

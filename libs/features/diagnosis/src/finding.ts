@@ -5,7 +5,7 @@ import { ceilTo, floorTo, type Span } from '#core/storage';
 import { Change } from '#features/timeline';
 import { AllFields, DateTimeScalar } from '#platform/api';
 import { plainText } from '#platform/common';
-import { MINUTE_MS } from './scoring/metrics.js';
+import { MINUTE_MS } from '#platform/config';
 import { FindingKind, type Scored } from './scoring/symptom.js';
 
 const MAX_SUMMARY_LENGTH = 1000;

@@ -1,7 +1,8 @@
 import parse from 'parse-duration';
 import { z } from 'zod';
 
-export const HOUR_MS = 3_600_000;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 const FORMAT_ERROR =

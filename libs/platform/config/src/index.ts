@@ -1,7 +1,7 @@
 export { Clock } from './clock.js';
 export { ConfigModule, type Environment } from './config.module.js';
 export { demoDataDir } from './demo-data-dir.js';
-export { DAY_MS, duration, HOUR_MS } from './duration.js';
+export { DAY_MS, duration, HOUR_MS, MINUTE_MS } from './duration.js';
 export { adminKeyPath, readOrCreateKey, secretKeyPath } from './key-files.js';
 export { listeningUrl } from './listening-url.js';
 export { createLog, Log } from './log.js';

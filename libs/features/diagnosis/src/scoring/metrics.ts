@@ -1,7 +1,6 @@
 // The metrics that a diagnosis looks at, and the thresholds for each. docs/reference/diagnosis.md lists them too.
 import { Level } from '#core/processing';
 
-export const MINUTE_MS = 60_000;
 const KIB = 1024;
 const MIB = 1024 * KIB;
 

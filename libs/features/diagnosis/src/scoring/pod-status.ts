@@ -2,9 +2,10 @@
 import { median, sum } from 'es-toolkit';
 import { Level, valueAt } from '#core/processing';
 import { describeComponent } from '#core/query';
+import { MINUTE_MS } from '#platform/config';
 import { known, quantile, stepsBefore, strongestRun, valuesIn, type Run } from './episodes.js';
 import { timeAt, type Axis, type Examined, type SeriesSet, type Values } from './evidence.js';
-import { isWide, MINUTE_MS, type MetricName } from './metrics.js';
+import { isWide, type MetricName } from './metrics.js';
 import { SCORES } from './scores.js';
 import { FindingKind, type Symptom } from './symptom.js';
 import { counted, durationOf } from './wording.js';

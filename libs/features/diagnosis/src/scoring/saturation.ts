@@ -1,6 +1,7 @@
 // Finds the limits that a component was at.
 import { median } from 'es-toolkit';
 import { Level } from '#core/processing';
+import { MINUTE_MS } from '#platform/config';
 import type { Comparable } from './comparable.js';
 import {
   climbToPeak,
@@ -12,7 +13,7 @@ import {
   valuesIn,
 } from './episodes.js';
 import { timeAt, type Axis } from './evidence.js';
-import { LIMITS, MINUTE_MS, TOPICS, type Limit } from './metrics.js';
+import { LIMITS, TOPICS, type Limit } from './metrics.js';
 import { restartsIn } from './pod-status.js';
 import { SCORES } from './scores.js';
 import { FindingKind, type Symptom } from './symptom.js';

@@ -1,10 +1,11 @@
 // Finds the amounts that left their usual range.
 import { Level, valueAt } from '#core/processing';
 import { describeComponent } from '#core/query';
+import { MINUTE_MS } from '#platform/config';
 import type { Comparable } from './comparable.js';
 import { climbToPeak, findEpisode, isRegularBurst, known, quantile, type Episode } from './episodes.js';
 import { timeAt, type Axis, type Values } from './evidence.js';
-import { MINUTE_MS, SHIFTS, TOPICS, type MetricName, type Shift } from './metrics.js';
+import { SHIFTS, TOPICS, type MetricName, type Shift } from './metrics.js';
 import { restartsIn } from './pod-status.js';
 import { SCORES } from './scores.js';
 import { FindingKind, type Symptom } from './symptom.js';

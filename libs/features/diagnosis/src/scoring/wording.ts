@@ -1,6 +1,7 @@
 import type { ComponentInfo } from '#core/processing';
 import { describeComponent, formatValue, metricEnum } from '#core/query';
-import { MINUTE_MS, type MetricName } from './metrics.js';
+import { MINUTE_MS } from '#platform/config';
+import { type MetricName } from './metrics.js';
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

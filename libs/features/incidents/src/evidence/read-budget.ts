@@ -1,6 +1,4 @@
-import type { Clock } from '#platform/config';
-
-const MINUTE_MS = 60_000;
+import { MINUTE_MS, type Clock } from '#platform/config';
 
 /** How many incidents may have their evidence read in one minute. */
 const MAX_READS_PER_MINUTE = {

@@ -1,7 +1,6 @@
-import { HOUR_MS } from '#platform/config';
+import { HOUR_MS, MINUTE_MS } from '#platform/config';
 import { ReceiverKind } from '../receivers/receiver-kind.js';
 
-const MINUTE_MS = 60_000;
 const RESEND_MS = MINUTE_MS;
 export const REMINDER_MS = 4 * HOUR_MS;
 export const MAX_RETRY_AFTER_MS = HOUR_MS;
