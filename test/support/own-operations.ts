@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { getIntrospectionQuery, Kind, parse, print, visit } from 'graphql';
 import * as clusterOperations from '../../apps/cli/src/api/operations.js';
+import * as diagnoseOperations from '../../apps/cli/src/diagnose/operations.js';
 import { fetchRecommendations } from '../../apps/cli/src/recommend/fetch-recommendations.js';
+import { getTimeline } from '../../apps/cli/src/timeline/operations.js';
 import { metricColumnsFor } from '../../apps/cli/src/top/metric-columns.js';
 import { getCurrentRound, metricsPage } from '../../apps/cli/src/top/operations.js';
 import { getUsage } from '../../apps/cli/src/usage/operations.js';
@@ -45,7 +47,13 @@ async function ofDashboard() {
 const isFragment = ({ kind }) => kind === Kind.FRAGMENT_DEFINITION;
 
 async function ofCommandLine() {
-  const operations = [...Object.values(clusterOperations), getUsage, getCurrentRound];
+  const operations = [
+    ...Object.values(clusterOperations),
+    ...Object.values(diagnoseOperations),
+    getTimeline,
+    getUsage,
+    getCurrentRound,
+  ];
   for (const level of ['NODE', 'POD', 'WORKLOAD'])
     operations.push(metricsPage(metricColumnsFor(level, true)), metricsPage(metricColumnsFor(level, false)));
   const run = (operation) => operations.push(operation) && { items: [], pageInfo: {} };
