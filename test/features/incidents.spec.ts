@@ -1,9 +1,12 @@
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { trimPod } from '#core/inventory';
 import { IncidentKind, IncidentReader } from '#features/incidents';
 import { INVENTORY_KINDS } from '#platform/kubernetes';
 import { BACKING_OFF, ended, nodeWith, oomKilled, podEvent, podWith, stamp } from '../support/deaths.js';
 import { eventually, useFleets } from '../support/fleet.js';
+import { graphqlClient } from '../support/graphql-client.js';
 import { incidentCluster } from '../support/incident-cluster.js';
+import { createKey } from '../support/keys.js';
 import { numbered, texts } from '../support/log-cluster.js';
 import { MINUTE } from '../support/manual-clock.js';
 import { MIB, object, podStats } from '../support/objects.js';
@@ -155,6 +158,55 @@ describe('evidence', () => {
     ]);
     expect(prod.requestsFor('/log')).toEqual([]);
   });
+
+  test.each([true, false])(
+    "a probe's output is treated like a log, with captureLogs %s",
+    async (captureLogs) => {
+      await useCluster();
+      await prod.update({ captureLogs });
+      const output = 'Liveness probe failed: db://me:hunter2@db: connection refused';
+      const waiting = {
+        reason: 'PostStartHookError',
+        message: 'Exec lifecycle hook ([a]) message: "hunter2"',
+      };
+      const hung = podWith('hung', {
+        ...probed,
+        phase: 'Pending',
+        state: { waiting },
+        lastState: ended(now(), 0),
+      });
+      // Alerts quote a pod's trouble.
+      expect(JSON.stringify(trimPod(hung).trouble)).toContain('Exec lifecycle hook …"');
+      await prod.show(
+        podEvent('hung', now() - 2000, 'Unhealthy', `(combined from similar events): ${output}`),
+        podEvent('hung', now() - 1000, 'Killing', PROBE_KILL),
+        hung,
+      );
+      await fleet.rounds(1);
+      const stored = captureLogs ? output : 'Liveness probe failed: … connection refused';
+      expect(await prod.incidents('message events { message }')).toEqual([
+        { message: stored, events: [{ message: PROBE_KILL }, { message: stored }] },
+      ]);
+
+      const readWith = async (logs) => {
+        const { secret } = await createKey(fleet, { name: `${prod.name} ${logs}`, logs });
+        const { cluster } = await graphqlClient(fleet.app.url, secret).query(`{ cluster(id: ${prod.id}) {
+        incidents { items { message events { message } } }
+        timeline { items { summary } }
+        events { items { message } }
+        pending: pods { items { pendingReason } }
+        waiting: pods { items { containers { message } } } } }`);
+        return Object.keys(cluster).filter((field) => JSON.stringify(cluster[field]).includes('hunter2'));
+      };
+      expect(await readWith(false)).toEqual([]);
+      expect(await readWith(true)).toEqual([
+        ...(captureLogs ? ['incidents'] : []),
+        'events',
+        'pending',
+        'waiting',
+      ]);
+    },
+  );
 
   test('events tell a liveness kill and an eviction from a normal exit', async () => {
     await useCluster();

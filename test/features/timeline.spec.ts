@@ -278,8 +278,8 @@ describe('Warning events', () => {
     );
     expect((await prod.summaries()).sort()).toEqual([
       'Odd: one two red',
-      'Unhealthy: Liveness probe failed: command … timed out',
-      'Unhealthy: Readiness probe failed: command timed out: … timed out after 1s',
+      'Unhealthy: Liveness probe failed: … timed out',
+      'Unhealthy: Readiness probe failed: … timed out',
     ]);
     expect(await prod.summaries('search: "\\u0000%"')).toEqual([]);
   });

@@ -4,6 +4,7 @@ import type { V1DaemonSetStatus, V1DeploymentStatus } from '@kubernetes/client-n
 import { plainText, records } from '#platform/common';
 import {
   isFinished,
+  withoutOutput,
   type KubernetesObject,
   type V1Node,
   type V1PersistentVolumeClaim,
@@ -58,8 +59,9 @@ interface ControllerObject extends KubernetesObject {
 
 /** Returns ms since the epoch, or NaN for a missing time. */
 export const timeOf = (time: Date | string | undefined): number => new Date(time ?? NaN).getTime();
+/** Alerts quote the result to any key, and to receivers. */
 const joinReasons = (...parts: (string | undefined)[]): string =>
-  plainText(parts.filter(Boolean).join(': '), MAX_REASON_LENGTH);
+  plainText(withoutOutput(parts.filter(Boolean).join(': ')), MAX_REASON_LENGTH);
 
 const restartsAlways = ({ spec }: V1Pod): boolean => (spec?.restartPolicy ?? 'Always') === 'Always';
 

@@ -3,6 +3,6 @@ export { LogLine } from './logs/log-types.js';
 export { LiveLimits } from './reading/limits.js';
 export { fieldsEqual, toListRequest } from './reading/selection.js';
 export { EventType, firstSeenAt, lastSeenAt } from './schema/event.js';
-export { toTime } from './schema/fields.js';
+export { kubeletMessage, toTime } from './schema/fields.js';
 export { Resources } from './schema/resources.js';
 export { Workload } from './schema/workload.js';

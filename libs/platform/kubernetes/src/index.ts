@@ -46,6 +46,7 @@ export { newestLines } from './logs/newest-lines.js';
 export { readEndedLog, readLog, type ContainerLog } from './logs/read-log.js';
 export { streamLog, type LogQuery } from './logs/stream-log.js';
 export { readClusterUid } from './objects/cluster-uid.js';
+export { withoutOutput } from './objects/command-output.js';
 export { eventCount, type KubeEvent } from './objects/events.js';
 export {
   ALL_KINDS,

@@ -4,7 +4,17 @@ import { componentKeys } from '#core/processing';
 import { AllFields } from '#platform/api';
 import { textOrNull } from '#platform/common';
 import { toResources, type PodResources, type V1Pod } from '#platform/kubernetes';
-import { count, flag, optionalCount, optionalText, optionalTime, text, toMessage, toTime } from './fields.js';
+import {
+  count,
+  flag,
+  kubeletMessage,
+  optionalCount,
+  optionalText,
+  optionalTime,
+  text,
+  toMessage,
+  toTime,
+} from './fields.js';
 import type { NamespacedObject } from './live-object.js';
 import { Resources } from './resources.js';
 
@@ -148,7 +158,7 @@ export class Container {
     return toMessage((waiting ?? terminated)?.reason);
   }
 
-  @optionalText('A human-readable description of why it is waiting.')
+  @kubeletMessage('A human-readable description of why it is waiting.')
   get message(): string | null {
     return toMessage(this.status?.state?.waiting?.message);
   }

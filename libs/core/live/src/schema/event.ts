@@ -3,7 +3,16 @@ import { AllFields, CostWeight, LocatedBy, PageOf } from '#platform/api';
 import { textOrNull } from '#platform/common';
 import type { ObjectOf } from '../objects/trimmers.js';
 import type { LiveCluster } from '../reading/live-cluster.js';
-import { count, LIVE_PAGE_WEIGHT, optionalText, optionalTime, text, toMessage, toTime } from './fields.js';
+import {
+  count,
+  kubeletMessage,
+  LIVE_PAGE_WEIGHT,
+  optionalText,
+  optionalTime,
+  text,
+  toMessage,
+  toTime,
+} from './fields.js';
 
 export enum EventType {
   NORMAL = 'Normal',
@@ -61,7 +70,7 @@ export class Event {
     return toMessage(this.event.reason);
   }
 
-  @optionalText('A human-readable description of what happened.')
+  @kubeletMessage('A human-readable description of what happened.')
   get message(): string | null {
     return toMessage(this.event.message);
   }

@@ -1,6 +1,7 @@
-import { Field, Float, Int } from '@nestjs/graphql';
-import { DateTimeScalar } from '#platform/api';
+import { Field, Float, Int, type FieldMiddleware } from '@nestjs/graphql';
+import { DateTimeScalar, type CallerContext } from '#platform/api';
 import { plainText } from '#platform/common';
+import { withoutOutput } from '#platform/kubernetes';
 
 const MAX_MESSAGE_LENGTH = 2000;
 
@@ -14,6 +15,15 @@ export const optionalCount = (description: string) => Field(() => Int, { nullabl
 export const optionalAmount = (description: string) => Field(() => Float, { nullable: true, description });
 export const optionalTime = (description: string) =>
   Field(() => DateTimeScalar, { nullable: true, description });
+
+const withholdOutput: FieldMiddleware<unknown, CallerContext> = async ({ context }, next) => {
+  const message = (await next()) as string | null;
+  return message === null || context.caller.readsLogs ? message : withoutOutput(message);
+};
+
+/** Declares a field that has a kubelet's message. Only a key that may read logs sees the output in it. */
+export const kubeletMessage = (description: string) =>
+  Field(() => String, { nullable: true, description, middleware: [withholdOutput] });
 
 /** Converts a timestamp to ms since the epoch. The client library's types say Date, but the API server sends text. */
 export function toTime(value: Date | string | undefined): number | null {

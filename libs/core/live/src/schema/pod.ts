@@ -16,6 +16,7 @@ import { Container, ContainerRole } from './container.js';
 import {
   count,
   flag,
+  kubeletMessage,
   LIVE_PAGE_WEIGHT,
   optionalText,
   optionalTime,
@@ -96,7 +97,7 @@ export class Pod extends NamespacedObject<V1Pod> {
     return isConditionTrue(this.object, 'Ready');
   }
 
-  @optionalText(
+  @kubeletMessage(
     "Why it is PENDING: the scheduler's message, or what keeps a container from starting. Null in other phases.",
   )
   get pendingReason(): string | null {

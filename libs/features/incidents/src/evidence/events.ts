@@ -8,6 +8,8 @@ const MAX_EVENTS_READ = 5000;
 const QUOTED_COMMAND = /(?<=command(?: timed out:)? )(["']).*(?:\1|…$)|(?<=lifecycle hook )\(\[.*/;
 /** The error of a failed image pull may quote a signed URL, and that of an HTTP probe its token. */
 const URL_QUERY = /(https?:\/\/[^\s"?]*\?)[^\s"]+/g;
+/** A reporter adds this to an event whose message keeps changing, as a probe's output may. */
+const COMBINED = '(combined from similar events): ';
 
 /** The fields of a Kubernetes event that are stored with an incident. */
 export interface CapturedEvent {
@@ -32,12 +34,13 @@ export interface EventSearch {
 
 export function toCapturedEvent(event: KubeEvent): CapturedEvent {
   const { involvedObject, source, reportingComponent } = event;
+  const message = toMessage(event.message)?.replace(COMBINED, '');
   return {
     uid: toName(involvedObject?.uid),
     container: /^spec\.\w+\{(.+)\}$/.exec(toName(involvedObject?.fieldPath))?.[1] ?? null,
     type: Object.values(EventType).find((type: string) => type === event.type) ?? null,
     reason: toName(event.reason) || null,
-    message: toMessage(event.message)?.replace(QUOTED_COMMAND, '…').replace(URL_QUERY, '$1…') ?? null,
+    message: message?.replace(QUOTED_COMMAND, '…').replace(URL_QUERY, '$1…') ?? null,
     source: toName(source?.component) || toName(reportingComponent) || null,
     count: eventCount(event),
     firstSeenAt: firstSeenAt(event),

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { ObservedCluster } from '#core/collection';
 import { HOUR_MS, type Clock } from '#platform/config';
-import { KubeError } from '#platform/kubernetes';
+import { KubeError, withoutOutput } from '#platform/kubernetes';
 import type { Death, Outage } from '../detection/occurrence.js';
 import { classifyDeath } from '../detection/classify-death.js';
 import { readEvents, type EventSearch, type CapturedEvent } from './events.js';
@@ -67,12 +67,14 @@ export class EvidenceReader {
       ];
     const death = classifyDeath(seen, events);
     if (!death) return null;
-    const message = death.messageMayQuoteLog && !captureLogs ? null : death.details.message;
+    const storable = (text: string | null) => (text === null || captureLogs ? text : withoutOutput(text));
+    const message = death.messageMayQuoteLog && !captureLogs ? null : storable(death.details.message);
+    const kept = findings.events?.slice(0, MAX_EVENTS_KEPT);
     return {
       ...death,
       details: { ...death.details, message },
       log: findings.log,
-      events: findings.events?.slice(0, MAX_EVENTS_KEPT) ?? null,
+      events: kept?.map((event) => ({ ...event, message: storable(event.message) })) ?? null,
     };
   }
 

@@ -1,6 +1,6 @@
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
 import { Cluster } from '#core/clusters';
-import { EventType, Resources } from '#core/live';
+import { EventType, kubeletMessage, Resources } from '#core/live';
 import { Level } from '#core/processing';
 import type { ClusterHistory } from '#core/query';
 import { AllFields, DateTimeScalar, LocatedBy, OptionalText, PageOf, WithheldIf } from '#platform/api';
@@ -21,7 +21,7 @@ export class IncidentEvent {
   @OptionalText('What happened, in one word such as BackOff.')
   reason!: string | null;
 
-  @OptionalText('A human-readable description of what happened.')
+  @kubeletMessage('A human-readable description of what happened.')
   message!: string | null;
 
   @OptionalText('What reported it, such as kubelet.')

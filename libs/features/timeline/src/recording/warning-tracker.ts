@@ -3,7 +3,7 @@ import type { ClusterSpecs, ObjectReference } from '#core/inventory';
 import { clusterComponent } from '#core/processing';
 import { toCapturedEvent, toName } from '#features/incidents';
 import { HOUR_MS } from '#platform/config';
-import { groupOf, isOfKind, kinds, type KubeEvent } from '#platform/kubernetes';
+import { groupOf, isOfKind, kinds, withoutOutput, type KubeEvent } from '#platform/kubernetes';
 import { ChangeKind } from '../change-kind.js';
 import type { NewChange } from '../storage/merge-changes.js';
 import { TimelineWriter } from '../storage/timeline-writer.js';
@@ -42,7 +42,8 @@ function toWarning(event: KubeEvent, earlierCount: number, now: number): Warning
       uid,
     },
     reason: reason ?? 'Warning',
-    message: message ?? '',
+    // Any key may read and search the timeline.
+    message: withoutOutput(message ?? ''),
     firstAt: Math.min(Math.max(0, firstSeenAt ?? 0) || lastAt, lastAt),
     lastAt,
     count: count - earlierCount,
