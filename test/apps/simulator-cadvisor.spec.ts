@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { range, sortBy, sumBy } from 'es-toolkit';
 import { SimulatedCluster } from '#simulator';
-import { CadvisorParser } from '../../libs/platform/kubernetes/src/cadvisor/cadvisor-parser.js';
+import { parseCadvisor } from '../../libs/platform/kubernetes/src/cadvisor/cadvisor-parser.js';
 
 const [SECOND, MINUTE] = [1000, 60_000];
 const T0 = Date.parse('2026-03-02T10:00:00Z');
@@ -10,12 +10,6 @@ const [node] = cluster.nodeNames;
 
 const crashing = cluster.topology.replicas.find(({ workload }) => workload.quirk === 'crashes').podAt(T0);
 const restart = crashing.runs.nextAfter(T0);
-
-function parse(text) {
-  const parser = new CadvisorParser();
-  parser.write(text);
-  return parser.finish();
-}
 
 test.each([
   ['a plain disk', node, T0],
@@ -28,7 +22,9 @@ test.each([
       reading.map((cgroup) => ({ ...cgroup, child: /[\da-f]{64}/.exec(cgroup.child)?.[0] ?? '' })),
       ['pod', 'child'],
     );
-  expect(sorted(parse(cluster.cadvisorText(name, time)))).toEqual(sorted(cluster.cadvisor(name, time)));
+  expect(sorted(parseCadvisor(cluster.cadvisorText(name, time)))).toEqual(
+    sorted(cluster.cadvisor(name, time)),
+  );
 });
 
 test('a dead container is reported beside its successor for a minute', () => {

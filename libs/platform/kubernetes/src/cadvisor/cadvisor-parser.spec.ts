@@ -1,22 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { cadvisorText, cgroupPath } from '../../../../../test/support/fake-cadvisor.js';
-import { CadvisorParser } from './cadvisor-parser.js';
+import { parseCadvisor } from './cadvisor-parser.js';
 
-function parseText(text, chunkBytes = Infinity) {
-  const parser = new CadvisorParser();
-  const bytes = Buffer.from(text);
-  for (let start = 0; start < bytes.length; start += chunkBytes)
-    parser.write(bytes.subarray(start, start + chunkBytes));
-  return parser.finish();
-}
-
+const parseText = (text) => parseCadvisor(Buffer.from(text));
 const parse = (...cgroups) => parseText(cadvisorText(cgroups));
 const UID = '0048eaa4-5c9d-484b-a4f9-3fd7af6e3945';
 const SLICE = `kubepods-burstable-pod${UID.replaceAll('-', '_')}.slice`;
 const SYSTEMD = `/kubepods.slice/kubepods-burstable.slice/${SLICE}`;
 const STATIC_UID = 'eaf7d48161d81d9c3359e1c008571fd6';
 
-test('reads each value once, wherever the chunks end', () => {
+test('reads each value once', () => {
   const text = cadvisorText([
     {
       id: cgroupPath(UID, 'c1'),
@@ -33,27 +26,25 @@ test('reads each value once, wherever the chunks end', () => {
       },
     },
   ]);
-  for (const chunkBytes of [1, 7, 100, 333, Infinity]) {
-    expect(parseText(text, chunkBytes)).toEqual([
-      {
-        pod: UID,
-        child: 'c1',
-        container: 'main',
-        time: 1782468875486,
-        startTime: 1782468720000,
-        periods: 159,
-        throttledPeriods: 0,
-        cacheBytes: 2174259200,
-        readBytes: 0,
-        writeBytes: 4096,
-        reads: 0,
-        writes: 1,
-        interfaces: [
-          { name: 'eth0', receivePackets: 7, transmitPackets: 0, receiveDrops: 0, transmitDrops: 2 },
-        ],
-      },
-    ]);
-  }
+  expect(parseText(text)).toEqual([
+    {
+      pod: UID,
+      child: 'c1',
+      container: 'main',
+      time: 1782468875486,
+      startTime: 1782468720000,
+      periods: 159,
+      throttledPeriods: 0,
+      cacheBytes: 2174259200,
+      readBytes: 0,
+      writeBytes: 4096,
+      reads: 0,
+      writes: 1,
+      interfaces: [
+        { name: 'eth0', receivePackets: 7, transmitPackets: 0, receiveDrops: 0, transmitDrops: 2 },
+      ],
+    },
+  ]);
 });
 
 test.each([
@@ -139,7 +130,7 @@ test.each(['NaN', '-1', '+Inf', '1.8446744073709552e+19', 'text', ''])(
 
 test('refuses what is not a reply of cAdvisor, or has no end', () => {
   expect(() => parseText('<html>Sign in</html>\n')).toThrow('no metrics of containers');
-  expect(() => parseText('x'.repeat(100_000), 1000)).toThrow('text format');
+  expect(() => parseText(`# ${'x'.repeat(100_000)}\n`)).toThrow('text format');
   const many = Array.from({ length: 50_001 }, (_, index) => `container_memory_cache{id="/${index}"} 1\n`);
   expect(() => parseText(`# TYPE container_memory_cache gauge\n${many.join('')}`)).toThrow('too many');
 });

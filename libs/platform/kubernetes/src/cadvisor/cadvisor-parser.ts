@@ -2,7 +2,7 @@ import { KubeError } from '../client/kube-error.js';
 import { ownerOfCgroup, type CgroupOwner } from './cgroup-owner.js';
 import { diskTotal } from './disk-total.js';
 import type { CadvisorReading, CgroupReading, InterfaceMetric, InterfaceReading } from './reading.js';
-import { FamilyScanner, labelName, type FamilyReader, type SampleLine } from './text-format.js';
+import { labelName, scanFamilies, type FamilyReader, type SampleLine } from './text-format.js';
 
 const ID = labelName('id');
 const DEVICE = labelName('device');
@@ -36,7 +36,7 @@ const FAMILIES: Record<string, Family> = {
 
 export const CADVISOR_FAMILIES = Object.keys(FAMILIES);
 
-/** A cgroup whose lines are still arriving. */
+/** A cgroup whose lines are still being read. */
 interface Cgroup {
   reading: CgroupReading;
   devices: Map<string, Partial<Record<DiskMetric, number>>>;
@@ -47,21 +47,18 @@ interface Cgroup {
 const higher = (known: number | undefined, value: number): number =>
   known === undefined || Number.isNaN(known) || value > known ? value : known;
 
-/** Parses a kubelet's /metrics/cadvisor as it arrives. Its methods throw a KubeError if the reply cannot be used. */
-export class CadvisorParser {
+/** Parses a kubelet's /metrics/cadvisor. It throws a KubeError if the reply cannot be used. */
+export const parseCadvisor = (text: Buffer): CadvisorReading => new CadvisorParser().parse(text);
+
+class CadvisorParser {
   /** By the label `id`. Null for a cgroup that is not needed. */
   private readonly byId = new Map<string, Cgroup | null>();
   private readonly byOwner = new Map<string, Cgroup>();
   private entries = 0;
-  private readonly scanner = new FamilyScanner(
-    new Map(Object.entries(FAMILIES).map(([name, family]) => [name, this.readerOf(family)])),
-  );
 
-  write(chunk: Buffer): void {
-    this.scanner.write(chunk);
-  }
-
-  finish(): CadvisorReading {
+  parse(text: Buffer): CadvisorReading {
+    const readers = Object.entries(FAMILIES).map(([name, family]) => [name, this.readerOf(family)] as const);
+    scanFamilies(text, new Map(readers));
     const cgroups = [...this.byOwner.values()];
     if (cgroups.length === 0) throw new KubeError('malformed', 'The reply has no metrics of containers.');
     // A cgroup has no lines until its first IO. That means 0, unless the kernel accounts no IO to any pod.

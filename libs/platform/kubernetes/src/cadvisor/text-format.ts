@@ -6,7 +6,6 @@ const MAX_LINE_BYTES = 64 * 1024;
 const MAX_LABEL_BYTES = 1024;
 /** Only a counter that has wrapped below 0 is this large. */
 const MAX_VALUE = 2 ** 63;
-const NO_BYTES: Buffer = Buffer.alloc(0);
 
 /** Prepares a label's name for `SampleLine.label`. */
 export const labelName = (name: string): Buffer => Buffer.from(`${name}="`);
@@ -43,41 +42,25 @@ export interface FamilyReader {
   skipsZeros?: boolean;
 }
 
-/** Hands the lines of some metric families to their readers, and jumps over all other families. */
-export class FamilyScanner {
-  private family: FamilyReader | undefined;
-  private partialLine = NO_BYTES;
-
-  constructor(private readonly families: ReadonlyMap<string, FamilyReader>) {}
-
-  /** Takes the next bytes of the text. A last line without a newline was cut short, and is never read. */
-  write(chunk: Buffer): void {
-    const start = chunk.indexOf(NEWLINE) + 1;
-    const end = chunk.lastIndexOf(NEWLINE) + 1;
-    if (start > 0) {
-      this.scan(Buffer.concat([this.partialLine, chunk.subarray(0, start)]));
-      this.scan(chunk.subarray(start, end));
-      this.partialLine = NO_BYTES;
-    }
-    this.partialLine = Buffer.concat([this.partialLine, chunk.subarray(end)]);
-    if (this.partialLine.length > MAX_LINE_BYTES)
+/**
+ * Hands the lines of some metric families to their readers, and jumps over all other families. A last line without a
+ * newline was cut short, and is never read.
+ */
+export function scanFamilies(text: Buffer, families: ReadonlyMap<string, FamilyReader>): void {
+  let family: FamilyReader | undefined;
+  for (let start = 0; ;) {
+    if (!family) start = text.indexOf(HASH, start);
+    const end = start < 0 ? -1 : text.indexOf(NEWLINE, start);
+    if (end < 0) return;
+    if (end - start > MAX_LINE_BYTES)
       throw new KubeError('malformed', "The reply is not in Prometheus' text format.");
-  }
-
-  private scan(lines: Buffer): void {
-    for (let start = 0; start < lines.length;) {
-      if (!this.family) start = lines.indexOf(HASH, start);
-      if (start < 0) return;
-      const end = lines.indexOf(NEWLINE, start);
-      if (lines[start] === HASH) this.readComment(lines.toString('latin1', start, end));
-      else if (this.family) readSample(this.family, lines, start, end);
-      start = end + 1;
+    if (text[start] === HASH) {
+      const name = /^# (?:HELP|TYPE) (\S+)/.exec(text.toString('latin1', start, end))?.[1];
+      if (name) family = families.get(name);
+    } else if (family) {
+      readSample(family, text, start, end);
     }
-  }
-
-  private readComment(comment: string): void {
-    const name = /^# (?:HELP|TYPE) (\S+)/.exec(comment)?.[1];
-    if (name) this.family = this.families.get(name);
+    start = end + 1;
   }
 }
 

@@ -1,8 +1,9 @@
 import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
+import { isRecord } from '#platform/common';
 import type { ReplyReservation } from './reply-budget.js';
 
 export const MIB = 1024 * 1024;
@@ -24,12 +25,14 @@ export interface BodyReader<Result> {
   result: Promise<Result>;
 }
 
-export type ReadBody<Result> = (source: BodySource) => BodyReader<Result>;
+export type ReadBody<Result> = (source: BodySource, isCompressed: boolean) => BodyReader<Result>;
 
+/** Decompresses a body as it arrives, if it is compressed. */
 export function gunzipped<Result>(read: ReadBody<Result>): ReadBody<Result> {
-  return (source) => {
+  return (source, isCompressed) => {
+    if (!isCompressed) return read(source, false);
     const gunzip = createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES });
-    const { write, end, fail, result } = read(gunzip);
+    const { write, end, fail, result } = read(gunzip, false);
     gunzip.on('data', write).on('end', end).on('error', fail);
     gunzip.on('drain', source.resume).on('close', source.destroy);
     return {
@@ -61,47 +64,6 @@ export function asStream(explain: (error: Error) => Error, onClose: () => void):
   };
 }
 
-/** Parses a body piece by piece, and keeps none of the pieces. Both methods may throw. */
-export interface BodyParser<Result> {
-  write(chunk: Buffer): void;
-  finish(): Result;
-}
-
-/** Parses a body as it arrives. It drops the connection if the parser throws, or if the body exceeds `maxBytes`. */
-export function parsedBy<Result>(
-  createParser: () => BodyParser<Result>,
-  maxBytes: number,
-  tooLarge: () => Error,
-): ReadBody<Result> {
-  return (source) => {
-    let parser: BodyParser<Result> | null = createParser();
-    let bytes = 0;
-    let resolve: (result: Result) => void;
-    let fail!: (error: unknown) => void;
-    const result = new Promise<Result>((...settle) => ([resolve, fail] = settle));
-    const step = (work: (parser: BodyParser<Result>) => void): void => {
-      try {
-        if (parser) work(parser);
-      } catch (error) {
-        parser = null;
-        fail(error);
-        source.destroy();
-      }
-    };
-    return {
-      write: (chunk) =>
-        step((parser) => {
-          bytes += chunk.length;
-          if (bytes > maxBytes) throw tooLarge();
-          parser.write(chunk);
-        }),
-      end: () => step((parser) => resolve(parser.finish())),
-      fail,
-      result,
-    };
-  };
-}
-
 const LARGE_BODY_BYTES = 16 * 1024;
 /** Only one large body is decoded per event loop iteration, so that a round's many replies do not delay queries. */
 const largeBodies = pLimit(1);
@@ -116,8 +78,8 @@ const MAX_SPARE_BUFFERS = 40;
 const FIRST_BUFFER_BYTES = 256 * 1024;
 
 export interface ReplyBody {
-  /** Decodes the body. It can be called only once, because the buffer is then reused. */
-  text: () => string;
+  /** Returns the body. Call it only once, and use the result at once, because its buffer is then reused. */
+  take: () => Buffer;
   /** False if the body was longer than the limit. */
   complete: boolean;
 }
@@ -192,21 +154,35 @@ export class BufferedBody implements BodyReader<ReplyBody> {
 
   private finish(): void {
     const { buffer, bytes, maxBytes } = this;
-    const body = { text: decodeOnce(buffer, Math.min(bytes, maxBytes)), complete: bytes <= maxBytes };
+    const body = { take: takeOnce(buffer, Math.min(bytes, maxBytes)), complete: bytes <= maxBytes };
     this.resolve(bytes > LARGE_BODY_BYTES ? largeBodies(() => setImmediate(body)) : body);
   }
 }
 
-function decodeOnce(buffer: Buffer, bytes: number): () => string {
+function takeOnce(buffer: Buffer, bytes: number): () => Buffer {
   let unread = true;
   return () => {
     if (!unread) throw new Error('The body has been read already');
     unread = false;
     if (buffer.length <= MIB && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
-    const body = buffer.subarray(0, bytes);
-    // For ASCII, latin1 gives the same text as utf8, and is a plain copy.
-    return body.toString(isAscii(body) ? 'latin1' : 'utf8');
+    return buffer.subarray(0, bytes);
   };
+}
+
+/** For ASCII, latin1 gives the same text as utf8, and is a plain copy. */
+export const decode = (bytes: Buffer): string => bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
+
+/** Decompresses a whole body, which takes half the CPU of a stream. Returns null if the result exceeds `maxBytes`. */
+export function gunzipWhole(compressed: Buffer, maxBytes: number): Buffer | null {
+  // The last four bytes state the result's size. One chunk that is a little larger holds it without a copy.
+  const statedBytes = compressed.length < 4 ? 0 : compressed.readUInt32LE(compressed.length - 4);
+  const chunkSize = Math.min(statedBytes, maxBytes) + GUNZIP_CHUNK_BYTES;
+  try {
+    return gunzipSync(compressed, { chunkSize, maxOutputLength: maxBytes });
+  } catch (error) {
+    if (isRecord(error) && error.code === 'ERR_BUFFER_TOO_LARGE') return null;
+    throw error;
+  }
 }
 
 export const formatBytes = (bytes: number): string =>

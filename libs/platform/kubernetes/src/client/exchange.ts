@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
-import { gunzipped, type BodyReader, type BodySource, type ReadBody } from './body.js';
+import type { BodyReader, BodySource, ReadBody } from './body.js';
 import type { ConnectionPool, PooledConnection } from './connection-pool.js';
 
 /** Decides how to read a reply's body, from its status and headers. */
@@ -60,7 +60,7 @@ export class Exchange<Result> implements Dispatcher.DispatchHandler, BodySource 
     this.mayBeStale = false;
     const read = this.readReply(status, headers);
     const isCompressed = String(headers['content-encoding']).toLowerCase() === 'gzip';
-    this.reader = (isCompressed ? gunzipped(read) : read)(this);
+    this.reader = read(this, isCompressed);
     this.resolve(this.reader.result);
   }
 

@@ -260,6 +260,24 @@ describe('replies', () => {
     },
   );
 
+  it.each(['identity', 'gzip'])('returns bytes up to the limit (%s)', async (encoding) => {
+    const bytes = Buffer.from(Array.from({ length: 200_000 }, (_, index) => index).join());
+    // In a file of two members, the last bytes state only the second one's size.
+    const members = Buffer.concat([gzipSync(bytes.subarray(0, -5)), gzipSync(bytes.subarray(-5))]);
+    const read = async (body, maxBytes) => {
+      const reply = client.getBytes('/bytes', { ...LONG_TIMEOUT, maxBytes });
+      (await nextResponse()).writeHead(200, { 'content-encoding': encoding }).end(body);
+      return Buffer.from((await reply)());
+    };
+    const body = encoding === 'gzip' ? members : bytes;
+    expect((await read(body, bytes.length)).equals(bytes)).toBe(true);
+    expect((await failureOf(read(body, bytes.length - 1))).kind).toBe('too-large');
+    if (encoding === 'gzip') {
+      for (const broken of ['no', members.subarray(0, 1000)])
+        expect((await failureOf(read(broken, bytes.length))).kind).toBe('malformed');
+    }
+  });
+
   it('applies the limit after gunzip', async () => {
     const small = gzipSync(Buffer.alloc(10_000_000));
     const send = (response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(small);

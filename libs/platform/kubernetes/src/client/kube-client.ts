@@ -3,11 +3,13 @@ import { isRecord, parseJson } from '#platform/common';
 import {
   asStream,
   BufferedBody,
+  decode,
   formatBytes,
+  gunzipped,
+  gunzipWhole,
   MIB,
-  parsedBy,
-  type BodyParser,
   type ReadBody,
+  type ReplyBody,
 } from './body.js';
 import type { ConnectionPool } from './connection-pool.js';
 import { createPool, type Connection } from './connection.js';
@@ -115,22 +117,26 @@ export class KubeClient {
     return (await this.request(path, undefined, options))();
   }
 
-  /** Like `get`, for a reply that is parsed as it arrives and is never whole in memory. */
-  async getParsed<Result>(
-    path: string,
-    options: RequestOptions,
-    createParser: () => BodyParser<Result>,
-  ): Promise<Result> {
-    const { query, accept, onThrottled, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
-    const deadline = this.deadline(timeoutMs, signal);
-    try {
-      const read = parsedBy(createParser, maxBytes, () => this.tooLarge(maxBytes));
-      return await this.send({ path, query, accept, onThrottled, encoding: 'gzip' }, deadline, read);
-    } catch (error) {
-      throw this.failure(error, deadline);
-    } finally {
-      deadline.release();
-    }
+  /**
+   * Like `getUnparsed`, for a reply that is not JSON and compresses well. It stays compressed until the returned
+   * function is called, and that function's result must be used at once.
+   */
+  async getBytes(path: string, options: RequestOptions): Promise<() => Buffer> {
+    const { maxBytes = DEFAULT_MAX_BYTES } = options;
+    let isCompressed = false;
+    const take = await this.receive(path, undefined, options, (read) => (source, compressed) => {
+      isCompressed = compressed;
+      return read(source, compressed);
+    });
+    return () => {
+      try {
+        const bytes = isCompressed ? gunzipWhole(take(), maxBytes) : take();
+        if (!bytes) throw this.tooLarge(maxBytes);
+        return bytes;
+      } catch (error) {
+        throw transportError(error, this.url.host, this.quote);
+      }
+    };
   }
 
   /** Parses a reply of this server. */
@@ -164,7 +170,7 @@ export class KubeClient {
         () => deadline.release(),
       );
       // A gateway that compresses would hold lines back until its buffer fills.
-      const body = await this.send({ path, query, accept, encoding: 'identity' }, deadline, read);
+      const body = await this.send({ path, query, accept, encoding: 'identity' }, deadline, gunzipped(read));
       deadline.stopClock();
       return body;
     } catch (error) {
@@ -209,21 +215,32 @@ export class KubeClient {
     body: RequestBody | undefined,
     options: RequestOptions,
   ): Promise<() => string> {
+    const take = await this.receive(path, body, options, gunzipped);
+    return () => {
+      const json = decode(take());
+      refuseTooManyValues(json, `The reply from ${this.url.host}`);
+      return json;
+    };
+  }
+
+  /** Buffers a whole reply. `wrap` can decompress it on its way to the buffer. */
+  private async receive(
+    path: string,
+    body: RequestBody | undefined,
+    options: RequestOptions,
+    wrap: (read: ReadBody<ReplyBody>) => ReadBody<ReplyBody>,
+  ): Promise<() => Buffer> {
     const { query, accept, onThrottled, timeoutMs, signal, maxBytes = DEFAULT_MAX_BYTES } = options;
     const deadline = this.deadline(timeoutMs, signal);
     const reservation = this.replyBudget.reserve(deadline);
     try {
-      const { text, complete } = await this.send(
+      const { take, complete } = await this.send(
         { path, query, accept, onThrottled, body, encoding: 'gzip' },
         deadline,
-        (source) => new BufferedBody(source, maxBytes, reservation),
+        wrap((source) => new BufferedBody(source, maxBytes, reservation)),
       );
       if (!complete) throw this.tooLarge(maxBytes);
-      return () => {
-        const json = text();
-        refuseTooManyValues(json, `The reply from ${this.url.host}`);
-        return json;
-      };
+      return take;
     } catch (error) {
       throw this.failure(error, deadline);
     } finally {

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
-import { BufferedBody, type ReadBody } from './body.js';
+import { BufferedBody, decode, gunzipped, type ReadBody } from './body.js';
 import type { ConnectionPool } from './connection-pool.js';
 import type { Deadline } from './deadline.js';
 import { Exchange } from './exchange.js';
@@ -37,7 +37,7 @@ function asError(status: number, headers: IncomingHttpHeaders, quote: Quote): Re
     // The status is enough for an error, even if the body is cut short.
     const error = result
       .catch(() => null)
-      .then((body) => replyError(status, headers, body?.text() ?? '', quote));
+      .then((body) => replyError(status, headers, body ? decode(body.take()) : '', quote));
     return { write, end, fail, result: error.then((reason) => Promise.reject(reason)) };
   };
 }
@@ -47,7 +47,7 @@ async function attempt<Result>(outgoing: OutgoingRequest<Result>): Promise<Resul
   if (deadline.error) throw deadline.error;
   const exchange = new Exchange(pool, request, (status, headers) => {
     if (status === 429) onThrottled?.();
-    return status < 300 ? read : asError(status, headers, quote);
+    return status < 300 ? read : gunzipped(asError(status, headers, quote));
   });
   deadline.onAbort = (error) => exchange.fail(error);
   try {
