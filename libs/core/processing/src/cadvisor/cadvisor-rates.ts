@@ -8,7 +8,7 @@ import { knownOr, unknownValues, type Values } from '../fields.js';
 import { countedInterfaces } from '../interfaces.js';
 import type { NetworkStats, NodeStats, PodStats } from '../summary.js';
 import { addKnown } from '../total.js';
-import { RateTable, type RateRow, type Run, type Runs } from './rate-table.js';
+import { RateTable, rowNamed, type RateRow, type Run, type Runs } from './rate-table.js';
 
 /** The order of the values that CadvisorRates returns. */
 export const CADVISOR_METRICS = [...CGROUP_METRICS, ...INTERFACE_METRICS];
@@ -50,7 +50,7 @@ export class CadvisorRates {
 
   /** A node has no CPU limit, so its throttling is that of its pods. */
   ofNode({ network }: NodeStats, pods: readonly PodValues[]): Values {
-    const values = valuesOf(this.cgroups.rowsOf(NODE).get(OWN));
+    const values = valuesOf(rowNamed(this.cgroups.rowsOf(NODE), OWN));
     for (const column of THROTTLING) {
       values[column] = NaN;
       for (const { pod } of pods) addKnown(values, column, pod[column] ?? NaN);
@@ -59,12 +59,14 @@ export class CadvisorRates {
   }
 
   ofPod({ uid, namespace, name, containers, network }: PodStats): PodValues {
-    const key = this.cgroups.rowsOf(uid).size > 0 ? uid : `${namespace}/${name}`;
+    const key = this.cgroups.has(uid) ? uid : `${namespace}/${name}`;
     const rows = this.cgroups.rowsOf(key);
-    const named = containers.map((container) => rows.get(container.name));
-    const unnamed = [...rows].flatMap(([cgroup, row]) => (cgroup.startsWith(UNNAMED) ? row : []));
-    const pod = podValues(rows.get(OWN), [...named.filter((row) => row !== undefined), ...unnamed]);
-    const isOnlyContainer = containers.length === 1 && rows.size === unnamed.length + Number(rows.has(OWN));
+    const own = rowNamed(rows, OWN);
+    const named = containers.map((container) => rowNamed(rows, container.name));
+    const children = rows.filter((row) => named.includes(row) || row.name.startsWith(UNNAMED));
+    const pod = podValues(own, children);
+    const isOnlyContainer =
+      containers.length === 1 && rows.every((row) => row === own || row.name.startsWith(UNNAMED));
     return {
       containers: isOnlyContainer ? [pod] : named.map(valuesOf),
       pod: this.withPackets(pod, key, network),
@@ -75,8 +77,9 @@ export class CadvisorRates {
   private withPackets(values: Values, pod: string, network: NetworkStats): Values {
     const rows = this.interfaces.rowsOf(pod);
     for (const { name } of countedInterfaces(network, false)) {
+      const row = rowNamed(rows, name);
       for (let column = 0; column < INTERFACE_METRICS.length; column++)
-        addKnown(values, CGROUP_METRICS.length + column, rows.get(name)?.value(column) ?? NaN);
+        addKnown(values, CGROUP_METRICS.length + column, row?.value(column) ?? NaN);
     }
     return values;
   }

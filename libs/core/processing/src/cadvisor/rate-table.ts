@@ -31,11 +31,10 @@ interface ReadInterval {
 // A row starts with these cells, which describe its newest run. Its values follow, and then that run's counts.
 const [TIME, START_TIME, RUN, FIRST_VALUE] = [0, 1, 2, 3];
 
-const NO_ROWS: ReadonlyMap<string, RateRow> = new Map();
-
 /** A view of one row of a RateTable. NaN means unknown. */
 export class RateRow {
   constructor(
+    readonly name: string,
     private readonly cells: Float64Array,
     private readonly start: number,
     private readonly width: number,
@@ -55,14 +54,17 @@ export class RateRow {
   }
 }
 
+export const rowNamed = (rows: readonly RateRow[], name: string): RateRow | undefined =>
+  rows.find((row) => row.name === name);
+
 /**
  * The rates of a node's cgroups or interfaces between two reads, with the counts that the next read starts from. The
  * numbers are one typed array, because the largest clusters have half a million rows.
  */
 export class RateTable {
-  private readonly firstRows = new Map<string, number>();
-  /** The pod and the name of each row. A pod's rows are adjacent. */
-  private readonly pods: string[] = [];
+  private readonly podPositions = new Map<string, number>();
+  /** By a pod's position, the index of its first row. Its rows end where those of the next position begin. */
+  private readonly firstRows = [0];
   private readonly names: string[] = [];
   private readonly cells: Float64Array;
   private readonly rowLength: number;
@@ -76,13 +78,16 @@ export class RateTable {
     this.cells = new Float64Array(rowCount * this.rowLength);
   }
 
-  /** Returns a pod's rows by name. */
-  rowsOf(pod: string): ReadonlyMap<string, RateRow> {
-    const first = this.firstRows.get(pod);
-    if (first === undefined) return NO_ROWS;
-    const rows = new Map<string, RateRow>();
-    for (let row = first; this.pods[row] === this.pods[first]; row++)
-      rows.set(this.names[row] ?? '', new RateRow(this.cells, row * this.rowLength, this.isGauge.length));
+  has(pod: string): boolean {
+    return this.podPositions.has(pod);
+  }
+
+  rowsOf(pod: string): RateRow[] {
+    const position = this.podPositions.get(pod);
+    if (position === undefined) return [];
+    const rows: RateRow[] = [];
+    for (let row = this.firstRows[position] ?? 0; row < (this.firstRows[position + 1] ?? 0); row++)
+      rows.push(new RateRow(this.names[row] ?? '', this.cells, row * this.rowLength, this.isGauge.length));
     return rows;
   }
 
@@ -93,19 +98,14 @@ export class RateTable {
     const next = new RateTable(this.isGauge, rowCount);
     for (const [pod, byName] of runs) {
       const before = this.rowsOf(pod);
-      next.firstRows.set(pod, next.names.length);
-      for (const [name, ofName] of byName) next.addRow(pod, name, ofName, before.get(name), interval);
+      for (const [name, ofName] of byName) next.addRow(name, ofName, rowNamed(before, name), interval);
+      next.podPositions.set(pod, next.podPositions.size);
+      next.firstRows.push(next.names.length);
     }
     return next;
   }
 
-  private addRow(
-    pod: string,
-    name: string,
-    runs: Run[],
-    before: RateRow | undefined,
-    interval: ReadInterval,
-  ): void {
+  private addRow(name: string, runs: Run[], before: RateRow | undefined, interval: ReadInterval): void {
     const newest = maxBy(runs, ({ startTime, time }) => knownOr(startTime, time)) as Run;
     const isStale = interval.to - newest.time > REPEAT_LIMIT_MS;
     const rateOf = ratesOf(runs, before, interval);
@@ -117,7 +117,6 @@ export class RateTable {
       [newest.time, newest.startTime, crc32(newest.id), ...values, ...newest.counts],
       this.names.length * this.rowLength,
     );
-    this.pods.push(pod);
     this.names.push(name);
   }
 }

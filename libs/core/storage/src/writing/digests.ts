@@ -18,9 +18,12 @@ interface Digest {
   /** Whether no other frame has its rows. It then needs every field, and the flags that show which rows exist. */
   isOriginal: boolean;
   ids: number[];
-  /** Each row's stored values, one row after another. */
-  cells: number[];
+  /** Each row's stored values, one row after another. They last a whole round, so they are kept off the heap. */
+  cells: Float64Array;
 }
+
+const FIRST_ROWS = 64;
+const NO_CELLS = new Float64Array(0);
 
 /** Builds one round's digests: its values grouped by level and by group of nodes. Rankings and rollups read them. */
 export class Digests {
@@ -36,9 +39,16 @@ export class Digests {
   }
 
   addValues(resource: Resource, location: ComponentLocation, values: Values): void {
-    const { ids, fields, cells } = this.open(resource, rollupShard(location));
+    const digest = this.open(resource, rollupShard(location));
+    const { ids, fields } = digest;
+    let cell = ids.length * fields.length;
+    if (cell === digest.cells.length) {
+      const full = digest.cells;
+      digest.cells = new Float64Array(Math.max(2 * cell, FIRST_ROWS * fields.length));
+      digest.cells.set(full);
+    }
     ids.push(location.id);
-    for (const field of fields) cells.push(storedValue(values, field));
+    for (const field of fields) digest.cells[cell++] = storedValue(values, field);
   }
 
   /** Returns a shard's digest, which will be written even if it stays empty. */
@@ -58,10 +68,10 @@ export class Digests {
 }
 
 function emptyDigest(resource: Resource, shard: number): Digest {
-  if (resource === status) return { fields: resource.stored, isOriginal: true, ids: [], cells: [] };
+  if (resource === status) return { fields: resource.stored, isOriginal: true, ids: [], cells: NO_CELLS };
   const needed = new Set(rolledUpFields(resource, shard).flatMap((field) => resource.sourcesOf(field)));
   const fields = resource.stored.filter((field) => needed.has(field));
-  return { fields, isOriginal: false, ids: [], cells: [] };
+  return { fields, isOriginal: false, ids: [], cells: NO_CELLS };
 }
 
 function packDigest({ fields, isOriginal, ids, cells }: Digest): Buffer {
