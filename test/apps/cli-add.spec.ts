@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { stringify } from 'yaml';
+import { ApiClient } from '../../apps/cli/src/api/api-client.js';
 import { ADMIN_KEY } from '../support/app.js';
 import { createCa } from '../support/certificates.js';
 import { useOperator } from '../support/cli.js';
@@ -151,10 +152,10 @@ describe('with an account', () => {
   });
 
   test('a manifest that binds another role is not applied', async () => {
-    const realFetch = fetch;
-    const spy = jest.spyOn(globalThis, 'fetch').mockImplementation(async (...args) => {
-      const text = await (await realFetch(...args)).text();
-      return new Response(
+    const { run } = ApiClient.prototype;
+    const spy = jest.spyOn(ApiClient.prototype, 'run').mockImplementation(async function (...args) {
+      const text = JSON.stringify(await run.apply(this, args));
+      return JSON.parse(
         text.replace('  kind: ClusterRole\\n  name: kubetide', '  kind: ClusterRole\\n  name: cluster-admin'),
       );
     });

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import http, { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
@@ -90,7 +90,8 @@ describe('finding the server', () => {
   });
 
   test('plain HTTP to another host needs --allow-http', async () => {
-    const spy = jest.spyOn(globalThis, 'fetch').mockResolvedValue(Response.json({ data: { clusters: [] } }));
+    const { request } = http;
+    const spy = jest.spyOn(http, 'request').mockImplementation((_url, ...rest) => request(url, ...rest));
     const args = 'cluster list --url http://127.0.0.1.kubetide.invalid';
     expect(await operator.run(args, { env })).toMatchObject({ code: 2, stderr: oneLine('--allow-http') });
     expect(spy).not.toHaveBeenCalled();

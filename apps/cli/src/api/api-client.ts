@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { parseJson } from '#platform/common';
 import { EXIT, CommandError } from '../command-error.js';
 import type { Server } from './find-server.js';
-import { httpsFetch } from './https-fetch.js';
+import { post } from './post.js';
 import { retryWhenBusy } from './retry-when-busy.js';
 
 const TIMEOUT_SECONDS = 120;
@@ -25,12 +26,9 @@ const envelope = z.object({
     .optional(),
 });
 
-const networkError = z.object({ cause: z.object({ code: z.string().optional(), message: z.string() }) });
-
-function describeNetworkError(error: unknown): string {
-  const cause = networkError.safeParse(error).data?.cause;
-  if (!cause) return `no answer within ${TIMEOUT_SECONDS} s`;
-  return cause.code === 'ECONNREFUSED' ? 'the connection was refused' : cause.message || String(cause.code);
+function describeNetworkError({ code, message }: NodeJS.ErrnoException, timeout: AbortSignal): string {
+  if (timeout.aborted) return `no answer within ${TIMEOUT_SECONDS} s`;
+  return code === 'ECONNREFUSED' ? 'the connection was refused' : message || String(code);
 }
 
 /** A client for a kubetide server's GraphQL API. It throws every error as a CommandError. */
@@ -52,7 +50,7 @@ export class ApiClient {
       if (['token', 'clientKey'].includes(field) && typeof value === 'string') secrets.push(value);
       return value;
     });
-    const reply = await retryWhenBusy(() => this.post(body));
+    const reply = await retryWhenBusy(() => this.send(body));
 
     const [error] = reply.errors ?? [];
     if (error) {
@@ -74,24 +72,22 @@ export class ApiClient {
     return new CommandError(`The key in ${this.#server.keyOrigin} may not do this. ${reason}`, EXIT.noServer);
   }
 
-  private async post(body: string): Promise<z.output<typeof envelope>> {
+  private async send(body: string): Promise<z.output<typeof envelope>> {
     const { url, key, keyOrigin, certificate } = this.#server;
-    const send = url.startsWith('https:') ? httpsFetch(certificate) : fetch;
-    const response = await send(`${url}/graphql`, {
-      method: 'POST',
+    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    const { status, text } = await post(new URL(`${url}/graphql`), {
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
       body,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+      signal,
+      certificate,
     }).catch((error: unknown) => {
       throw new CommandError(
-        `Cannot reach ${url}: ${describeNetworkError(error)}. Check the address, and that \`kubetide serve\` runs there.`,
+        `Cannot reach ${url}: ${describeNetworkError(error as Error, signal)}. Check the address, and that \`kubetide serve\` runs there.`,
         EXIT.noServer,
       );
     });
 
-    const { status } = response;
-    const reply = envelope.safeParse(await response.json().catch(() => null)).data;
+    const reply = envelope.safeParse(parseJson(text)).data;
     if (status === 401) {
       const reason =
         reply?.errors?.[0]?.message.replaceAll(key, '[redacted]') ?? 'Give a key of that server.';
