@@ -267,6 +267,15 @@ describe('permissions and metrics', () => {
     expect(performance.now() - started).toBeLessThan(9000);
   });
 
+  it('reads no other node if the first one answers', async () => {
+    const api = await startCluster();
+    addNode(api, 'node-b');
+    let reads = 0;
+    api.intercept(/node-b\/proxy/, (_request, response) => (reads++, response.end()));
+    expect(await outcome(api.connection)).toEqual(works());
+    expect(reads).toBe(0);
+  });
+
   it('reports a cluster without nodes', async () => {
     const api = await startCluster();
     api.remove('Node', null, 'node-a');

@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import { plainText } from '#platform/common';
 import {
@@ -18,6 +19,8 @@ const CADVISOR = 'cAdvisor metrics';
 const CHECK_CADVISOR =
   'Windows and virtual nodes have none. On other nodes, check that the kubelet serves /metrics/cadvisor, or set cadvisor to OFF.';
 const MAX_NODE_NAME_LENGTH = 253;
+/** How long the first node has to answer before the others are read too. */
+const FIRST_NODE_WAIT_MS = 500;
 
 const summarySchema = z.object({ node: z.object({}), pods: z.array(z.unknown()).nullish() });
 
@@ -50,10 +53,17 @@ async function checkCadvisorOf(read: ReadCadvisor, node: SourceNode, timeoutMs: 
 }
 
 /**
- * Resolves with the first check to pass, without waiting for a node that hangs. If none passes, resolves with the
- * first in the list.
+ * Checks the first node, and the others too if it fails or is slow. Resolves with the first check to pass, without
+ * waiting for a node that hangs. If none passes, resolves with the first node's.
  */
-function firstPassed(reads: Promise<Check>[]): Promise<Check> {
+async function firstPassed(
+  nodes: SourceNode[],
+  checkOf: (node: SourceNode) => Promise<Check>,
+): Promise<Check> {
+  const reads = nodes.slice(0, 1).map(checkOf);
+  const early = await pTimeout(Promise.race(reads), { milliseconds: FIRST_NODE_WAIT_MS, message: false });
+  if (early?.ok) return early;
+  reads.push(...nodes.slice(1).map(checkOf));
   return new Promise((resolve, reject) => {
     const watched = reads.map(async (read) => {
       const check = await read;
@@ -82,7 +92,7 @@ export async function checkMetrics(
   }
   // Listing a large cluster's pods would take too long. `checkPermissions` checks that it is allowed.
   const read = source.startRound({ nodes, pods: () => [], timeoutMs });
-  return firstPassed(nodes.map((node) => checkNode(read, descriptor, node)));
+  return firstPassed(nodes, (node) => checkNode(read, descriptor, node));
 }
 
 /** Returns one optional check, or none if cAdvisor metrics would not be read. */
@@ -92,5 +102,5 @@ export async function checkCadvisor(
 ): Promise<Check[]> {
   const read = source.readCadvisor;
   if (!read || !readsCadvisor) return [];
-  return [optional(await firstPassed(nodes.map((node) => checkCadvisorOf(read, node, timeoutMs))))];
+  return [optional(await firstPassed(nodes, (node) => checkCadvisorOf(read, node, timeoutMs)))];
 }
