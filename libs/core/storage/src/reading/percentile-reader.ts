@@ -6,7 +6,7 @@ import type { Span } from '../rounds/slot.js';
 import { BUCKET_TOPS, bucketOf, HISTOGRAM_FIELD } from '../samples/histogram.js';
 import type { Rollup } from '../samples/rollup.js';
 import { COLUMN, type Samples } from '../samples/samples.js';
-import { Statistic } from '../samples/statistics.js';
+import { Statistic, Statistics } from '../samples/statistics.js';
 import { rollupShard, type ComponentLocation } from '../shards.js';
 import { IdIndex } from './id-index.js';
 import { PieceReader, ShardSet } from './piece-reader.js';
@@ -18,30 +18,34 @@ const BUCKETS = BUCKET_TOPS.length;
 /** The histograms of this many containers take 60 MB. */
 const CONTAINERS_AT_ONCE = 50_000;
 
+/** One container's CPU use, in cores. */
+interface CpuUse {
+  /** It is never below the exact value, and exceeds it by at most 4% or 1 millicore. */
+  percentile: number;
+  peak: number;
+}
+
 /** Reads time-weighted percentiles of containers' CPU use from the histograms in their rollups. */
 @Injectable()
 export class PercentileReader {
   constructor(private readonly pieces: PieceReader) {}
 
-  /**
-   * Returns cores by container id. A result is never below the exact value, and exceeds it by at most 4% or 1
-   * millicore. `quantile` is 0.95 for the 95th percentile.
-   */
+  /** Returns the use of each measured container, by id. `quantile` is 0.95 for the 95th percentile. */
   async read(
     source: ResourceHistory,
     span: Span,
     containers: readonly ComponentLocation[],
     quantile: number,
-  ): Promise<Map<number, number>> {
-    const found = new Map<number, number>();
+  ): Promise<Map<number, CpuUse>> {
+    const found = new Map<number, CpuUse>();
+    const scale = HISTOGRAM_FIELD.scale ?? 1;
     const groups = [...groupBy(containers, rollupShard).values()].flatMap((group) =>
       chunk(group, CONTAINERS_AT_ONCE),
     );
-    const readGroup = async (members: readonly ComponentLocation[]): Promise<void> => {
+    const readGroup = async (members: readonly ComponentLocation[], times: Uint32Array): Promise<void> => {
       const index = new IdIndex(members);
       const shards = new ShardSet(members);
       const peaks = new StatisticsByComponent(index, source.resource, HISTOGRAM_FIELD, Statistic.MAX);
-      const times = new Uint32Array(members.length * BUCKETS);
       const plan = planRead(source.storedForms, span, {
         hours: true,
         days: true,
@@ -58,27 +62,32 @@ export class PercentileReader {
           addRollup(times, index, rollup);
         },
       });
-      for (const [position, id] of index.ids.entries()) {
-        const { seconds, max } = peaks.at(position);
-        if (seconds === 0) continue;
-        const top = bucketTopAt(
-          times.subarray(position * BUCKETS, (position + 1) * BUCKETS),
-          quantile * seconds,
-        );
-        found.set(id, Math.min(top, max) / (HISTOGRAM_FIELD.scale ?? 1));
-      }
+      const statistics = new Statistics();
+      index.ids.forEach((id, position) => {
+        const { seconds, max } = peaks.at(position, statistics);
+        if (seconds === 0) return;
+        const top = bucketTopAt(times, position, quantile * seconds);
+        found.set(id, { percentile: Math.min(top, max) / scale, peak: max / scale });
+      });
     };
-    for (const members of groups)
-      await withMemory(members.length * (4 * BUCKETS + STATISTICS_BYTES), () => readGroup(members));
+    const largest = Math.max(0, ...groups.map(({ length }) => length));
+    await withMemory(largest * (4 * BUCKETS + STATISTICS_BYTES), async () => {
+      // The groups share one array, because clearing memory takes far less time than getting new pages.
+      const times = new Uint32Array(largest * BUCKETS);
+      for (const members of groups) await readGroup(members, times.fill(0, 0, members.length * BUCKETS));
+    });
     return found;
   }
 }
 
-/** Returns the upper bound of the first bucket at which the cumulative time reaches `seconds`. */
-function bucketTopAt(times: Uint32Array, seconds: number): number {
-  let spent = 0;
-  // 0.95 is not exact as a double. The margin keeps that error from selecting the next bucket.
-  return BUCKET_TOPS[times.findIndex((time) => (spent += time) >= seconds - 1e-6)] ?? Infinity;
+/** Returns the upper bound of the first bucket at which one container's cumulative time reaches `seconds`. */
+function bucketTopAt(times: Uint32Array, position: number, seconds: number): number {
+  for (let bucket = 0, spent = 0; bucket < BUCKETS; bucket++) {
+    spent += times[position * BUCKETS + bucket] ?? 0;
+    // 0.95 is not exact as a double. The margin keeps that error from selecting the next bucket.
+    if (spent >= seconds - 1e-6) return BUCKET_TOPS[bucket] ?? Infinity;
+  }
+  return Infinity;
 }
 
 function addSamples(times: Uint32Array, index: IdIndex, samples: Samples, from: number, to: number): void {

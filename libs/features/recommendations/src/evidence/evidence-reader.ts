@@ -24,7 +24,6 @@ import { SettingsReader } from './settings-reader.js';
 import { ThrottlingReader } from './throttling-reader.js';
 
 const WORKING_SET = memory.seriesField('workingSetBytes');
-const CPU_USAGE = cpu.seriesField('usageCores');
 
 function highest(values: readonly (number | null | undefined)[]): number | null {
   return values.reduce<number | null>(
@@ -71,10 +70,9 @@ export class EvidenceReader {
     const keptFrom = storedForms.days.find(({ hasSamples }) => hasSamples)?.start ?? 0;
     const span = { start: Math.max(asked.start, keptFrom), end: asked.end };
     const source = (resource: Resource): ResourceHistory => ({ clusterId, resource, storedForms });
-    const groups = found.flatMap((pods) => pods.groups);
-    const containers = groups.flatMap(({ members }) => members);
+    const containers = found.flatMap(({ groups }) => groups).flatMap(({ members }) => members);
     const workloads = uniq(found.map(({ workload }) => workload));
-    const [percentiles, [peaks], [workloadTotals], settings, fullDayBefore] = await Promise.all([
+    const [cpuUse, [peaks], [workloadTotals], settings, fullDayBefore] = await Promise.all([
       this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100),
       this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX),
       this.totals.read(source(memory), span, workloads, [WORKING_SET], Statistic.MAX),
@@ -86,20 +84,17 @@ export class EvidenceReader {
       newestSettings(group) ?? settingsOf(templateOf(pods, group));
     // Only a Guaranteed pod has its CPU limit lowered. A finished pod has no requests or limits in its samples, so it
     // may be Guaranteed too.
-    const maybeGuaranteed = groups.flatMap((group) => {
+    const mayBeGuaranteed = (group: ContainerGroup): boolean => {
       const { requests, limits } = newestSettings(group) ?? {};
-      return requests?.cpuCores === limits?.cpuCores ? group.members : [];
-    });
+      return requests?.cpuCores === limits?.cpuCores;
+    };
     const limited = found.flatMap((pods) =>
       pods.groups.flatMap((group) => {
         const limitCores = currentSettings(pods, group).limits.cpuCores;
         return limitCores === null ? [] : { members: group.members, limitCores, batch: pods.batch };
       }),
     );
-    const [[cpuPeaks], throttling] = await Promise.all([
-      this.totals.read(source(cpu), span, maybeGuaranteed, [CPU_USAGE], Statistic.MAX),
-      this.throttling.read(source(cpu), span, limited),
-    ]);
+    const throttling = await this.throttling.read(source(cpu), span, limited);
 
     const evidence: PodEvidence[] = [];
     const timeSlice = new TimeSlice();
@@ -113,7 +108,7 @@ export class EvidenceReader {
           return {
             running: index < living,
             seconds: statistics?.seconds ?? 0,
-            cpuCores: percentiles.get(id) ?? null,
+            cpuCores: cpuUse.get(id)?.percentile ?? null,
             peakBytes: statistics?.get(Statistic.MAX) ?? null,
             settings: settings.get(id),
           };
@@ -136,7 +131,9 @@ export class EvidenceReader {
           lifeSeconds,
           everyHourSeen: from < fullDayBefore,
           cpuCores: highest(members.map(({ cpuCores }) => cpuCores)),
-          peakCores: highest(group.members.map(({ id }) => cpuPeaks?.of(id)?.get(Statistic.MAX))),
+          peakCores: mayBeGuaranteed(group)
+            ? highest(group.members.map(({ id }) => cpuUse.get(id)?.peak))
+            : null,
           peakBytes: highest(members.map(({ peakBytes }) => peakBytes)),
           current: currentSettings(pods, group),
           kills: group.kills,

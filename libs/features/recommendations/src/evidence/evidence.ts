@@ -52,7 +52,7 @@ export interface ContainerEvidence {
   everyHourSeen: boolean;
   /** The highest of the pods' CPU usage percentiles. */
   cpuCores: number | null;
-  /** The peak CPU usage. It is read only if the CPU limit equals the request. */
+  /** The peak CPU usage. It is null unless the CPU limit equals the request. */
   peakCores: number | null;
   peakBytes: number | null;
   /** The newest pod's requests and limits, or the template's if the pod's samples have none. */
