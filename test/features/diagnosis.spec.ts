@@ -1,12 +1,13 @@
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { useOperator } from '../support/cli.js';
-import { oomKilled, podWith } from '../support/deaths.js';
+import { oomKilled, podEvent, podWith, stamp } from '../support/deaths.js';
 import { iso, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { incidentCluster } from '../support/incident-cluster.js';
 import { createKey } from '../support/keys.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { compute, disk, GIB, MIB, object, podStats, summary } from '../support/objects.js';
+import { clusterWithPast, DAY, HOUR, upkeep } from '../support/past.js';
 
 const startFleet = useFleets();
 const operator = useOperator();
@@ -142,6 +143,59 @@ test('an alert and an incident have a diagnosis, and an incident is not its own 
     { kind: 'SATURATION', change: null },
     { kind: 'CHANGE', change: { reason: 'OOM_KILL' } },
   ]);
+});
+
+test('a Warning event is a finding only if it is new', async () => {
+  const fleet = await startFleet();
+  const cluster = await fleet.cluster('warned', { nodes: ['a'] });
+  const warning = (reason, first, last) =>
+    podEvent('web-0', T0 + first * MINUTE, reason, 'It failed', {
+      count: 9,
+      lastTimestamp: stamp(T0 + last * MINUTE),
+    });
+  const objects = [
+    readyPod('web-0'),
+    warning('DNSConfigForming', -600, -1),
+    warning('Unhealthy', -110, -105),
+    warning('Unhealthy', -5, -1),
+    warning('FailedMount', -5, -1),
+  ];
+  for (const each of objects) cluster.api.apply(each);
+  cluster.api.setSummary('a', () => summary(fleet.clock.now(), [podStats('web-0', fleet.clock.now())]));
+  await cluster.register();
+  await fleet.rounds(2);
+
+  const { timeline, components } = await cluster.get(`timeline(range: { last: "3h" }) { items { reason } }
+    components(level: POD, first: 1) { items { diagnose(range: { last: "10m" }) { summary } } }`);
+  expect(timeline.items).toHaveLength(4);
+  expect(components.items).toEqual([
+    { diagnose: [{ summary: 'Pod shop/web-0 had 9 Warning events (FailedMount: It failed).' }] },
+  ]);
+});
+
+test('hourly rollups are enough once the samples have expired', async () => {
+  const fleet = await startFleet({ retentionDays: 2 });
+  const peakAt = T0 + 10 * HOUR + 20 * MINUTE;
+  const past = await clusterWithPast(fleet, {
+    podsAt: (time) => [
+      { name: 'web-1', node: 'a', workload: 'web', limit: 1000, memory: time === peakAt ? 980 : 300 },
+    ],
+  });
+  await past.live(T0, T0 + 12 * HOUR, 20 * MINUTE);
+  for (const day of [1, 2, 3]) await past.live(T0 + day * DAY, T0 + day * DAY + HOUR, HOUR);
+  await upkeep(fleet, T0 + 3 * DAY + 4 * HOUR);
+
+  const around = async (minute) => {
+    const range = `range: { start: "${iso(minute - 10)}", end: "${iso(minute + 10)}" }`;
+    const { metrics } = await past.get(`metrics(level: WORKLOAD, ${range}, step: "1m") {
+      items { window { stepSeconds } component { diagnose(${range}) { summary since } } } }`);
+    return metrics.items;
+  };
+  const summary = 'Deployment shop/web reached 98% of its memory limit, up from 30%.';
+  expect(await around(620)).toEqual([
+    { window: { stepSeconds: 3600 }, component: { diagnose: [{ summary, since: iso(600) }] } },
+  ]);
+  expect(await around(500)).toEqual([{ window: { stepSeconds: 3600 }, component: { diagnose: [] } }]);
 });
 
 test('a request cannot hold many diagnoses', async () => {

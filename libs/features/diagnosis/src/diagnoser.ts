@@ -62,7 +62,7 @@ export class Diagnoser {
     const groups = await Promise.all([
       this.timeline.around(subject, span, { kinds: [ROLLOUT, SCALE, RESIZE, NODE_REMOVED, NODE_CHANGED] }),
       this.timeline.around(subject, recent, { kinds: [INCIDENT] }),
-      this.timeline.around(subject, recent, { kinds: [WARNING_EVENT] }),
+      this.timeline.around(subject, span, { kinds: [WARNING_EVENT] }),
     ]);
     return groups.flat();
   }

@@ -9,11 +9,13 @@ import { MINUTE_MS } from '#platform/config';
 import { timeAt, type Axis, type Evidence } from './evidence.js';
 import { isWide } from './metrics.js';
 import { SCORES } from './scores.js';
-import { FindingKind, isPressure, ownerOf, type Scored, type Symptom } from './symptom.js';
+import { FindingKind, isPressure, overlap, ownerOf, type Scored, type Symptom } from './symptom.js';
 import { durationOf } from './wording.js';
 
-/** A symptom this soon after a change ranks below it. A crash or a leak takes twice as long to show. */
-const CLOSE_MS = 4 * MINUTE_MS;
+/** A symptom this soon after a change ranks below it. A crash or a leak takes longer to show. */
+const CLOSE_MS = { usually: 6 * MINUTE_MS, slowly: 8 * MINUTE_MS };
+/** A range may start this long after the trouble that it is about. */
+const LATE_MS = 4 * MINUTE_MS;
 /** A change this long before a symptom is still listed, below it. */
 const RECENT_MS = 30 * MINUTE_MS;
 /** A probe that fails once or twice is ordinary. */
@@ -45,7 +47,29 @@ function isNodeTrouble({ subject, at, fields, summary }: Change, changes: readon
   return hadOutage || !/(^|, )Ready became True/.test(summary);
 }
 
-function troubleIn(change: Change, { subject, changes }: Evidence): Trouble | null {
+/** Whether the event was already repeating in the first half of the baseline, without a pause or in bursts. */
+function isUsualWarning({ subject, reason, count }: Change, { changes, axis }: Evidence): boolean {
+  return changes.some(
+    (other) =>
+      other.kind === ChangeKind.WARNING_EVENT &&
+      other.reason === reason &&
+      ownerOf(other.subject) === ownerOf(subject) &&
+      other.at.getTime() < timeAt(axis, axis.rangeIndex / 2) &&
+      other.count >= count / 2,
+  );
+}
+
+function warningsIn(change: Change, evidence: Evidence): Trouble | null {
+  const { at, count, summary } = change;
+  if (count < MIN_WARNINGS || isUsualWarning(change, evidence)) return null;
+  // An entry counts all of its repeats, and does not say how many of them were in the range.
+  const earlierMs = timeAt(evidence.axis, evidence.axis.rangeIndex) - at.getTime();
+  const from = earlierMs >= MINUTE_MS ? `, counted from ${durationOf(earlierMs)} before the range` : '';
+  return { predicate: `had ${count} Warning events${from} (${summary})`, score: SCORES.warning };
+}
+
+function troubleIn(change: Change, evidence: Evidence): Trouble | null {
+  const { subject, changes } = evidence;
   const { kind, count, incident, summary } = change;
   if (incident) {
     const { predicate, score } = INCIDENTS[incident.kind];
@@ -56,9 +80,7 @@ function troubleIn(change: Change, { subject, changes }: Evidence): Trouble | nu
   if (isWide(subject.level)) return null;
   if (isScaleDown(change) && change.replicasAfter === 0)
     return { predicate: `lost all of its pods (${summary})`, score: SCORES.change };
-  if (kind === ChangeKind.WARNING_EVENT && count >= MIN_WARNINGS)
-    return { predicate: `had ${count} Warning events (${summary})`, score: SCORES.warning };
-  return null;
+  return kind === ChangeKind.WARNING_EVENT ? warningsIn(change, evidence) : null;
 }
 
 /** Returns the incidents, node conditions and Warning events of the range. */
@@ -66,7 +88,7 @@ export function eventsOf(evidence: Evidence): Symptom[] {
   const rangeStart = timeAt(evidence.axis, evidence.axis.rangeIndex);
   return evidence.changes.flatMap((change) => {
     const trouble = troubleIn(change, evidence);
-    if (!trouble || change.lastAt.getTime() < rangeStart - CLOSE_MS) return [];
+    if (!trouble || change.lastAt.getTime() < rangeStart - LATE_MS) return [];
     return {
       kind: FindingKind.CHANGE,
       score: trouble.score,
@@ -106,14 +128,30 @@ interface Link {
   isClose: boolean;
 }
 
-function linkOf(change: Change, symptom: Symptom, { stepMs }: Axis): Link | null {
-  const { since, shape, isMinor, measuredFrom = 0 } = symptom;
-  const delayMs = since - change.lastAt.getTime();
-  // `since` is the start of a step, and the first sample of that step may be taken at its end.
-  if (!canExplain(change, symptom) || delayMs < -2 * stepMs || delayMs > RECENT_MS + stepMs) return null;
+/** Returns when the trouble began. Usage rises before it reaches a limit, and old pods have it before new ones. */
+function onsetOf(symptom: Symptom, symptoms: readonly Symptom[]): number {
+  if (symptom.shape !== 'rise' || symptom.after) return symptom.since;
+  const owner = ownerOf(symptom.component);
+  const same = symptoms.filter(
+    (other) =>
+      other.shape === 'rise' &&
+      other.topic === symptom.topic &&
+      overlap(other, symptom) &&
+      ownerOf(other.component) === owner,
+  );
+  return Math.min(...same.map(({ since }) => since));
+}
+
+function linkOf(change: Change, symptom: Symptom, onset: number, { stepMs }: Axis): Link | null {
+  const { shape, isMinor, after, measuredFrom = 0 } = symptom;
+  if (!canExplain(change, symptom) || (after && after !== change)) return null;
+  const delayMs = onset - change.lastAt.getTime();
+  // An onset is the start of a step, and the first sample of that step may be taken at its end.
+  if (delayMs < -2 * stepMs || delayMs > RECENT_MS + stepMs) return null;
   // A rolling update reaches each pod in turn, so the time counts from the start of the pod.
   const reachedAt = Math.max(change.lastAt.getTime(), change.kind === ChangeKind.ROLLOUT ? measuredFrom : 0);
-  const isClose = since - reachedAt <= stepMs + (shape === 'event' || shape === 'climb' ? 2 : 1) * CLOSE_MS;
+  const closeMs = shape === 'event' || shape === 'climb' ? CLOSE_MS.slowly : CLOSE_MS.usually;
+  const isClose = onset - reachedAt <= stepMs + closeMs;
   return isClose || !isMinor ? { change, symptom, delayMs, isClose } : null;
 }
 
@@ -146,7 +184,8 @@ function toFinding(link: Link): Scored {
 /** Returns a finding for each change that is the nearest before some symptom, and the symptoms that followed closely. */
 export function changesBefore(symptoms: readonly Symptom[], { changes, axis }: Evidence) {
   const links = symptoms.flatMap((symptom) => {
-    const possible = changes.flatMap((change) => linkOf(change, symptom, axis) ?? []);
+    const onset = onsetOf(symptom, symptoms);
+    const possible = changes.flatMap((change) => linkOf(change, symptom, onset, axis) ?? []);
     return minBy(possible, ({ delayMs }) => Math.abs(delayMs)) ?? [];
   });
   const strength = (link: Link): number => scoreOf(link) + link.symptom.score / 100;

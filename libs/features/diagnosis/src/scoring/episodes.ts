@@ -1,12 +1,15 @@
 // Finds the part of a range in which a series was unusually high.
 import { maxBy, median } from 'es-toolkit';
 import { valueAt } from '#core/processing';
-import type { Axis, Values } from './evidence.js';
+import { MINUTE_MS } from '#platform/config';
+import { timeAt, type Axis, type Values } from './evidence.js';
 
 /** Fewer known steps than this are no baseline. */
 const MIN_BASELINE_STEPS = 5;
 /** A run continues over this many lower or unknown steps. */
 const MAX_DIP_STEPS = 2;
+/** A daily burst may be this much earlier or later than the day before. */
+const DAILY_SLACK_MS = 30 * MINUTE_MS;
 
 export interface Baseline {
   median: number;
@@ -35,8 +38,8 @@ export function quantile(values: Values, fraction: number): number {
   return valueAt(sorted, Math.round(fraction * (sorted.length - 1)));
 }
 
-function baselineOf(values: Values): Baseline | null {
-  if (known(values).length < MIN_BASELINE_STEPS) return null;
+export function baselineOf(values: Values, minSteps = MIN_BASELINE_STEPS): Baseline | null {
+  if (known(values).length < minSteps) return null;
   return { median: quantile(values, 0.5), spread: quantile(values, 0.75) - quantile(values, 0.25) };
 }
 
@@ -44,7 +47,7 @@ function baselineOf(values: Values): Baseline | null {
 export const stepsBefore = (values: Values, { rangeIndex }: Axis, run: Run): Values =>
   values.slice(0, Math.min(rangeIndex, run[0]));
 
-function runsAbove(values: Values, threshold: number): Run[] {
+export function runsAbove(values: Values, threshold: number): Run[] {
   const runs: Run[] = [];
   for (const [index, value] of values.entries()) {
     if (!(value >= threshold)) continue;
@@ -54,6 +57,15 @@ function runsAbove(values: Values, threshold: number): Run[] {
   }
   return runs;
 }
+
+/** Whether a run reaches the end of the range, whose last step may have no sample yet. */
+export const isOngoing = (values: Values, run: Run): boolean => (run.at(-1) ?? 0) >= values.length - 2;
+
+/** The time from the start of a run's first step to the end of its last. */
+export const timesOf = (axis: Axis, run: Run) => ({
+  since: timeAt(axis, run[0]),
+  until: timeAt(axis, (run.at(-1) ?? 0) + 1),
+});
 
 /** Returns the run with the largest sum in the range, among those that last `minMs`, or half of a short range. */
 export function strongestRun(values: Values, axis: Axis, threshold: number, minMs: number): Run | undefined {
@@ -102,6 +114,14 @@ export function isRegularBurst(values: Values, axis: Axis, { run, baseline, duri
   return earlier.some((other) => other.length >= length / 2);
 }
 
+/** Whether the same time of the day before had nearly as high a value. */
+export function isDaily(dayBefore: Values, { stepMs }: Axis, { run, baseline, during }: Episode): boolean {
+  const slack = Math.ceil(DAILY_SLACK_MS / stepMs);
+  const sameTime = known(dayBefore.slice(Math.max(0, run[0] - slack), (run.at(-1) ?? 0) + slack + 1));
+  const usual = baseline?.median ?? 0;
+  return sameTime.filter((value) => value >= usual + 0.6 * (during - usual)).length >= run.length / 2;
+}
+
 /** Returns the steps at which the climb to the range's highest value began and ended. */
 export function climbToPeak(values: Values, { rangeIndex }: Axis): [from: number, to: number] {
   const peak = Math.max(...known(values.slice(rangeIndex)));
@@ -112,11 +132,14 @@ export function climbToPeak(values: Values, { rangeIndex }: Axis): [from: number
     first--;
     if (valueAt(values, first) < lowest) lowest = valueAt(values, first);
   }
-  const climb = values.slice(first, top + 1);
+  return [first + footOf(values.slice(first, top + 1), lowest, peak), top];
+}
+
+/** Returns the step at which a climb began. Noise would hide it, so it is found by a line through two later points. */
+export function footOf(climb: Values, lowest: number, peak: number): number {
   const lastAtMost = (share: number) =>
     climb.findLastIndex((value) => value <= lowest + share * (peak - lowest));
-  // The line through two points of the climb finds its foot, which noise would hide.
   const [quarter, half] = [lastAtMost(0.25), lastAtMost(0.5)];
   const from = Math.max(0, 2 * quarter - half);
-  return [first + climb.findIndex((value, index) => index >= from && !Number.isNaN(value)), top];
+  return climb.findIndex((value, index) => index >= from && !Number.isNaN(value));
 }

@@ -17,6 +17,7 @@ export interface Axis {
 }
 
 export const timeAt = ({ start, stepMs }: Axis, index: number): number => start + index * stepMs;
+export const indexAt = ({ start, stepMs }: Axis, time: number): number => Math.floor((time - start) / stepMs);
 
 /**
  * How a component relates to the one that is diagnosed.

@@ -92,6 +92,12 @@ describe('a metric shift', () => {
     ['no values', flat(NaN)],
   ])('is not %s', (_, values) => expect(diagnose(pod, { CPU_USAGE_CORES: values })).toEqual([]));
 
+  test('that is over within ten minutes must be larger', () => {
+    const found = (during, from, to) =>
+      diagnose(pod, { CPU_USAGE_CORES: step(0.2, during, from, to) }).length;
+    expect([found(0.5, 5, 11), found(0.7, 5, 11), found(0.5, 5, 15), found(0.5, 24)]).toEqual([0, 1, 1, 1]);
+  });
+
   test('is not what happened at the same time of the day before', () => {
     const series = { CPU_USAGE_CORES: step(0.2, 2) };
     expect(diagnose(pod, series, { dayBefore: { CPU_USAGE_CORES: step(0.2, 1.8, -5) } })).toEqual([]);
@@ -139,6 +145,13 @@ describe('throttling', () => {
     expect(statements(web, { CPU_THROTTLED_FRACTION: step(NaN, 0.33, 27) })).toEqual([
       'Deployment shop/web was throttled in 33% of its CPU periods for 3 minutes',
     ]);
+  });
+
+  test('that is mild is reported, below a restart', () => {
+    const found = (throttled) =>
+      kinds(pod, { CPU_THROTTLED_FRACTION: step(0.01, throttled), STATUS_RESTARTS: step(0, 1, 5, 6) });
+    const [throttling, restart] = ['SATURATION CPU_THROTTLED_FRACTION', 'METRIC_SHIFT STATUS_RESTARTS'];
+    expect([0.1, 0.18, 0.4].map(found)).toEqual([[restart], [restart, throttling], [throttling, restart]]);
   });
 
   test('that never stops is reported below what is new', () => {
@@ -219,6 +232,27 @@ describe('a change', () => {
     ]);
   });
 
+  test('ranks above a limit that is reached only after a long climb that began with it', () => {
+    const series = {
+      CPU_USAGE_CORES: over((time) => 1 + Math.max(0, time) / 20),
+      CPU_THROTTLED_FRACTION: step(0.01, 0.4, 20),
+    };
+    expect(kinds(web, series, { changes: [change('ROLLOUT', 0)] })).toEqual([
+      'CHANGE CPU_THROTTLED_FRACTION',
+      'SATURATION CPU_THROTTLED_FRACTION',
+    ]);
+  });
+
+  test('does not explain what its new pods took over from the old ones', () => {
+    const others = [
+      ['part', pod, { CPU_THROTTLED_FRACTION: over((time) => (time < 2 ? 0 : time < 12 ? 0.5 : NaN)) }],
+      ['part', podOf('web-2'), { CPU_THROTTLED_FRACTION: step(NaN, 0.5, 12) }],
+    ];
+    expect(kinds(web, {}, { others, changes: [change('ROLLOUT', 12)] })).toEqual([
+      'SATURATION CPU_THROTTLED_FRACTION',
+    ]);
+  });
+
   test('of a node to Ready is a finding after an outage, and not when the node is new', () => {
     const ready = (status, time) =>
       change('NODE_CHANGED', time, { subject: node, fields: ['Ready'], summary: `Ready became ${status}` });
@@ -235,6 +269,81 @@ describe('a change', () => {
       'Pod shop/web-1 was OOM-killed',
     ]);
   });
+});
+
+describe('a small rise after a change', () => {
+  const rollout = { changes: [change('ROLLOUT', 5)] };
+
+  test('is measured against the time just before, even if the baseline was higher or had a burst', () => {
+    const cpu = over((time) => (time >= 5 ? 1.4 : time >= -30 ? 1 : time < -110 ? 3 : 1.25));
+    expect(statements(web, { CPU_USAGE_CORES: cpu }, rollout)).toEqual([
+      'In Deployment shop/web, CPU usage rose from 1 core to 1.4 cores for 25 minutes, which coincides with its rollout (Changed app: image)',
+    ]);
+    expect(diagnose(web, { CPU_USAGE_CORES: cpu })).toEqual([]);
+  });
+
+  test('is dated from the foot of its climb, and is found for a pod of the workload', () => {
+    const memory = over((time) => (400 + 8 * Math.min(15, Math.max(0, time - 5))) * MIB);
+    const others = [['workload', web, { MEMORY_WORKING_SET_BYTES: memory }]];
+    expect(kinds(pod, {}, { others, ...rollout })).toEqual(['CHANGE MEMORY_WORKING_SET_BYTES']);
+  });
+
+  test("counts after a person's scale-down, and not after an HPA's", () => {
+    const series = { NETWORK_RECEIVE_BYTES_PER_SECOND: flat(MIB), ...replicas(step(3, 2)) };
+    const scaledBy = (autoscaler) =>
+      kinds(web, series, {
+        changes: [change('SCALE', 5, { replicasBefore: 3, replicasAfter: 2, autoscaler })],
+      });
+    expect([null, 'web'].map(scaledBy)).toEqual([['CHANGE NETWORK_RECEIVE_BYTES_PER_SECOND'], []]);
+  });
+
+  test.each([
+    ['new pods that warm up', step(1, 1.8, 5, 11)],
+    ['a rise that began before it', step(1, 1.5, 0)],
+    ['a rise that began much later', step(1, 1.5, 18)],
+    ['a return to the usual load', step(1, 0.3, -15, 5)],
+    ['a move from 10m to 20m', step(0.01, 0.02)],
+  ])('is not %s', (_, values) => expect(diagnose(web, { CPU_USAGE_CORES: values }, rollout)).toEqual([]));
+
+  test('is not the extra pod of a slow rolling update', () => {
+    const series = { MEMORY_WORKING_SET_BYTES: step(1200 * MIB, 1600 * MIB, 5, 20), ...replicas(flat(3)) };
+    const withNewPod = (mib) =>
+      kinds(web, series, {
+        ...rollout,
+        others: [['part', pod, { MEMORY_WORKING_SET_BYTES: step(NaN, mib * MIB) }]],
+      });
+    expect([400, 530].map(withNewPod)).toEqual([[], ['CHANGE MEMORY_WORKING_SET_BYTES']]);
+  });
+
+  test('is not what the day before had too', () => {
+    const series = { CPU_USAGE_CORES: step(1, 1.5) };
+    expect(diagnose(web, series, { ...rollout, dayBefore: series })).toEqual([]);
+  });
+});
+
+test('a Warning event is a finding unless it has repeated through most of the baseline', () => {
+  const lastAt = new Date((BEFORE + 20) * MINUTE);
+  const since = (time) =>
+    statements(
+      pod,
+      {},
+      {
+        changes: [change('WARNING_EVENT', time, { subject: pod, lastAt, count: 9, summary: 'FailedMount' })],
+      },
+    );
+  expect([5, -20, -90].map(since)).toEqual([
+    ['Pod shop/web-1 had 9 Warning events (FailedMount)'],
+    ['Pod shop/web-1 had 9 Warning events, counted from 20 minutes before the range (FailedMount)'],
+    [],
+  ]);
+});
+
+test('a Warning event that comes every hour is no finding, even right after a rollout', () => {
+  const warning = (time, count, reason) => change('WARNING_EVENT', time, { subject: pod, count, reason });
+  const after = (...earlier) =>
+    kinds(pod, {}, { changes: [...earlier, change('ROLLOUT', 3), warning(5, 6, 'Unhealthy')] }).length;
+  expect(after(warning(-115, 5, 'Unhealthy'), warning(-55, 6, 'Unhealthy'))).toBe(0);
+  expect([after(warning(-115, 1, 'Unhealthy')), after(warning(-115, 5, 'FailedMount'))]).toEqual([2, 2]);
 });
 
 describe('a noisy neighbor', () => {
@@ -263,6 +372,17 @@ describe('a noisy neighbor', () => {
     const others = [['node', node, { CPU_USAGE_OF_ALLOCATABLE: hourly(0.4, 0.98) }]];
     const withJob = [pods[0], [pods[2][0], { CPU_USAGE_CORES: hourly(0, 4) }]];
     expect(kinds(pod, {}, { others, pods: withJob })).toEqual(['NOISY_NEIGHBOR CPU_USAGE_CORES']);
+  });
+
+  test('is found on a node that is 80% busy and reports no pressure', () => {
+    const others = [['node', node, { CPU_USAGE_OF_ALLOCATABLE: step(0.15, 0.81) }]];
+    expect(kinds(pod, {}, { others, pods })).toEqual(['NOISY_NEIGHBOR CPU_USAGE_CORES']);
+  });
+
+  test("ranks above the pod's throttling at another time, and below throttling at the same time", () => {
+    const first = (throttled) =>
+      diagnose(pod, { ...waiting, CPU_THROTTLED_FRACTION: throttled }, { others: [busyNode], pods })[0].kind;
+    expect([step(0, 0.5, -2, 3), step(0, 0.5)].map(first)).toEqual(['NOISY_NEIGHBOR', 'SATURATION']);
   });
 
   test('is not the diagnosed workload itself', () => {

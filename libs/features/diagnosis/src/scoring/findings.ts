@@ -2,6 +2,7 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import { Level } from '#core/processing';
 import { groupBy } from '#platform/common';
+import { risesAfterChanges } from './after-change.js';
 import { changesBefore, eventsOf } from './changes.js';
 import { comparables, type Comparable } from './comparable.js';
 import { timeAt, type Axis, type Evidence, type Measured } from './evidence.js';
@@ -44,7 +45,8 @@ export function symptomsIn(evidence: Evidence): Symptom[] {
   const others = all
     .filter(({ role }) => role !== 'self')
     .flatMap((other) => symptomsOfOne(other, axis, own));
-  return highestFirst([...own, ...others, ...eventsOf(evidence)]);
+  const afterChanges = all.flatMap((each) => risesAfterChanges(each, evidence));
+  return highestFirst([...own, ...others, ...afterChanges, ...eventsOf(evidence)]);
 }
 
 /** A limit that is always reached does not hide something new, and the other way around. */

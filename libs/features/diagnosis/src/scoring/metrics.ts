@@ -46,6 +46,8 @@ export interface Limit {
   threshold: number;
   /** The value from which it is reported even if it is always that high. Never, if omitted. */
   chronic?: number;
+  /** Below this value it ranks low, because it rarely explains a crash or an outage. */
+  mildBelow?: number;
   /** The least rise above the baseline that is unusual. */
   floor: number;
   /** Where the finding ranks. See scores.ts. */
@@ -57,9 +59,16 @@ export interface Limit {
 }
 
 export const LIMITS: readonly Limit[] = [
-  { metric: 'CPU_THROTTLED_FRACTION', threshold: 0.25, chronic: 0.25, floor: 0.15, score: 70 },
+  {
+    metric: 'CPU_THROTTLED_FRACTION',
+    threshold: 0.15,
+    mildBelow: 0.25,
+    chronic: 0.25,
+    floor: 0.12,
+    score: 70,
+  },
   { metric: 'CPU_USAGE_OF_LIMIT', threshold: 0.9, chronic: 0.95, floor: 0.15, score: 65 },
-  { metric: 'CPU_USAGE_OF_ALLOCATABLE', threshold: 0.85, chronic: 0.95, floor: 0.1, score: 65 },
+  { metric: 'CPU_USAGE_OF_ALLOCATABLE', threshold: 0.8, chronic: 0.95, floor: 0.1, score: 65 },
   // The working set includes active page cache, so a healthy container can stay near its limit forever.
   { metric: 'MEMORY_USAGE_OF_LIMIT', threshold: 0.9, floor: 0.1, score: 75, fills: true },
   { metric: 'MEMORY_USAGE_OF_ALLOCATABLE', threshold: 0.9, floor: 0.05, score: 65, fills: true },
@@ -97,23 +106,24 @@ export interface Shift {
   floor: number;
   /** The least rise that is reported, as a factor of the baseline. */
   factor: number;
-  /** The smaller factor that is enough right after a change. */
+  /** The smaller factor that is enough right after a change, against the time just before it. */
   factorAfterChange: number;
   /** Set if a fall to a fraction of the baseline is reported too, since it means that the work has stopped. */
   falls?: true;
 }
 
-const burstyRate = { factor: 3, factorAfterChange: 2 };
+const diskIo = { floor: 2 * MIB, factor: 3, factorAfterChange: 2 };
+const traffic = { floor: 100 * KIB, factor: 3, factorAfterChange: 1.3 };
 const packetLoss = { floor: 5, factor: 5, factorAfterChange: 5 };
 
 export const SHIFTS: readonly Shift[] = [
-  { metric: 'CPU_USAGE_CORES', floor: 0.05, factor: 2, factorAfterChange: 1.5, falls: true },
-  { metric: 'MEMORY_WORKING_SET_BYTES', floor: 32 * MIB, factor: 1.5, factorAfterChange: 1.3 },
+  { metric: 'CPU_USAGE_CORES', floor: 0.05, factor: 2, factorAfterChange: 1.3, falls: true },
+  { metric: 'MEMORY_WORKING_SET_BYTES', floor: 32 * MIB, factor: 1.5, factorAfterChange: 1.2 },
   { metric: 'STORAGE_USED_BYTES', floor: 1024 * MIB, factor: 2, factorAfterChange: 2 },
-  { metric: 'STORAGE_READ_BYTES_PER_SECOND', floor: 2 * MIB, ...burstyRate },
-  { metric: 'STORAGE_WRITE_BYTES_PER_SECOND', floor: 2 * MIB, ...burstyRate },
-  { metric: 'NETWORK_RECEIVE_BYTES_PER_SECOND', floor: 100 * KIB, ...burstyRate, falls: true },
-  { metric: 'NETWORK_TRANSMIT_BYTES_PER_SECOND', floor: 100 * KIB, ...burstyRate, falls: true },
+  { metric: 'STORAGE_READ_BYTES_PER_SECOND', ...diskIo },
+  { metric: 'STORAGE_WRITE_BYTES_PER_SECOND', ...diskIo },
+  { metric: 'NETWORK_RECEIVE_BYTES_PER_SECOND', ...traffic, falls: true },
+  { metric: 'NETWORK_TRANSMIT_BYTES_PER_SECOND', ...traffic, falls: true },
   { metric: 'NETWORK_RECEIVE_ERRORS_PER_SECOND', ...packetLoss },
   { metric: 'NETWORK_TRANSMIT_ERRORS_PER_SECOND', ...packetLoss },
   { metric: 'NETWORK_RECEIVE_DROPS_PER_SECOND', ...packetLoss },

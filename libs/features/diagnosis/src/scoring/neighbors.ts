@@ -7,7 +7,7 @@ import { known, quantile, stepsBefore, valuesIn, type Run } from './episodes.js'
 import type { Evidence, Measured, Values } from './evidence.js';
 import { NEIGHBOR_USAGE, type MetricName } from './metrics.js';
 import { SCORES } from './scores.js';
-import { FindingKind, isPressure, ownerOf, type Scored, type Symptom } from './symptom.js';
+import { FindingKind, isPressure, overlap, ownerOf, type Scored, type Symptom } from './symptom.js';
 import { atLimit, labelOf, valueOf } from './wording.js';
 
 const MAX_SHORTAGES = 4;
@@ -40,14 +40,15 @@ export function shortagesIn(symptoms: readonly Symptom[], seesNodes: boolean): S
 }
 
 /** A container also waits at its own limit, which no neighbor explains. */
-const isAtOwnLimit = (symptoms: readonly Symptom[], { component, topic }: Symptom): boolean =>
+const isAtOwnLimit = (symptoms: readonly Symptom[], symptom: Symptom): boolean =>
   symptoms.some(
     (other) =>
       other.kind === FindingKind.SATURATION &&
-      other.topic === topic &&
+      other.topic === symptom.topic &&
+      overlap(other, symptom) &&
       other.shape !== 'chronic' &&
       !isPressure(other) &&
-      other.component.pod === component.pod,
+      other.component.pod === symptom.component.pod,
   );
 
 interface Rise {

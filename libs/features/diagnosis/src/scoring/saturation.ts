@@ -10,6 +10,7 @@ import {
   known,
   quantile,
   strongestRun,
+  timesOf,
   valuesIn,
 } from './episodes.js';
 import { timeAt, type Axis } from './evidence.js';
@@ -25,11 +26,14 @@ const SPREADS = 3;
 /** Below this usage of allocatable, a node is not short of a resource, whatever its pressure. */
 const BUSY_NODE = 0.7;
 
-type Found = Pick<Symptom, 'score' | 'statement' | 'baseline' | 'during' | 'since' | 'shape' | 'run'>;
+type Found = Pick<
+  Symptom,
+  'score' | 'statement' | 'baseline' | 'during' | 'since' | 'until' | 'shape' | 'run'
+>;
 
 function unusual(examined: Comparable, axis: Axis, limit: Limit): Found | null {
   const { component, series, firstStepOf, role } = examined;
-  const { metric, threshold, floor, fills = false, nodeUsage } = limit;
+  const { metric, threshold, floor, mildBelow = 0, fills = false, nodeUsage } = limit;
   const values = series[metric] ?? [];
   // A full node slows its pods however often that happens, as when a neighbor runs every hour.
   const isOfItsNode = role === 'node';
@@ -59,12 +63,15 @@ function unusual(examined: Comparable, axis: Axis, limit: Limit): Found | null {
   const length = fills ? '' : ` for ${durationOf(run.length * axis.stepMs)}`;
   const whose = firstStepOf(metric) >= Math.min(axis.rangeIndex, run[0]) ? ' in its workload' : '';
   const before = baseline ? `, up from ${valueOf(metric, baseline.median)}${whose}` : '';
+  const ownScore = during < mildBelow ? SCORES.mildLimit : limit.score;
   return {
-    score: (isOfItsNode ? SCORES.nodeLimit : limit.score) + Math.min(1, during),
+    score: (isOfItsNode ? SCORES.nodeLimit : ownScore) + Math.min(1, during),
     statement: `${atLimit(component, metric, during)}${length}${before}`,
     baseline: baseline?.median ?? null,
     during,
-    since: timeAt(axis, fills ? Math.min(run[0], climbToPeak(values, axis)[0] + 1) : run[0]),
+    ...(fills
+      ? { since: timeAt(axis, Math.min(run[0], climbToPeak(values, axis)[0] + 1)) }
+      : timesOf(axis, run)),
     shape: fills ? 'climb' : 'rise',
     run,
   };

@@ -3,7 +3,17 @@ import { Level, valueAt } from '#core/processing';
 import { describeComponent } from '#core/query';
 import { MINUTE_MS } from '#platform/config';
 import type { Comparable } from './comparable.js';
-import { climbToPeak, findEpisode, isRegularBurst, known, quantile, type Episode } from './episodes.js';
+import {
+  climbToPeak,
+  findEpisode,
+  isDaily,
+  isOngoing,
+  isRegularBurst,
+  known,
+  quantile,
+  timesOf,
+  type Run,
+} from './episodes.js';
 import { timeAt, type Axis, type Values } from './evidence.js';
 import { SHIFTS, TOPICS, type MetricName, type Shift } from './metrics.js';
 import { restartsIn } from './pod-status.js';
@@ -12,29 +22,48 @@ import { FindingKind, type Symptom } from './symptom.js';
 import { durationOf, labelOf, valueOf } from './wording.js';
 
 const MIN_MS = 5 * MINUTE_MS;
+/** Short bursts are common, so a rise that is over within this time must be this many times as high. */
+const BRIEF = { ms: 10 * MINUTE_MS, factor: 1.5 };
 /** How many interquartile ranges above the median are unusual. */
 const SPREADS = 3;
 /** A fall is reported from this fraction of the baseline. */
 const FALL_FACTOR = 0.2;
-/** A daily burst may be this much earlier or later than the day before. */
-const DAILY_SLACK_MS = 30 * MINUTE_MS;
 const MIN_CLIMB_MS = 15 * MINUTE_MS;
-
-/** Whether the same time of the day before had nearly as high a value. */
-function isDaily(dayBefore: Values, { stepMs }: Axis, { run, baseline, during }: Episode): boolean {
-  const slack = Math.ceil(DAILY_SLACK_MS / stepMs);
-  const sameTime = known(dayBefore.slice(Math.max(0, run[0] - slack), (run.at(-1) ?? 0) + slack + 1));
-  const usual = baseline?.median ?? 0;
-  return sameTime.filter((value) => value >= usual + 0.6 * (during - usual)).length >= run.length / 2;
-}
 
 function nameOf({ component, isPerReplica }: Comparable, metric: MetricName): string {
   return `In ${describeComponent(component)}, ${labelOf(metric)}${isPerReplica ? ' per replica' : ''}`;
 }
 
+export function toShift(
+  examined: Comparable,
+  axis: Axis,
+  metric: MetricName,
+  { run, baseline, during }: { run: Run; baseline: number; during: number },
+): Symptom {
+  const { component, firstStepOf, role } = examined;
+  const size = Math.abs(during - baseline) / Math.max(during, baseline);
+  const [from, to] = [valueOf(metric, baseline), valueOf(metric, during)];
+  const move =
+    firstStepOf(metric) >= Math.min(axis.rangeIndex, run[0])
+      ? `was ${to}, against ${from} per replica in its workload before,`
+      : `${during > baseline ? 'rose' : 'fell'} from ${from} to ${to}`;
+  return {
+    kind: FindingKind.METRIC_SHIFT,
+    score: SCORES.shift + size + (role === 'self' ? 1 : 0),
+    statement: `${nameOf(examined, metric)} ${move} for ${durationOf(run.length * axis.stepMs)}`,
+    component,
+    metric,
+    baseline,
+    during,
+    ...timesOf(axis, run),
+    topic: TOPICS[metric],
+    shape: during > baseline ? 'rise' : 'fall',
+  };
+}
+
 /** A factor below 1 looks for a fall, as a rise of the negated values. */
 function shiftBy(examined: Comparable, axis: Axis, { metric, floor }: Shift, factor: number): Symptom | null {
-  const { component, series, dayBefore, firstStepOf, role } = examined;
+  const { series, dayBefore } = examined;
   const sign = factor < 1 ? -1 : 1;
   const signed = (values: Values = []) => (sign > 0 ? values : values.map((value) => -value));
   const values = signed(series[metric]);
@@ -54,24 +83,9 @@ function shiftBy(examined: Comparable, axis: Axis, { metric, floor }: Shift, fac
 
   const { run } = episode;
   const [baseline, during] = [Math.abs(episode.baseline.median), Math.abs(episode.during)];
-  const size = Math.abs(during - baseline) / Math.max(during, baseline);
-  const [from, to] = [valueOf(metric, baseline), valueOf(metric, during)];
-  const move =
-    firstStepOf(metric) >= Math.min(axis.rangeIndex, run[0])
-      ? `was ${to}, against ${from} per replica in its workload before,`
-      : `${sign > 0 ? 'rose' : 'fell'} from ${from} to ${to}`;
-  return {
-    kind: FindingKind.METRIC_SHIFT,
-    score: SCORES.shift + size + (role === 'self' ? 1 : 0),
-    statement: `${nameOf(examined, metric)} ${move} for ${durationOf(run.length * axis.stepMs)}`,
-    component,
-    metric,
-    baseline,
-    during,
-    since: timeAt(axis, run[0]),
-    topic: TOPICS[metric],
-    shape: sign > 0 ? 'rise' : 'fall',
-  };
+  const isBrief = run.length * axis.stepMs < BRIEF.ms && !isOngoing(values, run);
+  if (sign > 0 && isBrief && during < baseline * factor * BRIEF.factor) return null;
+  return toShift(examined, axis, metric, { run, baseline, during });
 }
 
 /** Finds memory that grows steadily. A slow leak also raises its own baseline, so it never looks like a shift. */
@@ -116,17 +130,15 @@ export function shiftsOf(examined: Comparable, axis: Axis): Symptom[] {
   if (role === 'node') return [];
   const isJob = component.workloadKind === 'Job' || component.workloadKind === 'CronJob';
   const runsOneProgram = component.workload !== null || component.level === Level.POD;
-  return SHIFTS.filter(({ metric }) => examined.series[metric]).flatMap((shift) => {
-    const afterChange = runsOneProgram && shiftBy(examined, axis, shift, shift.factorAfterChange);
-    return [
+  return SHIFTS.filter(({ metric }) => examined.series[metric]).flatMap((shift) =>
+    [
       shiftBy(examined, axis, shift, shift.factor),
-      afterChange && { ...afterChange, isMinor: true },
       // One pod of several may be idle because it is a standby, and a job because it is done.
       shift.falls && role !== 'part' && !isJob && shiftBy(examined, axis, shift, FALL_FACTOR),
       shift.metric === 'MEMORY_WORKING_SET_BYTES' &&
         runsOneProgram &&
         !isJob &&
         memoryGrowth(examined, axis, shift),
-    ].filter((symptom) => !!symptom);
-  });
+    ].filter((symptom) => !!symptom),
+  );
 }

@@ -31,6 +31,10 @@ export interface Symptom extends Scored {
   shape: 'rise' | 'fall' | 'climb' | 'chronic' | 'event';
   /** The steps in which a limit was reached. */
   run?: Run;
+  /** When a rise ended, in ms since the epoch. */
+  until?: number;
+  /** Set if it was measured against the time just before this change, and not against the baseline. */
+  after?: Change;
   /** Set if it is worth reporting only together with a change. */
   isMinor?: boolean;
   /** When its metric was first measured for its component, in ms since the epoch. */
@@ -40,5 +44,9 @@ export interface Symptom extends Scored {
 /** Identifies a component's workload, or the component itself if it has none. */
 export const ownerOf = ({ key, namespace, workloadKind, workload }: ComponentInfo): string =>
   workload === null ? key : JSON.stringify([namespace, workloadKind, workload]);
+
+/** Whether two symptoms were there at the same time, or one began as the other ended. */
+export const overlap = (a: Symptom, b: Symptom): boolean =>
+  a.since <= (b.until ?? Infinity) && b.since <= (a.until ?? Infinity);
 
 export const isPressure = ({ metric }: Symptom): boolean => metric?.endsWith('_PRESSURE_FRACTION') ?? false;
