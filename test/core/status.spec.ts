@@ -33,6 +33,15 @@ async function collecting(objects, { reported = [], ...options } = {}) {
   return { fleet, prod, next };
 }
 
+function argoReplicaSet(revision, replicas) {
+  const set = controller('ReplicaSet', `pay-${revision}`, 1, { owner: 'argoproj.io/v1alpha1/Rollout/pay' });
+  set.metadata.annotations = {
+    'rollout.argoproj.io/revision': `${revision}`,
+    'rollout.argoproj.io/desired-replicas': `${replicas}`,
+  };
+  return set;
+}
+
 describe('a cluster with every kind of trouble', () => {
   let fleet, prod;
   beforeAll(async () => {
@@ -55,6 +64,8 @@ describe('a cluster with every kind of trouble', () => {
         controller('ReplicationController', 'old', 5),
         controller('StatefulSet', 'db-nodes', 3, { owner: 'example.com/v1/Database/db' }),
         podWithStatus('db-0', { owner: 'StatefulSet/db-nodes' }),
+        argoReplicaSet(2, 7),
+        argoReplicaSet(1, 3),
       ],
       { reported: ['web-0', 'done', 'db-0'], keep: true },
     ));
@@ -92,6 +103,7 @@ describe('a cluster with every kind of trouble', () => {
       ['off', null, null, 0, 0, 0],
       ['old', null, null, 0, 0, 5],
       ['once', null, 0.1, 0, 0, null],
+      ['pay', null, null, 0, 0, 7],
       ['refused', null, null, 0, 0, 3],
       ['web', null, 0.1, 2, 2, 6],
     ]);
@@ -129,6 +141,22 @@ describe('a cluster with every kind of trouble', () => {
       null,
     ]);
   });
+});
+
+test("a custom resource's desired pods are those of its ReplicaSets, which are read again only if their spec changes", async () => {
+  const replicaSet = (name, replicas, generation) => {
+    const set = controller('ReplicaSet', name, replicas, { owner: 'example.com/v1/Shard/eu' });
+    return { ...set, metadata: { ...set.metadata, generation } };
+  };
+  const { prod, next } = await collecting([
+    replicaSet('eu-a', 2, 1),
+    replicaSet('eu-b', 3, 1),
+    podWithStatus('eu-a-1', { owner: 'ReplicaSet/eu-a' }),
+  ]);
+  await prod.register();
+  await next({ ...replicaSet('eu-a', 2, 1), status: { replicas: 1 } }, replicaSet('eu-b', 4, 2));
+  expect(await series(prod, 'WORKLOAD', 'desiredPods')).toEqual({ eu: [5, 6] });
+  expect(prod.api.requests.filter(({ path }) => path.includes('/replicasets/'))).toHaveLength(3);
 });
 
 test('a pod keeps its id and its history when it is scheduled, even across a restart', async () => {

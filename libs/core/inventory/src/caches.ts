@@ -16,8 +16,10 @@ import {
   trimNode,
   trimObject,
   trimPod,
+  trimReplicaSet,
   trimScaled,
   type PodEntry,
+  type ReplicaSetEntry,
 } from './entries.js';
 import type { ObjectEntry } from './object-entry.js';
 import type { ObjectListener } from './object-listener.js';
@@ -82,6 +84,11 @@ export function createCaches(
     }),
     { onRemoved: onPodDeleted },
   );
+  const replicaSets: KindCache<ReplicaSetEntry> = cache(
+    kinds.ReplicaSet,
+    (object) => trimReplicaSet(object, (path) => replicaSets.present(path)),
+    { metadataOnly: true },
+  );
   const metadataOf = (kind: Kind) => cache(kind, trimObject, { metadataOnly: true });
   return {
     Node: cache(
@@ -96,7 +103,7 @@ export function createCaches(
     StatefulSet: cache(kinds.StatefulSet, trimController),
     DaemonSet: cache(kinds.DaemonSet, trimController),
     CronJob: cache(kinds.CronJob, trimController),
-    ReplicaSet: cache(kinds.ReplicaSet, trimScaled, { metadataOnly: true }),
+    ReplicaSet: replicaSets,
     ReplicationController: cache(supportingKinds.ReplicationController, trimScaled),
     Job: metadataOf(kinds.Job),
     HorizontalPodAutoscaler: cache(supportingKinds.HorizontalPodAutoscaler, trimHpa),

@@ -31,6 +31,7 @@ import {
   type V1PersistentVolumeClaim,
   type V1Pod,
 } from '#platform/kubernetes';
+import { argoRevisionOf, type ArgoRevision } from './argo-revision.js';
 import { isMarkedByVpa } from './autoscalers.js';
 import type { ObjectEntry } from './object-entry.js';
 import { ownRoleOf } from './pod-role.js';
@@ -98,6 +99,12 @@ export interface ScaledEntry extends ObjectEntry {
   desiredPods: number | null;
 }
 
+export interface ReplicaSetEntry extends ScaledEntry {
+  /** It rises whenever the spec changes. */
+  generation: number | null;
+  argo: ArgoRevision | null;
+}
+
 export interface ControllerEntry extends ScaledEntry {
   /** The replica counts, if replicas are missing or the rollout has stalled. */
   missing: ReplicaCounts | null;
@@ -142,6 +149,22 @@ export const trimScaled = (object: KubernetesObject): ScaledEntry => ({
   ...trimObject(object),
   desiredPods: desiredPods(object),
 });
+
+/** `find` returns the previous entry. Replicas that were read for it still hold if the spec has not changed. */
+export function trimReplicaSet(
+  object: KubernetesObject,
+  find: (path: string) => ReplicaSetEntry | undefined,
+): ReplicaSetEntry {
+  const entry = {
+    ...trimScaled(object),
+    generation: object.metadata?.generation ?? null,
+    argo: argoRevisionOf(object),
+  };
+  const before = find(entry.path);
+  if (before?.uid === entry.uid && entry.generation !== null && before.generation === entry.generation)
+    entry.desiredPods ??= before.desiredPods;
+  return entry;
+}
 
 export function trimController(object: KubernetesObject): ControllerEntry {
   return {

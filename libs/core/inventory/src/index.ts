@@ -1,3 +1,4 @@
+export { argoRevisionOf } from './argo-revision.js';
 export type { AutoscaledResource } from './autoscalers.js';
 export { ClusterSpecs, type NodeSizes, type PolicyRules } from './cluster-specs.js';
 export { pvcState, ClusterState, type PvcState, type PodState } from './cluster-state.js';

@@ -28,7 +28,7 @@ import {
 import { createCaches, findEntry, type Caches, type InventoryEvents } from './caches.js';
 import { ClusterSpecs } from './cluster-specs.js';
 import { ClusterState } from './cluster-state.js';
-import { listControllers, readBareReplicaSets } from './desired-pods.js';
+import { listControllers, readReplicaSets } from './desired-pods.js';
 import { referenceTo, type PodEntry } from './entries.js';
 import { NodeStatuses } from './node-statuses.js';
 import { ownerChain, workloadOf } from './owner-chain.js';
@@ -115,8 +115,8 @@ export class Inventory implements ClusterFacts {
     await Promise.all(unwatched.map(({ watch }) => watch.retryNow()));
   }
 
-  readBareReplicaSets(client: KubeClient, options: RequestOptions): Promise<void> {
-    return readBareReplicaSets(this.caches, client, options);
+  readReplicaSets(client: KubeClient, options: RequestOptions): Promise<void> {
+    return readReplicaSets(this.caches, client, options);
   }
 
   /** Resolves when the first list of every kind has succeeded or failed. */

@@ -92,7 +92,7 @@ export class ClusterLink {
     if (this.inventory.nodesAreCurrent) {
       for (const observer of this.observers) observer.roundStarted?.((name) => this.inventory.hasNode(name));
     }
-    await this.inventory.readBareReplicaSets(this.client, { timeoutMs: this.timing.preparationMs, signal });
+    await this.inventory.readReplicaSets(this.client, { timeoutMs: this.timing.preparationMs, signal });
     const nodes = await this.inventory.nodesToRead();
     if (nodes) return { nodes };
     this.requireIdentityCheck();

@@ -49,7 +49,7 @@ export const status = new Resource(
       unit: 'count',
       levels: [Level.WORKLOAD],
       description:
-        'The number of pods that a workload should have. For a custom resource, the sum over the Deployments, StatefulSets and DaemonSets that it owns. Null for Jobs, CronJobs and bare pods.',
+        'The number of pods that a workload should have. For an Argo Rollout, its replicas. For another custom resource, the sum over the controllers that it owns. Null for Jobs, CronJobs and bare pods.',
     },
   ],
 );

@@ -31,7 +31,7 @@ export interface ListedPod {
   status: PodStatus;
 }
 
-/** A Deployment, StatefulSet, DaemonSet, ReplicaSet or ReplicationController. */
+/** A Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController or Argo Rollout. */
 export interface ListedController {
   /** The workload that its pods belong to. */
   workload: ComponentInfo;

@@ -1,18 +1,13 @@
-import { containersOf, type ContainerTemplate } from '#core/inventory';
+import { argoRevisionOf, containersOf, type ContainerTemplate } from '#core/inventory';
 import { ownerOf, type KubernetesObject, type V1Pod } from '#platform/kubernetes';
 import type { WorkloadVersion } from './workload-version.js';
 
-const REVISION = 'rollout.argoproj.io/revision';
-const DESIRED_REPLICAS = 'rollout.argoproj.io/desired-replicas';
 const TEMPLATE_HASH = 'rollouts-pod-template-hash';
 
 type Revision = Pick<
   WorkloadVersion,
   'controller' | 'uid' | 'generation' | 'replicas' | 'digests' | 'replicaSet'
 >;
-
-const wholeNumber = (text: string | undefined): number | null =>
-  /^\d{1,9}$/.test(text ?? '') ? Number(text) : null;
 
 const pathOf = ({ metadata }: KubernetesObject, name = metadata?.name): string =>
   `${metadata?.namespace ?? ''}/${name ?? ''}`;
@@ -22,16 +17,17 @@ const pathOf = ({ metadata }: KubernetesObject, name = metadata?.name): string =
  * so the containers come from the first pod of each.
  */
 export class ArgoRevisions {
-  /** The ReplicaSet with the highest revision, by the UID of its Rollout. Undoing a rollout raises the revision too. */
+  /** The ReplicaSet with the highest revision, by the UID of its Rollout. */
   private readonly newest = new Map<string, { path: string; revision: number }>();
   private readonly containersByReplicaSet = new Map<string, ContainerTemplate[]>();
 
   /** Returns null unless this is the newest ReplicaSet of an Argo Rollout. */
   revisionOf(replicaSet: KubernetesObject): Revision | null {
-    const { namespace = '', annotations, ownerReferences } = replicaSet.metadata ?? {};
-    const revision = wholeNumber(annotations?.[REVISION]);
-    const owner = revision === null ? null : ownerOf(replicaSet);
-    if (revision === null || owner?.kind !== 'Rollout') return null;
+    const argo = argoRevisionOf(replicaSet);
+    const owner = argo && ownerOf(replicaSet);
+    if (!argo || !owner) return null;
+    const { revision, replicas } = argo;
+    const { namespace = '', ownerReferences } = replicaSet.metadata ?? {};
     const uid = ownerReferences?.find(({ kind }) => kind === owner.kind)?.uid ?? '';
     if (revision < (this.newest.get(uid)?.revision ?? 0)) return null;
     const path = pathOf(replicaSet);
@@ -40,14 +36,15 @@ export class ArgoRevisions {
       controller: { ...owner, namespace },
       uid,
       generation: revision,
-      replicas: wholeNumber(annotations?.[DESIRED_REPLICAS]),
+      replicas,
       digests: { 'pod template': path },
       replicaSet: path,
     };
   }
 
   notePod(pod: V1Pod): void {
-    if (!pod.metadata?.labels?.[TEMPLATE_HASH]) return;
+    // A pod that is being deleted may have outlasted its ReplicaSet, whose containers would then never be forgotten.
+    if (!pod.metadata?.labels?.[TEMPLATE_HASH] || pod.metadata.deletionTimestamp) return;
     const path = pathOf(pod, ownerOf(pod)?.name ?? '');
     if (!this.containersByReplicaSet.has(path)) this.containersByReplicaSet.set(path, containersOf(pod));
   }

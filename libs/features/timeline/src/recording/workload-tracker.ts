@@ -48,9 +48,9 @@ export class WorkloadTracker implements Tracker {
   removed(kind: string, { path, owner }: ObjectEntry): void {
     const [namespace = '', name = ''] = path.split('/');
     if (CONTROLLER_KINDS.includes(kind)) this.pending.forget(keyOf({ group: null, kind, namespace, name }));
-    if (kind !== 'ReplicaSet' || owner?.kind !== 'Rollout') return;
+    if (kind !== 'ReplicaSet') return;
     this.argo.forget(path);
-    this.pending.forget(keyOf({ ...owner, namespace }));
+    if (owner?.kind === 'Rollout') this.pending.forget(keyOf({ ...owner, namespace }));
   }
 
   async store({ clusterId, specs, write }: SpecReport): Promise<void> {
