@@ -20,6 +20,7 @@ import { CadvisorMode1767484810000 } from './1767484810000-cadvisor-mode.js';
 import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
 import { Timeline1767484830000 } from './1767484830000-timeline.js';
 import { ThrottlingRule1767484840000 } from './1767484840000-throttling-rule.js';
+import { MergedChanges1767484850000 } from './1767484850000-merged-changes.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -44,4 +45,5 @@ export const migrations = [
   StatusHistory1767484820000,
   Timeline1767484830000,
   ThrottlingRule1767484840000,
+  MergedChanges1767484850000,
 ];

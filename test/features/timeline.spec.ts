@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { chunk, range, sortBy } from 'es-toolkit';
 import { cells, useOperator } from '../support/cli.js';
 import { ended, nodeWith, podEvent, podWith, stamp } from '../support/deaths.js';
 import { eventually, SO_FAR, useFleets } from '../support/fleet.js';
@@ -51,8 +52,8 @@ async function clusterWith(objects, prepare = () => {}) {
     },
     /** The entries, oldest first. */
     async timeline(fields, args = '') {
-      const range = args.includes('range') ? '' : `range: ${SO_FAR}`;
-      const { timeline } = await cluster.get(`timeline(${range} ${args}) { items { ${fields} } }`);
+      const span = args.includes('range') ? '' : `range: ${SO_FAR}`;
+      const { timeline } = await cluster.get(`timeline(${span} ${args}) { items { ${fields} } }`);
       return timeline.items.toReversed();
     },
     summaries: async (args) => (await cluster.timeline('summary', args)).map(({ summary }) => summary),
@@ -90,6 +91,21 @@ describe('rollouts', () => {
     expect(await prod.summaries('search: "image from web:2"')).toHaveLength(1);
     for (const table of ['rollout', 'workload_spec', 'timeline_state', 'timeline_change'])
       expect(JSON.stringify(await sql(fleet.databaseUrl, `SELECT * FROM ${table}`))).not.toContain('hunter');
+  });
+
+  test('a template that keeps changing gets 20 entries an hour, and the last keeps a new image', async () => {
+    const edited = (edit) =>
+      deployment('web', {
+        container: { image: edit < 22 ? 'web:1' : 'web:2' },
+        template: { metadata: { annotations: { edit: `${edit}` } } },
+      });
+    const prod = await clusterWith([edited(0)]);
+    for (const edits of chunk(range(1, 30), 6)) await prod.show(...edits.map(edited));
+    const entries = await prod.timeline('count summary lastAt');
+    expect(entries.map(({ count }) => count)).toEqual([...Array(19).fill(1), 10]);
+    const { summary, lastAt } = entries.at(-1);
+    expect(summary).toBe('Changed main: image from web:1 to web:2, annotation edit');
+    expect(await prod.summaries(`range: { start: "${lastAt}" }`)).toEqual([summary]);
   });
 
   test('defaults that an upgraded API server fills in are not a rollout', async () => {
@@ -249,8 +265,8 @@ describe('Warning events', () => {
     );
     await prod.change((api) => api.expireWatches());
     await fleet.rounds(1);
-    const range = `range: { start: "${stamp(lastAt)}" }`;
-    expect(await prod.timeline('objectKind name reason count at lastAt', range)).toEqual([
+    const later = `range: { start: "${stamp(lastAt)}" }`;
+    expect(await prod.timeline('objectKind name reason count at lastAt', later)).toEqual([
       {
         objectKind: 'Deployment',
         name: 'web',
@@ -262,6 +278,34 @@ describe('Warning events', () => {
     ]);
     for (const { query } of prod.api.requests.filter(({ path }) => path === '/api/v1/events'))
       expect(query.fieldSelector).toBe('type=Warning');
+  });
+
+  test('an entry for several pods is found by each pod and node, for as long as it repeats there', async () => {
+    const onB = pod('web-3', { owner: 'Deployment/web', node: 'b' });
+    const prod = await clusterWith([deployment('web'), ...webPods, onB, node('b'), node('c')]);
+    const seenBy = async (args = '') => {
+      const { components } = await prod.get(
+        `components(level: NODE) { items { name timeline(kinds: [WARNING_EVENT] ${args}) { totalCount } } }`,
+      );
+      return components.items.filter(({ timeline }) => timeline.totalCount > 0).map(({ name }) => name);
+    };
+    await prod.show(backOff('web-1'), backOff('web-3'));
+    const later = `range: { start: "${stamp(now())}" }`;
+    await prod.show(backOff('web-3'));
+    expect([await seenBy(), await seenBy(later)]).toEqual([['a', 'b'], ['b']]);
+    const filters = ['pod: "web-1"', 'node: "b"', 'pod: "web-2"', 'pod: "web-1", node: "b"'];
+    const found = await Promise.all(filters.map((filter) => prod.timeline('count', `filter: { ${filter} }`)));
+    expect(found).toEqual([[{ count: 3 }], [{ count: 3 }], [], []]);
+  });
+
+  test('those of a node whose clock is hours behind are merged, and dated when they were written', async () => {
+    const prod = await clusterWith(webPods);
+    const event = podEvent('web-1', now() - 8 * HOUR, 'BackOff', 'Back-off');
+    const at = new Date(now()).toISOString();
+    event.metadata.creationTimestamp = at;
+    await prod.show(event);
+    await prod.show({ ...event, count: 2 });
+    expect(await prod.timeline('at count')).toEqual([{ at, count: 2 }]);
   });
 
   test('their text is made safe, and loses the commands that it quotes', async () => {
@@ -443,6 +487,21 @@ describe('after a restart', () => {
       'SCALE web 1',
       'WARNING_EVENT old 1',
       'WARNING_EVENT web-1 3',
+    ]);
+  });
+
+  test('the events of a pod that was deleted meanwhile keep its workload, or at least its node', async () => {
+    const prod = await clusterWith([deployment('web'), pod('web-1', { owner: 'Deployment/web' })]);
+    await whileDown(() => {
+      prod.api.apply(backOff('web-1'));
+      prod.api.apply(backOff('brief', { source: { component: 'kubelet', host: 'a' } }));
+      prod.api.remove('Pod', 'shop', 'web-1');
+    });
+    await prod.show();
+    const entries = await prod.timeline('name workload', 'filter: { node: "a" }');
+    expect(sortBy(entries, ['name'])).toEqual([
+      { name: 'brief', workload: null },
+      { name: 'web-1', workload: 'web' },
     ]);
   });
 

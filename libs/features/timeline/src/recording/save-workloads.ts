@@ -1,17 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { chunk } from 'es-toolkit';
 import { Any, type EntityManager } from 'typeorm';
 import type { ClusterSpecs } from '#core/inventory';
 import type { ComponentInfo } from '#core/processing';
 import { ChangeKind } from '../change-kind.js';
-import { RolloutEntity, WorkloadSpec } from '../specs/entities.js';
+import { WorkloadSpec } from '../specs/entities.js';
 import type { NewChange } from '../storage/merge-changes.js';
+import type { NewRollout } from '../storage/merge-rollouts.js';
 import { TimelineWriter } from '../storage/timeline-writer.js';
 import { hasScaledTo, type Hpa } from './hpa-scalings.js';
 import { isSame, since } from './pending-versions.js';
 import { templateChange, type WorkloadState, type WorkloadVersion } from './workload-version.js';
-
-const ROLLOUTS_PER_STATEMENT = 500;
 
 interface Context {
   clusterId: number;
@@ -58,7 +56,7 @@ export async function saveWorkloads(
   );
 
   const states = new Map<string, WorkloadState>();
-  const [newSpecs, rollouts, scalings] = [[], [], []] as [Partial<WorkloadSpec>[], object[], NewChange[]];
+  const [newSpecs, rollouts, scalings] = [[], [], []] as [Partial<WorkloadSpec>[], NewRollout[], NewChange[]];
   for (const [key, versions] of workloads) {
     const [storedState, storedSpec] = [storedStates.get(key), storedSpecs.get(key)];
     let before = { state: storedState, containers: storedSpec?.containers ?? storedState?.containers };
@@ -67,8 +65,7 @@ export async function saveWorkloads(
       const after = { state, containers: spec?.containers ?? state.containers };
       const subject = specs.componentOf(controller);
       const change = templateChange(before, after);
-      const id = () => `nextval('rollout_id')`;
-      if (change) rollouts.push({ ...subject, ...change, clusterId, id, at: new Date(state.at) });
+      if (change) rollouts.push({ ...change, subject, at: new Date(state.at) });
       const ownHpas = hpas.get(key) ?? hpas.get(subject.key) ?? [];
       const scaled = scaling(subject, before.state, version, ownHpas);
       if (scaled) scalings.push(scaled);
@@ -82,13 +79,6 @@ export async function saveWorkloads(
 
   await writer.saveStates(states);
   await writer.addChanges(scalings, now);
+  await writer.addRollouts(rollouts, now);
   if (newSpecs.length > 0) await transaction.upsert(WorkloadSpec, newSpecs, ['clusterId', 'key']);
-  for (const some of chunk(rollouts, ROLLOUTS_PER_STATEMENT))
-    await transaction
-      .createQueryBuilder()
-      .insert()
-      .into(RolloutEntity)
-      .values(some)
-      .updateEntity(false)
-      .execute();
 }

@@ -1,6 +1,8 @@
+import { keyBy } from 'es-toolkit';
 import type { SpecReport } from '#core/collection';
 import type { ClusterSpecs, ObjectReference } from '#core/inventory';
-import { clusterComponent } from '#core/processing';
+import { toTime } from '#core/live';
+import { clusterComponent, Level, podKey, uidInPodKey, type ComponentInfo } from '#core/processing';
 import { toCapturedEvent, toName } from '#features/incidents';
 import { HOUR_MS } from '#platform/config';
 import { groupOf, isOfKind, kinds, withoutOutput, type KubeEvent } from '#platform/kubernetes';
@@ -18,6 +20,8 @@ const EVENTS_STORED = 'events';
 /** An event that has appeared or repeated. Its times are by the cluster's clock, in ms since the epoch. */
 interface Warning {
   object: ObjectReference;
+  /** The node of the kubelet that reported it, if one did. */
+  node: string | null;
   reason: string;
   message: string;
   firstAt: number;
@@ -29,9 +33,13 @@ interface Warning {
 }
 
 function toWarning(event: KubeEvent, earlierCount: number, now: number): Warning {
-  const { uid, reason, message, count, firstSeenAt, lastSeenAt } = toCapturedEvent(event);
+  const { uid, reason, message, source, count, firstSeenAt, lastSeenAt } = toCapturedEvent(event);
   const { apiVersion, kind, name, namespace } = event.involvedObject ?? {};
-  const lastAt = Math.max(0, lastSeenAt ?? 0) || now;
+  const reportedAt = Math.max(0, lastSeenAt ?? 0) || now;
+  // If a reporter's clock is far behind, or it never updates the time, its events would escape merging and the caps.
+  const writtenAt = earlierCount > 0 ? now : (toTime(event.metadata?.creationTimestamp) ?? 0);
+  const isMisdated = reportedAt < writtenAt - HOUR_MS;
+  const lastAt = isMisdated ? writtenAt : reportedAt;
   return {
     // An event may name any namespace, so the one that it is stored in decides who may see it.
     object: {
@@ -41,14 +49,30 @@ function toWarning(event: KubeEvent, earlierCount: number, now: number): Warning
       name: toName(name),
       uid,
     },
+    node: (source === 'kubelet' && toName(event.source?.host)) || null,
     reason: reason ?? 'Warning',
     // Any key may read and search the timeline.
     message: withoutOutput(message ?? ''),
-    firstAt: Math.min(Math.max(0, firstSeenAt ?? 0) || lastAt, lastAt),
+    firstAt: isMisdated ? lastAt : Math.min(Math.max(0, firstSeenAt ?? 0) || lastAt, lastAt),
     lastAt,
     count: count - earlierCount,
     isNew: earlierCount === 0,
   };
+}
+
+const isUnknownPod = ({ level, workload }: ComponentInfo): boolean =>
+  level === Level.POD && workload === null;
+
+/** Events outlast their pods. For a pod that was deleted while no replica was watching, the catalog has the workload. */
+async function withDeletedPods(changes: NewChange[], writer: TimelineWriter): Promise<NewChange[]> {
+  const identityOf = ({ namespace, name, key }: ComponentInfo) =>
+    [namespace, name, uidInPodKey(key)].join('/');
+  const names = changes.flatMap(({ subject }) => (isUnknownPod(subject) ? subject.name : []));
+  const recorded = keyBy(await writer.recordedPods(names), identityOf);
+  return changes.map((change) => ({
+    ...change,
+    subject: recorded[identityOf(change.subject)] ?? change.subject,
+  }));
 }
 
 /** Tracks Warning events. */
@@ -88,17 +112,17 @@ export class WarningTracker implements Tracker {
       // The first list shows the events that this replica, or another, has stored before.
       .filter(({ isNew, lastAt }) => this.hasStored || !isNew || lastAt > until)
       .map((warning) => this.toChange(specs, warning, until, now));
-    await writer.addChanges(changes, now);
+    await writer.addChanges(await withDeletedPods(changes, writer), now);
     // One node whose clock is far ahead must not hide the events of the others.
     const times = warnings.map(({ lastAt }) => lastAt).filter((time) => time < now + HOUR_MS);
     await writer.saveStates(new Map([[EVENTS_STORED, { until: Math.max(until, ...times) }]]));
   }
 
   private toChange(specs: ClusterSpecs, warning: Warning, storedUntil: number, now: number): NewChange {
-    const { object, reason, message, firstAt, lastAt, count, isNew } = warning;
+    const { reason, message, firstAt, lastAt, count, isNew } = warning;
     // If an event began before the last stored one, an unknown part of its count was stored too. Only one repeat is sure.
     const isWhole = isNew && firstAt > storedUntil;
-    const { subject, objectKind } = this.subjectOf(specs, object);
+    const { subject, objectKind } = this.subjectOf(specs, warning);
     return {
       kind: ChangeKind.WARNING_EVENT,
       subject,
@@ -112,11 +136,13 @@ export class WarningTracker implements Tracker {
     };
   }
 
-  private subjectOf(specs: ClusterSpecs, object: ObjectReference) {
+  private subjectOf(specs: ClusterSpecs, { object, node }: Warning) {
     const { namespace, kind, name } = object;
     if (!namespace && !isOfKind(object, kinds.Node))
       return { subject: { ...clusterComponent(name), key: `object/${kind}/${name}` }, objectKind: kind };
     const target = kind === 'HorizontalPodAutoscaler' ? this.hpas.targetOf(namespace, name) : undefined;
-    return { subject: specs.componentOf(target ?? object) };
+    const subject = specs.componentOf(target ?? object);
+    const isOnKnownNode = isUnknownPod(subject) && node !== null;
+    return { subject: isOnKnownNode ? { ...subject, node, key: podKey(node, object.uid ?? '') } : subject };
   }
 }

@@ -78,7 +78,7 @@ export class RolloutsResolver {
       ...namespaceTerms(visibleNamespaces, values),
       ...componentTerms(toComponentMatch(args.filter, Level.WORKLOAD), values),
     ];
-    const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND at >= $2 AND at < $3', ...terms].join(' AND ')}`;
+    const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND last_at >= $2 AND at < $3', ...terms].join(' AND ')}`;
 
     const found = await this.dataSource.query<Row[]>(
       `SELECT ${ROLLOUT_COLUMNS} ${matching}

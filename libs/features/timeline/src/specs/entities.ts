@@ -32,11 +32,12 @@ export class WorkloadSpec {
   deleted!: boolean;
 }
 
-/** One change to a workload's pod template. */
+/** One change to a workload's pod template, or several if the hourly caps were reached. */
 @Entity('rollout')
 @Distributed()
 @Index('rollout_workload', ['clusterId', 'namespace', 'workload', 'at'])
 @Index('rollout_at', ['clusterId', 'at'])
+@Index('rollout_last_at', ['clusterId', 'lastAt'])
 export class RolloutEntity extends ComponentColumns {
   @PrimaryColumn('integer', { name: 'cluster_id' })
   clusterId!: number;
@@ -47,6 +48,12 @@ export class RolloutEntity extends ComponentColumns {
 
   @Column('timestamptz')
   at!: Date;
+
+  @Column('timestamptz', { name: 'last_at' })
+  lastAt!: Date;
+
+  @Column('integer', { default: 1 })
+  count!: number;
 
   /** The images, requests and limits that changed. */
   @Column('jsonb')

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { sum } from 'es-toolkit';
+import { isUndefined, omitBy, sum } from 'es-toolkit';
 import { DataSource } from 'typeorm';
 import { Level, type ComponentInfo } from '#core/processing';
 import { componentTerms, namespaceTerms, type ComponentMatch, type Span } from '#core/storage';
 import { toStorableText } from '#features/incidents';
 import type { ChangeKind } from '../change-kind.js';
 import { SOURCES, type ChangeSource, type StoredChange } from './change-sources.js';
+import type { MergedPod } from './entities.js';
 
 /** A node's change concerns a pod until this long after the pod's last round, since it may be why the pod ended. */
 const AFTER_POD = `interval '10 minutes'`;
@@ -33,22 +34,46 @@ export interface FoundChange extends StoredChange {
 
 type Parameter = (value: unknown) => string;
 
+const parameterOf =
+  (values: unknown[]): Parameter =>
+  (value) =>
+    `$${values.push(value)}`;
+
+/** Whether an entry stands for a pod with these fields, to which it happened at or after `since`. */
+function hasPodTerm(pod: Partial<MergedPod>, since: number, parameter: Parameter): string {
+  const tests = Object.keys(pod).map((field) => `@.${field} == $${field}`);
+  const path = `$[*] ? (${tests.join(' && ')} && @.lastAt >= $since)`;
+  return `jsonb_path_exists(pods, ${parameter(path)}::jsonpath, ${parameter({ ...pod, since })}::jsonb)`;
+}
+
+/** Returns the terms of a filter. An entry that was merged over pods matches each of them, and their nodes. */
+function matchTerms({ listsPods }: ChangeSource, { match = {}, span }: ChangeConditions, values: unknown[]) {
+  const { node, pod, ...others } = match;
+  if (!listsPods || (node ?? pod) === undefined) return componentTerms(match, values);
+  const own = componentTerms({ node, pod }, values).join(' AND ');
+  const merged = hasPodTerm(omitBy({ node, name: pod }, isUndefined), span.start, parameterOf(values));
+  return [...componentTerms(others, values), `(${own} OR ${merged})`];
+}
+
 function aroundTerm(
   component: ComponentInfo,
-  { table, at, lastAt }: ChangeSource,
+  { table, at, lastAt, listsPods }: ChangeSource,
+  span: Span,
   parameter: Parameter,
 ): string {
   const { level, key, name, node, namespace, workloadKind, workload, pod } = component;
   const ofWorkload = (row: string): string =>
     `${row}.namespace = ${parameter(namespace)} AND ${row}.workload = ${parameter(workload)}
      AND ${row}.workload_kind = ${parameter(workloadKind)}`;
+  const orHasPod = (fields: Partial<MergedPod>): string =>
+    listsPods ? `OR ${hasPodTerm(fields, span.start, parameter)}` : '';
   switch (level) {
     case Level.CLUSTER:
       return 'true';
     case Level.NAMESPACE:
       return `namespace = ${parameter(namespace)}`;
     case Level.NODE:
-      return `node = ${parameter(node)}`;
+      return `(node = ${parameter(node)} ${orHasPod({ node })})`;
     case Level.CLAIM:
       return `key = ${parameter(key)}`;
     case Level.WORKLOAD:
@@ -59,24 +84,26 @@ function aroundTerm(
     case Level.POD:
     case Level.CONTAINER: {
       const own = level === Level.POD ? 'true' : `(level = '${Level.POD}' OR name = ${parameter(name)})`;
+      const [, , uid = ''] = key.split('/');
       // A StatefulSet reuses its pods' names, and a pod's key gains a node when it is scheduled, so the UID decides.
-      const isThisPod = `split_part(key, '/', 3) = split_part(${parameter(key)}, '/', 3)`;
+      const isThisPod = `split_part(key, '/', 3) = ${parameter(uid)}`;
       return `(namespace = ${parameter(namespace)} AND pod = ${parameter(pod)} AND ${isThisPod} AND ${own}
-        OR level = '${Level.WORKLOAD}' AND ${ofWorkload(table)} OR level = '${Level.NODE}' AND node = ${parameter(node)})`;
+        OR level = '${Level.WORKLOAD}' AND ${ofWorkload(table)} OR level = '${Level.NODE}' AND node = ${parameter(node)}
+        ${orHasPod({ name: pod ?? '', uid })})`;
     }
   }
 }
 
 function fromClause(source: ChangeSource, conditions: ChangeConditions, values: unknown[]): string {
-  const { clusterIds, namespaces, span, match = {}, around, kinds, text } = conditions;
-  const parameter: Parameter = (value) => `$${values.push(value)}`;
+  const { clusterIds, namespaces, span, around, kinds, text } = conditions;
+  const parameter = parameterOf(values);
   const terms = [
     `cluster_id = ANY(${parameter(clusterIds)})`,
     `${source.lastAt} >= ${parameter(new Date(span.start))} AND ${source.at} < ${parameter(new Date(span.end))}`,
     ...namespaceTerms(namespaces, values),
-    ...componentTerms(match, values),
+    ...matchTerms(source, conditions, values),
   ];
-  if (around) terms.push(aroundTerm(around, source, parameter));
+  if (around) terms.push(aroundTerm(around, source, span, parameter));
   if (kinds && source.kinds.length > 1) terms.push(`kind = ANY(${parameter(kinds)})`);
   if (text) {
     const searched = `concat_ws(' ', namespace, workload, pod, name, ${source.text})`;

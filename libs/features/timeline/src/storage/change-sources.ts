@@ -34,6 +34,8 @@ export interface ChangeSource {
   /** What a search looks in, besides the names. */
   text: string;
   columns: string;
+  /** Whether it has the column `pods`. */
+  listsPods?: true;
   toChange(row: never): StoredChange;
 }
 
@@ -63,17 +65,15 @@ export const SOURCES: readonly ChangeSource[] = [
     table: 'rollout',
     kinds: [ROLLOUT],
     at: 'at',
-    lastAt: 'at',
+    lastAt: 'last_at',
     text: `concat(other_fields::text, (
       SELECT string_agg(concat_ws(' ', (item ->> 'container') || ':', replace(item ->> 'field', '_', ' '),
                                   'from', item ->> 'before', 'to', item ->> 'after'), ' ')
       FROM jsonb_array_elements(changes) AS item))`,
-    columns: `${ROLLOUT_COLUMNS}, ${SUBJECT_SQL} AS subject`,
-    toChange: (row: TemplateChange & Pick<StoredChange, 'clusterId' | 'id' | 'at' | 'subject'>) => ({
+    columns: `${ROLLOUT_COLUMNS}, last_at AS "lastAt", count, ${SUBJECT_SQL} AS subject`,
+    toChange: (row: TemplateChange & Omit<StoredChange, 'kind' | 'summary' | 'details'>) => ({
       ...row,
       kind: ROLLOUT,
-      lastAt: row.at,
-      count: 1,
       summary: summaryOf(row),
       details: { fields: fieldsOf(row), containerChanges: row.changes },
       rollout: row,
@@ -88,6 +88,7 @@ export const SOURCES: readonly ChangeSource[] = [
     text: 'summary',
     columns: `cluster_id AS "clusterId", id, kind, at, last_at AS "lastAt", count, summary, details,
       ${SUBJECT_SQL} AS subject`,
+    listsPods: true,
     toChange: (row: StoredChange) => row,
   },
   {

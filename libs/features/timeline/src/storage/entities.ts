@@ -16,6 +16,15 @@ export interface ChangeDetails {
   containerChanges?: ContainerChange[];
 }
 
+/** One of the pods that an entry stands for. */
+export interface MergedPod {
+  name: string;
+  uid: string;
+  node: string | null;
+  /** When it last happened to this pod, in ms since the epoch. */
+  lastAt: number;
+}
+
 /** An entry of the timeline, other than a rollout or an incident, which have tables of their own. */
 @Entity('timeline_change')
 @Distributed()
@@ -55,6 +64,10 @@ export class ChangeEntity extends ComponentColumns {
   /** Changes with the same kind, group and topic are repeats. A change without a topic is never a repeat. */
   @Column({ type: 'text', collation: 'C', nullable: true })
   topic!: string | null;
+
+  /** The pods that it happened to, so that it is found by pod and by node. */
+  @Column('jsonb', { default: [] })
+  pods!: MergedPod[];
 }
 
 /** What was last recorded of a workload, a node or a whole kind. A replica that starts compares its lists with this. */

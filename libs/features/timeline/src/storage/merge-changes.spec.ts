@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { range, sumBy } from 'es-toolkit';
 import { podComponent, workloadComponent } from '#core/processing';
 import { mergeChanges } from './merge-changes.js';
+import { mergeRollouts } from './merge-rollouts.js';
 
 const MINUTE = 60_000;
 const warning = (subject, at = 0, topic = 'BackOff') => ({
@@ -60,4 +61,27 @@ test('a storm in many namespaces adds one entry for each beyond the cap', () => 
     [],
   );
   expect([rows.length, total(rows)]).toEqual([1010, 5000]);
+});
+
+test('an entry keeps its latest 200 pods', () => {
+  const pods = range(300).map((index) => ({
+    ...podComponent('a', { namespace: 'shop', name: `web-${index}`, uid: `${index}` }, null),
+    workloadKind: 'Deployment',
+    workload: 'web',
+  }));
+  const [row] = mergeChanges(
+    [...pods, pods[150]].map((pod, at) => warning(pod, at)),
+    [],
+  );
+  expect([row.pods.length, row.pods[0].name, row.pods.at(-1).name]).toEqual([200, 'web-100', 'web-150']);
+});
+
+test("beyond the cluster's cap, each workload still gets one rollout", () => {
+  const rollouts = range(3600).map((index) => ({
+    subject: workload(`app${index % 1200}`),
+    at: new Date(index),
+    changes: [],
+  }));
+  const rows = mergeRollouts(rollouts, []);
+  expect([rows.length, total(rows)]).toEqual([1200, 3600]);
 });

@@ -1,19 +1,22 @@
-import { maxBy } from 'es-toolkit';
+import { maxBy, partition } from 'es-toolkit';
 import {
   clusterComponent,
   Level,
   namespaceComponent,
+  uidInPodKey,
   workloadComponent,
   type ComponentInfo,
 } from '#core/processing';
 import { nameStem } from '#platform/kubernetes';
 import type { ChangeKind } from '../change-kind.js';
-import type { ChangeDetails } from './entities.js';
+import type { ChangeDetails, MergedPod } from './entities.js';
 
 /** A repeat within this time joins the earlier entry. Kubernetes updates a series of events only every 30 minutes. */
 const REPEAT_GAP_MS = 35 * 60_000;
 /** The caps on the entries of one kind in the past hour. A group is a workload or a node. */
-const MAX_ROWS_PER_HOUR = { group: 20, namespace: 500, cluster: 1000 };
+export const MAX_ROWS_PER_HOUR = { group: 20, namespace: 500, cluster: 1000 };
+/** An entry keeps this many of its pods, the latest ones. */
+const MAX_PODS = 200;
 const MAX_COUNT = 2 ** 31 - 1;
 
 /** A change that has not been stored yet. Times are in ms since the epoch. */
@@ -40,6 +43,7 @@ export interface RecentRow {
   at: number;
   lastAt: number;
   count: number;
+  pods: MergedPod[];
 }
 
 /** A row to insert or update. It describes the latest of its changes. */
@@ -57,6 +61,16 @@ function groupOf(subject: ComponentInfo): ComponentInfo {
 function groupKeyOf(subject: ComponentInfo): string {
   const { key, level, namespace, name } = groupOf(subject);
   return level === Level.POD ? `pods/${namespace ?? ''}/${nameStem(name)}` : key;
+}
+
+/** Adds the subject of a change to an entry's pods, if it is a pod. */
+function withPod(pods: MergedPod[], { subject, at, lastAt = at }: NewChange): MergedPod[] {
+  const { level, key, name, node } = subject;
+  if (level !== Level.POD) return pods;
+  const uid = uidInPodKey(key);
+  const [same, others] = partition(pods, (pod) => pod.uid === uid && pod.name === name);
+  const pod = { name, uid, node, lastAt: Math.max(lastAt, same[0]?.lastAt ?? 0) };
+  return [...others, pod].slice(-MAX_PODS);
 }
 
 /** Stands for a change that the caps leave no row for. There is one such entry for each namespace. */
@@ -103,6 +117,7 @@ class RecentRows {
         topic,
         lastAt: Math.max(target.lastAt, lastAt),
         count: Math.min(target.count + count, MAX_COUNT),
+        pods: withPod(target.pods, change),
       };
       this.drafts.add(Object.assign(target, merged));
     } else if (hasRoom) {
@@ -117,6 +132,7 @@ class RecentRows {
         at,
         lastAt,
         count,
+        pods: withPod([], change),
         subject,
         summary,
         details,

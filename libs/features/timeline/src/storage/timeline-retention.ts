@@ -22,7 +22,7 @@ export class TimelineRetention implements ClusterDataOwner {
     const parameters = { clusterId, cutoff, cutoffMs: cutoff.getTime() };
     const remove = (entity: new () => object, condition: string): Promise<void> =>
       deleteInSteps(this.dataSource.getRepository(entity), condition, parameters, signal);
-    await remove(RolloutEntity, 'at < :cutoff');
+    await remove(RolloutEntity, 'last_at < :cutoff');
     await remove(WorkloadSpec, `changed_at < :cutoff AND ${hasNoHistory('workload_spec')}`);
     await remove(
       StateEntity,
