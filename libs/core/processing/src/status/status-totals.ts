@@ -1,4 +1,4 @@
-import { componentKeys, namespaceComponent, workloadComponent } from '../components.js';
+import { namespaceComponent, workloadComponent } from '../components.js';
 import type { GroupFacts } from '../facts.js';
 import { knownOr, fieldValue, type Values } from '../fields.js';
 import { status } from '../resources/index.js';
@@ -26,38 +26,43 @@ export function emptyTotal(component: ComponentInfo): StatusRow {
   return row;
 }
 
-export function addToTotal({ values }: StatusRow, pod: Values): void {
-  for (const index of SUMMED) values[index] = fieldValue(values, index) + fieldValue(pod, index);
+export function addToTotal({ values }: StatusRow, part: Values): void {
+  const { restarts, readyPods, pendingPods } = STATUS;
+  values[restarts] = fieldValue(values, restarts) + fieldValue(part, restarts);
+  values[readyPods] = fieldValue(values, readyPods) + fieldValue(part, readyPods);
+  values[pendingPods] = fieldValue(values, pendingPods) + fieldValue(part, pendingPods);
+}
+
+interface NamespaceTotals {
+  total: StatusRow;
+  /** Workloads of different kinds can share a name. Finding one by its name saves building a key for each pod. */
+  workloadsByName: Map<string, StatusRow[]>;
 }
 
 /** Sums one round's pods into the status of the cluster, its namespaces and its workloads. */
 export class StatusTotals {
-  private readonly cluster: StatusRow;
-  private readonly namespaces = new Map<string, StatusRow>();
-  private readonly workloads = new Map<string, StatusRow>();
+  private readonly namespaces = new Map<string, NamespaceTotals>();
+  private readonly workloads: StatusRow[] = [];
 
   constructor(
-    cluster: ComponentInfo,
+    private readonly cluster: ComponentInfo,
     private readonly facts: Pick<GroupFacts, 'labelsOf'>,
-  ) {
-    this.cluster = emptyTotal(cluster);
-  }
+  ) {}
 
   addPod({ component, values }: StatusRow): void {
     const { workloadKind, workload, run = null } = component;
     const namespace = component.namespace ?? '';
-    addToTotal(this.cluster, values);
-    addToTotal(this.ofNamespace(namespace), values);
-    if (workloadKind === null || workload === null) return;
     const total =
-      this.workloads.get(componentKeys.workload(namespace, workloadKind, workload)) ??
-      this.addWorkload({ ...workloadComponent(namespace, workloadKind, workload), run });
+      workloadKind === null || workload === null
+        ? this.ofNamespace(namespace).total
+        : (this.findWorkload(component) ??
+          this.addWorkload({ ...workloadComponent(namespace, workloadKind, workload), run }));
     addToTotal(total, values);
   }
 
   /** Call it after the pods. An owner without pods is left out, because its pods could be grouped under another name. */
   addController({ workload, isOwned, desiredPods }: ListedController): void {
-    const known = this.workloads.get(workload.key);
+    const known = this.findWorkload(workload);
     if (!known && isOwned) return;
     const { values } = known ?? this.addWorkload(workload);
     // Infinity marks a sum that has an unknown term.
@@ -65,22 +70,37 @@ export class StatusTotals {
     values[STATUS.desiredPods] = sum;
   }
 
-  rows(): StatusRow[] {
-    for (const { values } of this.workloads.values())
+  /** Call it once, at the end. It adds the workloads to their namespaces, and those to the cluster. */
+  finish(): StatusRow[] {
+    for (const { component, values } of this.workloads) {
       if (values[STATUS.desiredPods] === Infinity) values[STATUS.desiredPods] = NaN;
-    return [this.cluster, ...this.namespaces.values(), ...this.workloads.values()];
+      addToTotal(this.ofNamespace(component.namespace ?? '').total, values);
+    }
+    const cluster = emptyTotal(this.cluster);
+    const namespaces = [...this.namespaces.values()].map(({ total }) => total);
+    for (const { values } of namespaces) addToTotal(cluster, values);
+    return [cluster, ...namespaces, ...this.workloads];
   }
 
-  private ofNamespace(name: string): StatusRow {
-    let total = this.namespaces.get(name);
-    if (!total) this.namespaces.set(name, (total = this.newTotal(namespaceComponent(name))));
-    return total;
+  private ofNamespace(name: string): NamespaceTotals {
+    let totals = this.namespaces.get(name);
+    if (!totals) {
+      totals = { total: this.newTotal(namespaceComponent(name)), workloadsByName: new Map() };
+      this.namespaces.set(name, totals);
+    }
+    return totals;
+  }
+
+  private findWorkload({ namespace, workloadKind, workload }: ComponentInfo): StatusRow | undefined {
+    const namesakes = this.namespaces.get(namespace ?? '')?.workloadsByName.get(workload ?? '');
+    return namesakes?.find(({ component }) => component.workloadKind === workloadKind);
   }
 
   private addWorkload(workload: ComponentInfo): StatusRow {
-    this.ofNamespace(workload.namespace ?? '');
+    const { workloadsByName } = this.ofNamespace(workload.namespace ?? '');
     const total = this.newTotal(workload);
-    this.workloads.set(workload.key, total);
+    workloadsByName.set(workload.name, [...(workloadsByName.get(workload.name) ?? []), total]);
+    this.workloads.push(total);
     return total;
   }
 

@@ -63,7 +63,7 @@ export class StatusTracker {
     }
     await timeSlice.forEach(facts.controllers(), (controller) => totals.addController(controller));
     this.restarts.endRound();
-    yield totals.rows();
+    yield totals.finish();
   }
 
   /**

@@ -27,11 +27,10 @@ export class StatusWriter {
   async write(batches: AsyncIterable<StatusRow[]> | null): Promise<void> {
     if (batches) await this.addAll(batches);
     const gone: LiveEntry[] = [];
-    await new TimeSlice().forEach(this.live.entriesByNode(), (ofNode) => {
-      const entries = [...ofNode];
+    await new TimeSlice().forEach(this.live.entriesByNode(), (entries) => {
       for (const entry of entries) {
         if (entry.listedIn === this.changes.slot) continue;
-        if (batches && this.existsOnlyByStatus(entry, entries)) gone.push(entry);
+        if (batches && this.existsOnlyByStatus(entry)) gone.push(entry);
         else this.setStatus(entry, null);
       }
     });
@@ -72,11 +71,11 @@ export class StatusWriter {
    * This includes the pods of an unread node, unless the API server never had them. Their containers stay as long as
    * they do, since the node may have failed before it reported their status.
    */
-  private existsOnlyByStatus({ idle, shard, component }: LiveEntry, ofNode: readonly LiveEntry[]): boolean {
+  private existsOnlyByStatus({ idle, shard, component }: LiveEntry): boolean {
     const isOnUnreadNode = shard > 0 && this.live.lastSlots.get(shard)?.start !== this.changes.slot.start;
     if (idle || !isOnUnreadNode || component.workload === null) return idle;
-    const isItsListedPod = (other: LiveEntry): boolean =>
-      other.listedIn === this.changes.slot && component.key.startsWith(`${other.component.key}/`);
-    return component.level !== Level.CONTAINER || !ofNode.some(isItsListedPod);
+    if (component.level !== Level.CONTAINER) return true;
+    const { node, key, name } = component;
+    return this.live.find({ node, key: key.slice(0, -name.length - 1) })?.listedIn !== this.changes.slot;
   }
 }
