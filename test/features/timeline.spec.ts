@@ -542,3 +542,18 @@ test('rollouts outlast the samples, and the other entries expire with them', asy
   await upkeep(fleet, T0 + 2 * DAY + 4 * HOUR);
   expect(await prod.timeline('kind')).toEqual([{ kind: 'ROLLOUT' }]);
 });
+
+test("an operator's controller is still followed after its last rollout has expired", async () => {
+  fleet = await startFleet({ retentionDays: 1, rollupRetentionDays: 1 });
+  const owned = (image) =>
+    deployment('db-nodes', { owner: 'example.com/v1/Database/db', container: { image } });
+  const prod = await clusterWith([owned('db:1'), pod('db-0', { owner: 'Deployment/db-nodes' })]);
+  await prod.show(owned('db:2'));
+  const past = await clusterWithPast(fleet, { podsAt: () => [] });
+  await past.live(T0 + 4 * DAY, T0 + 4 * DAY + HOUR, HOUR);
+  fleet.clock.time = T0 + 5 * DAY + MINUTE / 2;
+  await prod.show();
+  await upkeep(fleet);
+  await prod.show(owned('db:3'));
+  expect(await prod.summaries()).toEqual(['Changed main: image from db:2 to db:3']);
+});

@@ -62,8 +62,9 @@ export async function saveWorkloads(
     let before = { state: storedState, containers: storedSpec?.containers ?? storedState?.containers };
     for (const version of since(storedState, versions)) {
       const { controller, spec, replicaSet, scaledByKeda, ...state } = version;
-      const after = { state, containers: spec?.containers ?? state.containers };
       const subject = specs.componentOf(controller);
+      if (subject.key !== key) state.ownerKey = subject.key;
+      const after = { state, containers: spec?.containers ?? state.containers };
       const change = templateChange(before, after);
       if (change) rollouts.push({ ...change, subject, at: new Date(state.at) });
       const ownHpas = hpas.get(key) ?? hpas.get(subject.key) ?? [];

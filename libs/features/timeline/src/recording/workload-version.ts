@@ -14,6 +14,8 @@ export interface WorkloadState extends Version {
   keyId: string;
   /** Set only for a workload that has no row in `workload_spec`. */
   containers?: ContainerTemplate[];
+  /** For a controller that has an owner, the key of the workload that it is listed for. */
+  ownerKey?: string;
 }
 
 export interface WorkloadVersion extends WorkloadState {

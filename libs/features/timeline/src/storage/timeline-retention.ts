@@ -4,8 +4,11 @@ import { deleteInSteps, OwnsClusterData, type ClusterDataOwner } from '#core/sto
 import { RolloutEntity, WorkloadSpec } from '../specs/entities.js';
 import { ChangeEntity, StateEntity } from './entities.js';
 
-const hasNoHistory = (table: string): string =>
-  `NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND key = ${table}.key)`;
+const isAbsentFrom = (table: string, key: string): string =>
+  `NOT EXISTS (SELECT FROM ${table} WHERE cluster_id = :clusterId AND key = ${key})`;
+
+/** Under an operator, the history belongs to the controller's owner. */
+const WORKLOAD_OF_STATE = `coalesce(timeline_state.state ->> 'ownerKey', timeline_state.key)`;
 
 /** Rollouts are kept as long as rollups, and the other changes as long as samples. */
 @Injectable()
@@ -23,10 +26,15 @@ export class TimelineRetention implements ClusterDataOwner {
     const remove = (entity: new () => object, condition: string): Promise<void> =>
       deleteInSteps(this.dataSource.getRepository(entity), condition, parameters, signal);
     await remove(RolloutEntity, 'last_at < :cutoff');
-    await remove(WorkloadSpec, `changed_at < :cutoff AND ${hasNoHistory('workload_spec')}`);
     await remove(
       StateEntity,
-      `key LIKE 'workload/%' AND CAST(state ->> 'at' AS bigint) < :cutoffMs AND ${hasNoHistory('timeline_state')}`,
+      `key LIKE 'workload/%' AND CAST(state ->> 'at' AS bigint) < :cutoffMs
+       AND ${isAbsentFrom('component', WORKLOAD_OF_STATE)}`,
+    );
+    await remove(
+      WorkloadSpec,
+      `changed_at < :cutoff AND ${isAbsentFrom('component', 'workload_spec.key')}
+       AND ${isAbsentFrom('timeline_state', 'workload_spec.key')}`,
     );
   }
 
