@@ -280,19 +280,21 @@ describe('Warning events', () => {
       expect(query.fieldSelector).toBe('type=Warning');
   });
 
-  test('an entry for several pods is found by each pod and node, for as long as it repeats there', async () => {
+  test('an entry for several pods is found by each pod and node, while it repeats there', async () => {
     const onB = pod('web-3', { owner: 'Deployment/web', node: 'b' });
     const prod = await clusterWith([deployment('web'), ...webPods, onB, node('b'), node('c')]);
-    const seenBy = async (args = '') => {
+    const seenBy = async (args) => {
       const { components } = await prod.get(
         `components(level: NODE) { items { name timeline(kinds: [WARNING_EVENT] ${args}) { totalCount } } }`,
       );
       return components.items.filter(({ timeline }) => timeline.totalCount > 0).map(({ name }) => name);
     };
-    await prod.show(backOff('web-1'), backOff('web-3'));
+    await prod.show(backOff('web-1'));
+    const earlier = `range: { start: "${stamp(now() - HOUR)}", end: "${stamp(now())}" }`;
+    await prod.show(backOff('web-3'));
     const later = `range: { start: "${stamp(now())}" }`;
     await prod.show(backOff('web-3'));
-    expect([await seenBy(), await seenBy(later)]).toEqual([['a', 'b'], ['b']]);
+    expect(await Promise.all(['', earlier, later].map(seenBy))).toEqual([['a', 'b'], ['a'], ['b']]);
     const filters = ['pod: "web-1"', 'node: "b"', 'pod: "web-2"', 'pod: "web-1", node: "b"'];
     const found = await Promise.all(filters.map((filter) => prod.timeline('count', `filter: { ${filter} }`)));
     expect(found).toEqual([[{ count: 3 }], [{ count: 3 }], [], []]);
@@ -469,7 +471,14 @@ describe('after a restart', () => {
   test('what changed meanwhile is recorded once, and nothing is repeated', async () => {
     const prod = await clusterWith([deployment('web'), node('b')]);
     const event = backOff('web-1', { count: 2 });
-    await prod.show(deployment('web', { replicas: 2 }), event, podEvent('old', now(), 'Failed', 'Once'));
+    const ahead = podEvent('ahead', now() + 8 * HOUR, 'Failed', 'Once');
+    ahead.metadata.creationTimestamp = stamp(now());
+    await prod.show(
+      deployment('web', { replicas: 2 }),
+      event,
+      ahead,
+      podEvent('old', now(), 'Failed', 'Once'),
+    );
     await whileDown(() => {
       prod.api.apply(deployment('web', { replicas: 2, container: { env: [{ name: 'A', value: '1' }] } }));
       prod.api.apply({ ...event, count: 3, lastTimestamp: stamp(now()) });
@@ -485,6 +494,7 @@ describe('after a restart', () => {
       'NODE_REMOVED b 1',
       'ROLLOUT web 1',
       'SCALE web 1',
+      'WARNING_EVENT ahead 1',
       'WARNING_EVENT old 1',
       'WARNING_EVENT web-1 3',
     ]);

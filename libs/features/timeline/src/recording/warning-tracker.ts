@@ -36,10 +36,10 @@ function toWarning(event: KubeEvent, earlierCount: number, now: number): Warning
   const { uid, reason, message, source, count, firstSeenAt, lastSeenAt } = toCapturedEvent(event);
   const { apiVersion, kind, name, namespace } = event.involvedObject ?? {};
   const reportedAt = Math.max(0, lastSeenAt ?? 0) || now;
-  // If a reporter's clock is far behind, or it never updates the time, its events would escape merging and the caps.
+  // An event that is dated far back would escape merging and the caps. One far ahead would count again at each start.
   const writtenAt = earlierCount > 0 ? now : (toTime(event.metadata?.creationTimestamp) ?? 0);
-  const isMisdated = reportedAt < writtenAt - HOUR_MS;
-  const lastAt = isMisdated ? writtenAt : reportedAt;
+  const isMisdated = reportedAt < writtenAt - HOUR_MS || reportedAt > now + HOUR_MS;
+  const lastAt = isMisdated ? writtenAt || now : reportedAt;
   return {
     // An event may name any namespace, so the one that it is stored in decides who may see it.
     object: {
@@ -113,7 +113,7 @@ export class WarningTracker implements Tracker {
       .filter(({ isNew, lastAt }) => this.hasStored || !isNew || lastAt > until)
       .map((warning) => this.toChange(specs, warning, until, now));
     await writer.addChanges(await withDeletedPods(changes, writer), now);
-    // One node whose clock is far ahead must not hide the events of the others.
+    // A time that is far ahead must not hide the events that follow.
     const times = warnings.map(({ lastAt }) => lastAt).filter((time) => time < now + HOUR_MS);
     await writer.saveStates(new Map([[EVENTS_STORED, { until: Math.max(until, ...times) }]]));
   }

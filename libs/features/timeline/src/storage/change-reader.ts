@@ -39,11 +39,11 @@ const parameterOf =
   (value) =>
     `$${values.push(value)}`;
 
-/** Whether an entry stands for a pod with these fields, to which it happened at or after `since`. */
-function hasPodTerm(pod: Partial<MergedPod>, since: number, parameter: Parameter): string {
+/** Whether an entry stands for a pod with these fields, to which it happened within the span. */
+function hasPodTerm(pod: Partial<MergedPod>, { start, end }: Span, parameter: Parameter): string {
   const tests = Object.keys(pod).map((field) => `@.${field} == $${field}`);
-  const path = `$[*] ? (${tests.join(' && ')} && @.lastAt >= $since)`;
-  return `jsonb_path_exists(pods, ${parameter(path)}::jsonpath, ${parameter({ ...pod, since })}::jsonb)`;
+  const path = `$[*] ? (${tests.join(' && ')} && @.lastAt >= $start && @.at < $end)`;
+  return `jsonb_path_exists(pods, ${parameter(path)}::jsonpath, ${parameter({ ...pod, start, end })}::jsonb)`;
 }
 
 /** Returns the terms of a filter. An entry that was merged over pods matches each of them, and their nodes. */
@@ -51,7 +51,7 @@ function matchTerms({ listsPods }: ChangeSource, { match = {}, span }: ChangeCon
   const { node, pod, ...others } = match;
   if (!listsPods || (node ?? pod) === undefined) return componentTerms(match, values);
   const own = componentTerms({ node, pod }, values).join(' AND ');
-  const merged = hasPodTerm(omitBy({ node, name: pod }, isUndefined), span.start, parameterOf(values));
+  const merged = hasPodTerm(omitBy({ node, name: pod }, isUndefined), span, parameterOf(values));
   return [...componentTerms(others, values), `(${own} OR ${merged})`];
 }
 
@@ -66,7 +66,7 @@ function aroundTerm(
     `${row}.namespace = ${parameter(namespace)} AND ${row}.workload = ${parameter(workload)}
      AND ${row}.workload_kind = ${parameter(workloadKind)}`;
   const orHasPod = (fields: Partial<MergedPod>): string =>
-    listsPods ? `OR ${hasPodTerm(fields, span.start, parameter)}` : '';
+    listsPods ? `OR ${hasPodTerm(fields, span, parameter)}` : '';
   switch (level) {
     case Level.CLUSTER:
       return 'true';

@@ -21,7 +21,8 @@ export interface MergedPod {
   name: string;
   uid: string;
   node: string | null;
-  /** When it last happened to this pod, in ms since the epoch. */
+  /** When it first and last happened to this pod, in ms since the epoch. */
+  at: number;
   lastAt: number;
 }
 

@@ -68,8 +68,8 @@ function withPod(pods: MergedPod[], { subject, at, lastAt = at }: NewChange): Me
   const { level, key, name, node } = subject;
   if (level !== Level.POD) return pods;
   const uid = uidInPodKey(key);
-  const [same, others] = partition(pods, (pod) => pod.uid === uid && pod.name === name);
-  const pod = { name, uid, node, lastAt: Math.max(lastAt, same[0]?.lastAt ?? 0) };
+  const [[same], others] = partition(pods, (pod) => pod.uid === uid && pod.name === name);
+  const pod = { name, uid, node, at: same?.at ?? at, lastAt: Math.max(lastAt, same?.lastAt ?? 0) };
   return [...others, pod].slice(-MAX_PODS);
 }
 
