@@ -2,6 +2,7 @@
 // A type or field without a declaration needs an admin key.
 import type { Type } from '@nestjs/common';
 import { Extensions, getFieldsAndDecoratorForType } from '@nestjs/graphql';
+import { memoize } from 'es-toolkit';
 import type { GraphQLField, GraphQLObjectType } from 'graphql';
 import { seesCluster, seesNamespace, type Caller, type Scope } from '../caller.js';
 
@@ -74,6 +75,12 @@ export const WithheldIf = (isWithheld: (caller: Caller, source: never) => boolea
 /** Returns the access declarations of a type, field or argument. */
 export const accessDeclaredOn = ({ extensions }: { extensions: object }): AccessExtensions => extensions;
 
+const fieldNamesOf = memoize((openClass: Type) => {
+  // Without overrideFields, the list would also have the fields that resolvers have added.
+  const { fields } = getFieldsAndDecoratorForType(openClass, { overrideFields: true });
+  return fields.map(({ schemaName }) => schemaName);
+});
+
 /** The level that a field has by its own `@Access` or its type's `@AllFields`. Undefined if neither covers it. */
 export function accessOfField<Context>(
   type: GraphQLObjectType,
@@ -82,8 +89,6 @@ export function accessOfField<Context>(
   const { access } = accessDeclaredOn(field);
   const { openClass } = accessDeclaredOn(type);
   if (access || !openClass) return access;
-  // Without overrideFields, the list would also have the fields that resolvers have added.
-  const { fields } = getFieldsAndDecoratorForType(openClass, { overrideFields: true });
   // The type's own level was checked by the field that returned the object.
-  return fields.some(({ schemaName }) => schemaName === field.name) ? 'viewer' : undefined;
+  return fieldNamesOf(openClass).includes(field.name) ? 'viewer' : undefined;
 }
