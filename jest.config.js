@@ -3,19 +3,29 @@ import { availableParallelism } from 'node:os';
 // As the server does. GraphQL's development checks would take a sixth of each start.
 process.env.NODE_ENV = 'production';
 
+const UNSANDBOXED = '<rootDir>/test/support/jest/unsandboxed';
+
 const shared = {
+  globalSetup: '<rootDir>/test/support/jest/start-databases.js',
+  globalTeardown: '<rootDir>/test/support/jest/stop-databases.js',
   extensionsToTreatAsEsm: ['.ts'],
-  testEnvironment: '<rootDir>/test/support/environment.js',
+  testEnvironment: '<rootDir>/test/support/jest/environment.js',
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
   moduleNameMapper: {
     '^(\\.{1,2}/.*)\\.js$': '$1',
-    '^@kubernetes/client-node$': '<rootDir>/test/support/kubernetes-client.js',
+    // These have hundreds of modules. Outside the sandbox, they are loaded once for all of a worker's files. A package
+    // that registers classes or uses `instanceof Error` must stay inside.
+    '^@kubernetes/client-node$': `${UNSANDBOXED}/kubernetes-client.js`,
+    '^(es-toolkit|rxjs|zod)$': `${UNSANDBOXED}/$1.cjs`,
+    '^rxjs/operators$': `${UNSANDBOXED}/rxjs-operators.cjs`,
   },
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
   transform: {
     '\\.ts$': [
       '@swc/jest',
       {
+        // The default is inline maps, which each test file would have to read and parse again.
+        sourceMaps: true,
         jsc: {
           target: 'es2022',
           parser: { syntax: 'typescript', decorators: true },

@@ -1,49 +1,52 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { findCitus } from './citus.js';
 import { sql } from './sql.js';
 
-/** Durability is turned off, since it matters only if the machine itself fails. */
-const THROWAWAY = { fsync: 0, full_page_writes: 0 };
+const givenUrl = process.env.KUBETIDE_TEST_DATABASE_URL;
+const serverUrl = givenUrl || process.env[`KUBETIDE_TEST_WORKER_DATABASE_${process.env.JEST_WORKER_ID}`];
+const TEMPLATE = 'migrated';
 
-async function startServer() {
-  const given = process.env.KUBETIDE_TEST_DATABASE_URL;
-  if (given) return { url: given, stop: async () => {} };
+const newName = () => `test_${randomUUID().replaceAll('-', '')}`;
+const urlOf = (name) => Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
 
-  const { startPrivatePostgres } = await import('#platform/database/light');
-  const dataDir = await mkdtemp(join(tmpdir(), 'kubetide-test-'));
-  const quiet = () => {};
-  const log = { info: quiet, warn: quiet, error: quiet };
-  const server = await startPrivatePostgres({ dataDir, log, settings: THROWAWAY });
-  return {
-    url: server.url,
-    async stop() {
-      await server.stop();
-      await rm(dataDir, { recursive: true });
-    },
-  };
+/** The first file of each worker makes the template. It gets its name last, so that half of one is never copied. */
+async function ensureTemplate() {
+  if ((await sql(serverUrl, 'SELECT FROM pg_database WHERE datname = $1', [TEMPLATE])).length > 0) return;
+  const [{ DataSource }, { migrations }] = await Promise.all([import('typeorm'), import('#migrations')]);
+  const draft = newName();
+  await sql(serverUrl, `CREATE DATABASE ${draft}`);
+  const dataSource = new DataSource({
+    type: 'postgres',
+    extra: { connectionString: urlOf(draft) },
+    installExtensions: false,
+    migrations,
+  });
+  await dataSource.initialize();
+  await dataSource.runMigrations({ transaction: 'each' });
+  await dataSource.destroy();
+  await sql(serverUrl, `ALTER DATABASE ${draft} RENAME TO ${TEMPLATE}`);
 }
 
-/** Starts a real PostgreSQL for one test file. On Citus, the databases it creates are distributed, unless `bare` is set. */
-export async function startPostgres({ bare = false } = {}) {
-  const server = await startServer();
-  const citus = !bare && process.env.KUBETIDE_TEST_DATABASE_URL && (await findCitus(server.url));
+/**
+ * Gives one test file databases on a real PostgreSQL. On Citus, they are distributed, unless `bare` is set. With
+ * `migrated`, they may be copies of a migrated one, which is quicker than migrating each.
+ */
+export async function startPostgres({ bare = false, migrated = false } = {}) {
+  const citus = !bare && givenUrl && (await findCitus(givenUrl));
   if (citus) return citus;
+  // A given server outlives the run, so a template there would become stale.
+  const copies = migrated && !givenUrl;
+  if (copies) await ensureTemplate();
   const names = [];
   return {
     async createDatabase() {
-      const name = `test_${randomUUID().replaceAll('-', '')}`;
-      await sql(server.url, `CREATE DATABASE ${name}`);
+      const name = newName();
+      await sql(serverUrl, `CREATE DATABASE ${name} ${copies ? `TEMPLATE ${TEMPLATE}` : ''}`);
       names.push(name);
-      const url = new URL(server.url);
-      url.pathname = `/${name}`;
-      return url.href;
+      return urlOf(name);
     },
     async stop() {
-      for (const name of names) await sql(server.url, `DROP DATABASE ${name} WITH (FORCE)`);
-      await server.stop();
+      for (const name of names) await sql(serverUrl, `DROP DATABASE ${name} WITH (FORCE)`);
     },
   };
 }

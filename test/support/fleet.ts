@@ -125,6 +125,8 @@ class Fleet {
   async watchesDeliver(api, apply) {
     await eventually(() => api.openWatches >= INVENTORY_KINDS.length);
     apply(api);
+    // The wait before a renewal doubles each time that a watch ends without having sent anything.
+    api.sendBookmarks();
     api.endWatches();
     await eventually(() => api.openWatches >= INVENTORY_KINDS.length);
   }
@@ -151,7 +153,7 @@ export function useFleets() {
   const [passing, kept] = [[], []];
   const stop = (fleets) => Promise.all(fleets.splice(0).map((fleet) => fleet.stop()));
   beforeAll(async () => {
-    postgres = await startPostgres();
+    postgres = await startPostgres({ migrated: true });
   });
   afterEach(() => stop(passing));
   afterAll(async () => {

@@ -1,4 +1,5 @@
 import crypto from 'node:crypto';
+import { createRequire } from 'node:module';
 import { runInContext } from 'node:vm';
 import { TestEnvironment } from 'jest-environment-node';
 
@@ -21,6 +22,7 @@ export default class extends TestEnvironment {
   async setup() {
     await super.setup();
     this.global.importUnsandboxed = (name) => import(name);
+    this.global.requireUnsandboxed = createRequire(import.meta.url);
     runInContext(`const { ${CONSTANT_GLOBALS} } = globalThis`, this.getVmContext());
   }
 }

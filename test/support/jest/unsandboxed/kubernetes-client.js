@@ -1,0 +1,1 @@
+export const { KubeConfig } = await globalThis.importUnsandboxed('@kubernetes/client-node');
