@@ -93,10 +93,10 @@ describe('rollouts', () => {
       expect(JSON.stringify(await sql(fleet.databaseUrl, `SELECT * FROM ${table}`))).not.toContain('hunter');
   });
 
-  test('a template that keeps changing gets 20 entries an hour, and the last keeps a new image', async () => {
+  test('a template that keeps changing gets 20 entries an hour, and the last names all that changed', async () => {
     const edited = (edit) =>
       deployment('web', {
-        container: { image: edit < 22 ? 'web:1' : 'web:2' },
+        container: edit < 22 ? {} : { image: 'web:2', env: [{ name: 'A', value: '1' }] },
         template: { metadata: { annotations: { edit: `${edit}` } } },
       });
     const prod = await clusterWith([edited(0)]);
@@ -104,7 +104,7 @@ describe('rollouts', () => {
     const entries = await prod.timeline('count summary lastAt');
     expect(entries.map(({ count }) => count)).toEqual([...Array(19).fill(1), 10]);
     const { summary, lastAt } = entries.at(-1);
-    expect(summary).toBe('Changed main: image from web:1 to web:2, annotation edit');
+    expect(summary).toBe('Changed main: image from web:1 to web:2, annotation edit, main: env A');
     expect(await prod.summaries(`range: { start: "${lastAt}" }`)).toEqual([summary]);
   });
 

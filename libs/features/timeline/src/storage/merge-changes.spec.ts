@@ -81,6 +81,7 @@ test("beyond the cluster's cap, each workload still gets one rollout", () => {
     subject: workload(`app${index % 1200}`),
     at: new Date(index),
     changes: [],
+    otherFields: [],
   }));
   const rows = mergeRollouts(rollouts, []);
   expect([rows.length, total(rows)]).toEqual([1200, 3600]);

@@ -62,7 +62,8 @@ export class TimelineWriter {
   async addRollouts(rollouts: readonly NewRollout[], now: number): Promise<void> {
     if (rollouts.length === 0) return;
     const recent = await this.transaction.query<RecentRollout[]>(
-      'SELECT id, key, at, count, changes FROM rollout WHERE cluster_id = $1 AND at >= $2 ORDER BY id',
+      `SELECT id, key, at, count, changes, other_fields AS "otherFields"
+       FROM rollout WHERE cluster_id = $1 AND at >= $2 ORDER BY id`,
       [this.clusterId, new Date(now - HOUR_MS)],
     );
     await this.save(RolloutEntity, 'rollout_id', mergeRollouts(rollouts, recent));
