@@ -13,6 +13,7 @@ import type {
   ComponentEntity,
   StoredReading,
   StoredForms,
+  TotalReader,
 } from '#core/storage';
 import { batched, currentWork } from '#platform/api';
 import { Memo } from '#platform/common';
@@ -29,6 +30,7 @@ export interface HistoryServices {
   calendar: Calendar;
   series: SeriesReader;
   ranker: Ranker;
+  totals: TotalReader;
   populations: PopulationReader;
   readings: ReadingsReader;
   planner: WindowPlanner;

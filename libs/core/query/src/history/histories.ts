@@ -8,6 +8,7 @@ import {
   Ranker,
   ReadingsReader,
   SeriesReader,
+  TotalReader,
 } from '#core/storage';
 import { Memo } from '#platform/common';
 import { Clock } from '#platform/config';
@@ -39,12 +40,13 @@ export class Histories {
     calendar: Calendar,
     series: SeriesReader,
     ranker: Ranker,
+    totals: TotalReader,
     populations: PopulationReader,
     readings: ReadingsReader,
     planner: WindowPlanner,
     forecast: FillForecast,
   ) {
-    this.services = { calendar, series, ranker, populations, readings, planner, forecast };
+    this.services = { calendar, series, ranker, totals, populations, readings, planner, forecast };
   }
 
   /** `request` comes from the parameter decorator `Execution`. */

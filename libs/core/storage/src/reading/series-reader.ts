@@ -10,6 +10,7 @@ import { StatisticsArray } from '../samples/statistics-array.js';
 import { Statistics, type Aggregate } from '../samples/statistics.js';
 import { hasRollupsOf, rollupShard, type ComponentLocation } from '../shards.js';
 import { ExcerptReader, fitsExcerpts } from './excerpt-reader.js';
+import { IdIndex } from './id-index.js';
 import { PieceReader, ShardSet } from './piece-reader.js';
 import { planRead, type AllowedForms, type Piece } from './read-plan.js';
 import { readPercentiles, type Percentile, type PercentileRequest } from './sample-percentiles.js';
@@ -22,7 +23,7 @@ export interface SeriesRequest {
   field: SeriesField;
   /** Whether to compute each step, as well as the whole window. */
   stepped: boolean;
-  /** Set it for a part of a large read. Its samples will not be needed again, so they are not copied to the cache. */
+  /** Set it for a read that is large or will not be repeated. Its samples are then not copied to the cache. */
   isBulk?: boolean;
 }
 
@@ -72,8 +73,15 @@ class SeriesTask implements SeriesResult {
   }
 }
 
-/** Tasks by component id. */
-type TaskIndex = Map<number | undefined, SeriesTask[]>;
+/** Returns the tasks of the component with an id, if it has any. */
+type TasksOf = (id: number) => readonly SeriesTask[] | undefined;
+
+/** A digest has thousands of rows, in order of id, and an IdIndex skips those faster than a Map does. */
+function byComponent(tasks: readonly SeriesTask[]): TasksOf {
+  const byId = groupBy(tasks, ({ request }) => request.component.id);
+  const index = new IdIndex([...byId.keys()].map((id) => ({ id })));
+  return (id) => (index.positionOf(id) < 0 ? undefined : byId.get(id));
+}
 
 /** Reads many series of one resource together, so that they share the stored rows that are fetched. */
 @Injectable()
@@ -115,15 +123,15 @@ export class SeriesReader {
     pieces: readonly Piece[],
     tasks: readonly SeriesTask[],
   ): Promise<void> {
-    const index: TaskIndex = groupBy(tasks, ({ request }) => request.component.id);
+    const tasksOf = byComponent(tasks);
     const fields = uniq(tasks.map(({ request }) => request.field));
     const wanted = {
       series: tasks.map(({ request }) => request),
       columns: sourceColumns(source.resource, fields),
     };
     const visit = {
-      samples: sampleAdder(source, index),
-      rollup: (rollup: Rollup) => mergeRollup(index, rollup),
+      samples: sampleAdder(source, tasksOf),
+      rollup: (rollup: Rollup) => mergeRollup(tasksOf, rollup),
     };
     // Excerpts are cached for each node's shard, and status is not stored there.
     const isCached = source.resource !== status && !wanted.series.some((request) => request.isBulk);
@@ -152,13 +160,13 @@ function allowedFormsFor(tasks: readonly SeriesTask[], { stepMs }: ReadWindow): 
   };
 }
 
-function sampleAdder({ resource }: ResourceHistory, index: TaskIndex): SamplesVisitor {
+function sampleAdder({ resource }: ResourceHistory, tasksOf: TasksOf): SamplesVisitor {
   return (samples, from, to) => {
     const { components, rounds } = samples;
     const cellsOf = memoize((field: SeriesField) => fieldCells(resource, field, samples));
     const weightsOf = memoize((field: SeriesField) => weightCells(resource, field, samples));
     for (let series = 0; series < components.length; series++) {
-      const tasks = index.get(components[series]);
+      const tasks = tasksOf(components[series] ?? 0);
       if (!tasks) continue;
       const device = samples.device(series);
       for (const task of tasks) {
@@ -170,11 +178,11 @@ function sampleAdder({ resource }: ResourceHistory, index: TaskIndex): SamplesVi
   };
 }
 
-function mergeRollup(index: TaskIndex, rollup: Rollup): void {
+function mergeRollup(tasksOf: TasksOf, rollup: Rollup): void {
   const { components, start } = rollup;
   const aggregatesOf = memoize((field: SeriesField) => rollup.aggregates(field));
   for (let row = 0; row < components.length; row++) {
-    const tasks = index.get(components[row]);
+    const tasks = tasksOf(components[row] ?? 0);
     if (!tasks) continue;
     for (const task of tasks) {
       const aggregate = aggregatesOf(task.request.field)(row);

@@ -9,6 +9,24 @@ import type { PieceVisitor } from './piece-reader.js';
 /** The memory that one component's statistics take, including its entry in an IdIndex. */
 export const STATISTICS_BYTES = 120;
 
+/** The series of whole components that are in an index, and the position of each in that index. */
+interface Matches {
+  series: number[];
+  positions: number[];
+}
+
+function matchesIn(samples: Samples, index: IdIndex): Matches {
+  const { components } = samples;
+  const matches: Matches = { series: [], positions: [] };
+  for (let series = 0; series < components.length; series++) {
+    const position = index.positionOf(components[series] ?? 0);
+    if (position < 0 || samples.device(series) !== WHOLE) continue;
+    matches.series.push(series);
+    matches.positions.push(position);
+  }
+  return matches;
+}
+
 /** Accumulates one field's statistics for many components. If `only` is set, rollups decode only what it needs. */
 export class StatisticsByComponent implements PieceVisitor {
   private readonly all: StatisticsArray;
@@ -47,15 +65,18 @@ export class StatisticsByComponent implements PieceVisitor {
     }
   }
 
-  readonly samples = (samples: Samples, from: number, to: number): void => {
-    const { components, rounds } = samples;
+  readonly samples = (samples: Samples, from: number, to: number): void =>
+    this.add(samples, matchesIn(samples, this.index), from, to);
+
+  add(samples: Samples, { series, positions }: Matches, from: number, to: number): void {
+    if (series.length === 0) return;
     const cells = fieldCells(this.resource, this.field, samples);
     const weights = weightCells(this.resource, this.field, samples);
-    for (let series = 0; series < components.length; series++) {
-      const position = samples.device(series) === WHOLE ? this.index.positionOf(components[series] ?? 0) : -1;
-      if (position >= 0) this.all.add(position, rounds, cells(series), from, to, weights?.(series));
+    for (let match = 0; match < series.length; match++) {
+      const one = series[match] ?? 0;
+      this.all.add(positions[match] ?? 0, samples.rounds, cells(one), from, to, weights?.(one));
     }
-  };
+  }
 
   readonly rollup = (rollup: Rollup): void => {
     const { components } = rollup;
@@ -67,3 +88,12 @@ export class StatisticsByComponent implements PieceVisitor {
     }
   };
 }
+
+/** Returns a visitor that fills several fields' statistics from one scan. They must all have this index. */
+export const visitorOfAll = (index: IdIndex, byField: readonly StatisticsByComponent[]): PieceVisitor => ({
+  samples(samples, from, to) {
+    const matches = matchesIn(samples, index);
+    for (const statistics of byField) statistics.add(samples, matches, from, to);
+  },
+  rollup: (found) => byField.forEach(({ rollup }) => rollup(found)),
+});

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { uniq } from 'es-toolkit';
 import type { SeriesField } from '#core/processing';
 import { withMemory } from '#platform/common';
 import type { Span } from '../rounds/slot.js';
@@ -6,39 +7,60 @@ import type { Statistic } from '../samples/statistics.js';
 import type { ComponentLocation } from '../shards.js';
 import { IdIndex } from './id-index.js';
 import { PieceReader, ShardSet } from './piece-reader.js';
-import { planRead } from './read-plan.js';
+import { planRead, type Piece } from './read-plan.js';
 import type { ResourceHistory } from './scanner.js';
-import { StatisticsByComponent, STATISTICS_BYTES } from './statistics-by-component.js';
+import { StatisticsByComponent, STATISTICS_BYTES, visitorOfAll } from './statistics-by-component.js';
 
-/** Reads one statistic for many components, from the coarsest stored forms that provide it. */
+/** One result for each field. */
+type Totals = Pick<StatisticsByComponent, 'of'>[];
+
+const planFor = ({ storedForms }: ResourceHistory, span: Span, shards: ShardSet): Piece[] =>
+  planRead(storedForms, span, { hours: true, days: true, digests: shards.prefersDigests });
+
+/** Reads statistics for many components in one scan, from the coarsest stored forms that provide them. */
 @Injectable()
 export class TotalReader {
   constructor(private readonly pieces: PieceReader) {}
 
-  /** Returns one result for each field. Every field must have rollups for these components. */
-  async read(
+  /** Reads the same statistic of each field. See `readEach`. */
+  read(
     source: ResourceHistory,
     span: Span,
     components: readonly ComponentLocation[],
     fields: readonly SeriesField[],
     statistic: Statistic,
-  ): Promise<Pick<StatisticsByComponent, 'of'>[]> {
+  ): Promise<Totals> {
+    return this.readEach(
+      source,
+      span,
+      components,
+      fields.map((field) => ({ field, statistic })),
+    );
+  }
+
+  /** Every field must have rollups for these components. */
+  async readEach(
+    source: ResourceHistory,
+    span: Span,
+    components: readonly ComponentLocation[],
+    wanted: readonly { field: SeriesField; statistic: Statistic }[],
+  ): Promise<Totals> {
     const index = new IdIndex(components);
     const shards = new ShardSet(components);
-    const byField = fields.map(
-      (field) => new StatisticsByComponent(index, source.resource, field, statistic),
+    const byField = wanted.map(
+      ({ field, statistic }) => new StatisticsByComponent(index, source.resource, field, statistic),
     );
-    const plan = planRead(source.storedForms, span, {
-      hours: true,
-      days: true,
-      digests: shards.prefersDigests,
-    });
-    await withMemory(components.length * fields.length * STATISTICS_BYTES, () =>
-      this.pieces.read(source, plan, shards, fields, {
-        samples: (...found) => byField.forEach(({ samples }) => samples(...found)),
-        rollup: (found) => byField.forEach(({ rollup }) => rollup(found)),
-      }),
+    const fields = uniq(wanted.map(({ field }) => field));
+    await withMemory(components.length * wanted.length * STATISTICS_BYTES, () =>
+      this.pieces.read(source, planFor(source, span, shards), shards, fields, visitorOfAll(index, byField)),
     );
     return byField;
+  }
+
+  /** Returns the number of shards whose blocks a read needs, because the span starts or ends inside a sealed hour. */
+  blockShardCount(source: ResourceHistory, span: Span, components: readonly ComponentLocation[]): number {
+    const shards = new ShardSet(components);
+    const hasBlocks = planFor(source, span, shards).some(({ form }) => form === 'blocks');
+    return hasBlocks ? shards.of(source.resource).own.length : 0;
   }
 }

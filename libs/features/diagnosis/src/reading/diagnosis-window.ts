@@ -93,16 +93,20 @@ export class DiagnosisWindow {
       const { resource, field } = metricEnum.of(metric);
       if (!resource.levelsOf(field).includes(component.level)) return [];
       const statistic = statisticOf(metric);
-      return source.series[resource.name]({ component, device: WHOLE, field, stepped: true }).then(
-        ({ steps }) => {
-          const values = Array.from(
-            { length: stepCount(this.steps.window) },
-            (_, index) =>
-              steps.get(stepIndex(source.window, timeAt(this.axis, index) - earlierMs), statistic) ?? NaN,
-          );
-          return [metric, values] as const;
-        },
-      );
+      return source.series[resource.name]({
+        component,
+        device: WHOLE,
+        field,
+        stepped: true,
+        isBulk: true,
+      }).then(({ steps }) => {
+        const values = Array.from(
+          { length: stepCount(this.steps.window) },
+          (_, index) =>
+            steps.get(stepIndex(source.window, timeAt(this.axis, index) - earlierMs), statistic) ?? NaN,
+        );
+        return [metric, values] as const;
+      });
     });
     return Object.fromEntries(await Promise.all(reads));
   }

@@ -1,16 +1,15 @@
 // Chooses the few components that are worth reading in full, however large the one that is diagnosed.
 import { compact, uniq, uniqBy } from 'es-toolkit';
 import { componentKeys, Level, pvcNameOf } from '#core/processing';
-import { metricEnum, type LevelMatch, type WindowHistory } from '#core/query';
-import { Candidates, floorTo, type ComponentEntity, type ComponentLocation, type Span } from '#core/storage';
-import { HOUR_MS } from '#platform/config';
+import type { LevelMatch } from '#core/query';
+import type { ComponentEntity, ComponentLocation, Span } from '#core/storage';
 import type { Role } from '../scoring/evidence.js';
 import type { MetricName } from '../scoring/metrics.js';
-import { statisticOf, type DiagnosisWindow } from './diagnosis-window.js';
+import type { DiagnosisWindow } from './diagnosis-window.js';
+import { Leaders } from './leaders.js';
 
 /** Up to this many pods, workloads, nodes or PVCs are all read. Of more, only the leaders by some metrics are. */
 const FEW = 6;
-const LEADERS_PER_METRIC = 2;
 /** The most components that one lookup returns. */
 const MAX_LISTED = 500;
 /** A PVC that is less full than this can give no finding. */
@@ -108,12 +107,9 @@ export class Suspects {
   /** Only a pod's samples say which PVCs it mounts, so they are read only if the namespace has a full one. */
   private async fullPvcs(namespace: string, pods: readonly ComponentLocation[]): Promise<Suspect[]> {
     const pvcs = await this.locate({ level: Level.CLAIM, namespace });
-    const range = await this.inSpan(this.window.range);
-    const fullness = await Promise.all(
-      LEAD_METRICS.CLAIM.map((metric) => this.valuesOf(pvcs, metric, range)),
-    );
-    const full = pvcs.filter((_, index) => fullness.some((values) => (values[index] ?? 0) >= NEARLY_FULL));
+    const full = await new Leaders(this.window).reaching(pvcs, LEAD_METRICS.CLAIM, NEARLY_FULL);
     if (full.length === 0) return [];
+    const range = await this.window.history.inWindow({ range: this.window.range });
     const devices = await Promise.all(pods.slice(0, MAX_LISTED).map((pod) => range.devices.storage(pod)));
     const mounted = new Set(devices.flat().map(({ name }) => pvcNameOf(name)));
     return inRole('part', (await this.load(full)).filter(({ name }) => mounted.has(name)).slice(0, FEW));
@@ -125,48 +121,8 @@ export class Suspects {
     level: keyof typeof LEAD_METRICS,
   ): Promise<ComponentEntity[]> {
     if (all.length <= FEW) return this.load(all);
-    const { range } = this.window;
-    // A whole hour is read from its rollup.
-    const hour = floorTo(range.start - HOUR_MS / 2, HOUR_MS) - HOUR_MS;
-    const [during, before] = await Promise.all([
-      this.inSpan(range),
-      this.inSpan({ start: hour, end: hour + HOUR_MS }),
-    ]);
-    const leaders = LEAD_METRICS[level].map(async (metric) => {
-      const [values, earlier] = await Promise.all([
-        this.valuesOf(all, metric, during),
-        level === 'POD' ? [] : this.valuesOf(all, metric, before),
-      ]);
-      return all
-        .map((component, index) => ({ component, rise: (values[index] ?? 0) - (earlier[index] ?? 0) }))
-        .filter(({ rise }) => rise > 0)
-        .sort((a, b) => b.rise - a.rise)
-        .slice(0, LEADERS_PER_METRIC)
-        .map(({ component }) => component);
-    });
-    return this.load(uniq((await Promise.all(leaders)).flat()));
-  }
-
-  private async valuesOf(
-    all: readonly ComponentLocation[],
-    metric: MetricName,
-    history: WindowHistory,
-  ): Promise<number[]> {
-    if (all.length === 0) return [];
-    const { resource, field } = metricEnum.of(metric);
-    const statistic = statisticOf(metric);
-    const read = await this.window.history.services.ranker.statistics({
-      source: history.source(resource),
-      window: history.window,
-      candidates: new Candidates(all),
-      field,
-      statistic,
-    });
-    return all.map(({ id }) => read.of(id)?.get(statistic) ?? 0);
-  }
-
-  private inSpan(range: Span): Promise<WindowHistory> {
-    return this.window.history.inWindow({ range });
+    const by = level === 'POD' ? 'value' : 'rise';
+    return this.load(await new Leaders(this.window).of(all, LEAD_METRICS[level], by));
   }
 
   private locate(match: LevelMatch): Promise<ComponentLocation[]> {
