@@ -154,6 +154,11 @@ describe('throttling', () => {
     expect([0.1, 0.18, 0.4].map(found)).toEqual([[restart], [restart, throttling], [throttling, restart]]);
   });
 
+  test('that is mild is reported instead of the pressure that it leads to', () => {
+    const series = { CPU_THROTTLED_FRACTION: step(0.01, 0.2), CPU_PRESSURE_FRACTION: step(0.01, 0.25) };
+    expect(kinds(pod, series)).toEqual(['SATURATION CPU_THROTTLED_FRACTION']);
+  });
+
   test('that never stops is reported below what is new', () => {
     const series = { CPU_THROTTLED_FRACTION: flat(0.6), STATUS_RESTARTS: step(0, 1, 5, 6) };
     expect(statements(pod, series)).toEqual([

@@ -15,8 +15,8 @@ export const SCORES = {
   memoryGrowth: 60,
   podStatus: 58,
   nodeCondition: 56,
-  /** A limit that it has only begun to reach. */
-  mildLimit: 48,
+  /** A limit that it has only begun to reach. It ranks above the pressure that it leads to. */
+  mildLimit: 52,
   /** A limit that it is always at. */
   chronic: 46,
   /** A limit of a node that it runs on. */
