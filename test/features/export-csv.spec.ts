@@ -14,6 +14,7 @@ const startFleet = useFleets();
 const END = T0 + 220 * MINUTE;
 const FORMULA = '=1+1;@SUM(A1), "so"';
 const CROWD = 1010;
+const OLD_ROUNDS = [END - 80 * DAY, END - 10 * MINUTE];
 let fleet, prod, crowded;
 
 beforeAll(async () => {
@@ -25,6 +26,8 @@ beforeAll(async () => {
     Array.from({ length: CROWD }, (_, index) => ({ name: `-pod${index}`, node: 'a', memory: 1000 + index }));
   crowded = await clusterWithPast(fleet, { name: FORMULA, podsAt });
   await crowded.live(END - 10 * MINUTE, END, 10 * MINUTE);
+  const old = await clusterWithPast(fleet, { name: 'old', podsAt: () => [] });
+  for (const time of OLD_ROUNDS) await old.live(time, time + 10 * MINUTE, 10 * MINUTE);
 }, 60_000);
 
 afterEach(() => void jest.restoreAllMocks());
@@ -86,18 +89,15 @@ describe('metrics', () => {
   });
 
   test('goes past the longest series, from the first step that has a round to the present one', async () => {
-    const old = await clusterWithPast(fleet, { name: 'old', podsAt: () => [] });
-    const times = [END - 80 * DAY, END - 10 * MINUTE];
-    for (const time of times) await old.live(time, time + 10 * MINUTE, 10 * MINUTE);
     const rows = await table(
       'metrics.csv?cluster=old&level=NODE&step=10m&start=1970-01-01T00:00:00Z&end=9000-01-01T00:00:00+01:00',
     );
     expect(rows.map(({ time }) => Date.parse(time))).toEqual(
-      Array.from({ length: 80 * 144 + 1 }, (_, step) => times[0] + step * 10 * MINUTE),
+      Array.from({ length: 80 * 144 + 1 }, (_, step) => OLD_ROUNDS[0] + step * 10 * MINUTE),
     );
     expect(
       rows.filter((row) => row.cpuUsageCores === 1).map((row) => [Date.parse(row.time), row.coverage]),
-    ).toEqual(times.map((time) => [time, 1]));
+    ).toEqual(OLD_ROUNDS.map((time) => [time, 1]));
   });
 
   test("a top list is GraphQL's, across clusters", async () => {
@@ -134,6 +134,30 @@ describe('metrics', () => {
     );
     expect(response.headers.get('content-type')).toBe('text/csv; charset=utf-8');
     expect(await response.text()).toContain(`,"'=1+1;@SUM(A1), ""so""",shop,Pod,'-pod7,a,'-pod7,`);
+  });
+
+  test('reads the pods of a node together, and still lists them by name', async () => {
+    const nodes = [...'abcd'];
+    const pods = Array.from({ length: 240 }, (_, index) => ({
+      name: `pod${100 + index}`,
+      node: nodes[index % 4],
+      memory: 1000 + index,
+    }));
+    const spread = await clusterWithPast(fleet, { name: 'spread', nodes, podsAt: () => pods });
+    await spread.live(END - 10 * MINUTE, END, 10 * MINUTE);
+    const reads = jest.spyOn(fleet.app.nest.get(SeriesReader), 'read');
+    const rows = await table('metrics.csv?cluster=spread&level=POD&summary=true');
+    expect(
+      rows.map(({ pod, node, memoryWorkingSetBytes }) => ({
+        name: pod,
+        node,
+        memory: memoryWorkingSetBytes,
+      })),
+    ).toEqual(pods);
+    const shardCounts = reads.mock.calls.map(
+      ([, , requests]) => new Set(requests.map(({ component }) => component.shard)).size,
+    );
+    expect(Math.max(...shardCounts)).toBeLessThan(nodes.length);
   });
 
   test('with no match it is a header alone', async () => {
@@ -174,8 +198,11 @@ describe('a long download', () => {
   test('breaks off if it fails later', async () => {
     let begun;
     const headersArrived = new Promise((resolve) => (begun = resolve));
-    fromRead(firstReadOf(8), () => headersArrived.then(damage));
-    const response = await download(fleet.app, LONG, { headers: { 'accept-encoding': 'identity' } });
+    fromRead(firstReadOf(2), () => headersArrived.then(damage));
+    // With every statistic, each read fills a batch of rows.
+    const path =
+      '/export/metrics.csv?cluster=old&level=NODE&step=10m&last=80d&by=AVERAGE,MIN,MAX,LATEST,TOTAL';
+    const response = await download(fleet.app, path, { headers: { 'accept-encoding': 'identity' } });
     begun();
     expect(response.status).toBe(200);
     await expect(response.text()).rejects.toThrow('terminated');

@@ -18,7 +18,8 @@ import { badInput, type Scope } from '#platform/api';
 import { ClusterChooser } from '../cluster-chooser.js';
 import type { MetricsParameters } from '../parameters.js';
 import { layoutOf, type MetricsLayout } from './metrics-layout.js';
-import { rowsOf, type ClusterWindow } from './metrics-rows.js';
+import { rowsOf } from './metrics-rows.js';
+import type { ClusterWindow } from './metrics-sources.js';
 import { checkOthers, othersRows } from './others-rows.js';
 import type { Cell, CsvTable } from './table.js';
 
@@ -29,6 +30,20 @@ function rankingOf({ rankBy, rankStatistic, descending }: MetricsParameters): Ra
   if (rankStatistic !== undefined || descending !== undefined)
     throw badInput('rankStatistic and descending need rankBy.');
   return undefined;
+}
+
+type ClusterRank = Rank & Pick<ClusterWindow, 'history'>;
+
+async function* pagesOf(ranks: readonly ClusterRank[]): AsyncGenerator<Component[]> {
+  for (const page of chunk(ranks, PAGE_SIZE)) {
+    const found = await Promise.all(
+      page.map(async ({ id, history }) => {
+        const stored = await history.component(id);
+        return stored ? [new Component(history, stored)] : [];
+      }),
+    );
+    yield found.flat();
+  }
 }
 
 /** Builds the metrics CSV from every match of a query, reading one page at a time. */
@@ -64,7 +79,7 @@ export class MetricsTable {
     const { first = Infinity } = parameters;
     const rows = ranking
       ? this.ranked(views, match, ranking, layout, parameters)
-      : this.inNameOrder(views, match, layout, first);
+      : rowsOf(this.inNameOrder(views, match, first), views, layout);
     return { header: layout.header, batches: this.batches(views, rows) };
   }
 
@@ -81,9 +96,8 @@ export class MetricsTable {
   private async *inNameOrder(
     views: ReadonlyMap<number, ClusterWindow>,
     match: LevelMatch,
-    layout: MetricsLayout,
     first: number,
-  ): AsyncGenerator<Iterable<Cell[]>> {
+  ): AsyncGenerator<Component[]> {
     let wanted = first;
     for (const { history, window } of views.values()) {
       let after: NameKey | undefined;
@@ -92,11 +106,7 @@ export class MetricsTable {
         const page = await this.catalog.inNameOrder(conditions, Math.min(wanted, PAGE_SIZE), after);
         const last = page.at(-1);
         if (!last) break;
-        yield* rowsOf(
-          page.map((stored) => new Component(history, stored)),
-          views,
-          layout,
-        );
+        yield page.map((stored) => new Component(history, stored));
         wanted -= page.length;
         after = nameKeyOf(last);
       }
@@ -111,7 +121,7 @@ export class MetricsTable {
     layout: MetricsLayout,
     { first = Infinity, others }: MetricsParameters,
   ): AsyncGenerator<Iterable<Cell[]>> {
-    const all: (Rank & Pick<ClusterWindow, 'history'>)[] = [];
+    const all: ClusterRank[] = [];
     for (const { history, window, timeline } of views.values()) {
       const ranks = await topRanked(history, await timeline(window), match, ranking, {
         count: first,
@@ -119,15 +129,7 @@ export class MetricsTable {
       for (const rank of ranks) all.push({ ...rank, history });
     }
     const leading = all.sort(orderOf(ranking)).slice(0, first);
-    for (const page of chunk(leading, PAGE_SIZE)) {
-      const found = await Promise.all(
-        page.map(async ({ id, history }) => {
-          const stored = await history.component(id);
-          return stored ? [new Component(history, stored)] : [];
-        }),
-      );
-      yield* rowsOf(found.flat(), views, layout);
-    }
+    yield* rowsOf(pagesOf(leading), views, layout);
     if (!others) return;
     for (const view of views.values()) {
       const listed = leading.filter(({ history }) => history === view.history).map(({ id }) => id);

@@ -6,7 +6,7 @@ import { badInput } from '#platform/api';
 import { isoTime } from '#platform/common';
 import type { MetricsParameters } from '../parameters.js';
 import type { MetricsLayout } from './metrics-layout.js';
-import type { ClusterWindow } from './metrics-rows.js';
+import type { ClusterWindow } from './metrics-sources.js';
 import type { Cell } from './table.js';
 
 /** No Kubernetes object can have this name. */
