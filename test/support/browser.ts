@@ -5,14 +5,30 @@ import { findChromium } from '../../scripts/find-chromium.js';
 const HOST = 'kubetide.test';
 const PATIENCE_MS = 60_000;
 
-/** A page for one server. `mishaps` gets every console error, policy violation and request to anywhere else. */
-export async function openBrowser(serverUrl) {
-  const { hostname, port } = new URL(serverUrl);
-  const host = `${HOST}:${port}`;
-  const browser = await chromium.launch({
+/** A Chromium that can reach only this address. */
+export const launchChromium = (address) =>
+  chromium.launch({
     executablePath: findChromium(),
-    args: ['--no-proxy-server', `--host-resolver-rules=MAP ${HOST} ${hostname}, MAP * ~NOTFOUND`],
+    args: [
+      // Without a GPU, Chromium would emulate one, which costs more than drawing in software.
+      '--disable-gpu',
+      '--no-proxy-server',
+      `--host-resolver-rules=MAP ${HOST} ${address}, MAP * ~NOTFOUND`,
+    ],
   });
+
+/** A page for one server, in a Chromium of its own. */
+export async function openBrowser(serverUrl) {
+  const browser = await launchChromium(new URL(serverUrl).hostname);
+  return { ...(await openPage(browser, serverUrl)), close: () => browser.close() };
+}
+
+/**
+ * A page for one server, with its own storage and cache. `mishaps` gets every console error, policy violation and
+ * request to anywhere else.
+ */
+export async function openPage(browser, serverUrl) {
+  const host = `${HOST}:${new URL(serverUrl).port}`;
   const page = await browser.newPage({ baseURL: `http://${host}` });
   page.setDefaultTimeout(PATIENCE_MS);
 
@@ -30,5 +46,5 @@ export async function openBrowser(serverUrl) {
   await page.addInitScript(
     `addEventListener('securitypolicyviolation', (event) => console.error('Violated ' + event.violatedDirective))`,
   );
-  return { page, mishaps, addresses, close: () => browser.close() };
+  return { page, mishaps, addresses, close: () => page.context().close() };
 }

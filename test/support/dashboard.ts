@@ -1,14 +1,17 @@
-import { afterEach } from '@jest/globals';
+import { afterAll, afterEach } from '@jest/globals';
 import { ADMIN_KEY } from './app.js';
-import { openBrowser } from './browser.js';
+import { launchChromium, openPage } from './browser.js';
 
-/** Call once in a test file. Each browser is signed in to a fleet's server, shares its clock, and is closed after its test. */
+/** Call once in a test file. Each page is signed in to a fleet's server, shares its clock, and is closed after its test. */
 export function useDashboards() {
   const opened = [];
+  let chromium;
   afterEach(() => Promise.all(opened.splice(0).map((browser) => browser.close())));
+  afterAll(async () => (await chromium)?.close());
 
   return async function openDashboard(fleet, path = '/', { key = ADMIN_KEY } = {}) {
-    const browser = await openBrowser(fleet.app.url);
+    chromium ??= launchChromium('127.0.0.1');
+    const browser = await openPage(await chromium, fleet.app.url);
     opened.push(browser);
     const { page } = browser;
     page.setDefaultTimeout(20_000);
