@@ -6,8 +6,8 @@ process.env.NODE_ENV = 'production';
 const UNSANDBOXED = '<rootDir>/test/support/jest/unsandboxed';
 
 const shared = {
-  globalSetup: '<rootDir>/test/support/jest/start-databases.js',
-  globalTeardown: '<rootDir>/test/support/jest/stop-databases.js',
+  globalSetup: '<rootDir>/test/support/jest/setup.js',
+  globalTeardown: '<rootDir>/test/support/jest/teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironment: '<rootDir>/test/support/jest/environment.js',
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },

@@ -14,4 +14,5 @@ export { LOCKS } from './locks.js';
 export { PrivatePostgresError } from './private-postgres/error.js';
 export { startPrivatePostgres, type PrivatePostgres } from './private-postgres/private-postgres.js';
 export { openPrivatePostgres } from './private-postgres/open.js';
+export { findProcesses } from './private-postgres/process-list.js';
 export { typeOrmLogger } from './typeorm-logger.js';
