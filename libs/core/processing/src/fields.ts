@@ -1,4 +1,5 @@
 import type { CgroupMetric, InterfaceMetric } from '#platform/kubernetes';
+import { orNaN } from '#platform/common';
 import type { Level } from './level.js';
 
 /**
@@ -262,13 +263,13 @@ export class Resource {
 }
 
 /** The number at an index of any array, or NaN. */
-export const valueAt = (numbers: readonly number[], index: number): number => numbers[index] ?? NaN;
+export const valueAt = (numbers: readonly number[], index: number): number => orNaN(numbers[index]);
 
 /**
  * Like `valueAt`, but only for arrays that come from `Resource.unknown`. Once a function has read other kinds of
  * array, V8 allocates every number that it returns.
  */
-export const fieldValue = (values: Readonly<Values>, index: number): number => values[index] ?? NaN;
+export const fieldValue = (values: Readonly<Values>, index: number): number => orNaN(values[index]);
 
 /** A field's value as the integer that is stored. */
 export const storedValue = (values: Readonly<Values>, { index, scale = 1 }: StoredField): number =>

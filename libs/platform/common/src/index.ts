@@ -3,6 +3,7 @@ export { groupBy } from './group-by.js';
 export { isoTime } from './iso-time.js';
 export { isRecord, parseJson, records, textOrNull } from './json.js';
 export { Memo } from './memo.js';
+export { orNaN } from './or-nan.js';
 export { TimeSlice } from './time-slice.js';
 export { plainText } from './plain-text.js';
 export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';

@@ -15,10 +15,6 @@ const twoTo = (exponent: number): number => POWERS_OF_TWO[exponent] ?? Infinity;
 export const bitLength = (value: number): number =>
   value <= 0xffffffff ? 32 - Math.clz32(value) : 64 - Math.clz32(value / 2 ** 32);
 
-/** Maps 0, -1, 1, -2 to 0, 1, 2, 3. Neither direction branches, because the sign of an error is random. */
-export const zigzag = (value: number): number => 2 * Math.abs(value) - +(value < 0);
-export const unzigzag = (code: number): number => (code + (code & 1)) * (0.5 - (code & 1));
-
 /** Writes integers from 0 to 2^53 as bits, highest first. */
 export class BitWriter {
   private pending = 0;
@@ -51,6 +47,14 @@ export class BitWriter {
 
   /** Writes a number that usually has about `lowBits` bits. */
   rice(value: number, lowBits: number): void {
+    // Most numbers fit in one chunk, and need no floating point.
+    if (lowBits <= CHUNK_BITS - UNARY_QUOTIENTS && value < UNARY_QUOTIENTS << lowBits) {
+      const unit = 1 << lowBits;
+      this.chunk(unit | (value & (unit - 1)), (value >> lowBits) + 1 + lowBits);
+    } else this.longRice(value, lowBits);
+  }
+
+  private longRice(value: number, lowBits: number): void {
     const unit = twoTo(lowBits);
     const quotient = Math.floor(value / unit);
     const remainder = value - quotient * unit;

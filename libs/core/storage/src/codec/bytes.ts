@@ -5,6 +5,25 @@ export class DamagedDataError extends Error {
   }
 }
 
+/** Maps 0, -1, 1, -2 to 0, 1, 2, 3. Neither direction branches, because the sign of an error is random. */
+export const zigzag = (value: number): number => 2 * Math.abs(value) - +(value < 0);
+export const unzigzag = (code: number): number => (code + (code & 1)) * (0.5 - (code & 1));
+
+const MAX_VARINT_BYTES = 8;
+
+/** Writes a varint at `end`, and returns the position after it. */
+function putUnsigned(buffer: Buffer, end: number, value: number): number {
+  // A bit operator keeps the low bits of a number of any size, so only the shift needs arithmetic.
+  for (; value > 0x7fffffff; value = Math.floor(value / 0x80)) buffer[end++] = value | 0x80;
+  let small = value | 0;
+  for (; small >= 0x80; small >>= 7) buffer[end++] = small | 0x80;
+  buffer[end] = small;
+  return end + 1;
+}
+
+/** A loop copies up to this many bytes in less time than it takes to create a view of them. */
+const SHORT_BYTES = 128;
+
 /**
  * Writes varints, doubles and sections to a growing buffer. Varints hold integers up to 2^53, so they are computed with
  * arithmetic: JavaScript's bit operators stop at 2^32.
@@ -18,20 +37,29 @@ export class ByteWriter {
   }
 
   unsigned(value: number): void {
-    this.reserve(8);
-    const { buffer } = this;
-    let { end } = this;
-    // A bit operator keeps the low bits of a number of any size, so only the shift needs arithmetic.
-    for (; value > 0x7fffffff; value = Math.floor(value / 0x80)) buffer[end++] = value | 0x80;
-    let small = value | 0;
-    for (; small >= 0x80; small >>= 7) buffer[end++] = small | 0x80;
-    buffer[end++] = small;
-    this.end = end;
+    this.reserve(MAX_VARINT_BYTES);
+    this.end = putUnsigned(this.buffer, this.end, value);
   }
 
   /** Writes a zigzag varint: 0, -1, 1, -2 become 0, 1, 2, 3. */
   signed(value: number): void {
-    this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
+    this.unsigned(zigzag(value));
+  }
+
+  /** Writes a divisor, and then the differences between the first `count` values. A 0 is followed by a count of zeros. */
+  deltas(values: Float64Array, count: number, divisor: number): void {
+    this.reserve(MAX_VARINT_BYTES * count);
+    const { buffer } = this;
+    let end = putUnsigned(buffer, this.end, divisor);
+    for (let index = 1; index < count; index++) {
+      const delta = (values[index] ?? 0) - (values[index - 1] ?? 0);
+      end = putUnsigned(buffer, end, zigzag(delta / divisor));
+      if (delta !== 0) continue;
+      const runStart = index;
+      while (index + 1 < count && values[index + 1] === values[index]) index++;
+      end = putUnsigned(buffer, end, index - runStart);
+    }
+    this.end = end;
   }
 
   double(value: number): void {
@@ -39,22 +67,29 @@ export class ByteWriter {
     this.end = this.buffer.writeDoubleLE(value, this.end);
   }
 
-  /** Writes the length, then the bytes. */
-  section(bytes: Uint8Array): void {
-    this.unsigned(bytes.length);
-    this.bytes(bytes);
+  /** Writes a section of UTF-8. */
+  text(text: string): void {
+    const length = Buffer.byteLength(text);
+    this.unsigned(length);
+    this.reserve(length);
+    this.end += this.buffer.write(text, this.end, length);
   }
 
   /** Writes the low 8 bits of a number. */
   byte(value: number): void {
-    this.reserve(1);
+    if (this.end === this.buffer.length) this.reserve(1);
     this.buffer[this.end++] = value;
   }
 
-  bytes(bytes: Uint8Array): void {
-    this.reserve(bytes.length);
-    this.buffer.set(bytes, this.end);
-    this.end += bytes.length;
+  /** Writes the bytes of another writer, and resets that writer. */
+  append(other: ByteWriter): void {
+    const { buffer: source, end: length } = other;
+    this.reserve(length);
+    const { buffer, end } = this;
+    if (length > SHORT_BYTES) source.copy(buffer, end, 0, length);
+    else for (let index = 0; index < length; index++) buffer[end + index] = source[index] ?? 0;
+    this.end += length;
+    other.end = 0;
   }
 
   /** Returns the bytes written so far and resets the writer. They are valid only until the next write. */
@@ -89,7 +124,13 @@ export class ByteReader {
 
   unsigned(): number {
     const { buffer } = this;
-    const end = Math.min(this.end, this.position + 8);
+    const end = Math.min(this.end, this.position + MAX_VARINT_BYTES);
+    // Most numbers take one byte. V8 returns those as integers, and would allocate the result of the loop below.
+    const first = this.position < end ? (buffer[this.position] ?? 0) : 0x80;
+    if (first < 0x80) {
+      this.position++;
+      return first;
+    }
     let value = 0;
     for (let position = this.position, weight = 1; position < end; weight *= 0x80) {
       const byte = buffer[position++] ?? 0;
@@ -149,6 +190,21 @@ export class ByteReader {
   section(length = this.unsigned()): ByteReader {
     const start = this.advance(length);
     return new ByteReader(this.buffer, start, this.position);
+  }
+
+  /** Returns a second reader at the same position. */
+  clone(): ByteReader {
+    return new ByteReader(this.buffer, this.position, this.end);
+  }
+
+  /** Whether both readers have the same bytes left. */
+  equals(other: ByteReader): boolean {
+    const { buffer, position, end } = this;
+    const { buffer: otherBuffer, position: otherPosition } = other;
+    if (end - position !== other.end - otherPosition) return false;
+    for (let index = 0; index < end - position; index++)
+      if (buffer[position + index] !== otherBuffer[otherPosition + index]) return false;
+    return true;
   }
 
   /** Returns the remaining bytes, without consuming them. */

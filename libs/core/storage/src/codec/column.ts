@@ -1,5 +1,6 @@
 // Encodes one column of integers, in which NaN means null. docs/internals/storage-format.md has the format. Every
 // stored value passes through these loops, so they do not allocate per value.
+import { orNaN } from '#platform/common';
 import { DamagedDataError, type ByteReader, type ByteWriter } from './bytes.js';
 
 const CONSTANT = 0;
@@ -14,8 +15,17 @@ export const MAX_ROWS = 2 ** 22;
 
 export type Column = ArrayLike<number>;
 
+const NULLS = new Array<number>(4096).fill(NaN);
+
+/**
+ * Returns a new array of NaN. V8 keeps its numbers unboxed, and allocates it much faster than a typed array. Copying
+ * one is faster again than filling one.
+ */
+export const nulls = (length: number): number[] =>
+  length <= NULLS.length ? NULLS.slice(0, length) : new Array<number>(length).fill(NaN);
+
 /** A column that is absent, and so reads as null in every row. */
-export const NO_COLUMN: readonly number[] = [];
+export const NO_COLUMN: readonly number[] = nulls(0);
 
 /** A reused buffer for a column's non-null values. */
 let present = new Float64Array(1024);
@@ -30,22 +40,24 @@ export function greatestCommonDivisor(a: number, b: number): number {
 }
 
 /** Writes nothing for a column that is all null. */
-export function writeColumn(out: ByteWriter, column: Column): void {
+export function writeColumn(out: ByteWriter, given: Column): void {
+  // V8 has several kinds of array, and a loop that has seen many of them is slow for all.
+  const column = given instanceof Float64Array ? given : new Float64Array(given);
   if (present.length < column.length) present = new Float64Array(column.length);
   const values = present;
   let count = 0;
-  let largest = 0;
+  let isTooLarge = false;
   for (let row = 0; row < column.length; row++) {
-    const value = column[row] ?? NaN;
+    const value = orNaN(column[row]);
     if (Number.isNaN(value)) continue;
     values[count++] = value;
-    largest = Math.max(largest, Math.abs(value));
+    if (Math.abs(value) >= DELTA_LIMIT) isTooLarge = true;
   }
   if (count === 0) return;
   if (count === column.length) out.unsigned(count);
   else writePresence(out, column);
 
-  if (largest >= DELTA_LIMIT) {
+  if (isTooLarge) {
     out.unsigned(DOUBLES);
     for (let index = 0; index < count; index++) out.double(values[index] ?? 0);
     return;
@@ -58,15 +70,15 @@ export function writeColumn(out: ByteWriter, column: Column): void {
   }
   out.unsigned(divisor === 0 ? CONSTANT : DELTAS);
   out.signed(values[0] ?? 0);
-  if (divisor !== 0) writeDeltas(out, values, count, divisor);
+  if (divisor !== 0) out.deltas(values, count, divisor);
 }
 
 /** Writes the lengths of the alternating runs of values and nulls. */
-function writePresence(out: ByteWriter, column: Column): void {
+function writePresence(out: ByteWriter, column: Float64Array): void {
   let inNulls = false;
   let runStart = 0;
   for (let row = 0; row < column.length; row++) {
-    if (Number.isNaN(column[row] ?? NaN) === inNulls) continue;
+    if (Number.isNaN(orNaN(column[row])) === inNulls) continue;
     out.unsigned(row - runStart);
     inNulls = !inNulls;
     runStart = row;
@@ -74,46 +86,47 @@ function writePresence(out: ByteWriter, column: Column): void {
   out.unsigned(column.length - runStart);
 }
 
-function writeDeltas(out: ByteWriter, values: Float64Array, count: number, divisor: number): void {
-  out.unsigned(divisor);
-  for (let index = 1; index < count; index++) {
-    const delta = (values[index] ?? 0) - (values[index - 1] ?? 0);
-    out.signed(delta / divisor);
-    if (delta !== 0) continue;
-    const runStart = index;
-    while (index + 1 < count && values[index + 1] === values[index]) index++;
-    out.unsigned(index - runStart);
-  }
+/** Sets the first `count` entries. On a short array, this is several times as fast as the built-in `fill`. */
+export function fill(column: number[], value: number, count: number): void {
+  for (let row = 0; row < count; row++) column[row] = value;
 }
 
-/** Returns a new array of NaN. V8 keeps its numbers unboxed, and allocates it much faster than a typed array. */
-export const nulls = (length: number): number[] => new Array<number>(length).fill(NaN);
+export function isAllNull(column: readonly number[]): boolean {
+  for (let row = 0; row < column.length; row++) if (!Number.isNaN(orNaN(column[row]))) return false;
+  return true;
+}
 
-export function readColumn(input: ByteReader, rowCount: number): number[] {
-  const runs: number[] = [];
+/** A reused buffer for the lengths of a column's runs of values and nulls. */
+const runs: number[] = [];
+
+/** Decodes a column into the start of `column`, and returns that array. */
+export function readColumn(input: ByteReader, rowCount: number, column = nulls(rowCount)): number[] {
+  let runCount = 0;
+  let count = 0;
   for (let covered = 0; covered < rowCount;) {
     const run = input.unsigned();
     // Only the first run can be empty, which bounds the number of runs.
-    if (run === 0 && runs.length > 0) throw new DamagedDataError('a column has an empty run');
-    runs.push(run);
+    if (run === 0 && runCount > 0) throw new DamagedDataError('a column has an empty run');
     covered += run;
     if (covered > rowCount) throw new DamagedDataError('a column is longer than its table');
+    if (runCount % 2 === 0) count += run;
+    // The bit operator keeps V8 from storing the lengths as doubles, which are slow as indexes.
+    runs[runCount++] = run | 0;
   }
 
   const encoding = input.unsigned();
   if (encoding > DOUBLES) throw new DamagedDataError('a column has an unknown encoding');
-  const count = runs.reduce((sum, run, index) => (index % 2 === 0 ? sum + run : sum), 0);
   if (count === 0) throw new DamagedDataError('a column has no values');
-  const column = nulls(rowCount);
-  if (encoding === CONSTANT) column.fill(input.signed(), 0, count);
+  if (encoding === CONSTANT) fill(column, input.signed(), count);
   else if (encoding === DELTAS) input.deltas(column, count);
   else for (let index = 0; index < count; index++) column[index] = input.double();
   if (!input.done) throw new DamagedDataError('a column has bytes left over');
 
   // The values were decoded into the start of the array. Move each run to its rows, beginning with the last.
-  for (let run = runs.length - 1, row = rowCount, index = count; row > index; run--) {
-    for (const start = row - (runs[run] ?? 0); row > start;)
-      column[--row] = run % 2 === 0 ? (column[--index] ?? NaN) : NaN;
+  for (let run = runCount - 1, row = rowCount | 0, index = count | 0; row > index; run--) {
+    const start = row - (runs[run] ?? 0);
+    if (run % 2 === 0) while (row > start) column[--row] = orNaN(column[--index]);
+    else while (row > start) column[--row] = NaN;
   }
   return column;
 }

@@ -1,8 +1,9 @@
 // A packed table holds numbered columns and a list of names in one blob. docs/internals/storage-format.md has the
 // format.
 import { crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { orNaN } from '#platform/common';
 import { ByteReader, ByteWriter, DamagedDataError } from './bytes.js';
-import { MAX_ROWS, NO_COLUMN, readColumn, writeColumn, type Column } from './column.js';
+import { MAX_ROWS, NO_COLUMN, nulls, readColumn, writeColumn, type Column } from './column.js';
 import type { Predictor } from './predicted-column.js';
 import { PredictedColumns, writeColumns, type PredictedContents } from './predicted-columns.js';
 
@@ -41,7 +42,8 @@ export function packTable(
     writeColumn(scratch, column);
     if (scratch.length === 0) continue;
     body.unsigned(id - previousId - 1);
-    body.section(scratch.take());
+    body.unsigned(scratch.length);
+    body.append(scratch);
     previousId = id;
   }
 
@@ -68,9 +70,13 @@ export function packColumns(
   predictors: readonly Predictor[] = [],
 ): Buffer {
   const rowCount = columns[0]?.length ?? 0;
-  const cells = new Float64Array(columns.length * rowCount);
-  for (const [id, column] of columns.entries()) cells.set(column, id * rowCount);
-  return packPredicted({ rowCount, cells, predictors });
+  // V8 has several kinds of array, and the encoder is fastest if it sees only the kind that `nulls` makes.
+  const copies = columns.map((column) => {
+    const copy = nulls(rowCount);
+    for (let row = 0; row < rowCount; row++) copy[row] = orNaN(column[row]);
+    return copy;
+  });
+  return packPredicted({ rowCount, columns: copies, predictors });
 }
 
 function startBody(rowCount: number, names: readonly string[]): void {
@@ -78,7 +84,7 @@ function startBody(rowCount: number, names: readonly string[]): void {
   body.take();
   body.unsigned(rowCount);
   body.unsigned(names.length);
-  for (const name of names) body.section(Buffer.from(name));
+  for (const name of names) body.text(name);
 }
 
 function blobOf(version: number, stored: Buffer): Buffer {
@@ -107,8 +113,10 @@ const NO_PREDICTORS: readonly Predictor[] = [];
 /** Reads a packed table. Each column or name is decoded on first use. */
 export class PackedTable {
   readonly rowCount: number;
-  private readonly names: (ByteReader | string)[] = [];
-  private readonly columns: (ByteReader | readonly number[] | undefined)[] = [];
+  private readonly storedNames: ByteReader[] = [];
+  private readonly names: (string | undefined)[] = [];
+  private readonly storedColumns: (ByteReader | undefined)[] = [];
+  private readonly columns: (readonly number[] | undefined)[] = [];
   private readonly predicted: PredictedColumns | undefined;
 
   constructor(blob: Buffer) {
@@ -117,18 +125,18 @@ export class PackedTable {
     if (this.rowCount > MAX_ROWS) throw new DamagedDataError('it has too many rows');
     const nameCount = input.unsigned();
     if (nameCount > MAX_ROWS) throw new DamagedDataError('it has too many names');
-    for (let left = nameCount; left > 0; left--) this.names.push(input.section());
+    for (let left = nameCount; left > 0; left--) this.storedNames.push(input.section());
     if (blob[0] === PREDICTED) this.predicted = new PredictedColumns(input, this.rowCount);
     for (let id = -1; !input.done;) {
       id += input.unsigned() + 1;
       if (id > MAX_ROWS) throw new DamagedDataError('it has too many columns');
-      this.columns[id] = input.section();
+      this.storedColumns[id] = input.section();
     }
   }
 
   name(index: number): string {
-    const entry = this.names[index] ?? '';
-    return typeof entry === 'string' ? entry : (this.names[index] = entry.text());
+    const stored = this.storedNames[index];
+    return stored ? (this.names[index] ??= stored.text()) : '';
   }
 
   /**
@@ -137,15 +145,39 @@ export class PackedTable {
    */
   column(id: number, predictors: readonly Predictor[] = NO_PREDICTORS): readonly number[] {
     if (this.predicted) return this.predicted.column(id, predictors);
-    const entry = this.columns[id] ?? NO_COLUMN;
-    return entry instanceof ByteReader ? (this.columns[id] = readColumn(entry, this.rowCount)) : entry;
+    const stored = this.storedColumns[id];
+    return stored ? (this.columns[id] ??= readColumn(stored.clone(), this.rowCount)) : NO_COLUMN;
+  }
+
+  /** Whether a column has any value. */
+  has(id: number): boolean {
+    return this.storedColumns[id] !== undefined || this.column(id).length > 0;
+  }
+
+  /** Like `column`, but may decode into `buffer` and return that, so that a column that is read once needs no array. */
+  columnOnce(id: number, buffer: number[]): readonly number[] {
+    const stored = this.storedColumns[id];
+    return stored ? readColumn(stored.clone(), this.rowCount, buffer) : this.column(id);
+  }
+
+  /** Whether two tables store a column alike, which shows without decoding that its values are equal. */
+  hasSameBytes(id: number, other: PackedTable): boolean {
+    if (this.predicted || other.predicted || this.rowCount !== other.rowCount) return false;
+    const own = this.storedColumns[id];
+    const others = other.storedColumns[id];
+    return own && others ? own.equals(others) : own === others;
+  }
+
+  hasSameNames({ storedNames: others }: PackedTable): boolean {
+    const { storedNames: own } = this;
+    return own.length === others.length && own.every((name, index) => others[index]?.equals(name));
   }
 
   /** Returns an index column, after checking that every row has an integer from 0 up to, but excluding, `end`. */
   completeColumn(id: number, end = Infinity): readonly number[] {
     const column = this.column(id);
     for (let row = 0; row < this.rowCount; row++) {
-      const value = column[row] ?? NaN;
+      const value = orNaN(column[row]);
       if (!(value >= 0 && value < end && Number.isInteger(value)))
         throw new DamagedDataError('an index has a gap, or points outside its data');
     }

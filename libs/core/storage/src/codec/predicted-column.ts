@@ -1,6 +1,7 @@
 // Encodes a column as its differences from an estimate, which the reader computes from other stored data.
 // docs/internals/storage-format.md has the format. Estimates use only + - * / and rounding, which IEEE 754 defines
 // exactly, so every machine computes the same ones.
+import { orNaN } from '#platform/common';
 import { BitReader, BitWriter } from './bits.js';
 import { DamagedDataError, type ByteWriter } from './bytes.js';
 import { greatestCommonDivisor, NO_COLUMN, nulls, type Column } from './column.js';
@@ -36,6 +37,7 @@ function factorOf(code: number): number {
 /** A column's values, without its nulls. Each is its entry in `steps`, times `step`, plus `remainder`. */
 class Stepped {
   count = 0;
+  isConstant = false;
   step = 1;
   remainder = 0;
   readonly rows: Int32Array;
@@ -47,21 +49,23 @@ class Stepped {
   }
 
   /** Returns false if a value is not an integer, or is too large. */
-  load(column: Float64Array): boolean {
+  load(column: Column): boolean {
     const { rows, steps } = this;
     let count = 0;
     let step = 0;
+    let first = 0;
     for (let row = 0; row < column.length; row++) {
-      const value = column[row] ?? NaN;
+      const value = orNaN(column[row]);
       if (Number.isNaN(value)) continue;
       if (Math.abs(value) >= MAX_VALUE || Math.floor(value) !== value) return false;
+      if (count === 0) first = value;
       rows[count] = row;
       steps[count++] = value;
-      const change = value - (steps[0] ?? 0);
+      const change = value - first;
       if (step !== 1 && change !== 0 && !Number.isInteger(change / step))
         step = greatestCommonDivisor(change, step);
     }
-    const first = steps[0] ?? 0;
+    this.isConstant = step === 0;
     step ||= COMMON_STEPS.findLast((common) => first % common === 0) ?? 1;
     let remainder = step === 1 ? 0 : first % step;
     if (remainder < 0) remainder += step;
@@ -77,7 +81,7 @@ class Stepped {
   subtract(estimate: Column, factor: number, differences: Float64Array): void {
     const { count, step, rows, steps } = this;
     for (let index = 0, expected = 0; index < count; index++) {
-      expected = inSteps(estimate[rows[index] ?? 0] ?? NaN, factor, step, expected);
+      expected = inSteps(orNaN(estimate[rows[index] ?? 0]), factor, step, expected);
       differences[index] = (steps[index] ?? 0) - expected;
     }
   }
@@ -102,8 +106,8 @@ function fit(column: Column, estimate: Column): number {
   let products = 0;
   let squares = 0;
   for (let row = 1; row < column.length; row++) {
-    const change = (estimate[row] ?? NaN) - (estimate[row - 1] ?? NaN);
-    const product = change * ((column[row] ?? NaN) - (column[row - 1] ?? NaN));
+    const change = orNaN(estimate[row]) - orNaN(estimate[row - 1]);
+    const product = change * (orNaN(column[row]) - orNaN(column[row - 1]));
     if (Number.isNaN(product)) continue;
     products += product;
     squares += change * change;
@@ -115,22 +119,25 @@ function fit(column: Column, estimate: Column): number {
 export function writePredicted(
   bytes: ByteWriter,
   id: number,
-  column: Float64Array,
+  column: Column,
   predictors: readonly Predictor[],
 ): boolean {
   if (buffers.best.length < column.length) buffers = buffersFor(column.length);
   const { values } = buffers;
   if (!values.load(column)) return false;
   const { count, step, remainder } = values;
+  // One value has the same residuals as any number of equal ones.
+  const encodedCount = values.isConstant ? 1 : count;
   let { best, trial } = buffers;
-  for (let index = 0; index < count; index++) best[index] = values.steps[index] ?? 0;
+  for (let index = 0; index < encodedCount; index++) best[index] = values.steps[index] ?? 0;
 
-  let plan = toResiduals(best, count);
+  let plan = toResiduals(best, encodedCount);
   let chosen: { number: number; code: number | undefined; hasSameNulls: boolean } | undefined;
-  for (const [number, predictor] of predictors.entries()) {
-    const estimate = plan.bits > 0 ? predictor.estimate(id) : NO_COLUMN;
+  for (let number = 0; number < predictors.length && plan.bits > 0; number++) {
+    const predictor = predictors[number];
+    const estimate = predictor?.estimate(id) ?? NO_COLUMN;
     if (estimate.length === 0) continue;
-    const code = predictor.fitted ? factorCode(fit(column, estimate)) : undefined;
+    const code = predictor?.fitted ? factorCode(fit(column, estimate)) : undefined;
     values.subtract(estimate, code === undefined ? 1 : factorOf(code), trial);
     const candidate = toResiduals(trial, count);
     if (candidate.bits >= plan.bits) continue;
@@ -151,14 +158,14 @@ export function writePredicted(
   const common = remainder === 0 ? COMMON_STEPS.indexOf(step) : -1;
   out.bits(common + 1, STEP_BITS);
   if (common < 0) for (const number of [step, remainder]) out.large(number);
-  writeResiduals(out, best, count, plan);
+  writeResiduals(out, best, encodedCount, plan);
   out.finish();
   return true;
 }
 
 function haveSameNulls(column: Column, estimate: Column): boolean {
   for (let row = 0; row < column.length; row++)
-    if (Number.isNaN(column[row] ?? NaN) !== Number.isNaN(estimate[row] ?? NaN)) return false;
+    if (Number.isNaN(orNaN(column[row])) !== Number.isNaN(orNaN(estimate[row]))) return false;
   return true;
 }
 
@@ -166,7 +173,7 @@ function haveSameNulls(column: Column, estimate: Column): boolean {
 function writeNulls(out: BitWriter, column: Column): void {
   for (let row = 0, least = 0, inNulls = false; row < column.length; least = 1, inNulls = !inNulls) {
     const start = row;
-    while (row < column.length && Number.isNaN(column[row] ?? NaN) === inNulls) row++;
+    while (row < column.length && Number.isNaN(orNaN(column[row])) === inNulls) row++;
     out.small(row - start - least);
   }
 }
@@ -202,7 +209,7 @@ export function readPredicted(
   const remainder = commonStep ? 0 : input.large();
 
   let count = rowCount;
-  if (presence) for (let row = 0; row < rowCount; row++) if (Number.isNaN(presence[row] ?? NaN)) count--;
+  if (presence) for (let row = 0; row < rowCount; row++) if (Number.isNaN(orNaN(presence[row]))) count--;
   if (count === 0) throw new DamagedDataError('a column has no values');
   const numbers = nulls(count);
   readResiduals(input, numbers, count);
@@ -210,8 +217,8 @@ export function readPredicted(
 
   const column = presence ? nulls(rowCount) : numbers;
   for (let row = 0, index = 0, expected = 0; row < rowCount; row++) {
-    if (presence && Number.isNaN(presence[row] ?? NaN)) continue;
-    if (estimate) expected = inSteps(estimate[row] ?? NaN, factor, step, expected);
+    if (presence && Number.isNaN(orNaN(presence[row]))) continue;
+    if (estimate) expected = inSteps(orNaN(estimate[row]), factor, step, expected);
     column[row] = ((numbers[index++] ?? 0) + expected) * step + remainder;
   }
   return column;

@@ -1,7 +1,8 @@
 // Lays out the columns of a predicted table. Equal columns are stored once: every pod reports the free space of its
 // node's disk, for example. docs/internals/storage-format.md has the format.
+import { orNaN } from '#platform/common';
 import { ByteWriter, DamagedDataError, type ByteReader } from './bytes.js';
-import { MAX_ROWS, NO_COLUMN, readColumn, writeColumn } from './column.js';
+import { isAllNull, MAX_ROWS, NO_COLUMN, readColumn, writeColumn } from './column.js';
 import { readPredicted, writePredicted, type Predictor } from './predicted-column.js';
 
 /** Each entry starts with a tag: its kind, plus KINDS times a count, a distance or a length in bytes. */
@@ -13,65 +14,61 @@ const KINDS = 4;
 
 export interface PredictedContents {
   rowCount: number;
-  /** Integers, one column after another. NaN means null. */
-  cells: Float64Array;
+  /** Integers, in order of id. NaN means null, and an empty column is all null. */
+  columns: readonly (readonly number[])[];
   /** The reader must be given the same ones, in the same order. */
   predictors?: readonly Predictor[];
 }
 
 const scratch = new ByteWriter();
 
-/** Whether the columns that begin at two indexes are equal. */
-function areEqual({ cells, rowCount }: PredictedContents, start: number, otherStart: number): boolean {
-  for (let row = 0; row < rowCount; row++) {
-    const value = cells[start + row] ?? NaN;
-    const other = cells[otherStart + row] ?? NaN;
-    if (value !== other && !(Number.isNaN(value) && Number.isNaN(other))) return false;
-  }
+function areEqual(column: readonly number[], other: readonly number[]): boolean {
+  if (column === other) return true;
+  if (column.length !== other.length) return false;
+  for (let row = 0; row < column.length; row++)
+    if (!Object.is(orNaN(column[row]), orNaN(other[row]))) return false;
   return true;
 }
 
-/** Returns undefined for a column that is all null. */
-function hashOf({ cells, rowCount }: PredictedContents, start: number): number | undefined {
+function hashOf(column: readonly number[]): number {
   let hash = 0;
-  let isAllNull = true;
-  for (let row = 0; row < rowCount; row++) {
-    const value = cells[start + row] ?? NaN;
-    hash = (Math.imul(hash, 0x01000193) + (value | 0)) | 0;
-    isAllNull &&= Number.isNaN(value);
-  }
-  return isAllNull ? undefined : hash;
+  for (let row = 0; row < column.length; row++)
+    hash = (Math.imul(hash, 0x01000193) + (orNaN(column[row]) | 0)) | 0;
+  return hash;
 }
 
 /** Writes nothing if every column is all null. */
-export function writeColumns(out: ByteWriter, contents: PredictedContents): void {
-  const { rowCount, cells, predictors = [] } = contents;
+export function writeColumns(out: ByteWriter, { columns, predictors = [] }: PredictedContents): void {
   const idsByHash = new Map<number, number>();
-  let isAfterNulls = true;
+  let previous = NO_COLUMN;
   let repeats = 0;
-  for (let id = 0, start = 0; start < cells.length; id++, start += rowCount) {
-    if (id === 0 ? hashOf(contents, 0) === undefined : areEqual(contents, start, start - rowCount)) {
+  for (let id = 0; id < columns.length; id++) {
+    const given = columns[id] ?? NO_COLUMN;
+    const column = isAllNull(given) ? NO_COLUMN : given;
+    if (areEqual(column, previous)) {
       repeats++;
       continue;
     }
     if (repeats > 0) out.unsigned(REPEATS + KINDS * repeats);
     repeats = 0;
-    const hash = hashOf(contents, start);
-    const earlier = hash === undefined ? undefined : idsByHash.get(hash);
-    isAfterNulls = hash === undefined;
-    if (hash === undefined) out.unsigned(PLAIN);
-    else if (earlier !== undefined && areEqual(contents, start, earlier * rowCount))
+    previous = column;
+    if (column === NO_COLUMN) {
+      out.unsigned(PLAIN);
+      continue;
+    }
+    const hash = hashOf(column);
+    const earlier = idsByHash.get(hash);
+    if (earlier !== undefined && areEqual(column, columns[earlier] ?? NO_COLUMN))
       out.unsigned(COPY + KINDS * (id - earlier));
     else {
       idsByHash.set(hash, id);
-      const column = cells.subarray(start, start + rowCount);
       const kind = writePredicted(scratch, id, column, predictors) ? PREDICTED : PLAIN;
       if (kind === PLAIN) writeColumn(scratch, column);
       out.unsigned(kind + KINDS * scratch.length);
-      out.bytes(scratch.take());
+      out.append(scratch);
     }
   }
-  if (repeats > 0 && !isAfterNulls) out.unsigned(REPEATS + KINDS * repeats);
+  if (repeats > 0 && previous !== NO_COLUMN) out.unsigned(REPEATS + KINDS * repeats);
 }
 
 interface StoredColumn {

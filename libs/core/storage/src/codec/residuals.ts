@@ -1,7 +1,8 @@
 // Encodes a sequence of integers in bits. A filter predicts each number from the two before it, and only the errors are
 // stored. docs/internals/storage-format.md has the format.
-import { bitLength, unzigzag, zigzag, type BitReader, type BitWriter } from './bits.js';
-import { DamagedDataError } from './bytes.js';
+import { bitLength, type BitReader, type BitWriter } from './bits.js';
+import { DamagedDataError, unzigzag, zigzag } from './bytes.js';
+import { fill } from './column.js';
 
 /** The weights of the last number and of the one before. Their indexes are stored, so the order must not change. */
 const FILTERS = [
@@ -73,8 +74,16 @@ function chooseFilter(numbers: Float64Array, count: number, typical: number): nu
 
 const firstErrorOf = (filter: number): number => (filter < FIRST_RELATIVE_FILTER ? 0 : 1);
 
+const constantPlan = (origin: number): Plan => ({
+  filter: CONSTANT,
+  origin,
+  nonzero: 0,
+  bits: Math.abs(origin) < MAX_ORIGIN ? 0 : Infinity,
+});
+
 /** Chooses a filter for the first `count` numbers, and replaces them with its errors. */
 export function toResiduals(numbers: Float64Array, count: number): Plan {
+  if (count === 1) return constantPlan(numbers[0] ?? 0);
   const typical = typicalOf(numbers, count);
   const filter = chooseFilter(numbers, count, typical);
   const origin = filter < FIRST_RELATIVE_FILTER ? typical : (numbers[0] ?? 0);
@@ -88,7 +97,7 @@ export function toResiduals(numbers: Float64Array, count: number): Plan {
     numbers[index] = code;
     bits += bitLength(code);
     if (code !== 0) nonzero++;
-    farthest = Math.max(farthest, Math.abs(number));
+    if (Math.abs(number) > farthest) farthest = Math.abs(number);
     earlier = last;
     last = number;
   }
@@ -127,7 +136,10 @@ export function writeResiduals(out: BitWriter, numbers: Float64Array, count: num
 export function readResiduals(input: BitReader, numbers: number[], count: number): void {
   const filter = input.bits(FILTER_BITS);
   const origin = unzigzag(input.large());
-  if (filter === CONSTANT) return void numbers.fill(origin, 0, count);
+  if (filter === CONSTANT) {
+    fill(numbers, origin, count);
+    return;
+  }
   const weights = FILTERS[filter];
   if (!weights) throw new DamagedDataError('a column has an unknown filter');
   const { lastWeight, earlierWeight } = weights;

@@ -1,9 +1,10 @@
 // How a block's columns follow from one another. A stored series names its predictor by position, so a predictor must
 // never change or move, and new ones go at the end of their list. No column may depend on itself, even indirectly.
-import { cpu, memory, network, storage, valueAt, type Resource } from '#core/processing';
-import { NO_COLUMN, nulls } from '../codec/column.js';
+import { cpu, memory, network, storage, type Resource } from '#core/processing';
+import { orNaN } from '#platform/common';
+import { isAllNull, NO_COLUMN, nulls } from '../codec/column.js';
 import type { Predictor } from '../codec/predicted-column.js';
-import { COLUMN, type Samples } from './samples.js';
+import { COLUMN, type Cells, type Samples } from './samples.js';
 
 type Values = readonly number[];
 
@@ -27,7 +28,7 @@ const nearCollection: Relation = {
 const follows = (source: number, sign = 1): Relation => ({
   sources: [source],
   compute(estimate, [values = NO_COLUMN]) {
-    for (let round = 0; round < estimate.length; round++) estimate[round] = sign * valueAt(values, round);
+    for (let round = 0; round < estimate.length; round++) estimate[round] = sign * orNaN(values[round]);
   },
 });
 
@@ -37,7 +38,7 @@ const difference = (minuend: number, subtrahend: number): Relation => ({
   sources: [minuend, subtrahend],
   compute(estimate, [first = NO_COLUMN, second = NO_COLUMN]) {
     for (let round = 0; round < estimate.length; round++)
-      estimate[round] = valueAt(first, round) - valueAt(second, round);
+      estimate[round] = orNaN(first[round]) - orNaN(second[round]);
   },
 });
 
@@ -47,7 +48,7 @@ const growsWithTime: Relation = {
   fitted: true,
   compute(estimate, [times = NO_COLUMN], rounds) {
     const start = rounds[0]?.start ?? 0;
-    for (let round = 0; round < estimate.length; round++) estimate[round] = valueAt(times, round) - start;
+    for (let round = 0; round < estimate.length; round++) estimate[round] = orNaN(times[round]) - start;
   },
 };
 
@@ -56,13 +57,12 @@ const rateOf = (counter: number, scale: number): Relation => ({
   sources: [counter, COLUMN.time],
   compute(estimate, [counts = NO_COLUMN, times = NO_COLUMN]) {
     for (let round = 0, before = 0, rate = NaN; round < estimate.length; round++) {
-      const count = valueAt(counts, round);
-      const time = valueAt(times, round);
+      const count = orNaN(counts[round]);
+      const time = orNaN(times[round]);
       const isKnown = !Number.isNaN(count + time);
-      if (isKnown && time !== times[before]) {
-        const increase = count - valueAt(counts, before);
-        rate =
-          increase >= 0 ? Math.round(((increase * 1000) / (time - valueAt(times, before))) * scale) : NaN;
+      if (isKnown && time !== orNaN(times[before])) {
+        const increase = count - orNaN(counts[before]);
+        rate = increase >= 0 ? Math.round(((increase * 1000) / (time - orNaN(times[before]))) * scale) : NaN;
         before = round;
       }
       estimate[round] = isKnown ? rate : NaN;
@@ -75,8 +75,8 @@ const sumOf = (rate: number): Relation => ({
   sources: [rate, COLUMN.time],
   compute(estimate, [rates = NO_COLUMN, times = NO_COLUMN]) {
     for (let round = 0, before = NaN, sum = 0; round < estimate.length; round++) {
-      const time = valueAt(times, round);
-      sum += valueAt(rates, round) * (time - before) || 0;
+      const time = orNaN(times[round]);
+      sum += orNaN(rates[round]) * (time - before) || 0;
       estimate[round] = Number.isNaN(time) ? NaN : sum;
       if (!Number.isNaN(time)) before = time;
     }
@@ -146,11 +146,14 @@ export function blockPredictors(
 ): Predictor[] {
   return relationsFor(resource, column).map(({ sources, compute, fitted = false }) => {
     const estimate = nulls(samples.rounds.length);
+    const values: Values[] = [];
+    let readers: Cells[] | undefined;
     return {
       fitted,
       estimate(series) {
-        const values = sources.map((id) => samples.cells(id)(series));
-        if (values.some((each) => each.every(Number.isNaN))) return NO_COLUMN;
+        readers ??= sources.map((id) => samples.cells(id));
+        for (let source = 0; source < readers.length; source++)
+          if (isAllNull((values[source] = readers[source]?.(series) ?? NO_COLUMN))) return NO_COLUMN;
         compute(estimate, values, samples.rounds);
         return estimate;
       },

@@ -69,7 +69,7 @@ export function packBlock(resource: Resource, samples: MergedFrames): JoinedPart
   ]);
   for (const id of columnsOf(resource)) {
     const predictors = blockPredictors(resource, id, samples);
-    parts.set(id, packPredicted({ rowCount: rounds.length, cells: samples.allCells(id), predictors }));
+    parts.set(id, packPredicted({ rowCount: rounds.length, columns: samples.allCells(id), predictors }));
   }
   return joinParts(parts);
 }

@@ -1,6 +1,8 @@
 // Histograms of how long a container spent at each level of CPU use. Sums and peaks cannot give percentiles.
 import { cpu } from '#core/processing';
+import { orNaN } from '#platform/common';
 import { packColumns, type PackedTable } from '../codec/packed-table.js';
+import type { Slot } from '../rounds/slot.js';
 
 export const HISTOGRAM_FIELD = cpu.seriesField('usageCores');
 
@@ -32,6 +34,22 @@ export function bucketOf(value: number): number {
 
 /** A sparse array of seconds, indexed by bucket. */
 export type Histogram = (number | undefined)[];
+
+export function addToBucket(histogram: Histogram, bucket: number, seconds: number): void {
+  histogram[bucket] = (histogram[bucket] ?? 0) + seconds;
+}
+
+/** Adds a series' values, which are indexed by round. */
+export function addToHistogram(
+  histogram: Histogram,
+  rounds: readonly Slot[],
+  values: readonly number[],
+): void {
+  for (let round = 0; round < values.length; round++) {
+    const value = orNaN(values[round]);
+    if (!Number.isNaN(value)) addToBucket(histogram, bucketOf(value), rounds[round]?.seconds ?? 0);
+  }
+}
 
 const ENTRY = { row: 0, bucket: 1, seconds: 2 };
 

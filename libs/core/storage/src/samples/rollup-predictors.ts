@@ -1,8 +1,9 @@
 // How a rollup's columns follow from one another. A stored column names its predictor by position, so a predictor must
 // never change or move. The seconds and the sum depend on nothing, because averages are read most often.
 import { uniq } from 'es-toolkit';
-import { valueAt, type Resource } from '#core/processing';
-import { NO_COLUMN } from '../codec/column.js';
+import type { Resource } from '#core/processing';
+import { orNaN } from '#platform/common';
+import { NO_COLUMN, nulls } from '../codec/column.js';
 import type { Predictor } from '../codec/predicted-column.js';
 
 /** A field's columns, in order of id. */
@@ -29,15 +30,22 @@ export function rollupPredictors(own: Columns, dividend: Columns): Predictor[] {
   const isSample = (column: number): boolean => column >= MIN && column <= LATEST;
   const mean = (column: number): readonly number[] => {
     if (!isSample(column)) return NO_COLUMN;
-    const seconds = own(SECONDS);
-    return own(SUM).map((sum, row) => sum / valueAt(seconds, row));
+    const [seconds, sums] = [own(SECONDS), own(SUM)];
+    const means = nulls(sums.length);
+    for (let row = 0; row < sums.length; row++) means[row] = orNaN(sums[row]) / orNaN(seconds[row]);
+    return means;
   };
   // While its divisor is constant, a ratio is proportional to its dividend.
   const likeDividend = (column: number): readonly number[] => {
     const values = isSample(column) ? dividend(column) : NO_COLUMN;
     if (values.length === 0) return NO_COLUMN;
-    const sums = dividend(SUM);
-    return own(SUM).map((sum, row) => sum && (sum / valueAt(sums, row)) * valueAt(values, row));
+    const [dividendSums, sums] = [dividend(SUM), own(SUM)];
+    const ratios = nulls(sums.length);
+    for (let row = 0; row < sums.length; row++) {
+      const sum = orNaN(sums[row]);
+      ratios[row] = sum && (sum / orNaN(dividendSums[row])) * orNaN(values[row]);
+    }
+    return ratios;
   };
   return [{ estimate: mean }, { estimate: likeDividend }];
 }

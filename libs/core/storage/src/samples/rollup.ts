@@ -1,13 +1,14 @@
 // A rollup summarizes one shard over an hour or a day. It has a part for each field, with a row for each component.
 import { valueAt, WHOLE, type Resource, type SeriesField } from '#core/processing';
 import { DamagedDataError } from '../codec/bytes.js';
-import { NO_COLUMN } from '../codec/column.js';
-import { packColumns } from '../codec/packed-table.js';
+import { isAllNull, NO_COLUMN, nulls } from '../codec/column.js';
+import { packColumns, packPredicted } from '../codec/packed-table.js';
 import { alignedPart, joinParts, type JoinedParts, type Parts } from '../codec/parts.js';
 import { hasHistograms, holdsUsageShares, rolledUpFields } from '../shards.js';
 import { allocatedIn, allocationFields } from './allocation.js';
 import {
-  bucketOf,
+  addToBucket,
+  addToHistogram,
   HISTOGRAM_FIELD,
   entriesOf,
   packHistograms,
@@ -37,6 +38,16 @@ const COLUMNS_NEEDED: Record<Statistic, (keyof Aggregate)[]> = {
 
 const columnNames = (field: SeriesField): readonly (keyof Aggregate)[] =>
   isWeighted(field) ? WEIGHTED_COLUMNS : AGGREGATE_COLUMNS;
+
+/** Returns one property of each aggregate, or null for one without samples. */
+function columnOf(aggregates: readonly (Aggregate | undefined)[], name: keyof Aggregate): number[] {
+  const column = nulls(aggregates.length);
+  for (let row = 0; row < column.length; row++) {
+    const aggregate = aggregates[row];
+    if (aggregate?.seconds) column[row] = aggregate[name];
+  }
+  return column;
+}
 
 /** Reads a stored rollup. */
 export class Rollup {
@@ -128,29 +139,27 @@ export class RollupBuilder {
 
   /** Adds the samples of every component, or of those in `only` if it is set. */
   addSamples(samples: Samples, only?: ReadonlySet<number>): void {
-    const cellsByField = this.fields.map((field) => fieldCells(this.resource, field, samples));
-    const weightsByField = this.fields.map((field) => weightCells(this.resource, field, samples));
+    const { resource, histograms } = this;
     const { components, rounds } = samples;
-    for (let series = 0; series < components.length; series++) {
-      const component = components[series] ?? 0;
-      if (samples.device(series) !== WHOLE || only?.has(component) === false) continue;
-      const statistics = this.of(component);
-      for (let field = 0; field < statistics.length; field++) {
-        const values = cellsByField[field]?.(series) ?? [];
-        statistics[field]?.add(rounds, values, 0, rounds.length, weightsByField[field]?.(series));
-      }
+    const wanted = components.flatMap((component, series) =>
+      samples.device(series) === WHOLE && only?.has(component) !== false
+        ? { component, series, statistics: this.of(component) }
+        : [],
+    );
+    for (const [index, field] of this.fields.entries()) {
+      const cells = fieldCells(resource, field, samples);
+      const weights = weightCells(resource, field, samples);
+      wanted.forEach(({ series, statistics }) => {
+        const values = cells(series);
+        if (values.length > 0) statistics[index]?.add(rounds, values, 0, rounds.length, weights?.(series));
+      });
     }
-    if (!this.histograms) return;
+    if (!histograms) return;
     const cells = samples.cells(HISTOGRAM_FIELD.id);
-    for (const [series, component] of components.entries()) {
-      if (samples.device(series) !== WHOLE || only?.has(component) === false) continue;
+    wanted.forEach(({ component, series }) => {
       const values = cells(series);
-      for (let round = 0; round < values.length; round++) {
-        const value = valueAt(values, round);
-        if (!Number.isNaN(value))
-          this.addToHistogram(component, bucketOf(value), rounds[round]?.seconds ?? 0);
-      }
-    }
+      if (!isAllNull(values)) addToHistogram(this.histogramOf(component), rounds, values);
+    });
   }
 
   addRollup(rollup: Rollup): void {
@@ -162,13 +171,11 @@ export class RollupBuilder {
       }
     }
     this.addAllocations(rollup);
+    if (!this.histograms) return;
     const { row, bucket, seconds } = rollup.histograms();
     for (let entry = 0; entry < row.length; entry++) {
-      this.addToHistogram(
-        valueAt(rollup.components, valueAt(row, entry)),
-        valueAt(bucket, entry),
-        valueAt(seconds, entry),
-      );
+      const histogram = this.histogramOf(valueAt(rollup.components, valueAt(row, entry)));
+      addToBucket(histogram, valueAt(bucket, entry), valueAt(seconds, entry));
     }
   }
 
@@ -178,18 +185,16 @@ export class RollupBuilder {
     const byField = new Map<number | undefined, number[][]>();
     for (const [index, field] of this.fields.entries()) {
       const { id } = field;
-      const measured = rows.map(([, statistics]) =>
-        statistics[index]?.seconds ? statistics[index] : undefined,
-      );
-      if (!measured.some(Boolean)) continue;
-      const columns = columnNames(field).map((name) => measured.map((aggregate) => aggregate?.[name] ?? NaN));
+      const measured = rows.map(([, statistics]) => statistics[index]);
+      if (!measured.some((aggregate) => aggregate?.seconds)) continue;
+      const columns = columnNames(field).map((name) => columnOf(measured, name));
       const dividend = byField.get(dividendOf(this.resource, id));
       const predictors = rollupPredictors(
         (column) => columns[column] ?? NO_COLUMN,
         (column) => dividend?.[column] ?? NO_COLUMN,
       );
       byField.set(id, columns);
-      parts.set(id, packColumns(columns, predictors));
+      parts.set(id, packPredicted({ rowCount: rows.length, columns, predictors }));
     }
     const { histograms, allocations } = this;
     if (allocations?.size)
@@ -209,10 +214,10 @@ export class RollupBuilder {
     }
   }
 
-  private addToHistogram(component: number, bucket: number, seconds: number): void {
+  private histogramOf(component: number): Histogram {
     let histogram = this.histograms?.get(component);
     if (!histogram) this.histograms?.set(component, (histogram = []));
-    if (histogram) histogram[bucket] = (histogram[bucket] ?? 0) + seconds;
+    return histogram ?? [];
   }
 
   private of(component: number): Statistics[] {

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { valueAt, ratio, type Resource, type Row, type SeriesField, type Values } from '#core/processing';
-import { nulls } from '../codec/column.js';
+import { orNaN } from '#platform/common';
+import { NO_COLUMN, nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 
 /** The ids of the columns and parts that all resources share. Metrics start at 16. Stored ids must not change. */
@@ -56,8 +57,9 @@ export function fieldCells(resource: Resource, field: SeriesField, samples: Samp
   return (series) => {
     const dividend = dividends(series);
     const divisor = divisors(series);
+    if (divisor.length === 0 || (dividend.length === 0 && !field.weighted)) return NO_COLUMN;
     for (let round = 0; round < ratios.length; round++) {
-      ratios[round] = ratio(valueAt(dividend, round), valueAt(divisor, round), factor, field.weighted);
+      ratios[round] = ratio(orNaN(dividend[round]), orNaN(divisor[round]), factor, field.weighted);
     }
     return ratios;
   };

@@ -1,4 +1,5 @@
 import type { SeriesField } from '#core/processing';
+import { orNaN } from '#platform/common';
 import type { Slot } from '../rounds/slot.js';
 
 export enum Statistic {
@@ -56,7 +57,7 @@ export class Statistics implements Aggregate {
     const isCount = this.measure.countOf !== undefined;
     let newest = -1;
     for (let round = from; round < to; round++) {
-      const value = values[round] ?? NaN;
+      const value = orNaN(values[round]);
       if (Number.isNaN(value)) continue;
       const length = rounds[round]?.seconds ?? 0;
       seconds += length;
@@ -77,7 +78,7 @@ export class Statistics implements Aggregate {
     const start = rounds[newest]?.start ?? -Infinity;
     if (start > this.latestAt) {
       this.latestAt = start;
-      this.latest = values[newest] ?? NaN;
+      this.latest = orNaN(values[newest]);
     }
   }
 
