@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { chunk } from 'es-toolkit';
-import { valueAt, WHOLE } from '#core/processing';
+import { cpu, valueAt, WHOLE } from '#core/processing';
 import { groupBy, withMemory } from '#platform/common';
 import type { Span } from '../rounds/slot.js';
 import { BUCKET_TOPS, bucketOf, HISTOGRAM_FIELD } from '../samples/histogram.js';
@@ -18,14 +18,20 @@ const BUCKETS = BUCKET_TOPS.length;
 /** The histograms of this many containers take 60 MB. */
 const CONTAINERS_AT_ONCE = 50_000;
 
-/** One container's CPU use, in cores. */
+const THROTTLED = cpu.seriesField('throttledPeriodsPerSecond');
+
+/** One container's CPU use. The percentile and the peak are in cores. */
 interface CpuUse {
   /** It is never below the exact value, and exceeds it by at most 4% or 1 millicore. */
   percentile: number;
   peak: number;
+  throttledPeriods: number | null;
 }
 
-/** Reads time-weighted percentiles of containers' CPU use from the histograms in their rollups. */
+/**
+ * Reads time-weighted percentiles of containers' CPU use from the histograms in their rollups. It reads their peaks and
+ * throttling in the same scan.
+ */
 @Injectable()
 export class PercentileReader {
   constructor(private readonly pieces: PieceReader) {}
@@ -46,19 +52,22 @@ export class PercentileReader {
       const index = new IdIndex(members);
       const shards = new ShardSet(members);
       const peaks = new StatisticsByComponent(index, source.resource, HISTOGRAM_FIELD, Statistic.MAX);
+      const throttled = new StatisticsByComponent(index, source.resource, THROTTLED, Statistic.TOTAL);
       const plan = planRead(source.storedForms, span, {
         hours: true,
         days: true,
         digests: shards.prefersDigests,
       });
-      await this.pieces.read(source, plan, shards, [HISTOGRAM_FIELD], {
+      await this.pieces.read(source, plan, shards, [HISTOGRAM_FIELD, THROTTLED], {
         extraParts: [COLUMN.histograms],
         samples(samples, from, to) {
           peaks.samples(samples, from, to);
+          throttled.samples(samples, from, to);
           addSamples(times, index, samples, from, to);
         },
         rollup(rollup) {
           peaks.rollup(rollup);
+          throttled.rollup(rollup);
           addRollup(times, index, rollup);
         },
       });
@@ -67,11 +76,15 @@ export class PercentileReader {
         const { seconds, max } = peaks.at(position, statistics);
         if (seconds === 0) return;
         const top = bucketTopAt(times, position, quantile * seconds);
-        found.set(id, { percentile: Math.min(top, max) / scale, peak: max / scale });
+        found.set(id, {
+          percentile: Math.min(top, max) / scale,
+          peak: max / scale,
+          throttledPeriods: throttled.at(position, statistics).get(Statistic.TOTAL),
+        });
       });
     };
     const largest = Math.max(0, ...groups.map(({ length }) => length));
-    await withMemory(largest * (4 * BUCKETS + STATISTICS_BYTES), async () => {
+    await withMemory(largest * (4 * BUCKETS + 2 * STATISTICS_BYTES), async () => {
       // The groups share one array, because clearing memory takes far less time than getting new pages.
       const times = new Uint32Array(largest * BUCKETS);
       for (const members of groups) await readGroup(members, times.fill(0, 0, members.length * BUCKETS));

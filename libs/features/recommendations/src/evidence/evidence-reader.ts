@@ -94,7 +94,12 @@ export class EvidenceReader {
         return limitCores === null ? [] : { members: group.members, limitCores, batch: pods.batch };
       }),
     );
-    const throttling = await this.throttling.read(source(cpu), span, limited);
+    const throttling = await this.throttling.read(
+      source(cpu),
+      span,
+      limited,
+      ({ id }) => cpuUse.get(id)?.throttledPeriods ?? 0,
+    );
 
     const evidence: PodEvidence[] = [];
     const timeSlice = new TimeSlice();

@@ -5,7 +5,6 @@ import {
   SeriesReader,
   Statistic,
   stepCount,
-  TotalReader,
   type ComponentLocation,
   type ResourceHistory,
   type Span,
@@ -21,12 +20,10 @@ const MIN_THROTTLED_PERIODS = 6000;
 /** A limit that is derived from usage can be slightly off, because a round may lack the pod's limits. */
 const LIMIT_TOLERANCE = 0.02;
 
-const THROTTLED = cpu.seriesField('throttledPeriodsPerSecond');
 /** Containers have no rollups of their limit, so it is derived from the last two. */
-const FIELDS = [
-  THROTTLED,
-  ...['periodsPerSecond', 'usageCores', 'usageOfLimit'].map((name) => cpu.seriesField(name)),
-];
+const FIELDS = ['throttledPeriodsPerSecond', 'periodsPerSecond', 'usageCores', 'usageOfLimit'].map((name) =>
+  cpu.seriesField(name),
+);
 
 /** The containers of one name in a workload's pods, with the CPU limit of the newest. */
 export interface LimitedGroup {
@@ -62,20 +59,18 @@ function materialThrottling({ limitCores: current, batch }: LimitedGroup, days: 
 /** Finds the CPU throttling that is heavy and long enough to affect a recommendation. */
 @Injectable()
 export class ThrottlingReader {
-  constructor(
-    private readonly totals: TotalReader,
-    private readonly series: SeriesReader,
-  ) {}
+  constructor(private readonly series: SeriesReader) {}
 
-  /** Returns each group's throttling by the id of its newest container, ordered as in `ContainerEvidence`. */
+  /**
+   * Returns each group's throttling by the id of its newest container, ordered as in `ContainerEvidence`.
+   * `throttledPeriods` gives a container's total over the span.
+   */
   async read(
     source: ResourceHistory,
     span: Span,
     groups: readonly LimitedGroup[],
+    throttledPeriods: (container: ComponentLocation) => number,
   ): Promise<Map<number | undefined, Throttling[]>> {
-    const containers = groups.flatMap(({ members }) => members);
-    const [totals] = await this.totals.read(source, span, containers, [THROTTLED], Statistic.TOTAL);
-    const throttledPeriods = ({ id }: ComponentLocation): number => totals?.of(id)?.get(Statistic.TOTAL) ?? 0;
     // Most containers are ruled out by their total, which is much cheaper to read than each day.
     const suspects = groups.flatMap(({ members, batch }) => {
       if (batch) return sumBy(members, throttledPeriods) >= MIN_THROTTLED_PERIODS ? members : [];
