@@ -1,6 +1,14 @@
 import { componentKeys } from '#core/processing';
 import { nameKeyOf, type ComponentConditions, type NameKey, type Rank } from '#core/storage';
-import { badInput, cutPage, decodeCursor, pageOffset, pageSize, type Page } from '#platform/api';
+import {
+  badInput,
+  BULK_PAGE_SIZE,
+  cutPage,
+  decodeCursor,
+  pageOffset,
+  pageSize,
+  type Page,
+} from '#platform/api';
 import { groupBy } from '#platform/common';
 import { Component, type ComponentPage } from '../schema/component.js';
 import { metricEnum, resourceEnum } from '../schema/enums.js';
@@ -86,7 +94,7 @@ async function metricsByName(history: ClusterHistory, args: MetricsArgs): Promis
   );
   return Object.assign(page, {
     window: new Window(windowHistory),
-    listing: { history, windowHistory, match, isLaterPage: cursor !== null },
+    listing: { history, windowHistory, match, isLaterPage: cursor !== null, isBulk: size >= BULK_PAGE_SIZE },
   });
 }
 
@@ -117,7 +125,7 @@ async function metricsByRank(
   const { items, pageInfo } = await pageOfRanks();
   return {
     window: new Window(windowHistory),
-    listing: { history, windowHistory, match, isLaterPage: cursor !== null },
+    listing: { history, windowHistory, match, isLaterPage: cursor !== null, isBulk: size >= BULK_PAGE_SIZE },
     items: await metricsOf(items.map(({ id, value }) => ({ id, value, history, windowHistory }))),
     pageInfo,
     get totalCount() {

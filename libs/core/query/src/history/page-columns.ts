@@ -1,6 +1,5 @@
-import { WHOLE, type Resource, type SeriesField } from '#core/processing';
+import type { Resource, SeriesField } from '#core/processing';
 import { visibleSpan, type ComponentLocation, type Figure } from '#core/storage';
-import { BULK_PAGE_SIZE } from '#platform/api';
 import type { ClusterHistory } from './cluster-history.js';
 import { populationOf, type LevelMatch } from './conditions.js';
 import type { WindowHistory } from './window-history.js';
@@ -11,6 +10,8 @@ export interface Listing {
   windowHistory: WindowHistory;
   match: LevelMatch;
   isLaterPage: boolean;
+  /** Whether the client asked for large pages, as it does to read everything once. */
+  isBulk: boolean;
 }
 
 /**
@@ -18,7 +19,7 @@ export interface Listing {
  * separately would read most of the cluster each time. The later pages share one cached read of it instead.
  */
 export async function readColumn(
-  { history, windowHistory, match, isLaterPage }: Listing,
+  { history, windowHistory, match, isLaterPage, isBulk }: Listing,
   components: readonly ComponentLocation[],
   { resource, field }: { resource: Resource; field: SeriesField },
   figure: Figure,
@@ -29,16 +30,11 @@ export async function readColumn(
   const source = windowHistory.source(resource);
   const population = populationOf(match, cluster);
   const canBeCached = visibleSpan(window).end <= source.storedForms.version.finalUntil;
-  const isBulk = components.length >= BULK_PAGE_SIZE;
   if (population && canBeCached && isLaterPage && isBulk) {
     return budget.rankings(() =>
       services.populations.figures({ source, window, population, field }, figure, components),
     );
   }
-  const series = await Promise.all(
-    components.map((component) =>
-      windowHistory.series[resource.name]({ component, device: WHOLE, field, stepped: false, isBulk }),
-    ),
-  );
+  const series = await windowHistory.columns[resource.name]({ components, field, isBulk });
   return series.map(({ whole }) => whole.figure(figure));
 }

@@ -1,4 +1,4 @@
-import { perResource, type Resource, type ResourceName, type SeriesField } from '#core/processing';
+import { perResource, WHOLE, type Resource, type ResourceName, type SeriesField } from '#core/processing';
 import {
   stepCount,
   stepStart,
@@ -25,6 +25,11 @@ import type { Plan, PlannedWindow } from './window-planner.js';
 /** The most GraphQL fields of one Series that can wait for its statistics. */
 const FIELDS_PER_SERIES = 7;
 
+/** One field of all the components of a page. */
+interface ColumnRequest extends Pick<SeriesRequest, 'field' | 'isBulk'> {
+  components: readonly ComponentLocation[];
+}
+
 /**
  * One cluster's history over one window, for one request. The reads that GraphQL fields request are batched into one
  * scan for each resource. A resource that no field selects is not read.
@@ -32,6 +37,8 @@ const FIELDS_PER_SERIES = 7;
 export class WindowHistory {
   readonly window: PlannedWindow;
   readonly series: Record<ResourceName, (request: SeriesRequest) => Promise<SeriesResult>>;
+  /** Like `series`, without steps. A column takes one promise, which costs far less than one for each component. */
+  readonly columns: Record<ResourceName, (request: ColumnRequest) => Promise<SeriesResult[]>>;
   readonly percentiles: Record<ResourceName, (request: PercentileRequest) => Promise<Percentile>>;
   readonly devices: Record<ResourceName, (component: ComponentLocation) => Promise<Device[]>>;
   /** Forecasts as of the window's last round. */
@@ -58,6 +65,7 @@ export class WindowHistory {
   ) {
     const window = (this.window = plan.window);
     this.series = perResource((resource) => batched((requests) => this.readSeries(resource, requests)));
+    this.columns = perResource((resource) => batched((requests) => this.readColumns(resource, requests)));
     this.percentiles = perResource((resource) =>
       batched((requests) => services.series.percentiles(this.source(resource), window, requests)),
     );
@@ -109,16 +117,31 @@ export class WindowHistory {
 
   /** Results are released gradually, because all the fields that wait for them would otherwise resolve at once. */
   private async readSeries(resource: Resource, requests: readonly SeriesRequest[]) {
+    const results = await this.read(resource, requests, requests.length);
+    const valuesOf = (index: number): number =>
+      FIELDS_PER_SERIES + (requests[index]?.stepped ? stepCount(this.window) / 10 : 0);
+    return currentWork()?.reply.pace(results, valuesOf) ?? results;
+  }
+
+  private async readColumns(resource: Resource, columns: readonly ColumnRequest[]) {
+    const requests = columns.flatMap(({ components, field, isBulk }) =>
+      components.map((component) => ({ component, device: WHOLE, field, stepped: false, isBulk })),
+    );
+    const results = await this.read(resource, requests, columns.length);
+    let end = 0;
+    const byColumn = columns.map(({ components }) => results.slice(end, (end += components.length)));
+    return currentWork()?.reply.pace(byColumn, (index) => byColumn[index]?.length ?? 0) ?? byColumn;
+  }
+
+  /** `waitingFields` is the number of GraphQL fields that fail if the read does. */
+  private async read(resource: Resource, requests: readonly SeriesRequest[], waitingFields: number) {
     const work = currentWork();
     try {
       this.budget.points.check();
       await work?.reply.charge();
-      const results = await this.services.series.read(this.source(resource), this.window, requests);
-      const valuesOf = (index: number): number =>
-        FIELDS_PER_SERIES + (requests[index]?.stepped ? stepCount(this.window) / 10 : 0);
-      return work?.reply.pace(results, valuesOf) ?? results;
+      return await this.services.series.read(this.source(resource), this.window, requests);
     } catch (error) {
-      work?.noteFailures(requests.length, error);
+      work?.noteFailures(waitingFields, error);
       if (work?.signal.aborted) return neverSettles();
       throw error;
     }
