@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit';
 import { neverSettles } from './reply-pacer.js';
 import type { RequestWork } from './request-work.js';
 
@@ -26,12 +27,15 @@ function lengthOf(value: unknown): number {
 
 /** Yields the JSON of a value in pieces. An object or array is split only if it is too long for one turn. */
 function* piecesOf(value: unknown): Generator<string> {
-  if (!isContainer(value) || lengthOf(value) <= CHARACTERS_PER_TURN) {
+  const length = lengthOf(value);
+  if (!isContainer(value) || length <= CHARACTERS_PER_TURN) {
     yield JSON.stringify(value ?? null);
   } else if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
+    const itemsPerTurn = Math.max(1, Math.floor((value.length * CHARACTERS_PER_TURN) / length));
+    for (const [index, items] of chunk<unknown>(value, itemsPerTurn).entries()) {
       yield index === 0 ? '[' : ',';
-      yield* piecesOf(item);
+      if (items.length === 1) yield* piecesOf(items[0]);
+      else yield JSON.stringify(items).slice(1, -1);
     }
     yield ']';
   } else {
