@@ -19,6 +19,8 @@ export interface TopQuery {
   /** If this is omitted, rows are sorted by name. */
   sort?: MetricColumn;
   limit: number;
+  /** Whether the output shows each row's workload or its kind. */
+  withWorkload: boolean;
 }
 
 export type Row = Item & { cluster: string };
@@ -43,7 +45,7 @@ export async function fetchRows(
   const unreadNodes = new Set(isCurrent ? collection.problems.flatMap(({ node }) => node ?? []) : []);
   const isStale = ({ component: { node } }: Item): boolean => node !== null && unreadNodes.has(node);
 
-  const operation = metricsPage(metricColumns);
+  const operation = metricsPage(metricColumns, query.withWorkload);
   const variables = {
     id,
     level,

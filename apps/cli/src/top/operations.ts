@@ -19,8 +19,8 @@ const component = z.object({
   namespace: z.string().nullable(),
   node: z.string().nullable(),
   pod: z.string().nullable(),
-  workloadKind: z.string().nullable(),
-  workload: z.string().nullable(),
+  workloadKind: z.string().nullable().default(null),
+  workload: z.string().nullable().default(null),
   alive: z.boolean(),
   status: z.string().nullable(),
 });
@@ -42,7 +42,8 @@ export interface Item {
   values: Record<string, number | null>;
 }
 
-export function metricsPage(metricColumns: MetricColumn[]) {
+/** Each field of an item costs time in a long list, so the workload is fetched only if it will be printed. */
+export function metricsPage(metricColumns: MetricColumn[], withWorkload: boolean) {
   const selections = metricColumns.map(
     (column) => `${column.key}: column(metric: ${metricOf(column)}) { values: ${column.statistic} }`,
   );
@@ -59,7 +60,7 @@ export function metricsPage(metricColumns: MetricColumn[]) {
       cluster(id: $id) {
         metrics(level: $level, filter: $filter, range: $range, rankBy: $rankBy, first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
-          items { component { name namespace node pod workloadKind workload alive status } }
+          items { component { name namespace node pod alive status ${withWorkload ? 'workloadKind workload' : ''} } }
           measured: column(metric: MEMORY_WORKING_SET_BYTES) { latestAt }
           ${selections.join(' ')} } } }`,
     data: z.object({ cluster: z.object({ metrics }).nullable() }),

@@ -45,7 +45,8 @@ async function toQuery(level: Level, name: string | undefined, options: TopOptio
   const sort = sortColumn([...usual, ...wide], options.sortBy ?? options.sort);
   const metricColumns = [...usual, ...wide.filter((column) => options.wide || column === sort)];
   const filter = { name, node, pod, namespaces: namespacesOf(options), labelSelector: selector };
-  return { level, metricColumns, range, limit, sort, filter };
+  const withWorkload = level === 'WORKLOAD' || options.output !== 'table';
+  return { level, metricColumns, range, limit, sort, filter, withWorkload };
 }
 
 const isCollected = ({ collection: { state } }: Cluster): boolean =>
