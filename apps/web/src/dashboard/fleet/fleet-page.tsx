@@ -8,7 +8,7 @@ import { useRange } from '../navigation/use-range.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
-import { ErrorNotice } from '../ui/states.js';
+import { ErrorNotice, Loading } from '../ui/states.js';
 import { FleetControls, NoMatchingCluster, useClusterSelector } from './cluster-filter.js';
 import { ClusterTable } from './cluster-table.js';
 import { FleetCapacity } from './fleet-capacity.js';
@@ -35,22 +35,27 @@ export function FleetPage(): ReactNode {
     <Page title="Fleet" actions={<FleetControls />}>
       {clusters?.length === 0 ? (
         <NoMatchingCluster />
-      ) : clusters ? (
+      ) : clusters || !query.error ? (
         <>
           {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
-          <div className="stack" aria-busy={query.outdated}>
-            <FleetCapacity clusters={clusters} />
-            <Panel title="Clusters">
-              <ClusterTable clusters={clusters} />
-            </Panel>
-          </div>
+          {clusters ? (
+            <div className="stack" aria-busy={query.outdated}>
+              <FleetCapacity clusters={clusters} />
+              <Panel title="Clusters">
+                <ClusterTable clusters={clusters} />
+              </Panel>
+            </div>
+          ) : (
+            <Loading />
+          )}
+          {/* These do not wait for the clusters, so that the server ranks while the browser draws the table. */}
           <div className="pairs">
             <TopConsumers resource="cpu" />
             <TopConsumers resource="memory" />
             <TopTroubles trouble="throttling" />
             <TopTroubles trouble="restarts" />
           </div>
-          <FleetVolumes clusters={clusters} />
+          <FleetVolumes clusters={clusters ?? []} />
         </>
       ) : (
         <LoadingOrError query={query} />
