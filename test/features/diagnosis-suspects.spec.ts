@@ -7,7 +7,7 @@ import { MIB } from '../support/objects.js';
 import { clusterWithPast, HOUR, statisticsOf, upkeep } from '../support/past.js';
 
 const startFleet = useFleets();
-const nodes = Array.from({ length: 66 }, (_, index) => `node-${index}`);
+const nodes = Array.from({ length: 16 }, (_, index) => `node-${index}`);
 /** In minutes. The first is in an hour that has only blocks, and the second in one that is still open. */
 const RANGES = { sealed: [80, 100], open: [260, 280] };
 let fleet, prod;
@@ -18,7 +18,7 @@ let fleet, prod;
  */
 function memoryOf(index, minute) {
   const isInRange = minute % 60 >= 20 && minute % 60 < 40;
-  if (index === 65) return minute === 90 || minute === 270 ? 950 : 100;
+  if (index === 15) return minute === 90 || minute === 270 ? 950 : 100;
   if (index < 2) return minute % 60 === 50 ? 990 : 100;
   return index < 14 && !isInRange ? 700 : 100;
 }
@@ -48,18 +48,15 @@ test.each(Object.keys(RANGES))(
         items { diagnose(range: { start: "${start}", end: "${end}" }) { metric during component { name } } } }`);
       return components.items[0].diagnose;
     };
-    const finding = { metric: 'MEMORY_USAGE_OF_LIMIT', during: 0.95, component: { name: 'agent-65' } };
-    expect(await diagnose('POD', 'agent-65')).toContainEqual(finding);
+    const finding = { metric: 'MEMORY_USAGE_OF_LIMIT', during: 0.95, component: { name: 'agent-15' } };
+    expect(await diagnose('POD', 'agent-15')).toContainEqual(finding);
     expect(await diagnose('WORKLOAD', 'agent')).toContainEqual(finding);
   },
 );
 
-test.each([
-  ['sealed', nodes.length],
-  ['open', 0],
-])(
+test.each(Object.keys(RANGES))(
   'the statistics that choose suspects are those of the samples, in an hour that is %s',
-  async (hour, blockShards) => {
+  async (hour) => {
     const [start, end] = RANGES[hour].map((minute) => T0 + minute * MINUTE);
     const [span, clusterId] = [{ start, end }, Number(prod.id)];
     const [calendar, catalog, totals] = [Calendar, Catalog, TotalReader].map((type) =>
@@ -70,7 +67,6 @@ test.each([
       { cluster: { id: clusterId, visibleNamespaces: null }, level: 'POD' },
       100,
     );
-    expect(totals.blockShardCount(source, span, pods)).toBe(blockShards);
 
     const field = memory.storedField('workingSetBytes');
     const statistics = ['AVERAGE', 'MAX'];

@@ -7,15 +7,12 @@ import type { Statistic } from '../samples/statistics.js';
 import type { ComponentLocation } from '../shards.js';
 import { IdIndex } from './id-index.js';
 import { PieceReader, ShardSet } from './piece-reader.js';
-import { planRead, type Piece } from './read-plan.js';
+import { planRead } from './read-plan.js';
 import type { ResourceHistory } from './scanner.js';
 import { StatisticsByComponent, STATISTICS_BYTES, visitorOfAll } from './statistics-by-component.js';
 
 /** One result for each field. */
 type Totals = Pick<StatisticsByComponent, 'of'>[];
-
-const planFor = ({ storedForms }: ResourceHistory, span: Span, shards: ShardSet): Piece[] =>
-  planRead(storedForms, span, { hours: true, days: true, digests: shards.prefersDigests });
 
 /** Reads statistics for many components in one scan, from the coarsest stored forms that provide them. */
 @Injectable()
@@ -51,16 +48,14 @@ export class TotalReader {
       ({ field, statistic }) => new StatisticsByComponent(index, source.resource, field, statistic),
     );
     const fields = uniq(wanted.map(({ field }) => field));
+    const plan = planRead(source.storedForms, span, {
+      hours: true,
+      days: true,
+      digests: shards.prefersDigests,
+    });
     await withMemory(components.length * wanted.length * STATISTICS_BYTES, () =>
-      this.pieces.read(source, planFor(source, span, shards), shards, fields, visitorOfAll(index, byField)),
+      this.pieces.read(source, plan, shards, fields, visitorOfAll(index, byField)),
     );
     return byField;
-  }
-
-  /** Returns the number of shards whose blocks a read needs, because the span starts or ends inside a sealed hour. */
-  blockShardCount(source: ResourceHistory, span: Span, components: readonly ComponentLocation[]): number {
-    const shards = new ShardSet(components);
-    const hasBlocks = planFor(source, span, shards).some(({ form }) => form === 'blocks');
-    return hasBlocks ? shards.of(source.resource).own.length : 0;
   }
 }
