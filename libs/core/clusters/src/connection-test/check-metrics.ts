@@ -42,7 +42,7 @@ async function checkNode(read: ReadNode, descriptor: SourceDescriptor, node: Sou
 }
 
 async function checkCadvisorOf(read: ReadCadvisor, node: SourceNode, timeoutMs: number): Promise<Check> {
-  const reading = await outcomeOf(read(node, { timeoutMs }));
+  const reading = await outcomeOf(read(node, { timeoutMs }).then((parse) => parse()));
   const name = plainText(node.name, MAX_NODE_NAME_LENGTH);
   if (!(reading instanceof KubeError))
     return passed(CADVISOR, `Read the cAdvisor metrics of the node ${name}.`);

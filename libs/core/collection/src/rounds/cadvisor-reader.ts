@@ -50,7 +50,7 @@ export class CadvisorReader {
     const schedule = new CadvisorSchedule(cadvisor, nodes.length, this.timing.intervalMs);
     const read = reached?.source.readCadvisor;
     const readable = nodes.filter((node) => node.ready && schedule.covers(node));
-    const storesValues = read && readable.length > 0 && this.hasReadEveryNode(schedule);
+    const storesValues = read && readable.length > 0 && this.noteReadableRound(schedule);
     this.processor.cadvisorMaxAgeMs = storesValues ? schedule.maxAgeMs : 0;
     this.target = read ? { read, nodes: readable, schedule } : null;
     if (!reached) return;
@@ -121,9 +121,10 @@ export class CadvisorReader {
 
   /**
    * When reads are spread over rounds, totals would be too low until every node has been read twice. So no values are
-   * stored until then, unless those from before a restart or a short outage still stand in.
+   * stored until then, unless those from before a restart or a short outage still stand in. Returns whether this round
+   * stores them.
    */
-  private hasReadEveryNode({ period }: CadvisorSchedule): boolean {
+  private noteReadableRound({ period }: CadvisorSchedule): boolean {
     const { intervalMs } = this.timing;
     const round = Math.floor(this.services.clock.now() / intervalMs);
     const restoredRound = Math.floor(this.processor.cadvisorRestoredAt / intervalMs);
@@ -143,8 +144,8 @@ export class CadvisorReader {
   ): Promise<boolean> {
     const options = { timeoutMs: this.timing.nodeMs, signal: this.closing.signal, onThrottled };
     try {
-      const reading = await readCadvisor(node, options);
-      this.processor.addCadvisor(node.name, reading, this.services.clock.now());
+      const parse = await readCadvisor(node, options);
+      this.processor.addCadvisor(node.name, parse(), this.services.clock.now());
       reads.errors = [];
       reads.lastRound = round;
       return true;

@@ -10,14 +10,13 @@ const MAX_BYTES = 128 * MIB;
 
 export type CadvisorOptions = Pick<RequestOptions, 'timeoutMs' | 'signal' | 'onThrottled'>;
 
-export async function readCadvisor(
+export function readCadvisor(
   client: KubeClient,
   path: string,
   options: CadvisorOptions,
-): Promise<CadvisorReading> {
+): Promise<() => CadvisorReading> {
   // Kubelets up to 1.35 ignore the filter. Prometheus' Go client, which serves the endpoint, has supported it since.
   const query = { 'name[]': CADVISOR_FAMILIES };
   const accept = 'text/plain;version=0.0.4';
-  const bytes = await client.getBytes(path, { ...options, query, accept, maxBytes: MAX_BYTES });
-  return parseCadvisor(bytes());
+  return client.getBytes(path, { ...options, query, accept, maxBytes: MAX_BYTES }, parseCadvisor);
 }

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { createGunzip, gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
-import { isRecord } from '#platform/common';
+import { headStarts, isRecord } from '#platform/common';
 import type { ReplyReservation } from './reply-budget.js';
 
 export const MIB = 1024 * 1024;
@@ -67,6 +67,12 @@ export function asStream(explain: (error: Error) => Error, onClose: () => void):
 const LARGE_BODY_BYTES = 16 * 1024;
 /** Only one large body is decoded per event loop iteration, so that a round's many replies do not delay queries. */
 const largeBodies = pLimit(1);
+
+async function afterRequests(body: ReplyBody): Promise<ReplyBody> {
+  await setImmediate();
+  await headStarts.wait();
+  return body;
+}
 
 /** The number of replies, from all clusters, that have arrived and are waiting to be decoded. */
 export const waitingReplies = (): number => largeBodies.pendingCount;
@@ -155,7 +161,7 @@ export class BufferedBody implements BodyReader<ReplyBody> {
   private finish(): void {
     const { buffer, bytes, maxBytes } = this;
     const body = { take: takeOnce(buffer, Math.min(bytes, maxBytes)), complete: bytes <= maxBytes };
-    this.resolve(bytes > LARGE_BODY_BYTES ? largeBodies(() => setImmediate(body)) : body);
+    this.resolve(bytes > LARGE_BODY_BYTES ? largeBodies(afterRequests, body) : body);
   }
 }
 
@@ -183,6 +189,17 @@ export function gunzipWhole(compressed: Buffer, maxBytes: number): Buffer | null
     if (isRecord(error) && error.code === 'ERR_BUFFER_TOO_LARGE') return null;
     throw error;
   }
+}
+
+const { port1: closedPort } = new MessageChannel();
+closedPort.close();
+
+/**
+ * Frees the memory of a large buffer that nothing else shares. V8 runs a full garbage collection for every 64 MiB of
+ * buffers that it has not freed yet, which is a few dozen cAdvisor replies. Node 20 lacks `ArrayBuffer.transfer(0)`.
+ */
+export function free({ buffer }: Buffer): void {
+  if (buffer instanceof ArrayBuffer && buffer.byteLength >= GUNZIP_CHUNK_BYTES) closedPort.postMessage(null, [buffer]);
 }
 
 export const formatBytes = (bytes: number): string =>

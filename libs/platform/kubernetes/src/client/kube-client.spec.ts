@@ -265,9 +265,9 @@ describe('replies', () => {
     // In a file of two members, the last bytes state only the second one's size.
     const members = Buffer.concat([gzipSync(bytes.subarray(0, -5)), gzipSync(bytes.subarray(-5))]);
     const read = async (body, maxBytes) => {
-      const reply = client.getBytes('/bytes', { ...LONG_TIMEOUT, maxBytes });
+      const reply = client.getBytes('/bytes', { ...LONG_TIMEOUT, maxBytes }, (bytes) => Buffer.from(bytes));
       (await nextResponse()).writeHead(200, { 'content-encoding': encoding }).end(body);
-      return Buffer.from((await reply)());
+      return (await reply)();
     };
     const body = encoding === 'gzip' ? members : bytes;
     expect((await read(body, bytes.length)).equals(bytes)).toBe(true);

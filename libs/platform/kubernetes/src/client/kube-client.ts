@@ -5,6 +5,7 @@ import {
   BufferedBody,
   decode,
   formatBytes,
+  free,
   gunzipped,
   gunzipWhole,
   MIB,
@@ -119,22 +120,25 @@ export class KubeClient {
 
   /**
    * Like `getUnparsed`, for a reply that is not JSON and compresses well. It stays compressed until the returned
-   * function is called, and that function's result must be used at once.
+   * function is called, and its bytes are valid only during the call to `parse`.
    */
-  async getBytes(path: string, options: RequestOptions): Promise<() => Buffer> {
-    const { maxBytes = DEFAULT_MAX_BYTES } = options;
+  async getBytes<Result>(
+    path: string,
+    options: RequestOptions,
+    parse: (bytes: Buffer) => Result,
+  ): Promise<() => Result> {
     let isCompressed = false;
     const take = await this.receive(path, undefined, options, (read) => (source, compressed) => {
       isCompressed = compressed;
       return read(source, compressed);
     });
     return () => {
+      if (!isCompressed) return parse(take());
+      const bytes = this.gunzip(take(), options.maxBytes ?? DEFAULT_MAX_BYTES);
       try {
-        const bytes = isCompressed ? gunzipWhole(take(), maxBytes) : take();
-        if (!bytes) throw this.tooLarge(maxBytes);
-        return bytes;
-      } catch (error) {
-        throw transportError(error, this.url.host, this.quote);
+        return parse(bytes);
+      } finally {
+        free(bytes);
       }
     };
   }
@@ -299,6 +303,16 @@ export class KubeClient {
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
     const message = `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s.`;
     return new Deadline(timeoutMs, message, signal, this.closing.signal);
+  }
+
+  private gunzip(compressed: Buffer, maxBytes: number): Buffer {
+    try {
+      const bytes = gunzipWhole(compressed, maxBytes);
+      if (!bytes) throw this.tooLarge(maxBytes);
+      return bytes;
+    } catch (error) {
+      throw transportError(error, this.url.host, this.quote);
+    }
   }
 
   private tooLarge(maxBytes: number): KubeError {

@@ -40,8 +40,11 @@ export type NodeReply = { format: 'summary'; parse: Unparsed } | { format: 'usag
 /** Rejects with a KubeError if the node cannot be read. Calls `onThrottled` if the API server asks for fewer reads. */
 export type ReadNode = (node: SourceNode, onThrottled?: () => void) => Promise<NodeReply>;
 
-/** Rejects with a KubeError if the node's /metrics/cadvisor cannot be read. */
-export type ReadCadvisor = (node: SourceNode, options: CadvisorOptions) => Promise<CadvisorReading>;
+/**
+ * Reads the node's /metrics/cadvisor, and resolves with a function that parses it, for the reason given at `Unparsed`.
+ * Either step can fail with a KubeError.
+ */
+export type ReadCadvisor = (node: SourceNode, options: CadvisorOptions) => Promise<() => CadvisorReading>;
 
 export interface NodeFailure {
   node: string;
