@@ -2,8 +2,10 @@ import 'reflect-metadata';
 import type { Server as HttpsServer } from 'node:https';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '#features/auth';
 import { RequestBudget } from '#platform/api';
+import { headStarts } from '#platform/common';
 import { AppModule, type AppOptions } from './app.module.js';
 import { withinBudget } from './budget/http-budget.js';
 import { allowOrigins } from './cross-origin.js';
@@ -37,6 +39,10 @@ export async function createApp(
   app.use(app.get(RequestMetrics).middleware);
   app.use(securityHeaders, webPages());
   allowOrigins(app, options.settings);
+  app.use('/graphql', (_request: Request, response: Response, next: NextFunction) => {
+    response.on('close', headStarts.begin());
+    next();
+  });
   app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
   // /metrics is left out, so that it still answers when the budget is used up.
   app.use(['/graphql', '/export', '/prometheus'], withinBudget(app.get(RequestBudget)));

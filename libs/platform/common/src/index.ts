@@ -1,5 +1,6 @@
 export { GIB_PER_CORE } from './gib-per-core.js';
 export { groupBy } from './group-by.js';
+export { headStarts } from './head-start.js';
 export { isoTime } from './iso-time.js';
 export { isRecord, parseJson, records, textOrNull } from './json.js';
 export { Memo } from './memo.js';
