@@ -31,7 +31,7 @@ export class HeadStarts {
 
   /** Resolves when no request is new, or when waiting has used up its share of the time. */
   async wait(): Promise<void> {
-    for (let time = this.now(); this.mustWaitAt(time); ) {
+    for (let time = this.now(); this.mustWaitAt(time);) {
       await this.pause();
       const before = time;
       time = this.now();

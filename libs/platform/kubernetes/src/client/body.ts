@@ -199,7 +199,8 @@ closedPort.close();
  * buffers that it has not freed yet, which is a few dozen cAdvisor replies. Node 20 lacks `ArrayBuffer.transfer(0)`.
  */
 export function free({ buffer }: Buffer): void {
-  if (buffer instanceof ArrayBuffer && buffer.byteLength >= GUNZIP_CHUNK_BYTES) closedPort.postMessage(null, [buffer]);
+  if (buffer instanceof ArrayBuffer && buffer.byteLength >= GUNZIP_CHUNK_BYTES)
+    closedPort.postMessage(null, [buffer]);
 }
 
 export const formatBytes = (bytes: number): string =>
