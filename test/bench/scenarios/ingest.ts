@@ -57,8 +57,8 @@ export async function ingest(options: Options): Promise<Table[]> {
       start: () => server.api.register(cluster.name, cluster.connection, true, mode),
     };
   };
-  const [sealingPerNode, full, small] = await Promise.all([
-    sealingCost(fewNodes, mode),
+  const sealing = await sealingCost(nodes, mode);
+  const [full, small] = await Promise.all([
     prepare(nodes, profile),
     // A small cluster's cAdvisor is read in every round, so its cost says nothing about growth.
     cadvisor ? undefined : prepare(fewNodes),
@@ -85,9 +85,9 @@ export async function ingest(options: Options): Promise<Table[]> {
   const caption =
     `${nodes} nodes, over ${rounds} rounds ${intervalMs / SECOND} s apart, ` +
     (cadvisor ? `with each node's cAdvisor read in 1 round of ${period}. ` : 'without cAdvisor. ') +
-    `Sealing is scaled up from an hour of ${fewNodes} nodes; the peers' compaction is not counted.`;
+    "Sealing is measured on a loaded hour; the peers' compaction is not counted.";
   return [
-    comparison(caption, ours, sealingPerNode * nodes, peers),
+    comparison(caption, ours, sealing, peers),
     ...(oursSmall ? [scaling([fewNodes, nodes], oursSmall, ours)] : []),
   ];
 }

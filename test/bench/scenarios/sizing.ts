@@ -87,7 +87,7 @@ async function collectionTable(options: Options): Promise<Table> {
 }
 
 async function diskTable({ nodes = 10, messy }: Options): Promise<Table> {
-  const sealingMs = (await sealingCost(nodes)) * nodes * SECOND;
+  const sealingMs = (await sealingCost(nodes)) * SECOND;
   const dataDir = tempFolder();
   await loadPast('a day', {
     dataDir,

@@ -1,3 +1,4 @@
+import { orNaN } from '#platform/common';
 import { knownOr } from './fields.js';
 
 /** How long a rate stays valid while the kubelet repeats the same measurement. */
@@ -98,6 +99,6 @@ export class Counters {
   }
 
   private at(offset: number): number {
-    return this.state[offset] ?? NaN;
+    return orNaN(this.state[offset]);
   }
 }

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { maxBy } from 'es-toolkit';
+import { orNaN } from '#platform/common';
 import { REPEAT_LIMIT_MS } from '../counters.js';
 import { knownOr } from '../fields.js';
 
@@ -50,7 +51,7 @@ export class RateRow {
   }
 
   cell(index: number): number {
-    return this.cells[this.start + index] ?? NaN;
+    return orNaN(this.cells[this.start + index]);
   }
 }
 

@@ -8,6 +8,7 @@ import {
   type SampledComponent,
   type Values,
 } from '#core/processing';
+import { orNaN } from '#platform/common';
 import { packCells } from '../samples/frame.js';
 import { COLUMN, type RoundStamp } from '../samples/samples.js';
 import { rolledUpFields, rollupShard, type ComponentLocation } from '../shards.js';
@@ -84,9 +85,9 @@ function packDigest({ fields, isOriginal, ids, cells }: Digest): Buffer {
     sorted.fill(0, rowCount, rowColumns.length * rowCount);
     for (let row = 0; row < rowCount; row++) {
       const from = order[row] ?? 0;
-      sorted[row] = ids[from] ?? NaN;
+      sorted[row] = orNaN(ids[from]);
       for (let field = 0; field < fields.length; field++)
-        sorted[(field + rowColumns.length) * rowCount + row] = cells[from * fields.length + field] ?? NaN;
+        sorted[(field + rowColumns.length) * rowCount + row] = orNaN(cells[from * fields.length + field]);
     }
   });
 }
