@@ -15,8 +15,11 @@ const libraries = Object.entries({
     'notifications',
     'alerting',
     'diagnosis',
+    'groups',
+    'prices',
     'recommendations',
     'usage',
+    'capacity',
     'export',
   ],
 }).flatMap(([tier, names]) => names.map((name) => `${tier}/${name}`));

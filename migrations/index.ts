@@ -21,6 +21,10 @@ import { StatusHistory1767484820000 } from './1767484820000-status-history.js';
 import { Timeline1767484830000 } from './1767484830000-timeline.js';
 import { ThrottlingRule1767484840000 } from './1767484840000-throttling-rule.js';
 import { MergedChanges1767484850000 } from './1767484850000-merged-changes.js';
+import { GpuHistory1767571210000 } from './1767571210000-gpu-history.js';
+import { PastLabels1767571220000 } from './1767571220000-past-labels.js';
+import { Prices1767571230000 } from './1767571230000-prices.js';
+import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -46,4 +50,8 @@ export const migrations = [
   Timeline1767484830000,
   ThrottlingRule1767484840000,
   MergedChanges1767484850000,
+  GpuHistory1767571210000,
+  PastLabels1767571220000,
+  Prices1767571230000,
+  AlertsByTeam1767571240000,
 ];

@@ -1,11 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '#platform/config/light';
+import { addCapacityCommand } from './capacity/command.js';
 import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, CommandError } from './command-error.js';
 import { addDiagnoseCommand } from './diagnose/command.js';
 import type { Host } from './host.js';
 import { addKeyCommands } from './key/commands.js';
 import { printable } from './output/printable.js';
+import { addPriceCommands } from './price/commands.js';
 import { addRecommendCommand } from './recommend/command.js';
 import { addTimelineCommand } from './timeline/command.js';
 import { addTopCommands } from './top/commands.js';
@@ -30,7 +32,9 @@ export function addClientCommands(program: Command, host: Host): void {
   addTimelineCommand(program, host);
   addDiagnoseCommand(program, host);
   addRecommendCommand(program, host);
+  addCapacityCommand(program, host);
   addUsageCommand(program, host);
+  addPriceCommands(program, host);
 }
 
 /** Resolves to the exit code. */

@@ -16,10 +16,13 @@ import { QueryModule } from '#core/query';
 import { StorageModule } from '#core/storage';
 import { AlertingModule } from '#features/alerting';
 import { AuthModule, callerOf, Gate } from '#features/auth';
+import { CapacityModule } from '#features/capacity';
 import { DiagnosisModule } from '#features/diagnosis';
 import { ExportModule } from '#features/export';
+import { GroupsModule } from '#features/groups';
 import { IncidentsModule } from '#features/incidents';
 import { NotificationsModule } from '#features/notifications';
+import { PricesModule } from '#features/prices';
 import { RecommendationsModule } from '#features/recommendations';
 import { TimelineModule } from '#features/timeline';
 import { UsageModule } from '#features/usage';
@@ -96,8 +99,11 @@ export class AppModule {
         AlertingModule,
         TimelineModule,
         DiagnosisModule,
+        GroupsModule,
+        PricesModule,
         RecommendationsModule,
         UsageModule,
+        CapacityModule,
         ExportModule,
       ],
       controllers: [HealthController, MetricsController],

@@ -9,10 +9,13 @@ const webRoot = join(packageRoot, 'dist', 'web');
 const DASHBOARD_PATHS = [
   '/',
   '/alerts{/*rest}',
+  '/capacity',
   '/clusters{/*rest}',
   '/cluster/*rest',
+  '/groups',
   '/incidents{/*rest}',
   '/keys{/*rest}',
+  '/prices',
   '/recommendations',
   '/settings',
   '/timeline',

@@ -22,7 +22,7 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
   useRoundRefresh(drillDown?.clusterId);
   const settings = settingsSectionAt(path);
   const alerting = path.startsWith('/alerts') && !settings;
-  const { keyName } = usePermissions();
+  const { keyName, seesNodes } = usePermissions();
   const { linkTo } = useRange();
 
   useScrollRestoration(path);
@@ -43,6 +43,9 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href={linkTo()} aria-current={path === '/' || drillDown !== null}>
             Fleet
           </Link>
+          <Link href="/groups" aria-current={path === '/groups'}>
+            Groups
+          </Link>
           <Link href="/alerts" aria-current={alerting}>
             Alerts
             <FiringCount />
@@ -56,6 +59,11 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href="/recommendations" aria-current={path.startsWith('/recommendations')}>
             Recommendations
           </Link>
+          {seesNodes && (
+            <Link href="/capacity" aria-current={path === '/capacity'}>
+              Capacity
+            </Link>
+          )}
           <Link href="/usage" aria-current={path.startsWith('/usage')}>
             Usage
           </Link>

@@ -3,25 +3,28 @@ import { Link, Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
 import { excludes, usePermissions, type Permissions } from '../api/permissions.js';
+import { CapacityPage } from '../capacity/capacity-page.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
 import { ComponentPage } from '../drill-down/component-page.js';
 import { FleetPage } from '../fleet/fleet-page.js';
 import { NamespacesPage } from '../fleet/namespaces-page.js';
+import { GroupsPage } from '../groups/groups-page.js';
 import { IncidentPage } from '../incidents/incident-page.js';
 import { IncidentsPage } from '../incidents/incidents-page.js';
 import { AuditPage } from '../keys/audit-page.js';
 import { KeysPage } from '../keys/keys-page.js';
 import { addressFromPath, type ComponentAddress } from '../navigation/paths.js';
 import { useParams } from '../navigation/use-params.js';
+import { PricesPage } from '../prices/prices-page.js';
 import { RecommendationsPage } from '../recommendations/recommendations-page.js';
 import { TimelinePage } from '../timeline/timeline-page.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
 
-const ADMIN_PATHS = /^\/(keys|clusters\/.|alerts\/(receivers|rules\/.))/i;
+const ADMIN_PATHS = /^\/(keys|prices|clusters\/.|alerts\/(receivers|rules\/.))/i;
 const RULE_PATHS = /^\/alerts\/(rules|silences)/i;
 
 /**
@@ -35,6 +38,7 @@ function isAllowed(
   { isAdmin, seesRules, seesNodes, clusterIds, namespaces }: Permissions,
 ): boolean {
   if (excludes(clusterIds, address?.clusterId ?? params.get('cluster'))) return false;
+  if (path === '/capacity') return seesNodes;
   if (path === '/incidents') return !excludes(namespaces, params.get('namespace'));
   if (!address) return (isAdmin || !ADMIN_PATHS.test(path)) && (seesRules || !RULE_PATHS.test(path));
   if (address.level === 'CLUSTER') return true;
@@ -62,13 +66,16 @@ export function Routes(): ReactNode {
   return (
     <Switch>
       {alertsRoutes}
+      <Route path="/capacity" component={CapacityPage} />
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/new" component={NewClusterPage} />
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
+      <Route path="/groups" component={GroupsPage} />
       <Route path="/incidents" component={IncidentsPage} />
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
       <Route path="/keys" component={KeysPage} />
       <Route path="/keys/audit" component={AuditPage} />
+      <Route path="/prices" component={PricesPage} />
       <Route path="/recommendations" component={RecommendationsPage} />
       <Route path="/settings">
         <Redirect to="/clusters" replace />

@@ -6,6 +6,7 @@ const SECTIONS = [
   { label: 'Clusters', href: '/clusters', needsAdmin: false },
   { label: 'Keys', href: '/keys', needsAdmin: true },
   { label: 'Audit trail', href: '/keys/audit', needsAdmin: true },
+  { label: 'Prices', href: '/prices', needsAdmin: true },
   { label: 'Receivers', href: '/alerts/receivers', needsAdmin: true },
 ];
 
