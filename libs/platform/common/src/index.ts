@@ -3,6 +3,7 @@ export { groupBy } from './group-by.js';
 export { headStarts } from './head-start.js';
 export { isoTime } from './iso-time.js';
 export { isRecord, parseJson, records, textOrNull } from './json.js';
+export { exportedLabelName, isDnsName, labelKeyProblem, labelValueProblem } from './labels.js';
 export { Memo } from './memo.js';
 export { orNaN } from './or-nan.js';
 export { TimeSlice } from './time-slice.js';

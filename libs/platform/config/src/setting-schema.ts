@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
-import { DEFAULT_SOURCE, parseQuantity, SOURCE_NAMES } from '#platform/common';
+import { DEFAULT_SOURCE, exportedLabelName, labelKeyProblem, parseQuantity, SOURCE_NAMES } from '#platform/common';
 import { DAY_MS, duration, HOUR_MS } from './duration.js';
 
 const LISTEN_ERROR = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';
@@ -36,10 +36,27 @@ const origin = z
   .pipe(z.url({ protocol: /^https?$/, error: ORIGINS_ERROR }))
   .transform((text) => new URL(text).origin);
 
-const origins = z
-  .string()
-  .transform((text) => text.split(/[\s,;"']+/).filter(Boolean))
-  .pipe(z.array(origin));
+const list = z.string().transform((text) => text.split(/[\s,;"']+/).filter(Boolean));
+
+const origins = list.pipe(z.array(origin));
+
+const MAX_LABEL_KEYS = 10;
+const LABEL_KEYS_ERROR = 'must be label keys separated by commas, such as team,example.com/owner';
+
+const labelKeys = list
+  .transform((keys) => [...new Set(keys)])
+  .pipe(
+    z
+      .array(z.string().refine((text) => labelKeyProblem(text) === null, LABEL_KEYS_ERROR))
+      .max(MAX_LABEL_KEYS, `may have at most ${MAX_LABEL_KEYS} label keys`),
+  );
+
+const exportedLabels = labelKeys
+  .transform((keys) => (keys.join().toLowerCase() === 'none' ? [] : keys))
+  .refine(
+    (keys) => new Set(keys.map(exportedLabelName)).size === keys.length,
+    'has keys that differ only in punctuation, which would be exported under one name',
+  );
 
 const key = z
   .string()
@@ -126,6 +143,8 @@ export const schema = z.object({
   memoryMargin: numberBetween(1, 10, 1.15),
   minCpuCores: quantityBetween('1m', '8', '10m'),
   minMemoryBytes: quantityBetween('1Mi', '64Gi', '100Mi'),
+  exportedLabels: exportedLabels.prefault('team'),
+  poolLabels: labelKeys.prefault(''),
   remoteWriteUrl: z
     .string()
     .regex(

@@ -125,6 +125,18 @@ export const settingSources: Record<SettingName, SettingSource> = {
     help: 'smallest memory request to recommend',
     default: '100Mi',
   },
+  exportedLabels: {
+    variable: 'KUBETIDE_EXPORTED_LABELS',
+    flag: '--exported-labels <keys>',
+    help: 'comma-separated label keys that notifications and exports carry, or none',
+    default: 'team',
+  },
+  poolLabels: {
+    variable: 'KUBETIDE_POOL_LABELS',
+    flag: '--pool-labels <keys>',
+    help: "comma-separated keys of node labels that name a node's pool; the first that a node has applies",
+    ifUnset: 'only the well-known labels',
+  },
   logLevel: {
     variable: 'KUBETIDE_LOG_LEVEL',
     flag: '--log-level <level>',

@@ -15,6 +15,8 @@ test('the defaults are loopback, an interval of one minute and a private databas
     memoryMargin: 1.15,
     minCpuCores: 0.01,
     minMemoryBytes: 100 * 2 ** 20,
+    exportedLabels: ['team'],
+    poolLabels: [],
     logLevel: 'info',
   });
 });
@@ -107,6 +109,19 @@ test('origins are taken as they are pasted, but never as a wildcard', () => {
   for (const text of ['*', 'https://*.example.com']) expect(() => parse(text)).toThrow(/no wildcard/);
   for (const text of ['null', 'portal.example', 'localhost:5173', 'file:///page.html'])
     expect(() => parse(text)).toThrow(/KUBETIDE_ALLOWED_ORIGINS .* such as https:/);
+});
+
+test('label keys are taken as they are pasted, and no two may be exported under one name', () => {
+  const parse = (text) => parseSettings({ KUBETIDE_EXPORTED_LABELS: text }).exportedLabels;
+  expect(parse('"team", example.com/owner,\nteam,')).toEqual(['team', 'example.com/owner']);
+  expect(parse('None')).toEqual([]);
+  expect(() => parse('team=core')).toThrow(/KUBETIDE_EXPORTED_LABELS .* must be label keys/);
+  expect(() => parse('cost-center,cost.center')).toThrow(/differ only in punctuation/);
+  expect(() => parse('a,b,c,d,e,f,g,h,i,j,k')).toThrow(/at most 10/);
+  expect(parseSettings({ KUBETIDE_POOL_LABELS: 'pool example.com/pool' }).poolLabels).toEqual([
+    'pool',
+    'example.com/pool',
+  ]);
 });
 
 test('a certificate needs its key', () => {

@@ -89,6 +89,10 @@ export abstract class Settings {
   abstract readonly memoryMargin: number;
   abstract readonly minCpuCores: number;
   abstract readonly minMemoryBytes: number;
+  /** The label keys that notifications and exports carry. No two have the same exported name. */
+  abstract readonly exportedLabels: readonly string[];
+  /** The keys of node labels that name a pool, in order. They come before the well-known ones. */
+  abstract readonly poolLabels: readonly string[];
   /** This URL may contain credentials. */
   abstract readonly remoteWriteUrl?: string;
   abstract readonly remoteWriteToken?: string;

@@ -57,7 +57,14 @@ export {
   type Kind,
   type KindName,
 } from './objects/kinds.js';
-export { isDnsName, labelKeyProblem, labelValueProblem } from './objects/labels.js';
+export { isDnsName, labelKeyProblem, labelValueProblem } from '#platform/common';
+export {
+  exportedLabels,
+  inheritedLabel,
+  inheritedLabels,
+  isGeneratedLabel,
+  type LabelSources,
+} from './objects/inherited-labels.js';
 export { isNodeReady, isVirtualNode, allocatedOnNode } from './objects/nodes.js';
 export {
   CONFIG_HASH,

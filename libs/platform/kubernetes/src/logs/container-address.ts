@@ -1,5 +1,5 @@
 import { KubeError } from '../client/kube-error.js';
-import { isDnsName } from '../objects/labels.js';
+import { isDnsName } from '#platform/common';
 
 /** The names that identify a container in a cluster. */
 export interface ContainerAddress {

@@ -1,5 +1,4 @@
-import { plainText } from '#platform/common';
-import { labelKeyProblem, labelValueProblem } from './labels.js';
+import { labelKeyProblem, labelValueProblem, plainText } from '#platform/common';
 import { labelInteger, type LabelSelector, type SelectorRequirement } from './selector.js';
 
 const MAX_SELECTOR_LENGTH = 4096;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { labelKeyProblem, labelValueProblem } from './labels.js';
+import { labelKeyProblem, labelValueProblem } from '#platform/common';
 import { parseLabelSelector, SelectorError } from './parse-selector.js';
 import { formatLabelSelector, matchesSelector } from './selector.js';
 

@@ -35,3 +35,6 @@ export function labelValueProblem(value: string): string | null {
   if (value.length > MAX_NAME_LENGTH) return `A label value may have at most ${MAX_NAME_LENGTH} characters.`;
   return value === '' || NAME.test(value) ? null : `A label value must consist of ${NAME_RULE}.`;
 }
+
+/** The name under which notifications and exports carry a Kubernetes label. Prometheus accepts it. */
+export const exportedLabelName = (key: string): string => `label_${key.replace(/\W/g, '_')}`;
