@@ -12,6 +12,7 @@ export {
   type Values,
 } from './fields.js';
 export { filesystemDevices, FilesystemKind, filesystemOf, pvcNameOf, volumeDevice } from './filesystems.js';
+export { poolOf } from './node-pool.js';
 export { Processing, ProcessingModule } from './processing.module.js';
 export {
   cpu,
