@@ -56,4 +56,5 @@ export type { ListedController, PodStatus, StatusFacts } from './status/status-f
 export type { StatusRow } from './status/status-totals.js';
 export { StatusTracker } from './status/status-tracker.js';
 export { NotASummaryError } from './summary.js';
-export { isGeneratedLabel, ShareKind } from './usage-shares.js';
+export { isPerNodeLabel, sizeInClassId, type NodeClass, type NodeSize } from './node-classes.js';
+export { hasShareOf, nodeClassIdOf, ShareKind } from './usage-shares.js';

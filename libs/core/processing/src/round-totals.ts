@@ -1,7 +1,7 @@
-import { memoize, sumBy } from 'es-toolkit';
+import { memoize } from 'es-toolkit';
 import { TimeSlice } from '#platform/common';
 import type { PvcFacts, GroupFacts } from './facts.js';
-import { fieldValue, knownOr, unknownValues, type Resource, type Values } from './fields.js';
+import { fieldValue, knownOr, type Resource, type Values } from './fields.js';
 import { pvcNameOf, filesystemUsage, volumeDevice, withoutInodeLimit } from './filesystems.js';
 import { cpu, nodeResources, perResource, storage } from './resources/index.js';
 import { Level } from './level.js';
@@ -15,7 +15,8 @@ import {
   type ComponentInfo,
 } from './sample.js';
 import { pvcComponent, componentKeys, namespaceComponent, workloadComponent } from './components.js';
-import { addMember, finishSums } from './total.js';
+import { NodeClassTotals, type SimilarNodes } from './node-class-totals.js';
+import { addRow, appendSums, newSums } from './resource-sums.js';
 import { SimilarPods, UsageShares } from './usage-shares.js';
 
 const { usedBytes, claimBytes } = storage.indexes('usedBytes', 'claimBytes');
@@ -27,21 +28,12 @@ export function pvcOf({ component, device }: Row): ComponentInfo | null {
   return pvc === null ? null : pvcComponent(component.namespace, pvc);
 }
 
-/** A group's sums for all resources share one array, because CPU cache misses dominate the round of a large cluster. */
-const NO_SUMS = unknownValues(sumBy(nodeResources, ({ stored }) => stored.length));
-const OFFSETS = perResource((resource) =>
-  sumBy(nodeResources.slice(0, nodeResources.indexOf(resource)), ({ stored }) => stored.length),
-);
-
 /** The running total of the cluster, a namespace or a workload. */
 interface Group {
   component: ComponentInfo;
   sums: Values;
-  /**
-   * For usage shares, the pods that have no more specific group. Index 0 is for ordinary nodes, and 1 for virtual
-   * nodes.
-   */
-  pods: [Map<PodsKey, SimilarPods>?, Map<PodsKey, SimilarPods>?];
+  /** For usage shares, the pods that have no more specific group. */
+  pods: Map<PodsKey, Map<SimilarNodes, SimilarPods>> | null;
 }
 
 /**
@@ -61,11 +53,13 @@ interface Membership {
 }
 
 /**
- * Sums one round's rows, new or stored, into totals for the cluster, its namespaces, workloads, PVCs and usage shares.
+ * Sums one round's rows, new or stored, into totals for the cluster, its node classes, namespaces, workloads, PVCs and
+ * usage shares.
  */
 export class RoundTotals {
   private readonly groups: Group[] = [];
   private cluster: Group | undefined;
+  private readonly nodeClasses = new NodeClassTotals();
   /** Workloads are keyed by name. Each name has a list, because workloads of different kinds may share it. */
   private readonly namespaces = new Map<string, { group: Group; workloads: Map<string, Group[]> }>();
   /** Caches each pod's groups, so that they are looked up once for a sample and not once for each resource. */
@@ -90,22 +84,14 @@ export class RoundTotals {
 
   addSample({ rows, reservations = [] }: Sample): void {
     this.recentPods = new Map();
-    for (const resource of nodeResources) this.add(resource, rows[resource.name]);
-    for (const [resource, row] of reservations) this.addPod(resource, row.component, row);
+    const nodes = this.nodeClasses.placeSample(rows);
+    for (const resource of nodeResources) this.addRows(resource, rows[resource.name], nodes);
+    for (const [resource, row] of reservations) this.addPod(resource, row.component, row, nodes);
   }
 
+  /** Adds one stored frame of a node. */
   add(resource: Resource, rows: readonly Row[]): void {
-    for (const row of rows) {
-      if (row.device !== WHOLE) {
-        if (resource === storage) this.notePvcReading(row);
-      } else if (row.component.level === Level.NODE) {
-        const { sums } = (this.cluster ??= this.newGroup(this.clusterInfo));
-        addMember(sums, OFFSETS[resource.name], resource.summed, row.values, true);
-      } else if (row.component.level === Level.POD) {
-        const groups = this.addPod(resource, row.component, row);
-        if (resource === cpu) this.countPod(row, groups);
-      }
-    }
+    this.addRows(resource, rows, this.nodeClasses.placeFrame(resource, rows));
   }
 
   /** Returns the totals as a sample. Nothing can be added afterwards. */
@@ -122,20 +108,17 @@ export class RoundTotals {
     const namespaceLabels = memoize((name: string | null) => facts.labelsOf(namespaceComponent(name ?? '')));
     const timeSlice = new TimeSlice();
 
+    this.nodeClasses.appendTo(sample);
     await timeSlice.forEach(this.groups, (group) => {
       const component = addComponent(group.component);
-      const sums = finishSums(group.sums);
-      for (const { name, stored } of nodeResources)
-        sample.rows[name].push(
-          derivedRow(component, sums.slice(OFFSETS[name], OFFSETS[name] + stored.length)),
-        );
-      for (const byKey of group.pods) {
-        if (!byKey) continue;
-        const inherited = namespaceLabels(component.namespace);
-        const own = component.level === Level.WORKLOAD ? component.labels : null;
-        for (const similarPods of byKey.values()) {
+      appendSums(sample, component, group.sums);
+      if (!group.pods) return;
+      const inherited = namespaceLabels(component.namespace);
+      const own = component.level === Level.WORKLOAD ? component.labels : null;
+      for (const byNodes of group.pods.values()) {
+        for (const [{ classId }, similarPods] of byNodes) {
           const run = runOf(similarPods.pod);
-          shares.addPods(similarPods, (run && facts.labelsOf(run)) ?? own, inherited);
+          shares.addPods(similarPods, classId, (run && facts.labelsOf(run)) ?? own, inherited);
         }
       }
     });
@@ -159,16 +142,35 @@ export class RoundTotals {
     return sample;
   }
 
-  private addPod({ name, summed }: Resource, component: ComponentInfo, { values, flags }: Row): Group[] {
+  private addRows(resource: Resource, rows: readonly Row[], nodes: SimilarNodes): void {
+    for (const row of rows) {
+      if (row.device !== WHOLE) {
+        if (resource === storage) this.notePvcReading(row);
+      } else if (row.component.level === Level.NODE) {
+        addRow((this.cluster ??= this.newGroup(this.clusterInfo)).sums, resource, row.values, true);
+        nodes.add(resource, row.values);
+      } else if (row.component.level === Level.POD) {
+        const groups = this.addPod(resource, row.component, row, nodes);
+        if (resource === cpu) this.countPod(row, groups);
+      }
+    }
+  }
+
+  private addPod(
+    resource: Resource,
+    component: ComponentInfo,
+    { values, flags }: Row,
+    nodes: SimilarNodes,
+  ): Group[] {
     let membership = this.recentPods.get(component);
     if (!membership)
       this.recentPods.set(
         component,
-        (membership = this.membershipOf(component, (flags & RowFlag.virtual) !== 0)),
+        (membership = this.membershipOf(component, nodes, (flags & RowFlag.virtual) !== 0)),
       );
     const finished = (flags & RowFlag.finished) !== 0;
-    for (const { sums } of membership.groups) addMember(sums, OFFSETS[name], summed, values, finished);
-    membership.similarPods.add(name, values);
+    for (const { sums } of membership.groups) addRow(sums, resource, values, finished);
+    membership.similarPods.add(resource.name, values);
     return membership.groups;
   }
 
@@ -179,12 +181,14 @@ export class RoundTotals {
     for (const { component } of groups) this.keysWithUnmeasuredPods.add(component.key);
   }
 
-  private membershipOf(pod: ComponentInfo, virtual: boolean): Membership {
+  private membershipOf(pod: ComponentInfo, nodes: SimilarNodes, virtual: boolean): Membership {
     const groups = this.groupsOf(pod);
-    const byKey = ((groups.at(-1) as Group).pods[Number(virtual)] ??= new Map<PodsKey, SimilarPods>());
+    const byKey: NonNullable<Group['pods']> = ((groups.at(-1) as Group).pods ??= new Map());
     const key = runOf(pod) ? pod : pod.labels;
-    let similarPods = byKey.get(key);
-    if (!similarPods) byKey.set(key, (similarPods = new SimilarPods(pod, virtual)));
+    let byNodes = byKey.get(key);
+    if (!byNodes) byKey.set(key, (byNodes = new Map<SimilarNodes, SimilarPods>()));
+    let similarPods = byNodes.get(nodes);
+    if (!similarPods) byNodes.set(nodes, (similarPods = new SimilarPods(pod, virtual)));
     return { groups, similarPods };
   }
 
@@ -211,7 +215,7 @@ export class RoundTotals {
   }
 
   private newGroup(component: ComponentInfo): Group {
-    const group = { component, sums: NO_SUMS.slice(), pods: [] } satisfies Group;
+    const group: Group = { component, sums: newSums(), pods: null };
     this.groups.push(group);
     return group;
   }

@@ -1,9 +1,11 @@
 // A usage share is the total of the pods of one workload, or of the PVCs of one namespace, that have the same labels.
 // Its key is a hash of those labels, so a change of labels begins a new share and leaves past usage where it was.
-import { createHash } from 'node:crypto';
+// Pods have a share for each node class that they run on, and its key ends with the id of that class.
 import type { TimeSlice } from '#platform/common';
+import { inheritedLabels, isGeneratedLabel, type LabelSources } from '#platform/kubernetes';
 import type { PvcFacts } from './facts.js';
-import { fieldValue, unknownValues, type Values } from './fields.js';
+import { fieldValue, unknownValues, type Resource, type StoredField, type Values } from './fields.js';
+import { hashOf } from './hash.js';
 import { cpu, memory, network, storage } from './resources/index.js';
 import { derivedRow, USAGE_SHARE, type Labels, type Sample, type ComponentInfo } from './sample.js';
 import { isOneOff, namespaceComponent } from './components.js';
@@ -15,6 +17,8 @@ export const ShareKind = {
   /** Pods on virtual nodes, which do not use any node's allocatable resources. */
   VIRTUAL_PODS: 'virtual pods',
   CLAIMS: 'claims',
+  /** The total of a node class. It has nodes' own values, so it must not be added to the shares of pods. */
+  NODES: 'nodes',
   /** Every round that stores shares has a marker with a CPU request of 0. Rounds stored by version 0.1.0 have none. */
   MARKER: 'marker',
 };
@@ -34,33 +38,18 @@ const { claimBytes } = storage.indexes('claimBytes');
 const PVC_FIELDS = [{ resource: storage, offset: 0, indexes: [claimBytes] }];
 const { requestCores } = cpu.indexes('requestCores');
 
-/**
- * Controllers set these labels for each pod, run or revision. They are useless for chargeback, and would multiply the
- * shares.
- */
-const GENERATED_LABEL = new RegExp(
-  `^(?:${[
-    /(?:batch|apps|statefulset)\.kubernetes\.io\/.*/,
-    /(?:.*[-/])?pod-template-(?:hash|generation)/,
-    /controller-(?:uid|revision-hash)|job-name/,
-    /workflows\.argoproj\.io\/(?:workflow|completed|phase)/,
-    /tekton\.dev\/(?:pipeline|task)Run(?:UID)?/,
-    /spark-(?:app-selector|exec-id)|sparkoperator\.k8s\.io\/submission-id/,
-    // Airflow sets these.
-    /run_id|execution_date|try_number|map_index|airflow-worker/,
-  ]
-    .map(({ source }) => source)
-    .join('|')})$`,
-);
+/** Whether shares of pods store this field. */
+export const hasShareOf = (resource: Resource, { index }: StoredField): boolean =>
+  POD_FIELDS.some((fields) => fields.resource === resource && fields.indexes.includes(index));
 
-export const isGeneratedLabel = (key: string): boolean => GENERATED_LABEL.test(key);
-
-/** Merges sets of labels, with later sets taking precedence. Empty and generated labels are dropped. */
-function mergeLabels(sets: readonly (Labels | null)[], isGenerated: (value: string) => boolean): Labels {
-  const labels = sets
-    .flatMap((set) => Object.entries(set ?? {}))
-    .filter(([key, value]) => value !== '' && !isGeneratedLabel(key) && !isGenerated(value));
-  return Object.fromEntries([...new Map(labels)].sort(([a], [b]) => (a < b ? -1 : 1)));
+/** Generated labels, and those that only repeat the name of a run, would multiply the shares. */
+function shareLabels(sources: LabelSources, runName: string | null = null): Labels {
+  const lasting = (labels: Labels | null | undefined): Labels =>
+    Object.fromEntries(
+      Object.entries(labels ?? {}).filter(([key, value]) => !isGeneratedLabel(key) && value !== runName),
+    );
+  const { workload, own, namespace } = sources;
+  return inheritedLabels({ workload: lasting(workload), own: lasting(own), namespace: lasting(namespace) });
 }
 
 type Share = ComponentInfo<typeof USAGE_SHARE>;
@@ -70,11 +59,9 @@ function shareComponent(
   kind: string,
   { namespace = null, workloadKind = null, workload = null, labels = {} }: ShareIdentity,
 ): Share {
-  const identity = JSON.stringify([kind, namespace, workloadKind, workload, labels]);
-  const key = `usage/${createHash('sha256').update(identity).digest('base64url').slice(0, 22)}`;
   return {
     ...namespaceComponent(''),
-    key,
+    key: `usage/${hashOf([kind, namespace, workloadKind, workload, labels], 22)}`,
     level: USAGE_SHARE,
     name: kind,
     namespace,
@@ -86,21 +73,52 @@ function shareComponent(
 
 const MARKER = shareComponent(ShareKind.MARKER, {});
 
+const onNodeClass = (share: Share, classId: string): Share => ({ ...share, key: `${share.key}@${classId}` });
+
+const NODES = shareComponent(ShareKind.NODES, {});
+
+export const nodeClassComponent = (id: string, labels: Labels): Share => ({
+  ...onNodeClass(NODES, id),
+  labels,
+});
+
+/** Returns the id of the node class that a share of pods ran on, or that a share of nodes is. Null for other shares. */
+export function nodeClassIdOf({ key }: Pick<ComponentInfo, 'key'>): string | null {
+  const at = key.indexOf('@');
+  return at < 0 ? null : key.slice(at + 1);
+}
+
+interface KnownShare {
+  inputs: readonly unknown[];
+  share: Share;
+  byClass: Map<string, Share>;
+}
+
+/** Node classes come and go, and a DaemonSet's pods run on them all. */
+const MAX_KNOWN_CLASSES = 1000;
+
 /**
  * Caches shares by PVC, or by the labels object that replicas have in common, so that unchanged labels are not merged
  * and hashed again.
  */
-const knownShares = new WeakMap<object, { inputs: readonly unknown[]; share: Share }>();
+const knownShares = new WeakMap<object, KnownShare>();
 
-function cachedShare(member: object, inputs: readonly unknown[], make: () => Share): Share {
-  const known = knownShares.get(member);
-  if (known?.inputs.every((input, index) => input === inputs[index])) return known.share;
-  const share = make();
-  knownShares.set(member, { inputs, share });
-  return share;
+function cachedShare(member: object, inputs: readonly unknown[], make: () => Share): KnownShare {
+  let known = knownShares.get(member);
+  if (known?.inputs.every((input, index) => input === inputs[index])) return known;
+  knownShares.set(member, (known = { inputs, share: make(), byClass: new Map() }));
+  return known;
 }
 
-/** The pods of one workload that have the same labels of their own, with their sums. */
+function cachedOnClass({ share, byClass }: KnownShare, classId: string): Share {
+  let known = byClass.get(classId);
+  if (known) return known;
+  if (byClass.size >= MAX_KNOWN_CLASSES) byClass.clear();
+  byClass.set(classId, (known = onNodeClass(share, classId)));
+  return known;
+}
+
+/** The pods of one workload that have the same labels of their own and run on similar nodes, with their sums. */
 export class SimilarPods {
   readonly sums: Values = NO_POD_SUMS.slice();
 
@@ -123,30 +141,31 @@ export class SimilarPods {
 export class UsageShares {
   private readonly shares = new Map<string, { component: Share; sums: Values }>();
 
-  /** The labels of the workload or its run take precedence over the pod's, and the pod's over the namespace's. */
+  /** For a pod in a job's run, `workloadLabels` are those of the run. */
   addPods(
     { pod, virtual, sums }: SimilarPods,
+    classId: string,
     workloadLabels: Labels | null,
     namespaceLabels: Labels | null,
   ): void {
     const { namespace, workloadKind, workload, run } = pod;
     const inputs = [workloadLabels, namespaceLabels, namespace, workloadKind, workload, run, virtual];
-    const share = cachedShare(pod.labels ?? pod, inputs, () => {
-      const isRunName = (value: string): boolean => value === run && run !== workload;
+    const known = cachedShare(pod.labels ?? pod, inputs, () => {
+      const sources = { workload: workloadLabels, own: pod.labels, namespace: namespaceLabels };
       return shareComponent(virtual ? ShareKind.VIRTUAL_PODS : ShareKind.PODS, {
         namespace,
         ...(!isOneOff(pod) && { workloadKind, workload }),
-        labels: mergeLabels([namespaceLabels, pod.labels, workloadLabels], isRunName),
+        labels: shareLabels(sources, run === workload ? null : run),
       });
     });
-    this.add(share, sums);
+    this.add(cachedOnClass(known, classId), sums);
   }
 
   addPvc(pvc: PvcFacts, namespaceLabels: Labels | null): void {
-    const share = cachedShare(pvc, [namespaceLabels], () =>
+    const { share } = cachedShare(pvc, [namespaceLabels], () =>
       shareComponent(ShareKind.CLAIMS, {
         namespace: pvc.namespace,
-        labels: mergeLabels([namespaceLabels, pvc.labels], () => false),
+        labels: shareLabels({ own: pvc.labels, namespace: namespaceLabels }),
       }),
     );
     this.add(share, unknownValues(1).fill(pvc.bytes));

@@ -5,6 +5,7 @@ import { uniq } from 'es-toolkit';
 import {
   isOneOff,
   Level,
+  ShareKind,
   status,
   USAGE_SHARE,
   type Resource,
@@ -27,6 +28,7 @@ const KIND = {
   containerDigest: 8,
   usageShares: 9,
   unscheduledPods: 10,
+  nodeClasses: 11,
 };
 const KIND_OF_LEVEL: Record<StoredLevel, number> = {
   CLUSTER: KIND.cluster,
@@ -58,6 +60,8 @@ export const UNSCHEDULED_SHARD = shardOf(KIND.unscheduledPods, 0);
 
 /** Returns the shard with this index among those that can hold a total or PVC of this kind. */
 export function totalsShard(component: SampledComponent, index: number): number {
+  if (component.level === USAGE_SHARE && component.name === ShareKind.NODES)
+    return shardOf(KIND.nodeClasses, index);
   const oneOff = component.level === Level.WORKLOAD && isOneOff(component);
   return shardOf(oneOff ? KIND.oneOffWorkloads : KIND_OF_LEVEL[component.level], index);
 }

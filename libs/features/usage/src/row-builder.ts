@@ -1,8 +1,7 @@
 import { sumBy } from 'es-toolkit';
-import { isGeneratedLabel } from '#core/processing';
 import { badInput } from '#platform/api';
 import { GIB_PER_CORE, TimeSlice } from '#platform/common';
-import { labelKeyProblem } from '#platform/kubernetes';
+import { isGeneratedLabel, labelKeyProblem } from '#platform/kubernetes';
 import { remainderOf, sumOf, UNKNOWN, type UsageValues } from './usage-metrics.js';
 import { shareFilterOf, type ShareFilter } from './share-filter.js';
 import { labelOf, type ClusterUsage, type Share } from './share.js';

@@ -1,6 +1,6 @@
-import { isGeneratedLabel, type Labels } from '#core/processing';
+import type { Labels } from '#core/processing';
 import { badInput, selectorArgument } from '#platform/api';
-import { matchesSelector } from '#platform/kubernetes';
+import { isGeneratedLabel, matchesSelector } from '#platform/kubernetes';
 import { labelOf, type Share } from './share.js';
 import type { UsageArgs } from './usage-args.js';
 

@@ -9,7 +9,7 @@ import {
 } from '#core/processing';
 import { TimeSlice } from '#platform/common';
 import { endOf, type Slot } from '../rounds/slot.js';
-import { totalsShard, UNSCHEDULED_SHARD } from '../shards.js';
+import { holdsUsageShares, totalsShard, UNSCHEDULED_SHARD } from '../shards.js';
 import type { CatalogChanges, ComponentUpsert, LastSeen, RecordedComponent } from './catalog-changes.js';
 import type { Catalog } from './catalog.js';
 import { isCurrent, type LiveEntry } from './live-entry.js';
@@ -17,6 +17,8 @@ import { NodeShards } from './node-shards.js';
 
 /** A compromise: a query for one total decodes few others, and a small cluster stores few tiny frames. */
 const TOTALS_PER_SHARD = 64;
+/** Usage shares have few columns, and a report reads all of them. */
+const SHARES_PER_SHARD = 1024;
 
 /**
  * An in-memory copy of one cluster's existing components, so that a round without changes writes nothing to the
@@ -214,7 +216,7 @@ export class LiveComponents {
       for (let index = 0; ; index++) {
         const shard = totalsShard(component, index);
         const size = sizes.get(shard) ?? 0;
-        if (size >= TOTALS_PER_SHARD) continue;
+        if (size >= (holdsUsageShares(shard) ? SHARES_PER_SHARD : TOTALS_PER_SHARD)) continue;
         sizes.set(shard, size + 1);
         return shard;
       }
