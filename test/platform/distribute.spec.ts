@@ -32,6 +32,7 @@ const LOCAL_TABLES = [
   'lease',
   'replica',
   'remote_write_cursor',
+  'price',
   'migrations',
 ];
 

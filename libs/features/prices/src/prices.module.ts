@@ -1,4 +1,11 @@
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { PriceReader } from './price-reader.js';
+import { PriceEntity } from './price.entity.js';
 
-@Module({})
+@Module({
+  imports: [TypeOrmModule.forFeature([PriceEntity])],
+  providers: [PriceReader],
+  exports: [PriceReader],
+})
 export class PricesModule {}

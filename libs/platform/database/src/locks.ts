@@ -27,6 +27,7 @@ export const LOCKS = {
   apiKeys: { name: 'kubetide keys' },
   alertRules: { name: 'kubetide rules' },
   receivers: { name: 'kubetide receivers' },
+  prices: { name: 'kubetide prices' },
 
   /** Held while a cluster's history is sealed or removed. */
   history: perCluster('kubetide history'),
