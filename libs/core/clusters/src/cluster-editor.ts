@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
+import { isEqual } from 'es-toolkit';
 import { Repository } from 'typeorm';
 import { InputErrors, type UserError } from '#platform/api';
 import { Clock, Log, Settings } from '#platform/config';
@@ -17,6 +18,15 @@ import { findRow } from './stored-setup.js';
 
 /** Returns the row that it wrote, or null if it wrote nothing. */
 type Write = (rows: Repository<ClusterEntity>, errors: InputErrors) => Promise<ClusterEntity | null>;
+
+/** Every request loads the clusters' rows, so a script that changes a label every minute must not make them huge. */
+const MAX_PAST_LABELS = 1000;
+
+/** Returns the row's past labels with its present ones, which end now. The times rise even if the clock was set back. */
+function withPastLabels({ labels, pastLabels }: ClusterEntity, now: number): ClusterEntity['pastLabels'] {
+  const earlier = pastLabels.map((past) => ({ ...past, endsAt: Math.min(past.endsAt, now) }));
+  return [...earlier, { endsAt: now, labels }].slice(-MAX_PAST_LABELS);
+}
 
 /** Creates, updates and deletes clusters. */
 @Injectable()
@@ -51,6 +61,8 @@ export class ClusterEditor {
       if (!row) return null;
       const columns = await new ClusterDraft(rows, this.cipher, row, errors.at('input')).columnsFor(input);
       if (errors.found) return null;
+      if (columns.labels && !isEqual(columns.labels, row.labels))
+        columns.pastLabels = withPastLabels(row, this.clock.now());
       // Only the changed columns are written, because the collector records the UID without taking the lock.
       if (Object.keys(columns).length > 0) await rows.update(row.id, columns);
       return Object.assign(row, columns);

@@ -1,4 +1,5 @@
 import { Column, DeleteDateColumn, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
+import type { PastLabels } from '#platform/common';
 import { SealedColumn, type Sealed } from '#platform/secrets';
 import { CadvisorMode } from './cadvisor-mode.js';
 import type { AuthenticationKind, Credentials } from './credentials.js';
@@ -25,6 +26,10 @@ export class ClusterEntity implements Endpoint {
 
   @Column('jsonb')
   labels!: Record<string, string>;
+
+  /** The labels that were replaced, oldest first. */
+  @Column('jsonb', { name: 'past_labels', default: [] })
+  pastLabels!: PastLabels[];
 
   @Column('boolean')
   enabled!: boolean;

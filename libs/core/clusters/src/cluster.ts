@@ -1,5 +1,6 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
 import { Access, DateTimeScalar, FilteredByScope, seesCluster, type Scope } from '#platform/api';
+import type { PastLabels } from '#platform/common';
 import { CadvisorMode } from './cadvisor-mode.js';
 import type { ClusterEntity } from './cluster.entity.js';
 import { AuthenticationKind } from './credentials.js';
@@ -78,6 +79,9 @@ export class Cluster {
 
   labelMap!: Record<string, string>;
 
+  /** The labels that were replaced, oldest first. */
+  pastLabels!: readonly PastLabels[];
+
   /** Increases whenever the connection or the source changes, or a rebuilt cluster is accepted. */
   connectionVersion!: number;
 
@@ -107,6 +111,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     hasKubeletCertificateAuthority: row.kubeletCertificateAuthority !== null,
     createdAt: row.createdAt,
     labelMap: row.labels,
+    pastLabels: row.pastLabels,
     connectionVersion: row.connectionVersion,
     visibleNamespaces: null,
   };

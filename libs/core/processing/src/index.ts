@@ -8,6 +8,7 @@ export {
   type ResourceName,
   type SeriesField,
   type StoredField,
+  type SummedField,
   type Unit,
   type Values,
 } from './fields.js';

@@ -23,11 +23,14 @@ export {
 } from './catalog/conditions.js';
 export { ContainerGroups, type ContainerGroup } from './catalog/container-groups.js';
 export { ComponentColumns, type ComponentEntity } from './catalog/entities.js';
+export { LabelHistory, type LabelledComponent } from './catalog/label-history.js';
 export { NameSearch } from './catalog/name-search.js';
+export { findNodeClasses, type StoredNodeClass } from './catalog/node-classes.js';
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryCache, type Cacheable } from './history-cache.js';
 export { HistoryStore } from './history-store.js';
 export { AllocationReader, type HourVisitor } from './reading/allocation-reader.js';
+export { Distribution } from './reading/distribution.js';
 export { PopulationReader, type Population } from './reading/population-reader.js';
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Candidates, Ranker, rankOrder, type Rank } from './reading/ranker.js';
@@ -38,6 +41,8 @@ export type { Percentile, PercentileRequest } from './reading/sample-percentiles
 export { SampleReader } from './reading/sample-reader.js';
 export type { ResourceHistory } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';
+export { SumReader, type Summand } from './reading/sum-reader.js';
+export { INCOMPLETE, Sums } from './reading/sums.js';
 export { TotalReader } from './reading/total-reader.js';
 export { stepCount, stepIndex, stepStart, visibleSpan, type ReadWindow } from './reading/window.js';
 export { Calendar, type StoredForms } from './rounds/calendar.js';

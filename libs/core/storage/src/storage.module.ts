@@ -3,7 +3,8 @@ import { DiscoveryModule } from '@nestjs/core';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Catalog } from './catalog/catalog.js';
 import { ContainerGroups } from './catalog/container-groups.js';
-import { Absence, Shard, ComponentEntity } from './catalog/entities.js';
+import { Absence, PastLabelsEntity, Shard, ComponentEntity } from './catalog/entities.js';
+import { LabelHistory } from './catalog/label-history.js';
 import { NameSearch } from './catalog/name-search.js';
 import { HistoryCache } from './history-cache.js';
 import { HistoryStore } from './history-store.js';
@@ -20,6 +21,7 @@ import { RoundReader } from './reading/round-reader.js';
 import { SampleReader } from './reading/sample-reader.js';
 import { Scanner } from './reading/scanner.js';
 import { SeriesReader } from './reading/series-reader.js';
+import { SumReader } from './reading/sum-reader.js';
 import { TotalReader } from './reading/total-reader.js';
 import { Day, Hour } from './rounds/calendar.entities.js';
 import { Calendar } from './rounds/calendar.js';
@@ -57,6 +59,7 @@ const exported = [
   Retention,
   ContainerGroups,
   Catalog,
+  LabelHistory,
   NameSearch,
   Calendar,
   Rounds,
@@ -68,6 +71,7 @@ const exported = [
   RoundReader,
   RestartCountReader,
   SampleReader,
+  SumReader,
   TotalReader,
   AllocationReader,
   PercentileReader,
@@ -81,7 +85,7 @@ const exported = [
 @Module({
   imports: [
     DiscoveryModule,
-    TypeOrmModule.forFeature([...resourceEntities, ComponentEntity, Absence, Shard, Round, Hour, Day]),
+    TypeOrmModule.forFeature([...resourceEntities, ComponentEntity, Absence, PastLabelsEntity, Shard, Round, Hour, Day]),
   ],
   providers: [
     ...repositories,

@@ -5,6 +5,7 @@ export { isoTime } from './iso-time.js';
 export { isRecord, parseJson, records, textOrNull } from './json.js';
 export { exportedLabelName, isDnsName, labelKeyProblem, labelValueProblem } from './labels.js';
 export { Memo } from './memo.js';
+export { labelsAt, type PastLabels } from './past-labels.js';
 export { orNaN } from './or-nan.js';
 export { TimeSlice } from './time-slice.js';
 export { plainText } from './plain-text.js';

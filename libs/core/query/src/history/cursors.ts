@@ -12,7 +12,7 @@ const text = z.string().regex(/^\P{Cc}*$/u);
 export const spanCursor = z.object({ start: time, end: time });
 const nameKey = z.tuple([text, text, text, z.int()]);
 
-const window = spanCursor
+export const windowCursor = spanCursor
   .extend({
     stepMs: z
       .int()
@@ -23,12 +23,12 @@ const window = spanCursor
     settledUntil: time,
   })
   .refine((pinned) => pinned.start <= pinned.end && stepCount(pinned) <= MAX_POINTS_IN_SERIES);
-const windows = z.array(z.object({ window, clusterIds: z.array(z.int()) }));
+const windows = z.array(z.object({ window: windowCursor, clusterIds: z.array(z.int()) }));
 const rank = z.object({ value: z.number().nullable(), id: z.int() });
 
 export const componentsCursor = z.object({ span: spanCursor, name: nameKey });
-export const namedMetricsCursor = z.object({ window, name: nameKey });
-export const rankedMetricsCursor = z.object({ window, rank });
+export const namedMetricsCursor = z.object({ window: windowCursor, name: nameKey });
+export const rankedMetricsCursor = z.object({ window: windowCursor, rank });
 export const namedFleetCursor = z.object({ windows, name: nameKey });
 export const rankedFleetCursor = z.object({ windows, rank });
 export const readingsCursor = z.object({ span: spanCursor, reading: z.tuple([time, z.string()]) });

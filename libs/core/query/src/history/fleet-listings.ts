@@ -13,15 +13,10 @@ import { Metrics } from '../schema/metrics.js';
 import type { ClusterHistory } from './cluster-history.js';
 import { toMatch } from './conditions.js';
 import { namedFleetCursor, rankedFleetCursor } from './cursors.js';
+import type { ClusterWindow } from './fleet-window.js';
 import { metricsOf } from './listings.js';
 import { checkRanking, orderOf, rankedCount, topRanked } from './ranking.js';
-import type { WindowHistory } from './window-history.js';
 import type { PlannedWindow } from './window-planner.js';
-
-interface ClusterWindow {
-  history: ClusterHistory;
-  windowHistory: WindowHistory;
-}
 
 /** A cursor holds each cluster's window. Most clusters have the same one, so they are grouped by it. */
 type PinnedWindows = { window: PlannedWindow; clusterIds: number[] }[];

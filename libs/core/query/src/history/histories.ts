@@ -12,11 +12,17 @@ import {
 } from '#core/storage';
 import { Memo } from '#platform/common';
 import { Clock } from '#platform/config';
+import type { WindowArgs } from '../schema/inputs.js';
 import { CachedCatalog } from './cached-catalog.js';
 import { ClusterHistory, type HistoryServices } from './cluster-history.js';
 import { FillForecast } from './fill-forecast.js';
+import { toRequestedRange } from './range.js';
 import { ReplyBudget } from './reply-budget.js';
+import { WindowHistory } from './window-history.js';
 import { WindowPlanner } from './window-planner.js';
+
+/** No cluster has this id, so it has no history. */
+const NO_CLUSTER = 0;
 
 interface RequestState {
   now: number;
@@ -51,12 +57,7 @@ export class Histories {
 
   /** `request` comes from the parameter decorator `Execution`. */
   of(request: object, cluster: Cluster): ClusterHistory {
-    const state = this.requests.get(request) ?? {
-      now: this.clock.now(),
-      budget: new ReplyBudget(),
-      clusters: new Memo(),
-    };
-    this.requests.set(request, state);
+    const state = this.stateOf(request);
     return state.clusters.get(
       cluster.id,
       () =>
@@ -65,5 +66,24 @@ export class Histories {
           catalog: new CachedCatalog(cluster.id, this.catalog, this.cache),
         }),
     );
+  }
+
+  /** Returns the window that the arguments give when there is no history to read. */
+  async emptyWindow(request: object, { range, step }: WindowArgs): Promise<WindowHistory> {
+    const { now, budget } = this.stateOf(request);
+    const requested = toRequestedRange(range, now);
+    const storedForms = await this.services.calendar.storedForms(NO_CLUSTER, requested);
+    const plan = await this.services.planner.plan(NO_CLUSTER, requested, step, now, storedForms);
+    return new WindowHistory(NO_CLUSTER, plan, budget, this.services);
+  }
+
+  private stateOf(request: object): RequestState {
+    const state = this.requests.get(request) ?? {
+      now: this.clock.now(),
+      budget: new ReplyBudget(),
+      clusters: new Memo(),
+    };
+    this.requests.set(request, state);
+    return state;
   }
 }

@@ -133,13 +133,19 @@ export class WindowHistory {
     return currentWork()?.reply.pace(byColumn, (index) => byColumn[index]?.length ?? 0) ?? byColumn;
   }
 
-  /** `waitingFields` is the number of GraphQL fields that fail if the read does. */
-  private async read(resource: Resource, requests: readonly SeriesRequest[], waitingFields: number) {
+  private read(resource: Resource, requests: readonly SeriesRequest[], waitingFields: number) {
+    return this.withinBudget(waitingFields, () =>
+      this.services.series.read(this.source(resource), this.window, requests),
+    );
+  }
+
+  /** Starts a read once the reply fits its limits. `waitingFields` is the number of GraphQL fields that fail if it does. */
+  async withinBudget<Result>(waitingFields: number, read: () => Promise<Result>): Promise<Result> {
     const work = currentWork();
     try {
       this.budget.points.check();
       await work?.reply.charge();
-      return await this.services.series.read(this.source(resource), this.window, requests);
+      return await read();
     } catch (error) {
       work?.noteFailures(waitingFields, error);
       if (work?.signal.aborted) return neverSettles();

@@ -12,16 +12,23 @@ import {
 } from '#core/processing';
 import type { Device } from '#core/storage';
 import { AllFields, DateTimeScalar } from '#platform/api';
-import { Series, type SeriesScope } from './series.js';
+import { ComponentSeries, Series, type SeriesScope } from './series.js';
+
+/** One resource of a total that is computed when it is read. It has no interfaces or filesystems. */
+interface ComputedScope {
+  seriesOf: (field: SeriesField) => Series;
+}
 
 /** The base of the GraphQL types that expose one resource's series. */
-abstract class ScopedMetrics {
-  constructor(readonly scope: SeriesScope) {}
+abstract class ScopedMetrics<Scope extends SeriesScope | ComputedScope = SeriesScope | ComputedScope> {
+  constructor(readonly scope: Scope) {}
 
   protected async eachDevice<Item>(toItem: (scope: SeriesScope, device: Device) => Item): Promise<Item[]> {
-    const { windowHistory, resource, component } = this.scope;
+    const scope: SeriesScope | ComputedScope = this.scope;
+    if ('seriesOf' in scope) return [];
+    const { windowHistory, resource, component } = scope;
     const devices = await windowHistory.devices[resource.name](component);
-    return devices.map((device) => toItem({ ...this.scope, device: device.name }, device));
+    return devices.map((device) => toItem({ ...scope, device: device.name }, device));
   }
 }
 
@@ -31,7 +38,7 @@ function WithSeries(fields: readonly SeriesField[]) {
     for (const field of fields) {
       Object.defineProperty(prototype, field.name, {
         get(this: ScopedMetrics) {
-          return new Series(this.scope, field);
+          return 'seriesOf' in this.scope ? this.scope.seriesOf(field) : new ComponentSeries(this.scope, field);
         },
       });
       Field(() => Series, { description: field.description })(prototype, field.name);
@@ -89,7 +96,7 @@ export class NetworkMetrics extends ScopedMetrics {
 })
 @WithSeries(storage.measured)
 @AllFields('viewer')
-class FilesystemMetrics extends ScopedMetrics {
+class FilesystemMetrics extends ScopedMetrics<SeriesScope> {
   @Field(() => FilesystemKind, { description: 'What the filesystem is for.' })
   get kind(): FilesystemKind {
     return filesystemOf(this.scope.device).kind;
@@ -119,6 +126,7 @@ export class StorageMetrics extends ScopedMetrics {
       "When the disk of a node or PersistentVolumeClaim (PVC) will be full, based on the trend of the six hours before the window's end. Null if that is more than a year away, or fewer than two of those hours were measured.",
   })
   get fullAt(): Promise<number | null> | null {
+    if ('seriesOf' in this.scope) return null;
     const { windowHistory, component } = this.scope;
     if (component.level !== Level.NODE && component.level !== Level.CLAIM) return null;
     return windowHistory.forecast(component).then((forecast) => forecast?.fullAt ?? null);

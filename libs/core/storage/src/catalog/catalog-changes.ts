@@ -40,7 +40,8 @@ export class CatalogChanges {
 
   /**
    * Records components that are new, have changed or have come back, and returns their locations by key. A workload or
-   * labels that are unknown now keep their stored values. With `idle`, the round has only their status.
+   * labels that are unknown now keep their stored values, and labels that change are saved in `past_labels`. With
+   * `idle`, the round has only their status.
    */
   async upsert(
     upserts: readonly ComponentUpsert[],
@@ -53,6 +54,12 @@ export class CatalogChanges {
          INSERT INTO component_absence (cluster_id, component_id, starts_at, ends_at, idle)
          SELECT $1, id, CASE WHEN gone_at < $2 THEN gone_at ELSE idle_since END, $2, (gone_at < $2) IS NOT TRUE
          FROM component WHERE cluster_id = $1 AND key = ANY($4) AND (${absent}) AND shard <> ${UNMEASURED}
+         ON CONFLICT DO NOTHING
+       ), relabelled AS (
+         INSERT INTO past_labels (cluster_id, component_id, ends_at, labels)
+         SELECT $1, id, $2, labels FROM component
+         WHERE cluster_id = $1 AND key = ANY($4) AND shard <> ${UNMEASURED}
+           AND coalesce(nullif($3::jsonb -> (($5::jsonb ->> key)::integer) -> 'labels', 'null'), labels) IS DISTINCT FROM labels
          ON CONFLICT DO NOTHING
        )
        INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
@@ -82,6 +89,7 @@ export class CatalogChanges {
         new Date(this.slot.start),
         JSON.stringify(upserts.map(({ component, shard }) => ({ ...component, shard }))),
         upserts.map(({ component }) => component.key),
+        JSON.stringify(Object.fromEntries(upserts.map(({ component }, index) => [component.key, index]))),
       ],
     );
     return new Map(rows.map(({ key, ...location }) => [key, location]));

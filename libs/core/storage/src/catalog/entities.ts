@@ -117,6 +117,25 @@ export class Absence {
   idle!: boolean;
 }
 
+/** Labels that a component had until they were replaced. They applied from the end of its previous row, if it has one. */
+@Entity('past_labels')
+@Distributed()
+export class PastLabelsEntity {
+  @PrimaryColumn('integer', { name: 'cluster_id' })
+  clusterId!: number;
+
+  @PrimaryColumn('bigint', { name: 'component_id' })
+  componentId!: number;
+
+  /** The start of the first round with other labels. */
+  @PrimaryColumn('timestamptz', { name: 'ends_at' })
+  endsAt!: Date;
+
+  /** Null if they were unknown. */
+  @Column('jsonb', { nullable: true })
+  labels!: Labels | null;
+}
+
 /** Records the newest round that a shard has frames for. */
 @Entity('shard')
 @Distributed()

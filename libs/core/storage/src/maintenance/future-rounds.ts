@@ -125,6 +125,14 @@ async function rewindCatalog(
     ...from,
     start,
   ]);
+  // The labels that a component had before the jump are those that were replaced first.
+  await transaction.query(
+    `DELETE FROM past_labels later WHERE cluster_id = $1 AND ends_at > $2 AND EXISTS (
+       SELECT FROM past_labels WHERE cluster_id = $1 AND component_id = later.component_id
+         AND ends_at >= $2 AND ends_at < later.ends_at)`,
+    from,
+  );
+  await transaction.query('UPDATE past_labels SET ends_at = $2 WHERE cluster_id = $1 AND ends_at > $2', from);
   // Only the first of a component's affected absences can have started before the jump.
   await transaction.query('DELETE FROM component_absence WHERE cluster_id = $1 AND starts_at >= $2', from);
   await transaction.query(

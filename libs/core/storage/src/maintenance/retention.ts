@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource, type EntityManager } from 'typeorm';
 import { DAY_MS, HOUR_MS, Log, Settings } from '#platform/config';
-import { Absence, Shard, ComponentEntity } from '../catalog/entities.js';
+import { Absence, PastLabelsEntity, Shard, ComponentEntity } from '../catalog/entities.js';
 import { Day, Hour } from '../rounds/calendar.entities.js';
 import { reviseHistory } from '../rounds/history-version.js';
 import { Round } from '../rounds/round.entity.js';
@@ -110,7 +110,8 @@ export class Retention {
     for (const owner of OwnsClusterData.providers(this.discovery))
       await owner.eraseCluster(clusterId, signal);
     // The calendar goes first, so that nothing more of the cluster is sealed.
-    for (const entity of [Hour, Day, ...resourceEntities, Round, Absence, ComponentEntity, Shard]) {
+    const catalog = [Absence, PastLabelsEntity, ComponentEntity, Shard];
+    for (const entity of [Hour, Day, ...resourceEntities, Round, ...catalog]) {
       await deleteInSteps(this.dataSource.getRepository(entity), 'true', { clusterId }, signal);
     }
   }
@@ -146,6 +147,11 @@ export class Retention {
       `ends_at <= :cutoff AND (ends_at - starts_at < interval '1 hour'
          OR NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND id = component_id AND NOT ${HAS_SHORT_RETENTION_SQL}))`,
     );
+    await remove(
+      PastLabelsEntity,
+      `ends_at <= :cutoff
+         AND NOT EXISTS (SELECT FROM component WHERE cluster_id = :clusterId AND id = component_id AND NOT ${HAS_SHORT_RETENTION_SQL})`,
+    );
     for (const owner of OwnsClusterData.providers(this.discovery))
       await owner.expireWithSamples?.(clusterId, cutoff, signal);
     await this.dataSource.query(
@@ -161,6 +167,7 @@ export class Retention {
     const remove = this.remover(clusterId, cutoff, signal);
     await remove(ComponentEntity, 'gone_at <= :cutoff');
     await remove(Absence, 'ends_at <= :cutoff');
+    await remove(PastLabelsEntity, 'ends_at <= :cutoff');
     await remove(
       Shard,
       `last_slot < :cutoff

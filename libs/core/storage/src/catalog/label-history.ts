@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { USAGE_SHARE, type ComponentInfo, type Labels } from '#core/processing';
+import { groupBy, TimeSlice, type PastLabels } from '#platform/common';
+import { readForCluster } from '#platform/database';
+import type { Span } from '../rounds/slot.js';
+import type { ComponentLocation } from '../shards.js';
+import { UNMEASURED } from './catalog-changes.js';
+import { whereClause, type ComponentConditions } from './conditions.js';
+
+type Place = Pick<ComponentInfo, 'key' | 'name' | 'node' | 'namespace' | 'workloadKind' | 'workload' | 'run'>;
+
+/** A component, with the span in which it existed and the labels that it had. */
+export interface LabelledComponent extends ComponentLocation, Place, Span {
+  labels: Labels | null;
+  /** Oldest first. */
+  pastLabels: readonly PastLabels[];
+}
+
+const NO_PAST_LABELS: readonly PastLabels[] = [];
+
+const inMs = (column: string): string => `date_part('epoch', ${column}) * 1000`;
+
+/** Selects the labels with these keys, or all if there is no list. */
+function labelsColumn(keys: readonly string[] | undefined, values: unknown[]): string {
+  if (!keys) return 'labels';
+  const pairs = keys.map((key) => {
+    const parameter = `$${values.push(key)}::text`;
+    return `jsonb_build_object(${parameter}, labels -> ${parameter})`;
+  });
+  return pairs.length === 0 ? 'NULL AS labels' : `jsonb_strip_nulls(${pairs.join(' || ')}) AS labels`;
+}
+
+/** Looks up components with their labels as they were at each time. */
+@Injectable()
+export class LabelHistory {
+  constructor(private readonly dataSource: DataSource) {}
+
+  /** Returns the matches in order of id. With `keys`, other labels are left out, which is much faster. */
+  async find(
+    conditions: ComponentConditions & { during: Span; ids?: readonly number[] },
+    keys?: readonly string[],
+  ): Promise<LabelledComponent[]> {
+    const values: unknown[] = [];
+    let where = whereClause(conditions, values);
+    if (conditions.ids) where += ` AND id = ANY($${values.push(conditions.ids)})`;
+    const found = await readForCluster<LabelledComponent>(
+      this.dataSource,
+      `SELECT id, level, shard, key, name, node, namespace, workload_kind AS "workloadKind", workload, run,
+         ${inMs('first_seen_at')} AS start, coalesce(${inMs('gone_at')}, 'Infinity') AS "end",
+         ${labelsColumn(keys, values)}, NULL AS "pastLabels"
+       FROM component ${where} AND shard <> ${UNMEASURED}`,
+      values,
+    );
+    // The past is read second, so that labels that are replaced in between are not lost. A share's labels never change.
+    const hasPast = conditions.level !== USAGE_SHARE && keys?.length !== 0 && found.length > 0;
+    const past = hasPast ? await this.pastLabels(conditions.cluster.id, conditions.during, keys) : undefined;
+    await new TimeSlice().forEach(found, (component) => {
+      component.pastLabels = past?.get(component.id) ?? NO_PAST_LABELS;
+    });
+    return found.sort((a, b) => a.id - b.id);
+  }
+
+  private async pastLabels(clusterId: number, { start }: Span, keys: readonly string[] | undefined) {
+    const values: unknown[] = [clusterId, new Date(start)];
+    const rows = await readForCluster<PastLabels & { id: number }>(
+      this.dataSource,
+      `SELECT component_id AS id, ${inMs('ends_at')} AS "endsAt", ${labelsColumn(keys, values)}
+       FROM past_labels WHERE cluster_id = $1 AND ends_at > $2 ORDER BY ends_at`,
+      values,
+    );
+    return groupBy(rows, ({ id }) => id);
+  }
+}

@@ -1,0 +1,206 @@
+import { Injectable } from '@nestjs/common';
+import { partition } from 'es-toolkit';
+import { RowFlag, Level, valueAt, WHOLE, type Resource, type SummedField } from '#core/processing';
+import { DAY_MS, HOUR_MS } from '#platform/config';
+import { floorTo, type Span } from '../rounds/slot.js';
+import type { Rollup } from '../samples/rollup.js';
+import { COLUMN } from '../samples/samples.js';
+import { Statistic } from '../samples/statistics.js';
+import { hasRollupsOf, rollupShard, type ComponentLocation } from '../shards.js';
+import { IdIndex } from './id-index.js';
+import { ShardSet } from './piece-reader.js';
+import { planRead } from './read-plan.js';
+import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js';
+import { INCOMPLETE, type Sums } from './sums.js';
+
+/** A component, and the groups that it is added to. */
+export interface Summand extends ComponentLocation {
+  /** Each applies from its start, oldest first. While the group is null, the component counts only toward `seconds`. */
+  groups: readonly { start: number; group: string | null }[];
+}
+
+function groupAt({ groups }: Summand, time: number): string | null {
+  let index = groups.length - 1;
+  while (index > 0 && (groups[index]?.start ?? 0) > time) index--;
+  return groups[index]?.group ?? null;
+}
+
+const changesIn = ({ groups }: Summand, span: Span): boolean =>
+  groups.length > 1 && groups.some(({ start }) => start > span.start && start < span.end);
+
+/** As in a cluster's totals, a node without a limit does not make the sum of limits unknown. */
+const needsValue = ({ needsEveryMember }: SummedField, { level }: Summand): boolean =>
+  needsEveryMember === true && level !== Level.NODE && level !== Level.CLUSTER;
+
+function add(sums: number[], bucket: number, term: number, { worstMember }: SummedField): void {
+  const sum = valueAt(sums, bucket);
+  if (Number.isNaN(sum)) sums[bucket] = term;
+  else sums[bucket] = worstMember ? Math.max(sum, term) : sum + term;
+}
+
+/** Returns a function that finds a summand by its id. `summands` are in order of id. */
+function finderOf(summands: readonly Summand[]): (id: number) => Summand | undefined {
+  const index = new IdIndex(summands);
+  return (id) => {
+    const position = index.positionOf(id);
+    return position < 0 ? undefined : summands[position];
+  };
+}
+
+/** Adds up one field for groups of components, by the rules of stored totals. A component can change its group. */
+@Injectable()
+export class SumReader {
+  constructor(private readonly scanner: Scanner) {}
+
+  /** Adds the rounds of a span within one hour, each to its own bucket. The hour's samples must not have expired. */
+  addRounds(
+    source: ResourceHistory,
+    span: Span,
+    field: SummedField,
+    summands: readonly Summand[],
+    sums: Sums,
+  ): Promise<void> {
+    return this.addSamples(source, span, field, summands.toSorted(byId), sums);
+  }
+
+  /**
+   * Adds a whole hour or day to the only bucket, from rollups where they suffice. Use it for a field that is not a
+   * plain sum only if the samples have expired, because rollups do not say what the members had at the same moment.
+   */
+  addWhole(
+    source: ResourceHistory,
+    span: Span,
+    field: SummedField,
+    summands: readonly Summand[],
+    sums: Sums,
+  ): Promise<void> {
+    return this.addCoarsest(source, span, field, summands.toSorted(byId), sums);
+  }
+
+  private async addCoarsest(
+    source: ResourceHistory,
+    span: Span,
+    field: SummedField,
+    summands: readonly Summand[],
+    sums: Sums,
+  ): Promise<void> {
+    if (summands.length === 0) return;
+    const hasSamples = source.storedForms.days.some(
+      (day) => day.start === floorTo(span.start, DAY_MS) && day.hasSamples,
+    );
+    const isHour = span.end - span.start === HOUR_MS;
+    const [piece] = planRead(source.storedForms, span, { hours: isHour, days: true });
+    // Without samples, an hour cannot be divided, so it goes to the group that its member was in halfway through.
+    const canDivide = hasSamples || !isHour;
+    const [rolledUp, others] = partition(
+      summands,
+      (summand) =>
+        piece?.form === (isHour ? 'hours' : 'days') &&
+        hasRollupsOf(rollupShard(summand), field) &&
+        !(canDivide && changesIn(summand, span)),
+    );
+    if (piece && rolledUp.length > 0) {
+      const witness = field.needsEveryMember ? [usageOf(source.resource).id] : [];
+      const scan = { shards: new ShardSet(rolledUp).rolledUp, columns: [field.id, ...witness] };
+      const find = finderOf(rolledUp);
+      const middle = (span.start + span.end) / 2;
+      await this.scanner.rollups(source, piece, scan, (rollup) =>
+        addRollup(source.resource, field, rollup, find, middle, sums),
+      );
+    }
+    if (others.length === 0) return;
+    if (isHour) return this.addSamples(source, span, field, others, sums);
+    for (let start = span.start; start < span.end; start += HOUR_MS)
+      await this.addCoarsest(source, { start, end: start + HOUR_MS }, field, others, sums);
+  }
+
+  private async addSamples(
+    source: ResourceHistory,
+    span: Span,
+    field: SummedField,
+    summands: readonly Summand[],
+    sums: Sums,
+  ): Promise<void> {
+    if (summands.length === 0) return;
+    const shards = new ShardSet(summands);
+    // Digests have no flags, which tell a member without a value from one that was not there.
+    const needsFlags = summands.some((summand) => needsValue(field, summand));
+    const digests =
+      shards.prefersDigests && !needsFlags && shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
+    const columns = needsFlags ? [field.id, COLUMN.flags] : [field.id];
+    const visit = sampleAdder(field, finderOf(summands), sums);
+    for (const piece of planRead(source.storedForms, span, { digests })) {
+      const scan = { shards: piece.form === 'digests' ? shards.rolledUp : shards.own, columns };
+      await this.scanner.piece(source, piece, scan, visit);
+    }
+  }
+}
+
+const byId = (a: Summand, b: Summand): number => a.id - b.id;
+
+/** A resource's first gauge or rate is its usage, which every running member has. */
+const usageOf = ({ measured }: Resource): SummedField => measured[0] as SummedField;
+
+function addRollup(
+  resource: Resource,
+  field: SummedField,
+  rollup: Rollup,
+  find: (id: number) => Summand | undefined,
+  time: number,
+  sums: Sums,
+): void {
+  const aggregateOf = rollup.aggregates(field, Statistic.TOTAL);
+  const usageIn = field.needsEveryMember ? rollup.aggregates(usageOf(resource), Statistic.TOTAL) : undefined;
+  for (const [row, id] of rollup.components.entries()) {
+    const summand = find(id);
+    if (!summand) continue;
+    const { seconds = 0, sum = NaN } = aggregateOf(row) ?? {};
+    sums.seconds[0] = Math.max(valueAt(sums.seconds, 0), seconds);
+    const group = groupAt(summand, time);
+    if (group === null) continue;
+    if (needsValue(field, summand) && seconds < (usageIn?.(row)?.seconds ?? 0)) sums.of(group)[0] = INCOMPLETE;
+    else if (seconds > 0) add(sums.of(group), 0, sum, field);
+  }
+}
+
+function sampleAdder(field: SummedField, find: (id: number) => Summand | undefined, sums: Sums): SamplesVisitor {
+  const countedRounds = new Set<number>();
+  let countedSeconds = 0;
+  return (samples, from, to) => {
+    const { components, rounds } = samples;
+    const cells = samples.cells(field.id);
+    const buckets = rounds.map(({ start }) => sums.bucketAt(start));
+    const isMeasured = rounds.map(() => false);
+    let flagCells: typeof cells | undefined;
+    for (let series = 0; series < components.length; series++) {
+      const summand = find(components[series] ?? 0);
+      if (!summand || samples.device(series) !== WHOLE) continue;
+      const values = cells(series);
+      const flags = needsValue(field, summand) ? (flagCells ??= samples.cells(COLUMN.flags))(series) : undefined;
+      if (values.length === 0 && !flags) continue;
+      let group: string | null = null;
+      let target: number[] | undefined;
+      for (let round = from; round < to; round++) {
+        let term = valueAt(values, round);
+        if (Number.isNaN(term)) {
+          const flag = flags ? valueAt(flags, round) : NaN;
+          if (Number.isNaN(flag) || flag & RowFlag.finished) continue;
+          term = INCOMPLETE;
+        } else isMeasured[round] = true;
+        const slot = rounds[round];
+        const current = slot ? groupAt(summand, slot.start) : null;
+        if (current !== group) target = (group = current) === null ? undefined : sums.of(group);
+        if (target && slot) add(target, buckets[round] ?? 0, term * slot.seconds, field);
+      }
+    }
+    for (const [round, { start, seconds }] of rounds.entries()) {
+      if (!isMeasured[round] || countedRounds.has(start)) continue;
+      countedRounds.add(start);
+      countedSeconds += seconds;
+      const bucket = buckets[round] ?? 0;
+      // The only bucket may have the seconds of a rollup already, which these rounds are part of.
+      const measured = sums.seconds.length === 1 ? countedSeconds : seconds;
+      sums.seconds[bucket] = Math.max(valueAt(sums.seconds, bucket), measured);
+    }
+  };
+}
