@@ -19,11 +19,15 @@ import {
   labelKeyProblem,
   labelValueProblem,
   ownerOf,
+  podGpuDevices,
   podResources,
   resourceFields,
+  toGpuDevices,
   toResources,
+  type GpuDevices,
   type KubernetesObject,
   type Owner,
+  type PodGpuDevices,
   type PodResources,
   type ResourceAmounts,
   type SourcePod,
@@ -68,6 +72,8 @@ export interface NodeEntry extends ObjectEntry {
   windows: boolean;
   capacityCores: number | null;
   allocatable: ResourceAmounts;
+  gpuCapacity: GpuDevices | null;
+  gpuAllocatable: GpuDevices | null;
 }
 
 export interface PodEntry
@@ -76,6 +82,7 @@ export interface PodEntry
   hostNetwork: boolean;
   /** The requests and limits in its spec, which a resize changes. The images are left out. */
   specified: ContainerTemplate[];
+  gpuRequests: PodGpuDevices | null;
   /** Its containers are not restarted once they have succeeded. */
   runsToCompletion: boolean;
   /** The role that follows from the pod's own labels and name. See pod-role.ts. */
@@ -142,6 +149,8 @@ export function trimNode(object: KubernetesObject): NodeEntry {
     windows: (status?.nodeInfo?.operatingSystem ?? entry.labels['kubernetes.io/os']) === 'windows',
     capacityCores: toResources(status?.capacity).cpuCores,
     allocatable: toResources(status?.allocatable),
+    gpuCapacity: toGpuDevices(status?.capacity),
+    gpuAllocatable: toGpuDevices(status?.allocatable),
   };
 }
 
@@ -206,7 +215,11 @@ function shared<Source, Part extends object>(derive: (source: Source) => Part): 
   };
 }
 
-const sharedResources = shared((pod: V1Pod) => ({ ...podResources(pod), specified: containersOf(pod) }));
+const sharedResources = shared((pod: V1Pod) => ({
+  ...podResources(pod),
+  specified: containersOf(pod),
+  gpuRequests: podGpuDevices(pod),
+}));
 const sharedLabels = shared(validLabels);
 const sharedOwner = shared<Owner, Owner>(identity);
 const sharedStatus = shared<PodStatus, PodStatus>(identity);
@@ -215,7 +228,9 @@ const sharedNames = shared<string[], string[]>(identity);
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
   const { path, labels, owner, generateName } = trimObject(object, sharedLabels);
-  const { requests, limits, declaredLimits, containers, specified } = sharedResources(resourceFields(pod));
+  const { requests, limits, declaredLimits, containers, specified, gpuRequests } = sharedResources(
+    resourceFields(pod),
+  );
   const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
   const runningContainers = sharedNames(
     statuses.filter(({ state }) => state?.running).map(({ name }) => name),
@@ -231,6 +246,7 @@ export function trimPod(object: KubernetesObject): PodEntry {
     declaredLimits,
     containers,
     specified,
+    gpuRequests,
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',

@@ -18,6 +18,7 @@ import { Clock, HOUR_MS } from '#platform/config';
 import {
   allocatedOnNode,
   kinds,
+  sumGpuDevices,
   type KubeClient,
   type KubeError,
   type RequestOptions,
@@ -159,7 +160,8 @@ export class Inventory implements ClusterFacts {
     await new TimeSlice().forEach([...Node.watch.items.values()], ({ path, owner, ...node }) => {
       const pods = podsByNode?.get(path) ?? [];
       const idlePods = pods.filter(({ idle }) => idle).map(referenceTo);
-      nodes.push({ ...node, name: path, idlePods, ...(podsByNode && allocatedOnNode(pods)) });
+      const gpuRequests = sumGpuDevices(pods.map((pod) => pod.gpuRequests?.pod));
+      nodes.push({ ...node, name: path, idlePods, gpuRequests, ...(podsByNode && allocatedOnNode(pods)) });
     });
     return nodes;
   }
@@ -188,13 +190,14 @@ export class Inventory implements ClusterFacts {
     const present = this.caches.Pod.present(path);
     const pod = present?.uid === uid ? present : this.caches.Pod.deleted(path);
     if (pod?.uid !== uid) return null;
-    const { labels, hostNetwork, requests, limits, containers } = pod;
+    const { labels, hostNetwork, requests, limits, containers, gpuRequests } = pod;
     return {
       labels,
       hostNetwork,
       requests,
       limits,
       containers,
+      gpuRequests,
       finished: pod.finished || pod !== present,
       workload: this.workloadOf(namespace, name, pod),
     };

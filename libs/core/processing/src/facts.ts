@@ -1,4 +1,4 @@
-import type { ResourceAmounts } from '#platform/kubernetes';
+import type { GpuDevices, PodGpuDevices, ResourceAmounts } from '#platform/kubernetes';
 import type { Labels, ComponentInfo } from './sample.js';
 
 /** The requests, limits and allocatable amounts from an object's spec or status. Unknown parts are absent. */
@@ -26,6 +26,10 @@ export interface NodeFacts extends SpecAmounts {
   virtual?: boolean;
   /** Its unfinished pods that have no running container: starting, or waiting to be restarted. */
   idlePods?: readonly PodReference[];
+  gpuCapacity?: GpuDevices | null;
+  gpuAllocatable?: GpuDevices | null;
+  /** The sum over its unfinished pods. Like `requests`, it is absent while the pods are unknown. */
+  gpuRequests?: GpuDevices | null;
 }
 
 /** The workload that a pod belongs to. */
@@ -46,6 +50,7 @@ export interface PodFacts extends SpecAmounts {
   finished: boolean;
   workload: WorkloadFacts;
   containers: ReadonlyMap<string, SpecAmounts>;
+  gpuRequests?: PodGpuDevices | null;
 }
 
 /** A PVC that is bound to a volume. */

@@ -10,10 +10,10 @@ export type Values = number[];
 
 export const unknownValues = (length: number): Values => Array.from({ length }, () => NaN);
 
-export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage' | 'status';
+export type ResourceName = 'cpu' | 'memory' | 'network' | 'storage' | 'gpu' | 'status';
 
 /** The unit of a metric's values. A fraction of 1 is 100%, and `perSecond` counts events such as errors. */
-export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'perSecond' | 'fraction' | 'count';
+export type Unit = 'cores' | 'bytes' | 'bytesPerSecond' | 'perSecond' | 'fraction' | 'count' | 'gpus';
 
 interface StoredProps {
   name: string;
@@ -139,7 +139,7 @@ export type SummedField = OfKind<'gauge' | 'detail' | 'rate' | 'setting' | 'comp
 export type StoredField = OfKind<'counter' | 'raw'> | SummedField;
 export type SeriesField = SummedField | OfKind<'ratio'>;
 
-/** The fields of CPU, memory, network, storage or status, with the subsets of them that parsing, storage and the API use. */
+/** The fields of one resource, such as CPU, with the subsets of them that parsing, storage and the API use. */
 export class Resource {
   readonly stored: readonly StoredField[];
   /** The fields that are read from the resource's own section of the kubelet's summary. */

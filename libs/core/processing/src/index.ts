@@ -14,9 +14,11 @@ export {
 } from './fields.js';
 export { filesystemDevices, FilesystemKind, filesystemOf, pvcNameOf, volumeDevice } from './filesystems.js';
 export { poolOf } from './node-pool.js';
+export { addZeroGpus } from './gpu-rows.js';
 export { Processing, ProcessingModule } from './processing.module.js';
 export {
   cpu,
+  gpu,
   memory,
   network,
   nodeResources,

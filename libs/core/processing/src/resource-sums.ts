@@ -1,7 +1,7 @@
 // A total's sums for all resources share one array, because CPU cache misses dominate the round of a large cluster.
 import { sumBy } from 'es-toolkit';
 import { unknownValues, type Resource, type Values } from './fields.js';
-import { nodeResources, perResource } from './resources/index.js';
+import { gpu, nodeResources, perResource } from './resources/index.js';
 import { derivedRow, type Sample, type SampledComponent } from './sample.js';
 import { addMember, finishSums } from './total.js';
 
@@ -28,6 +28,9 @@ export function addSums(sums: Values, terms: Values): void {
 /** Appends a total's rows to a sample. Nothing can be added to the sums afterwards. */
 export function appendSums({ rows }: Sample, component: SampledComponent, sums: Values): void {
   finishSums(sums);
-  for (const resource of nodeResources)
-    rows[resource.name].push(derivedRow(component, valuesOf(sums, resource)));
+  for (const resource of nodeResources) {
+    const values = valuesOf(sums, resource);
+    // A total without GPUs gets no row of them. See gpu-rows.ts.
+    if (resource !== gpu || !values.every(Number.isNaN)) rows[resource.name].push(derivedRow(component, values));
+  }
 }

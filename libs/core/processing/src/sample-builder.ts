@@ -2,10 +2,11 @@ import type { ResourceAmounts } from '#platform/kubernetes';
 import type { SpecAmounts, NodeFacts, PodFacts } from './facts.js';
 import { fieldValue, knownOr, type Resource, type ResourceName, type Values } from './fields.js';
 import { filesystemDevices, filesystemUsage, directoryUsage, volumeDevice } from './filesystems.js';
+import { gpuRequestRow, nodeGpuRow } from './gpu-rows.js';
 import { countedInterfaces } from './interfaces.js';
 import type { PodComponents } from './pod-components.js';
 import type { Rates } from './rates.js';
-import { cpu, memory, network, perResource, storage } from './resources/index.js';
+import { cpu, gpu, memory, network, perResource, storage } from './resources/index.js';
 import { Level } from './level.js';
 import {
   derivedRow,
@@ -70,6 +71,8 @@ export class SampleBuilder {
       stats,
       undefined,
     );
+    const gpus = nodeGpuRow(component, this.node);
+    if (gpus) this.sample.rows.gpu.push(gpus);
   }
 
   addPod(components: PodComponents, stats: PodStats, facts: PodFacts | null): void {
@@ -113,16 +116,26 @@ export class SampleBuilder {
     this.addFilesystem(pod, filesystemDevices.EPHEMERAL, stats.ephemeral);
     for (const volume of stats.volumes) this.addFilesystem(pod, volumeDevice(volume), volume);
     this.addWhole(storage, derivedRow(pod, directoryUsage(stats.ephemeral)), stats, running).flags |= flags;
+
+    if (!running?.gpuRequests) return;
+    this.sample.rows.gpu.push({ ...gpuRequestRow(pod, running.gpuRequests.pod, this.node), flags });
+    for (const { component } of containers) {
+      const devices = running.gpuRequests.containers.get(component.name);
+      if (devices) this.sample.rows.gpu.push(gpuRequestRow(component, devices, this.node));
+    }
   }
 
   /** Adds the requests and limits of a pod that the kubelet does not report, but that still reserves them. */
-  addReservation(pod: ComponentInfo, amounts: SpecAmounts): void {
+  addReservation(pod: ComponentInfo, facts: PodFacts): void {
     for (const resource of [cpu, memory, storage]) {
       this.sample.reservations.push([
         resource,
-        withSettings(resource, { ...derivedRow(pod, resource.unknown()), flags: this.virtualFlag }, amounts),
+        withSettings(resource, { ...derivedRow(pod, resource.unknown()), flags: this.virtualFlag }, facts),
       ]);
     }
+    if (!facts.gpuRequests) return;
+    const row = gpuRequestRow(pod, facts.gpuRequests.pod, this.node);
+    this.sample.reservations.push([gpu, { ...row, flags: this.virtualFlag }]);
   }
 
   /**

@@ -15,6 +15,8 @@ export function formatValue(unit: Unit, value: number, digits = 4): string {
   switch (unit) {
     case 'cores':
       return format(value) === '1' ? '1 core' : `${format(value)} cores`;
+    case 'gpus':
+      return format(value) === '1' ? '1 GPU' : `${format(value)} GPUs`;
     case 'bytes':
       return bytes;
     case 'bytesPerSecond':

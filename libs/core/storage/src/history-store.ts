@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { gpu } from '#core/processing';
 import { Catalog } from './catalog/catalog.js';
 import { LiveComponents } from './catalog/live-components.js';
 import { Scanner } from './reading/scanner.js';
@@ -26,6 +27,8 @@ export class HistoryStore {
 
   /** A cluster must have only one writer at a time. The fence enforces that in each transaction. */
   async openWriter(clusterId: number, fence: Fence): Promise<HistoryWriter> {
-    return new HistoryWriter(this, clusterId, fence, await LiveComponents.load(this.catalog, clusterId));
+    const live = await LiveComponents.load(this.catalog, clusterId);
+    const gpus = { seen: await this.repositories.of(gpu).hasHistory(clusterId) };
+    return new HistoryWriter(this, clusterId, fence, live, gpus);
   }
 }

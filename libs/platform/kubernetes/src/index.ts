@@ -57,6 +57,14 @@ export {
   type Kind,
   type KindName,
 } from './objects/kinds.js';
+export { countGpus } from './objects/count-gpus.js';
+export {
+  podGpuDevices,
+  sumGpuDevices,
+  toGpuDevices,
+  type GpuDevices,
+  type PodGpuDevices,
+} from './objects/gpu-devices.js';
 export { isDnsName, labelKeyProblem, labelValueProblem } from '#platform/common';
 export {
   exportedLabels,

@@ -75,6 +75,7 @@ export const formatIn: Record<Unit, (amount: Amount) => string> = {
   bytes: formatBytes,
   bytesPerSecond: formatByteRate,
   count: formatAverageCount,
+  gpus: formatAverageCount,
   perSecond: (rate) => (rate == null ? UNKNOWN : `${formatAverageCount(rate)}/s`),
   fraction: formatFinePercent,
 };

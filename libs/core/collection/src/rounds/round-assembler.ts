@@ -1,5 +1,6 @@
 import type { Cluster } from '#core/clusters';
 import {
+  addZeroGpus,
   clusterComponent,
   cpu,
   Level,
@@ -81,7 +82,7 @@ export class RoundAssembler {
     return this.writer.writeNode(sample);
   }
 
-  /** Counts one frame that was stored before the round was interrupted. Each node has one frame for each resource. */
+  /** Counts one frame that was stored before the round was interrupted. Each node has one frame of CPU. */
   adoptFrame(resource: Resource, rows: readonly Row[]): void {
     if (resource === cpu) this.adoptedNodes++;
     this.writer.addStoredRows(resource, rows);
@@ -97,6 +98,7 @@ export class RoundAssembler {
   async finish({ facts, status, ...outcome }: RoundEnding): Promise<AssembledRound> {
     const { listed, nodesCollected } = this;
     const totals = await this.totals.toSample(outcome.finishedAt, facts);
+    if (this.writer.hasHadGpus(totals)) addZeroGpus(totals);
     for (const [{ name }, row] of this.carriedOver) {
       totals.components.push(row.component);
       totals.rows[name].push(row);

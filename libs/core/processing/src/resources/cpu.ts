@@ -7,6 +7,7 @@ import {
   NODE_LEVELS,
   NODES_ONLY,
   pressure,
+  requestOfAllocatable,
 } from './shared.js';
 
 export const cpu = new Resource('cpu', 'CPU, in cores.', COMPUTE_LEVELS, [
@@ -89,6 +90,7 @@ export const cpu = new Resource('cpu', 'CPU, in cores.', COMPUTE_LEVELS, [
     to: 'allocatableCores',
     description: `CPU usage divided by allocatable CPU, ${FRACTION}. ${NODES_ONLY}`,
   },
+  requestOfAllocatable(30, 'CPU', 'requestCores', 'allocatableCores'),
   { ...pressure(25, 'cpu', 'some', 'CPU'), ranked: true },
   pressure(26, 'cpu', 'full', 'CPU'),
   {

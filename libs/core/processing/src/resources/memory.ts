@@ -7,6 +7,7 @@ import {
   NODE_LEVELS,
   NODES_ONLY,
   pressure,
+  requestOfAllocatable,
 } from './shared.js';
 
 export const memory = new Resource(
@@ -131,6 +132,7 @@ export const memory = new Resource(
       to: 'allocatableBytes',
       description: `The working set divided by allocatable memory, ${FRACTION}. ${NODES_ONLY}`,
     },
+    requestOfAllocatable(34, 'memory', 'requestBytes', 'allocatableBytes'),
     { ...pressure(30, 'memory', 'some', 'memory'), ranked: true },
     pressure(31, 'memory', 'full', 'memory'),
     {

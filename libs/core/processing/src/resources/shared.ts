@@ -1,4 +1,4 @@
-import type { DetailField } from '../fields.js';
+import type { DetailField, RatioField } from '../fields.js';
 import { Level } from '../level.js';
 
 /** Nodes, and their total. */
@@ -14,6 +14,20 @@ export const LIMIT_RULE =
 export const NODES_ONLY = 'Nodes and clusters only. Virtual nodes have none.';
 export const FROM_CADVISOR = 'From cAdvisor.';
 export const FRACTION = 'as a fraction (1 is 100%)';
+
+/** Declares how full a node or cluster is for the scheduler. */
+export function requestOfAllocatable(id: number, resource: string, of: string, to: string): RatioField {
+  return {
+    kind: 'ratio',
+    id,
+    scale: 1e9,
+    name: 'requestOfAllocatable',
+    label: `${resource} request of allocatable`,
+    of,
+    to,
+    description: `The ${resource} request divided by what is allocatable, ${FRACTION}. At 1, no more can be scheduled. ${NODES_ONLY}`,
+  };
+}
 
 /**
  * Declares a metric of pressure stall information (PSI), read from `section` of the kubelet's summary. `some` is the

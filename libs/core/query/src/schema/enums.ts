@@ -39,7 +39,7 @@ const describeMetric = (resource: Resource, field: SeriesField): string =>
 
 export const metricEnum = declaredEnum(
   'Metric',
-  'One value for each Series field, named RESOURCE_FIELD. Each description ends with three lines that a client can parse: the label to show, the unit (cores, bytes, bytesPerSecond, perSecond, fraction or count), and the levels at which the metric is measured.',
+  'One value for each Series field, named RESOURCE_FIELD. Each description ends with three lines that a client can parse: the label to show, the unit (cores, bytes, bytesPerSecond, perSecond, fraction, count or gpus), and the levels at which the metric is measured.',
   resources.flatMap((resource) =>
     resource.series.map(
       (field): [string, { resource: Resource; field: SeriesField; description: string }] => [
@@ -53,7 +53,7 @@ export const metricEnum = declaredEnum(
 export const resourceEnum = declaredEnum(
   'Resource',
   'A kind of resource that is measured.',
-  nodeResources.map((resource) => [resource.name, resource]),
+  nodeResources.filter(({ reported }) => reported.length > 0).map((resource) => [resource.name, resource]),
 );
 
 registerEnumType(Level, {

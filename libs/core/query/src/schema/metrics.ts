@@ -1,5 +1,5 @@
 import { Field, ObjectType } from '@nestjs/graphql';
-import { cpu, Level, memory, network, status, storage, WHOLE, type Resource } from '#core/processing';
+import { cpu, gpu, Level, memory, network, status, storage, WHOLE, type Resource } from '#core/processing';
 import { AllFields, CostWeight, LocatedBy, PageOf } from '#platform/api';
 import type { Listing } from '../history/page-columns.js';
 import type { WindowHistory } from '../history/window-history.js';
@@ -7,6 +7,7 @@ import { Component } from './component.js';
 import { Remainder } from './remainder.js';
 import {
   CpuMetrics,
+  GpuMetrics,
   MemoryMetrics,
   NetworkMetrics,
   StatusMetrics,
@@ -59,6 +60,11 @@ export class Metrics {
   @Field(() => StorageMetrics, { description: 'Disk usage, in bytes and inodes.' })
   get storage(): StorageMetrics {
     return new StorageMetrics(this.scope(storage));
+  }
+
+  @Field(() => GpuMetrics, { description: 'Requested and allocatable GPUs. It says nothing of their utilization.' })
+  get gpu(): GpuMetrics {
+    return new GpuMetrics(this.scope(gpu));
   }
 
   @Field(() => StatusMetrics, { description: 'Restarts, and numbers of ready, pending and desired pods.' })

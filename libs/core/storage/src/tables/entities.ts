@@ -81,6 +81,15 @@ export class StorageBlock extends BlockRow {}
 @Entity('storage_rollup')
 export class StorageRollup extends RollupRow {}
 
+@Entity('gpu_frame')
+export class GpuFrame extends FrameRow {}
+
+@Entity('gpu_block')
+export class GpuBlock extends BlockRow {}
+
+@Entity('gpu_rollup')
+export class GpuRollup extends RollupRow {}
+
 @Entity('status_frame')
 export class StatusFrame extends FrameRow {}
 
@@ -103,6 +112,9 @@ export const resourceEntities = [
   StorageFrame,
   StorageBlock,
   StorageRollup,
+  GpuFrame,
+  GpuBlock,
+  GpuRollup,
   StatusFrame,
   StatusBlock,
   StatusRollup,

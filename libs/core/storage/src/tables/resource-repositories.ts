@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { cpu, memory, network, status, storage, type Resource, type ResourceName } from '#core/processing';
+import { cpu, gpu, memory, network, status, storage, type Resource, type ResourceName } from '#core/processing';
 import {
   CpuBlock,
   CpuFrame,
   CpuRollup,
+  GpuBlock,
+  GpuFrame,
+  GpuRollup,
   MemoryBlock,
   MemoryFrame,
   MemoryRollup,
@@ -66,6 +69,17 @@ export class StorageRepository extends ResourceRepository {
 }
 
 @Injectable()
+export class GpuRepository extends ResourceRepository {
+  constructor(
+    @InjectRepository(GpuFrame) frames: Repository<GpuFrame>,
+    @InjectRepository(GpuBlock) blocks: Repository<GpuBlock>,
+    @InjectRepository(GpuRollup) rollups: Repository<GpuRollup>,
+  ) {
+    super(gpu, frames, blocks, rollups);
+  }
+}
+
+@Injectable()
 export class StatusRepository extends ResourceRepository {
   constructor(
     @InjectRepository(StatusFrame) frames: Repository<StatusFrame>,
@@ -87,9 +101,10 @@ export class ResourceRepositories {
     memory: MemoryRepository,
     network: NetworkRepository,
     storage: StorageRepository,
+    gpu: GpuRepository,
     status: StatusRepository,
   ) {
-    this.byName = { cpu, memory, network, storage, status };
+    this.byName = { cpu, memory, network, storage, gpu, status };
     this.all = Object.values(this.byName);
   }
 

@@ -154,6 +154,12 @@ export abstract class ResourceRepository {
     return rows.map(({ shard }) => shard);
   }
 
+  /** Whether anything of this resource is stored for a cluster. */
+  async hasHistory(clusterId: number): Promise<boolean> {
+    for (const table of [this.frames, this.rollups]) if (await table.existsBy({ clusterId })) return true;
+    return false;
+  }
+
   private read<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {
     return readForCluster(this.frames.manager.dataSource, text, values);
   }

@@ -17,7 +17,7 @@ import { columnsOf, rowReader } from '../samples/samples.js';
 import { holdsUsageShares } from '../shards.js';
 import { FRAMES, type Partitions } from '../tables/partitions.js';
 import type { ResourceRepositories } from '../tables/resource-repositories.js';
-import { RoundWriter } from './round-writer.js';
+import { RoundWriter, type RoundContext } from './round-writer.js';
 import type { WriteActivity } from './write-activity.js';
 import { WriteBatch } from './write-batch.js';
 
@@ -54,6 +54,7 @@ export class HistoryWriter {
     private readonly clusterId: number,
     private readonly fence: Fence,
     private readonly live: LiveComponents,
+    private readonly gpus: RoundContext['gpus'],
   ) {}
 
   /**
@@ -73,11 +74,11 @@ export class HistoryWriter {
 
   /** Returns the writer for a slot that is reserved but not finished. */
   async resumeRound(slot: Slot): Promise<RoundWriter> {
-    const { clusterId, live, services } = this;
+    const { clusterId, live, gpus, services } = this;
     // This must follow the reservation, which keeps the partition from being dropped.
     await services.partitions.ensure(FRAMES, slot.start);
     return new RoundWriter(
-      { clusterId, live, rounds: services.rounds, transact: (work) => this.transact(work) },
+      { clusterId, live, gpus, rounds: services.rounds, transact: (work) => this.transact(work) },
       slot,
     );
   }

@@ -33,6 +33,8 @@ export interface RoundEnd extends RoundOutcome {
 export interface RoundContext {
   clusterId: number;
   live: LiveComponents;
+  /** Whether the cluster's history has any GPUs. It outlasts the round. */
+  gpus: { seen: boolean };
   rounds: Rounds;
   /** Runs the work in a transaction, after all earlier work. */
   transact: (work: (batch: WriteBatch) => Promise<void>) => Promise<void>;
@@ -69,7 +71,7 @@ export class RoundWriter {
   ) {}
 
   /**
-   * Adds a node's four frames to the next commit. The promise only slows the caller down: it waits while the database
+   * Adds a node's frames to the next commit. The promise only slows the caller down: it waits while the database
    * is more than one commit behind, and rejects if an earlier commit has failed.
    */
   writeNode(sample: Sample): Promise<void> {
@@ -103,6 +105,11 @@ export class RoundWriter {
   /** Adds rows to the round's digests only. Use it for rows that an interrupted attempt has already stored. */
   addStoredRows(resource: Resource, rows: readonly Row[]): void {
     this.digests.add(resource, rows, this.locate);
+  }
+
+  /** Whether the cluster has GPUs in these totals, or had any before. */
+  hasHadGpus(totals: Sample): boolean {
+    return (this.context.gpus.seen ||= totals.rows.gpu.length > 0);
   }
 
   /** Stores the totals and status, and marks the round finished, in one transaction, so that no query sees a partial sum. */
@@ -161,12 +168,10 @@ export class RoundWriter {
     for (const resource of nodeResources) this.addStoredRows(resource, sample.rows[resource.name]);
     const round = { ...this.slot, collectedAt: sample.collectedAt };
     const { shard } = this.locate(sample.components[0] as SampledComponent);
-    return nodeResources.map((resource) => ({
-      resource,
-      shard,
-      round,
-      data: packFrame(resource, sample.rows[resource.name], this.idOf),
-    }));
+    return nodeResources.flatMap((resource) => {
+      const rows = sample.rows[resource.name];
+      return rows.length > 0 ? { resource, shard, round, data: packFrame(resource, rows, this.idOf) } : [];
+    });
   }
 
   private async storeTotals(batch: WriteBatch, { rows, collectedAt }: Sample): Promise<void> {

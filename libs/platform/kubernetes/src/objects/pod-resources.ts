@@ -1,12 +1,6 @@
 import type { V1Container, V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { addQuantities, records } from '#platform/common';
-import {
-  addResources,
-  eachResource,
-  largerResources,
-  toResources,
-  type ResourceAmounts,
-} from './resources.js';
+import { eachResource, largerResources, toResources, type ResourceAmounts } from './resources.js';
 
 export interface ContainerResources {
   requests: ResourceAmounts;
@@ -27,9 +21,11 @@ export interface PodResources {
   containers: Map<string, ContainerResources>;
 }
 
+type ContainerRole = 'regular' | 'sidecar' | 'init';
+
 interface PodContainer extends ContainerResources {
   name: string;
-  role: 'regular' | 'sidecar' | 'init';
+  role: ContainerRole;
 }
 
 /** Whether the pod has succeeded or failed. It then holds no resources on its node, so it counts in no total. */
@@ -72,33 +68,41 @@ function containerResources(
 }
 
 /** The pod's containers in the order in which they start. */
+export const containerSpecs = ({ spec: pod }: V1Pod): { spec: V1Container; role: ContainerRole }[] => [
+  ...records(pod?.initContainers).map((spec) => ({
+    spec,
+    role: spec.restartPolicy === 'Always' ? ('sidecar' as const) : ('init' as const),
+  })),
+  ...records(pod?.containers).map((spec) => ({ spec, role: 'regular' as const })),
+];
+
 function containersOf(pod: V1Pod): PodContainer[] {
   const statuses = [...records(pod.status?.containerStatuses), ...records(pod.status?.initContainerStatuses)];
   const resizeInfeasible = isResizeInfeasible(pod);
-  const toPodContainer = (container: V1Container, role: PodContainer['role']): PodContainer => {
+  return containerSpecs(pod).map(({ spec, role }) => {
     // A plain init container cannot be resized.
-    const status = role === 'init' ? undefined : statuses.find(({ name }) => name === container.name);
-    return { name: container.name, role, ...containerResources(container, status, resizeInfeasible) };
-  };
-  return [
-    ...records(pod.spec?.initContainers).map((container) =>
-      toPodContainer(container, container.restartPolicy === 'Always' ? 'sidecar' : 'init'),
-    ),
-    ...records(pod.spec?.containers).map((container) => toPodContainer(container, 'regular')),
-  ];
+    const status = role === 'init' ? undefined : statuses.find(({ name }) => name === spec.name);
+    return { name: spec.name, role, ...containerResources(spec, status, resizeInfeasible) };
+  });
 }
 
 /** The highest total at any one time. Each init container ends before the next starts, and the others keep running. */
-function peak(containers: PodContainer[], side: keyof ContainerResources): ResourceAmounts {
-  let longRunning = toResources(null);
-  let highest = longRunning;
+export function peakAmount<Container extends { role: ContainerRole }>(
+  containers: readonly Container[],
+  amountOf: (container: Container) => number | null,
+): number | null {
+  let longRunning: number | null = null;
+  let highest: number | null = null;
   for (const container of containers) {
-    const running = addResources(longRunning, container[side]);
-    highest = largerResources(highest, running);
+    const running: number | null = addQuantities(longRunning, amountOf(container));
+    if (running !== null) highest = Math.max(highest ?? 0, running);
     if (container.role !== 'init') longRunning = running;
   }
   return highest;
 }
+
+const peak = (containers: PodContainer[], side: keyof ContainerResources): ResourceAmounts =>
+  eachResource((resource) => peakAmount(containers, (container) => container[side][resource]));
 
 /** Returns only the fields that `podResources` reads. They are equal for most replicas of a workload. */
 export function resourceFields(pod: V1Pod): V1Pod {

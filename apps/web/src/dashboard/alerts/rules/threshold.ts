@@ -28,6 +28,7 @@ const UNITS: Record<MetricUnit, Units> = {
   bytes: bytes(''),
   bytesPerSecond: bytes('/s'),
   perSecond: [{ symbol: 'per second', size: 1 }],
+  gpus: [{ symbol: 'GPUs', size: 1 }],
   count: [{ symbol: '', size: 1 }],
 };
 
