@@ -23,6 +23,7 @@ test('fields keep the ids, scales and ranked flags that stored history depends o
        "22 usageOfRequest 1000000000 ranked",
        "23 usageOfLimit 1000000000 ranked",
        "24 usageOfAllocatable 1000000000",
+       "30 requestOfAllocatable 1000000000",
        "29 throttledFraction 1000000 ranked",
      ],
      [
@@ -45,6 +46,7 @@ test('fields keep the ids, scales and ranked flags that stored history depends o
        "27 usageOfRequest 1000000000 ranked",
        "28 usageOfLimit 1000000000 ranked",
        "29 usageOfAllocatable 1000000000",
+       "34 requestOfAllocatable 1000000000",
      ],
      [
        "network",
@@ -82,6 +84,12 @@ test('fields keep the ids, scales and ranked flags that stored history depends o
        "23 usageOfCapacity 1000000000",
        "24 usageOfLimit 1000000000 ranked",
        "25 usageOfInodes 1000000000",
+     ],
+     [
+       "gpu",
+       "16 requestGpus 1000000 ranked",
+       "17 allocatableGpus 1000000",
+       "18 requestOfAllocatable 1000000000",
      ],
      [
        "status",

@@ -31,6 +31,7 @@ import { resourceEntities } from './tables/entities.js';
 import { Partitions } from './tables/partitions.js';
 import {
   CpuRepository,
+  GpuRepository,
   MemoryRepository,
   NetworkRepository,
   ResourceRepositories,
@@ -52,6 +53,7 @@ const repositories = [
   MemoryRepository,
   NetworkRepository,
   StorageRepository,
+  GpuRepository,
   StatusRepository,
   ResourceRepositories,
 ];

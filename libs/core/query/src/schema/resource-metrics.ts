@@ -3,6 +3,7 @@ import {
   cpu,
   FilesystemKind,
   filesystemOf,
+  gpu,
   Level,
   memory,
   network,
@@ -55,6 +56,11 @@ export class CpuMetrics extends ScopedMetrics {}
 @WithSeries(memory.series)
 @AllFields('viewer')
 export class MemoryMetrics extends ScopedMetrics {}
+
+@ObjectType({ description: gpu.description })
+@WithSeries(gpu.series)
+@AllFields('viewer')
+export class GpuMetrics extends ScopedMetrics {}
 
 @ObjectType({ description: status.description })
 @WithSeries(status.series)

@@ -47,8 +47,9 @@ test('each ratio keeps its dividend', () => {
     Object.fromEntries(resource.series.map(({ id }) => [id, dividendOf(resource, id)])),
   ]);
   expect(Object.fromEntries(dividends)).toMatchObject({
-    cpu: { 22: 18, 23: 18, 24: 18 },
-    memory: { 27: 16, 28: 16, 29: 16 },
+    cpu: { 22: 18, 23: 18, 24: 18, 30: 19 },
+    memory: { 27: 16, 28: 16, 29: 16, 34: 24 },
     storage: { 23: 16, 24: 16, 25: 19 },
+    gpu: { 18: 16 },
   });
 });
