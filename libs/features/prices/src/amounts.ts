@@ -28,3 +28,7 @@ export const eachAmount = (valueOf: (name: AmountName) => number | null): Amount
 
 /** A price without amounts only ends the one before it. */
 export const hasAmounts = (amounts: Amounts): boolean => AMOUNT_NAMES.some((name) => amounts[name] !== null);
+
+/** No price at all counts as a price without amounts. */
+export const haveSameAmounts = (a: Amounts | undefined, b: Amounts | undefined): boolean =>
+  AMOUNT_NAMES.every((name) => (a?.[name] ?? null) === (b?.[name] ?? null));

@@ -1,0 +1,79 @@
+import { Field, ID, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
+import { meanBy } from 'es-toolkit';
+import { Cluster } from '#core/clusters';
+import { Level } from '#core/processing';
+import { Catalog, floorTo } from '#core/storage';
+import { Access, AllFields, CostWeight, OptionalText } from '#platform/api';
+import { groupBy } from '#platform/common';
+import { Clock, DAY_MS } from '#platform/config';
+import { hourlyCost } from './price-list.js';
+import { PriceReader } from './price-reader.js';
+import { AmountFields } from './price.js';
+import { PricedNodes } from './priced-nodes.js';
+
+const INSTANCE_TYPE = 'node.kubernetes.io/instance-type';
+
+@ObjectType({
+  description:
+    'What one node costs now, among nodes that have the same instance type, size and prices. An amount is null if no price gives it.',
+})
+@AllFields('fleet')
+class NodePrice extends AmountFields {
+  @OptionalText(`The nodes' ${INSTANCE_TYPE} label.`)
+  instanceType!: string | null;
+
+  @Field(() => Int, { description: 'How many such nodes there are.' })
+  nodeCount!: number;
+
+  @Field({ description: 'The name of one of the nodes.' })
+  exampleNode!: string;
+
+  @Field(() => [ID], { description: 'The prices that apply to the nodes, in order of precedence.' })
+  priceIds!: number[];
+}
+
+@Resolver(() => Cluster)
+export class NodePricesResolver {
+  constructor(
+    private readonly prices: PriceReader,
+    private readonly nodes: PricedNodes,
+    private readonly catalog: Catalog,
+    private readonly clock: Clock,
+  ) {}
+
+  @ResolveField(() => [NodePrice], {
+    nullable: true,
+    description: "What the cluster's nodes cost now, and by which prices. The most numerous come first.",
+  })
+  @Access('fleet')
+  @CostWeight(1000)
+  async nodePrices(@Parent() cluster: Cluster): Promise<NodePrice[]> {
+    const now = this.clock.now();
+    const [list, alive] = await Promise.all([
+      this.prices.load(),
+      this.catalog.inNameOrder({ cluster, level: Level.NODE, alive: true }, Number.MAX_SAFE_INTEGER),
+    ]);
+    const span = { start: floorTo(now - DAY_MS, DAY_MS), end: now + 1 };
+    const nodes = [...(await this.nodes.read(cluster.id, alive, span))].map(([name, node]) => ({
+      ...node,
+      name,
+      instanceType: node.labels[INSTANCE_TYPE] ?? null,
+      priceIds: list.applyingTo(cluster.id, node, now).map(({ id }) => id),
+    }));
+    // Nodes of one instance type differ by a few MiB.
+    const alike = groupBy(nodes, ({ instanceType, priceIds, size }) =>
+      JSON.stringify([instanceType, priceIds, size.cores, Math.round(size.gib), size.gpus]),
+    );
+    return [...alike.values()]
+      .flatMap((group): NodePrice[] => {
+        const [first] = group;
+        if (!first) return [];
+        const size = { ...first.size, gib: meanBy(group, (node) => node.size.gib) };
+        const rates = list.ratesAt(cluster.id, { labels: first.labels, size }, now);
+        const { name: exampleNode, instanceType, priceIds } = first;
+        const nodeHour = size.cores > 0 ? hourlyCost(rates, size) : null;
+        return [{ ...rates, nodeHour, instanceType, priceIds, exampleNode, nodeCount: group.length }];
+      })
+      .sort((a, b) => b.nodeCount - a.nodeCount);
+  }
+}

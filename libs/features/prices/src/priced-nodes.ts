@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import { cpu, memory, type Resource } from '#core/processing';
+import { Calendar, Statistic, TotalReader, type ComponentEntity, type Span } from '#core/storage';
+import { GIB } from '#platform/common';
+import type { PricedNode } from './price-list.js';
+
+/** Reads what the price of a node depends on. */
+@Injectable()
+export class PricedNodes {
+  constructor(
+    private readonly calendar: Calendar,
+    private readonly totals: TotalReader,
+  ) {}
+
+  /** Returns the nodes by name, with their newest labels and the most that they had allocatable in the span. */
+  async read(
+    clusterId: number,
+    nodes: readonly ComponentEntity[],
+    span: Span,
+  ): Promise<Map<string, PricedNode>> {
+    const storedForms = await this.calendar.storedForms(clusterId, span);
+    const most = async (resource: Resource, name: string) => {
+      const source = { clusterId, resource, storedForms };
+      const [totals] = await this.totals.read(source, span, nodes, [resource.seriesField(name)], Statistic.MAX);
+      return (id: number): number => totals?.of(id)?.get(Statistic.MAX) ?? 0;
+    };
+    const [cores, bytes] = await Promise.all([
+      most(cpu, 'allocatableCores'),
+      most(memory, 'allocatableBytes'),
+    ]);
+    return new Map(
+      nodes.map(({ id, name, labels }) => [
+        name,
+        { labels: labels ?? {}, size: { cores: cores(id), gib: bytes(id) / GIB, gpus: 0 } },
+      ]),
+    );
+  }
+}
