@@ -13,6 +13,12 @@ export function parseLimit(text: string): number {
   return Number(text);
 }
 
+export function parsePrice(text: string): number {
+  const price = text.trim() === '' ? NaN : Number(text);
+  if (price >= 0 && Number.isFinite(price)) return price;
+  throw new InvalidArgumentError('It must be a number such as 0.03, with no currency sign.');
+}
+
 /**
  * Collects a repeated flag. An empty name, as from an unset shell variable, is refused so that it cannot mean "no
  * limit".

@@ -1,5 +1,5 @@
 import type { Column } from '../output/render.js';
-import { bytes, cores, duration, percent, signed } from '../output/units.js';
+import { bytes, cores, decimal, duration, percent, signed } from '../output/units.js';
 import type { Recommendation } from './fetch-recommendations.js';
 
 const isThrottled = ({ risks }: Recommendation): boolean => risks.includes('CPU_THROTTLED');
@@ -29,6 +29,7 @@ export function columnsFor(
   const throttled = numeric('throttledFraction', 'THROTTLED', percent, (row) =>
     output !== 'table' || isThrottled(row) ? row.throttledFraction : null,
   );
+  const savings = numeric('monthlySavings', 'SAVED/MONTH', decimal, (row) => row.monthlySavings);
   return [
     {
       key: 'cluster',
@@ -54,6 +55,7 @@ export function columnsFor(
     numeric('memoryLimitBytes', undefined, bytes, (row) => row.currentLimits.memoryBytes),
     numeric('advisedMemoryBytes', 'MEMORY-ADVISED', bytes, (row) => row.requests?.memoryBytes),
     numeric('freedMemoryBytes', 'MEMORY-FREED', signed(bytes), (row) => row.freedMemoryBytes),
+    ...(output === 'table' && rows.some((row) => row.monthlySavings !== null) ? [savings] : []),
     numeric('historySeconds', 'HISTORY', duration, (row) => row.historySeconds),
     { key: 'risks', header: 'RISKS', value: ({ risks }) => risks.join(',') },
     {
@@ -66,5 +68,6 @@ export function columnsFor(
     numeric('advisedMemoryLimitBytes', undefined, bytes, (row) => row.limits?.memoryBytes),
     ...(output === 'table' ? [] : [throttled]),
     numeric('throttledLimitCores', undefined, cores, (row) => row.throttledLimitCores),
+    ...(output === 'table' ? [] : [savings]),
   ];
 }

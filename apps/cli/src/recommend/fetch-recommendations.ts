@@ -22,6 +22,7 @@ const recommendation = z.object({
   replicas: z.number(),
   freedCpuCores: amount,
   freedMemoryBytes: amount,
+  monthlySavings: amount,
   throttledFraction: amount,
   throttledLimitCores: amount,
   historySeconds: z.number(),
@@ -39,6 +40,7 @@ const page = z.object({
   neededMemoryBytes: z.number(),
   netCpuCores: z.number(),
   netMemoryBytes: z.number(),
+  netMonthlySavings: amount,
   atRiskCount: z.number(),
   items: z.array(recommendation),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
@@ -50,12 +52,12 @@ const VARIABLES =
 const ARGUMENTS = 'filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after';
 const SELECTION = `{
   freedCpuCores freedMemoryBytes neededCpuCores neededMemoryBytes netCpuCores netMemoryBytes
-  atRiskCount pageInfo { hasNextPage endCursor }
+  netMonthlySavings atRiskCount pageInfo { hasNextPage endCursor }
   items {
     workload { cluster { name } namespace workloadKind name } role container
     currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes }
     requests { cpuCores memoryBytes } limits { cpuCores memoryBytes }
-    replicas freedCpuCores freedMemoryBytes throttledFraction throttledLimitCores
+    replicas freedCpuCores freedMemoryBytes monthlySavings throttledFraction throttledLimitCores
     historySeconds risks reason patch managedBy } }`;
 const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
 

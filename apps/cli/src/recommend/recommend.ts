@@ -4,7 +4,7 @@ import type { Session } from '../client-command.js';
 import { EXIT, CommandError } from '../command-error.js';
 import { render, type OutputOptions } from '../output/render.js';
 import type { Terminal } from '../output/terminal.js';
-import { bytes, cores, counted, signed } from '../output/units.js';
+import { bytes, cores, counted, decimal, signed } from '../output/units.js';
 import { namespacesOf, type ScopeOptions } from '../scope-options.js';
 import { columnsFor } from './columns.js';
 import {
@@ -50,10 +50,13 @@ async function printPatches(
 function summaryOf(result: RecommendationsResult): string {
   const both = (cpu: number, memory: number): string =>
     `${signed(cores)(cpu)} of CPU and ${signed(bytes)(memory)} of memory`;
+  const { netMonthlySavings: savings } = result;
+  const money =
+    savings === null ? '' : `, which ${savings < 0 ? 'costs' : 'saves'} ${decimal(Math.abs(savings))} a month`;
   const totals = [
     `Freed: ${both(result.freedCpuCores, result.freedMemoryBytes)}.`,
     `Needed: ${both(result.neededCpuCores, result.neededMemoryBytes)}.`,
-    `Net: ${both(result.netCpuCores, result.netMemoryBytes)}.`,
+    `Net: ${both(result.netCpuCores, result.netMemoryBytes)}${money}.`,
   ].join(' ');
   return result.atRiskCount > 0
     ? `${totals} --risks lists ${counted(result.atRiskCount, 'container')} with too little CPU or memory.`

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ServerOptions } from '../api/find-server.js';
+import { parsePrice } from '../arguments.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
 import { withRangeOptions } from '../range-options.js';
@@ -15,12 +16,6 @@ function parseGroupings(text: string, earlier: Grouping[] = []): Grouping[] {
     return grouping;
   });
   return [...earlier, ...named];
-}
-
-function parsePrice(text: string): number {
-  const price = text.trim() === '' ? NaN : Number(text);
-  if (price >= 0 && Number.isFinite(price)) return price;
-  throw new InvalidArgumentError('It must be a number such as 0.03, with no currency sign.');
 }
 
 export function addUsageCommand(program: Command, host: Host): void {

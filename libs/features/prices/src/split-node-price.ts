@@ -3,7 +3,7 @@ import { GIB_PER_CORE } from '#platform/common';
 import type { Rates } from './amounts.js';
 
 /** Without a price for GPUs, one weighs as much as this many cores when a node's price is split. */
-const CORES_PER_GPU = 30;
+const CORES_PER_GPU = 40;
 
 type NodeRates = Pick<Rates, 'coreHour' | 'gibHour' | 'gpuHour'>;
 

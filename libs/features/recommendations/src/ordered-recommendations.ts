@@ -3,16 +3,18 @@ import type { Recommendation, RecommendationsArgs } from './recommendation.js';
 import { Risk } from './sizing/risks.js';
 
 /**
- * A recommendation's position in a list, lowest first: its tier, the resources freed or needed in core equivalents, and
- * two tie-breakers.
+ * A recommendation's position in a list, lowest first: its tier, the money saved, the resources freed or needed in core
+ * equivalents, and two tie-breakers.
  */
-type SortKey = [tier: number, coreEquivalents: number, workloadId: number, containerAndRole: string];
+type SortKey = [tier: number, money: number, coreEquivalents: number, workloadId: number, containerAndRole: string];
 
 export function sortKeyOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): SortKey {
   const coreEquivalents = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_PER_CORE;
   const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
   return [
     first ? 0 : 1,
+    // A price says nothing about how much a container is at risk.
+    atRisk ? 0 : -(item.monthlySavings ?? 0),
     atRisk ? coreEquivalents : -coreEquivalents,
     item.workload.id,
     `${item.container}/${item.role ?? ''}`,
@@ -20,7 +22,7 @@ export function sortKeyOf(item: Recommendation, atRisk: RecommendationsArgs['atR
 }
 
 const compareSortKeys = (a: SortKey, b: SortKey): number =>
-  a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || Number(a[3] > b[3]) - Number(a[3] < b[3]);
+  a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3] || Number(a[4] > b[4]) - Number(a[4] < b[4]);
 
 /** Collects the first `count` recommendations that follow `after`, in order. It drops the others as it goes. */
 export class OrderedRecommendations {

@@ -1,6 +1,7 @@
 import { ArgsType, Field, Float, Int, IntersectionType, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { Resources } from '#core/live';
 import { Component, ComponentFilter } from '#core/query';
+import { HOURS_PER_MONTH } from '#features/prices';
 import {
   AllFields,
   ComputedAsReport,
@@ -11,9 +12,11 @@ import {
   PageArgs,
   PageOf,
 } from '#platform/api';
+import { GIB } from '#platform/common';
 import { DAY_MS } from '#platform/config';
 import type { ResourceAmounts as Amounts } from '#platform/kubernetes';
 import type { ContainerSizing } from './sizing/pod-sizer.js';
+import type { ReplicaRates } from './savings-pricer.js';
 import { toMillionths } from './savings-total.js';
 import type { ContainerEvidence } from './evidence/evidence.js';
 import { managerOf } from './sizing/managed-by.js';
@@ -68,6 +71,7 @@ export class Recommendation {
   constructor(
     workload: Component,
     private readonly sizing: ContainerSizing,
+    private readonly rates: ReplicaRates | null,
   ) {
     this.workload = workload;
     this.evidence = sizing.evidence;
@@ -179,6 +183,16 @@ export class Recommendation {
     return this.freed('memoryBytes');
   }
 
+  @amount(
+    'What the freed CPU and memory cost in a month of 730 hours, at the current prices of the nodes that the replicas run on. Negative if the container needs more. Null if there is no recommendation, or those nodes have no price.',
+  )
+  get monthlySavings(): number | null {
+    if (!this.rates || !this.requests) return null;
+    const { coreHour, gibHour } = this.rates;
+    const hourly = (this.freedCpuCores ?? 0) * coreHour + ((this.freedMemoryBytes ?? 0) / GIB) * gibHour;
+    return toMillionths(hourly * HOURS_PER_MONTH);
+  }
+
   @OptionalText(
     'YAML for `kubectl patch --patch-file`. kubetide never applies it. Null if there is no recommendation, the workload is not a Deployment, StatefulSet, DaemonSet or CronJob, an operator owns it, the container is injected, or new pods would be refused. `reason` says which.',
   )
@@ -213,7 +227,7 @@ export class Recommendation {
   }
 }
 
-@ObjectType({ description: 'A page of recommendations, starting with those that free the most.' })
+@ObjectType({ description: 'A page of recommendations, starting with those that save the most.' })
 @AllFields('viewer')
 @CostWeight(10_000)
 @ComputedAsReport()
@@ -247,6 +261,9 @@ export class RecommendationPage extends PageOf(Recommendation) {
     description: "Freed minus needed, which is the sum of all the matches' `freedMemoryBytes`.",
   })
   netMemoryBytes!: number;
+
+  @amount("The sum of all the matches' `monthlySavings`. Null if none of them has any.")
+  netMonthlySavings!: number | null;
 
   @Field(() => Int, { description: 'How many matches have a risk, over all pages.' })
   atRiskCount!: number;

@@ -5,6 +5,7 @@ import { CollectionModule } from '#core/collection';
 import { QueryModule } from '#core/query';
 import { StorageModule } from '#core/storage';
 import { IncidentsModule } from '#features/incidents';
+import { PricesModule } from '#features/prices';
 import { TimelineModule } from '#features/timeline';
 import { Recommender } from './recommender.js';
 import { EvidenceReader } from './evidence/evidence-reader.js';
@@ -14,6 +15,7 @@ import { Autoscaling, ClusterPolicy, NamespacePolicy } from './policies/entities
 import { PolicyReader } from './policies/policy-reader.js';
 import { PolicyRecorder } from './policies/policy-recorder.js';
 import { RecommendationsResolver } from './recommendations.resolver.js';
+import { SavingsPricer } from './savings-pricer.js';
 import { SettingsReader } from './evidence/settings-reader.js';
 import { ThrottlingReader } from './evidence/throttling-reader.js';
 import { WorkloadRecommendationsResolver } from './workload-recommendations.resolver.js';
@@ -24,6 +26,7 @@ import { WorkloadRecommendationsResolver } from './workload-recommendations.reso
     ClustersModule,
     CollectionModule,
     IncidentsModule,
+    PricesModule,
     QueryModule,
     StorageModule,
     TimelineModule,
@@ -35,6 +38,7 @@ import { WorkloadRecommendationsResolver } from './workload-recommendations.reso
     PodFinder,
     PolicyReader,
     PolicyRecorder,
+    SavingsPricer,
     SettingsReader,
     ThrottlingReader,
     RecommendationsResolver,

@@ -22,7 +22,7 @@ import { FleetRecommendationsArgs, RecommendationPage, RecommendationsArgs } fro
 
 const cursorSchema = z.object({
   now: spanCursor.shape.end,
-  sortKey: z.tuple([z.int(), z.number(), z.int(), z.string()]),
+  sortKey: z.tuple([z.int(), z.number(), z.number(), z.int(), z.string()]),
 });
 
 /** Serves pages of recommendations for the fleet and for one cluster. */
@@ -77,12 +77,13 @@ export class RecommendationsResolver {
     const now = cursor?.now ?? this.clock.now();
     const occasion = { now, request, signal, isBulk: size >= BULK_PAGE_SIZE };
     const sums = { totalCount: 0, atRiskCount: 0 };
-    const [cores, bytes] = [new SavingsTotal(), new SavingsTotal()];
+    const [cores, bytes, money] = [new SavingsTotal(), new SavingsTotal(), new SavingsTotal()];
     const first = new OrderedRecommendations(args.atRisk, size + 1, cursor?.sortKey);
     await this.recommender.visitMatches(clusters, args, occasion, (item) => {
       sums.totalCount++;
       cores.add(item.freedCpuCores);
       bytes.add(item.freedMemoryBytes);
+      money.add(item.monthlySavings);
       if (item.risks.length > 0) sums.atRiskCount++;
       first.add(item);
     });
@@ -95,6 +96,7 @@ export class RecommendationsResolver {
       freedMemoryBytes: bytes.freed,
       neededMemoryBytes: bytes.needed,
       netMemoryBytes: bytes.net,
+      netMonthlySavings: money.isKnown ? money.net : null,
     };
   }
 }

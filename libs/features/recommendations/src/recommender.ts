@@ -4,6 +4,7 @@ import type { Cluster } from '#core/clusters';
 import { Level } from '#core/processing';
 import { Component, Histories, toComponentMatch } from '#core/query';
 import { Calendar, Catalog, floorTo, HistoryCache, type ComponentMatch, type Span } from '#core/storage';
+import { PriceReader } from '#features/prices';
 import { badInput } from '#platform/api';
 import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
@@ -13,6 +14,7 @@ import { EvidenceReader } from './evidence/evidence-reader.js';
 import { EvidenceVersion } from './evidence/evidence-version.js';
 import { OrderedRecommendations } from './ordered-recommendations.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
+import { SavingsPricer } from './savings-pricer.js';
 import type { QuotaTaken } from './sizing/headroom.js';
 
 /** Sizing holds all of a cluster's evidence in memory. Small clusters are sized many at once, and share statements. */
@@ -43,6 +45,8 @@ export class Recommender {
     private readonly calendar: Calendar,
     private readonly catalog: Catalog,
     private readonly cache: HistoryCache,
+    private readonly prices: PriceReader,
+    private readonly pricer: SavingsPricer,
   ) {}
 
   /** Returns every match as of `now`, sorted. */
@@ -67,6 +71,7 @@ export class Recommender {
       throw badInput('filter.alive makes no sense for recommendations.');
     const match = toComponentMatch(filter, Level.WORKLOAD);
     const span = { start: floorTo(Math.max(0, now - (history ?? 14 * DAY_MS)), HOUR_MS), end: now + 1 };
+    const prices = await this.prices.load();
     const largeClusters = pLimit(LARGE_CLUSTERS_AT_ONCE);
     await pLimit(CLUSTERS_PER_STATEMENT).map(clusters, async (cluster) => {
       const size = () => {
@@ -79,9 +84,12 @@ export class Recommender {
           : size();
       const sizings = await (isBulk ? this.cached(cluster, span, match, compute) : compute());
       const clusterHistory = this.histories.of(request, cluster);
-      for (const sizing of sizings) {
-        if (atRisk === null || atRisk === sizing.risks.length > 0)
-          visit(new Recommendation(new Component(clusterHistory, sizing.pod.workload), sizing));
+      const matches = sizings.filter(({ risks }) => atRisk === null || atRisk === risks.length > 0);
+      const containers = matches.map(({ evidence }) => evidence);
+      const ratesOf = await this.pricer.open(prices, cluster.id, containers, span);
+      for (const sizing of matches) {
+        const workload = new Component(clusterHistory, sizing.pod.workload);
+        visit(new Recommendation(workload, sizing, ratesOf(sizing.evidence)));
       }
     });
   }

@@ -5,6 +5,8 @@ export const toMillionths = (value: number): number => Number(value.toFixed(6));
 export class SavingsTotal {
   freed = 0;
   needed = 0;
+  /** Whether any amount has been added. */
+  isKnown = false;
 
   get net(): number {
     return toMillionths(this.freed - this.needed);
@@ -12,6 +14,7 @@ export class SavingsTotal {
 
   add(freed: number | null): void {
     if (freed === null) return;
+    this.isKnown = true;
     if (freed > 0) this.freed = toMillionths(this.freed + freed);
     else this.needed = toMillionths(this.needed - freed);
   }

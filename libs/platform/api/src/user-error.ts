@@ -7,6 +7,7 @@ export enum UserErrorCode {
   SERVER_TAKEN = 'SERVER_TAKEN',
   NOT_FOUND = 'NOT_FOUND',
   UNSUPPORTED_CREDENTIALS = 'UNSUPPORTED_CREDENTIALS',
+  MONTH_FINISHED = 'MONTH_FINISHED',
 }
 
 registerEnumType(UserErrorCode, {
@@ -20,6 +21,7 @@ registerEnumType(UserErrorCode, {
     UNSUPPORTED_CREDENTIALS: {
       description: 'The kubeconfig needs a program, a file or a proxy, which kubetide does not support.',
     },
+    MONTH_FINISHED: { description: 'The change would alter the cost of a month that has ended.' },
   },
 });
 

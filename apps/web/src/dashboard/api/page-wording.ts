@@ -10,6 +10,7 @@ const FIELD_NAMES: Record<string, string> = {
   insecureSkipTlsVerify: '“Skip verification”',
   clusterSelector: 'the cluster selector',
   labelSelector: 'the label selector',
+  nodeSelector: 'the node selector',
   workloadKind: 'the workload kind',
   clusterIds: 'the list of clusters',
   timeZone: 'the time zone',
@@ -23,6 +24,7 @@ const LEADING_FIELD_NAMES: Record<string, string> = {
   within: 'the period',
   contains: 'the filter',
   input: 'this',
+  from: 'the start',
 };
 const PLAIN_FIELD_NAMES =
   'name server token kubeconfig context key value label threshold metric level duration description comment search month kind filter';
@@ -43,6 +45,7 @@ const atStart = ({ source }: RegExp): RegExp => new RegExp(`(?<=^|\\. )${source}
  */
 export const REWORDINGS: [RegExp, string][] = [
   [/call clusterUpdate with acceptRebuiltCluster: true/g, 'edit it and tick “The cluster was rebuilt”'],
+  [/set changeFinishedMonths/, 'tick “Change finished months”'],
   [/with clusterUpdate/g, 'by editing the cluster'],
   [/clusterAccessManifest(\(source: \w+\))?/g, 'the RBAC manifest'],
   [/Use a shorter range, a longer step, a smaller page or fewer fields\./, 'Try a shorter range.'],

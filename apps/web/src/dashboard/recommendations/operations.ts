@@ -10,6 +10,7 @@ const RecommendationPageFields = graphql(`
     neededMemoryBytes
     netCpuCores
     netMemoryBytes
+    netMonthlySavings
     pageInfo {
       hasNextPage
       endCursor
@@ -46,6 +47,7 @@ const RecommendationPageFields = graphql(`
       replicas
       freedCpuCores
       freedMemoryBytes
+      monthlySavings
       throttledFraction
       historySeconds
       risks

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatDuration } from '../format/time.js';
-import { formatBytes, formatCores, formatPercent } from '../format/units.js';
+import { formatBytes, formatCores, formatDecimal, formatPercent } from '../format/units.js';
 import { pathOf } from '../navigation/paths.js';
 import { Button } from '../ui/button.js';
 import { Table, type Column } from '../ui/table.js';
@@ -82,8 +82,19 @@ const RECOMMENDATION_COLUMNS: Column<Recommendation>[] = [
     numeric: true,
     cell: (row) => <FreedAmount amount={row.freedMemoryBytes} format={formatBytes} />,
   },
-  { header: 'History', numeric: true, cell: (row) => formatDuration(row.historySeconds) },
 ];
+
+const SAVINGS: Column<Recommendation> = {
+  header: 'Savings a month',
+  numeric: true,
+  cell: (row) => <FreedAmount amount={row.monthlySavings} format={formatDecimal} />,
+};
+
+const HISTORY: Column<Recommendation> = {
+  header: 'History',
+  numeric: true,
+  cell: (row) => formatDuration(row.historySeconds),
+};
 
 interface RecommendationTableProps {
   rows: Recommendation[];
@@ -118,9 +129,11 @@ export function RecommendationTable({
       </div>
     ),
   };
+  const isPriced = rows.some(({ monthlySavings }) => monthlySavings !== null);
+  const amounts = [...RECOMMENDATION_COLUMNS, ...(isPriced ? [SAVINGS] : []), HISTORY];
   const columns: Column<Recommendation>[] = [
     ...(singleWorkload ? [] : [WORKLOAD]),
-    ...(risksFirst ? [notes, ...RECOMMENDATION_COLUMNS] : [...RECOMMENDATION_COLUMNS, notes]),
+    ...(risksFirst ? [notes, ...amounts] : [...amounts, notes]),
     {
       header: 'Details',
       cell: (row) => (

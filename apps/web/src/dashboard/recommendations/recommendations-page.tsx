@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { excludes, usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { DownloadButton } from '../export/download-button.js';
-import { formatBytes, formatCores, formatCount } from '../format/units.js';
+import { formatBytes, formatCores, formatCount, formatDecimal } from '../format/units.js';
 import { findChoice } from '../navigation/query-string.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import { ClusterNames, ClusterSelect } from '../tables/cluster-select.js';
@@ -114,6 +114,9 @@ export function RecommendationsPage(): ReactNode {
                     'Memory freed': formatBytes(page.freedMemoryBytes),
                     'Memory needed': formatBytes(page.neededMemoryBytes),
                     'Net memory': net(page.netMemoryBytes, formatBytes),
+                    ...(page.netMonthlySavings !== null && {
+                      'Net savings a month': formatDecimal(page.netMonthlySavings),
+                    }),
                     'Containers at risk': formatCount(page.atRiskCount),
                   }}
                 />

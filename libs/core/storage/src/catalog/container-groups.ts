@@ -16,6 +16,8 @@ export interface ContainerGroup {
   members: ComponentLocation[];
   /** How many of the members are still measured. */
   living: number;
+  /** The node of each member that is still measured, or of every member if none is. */
+  nodes: string[];
   /** How many runs of a batch job the members were part of. */
   runs: number;
   firstSeenAt: number;
@@ -43,6 +45,7 @@ export class ContainerGroups {
       this.dataSource,
       `SELECT namespace, workload_kind AS "workloadKind", workload, role, name, count(DISTINCT run) AS runs,
               json_agg(id ${NEWEST_FIRST}) AS ids, json_agg(shard ${NEWEST_FIRST}) AS shards,
+              coalesce(json_agg(node) FILTER (WHERE ${MEASURED_UNTIL} IS NULL), json_agg(node)) AS nodes,
               count(*) FILTER (WHERE ${MEASURED_UNTIL} IS NULL) AS living, ${inMs('min(first_seen_at)')} AS "firstSeenAt",
               ${inMs(`(array_agg(first_seen_at ${NEWEST_FIRST}))[1]`)} AS "newestSeenFrom",
               ${inMs(`(array_agg(last_seen_at ${NEWEST_FIRST}))[1]`)} AS "lastSeenAt"

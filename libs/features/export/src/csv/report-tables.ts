@@ -50,6 +50,7 @@ const RECOMMENDATION_COLUMNS: Columns<Recommendation> = {
   managedBy: (item) => item.managedBy,
   throttledFraction: (item) => item.throttledFraction,
   throttledLimitCores: (item) => item.throttledLimitCores,
+  monthlySavings: (item) => item.monthlySavings,
 };
 
 function* rowsOf<Item>(items: readonly Item[], toRow: (item: Item) => Cell[]): Generator<Cell[]> {

@@ -125,6 +125,7 @@ export class EvidenceReader {
         return {
           container: name,
           pods: members.length,
+          nodes: group.nodes,
           replicas: living === 0 || pods.batch ? (podSeconds * 1000) / Math.max(1, span.end - from) : living,
           // Pods overlap, and a container may be younger than its workload.
           historySeconds: Math.floor(

@@ -44,6 +44,8 @@ export interface ContainerEvidence {
   pods: number;
   /** The number running now. For a batch job, or while none is running, it is the average over time. */
   replicas: number;
+  /** The node of each running replica, or of each past one while none is running. */
+  nodes: readonly string[];
   /** How long at least one of the containers was measured. */
   historySeconds: number;
   /** The time from the first measurement to the last. */

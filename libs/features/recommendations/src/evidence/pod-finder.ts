@@ -71,6 +71,7 @@ function unmeasuredGroups(groups: readonly ContainerGroup[], kills: readonly Oom
     ...kill,
     members: [],
     living: 0,
+    nodes: [],
     runs: 0,
     firstSeenAt: 0,
     newestSeenFrom: 0,
