@@ -23,6 +23,7 @@ import { ThrottlingRule1767484840000 } from './1767484840000-throttling-rule.js'
 import { MergedChanges1767484850000 } from './1767484850000-merged-changes.js';
 import { GpuHistory1767571210000 } from './1767571210000-gpu-history.js';
 import { PastLabels1767571220000 } from './1767571220000-past-labels.js';
+import { NewestPod1767571225000 } from './1767571225000-newest-pod.js';
 import { Prices1767571230000 } from './1767571230000-prices.js';
 import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
 
@@ -52,6 +53,7 @@ export const migrations = [
   MergedChanges1767484850000,
   GpuHistory1767571210000,
   PastLabels1767571220000,
+  NewestPod1767571225000,
   Prices1767571230000,
   AlertsByTeam1767571240000,
 ];

@@ -71,6 +71,8 @@ export {
   inheritedLabel,
   inheritedLabels,
   isGeneratedLabel,
+  isVersionLabel,
+  selectableLabels,
   type LabelSources,
 } from './objects/inherited-labels.js';
 export { isNodeReady, isVirtualNode, allocatedOnNode } from './objects/nodes.js';

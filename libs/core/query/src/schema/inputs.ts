@@ -72,7 +72,9 @@ export class ComponentFilter {
   @NotSecret()
   search?: string | null;
 
-  @OptionalText('A Kubernetes label selector. Matches the labels last seen.')
+  @OptionalText(
+    "A Kubernetes label selector. It matches the labels last seen, including inherited ones: the workload's, or else the pod's, or else the namespace's.",
+  )
   @NotSecret()
   labelSelector?: string | null;
 

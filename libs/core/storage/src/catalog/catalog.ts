@@ -7,6 +7,7 @@ import type { ComponentLocation } from '../shards.js';
 import { UNMEASURED } from './catalog-changes.js';
 import { whereClause, type ComponentConditions } from './conditions.js';
 import { ComponentEntity, Shard } from './entities.js';
+import { inheritedLabelSql } from './inherited-label.js';
 
 /** The key that sorts components by name: name, namespace, pod, id. */
 export type NameKey = [string, string, string, number];
@@ -114,6 +115,26 @@ export class Catalog {
       ids.set(subject.key, id);
     }
     return ids;
+  }
+
+  /** Returns, by id, those of the given labels that each component has or inherits. */
+  async inheritedLabels(
+    clusterId: number,
+    ids: readonly number[],
+    keys: readonly string[],
+  ): Promise<Map<number, Labels>> {
+    if (ids.length === 0 || keys.length === 0) return new Map();
+    const values: unknown[] = [clusterId, ids];
+    const pairs = keys.map(
+      (key) => `$${values.push(key)}::text, ${inheritedLabelSql({ table: 'component' }, key, values)}`,
+    );
+    const rows = await readPrepared<{ id: number; labels: Labels }>(
+      this.dataSource,
+      `SELECT id, jsonb_strip_nulls(jsonb_build_object(${pairs.join(', ')})) AS labels FROM component
+       WHERE cluster_id = $1 AND id = ANY($2)`,
+      values,
+    );
+    return new Map(rows.map(({ id, labels }) => [id, labels]));
   }
 
   /** Returns the labels, by id, that components had at the upgrade from 0.1.0. Newer components are left out. */

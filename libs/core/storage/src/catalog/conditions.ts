@@ -1,6 +1,7 @@
 import { Level, type StoredLevel, type ComponentInfo } from '#core/processing';
 import { matchesSelector, type LabelSelector } from '#platform/kubernetes';
 import type { Span } from '../rounds/slot.js';
+import { inheritedLabelSql, type LabeledRows } from './inherited-label.js';
 
 /** A filter on components. Every condition that is set must hold. */
 export interface ComponentMatch {
@@ -46,9 +47,9 @@ const POD_KEY = `CASE level WHEN '${Level.CONTAINER}' THEN left(key, -length(nam
 
 /**
  * Returns the terms of a WHERE clause for a table with `cluster_id` and `ComponentColumns`, and appends their
- * parameters to `values`.
+ * parameters to `values`. With `inheriting`, a selector also matches the labels that the rows inherit.
  */
-export function componentTerms(match: ComponentMatch, values: unknown[]): string[] {
+export function componentTerms(match: ComponentMatch, values: unknown[], inheriting?: LabeledRows): string[] {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const { namespaces, id, podId, workloadKind, search, selector = [] } = match;
   // Thousands of containers may have one name. The expression makes PostgreSQL use the index on the pod instead.
@@ -69,7 +70,10 @@ export function componentTerms(match: ComponentMatch, values: unknown[]): string
     terms.push(`lower(workload_kind) = ${parameter(workloadKind.toLowerCase())}`);
   if (search !== undefined) terms.push(`strpos(lower(name), ${parameter(search.toLowerCase())}) > 0`);
   for (const { key, operator, values: wanted } of selector) {
-    terms.push(labelCondition(operator, `(labels ->> ${parameter(key)}::text)`, () => parameter(wanted)));
+    const label = inheriting
+      ? inheritedLabelSql(inheriting, key, values)
+      : `(labels ->> ${parameter(key)}::text)`;
+    terms.push(labelCondition(operator, label, () => parameter(wanted)));
   }
   return terms;
 }
@@ -78,7 +82,10 @@ export function componentTerms(match: ComponentMatch, values: unknown[]): string
 export const namespaceTerms = (visible: readonly string[] | null, values: unknown[]): string[] =>
   visible ? [`namespace = ANY($${values.push(visible)})`] : [];
 
-/** The in-memory equivalent of `componentTerms`. It ignores `id` and `podId`, which only the database knows. */
+/**
+ * The in-memory equivalent of `componentTerms`. It ignores `id` and `podId`, which only the database knows, and inherits
+ * no labels.
+ */
 export function matchesComponent(match: ComponentMatch, component: ComponentInfo): boolean {
   const { namespaces, workloadKind, search, selector } = match;
   return (
@@ -93,12 +100,19 @@ export function matchesComponent(match: ComponentMatch, component: ComponentInfo
 /** Returns the WHERE clause for the table `component`, and appends its parameters to `values`. */
 export function whereClause(conditions: ComponentConditions, values: unknown[]): string {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
-  const { during, alive } = conditions;
+  const { level, namespace, namespaces, during, alive } = conditions;
   const cluster = parameter(conditions.cluster.id);
+  const parentTerms = (): string =>
+    [
+      `cluster_id = ${cluster}`,
+      ...componentTerms({ namespace, namespaces }, values),
+      ...(during ? [`(gone_at IS NULL OR gone_at > ${parameter(new Date(during.start))})`] : []),
+    ].join(' AND ');
+  const isFew = (conditions.id ?? conditions.podId ?? conditions.pod ?? conditions.node) !== undefined;
   const terms = [
     `cluster_id = ${cluster}`,
     ...namespaceTerms(conditions.cluster.visibleNamespaces, values),
-    ...componentTerms(conditions, values),
+    ...componentTerms(conditions, values, { table: 'component', level, ...(!isFew && { parentTerms }) }),
   ];
   if (alive !== undefined) terms.push(`gone_at IS ${alive ? 'NULL' : 'NOT NULL'}`);
   if (during) {

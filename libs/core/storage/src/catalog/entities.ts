@@ -47,6 +47,7 @@ export abstract class ComponentColumns implements ComponentInfo {
 @Index('component_pod', ['clusterId', 'pod'])
 @Index('component_node', ['clusterId', 'node'])
 @Index('component_workload', ['clusterId', 'namespace', 'workload'])
+@Index('component_newest_pod', ['clusterId', 'namespace', 'workload', 'id'], { where: "level = 'POD'" })
 export class ComponentEntity extends ComponentColumns {
   @PrimaryColumn('integer', { name: 'cluster_id' })
   clusterId!: number;

@@ -46,7 +46,7 @@ function whereClause(
     `cluster_id = ANY(${parameter(clusterIds)})`,
     `at >= ${parameter(new Date(span.start))} AND at < ${parameter(new Date(span.end))}`,
     ...namespaceTerms(namespaces, values),
-    ...componentTerms(match, values),
+    ...componentTerms(match, values, { table: 'incident' }),
   ];
   if (kinds) terms.push(`kind = ANY(${parameter(kinds)})`);
   if (alive !== null) {

@@ -76,7 +76,7 @@ export class RolloutsResolver {
     const values: unknown[] = [[...byId.keys()], new Date(span.start), new Date(span.end)];
     const terms = [
       ...namespaceTerms(visibleNamespaces, values),
-      ...componentTerms(toComponentMatch(args.filter, Level.WORKLOAD), values),
+      ...componentTerms(toComponentMatch(args.filter, Level.WORKLOAD), values, { table: 'rollout' }),
     ];
     const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND last_at >= $2 AND at < $3', ...terms].join(' AND ')}`;
 

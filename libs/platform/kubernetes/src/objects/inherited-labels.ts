@@ -22,10 +22,13 @@ const GENERATED_LABEL = new RegExp(
 
 export const isGeneratedLabel = (key: string): boolean => GENERATED_LABEL.test(key);
 
+/** Whether a label names a release. A workload has its latest one, which its older pods do not run. */
+export const isVersionLabel = (key: string): boolean => /(?:^|[-_./])(?:version|revision|chart)$/.test(key);
+
 /** The labels of the objects that a component is part of. Any of them may be unknown. */
 export interface LabelSources {
   workload?: Labels | null;
-  /** The labels of the pod or the PVC. */
+  /** The labels of the pod or the PVC. For a workload, those of its newest pod. */
   own?: Labels | null;
   namespace?: Labels | null;
 }
@@ -36,12 +39,13 @@ function valueIn(labels: Labels | null | undefined, key: string): string | null 
 }
 
 /**
- * Returns the workload's value, or else the pod's or PVC's, or else the namespace's. A generated label is never
- * inherited.
+ * Returns the workload's value, or else the pod's or PVC's, or else the namespace's. A pod's own version comes
+ * first, and a generated label is never inherited.
  */
 export function inheritedLabel({ workload, own, namespace }: LabelSources, key: string): string | null {
   if (isGeneratedLabel(key)) return valueIn(own, key);
-  return valueIn(workload, key) ?? valueIn(own, key) ?? valueIn(namespace, key);
+  const [first, second] = isVersionLabel(key) ? [own, workload] : [workload, own];
+  return valueIn(first, key) ?? valueIn(second, key) ?? valueIn(namespace, key);
 }
 
 /** Returns every label that `inheritedLabel` has a value for, sorted by key. */
@@ -54,6 +58,12 @@ export function inheritedLabels(sources: LabelSources): Labels {
     }),
   );
 }
+
+/** Returns the labels that a selector is matched with. They include the object's own labels that have no value. */
+export const selectableLabels = (sources: LabelSources): Labels => ({
+  ...sources.own,
+  ...inheritedLabels(sources),
+});
 
 /** Returns the chosen labels that have a value, under their exported names, such as `label_team`. */
 export function exportedLabels(keys: readonly string[], labels: Labels | null): Record<string, string> {
