@@ -6,7 +6,6 @@ import { Catalog, floorTo } from '#core/storage';
 import { Access, AllFields, CostWeight, OptionalText } from '#platform/api';
 import { groupBy } from '#platform/common';
 import { Clock, DAY_MS } from '#platform/config';
-import { hourlyCost } from './price-list.js';
 import { PriceReader } from './price-reader.js';
 import { AmountFields } from './price.js';
 import { PricedNodes } from './priced-nodes.js';
@@ -68,10 +67,11 @@ export class NodePricesResolver {
       .flatMap((group): NodePrice[] => {
         const [first] = group;
         if (!first) return [];
-        const size = { ...first.size, gib: meanBy(group, (node) => node.size.gib) };
-        const rates = list.ratesAt(cluster.id, { labels: first.labels, size }, now);
+        const size = { ...first.size, gib: meanBy(group, (each) => each.size.gib) };
+        const node = { labels: first.labels, size };
+        const rates = list.ratesAt(cluster.id, node, now);
         const { name: exampleNode, instanceType, priceIds } = first;
-        const nodeHour = size.cores > 0 ? hourlyCost(rates, size) : null;
+        const nodeHour = size.cores > 0 ? list.nodeHourAt(cluster.id, node, now) : null;
         return [{ ...rates, nodeHour, instanceType, priceIds, exampleNode, nodeCount: group.length }];
       })
       .sort((a, b) => b.nodeCount - a.nodeCount);

@@ -84,20 +84,24 @@ export class PriceList<Price extends StoredPrice = StoredPrice> {
       .filter(hasAmounts);
   }
 
-  /** What resources cost on a node. Pass null for PVCs, and for pods whose node is unknown. */
-  ratesAt(clusterId: number, node: PricedNode | null, time: number): Rates {
+  /**
+   * What resources cost on a node. Pass null for PVCs, and for pods whose node is unknown.
+   * `nodeHour` is the price that the rates were split from, or null if the node pays by the resource.
+   */
+  ratesAt(clusterId: number, node: PricedNode | null, time: number): Amounts {
     const prices = this.applyingTo(clusterId, node, time);
-    const { nodeHour, ...rates } = eachAmount(
-      (name) => prices.find((price) => price[name] !== null)?.[name] ?? null,
-    );
+    const amounts = eachAmount((name) => prices.find((price) => price[name] !== null)?.[name] ?? null);
+    const { nodeHour } = amounts;
     // A virtual node has nothing allocatable to split a price among, so its pods pay by the resource.
-    if (nodeHour === null || !node?.size.cores || prices.find(pricesCompute)?.nodeHour === null) return rates;
-    return { ...rates, ...splitNodePrice(nodeHour, node.size, rates) };
+    if (nodeHour === null || !node?.size.cores || prices.find(pricesCompute)?.nodeHour === null)
+      return { ...amounts, nodeHour: null };
+    return { ...amounts, ...splitNodePrice(nodeHour, node.size, amounts) };
   }
 
   /** What a whole node costs for an hour. Null if none of its resources has a price. */
   nodeHourAt(clusterId: number, node: PricedNode, time: number): number | null {
-    return hourlyCost(this.ratesAt(clusterId, node, time), node.size);
+    const rates = this.ratesAt(clusterId, node, time);
+    return rates.nodeHour ?? hourlyCost(rates, node.size);
   }
 
   private matching(node: PricedNode | null): History<Price>[] {

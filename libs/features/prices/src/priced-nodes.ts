@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { cpu, memory, type Resource } from '#core/processing';
+import { cpu, gpu, memory, type Resource } from '#core/processing';
 import { Calendar, Statistic, TotalReader, type ComponentEntity, type Span } from '#core/storage';
-import { GIB } from '#platform/common';
 import type { PricedNode } from './price-list.js';
 
 /** Reads what the price of a node depends on. */
@@ -24,14 +23,15 @@ export class PricedNodes {
       const [totals] = await this.totals.read(source, span, nodes, [resource.seriesField(name)], Statistic.MAX);
       return (id: number): number => totals?.of(id)?.get(Statistic.MAX) ?? 0;
     };
-    const [cores, bytes] = await Promise.all([
+    const [cores, bytes, gpus] = await Promise.all([
       most(cpu, 'allocatableCores'),
       most(memory, 'allocatableBytes'),
+      most(gpu, 'allocatableGpus'),
     ]);
     return new Map(
       nodes.map(({ id, name, labels }) => [
         name,
-        { labels: labels ?? {}, size: { cores: cores(id), gib: bytes(id) / GIB, gpus: 0 } },
+        { labels: labels ?? {}, size: { cores: cores(id), gib: bytes(id) / 2 ** 30, gpus: gpus(id) } },
       ]),
     );
   }
