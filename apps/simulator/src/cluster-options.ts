@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FAULT_KINDS } from './faults/fault.js';
+import { PROVIDERS } from './model/providers.js';
 import { HOUR } from './model/units.js';
 
 const count = z.int().positive();
@@ -8,6 +9,17 @@ const time = count.multipleOf(1000);
 const faultsInRange = z
   .object({ from: time, to: time, kinds: z.enum(FAULT_KINDS).array().min(1).optional() })
   .refine(({ from, to }) => to - from >= 2 * HOUR, 'must span at least 2 hours');
+
+const relabel = z.object({
+  at: time,
+  kind: z.enum(['Namespace', 'Node', 'Deployment', 'StatefulSet', 'DaemonSet', 'CronJob']),
+  /** `namespace/name` for a workload. A node can be given by its index instead, and the fixed nodes come first. */
+  name: z.union([z.string(), z.int().nonnegative()]),
+  /** The labels to set. Null removes one. */
+  labels: z.record(z.string(), z.string().nullable()),
+});
+
+export type Relabel = z.infer<typeof relabel>;
 
 export const clusterOptions = z.object({
   /** The cluster's name, which is also the prefix of each node's name. */
@@ -23,6 +35,14 @@ export const clusterOptions = z.object({
   eventful: z.boolean().default(true),
   /** True adds autoscaled and virtual nodes, custom owners, shared NFS, a relabeled team, policies and PSI. */
   messy: z.boolean().default(false),
+  /** Whose labels mark the nodes' pools and spot instances. Without it, only a messy cluster has `agentpool`. */
+  provider: z.enum(PROVIDERS).optional(),
+  /** Adds this many tainted nodes and their workloads: in turn with four whole GPUs, MIG slices and a shared GPU. */
+  gpuNodes: z.int().nonnegative().default(0),
+  /** True leaves the label `team` to namespaces, apart from a few workloads and pods that override it. */
+  inheritedTeams: z.boolean().default(false),
+  /** Changes to objects' labels. Each lasts from its time on. */
+  relabels: relabel.array().default([]),
   /** This many more pods start each minute, and each lives for a minute. */
   shortPods: z.int().nonnegative().default(0),
   /** Adds workloads that suffer faults: one for each node and hour of a range, or one of each kind every day. */

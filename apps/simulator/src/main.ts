@@ -1,6 +1,7 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { duration } from '#platform/config';
+import { PROVIDERS, type Provider } from './model/providers.js';
 import { startSimulator } from './server/start-simulator.js';
 import { SimulatedCluster } from './simulated-cluster.js';
 
@@ -13,6 +14,9 @@ interface Flags {
   hanging: number;
   uneventful?: true;
   messy?: true;
+  provider?: Provider;
+  gpuNodes: number;
+  inheritedTeams?: true;
   aligned?: number;
   latency?: number;
 }
@@ -45,6 +49,9 @@ const program = new Command('simulator')
   )
   .option('--uneventful', 'no rollouts, restarts, Jobs or failing nodes')
   .option('--messy', 'add autoscaled and virtual nodes, custom owners, shared NFS and a relabeled team')
+  .addOption(new Option('--provider <name>', 'whose labels mark node pools and spot nodes').choices(PROVIDERS))
+  .option('--gpu-nodes <count>', 'GPU nodes to add to each cluster', atLeast(0), 0)
+  .option('--inherited-teams', 'leave the label team to namespaces, with a few overrides')
   .option(
     '--aligned <duration>',
     'keep every value constant within slots of this length, such as 1m',
@@ -65,6 +72,9 @@ const served = Array.from({ length: flags.clusters }, (_, index) => {
     shortPods: flags.shortPods,
     eventful: !flags.uneventful,
     messy: flags.messy,
+    provider: flags.provider,
+    gpuNodes: flags.gpuNodes,
+    inheritedTeams: flags.inheritedTeams,
   };
   return { options, cluster: new SimulatedCluster(options) };
 });

@@ -15,6 +15,7 @@ import { Topology } from './model/topology.js';
 import { HOUR, timestamp } from './model/units.js';
 import { changesIn, type Change } from './objects/changes.js';
 import { collectionsOf, type Collections } from './objects/collections.js';
+import { withRelabels } from './objects/relabels.js';
 import { PeerView, type Series } from './peers/peer-view.js';
 
 /** A cluster as a pure function of time, in ms since the epoch. A failing node gives null, or no series. */
@@ -33,7 +34,7 @@ export class SimulatedCluster {
   private readonly peerView: PeerView;
 
   constructor(options: ClusterOptions) {
-    const { name, nodes, podsPerNode, faults, ...traits } = clusterOptions.parse(options);
+    const { name, nodes, podsPerNode, faults, relabels, ...traits } = clusterOptions.parse(options);
     const seed = hashText(traits.seed, name);
     const faultWindow = faultWindowOf(faults, traits.foundedAt);
     const world = { ...traits, seed, faultWindow, peakAt: (12 + 7 * draw(~seed, 0)) * HOUR };
@@ -42,7 +43,7 @@ export class SimulatedCluster {
     const plan = planFaults(this.topology, faults === 'daily' ? undefined : faults?.kinds);
     this.faults = plan.faults;
     this.calmRanges = plan.calmRanges;
-    this.collections = collectionsOf(this.topology);
+    this.collections = withRelabels(collectionsOf(this.topology), relabels, this.topology);
     this.fixedNodes = new Map(
       this.topology.fixedNodes.map((node) => [node.instanceAt(world.foundedAt).name, node]),
     );

@@ -44,6 +44,8 @@ export interface Application {
   podTeam?: string;
   /** Whether its containers have limits. By default, most do. */
   hasLimits?: boolean;
+  /** For a workload on GPU nodes: the nodes that it selects, and the devices of its main container. */
+  gpu?: Record<'nodeSelector' | 'devices', Record<string, string>>;
 }
 
 export const ofKind =
@@ -117,4 +119,12 @@ export const TEAMS: Record<string, string | undefined> = {
   billing: 'payments',
   identity: 'security',
   analytics: 'data',
+  research: 'research',
+};
+
+/** With inherited teams, these workloads, or only their pods, belong to another team than their namespace. */
+export const TEAM_OVERRIDES: Record<string, { workload?: string; pods?: string } | undefined> = {
+  'shop/cart': { workload: 'fulfilment' },
+  'tools/wiki': { pods: 'discovery' },
+  'search/embedder': { workload: 'research' },
 };

@@ -1,4 +1,5 @@
 import { Demand } from './demand.js';
+import { GPU_POOLS, type GpuPool, type GpuPoolName } from './gpu-pools.js';
 import { nameSuffix, uidOf } from './names.js';
 import type { NodeInstance, Outage, ReplicaHost } from './node-instance.js';
 import type { Pod, Replica } from './pod.js';
@@ -12,6 +13,7 @@ import type { World } from './world.js';
 const OUTAGE_WINDOW = 14 * DAY;
 const LONGEST_OUTAGE = 12 * MINUTE;
 const BYTES_PER_CORE = 4 * GIB;
+const GPU_NODE_CORES = 8;
 const RESERVED = { millicores: 150, bytes: 900 * MIB };
 
 /** A node's capacity and allocatable resources. */
@@ -22,8 +24,8 @@ export interface Machine {
   allocatableBytes: number;
 }
 
-/** Only messy clusters have named pools. */
-export type Pool = 'general' | 'spot' | 'daytime' | 'virtual';
+/** Only messy clusters and GPU nodes have named pools. */
+export type Pool = 'general' | 'spot' | 'daytime' | 'virtual' | GpuPoolName;
 
 /** A node. In an autoscaled pool, it stands for a succession of Node objects, each of which is a NodeInstance. */
 export class Node implements ReplicaHost {
@@ -63,6 +65,10 @@ export class Node implements ReplicaHost {
   /** The smallest machine that holds the node's pods with room to spare. */
   get machine(): Machine {
     return (this.sized ??= this.chooseMachine());
+  }
+
+  get gpus(): GpuPool | null {
+    return this.pool !== null && this.pool in GPU_POOLS ? GPU_POOLS[this.pool as GpuPoolName] : null;
   }
 
   get address(): string {
@@ -128,7 +134,7 @@ export class Node implements ReplicaHost {
       millicores += Math.max(container.requestMillicores, container.meanCores * 2500);
       bytes += Math.max(container.requestBytes, container.baseBytes * 1.6);
     }
-    const cores = 2 ** Math.ceil(Math.log2(Math.max(2, millicores / 1000, bytes / BYTES_PER_CORE / 0.95)));
+    const cores = 2 ** Math.ceil(Math.log2(Math.max(this.gpus ? GPU_NODE_CORES : 2, millicores / 1000, bytes / BYTES_PER_CORE / 0.95)));
     // The kernel keeps a little for itself.
     const memoryBytes = inPages(cores * BYTES_PER_CORE * 0.977);
     return {

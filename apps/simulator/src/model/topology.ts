@@ -1,4 +1,5 @@
 import { DAEMONS, REPORT_JOB, SERVICES, SHORT_JOB, STUCK_TRAINER, type Application } from './applications.js';
+import { DEVICE_PLUGIN, GPU_POOL_NAMES, GPU_POOLS } from './gpu-pools.js';
 import { MESSY_SERVICES, SCALED_SERVICE, VIRTUAL_SERVICE } from './messy-applications.js';
 import { Node, type Pool } from './node.js';
 import { Dice } from './random.js';
@@ -16,6 +17,8 @@ function namespaceOf({ namespace }: Application, copy: number): string {
   const lap = Math.ceil(copy / MARKETS.length);
   return [namespace, MARKETS[(copy - 1) % MARKETS.length], ...(lap > 1 ? [lap] : [])].join('-');
 }
+
+const repeated = (nodes: Node[], length: number): Node[] => Array.from({ length }, () => nodes).flat();
 
 /** Which workloads a cluster has, and where their replicas are. None of this changes with time. */
 export class Topology {
@@ -62,6 +65,19 @@ export class Topology {
     this.shop = [...this.workloads];
     if (messy) this.deployMessyWorkloads(copies, autoscaled, Math.ceil(podsPerNode / 8));
     this.deployShortJobs();
+    if (world.gpuNodes > 0) this.deployGpuPools();
+  }
+
+  /** They come last, so that the rest of the cluster is the same with and without them. */
+  private deployGpuPools(): void {
+    const gpuNodes = GPU_POOL_NAMES.flatMap((pool, position) => {
+      const nodes = this.addNodes(Math.ceil((this.world.gpuNodes - position) / GPU_POOL_NAMES.length), pool);
+      if (nodes.length === 0) return [];
+      for (const application of GPU_POOLS[pool].applications)
+        this.deploy(application, 0, repeated(nodes, application.replicas));
+      return nodes;
+    });
+    this.deploy(DEVICE_PLUGIN, 0, gpuNodes);
   }
 
   private deployShortJobs(): void {
@@ -81,7 +97,6 @@ export class Topology {
 
   private deployMessyWorkloads(copies: number, autoscaled: Node[], podsPerAutoscaledNode: number): void {
     const virtual = this.addNodes(1, 'virtual');
-    const repeated = (nodes: Node[], length: number) => Array.from({ length }, () => nodes).flat();
     for (let copy = 0; copy < copies; copy++) {
       for (const service of MESSY_SERVICES) this.deploy(service, copy, this.nextNodes(service.replicas));
       const own = autoscaled.filter(({ index }) => index % copies === copy);
@@ -126,7 +141,7 @@ export class Topology {
       if (node?.scaling) {
         workload.varyingReplicas.push(replica);
         if (workload.quirk === 'autoscaled') workload.autoscaledCount++;
-      } else if (node && node.pool !== 'virtual') this.placedCount++;
+      } else if (node && node.pool !== 'virtual' && !node.gpus) this.placedCount++;
       return replica;
     });
   }

@@ -1,4 +1,4 @@
-import { TEAMS, type Application, type Operator, type Quirk, type WorkloadKind } from './applications.js';
+import { TEAM_OVERRIDES, TEAMS, type Application, type Operator, type Quirk, type WorkloadKind } from './applications.js';
 import { Container } from './container.js';
 import { Cycle, type Periods } from './cycle.js';
 import { Demand } from './demand.js';
@@ -51,6 +51,7 @@ export class Workload {
   readonly labels: Record<string, string>;
   readonly templateLabels: Record<string, string>;
   readonly operator: Operator | undefined;
+  readonly gpu: Application['gpu'];
   readonly varyingReplicas: VaryingReplica[] = [];
   /** How many of its replicas an HPA adds and removes. */
   autoscaledCount = 0;
@@ -77,15 +78,19 @@ export class Workload {
     /** The most replicas that it ever has. */
     readonly replicas: number,
   ) {
-    const { kind, name, activity, quirk, operator, podTeam } = application;
+    const { kind, name, activity, quirk, operator } = application;
     this.kind = kind;
     this.name = name;
     this.operator = operator;
+    this.gpu = application.gpu;
     this.quirk = world.eventful || (quirk !== 'leaks' && quirk !== 'crashes') ? quirk : undefined;
     this.seed = hashText(world.seed, `${namespace}/${name}`);
     this.team = TEAMS[application.namespace] ?? 'platform';
     this.teams = quirk === 'relabeled' ? new Cycle(world.foundedAt, DAY, 15 * HOUR) : null;
-    this.labels = podTeam || this.teams ? { app: name } : { app: name, team: this.team };
+    const override = world.inheritedTeams ? TEAM_OVERRIDES[`${application.namespace}/${name}`] : undefined;
+    const podTeam = application.podTeam ?? override?.pods;
+    const ownTeam = world.inheritedTeams ? override?.workload : this.team;
+    this.labels = podTeam || this.teams || !ownTeam ? { app: name } : { app: name, team: ownTeam };
     this.templateLabels = podTeam ? { ...this.labels, team: podTeam } : this.labels;
     this.containers = Array.from(
       { length: world.containersPerPod },

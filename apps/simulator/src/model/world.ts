@@ -1,3 +1,4 @@
+import type { Provider } from './providers.js';
 import type { ScriptWindow } from './script-window.js';
 
 /** The options that all parts of one simulated cluster share. */
@@ -6,6 +7,10 @@ export interface World {
   eventful: boolean;
   /** Whether to add the awkward cases of real clusters, such as autoscaled and virtual nodes (`--messy`). */
   messy: boolean;
+  provider?: Provider;
+  gpuNodes: number;
+  /** Whether most workloads and pods lack the label `team`, so that they inherit their namespace's. */
+  inheritedTeams: boolean;
   /** When its faults happen, or null if none were asked for. */
   faultWindow: ScriptWindow | null;
   containersPerPod: number;

@@ -1,4 +1,6 @@
+import { GPU_TAINT } from '../model/gpu-pools.js';
 import type { Node } from '../model/node.js';
+import { POOL_LABELS } from '../model/providers.js';
 import type { Topology } from '../model/topology.js';
 import { SECOND, timestamp } from '../model/units.js';
 import type { ApiObject, Collection } from './collection.js';
@@ -8,7 +10,7 @@ export const KUBERNETES_VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.
 
 const VIRTUAL_RESOURCES = { cpu: '10k', memory: '4Ti', pods: '5k' };
 
-function nodeLabels({ pool, index, machine }: Node, name: string): Record<string, string> {
+function nodeLabels({ pool, index, machine, gpus, world: { provider } }: Node, name: string): Record<string, string> {
   const common = {
     'kubernetes.io/arch': 'amd64',
     'kubernetes.io/hostname': name,
@@ -17,21 +19,23 @@ function nodeLabels({ pool, index, machine }: Node, name: string): Record<string
   if (pool === 'virtual') return { ...common, ...VIRTUAL_NODE_LABEL };
   return {
     ...common,
-    'node.kubernetes.io/instance-type': `standard-${machine.cores}`,
+    'node.kubernetes.io/instance-type': gpus?.instanceType ?? `standard-${machine.cores}`,
     'topology.kubernetes.io/zone': `zone-${'abc'.charAt(index % 3)}`,
-    ...(pool && { agentpool: pool }),
+    ...(provider ? POOL_LABELS[provider](pool ?? 'general', pool === 'spot') : pool && { agentpool: pool }),
+    ...gpus?.labels,
   };
 }
 
 function nodeSpec(node: Node, time: number): object {
   const effect = 'NoSchedule';
   if (node.pool === 'virtual') return { taints: [{ key: VIRTUAL_NODE_TAINT, value: 'simulated', effect }] };
+  if (node.gpus) return { taints: [GPU_TAINT] };
   const { drainedAt } = node.instanceAt(time);
   if (time < drainedAt) return {};
   return { taints: [{ key: 'ToBeDeletedByClusterAutoscaler', value: String(drainedAt / SECOND), effect }] };
 }
 
-function nodeResources({ pool, machine, diskBytes, replicas }: Node): object {
+function nodeResources({ pool, machine, diskBytes, replicas, gpus }: Node): object {
   if (pool === 'virtual') return { capacity: VIRTUAL_RESOURCES, allocatable: VIRTUAL_RESOURCES };
   const pods = String(Math.max(110, replicas.length));
   return {
@@ -40,12 +44,14 @@ function nodeResources({ pool, machine, diskBytes, replicas }: Node): object {
       memory: `${machine.memoryBytes / 1024}Ki`,
       'ephemeral-storage': `${diskBytes / 1024}Ki`,
       pods,
+      ...gpus?.devices,
     },
     allocatable: {
       cpu: `${machine.allocatableMillicores}m`,
       memory: `${machine.allocatableBytes / 1024}Ki`,
       'ephemeral-storage': String(Math.floor(diskBytes * 0.9)),
       pods,
+      ...gpus?.devices,
     },
   };
 }

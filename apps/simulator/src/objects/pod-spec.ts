@@ -1,4 +1,5 @@
 import type { Container } from '../model/container.js';
+import { GPU_TAINT } from '../model/gpu-pools.js';
 import { MIB, timestamp } from '../model/units.js';
 import type { Workload } from '../model/workload.js';
 
@@ -33,7 +34,7 @@ export function restartAnnotation(
 }
 
 export function podSpec(workload: Workload, revision: number) {
-  const { containers, hostNetwork, runsToCompletion, quirk } = workload;
+  const { containers, hostNetwork, runsToCompletion, quirk, gpu } = workload;
   const poolSize = String(8 + (workload.lastRollout('env', revision) % 24));
   return {
     containers: containers.map((container) => ({
@@ -42,14 +43,21 @@ export function podSpec(workload: Workload, revision: number) {
       ...(container.position === 0 && { env: [{ name: 'POOL_SIZE', value: poolSize }] }),
       ports: [{ containerPort: PORT + container.position, protocol: 'TCP' }],
       resources: {
-        requests: amounts(container.requestMillicores, container.requestBytes),
-        limits: amounts(container.limitMillicores, container.limitBytes),
+        requests: {
+          ...amounts(container.requestMillicores, container.requestBytes),
+          ...(container.position === 0 && gpu?.devices),
+        },
+        limits: {
+          ...amounts(container.limitMillicores, container.limitBytes),
+          ...(container.position === 0 && gpu?.devices),
+        },
       },
     })),
     restartPolicy: runsToCompletion ? 'Never' : 'Always',
     serviceAccountName: 'default',
     ...(hostNetwork && { hostNetwork }),
     ...(quirk === 'unschedulable' && { nodeSelector: { accelerator: 'gpu' } }),
+    ...(gpu && { nodeSelector: gpu.nodeSelector, tolerations: [{ key: GPU_TAINT.key, operator: 'Exists' }] }),
     ...(quirk === 'virtual' && {
       nodeSelector: VIRTUAL_NODE_LABEL,
       tolerations: [{ key: VIRTUAL_NODE_TAINT, operator: 'Exists' }],
