@@ -6,6 +6,7 @@ const amount = z.number().nullable();
 const row = z.object({
   kind: z.enum(['GROUP', 'UNLABELLED', 'SYSTEM', 'IDLE', 'TOTAL']),
   cluster: name,
+  pool: name,
   namespace: name,
   workloadKind: name,
   workload: name,
@@ -18,7 +19,11 @@ const row = z.object({
   allocatedGibHours: amount,
   claimGibHours: amount,
   sentBytes: amount,
+  gpuHours: amount,
   cost: amount,
+  sharedCost: amount,
+  unpricedCoreHours: amount,
+  unpricedGpuHours: amount,
 });
 export type UsageRow = z.output<typeof row>;
 
@@ -34,10 +39,10 @@ export type Period = z.output<typeof period>;
 export const getUsage = {
   query: `query ($groupBy: [UsageGrouping!], $label: String, $month: String, $range: TimeRange, $period: UsagePeriodLength,
       $timeZone: String, $clusterId: ID, $clusterSelector: String, $namespaces: [String!], $labelSelector: String,
-      $prices: Prices) {
+      $prices: Prices, $shareIdle: Boolean, $sharedNamespaces: [String!]) {
     usage(groupBy: $groupBy, label: $label, month: $month, range: $range, period: $period,
         timeZone: $timeZone, clusterId: $clusterId, clusterSelector: $clusterSelector, namespaces: $namespaces,
-        labelSelector: $labelSelector, prices: $prices) {
+        labelSelector: $labelSelector, prices: $prices, shareIdle: $shareIdle, sharedNamespaces: $sharedNamespaces) {
       timeZone
       periods { name coverage clusters { cluster { name } coverage } rows { ...Row } total { ...Row } } } }
     fragment Row on UsageRow { ${Object.keys(row.shape).join(' ')} }`,

@@ -3,7 +3,7 @@ import type { OutputOptions } from '../output/render.js';
 import { rangeOf, type RangeOptions } from '../range-options.js';
 import { namespacesOf, type ScopeOptions } from '../scope-options.js';
 
-export const GROUPINGS = ['cluster', 'namespace', 'workload', 'label'] as const;
+export const GROUPINGS = ['cluster', 'pool', 'namespace', 'workload', 'label'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export interface UsageOptions extends OutputOptions, RangeOptions, ScopeOptions {
@@ -13,8 +13,11 @@ export interface UsageOptions extends OutputOptions, RangeOptions, ScopeOptions 
   period?: 'day' | 'month';
   coreHourPrice?: number;
   gibHourPrice?: number;
+  gpuHourPrice?: number;
   claimGibHourPrice?: number;
   sentGibPrice?: number;
+  shareIdle?: boolean;
+  shareNamespace?: string[];
 }
 
 export function groupingsOf({ by = [], label }: UsageOptions): Set<Grouping> {
@@ -24,10 +27,11 @@ export function groupingsOf({ by = [], label }: UsageOptions): Set<Grouping> {
   return new Set(by.length > 0 ? by : ['namespace']);
 }
 
-export function pricesOf(options: UsageOptions): object | undefined {
+function pricesOf(options: UsageOptions): object | undefined {
   const prices = {
     coreHour: options.coreHourPrice,
     gibHour: options.gibHourPrice,
+    gpuHour: options.gpuHourPrice,
     claimGibHour: options.claimGibHourPrice,
     sentGib: options.sentGibPrice,
   };
@@ -36,14 +40,15 @@ export function pricesOf(options: UsageOptions): object | undefined {
 
 /** Returns the arguments of Query.usage, except for the cluster's id. */
 export async function usageArgumentsOf(options: UsageOptions): Promise<object> {
-  const { label, month, timeZone, clusterSelector } = options;
+  const { label, month, timeZone, clusterSelector, shareIdle } = options;
   return {
-    ...{ label, month, timeZone, clusterSelector },
+    ...{ label, month, timeZone, clusterSelector, shareIdle },
     namespaces: namespacesOf(options),
     labelSelector: options.selector,
     groupBy: [...groupingsOf(options)].map((grouping) => grouping.toUpperCase()),
     range: await rangeOf(options),
     period: options.period?.toUpperCase(),
     prices: pricesOf(options),
+    sharedNamespaces: options.shareNamespace,
   };
 }

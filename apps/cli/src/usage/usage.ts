@@ -2,6 +2,7 @@ import { chosenClusterId } from '../api/clusters.js';
 import { requireVisibility } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { render } from '../output/render.js';
+import { decimal } from '../output/units.js';
 import { namespacesOf } from '../scope-options.js';
 import { columnsFor } from './columns.js';
 import { getUsage, type Period } from './operations.js';
@@ -16,6 +17,14 @@ function coverageOf({ name, coverage, clusters }: Period, timeZone: string): str
   return `${name}, ${timeZone}: ${percentage(coverage)} was collected${detail}.`;
 }
 
+function unpricedIn({ name, total }: Period): string | null {
+  const amounts = [
+    total.unpricedCoreHours && `${decimal(total.unpricedCoreHours)} core-hours`,
+    total.unpricedGpuHours && `${decimal(total.unpricedGpuHours)} GPU-hours`,
+  ].filter(Boolean);
+  return amounts.length > 0 ? `${name}: ${amounts.join(' and ')} had no price, and are in no cost.` : null;
+}
+
 export async function usage({ api, terminal }: Session, options: UsageOptions): Promise<void> {
   const variables = { ...(await usageArgumentsOf(options)), clusterId: await chosenClusterId(api, options) };
   await requireVisibility(api, { namespaces: namespacesOf(options) });
@@ -23,9 +32,12 @@ export async function usage({ api, terminal }: Session, options: UsageOptions): 
   const rows = periods.flatMap(({ name, coverage, rows, total }) =>
     rows.length === 0 ? [] : [...rows, total].map((row) => ({ ...row, period: name, coverage })),
   );
-  terminal.print(await render(columnsFor(options), rows, options));
+  terminal.print(await render(columnsFor(options, rows), rows, options));
 
   for (const period of periods) terminal.note(coverageOf(period, timeZone));
   if (periods.some(({ coverage }) => percentage(coverage) !== '100%'))
     terminal.note('Usage that was not collected is not in any row.');
+  for (const note of periods.flatMap((period) => unpricedIn(period) ?? [])) terminal.note(note);
+  if ((options.shareIdle || options.shareNamespace) && rows.every(({ cost }) => cost === null))
+    terminal.note('Nothing has a price, so there is no cost to share out.');
 }

@@ -2,7 +2,7 @@
 // Its id is derived from both, so a node that is relabelled moves to another class and leaves its past where it was.
 import { fieldValue, knownOr, type Resource, type Values } from './fields.js';
 import { hashOf } from './hash.js';
-import { cpu, memory } from './resources/index.js';
+import { cpu, gpu, memory } from './resources/index.js';
 import type { Labels } from './sample.js';
 
 /** What one node has allocatable. All are 0 for a virtual node. */
@@ -39,6 +39,9 @@ export const isPerNodeLabel = (key: string): boolean => PER_NODE_LABEL.test(key)
 /** With no more values than this, even a label that differs on every node makes few enough classes. */
 const MAX_PER_NODE_VALUES = 50;
 
+/** Autoscalers can give nearly every node its own pool or instance type, and reports and prices depend on those. */
+const POOL_OR_TYPE_LABEL = /pool|group|provisioner|\/instance-/i;
+
 /** Returns the other labels that identify nodes: those with many values, and fewer than two nodes for each. */
 export function otherPerNodeLabels(sets: readonly { labels: Labels; nodeCount: number }[]): Set<string> {
   if (sets.length <= MAX_PER_NODE_VALUES) return new Set();
@@ -55,8 +58,7 @@ export function otherPerNodeLabels(sets: readonly { labels: Labels; nodeCount: n
     [...byKey]
       .filter(([, { values, nodeCount }]) => values.size > Math.max(MAX_PER_NODE_VALUES, nodeCount / 2))
       .map(([key]) => key)
-      // Karpenter can choose another instance type for nearly every node, and prices depend on it.
-      .filter((key) => !/\/instance-/.test(key)),
+      .filter((key) => !POOL_OR_TYPE_LABEL.test(key)),
   );
 }
 
@@ -83,12 +85,14 @@ export function classLabelsOf(nodeLabels: Labels): ClassLabels {
 
 const { allocatableCores } = cpu.indexes('allocatableCores');
 const { allocatableBytes } = memory.indexes('allocatableBytes');
+const { allocatableGpus } = gpu.indexes('allocatableGpus');
 
 /** Sets the part of a size that a node's row for this resource has. */
 export function measureNode(size: NodeSize, resource: Resource, values: Values): void {
   const amount = (index: number): number => knownOr(fieldValue(values, index), 0);
   if (resource === cpu) size.cores = Number(amount(allocatableCores).toFixed(3));
   if (resource === memory) size.gib = Number((amount(allocatableBytes) / 2 ** 30).toPrecision(3));
+  if (resource === gpu) size.gpus = Number(amount(allocatableGpus).toFixed(6));
 }
 
 export const nodeClassId = (hash: string, { cores, gib, gpus }: NodeSize): string =>

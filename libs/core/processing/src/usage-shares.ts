@@ -1,12 +1,13 @@
 // A usage share is the total of the pods of one workload, or of the PVCs of one namespace, that have the same labels.
 // Its key is a hash of those labels, so a change of labels begins a new share and leaves past usage where it was.
 // Pods have a share for each node class that they run on, and its key ends with the id of that class.
+import { sumBy } from 'es-toolkit';
 import type { TimeSlice } from '#platform/common';
 import { inheritedLabels, isGeneratedLabel, type LabelSources } from '#platform/kubernetes';
 import type { PvcFacts } from './facts.js';
 import { fieldValue, unknownValues, type Resource, type StoredField, type Values } from './fields.js';
 import { hashOf } from './hash.js';
-import { cpu, memory, network, storage } from './resources/index.js';
+import { cpu, gpu, memory, network, storage } from './resources/index.js';
 import { derivedRow, USAGE_SHARE, type Labels, type Sample, type ComponentInfo } from './sample.js';
 import { isOneOff, namespaceComponent } from './components.js';
 import { addKnown } from './total.js';
@@ -28,12 +29,13 @@ const POD_FIELDS = [
   { resource: cpu, names: ['usageCores', 'requestCores'] },
   { resource: memory, names: ['workingSetBytes', 'requestBytes'] },
   { resource: network, names: ['transmitBytesPerSecond'] },
-].map(({ resource, names }, position) => ({
+  { resource: gpu, names: ['requestGpus'] },
+].map(({ resource, names }, position, all) => ({
   resource,
-  offset: 2 * position,
+  offset: sumBy(all.slice(0, position), (earlier) => earlier.names.length),
   indexes: names.map((name) => resource.storedField(name).index),
 }));
-const NO_POD_SUMS = unknownValues(5);
+const NO_POD_SUMS = unknownValues(sumBy(POD_FIELDS, ({ indexes }) => indexes.length));
 const { claimBytes } = storage.indexes('claimBytes');
 const PVC_FIELDS = [{ resource: storage, offset: 0, indexes: [claimBytes] }];
 const { requestCores } = cpu.indexes('requestCores');
@@ -180,6 +182,7 @@ export class UsageShares {
       components.push(component);
       const fields = component.name === ShareKind.CLAIMS ? PVC_FIELDS : POD_FIELDS;
       for (const { resource, offset, indexes } of fields) {
+        if (resource === gpu && Number.isNaN(fieldValue(sums, offset))) continue;
         const values = resource.unknown();
         let position = offset;
         for (const index of indexes) values[index] = fieldValue(sums, position++);

@@ -11,11 +11,16 @@ import {
   type ComponentEntity,
 } from '#core/storage';
 import { groupBy, TimeSlice } from '#platform/common';
+import type { LabelSources } from '#platform/kubernetes';
 import { UsageReader, GIB_HOUR, HOUR_SECONDS, type ReadScope } from './usage-reader.js';
 import { USAGE_METRICS, remainderOf } from './usage-metrics.js';
-import type { Share } from './share.js';
+import type { Share, ShareOwner } from './share.js';
 
-const NO_WORKLOAD = { workloadKind: null, workload: null };
+/** `component` is a workload, a PVC, or the namespace itself for what remains of its total. */
+function ownerOf({ id, level, name, namespace, workloadKind }: ComponentEntity, labels: LabelSources): ShareOwner {
+  const workload = level === Level.WORKLOAD ? name : null;
+  return { id, namespace, workloadKind, workload, labels, nodeClass: null, virtual: false };
+}
 
 /** Tracks, for each hour, what each namespace used and requested beyond the sum of its workloads. */
 class Remainders {
@@ -93,12 +98,9 @@ export class LegacyShareReader {
       const shares: Share[] = [];
       const timeSlice = new TimeSlice();
       for (const parent of namespaces) {
-        const place = { ...NO_WORKLOAD, namespace: parent.name, virtual: false };
+        const namespace = labelsOf(parent);
         const owned = (workloadsIn?.get(parent.name) ?? []).map((workload) => ({
-          ...place,
-          workloadKind: workload.workloadKind,
-          workload: workload.name,
-          labels: [labelsOf(workload), labelsOf(parent)],
+          owner: ownerOf(workload, { workload: labelsOf(workload), namespace }),
           values: ofPods(workload.id),
         }));
         for (const share of owned) shares.push(share);
@@ -115,9 +117,9 @@ export class LegacyShareReader {
             rest.usedGibHours || rest.requestedGibHours ? bytes.allocated(parent.id) / GIB_HOUR : null,
         };
         if (USAGE_METRICS.some((metric) => values[metric]))
-          shares.push({ ...place, labels: [labelsOf(parent)], values });
+          shares.push({ owner: ownerOf(parent, { namespace }), values });
         for (const pvc of pvcsIn?.get(parent.name) ?? [])
-          shares.push({ ...place, labels: [labelsOf(pvc), labelsOf(parent)], values: ofPvcs(pvc.id) });
+          shares.push({ owner: ownerOf(pvc, { own: labelsOf(pvc), namespace }), values: ofPvcs(pvc.id) });
         if (timeSlice.isUsedUp()) await timeSlice.yield();
       }
       return shares;

@@ -1,104 +1,84 @@
-import { sumBy } from 'es-toolkit';
-import { badInput } from '#platform/api';
+import { memoize } from 'es-toolkit';
+import { poolOf, type NodeClass } from '#core/processing';
 import { GIB_PER_CORE, TimeSlice } from '#platform/common';
-import { isGeneratedLabel, labelKeyProblem } from '#platform/kubernetes';
-import { remainderOf, sumOf, UNKNOWN, type UsageValues } from './usage-metrics.js';
-import { shareFilterOf, type ShareFilter } from './share-filter.js';
-import { labelOf, type ClusterUsage, type Share } from './share.js';
-import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
+import { inheritedLabel } from '#platform/kubernetes';
+import type { Charges } from './charges.js';
+import type { ReportLayout } from './report-layout.js';
+import type { ShareOwner } from './share.js';
+import { UsageGrouping } from './usage-args.js';
+import { addRowValues, emptyRowValues, type RowValues } from './usage-metrics.js';
 import { UsageRowKind, type UsageRow } from './usage-report.js';
 
-const GIB = 2 ** 30;
 const KINDS = Object.values(UsageRowKind);
 
-type RowIdentity = Omit<UsageRow, keyof UsageValues | 'cost'>;
+type RowIdentity = Omit<UsageRow, keyof RowValues>;
 const EMPTY_IDENTITY = {
   cluster: null,
+  pool: null,
   namespace: null,
   workloadKind: null,
   workload: null,
   labelValue: null,
 };
 
-/** The validated grouping, prices and filter of a report. */
-export interface ReportLayout {
-  by: ReadonlySet<UsageGrouping>;
-  label: string | null;
-  prices: Prices | null;
-  filter: ShareFilter | null;
-}
-
-export function layoutOf(args: UsageArgs): ReportLayout {
-  const { groupBy, label: text, prices = null } = args;
-  const label = text?.trim() || null;
-  const by = new Set(groupBy ?? [label === null ? UsageGrouping.NAMESPACE : UsageGrouping.LABEL]);
-  if (by.has(UsageGrouping.LABEL) !== (label !== null)) {
-    throw badInput(
-      label === null ? 'Grouping by LABEL needs label, such as team.' : 'label needs LABEL in groupBy.',
-    );
-  }
-  const problem = label === null ? null : labelKeyProblem(label);
-  if (problem) throw badInput(`label must be the key of a label, such as team. ${problem}`);
-  if (label !== null && isGeneratedLabel(label))
-    throw badInput(
-      `Usage is not recorded by ${label}, which a controller sets for each pod or run. Group by WORKLOAD instead.`,
-    );
-  for (const [name, price] of Object.entries(prices ?? {}) as [string, number | null][]) {
-    if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
-      throw badInput(`prices.${name} must be from 0 to a trillion.`);
-  }
-  return { by, label, prices, filter: shareFilterOf(args) };
-}
-
-/** Adds up the usage of every cluster in one period into the rows of a report. */
+/** Adds up the charges of every cluster in one period into the rows of a report. */
 export class RowBuilder {
-  private readonly groups = new Map<string, { identity: RowIdentity; values: UsageValues }>();
+  private readonly groups = new Map<string, { identity: RowIdentity; values: RowValues }>();
 
-  constructor(private readonly layout: ReportLayout) {}
+  constructor(
+    private readonly layout: ReportLayout,
+    private readonly poolLabels: readonly string[],
+  ) {}
 
   get size(): number {
     return this.groups.size;
   }
 
-  async add(clusterName: string, { shares, whole }: ClusterUsage): Promise<void> {
+  async add(clusterName: string, { shares, system, idle }: Charges): Promise<void> {
     const { by, filter } = this.layout;
-    const place = { ...EMPTY_IDENTITY, cluster: by.has(UsageGrouping.CLUSTER) ? clusterName : null };
-    const timeSlice = new TimeSlice();
-    for (const share of shares) {
-      if (!filter || filter(share)) this.addTo({ ...place, ...this.identityOf(share) }, share.values);
-      if (timeSlice.isUsedUp()) await timeSlice.yield();
-    }
+    const cluster = by.has(UsageGrouping.CLUSTER) ? clusterName : null;
+    const poolOfClass = memoize((nodeClass: NodeClass | null) =>
+      nodeClass && by.has(UsageGrouping.POOL) ? poolOf(nodeClass.labels, this.poolLabels) : null,
+    );
+    await new TimeSlice().forEach(shares.values(), ({ owner, values }) => {
+      if (!filter || filter(owner))
+        this.addTo(this.identityOf(owner, cluster, poolOfClass(owner.nodeClass)), values);
+    });
     // SYSTEM and IDLE belong to no namespace and have no labels, so no filter matches them.
-    if (filter || (whole.usedCoreHours === null && whole.usedGibHours === null)) return;
-
-    const valuesOf = (some: readonly Share[]): UsageValues[] => some.map(({ values }) => values);
-    const beyondPods = remainderOf(whole, valuesOf(shares));
-    this.addTo(
-      { ...place, kind: UsageRowKind.SYSTEM },
-      { ...beyondPods, allocatedCoreHours: null, allocatedGibHours: null },
-    );
-    const { allocatedCoreHours, allocatedGibHours } = remainderOf(
-      whole,
-      valuesOf(shares.filter(({ virtual }) => !virtual)),
-    );
-    this.addTo({ ...place, kind: UsageRowKind.IDLE }, { ...UNKNOWN, allocatedCoreHours, allocatedGibHours });
+    if (filter) return;
+    for (const [kind, byClass] of [
+      [UsageRowKind.SYSTEM, system],
+      [UsageRowKind.IDLE, idle],
+    ] as const) {
+      for (const [nodeClass, values] of byClass)
+        this.addTo({ ...EMPTY_IDENTITY, cluster, pool: poolOfClass(nodeClass), kind }, values);
+    }
   }
 
   finish(): { rows: UsageRow[]; total: UsageRow } {
-    const rows = [...this.groups.values()].map(({ identity, values }) => this.toRow(identity, values));
+    const rows = [...this.groups.values()].map(({ identity, values }) => ({ ...identity, ...values }));
     const size = ({ cost, allocatedCoreHours, allocatedGibHours }: UsageRow): number =>
       cost ?? (allocatedCoreHours ?? 0) + (allocatedGibHours ?? 0) / GIB_PER_CORE;
     rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || size(b) - size(a));
-    return { rows, total: this.toRow({ ...EMPTY_IDENTITY, kind: UsageRowKind.TOTAL }, sumOf(rows)) };
+    const total = { ...EMPTY_IDENTITY, kind: UsageRowKind.TOTAL, ...emptyRowValues() };
+    for (const row of rows) addRowValues(total, row);
+    // Without a filter, every shared cost is both given and taken, and their sum would show only rounding errors.
+    if (!this.layout.filter && total.sharedCost !== null) total.sharedCost = 0;
+    return { rows, total };
   }
 
-  private identityOf(share: Share): Omit<RowIdentity, 'cluster'> {
-    const { namespace, workloadKind, workload } = share;
+  private identityOf(owner: ShareOwner, cluster: string | null, pool: string | null): RowIdentity {
+    const { namespace, workloadKind, workload } = owner;
     const { by, label } = this.layout;
     const byWorkload = by.has(UsageGrouping.WORKLOAD);
-    const labelValue = label === null ? null : labelOf(share, label);
-    const placed = (label === null || labelValue !== null) && (!byWorkload || workload !== null);
+    const labelValue = label === null ? null : inheritedLabel(owner.labels, label);
+    const placed =
+      (label === null || labelValue !== null) &&
+      (!byWorkload || workload !== null) &&
+      (!by.has(UsageGrouping.POOL) || pool !== null);
     return {
+      cluster,
+      pool,
       namespace: byWorkload || by.has(UsageGrouping.NAMESPACE) ? namespace : null,
       workloadKind: byWorkload ? workloadKind : null,
       workload: byWorkload ? workload : null,
@@ -107,26 +87,10 @@ export class RowBuilder {
     };
   }
 
-  private addTo(identity: RowIdentity, values: UsageValues): void {
+  private addTo(identity: RowIdentity, values: RowValues): void {
     const key = JSON.stringify(identity);
-    const known = this.groups.get(key)?.values;
-    this.groups.set(key, { identity, values: known ? sumOf([known, values]) : values });
-  }
-
-  private toRow(identity: RowIdentity, values: UsageValues): UsageRow {
-    const { prices } = this.layout;
-    const { allocatedCoreHours, allocatedGibHours, claimGibHours, sentBytes } = values;
-    const charges = [
-      [allocatedCoreHours, prices?.coreHour],
-      [allocatedGibHours, prices?.gibHour],
-      [claimGibHours, prices?.claimGibHour],
-      [sentBytes && sentBytes / GIB, prices?.sentGib],
-    ];
-    const isPriced = prices !== null && charges.some(([amount]) => amount !== null);
-    return {
-      ...identity,
-      ...values,
-      cost: isPriced ? sumBy(charges, ([amount, price]) => (amount ?? 0) * (price ?? 0)) : null,
-    };
+    let group = this.groups.get(key);
+    if (!group) this.groups.set(key, (group = { identity, values: emptyRowValues() }));
+    addRowValues(group.values, values);
   }
 }

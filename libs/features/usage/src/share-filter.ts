@@ -1,14 +1,17 @@
 import type { Labels } from '#core/processing';
 import { badInput, selectorArgument } from '#platform/api';
-import { isGeneratedLabel, matchesSelector } from '#platform/kubernetes';
-import { labelOf, type Share } from './share.js';
+import { inheritedLabel, isGeneratedLabel, matchesSelector } from '#platform/kubernetes';
+import type { ShareOwner } from './share.js';
 import type { UsageArgs } from './usage-args.js';
 
-export type ShareFilter = (share: Share) => boolean;
+export type ShareFilter = (owner: ShareOwner) => boolean;
+
+export const namesIn = (list: readonly string[] | null | undefined): Set<string> =>
+  new Set(list?.flatMap((name) => name.trim() || []));
 
 /** Returns the filter for the namespace and label arguments, or null if the report covers whole clusters. */
 export function shareFilterOf({ namespaces, labelSelector }: UsageArgs): ShareFilter | null {
-  const names = new Set(namespaces?.flatMap((name) => name.trim() || []));
+  const names = namesIn(namespaces);
   const selector = selectorArgument('labelSelector', labelSelector);
   const generated = selector.find(({ key }) => isGeneratedLabel(key));
   if (generated) {
@@ -17,13 +20,13 @@ export function shareFilterOf({ namespaces, labelSelector }: UsageArgs): ShareFi
     );
   }
   if (names.size === 0 && selector.length === 0) return null;
-  const labelsOf = (share: Share): Labels =>
+  const labelsOf = ({ labels }: ShareOwner): Labels =>
     Object.fromEntries(
       selector.flatMap(({ key }): [string, string][] => {
-        const value = labelOf(share, key);
+        const value = inheritedLabel(labels, key);
         return value === null ? [] : [[key, value]];
       }),
     );
-  return (share) =>
-    (names.size === 0 || names.has(share.namespace ?? '')) && matchesSelector(selector, labelsOf(share));
+  return (owner) =>
+    (names.size === 0 || names.has(owner.namespace ?? '')) && matchesSelector(selector, labelsOf(owner));
 }

@@ -1,26 +1,42 @@
 import { Injectable } from '@nestjs/common';
+import { partition } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
-import { Level, ShareKind, USAGE_SHARE } from '#core/processing';
+import { Level, nodeClassIdOf, ShareKind, USAGE_SHARE } from '#core/processing';
 import {
   Calendar,
   Catalog,
   endOf,
+  findNodeClasses,
   floorTo,
   type ComponentLocation,
   type Span,
   type ComponentEntity,
   type StoredForms,
+  type StoredNodeClass,
 } from '#core/storage';
-import { groupBy } from '#platform/common';
+import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
 import { LegacyShareReader } from './legacy-share-reader.js';
 import { UsageReader, type ReadScope } from './usage-reader.js';
-import { USAGE_METRICS, UNKNOWN } from './usage-metrics.js';
-import type { ClusterUsage, Share } from './share.js';
+import { isKnown } from './usage-metrics.js';
+import type { ClusterUsage, NodeUsage, Share, ShareOwner } from './share.js';
 
 /** Part of a period, and whether all of its rounds stored usage shares. */
 interface Segment extends Span {
   hasShares: boolean;
+}
+
+/** A usage share in the catalog. */
+interface StoredShare {
+  component: ComponentEntity;
+  owner: ShareOwner;
+}
+
+/** Reads any span of whole hours within the one that it was opened for. */
+export interface ClusterReader {
+  /** Yields the hours that have usage shares apart from those that do not. */
+  read(span: Span): AsyncIterable<ClusterUsage>;
+  coverage(span: Span): number;
 }
 
 /**
@@ -37,18 +53,20 @@ export class ShareReader {
     private readonly settings: Settings,
   ) {}
 
-  /** Returns a function that reads any period of whole hours within `during`. */
-  async open(visible: Cluster, during: Span, now: number): Promise<(period: Span) => Promise<ClusterUsage>> {
+  async open(visible: Cluster, during: Span, now: number): Promise<ClusterReader> {
     const clusterId = visible.id;
     // The stored forms are read first, so that every component in their rounds is already in the catalog.
     const storedForms = await this.calendar.storedForms(clusterId, during);
     const wholeCluster = { id: clusterId, visibleNamespaces: null };
-    const [[cluster], [marker], stored, covered] = await Promise.all([
+    const [[cluster], [marker], components, classes, covered] = await Promise.all([
       this.catalog.locate({ cluster: wholeCluster, level: Level.CLUSTER }),
       this.catalog.locate({ cluster: wholeCluster, level: USAGE_SHARE, name: ShareKind.MARKER }),
       this.catalog.inNameOrder({ cluster: visible, level: USAGE_SHARE, during }, Number.MAX_SAFE_INTEGER),
+      findNodeClasses(this.catalog, clusterId, during),
       this.calendar.coveredSeconds(clusterId, during, HOUR_MS),
     ]);
+    const stored = withOwners(components, classes);
+    const seesNodes = !visible.visibleNamespaces;
     let legacy: ReturnType<LegacyShareReader['open']> | undefined;
 
     const { newestRound } = storedForms;
@@ -57,62 +75,73 @@ export class ShareReader {
       newestRound?.finished ? endOf(newestRound) : 0,
     );
 
-    return async (period) => {
-      // With no data, nothing below would yield to the event loop, and a year of empty days would block it.
-      const days = storedForms.days.filter(
-        ({ start }) => start < period.end && start + DAY_MS > period.start,
-      );
-      if (days.length === 0 || !cluster) return { shares: [], whole: UNKNOWN, coverage: 0 };
-      const span = { start: period.start, end: Math.min(period.end, settledUntil(storedForms)) };
-      const scope = { clusterId, storedForms, span };
-      const parts: Share[][] = [];
-      for (const { hasShares, ...segment } of await this.segments(scope, cluster, marker)) {
-        const part = { ...scope, span: segment };
-        parts.push(
-          await (hasShares
-            ? this.read(part, stored)
-            : (await (legacy ??= this.legacy.open(visible, during, now)))(part)),
-        );
-      }
+    const daysIn = (span: Span) =>
+      storedForms.days.filter(({ start }) => start < span.end && start + DAY_MS > span.start);
 
-      let seconds = 0;
-      for (const { start } of days) {
-        const end = Math.min(start + DAY_MS, period.end);
-        for (let hour = Math.max(start, period.start); hour < end; hour += HOUR_MS)
-          seconds += covered.get((hour - during.start) / HOUR_MS) ?? 0;
-      }
-      const elapsedMs = Math.min(period.end, dueUntil) - period.start;
-      return {
-        shares: parts.flat().filter(({ values }) => USAGE_METRICS.some((metric) => values[metric] !== null)),
-        whole: visible.visibleNamespaces ? UNKNOWN : await this.usage.ofCluster(scope, cluster),
-        coverage: seconds > 0 ? Math.min(1, (1000 * seconds) / Math.max(1, elapsedMs)) : 0,
-      };
+    const readSegment = async (scope: ReadScope, total: ComponentLocation, hasShares: boolean) => {
+      const totals = hasShares
+        ? classes.map((nodeClass) => ({ nodeClass, total: nodeClass.total }))
+        : [{ nodeClass: null, total }];
+      const [shares, nodes] = await Promise.all([
+        hasShares
+          ? this.readShares(scope, stored)
+          : (await (legacy ??= this.legacy.open(visible, during, now)))(scope),
+        this.readNodes(scope, seesNodes ? totals : []),
+      ]);
+      return { shares: shares.filter(({ values }) => isKnown(values)), nodes };
+    };
+    const segmentsOf = (scope: ReadScope, total: ComponentLocation) => this.segments(scope, total, marker);
+
+    return {
+      async *read({ start, end }) {
+        const span = { start, end: Math.min(end, settledUntil(storedForms)) };
+        // With no data, nothing below would yield to the event loop, and a year of empty days would block it.
+        if (!cluster || span.end <= start || daysIn(span).length === 0) return;
+        const scope = { clusterId, storedForms, span };
+        for (const { hasShares, ...segment } of await segmentsOf(scope, cluster))
+          yield await readSegment({ ...scope, span: segment }, cluster, hasShares);
+      },
+      coverage(period) {
+        let seconds = 0;
+        for (const { start } of cluster ? daysIn(period) : []) {
+          const end = Math.min(start + DAY_MS, period.end);
+          for (let hour = Math.max(start, period.start); hour < end; hour += HOUR_MS)
+            seconds += covered.get((hour - during.start) / HOUR_MS) ?? 0;
+        }
+        const elapsedMs = Math.min(period.end, dueUntil) - period.start;
+        return seconds > 0 ? Math.min(1, (1000 * seconds) / Math.max(1, elapsedMs)) : 0;
+      },
     };
   }
 
-  private async read(scope: ReadScope, stored: readonly ComponentEntity[]): Promise<Share[]> {
+  private async readShares(scope: ReadScope, stored: readonly StoredShare[]): Promise<Share[]> {
     const { start, end } = scope.span;
     const present = stored.filter(
-      ({ firstSeenAt, goneAt }) => +firstSeenAt < end && +(goneAt ?? Infinity) > start,
+      ({ component: { firstSeenAt, goneAt } }) =>
+        firstSeenAt.getTime() < end && (goneAt?.getTime() ?? Infinity) > start,
     );
-    const byKind = groupBy(present, ({ name }) => name);
-    const pods = [ShareKind.PODS, ShareKind.VIRTUAL_PODS].flatMap((kind) => byKind.get(kind) ?? []);
-    const pvcs = byKind.get(ShareKind.CLAIMS) ?? [];
+    const [pvcs, pods] = partition(present, ({ component }) => component.name === ShareKind.CLAIMS);
+    const componentsOf = (some: StoredShare[]) => some.map(({ component }) => component);
     const [ofPods, ofPvcs] = await Promise.all([
-      this.usage.ofPods(scope, pods),
-      this.usage.ofPvcs(scope, pvcs),
+      this.usage.ofPods(scope, componentsOf(pods)),
+      this.usage.ofPvcs(scope, componentsOf(pvcs)),
     ]);
-    const toShare = ({ name, namespace, workloadKind, workload, labels }: ComponentEntity) => ({
-      namespace,
-      workloadKind,
-      workload,
-      labels: [labels],
-      virtual: name === ShareKind.VIRTUAL_PODS,
-    });
-    return [
-      ...pods.map((share) => ({ ...toShare(share), values: ofPods(share.id) })),
-      ...pvcs.map((share) => ({ ...toShare(share), values: ofPvcs(share.id) })),
-    ];
+    const shares: Share[] = [];
+    const timeSlice = new TimeSlice();
+    await timeSlice.forEach(pods, ({ owner }) => shares.push({ owner, values: ofPods(owner.id) }));
+    await timeSlice.forEach(pvcs, ({ owner }) => shares.push({ owner, values: ofPvcs(owner.id) }));
+    return shares;
+  }
+
+  private async readNodes(
+    scope: ReadScope,
+    totals: readonly (Pick<NodeUsage, 'nodeClass'> & { total: ComponentLocation })[],
+  ): Promise<NodeUsage[]> {
+    const valuesOf = await this.usage.ofNodes(
+      scope,
+      totals.map(({ total }) => total),
+    );
+    return totals.map(({ nodeClass, total }) => ({ nodeClass, values: valuesOf(total.id) }));
   }
 
   /**
@@ -138,6 +167,22 @@ export class ShareReader {
       ...(await this.segments({ ...scope, span: { start: middle, end } }, cluster, marker)),
     ];
   }
+}
+
+const OWNED_KINDS = new Set([ShareKind.PODS, ShareKind.VIRTUAL_PODS, ShareKind.CLAIMS]);
+
+function withOwners(components: readonly ComponentEntity[], classes: readonly StoredNodeClass[]): StoredShare[] {
+  const byId = new Map<string | null, StoredNodeClass>(classes.map((nodeClass) => [nodeClass.id, nodeClass]));
+  return components
+    .filter(({ name }) => OWNED_KINDS.has(name))
+    .map((component) => {
+      const { id, name, namespace, workloadKind, workload, labels } = component;
+      const nodeClass = byId.get(nodeClassIdOf(component)) ?? null;
+      const virtual = name === ShareKind.VIRTUAL_PODS;
+      // A share's labels already include those that it inherits.
+      const owner = { id, namespace, workloadKind, workload, labels: { own: labels }, nodeClass, virtual };
+      return { component, owner };
+    });
 }
 
 /**

@@ -7,6 +7,7 @@ export enum UsageGrouping {
   NAMESPACE = 'NAMESPACE',
   WORKLOAD = 'WORKLOAD',
   LABEL = 'LABEL',
+  POOL = 'POOL',
 }
 
 registerEnumType(UsageGrouping, {
@@ -23,6 +24,7 @@ registerEnumType(UsageGrouping, {
       description:
         'The value that `label` had at the time: on the workload or PVC, or else on the pod, or else on the namespace.',
     },
+    POOL: { description: 'The node pool that the pods ran in, by the labels that its nodes had at the time.' },
   },
 });
 
@@ -49,6 +51,9 @@ export class Prices {
 
   @price('The price of one GiB of memory allocated for an hour.')
   gibHour?: number | null;
+
+  @price('The price of one GPU requested for an hour.')
+  gpuHour?: number | null;
 
   @price('The price of one GiB of PersistentVolumeClaim (PVC) size for an hour.')
   claimGibHour?: number | null;
@@ -112,7 +117,21 @@ export class UsageArgs {
 
   @Field(() => Prices, {
     nullable: true,
-    description: 'The prices to compute `cost` from. Without them, `cost` is null.',
+    description: 'Prices for every node and hour, instead of the stored ones.',
   })
   prices?: Prices | null;
+
+  @Field(() => Boolean, {
+    nullable: true,
+    description:
+      'Shares the cost of idle capacity among the pods that ran on the same class of nodes, in proportion to what their CPU, memory and GPUs cost.',
+  })
+  shareIdle?: boolean | null;
+
+  @Field(() => [String], {
+    nullable: true,
+    description:
+      "Namespaces, such as kube-system, whose cost is shared among the other pods of their cluster, in proportion to what those pods' CPU, memory and GPUs cost.",
+  })
+  sharedNamespaces?: string[] | null;
 }

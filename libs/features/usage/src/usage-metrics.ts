@@ -7,25 +7,42 @@ export const USAGE_METRICS = [
   'allocatedGibHours',
   'claimGibHours',
   'sentBytes',
+  'gpuHours',
 ] as const;
 
-export type UsageMetric = (typeof USAGE_METRICS)[number];
+const COST_METRICS = ['cost', 'sharedCost', 'unpricedCoreHours', 'unpricedGpuHours'] as const;
+const ROW_METRICS = [...USAGE_METRICS, ...COST_METRICS];
+
+type UsageMetric = (typeof USAGE_METRICS)[number];
 
 /** A value for each usage metric. Null means unknown. */
 export type UsageValues = Record<UsageMetric, number | null>;
+
+/** Usage, with what it costs. */
+export type RowValues = Record<(typeof ROW_METRICS)[number], number | null>;
 
 const mapMetrics = (valueOf: (metric: UsageMetric) => number | null): UsageValues =>
   Object.fromEntries(USAGE_METRICS.map((metric) => [metric, valueOf(metric)])) as UsageValues;
 
 export const UNKNOWN = mapMetrics(() => null);
 
-export function sumOf(parts: readonly UsageValues[]): UsageValues {
-  return mapMetrics((metric) =>
-    parts.reduce<number | null>(
-      (sum, part) => (part[metric] === null ? sum : (sum ?? 0) + part[metric]),
-      null,
-    ),
-  );
+export const isKnown = (values: UsageValues): boolean =>
+  USAGE_METRICS.some((metric) => values[metric] !== null);
+
+/** A sum stays unknown until it has a known term. */
+export const plus = (sum: number | null, term: number | null): number | null =>
+  term === null ? sum : (sum ?? 0) + term;
+
+const NO_ROW_VALUES = Object.fromEntries(ROW_METRICS.map((metric) => [metric, null])) as RowValues;
+
+export const emptyRowValues = (): RowValues => ({ ...NO_ROW_VALUES });
+
+export function addUsage(sums: UsageValues, terms: UsageValues): void {
+  for (const metric of USAGE_METRICS) sums[metric] = plus(sums[metric], terms[metric]);
+}
+
+export function addRowValues(sums: RowValues, terms: RowValues): void {
+  for (const metric of ROW_METRICS) sums[metric] = plus(sums[metric], terms[metric]);
 }
 
 /** Stored totals are rounded, so a difference below this fraction of the whole counts as 0. */
@@ -33,7 +50,8 @@ const ROUNDING_TOLERANCE = 1e-5;
 
 /** Subtracts the sum of the parts from the whole. */
 export function remainderOf(whole: UsageValues, parts: readonly UsageValues[]): UsageValues {
-  const sum = sumOf(parts);
+  const sum = { ...UNKNOWN };
+  for (const part of parts) addUsage(sum, part);
   return mapMetrics((metric) => {
     const all = whole[metric];
     if (all === null) return null;

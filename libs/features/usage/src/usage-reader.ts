@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { cpu, memory, network, storage, type Resource } from '#core/processing';
+import { cpu, gpu, memory, network, storage, type Resource } from '#core/processing';
 import {
   AllocationReader,
   Statistic,
@@ -37,17 +37,18 @@ export class UsageReader {
     private readonly totals: TotalReader,
   ) {}
 
-  /** Reads CPU, memory and network usage for components that are totals of pods. */
+  /** Reads CPU, memory, GPUs and network usage for components that are totals of pods. */
   async ofPods(
     scope: ReadScope,
     components: readonly ComponentLocation[],
     visit?: Record<'cpu' | 'memory', HourVisitor>,
   ): Promise<UsageById> {
     const { clusterId, storedForms, span } = scope;
-    const [cpuOf, memoryOf, sentBy] = await Promise.all([
+    const [cpuOf, memoryOf, sentBy, gpusOf] = await Promise.all([
       this.allocations.read({ clusterId, resource: cpu, storedForms }, span, components, visit?.cpu),
       this.allocations.read({ clusterId, resource: memory, storedForms }, span, components, visit?.memory),
       this.sums(scope, components, network, ['transmitBytesPerSecond']),
+      this.sums(scope, components, gpu, ['requestGpus']),
     ]);
     return (id) => {
       const [cores, bytes] = [cpuOf(id), memoryOf(id)];
@@ -60,6 +61,7 @@ export class UsageReader {
         allocatedGibHours: per(bytes.allocated, GIB_HOUR),
         claimGibHours: null,
         sentBytes: sentBy(id, 0),
+        gpuHours: per(gpusOf(id, 0), HOUR_SECONDS),
       };
     };
   }
@@ -95,21 +97,23 @@ export class UsageReader {
     return (id) => sizes?.of(id)?.get(Statistic.MIN) ?? null;
   }
 
-  /** Reads the totals of all nodes. The allocated values hold what was allocatable. */
-  async ofCluster(scope: ReadScope, cluster: ComponentLocation): Promise<UsageValues> {
-    const [cores, bytes] = await Promise.all([
-      this.sums(scope, [cluster], cpu, ['usageCores', 'requestCores', 'allocatableCores']),
-      this.sums(scope, [cluster], memory, ['workingSetBytes', 'requestBytes', 'allocatableBytes']),
+  /** Reads the totals of node classes or of a cluster. The allocated values and the GPU-hours hold what was allocatable. */
+  async ofNodes(scope: ReadScope, totals: readonly ComponentLocation[]): Promise<UsageById> {
+    const [cores, bytes, gpus] = await Promise.all([
+      this.sums(scope, totals, cpu, ['usageCores', 'requestCores', 'allocatableCores']),
+      this.sums(scope, totals, memory, ['workingSetBytes', 'requestBytes', 'allocatableBytes']),
+      this.sums(scope, totals, gpu, ['allocatableGpus']),
     ]);
-    return {
+    return (id) => ({
       ...UNKNOWN,
-      usedCoreHours: per(cores(cluster.id, 0), HOUR_SECONDS),
-      requestedCoreHours: per(cores(cluster.id, 1), HOUR_SECONDS),
-      allocatedCoreHours: per(cores(cluster.id, 2), HOUR_SECONDS),
-      usedGibHours: per(bytes(cluster.id, 0), GIB_HOUR),
-      requestedGibHours: per(bytes(cluster.id, 1), GIB_HOUR),
-      allocatedGibHours: per(bytes(cluster.id, 2), GIB_HOUR),
-    };
+      usedCoreHours: per(cores(id, 0), HOUR_SECONDS),
+      requestedCoreHours: per(cores(id, 1), HOUR_SECONDS),
+      allocatedCoreHours: per(cores(id, 2), HOUR_SECONDS),
+      usedGibHours: per(bytes(id, 0), GIB_HOUR),
+      requestedGibHours: per(bytes(id, 1), GIB_HOUR),
+      allocatedGibHours: per(bytes(id, 2), GIB_HOUR),
+      gpuHours: per(gpus(id, 0), HOUR_SECONDS),
+    });
   }
 
   /** Returns how many seconds each component had any CPU value for. */

@@ -1,7 +1,7 @@
 import { Field, Float, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { Cluster } from '#core/clusters';
 import { AllFields, ComputedAsReport, CostWeight, DateTimeScalar, OptionalText } from '#platform/api';
-import type { UsageValues } from './usage-metrics.js';
+import type { RowValues } from './usage-metrics.js';
 
 /** The kinds are declared in the order in which a report lists them. */
 export enum UsageRowKind {
@@ -19,7 +19,7 @@ registerEnumType(UsageRowKind, {
     GROUP: { description: 'The pods and PersistentVolumeClaims (PVCs) of one group.' },
     UNLABELLED: {
       description:
-        'Pods and PVCs that lack the label. When grouping by WORKLOAD, this row also has the PVCs of a namespace, and its bare pods and ownerless Jobs that do not recur.',
+        'Pods and PVCs that lack the label. When grouping by WORKLOAD, this row also has the PVCs of a namespace, and its bare pods and ownerless Jobs that do not recur. When grouping by POOL, it has PVCs, and pods on nodes in no pool.',
     },
     SYSTEM: {
       description:
@@ -32,19 +32,22 @@ registerEnumType(UsageRowKind, {
 
 const valueField = (description: string) => Field(() => Float, { nullable: true, description });
 const ALLOCATED =
-  'It is the larger of usage and requests, for each workload in each hour. For IDLE, it is the allocatable amount that remains.';
+  'It is the larger of usage and requests, for each workload on each class of nodes in each hour. For IDLE, it is the allocatable amount that remains.';
 
 @ObjectType({
   description:
     'The usage and cost of one group in one period. A value that was never measured or set is null.',
 })
 @AllFields('viewer')
-export class UsageRow implements UsageValues {
+export class UsageRow implements RowValues {
   @Field(() => UsageRowKind, { description: 'What the row represents.' })
   kind!: UsageRowKind;
 
   @OptionalText("The cluster's name, when grouping by CLUSTER.")
   cluster!: string | null;
+
+  @OptionalText('The node pool, when grouping by POOL.')
+  pool!: string | null;
 
   @OptionalText('The namespace, when grouping by NAMESPACE or WORKLOAD.')
   namespace!: string | null;
@@ -82,8 +85,28 @@ export class UsageRow implements UsageValues {
   @valueField('Bytes that pods sent, including to each other.')
   sentBytes!: number | null;
 
-  @valueField('The cost of allocated CPU and memory, PVCs and bytes sent, at the given prices.')
+  @valueField(
+    'GPUs requested, times hours. It does not say how busy they were. For IDLE, the GPUs that no pod requested.',
+  )
+  gpuHours!: number | null;
+
+  @valueField(
+    'The cost of allocated CPU, memory and GPUs, PVCs and bytes sent, plus `sharedCost`. Null if none of them had a price.',
+  )
   cost!: number | null;
+
+  @valueField(
+    'The part of `cost` that comes from `shareIdle` and `sharedNamespaces`. It is negative in a row whose cost was shared out.',
+  )
+  sharedCost!: number | null;
+
+  @valueField(
+    'The allocated core-hours on nodes that had no price, which `cost` leaves out. Null in a report without prices.',
+  )
+  unpricedCoreHours!: number | null;
+
+  @valueField('The GPU-hours that had no price, which `cost` leaves out. Null in a report without prices.')
+  unpricedGpuHours!: number | null;
 }
 
 const COVERAGE =

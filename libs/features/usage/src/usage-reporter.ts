@@ -1,12 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { chunk, sumBy } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
+import type { Span } from '#core/storage';
+import { PriceReader } from '#features/prices';
 import { ApiError } from '#platform/api';
-import { Clock } from '#platform/config';
+import { Clock, Settings } from '#platform/config';
+import { Charges } from './charges.js';
+import { shareOut } from './cost-sharing.js';
 import { periodsOf, timeZoneOf } from './periods.js';
-import { layoutOf, RowBuilder } from './row-builder.js';
-import { ShareReader } from './share-reader.js';
-import type { UsageArgs } from './usage-args.js';
+import { fixedPricing, type Pricing } from './pricing.js';
+import { layoutOf } from './report-layout.js';
+import { RowBuilder } from './row-builder.js';
+import { ShareReader, type ClusterReader } from './share-reader.js';
+import type { Prices, UsageArgs } from './usage-args.js';
 import type { ClusterCoverage, UsageReport } from './usage-report.js';
 
 const MAX_ROWS = 100_000;
@@ -18,6 +24,8 @@ const CLUSTERS_AT_ONCE = 8;
 export class UsageReporter {
   constructor(
     private readonly shares: ShareReader,
+    private readonly prices: PriceReader,
+    private readonly settings: Settings,
     private readonly clock: Clock,
   ) {}
 
@@ -25,27 +33,38 @@ export class UsageReporter {
   async report(clusters: readonly Cluster[], args: UsageArgs, signal: AbortSignal): Promise<UsageReport> {
     const now = this.clock.now();
     const [layout, timeZone] = [layoutOf(args), timeZoneOf(args.timeZone)];
+    if (layout.sharing && clusters.some(({ visibleNamespaces }) => visibleNamespaces)) {
+      throw new ApiError(
+        'FORBIDDEN',
+        'Sharing costs out needs a key that is not limited to namespaces, because it reveals the rest of a cluster.',
+      );
+    }
     const drafts = periodsOf(args, timeZone, now).map((period) => ({
       period,
-      builder: new RowBuilder(layout),
+      builder: new RowBuilder(layout, this.settings.poolLabels),
       covered: [] as ClusterCoverage[],
     }));
     const span = { start: drafts[0]?.period.start ?? 0, end: drafts.at(-1)?.period.end ?? 0 };
+    const pricing = await this.pricingOf(layout.prices);
 
     for (const some of chunk(clusters, CLUSTERS_AT_ONCE)) {
       const readers = await Promise.all(
-        some.map(async (cluster) => ({ cluster, readPeriod: await this.shares.open(cluster, span, now) })),
+        some.map(async (cluster) => ({ cluster, reader: await this.shares.open(cluster, span, now) })),
       );
       for (const { period, builder, covered } of drafts) {
         signal.throwIfAborted();
-        const usages = await Promise.all(
-          readers.map(async ({ cluster, readPeriod }) => ({ cluster, usage: await readPeriod(period) })),
+        const results = await Promise.all(
+          readers.map(async ({ cluster, reader }) => ({
+            cluster,
+            charges: await chargesOf(cluster, reader, period, pricing, signal),
+            coverage: reader.coverage(period),
+          })),
         );
         // Clusters are added in order, so that sums do not depend on which read finished first.
-        for (const { cluster, usage } of usages) {
-          await builder.add(cluster.name, usage);
-          if (usage.coverage > 0 || cluster.createdAt.getTime() < period.end)
-            covered.push({ cluster, coverage: usage.coverage });
+        for (const { cluster, charges, coverage } of results) {
+          if (layout.sharing) shareOut(charges, layout.sharing);
+          await builder.add(cluster.name, charges);
+          if (coverage > 0 || cluster.createdAt.getTime() < period.end) covered.push({ cluster, coverage });
         }
         if (sumBy(drafts, (draft) => draft.builder.size) > MAX_ROWS) {
           throw new ApiError(
@@ -65,4 +84,26 @@ export class UsageReporter {
       })),
     };
   }
+
+  private async pricingOf(given: Prices | null): Promise<Pricing | null> {
+    if (given) return fixedPricing(given);
+    const stored = await this.prices.load();
+    return stored.isEmpty ? null : stored;
+  }
+}
+
+async function chargesOf(
+  { id }: Cluster,
+  reader: ClusterReader,
+  period: Span,
+  pricing: Pricing | null,
+  signal: AbortSignal,
+): Promise<Charges> {
+  const charges = new Charges();
+  for (const part of pricing?.partsOf(id, period) ?? [period]) {
+    signal.throwIfAborted();
+    for await (const usage of reader.read(part))
+      await charges.add(usage, pricing && ((nodeClass) => pricing.ratesAt(id, nodeClass, part.start)));
+  }
+  return charges;
 }

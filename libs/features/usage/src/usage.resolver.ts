@@ -14,7 +14,7 @@ export class UsageResolver {
 
   @Query(() => UsageReport, {
     description:
-      'A usage and cost report: core-hours, GiB-hours and bytes sent, by group and period. It reaches as far back as hourly rollups are kept.',
+      'A usage and cost report: core-hours, GiB-hours, GPU-hours and bytes sent, by group and period. It reaches as far back as hourly rollups are kept.',
   })
   @Access('viewer')
   async usage(

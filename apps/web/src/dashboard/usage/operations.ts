@@ -4,6 +4,7 @@ const ReportRow = graphql(`
   fragment ReportRow on UsageRow {
     kind
     cluster
+    pool
     namespace
     workloadKind
     workload
@@ -16,7 +17,9 @@ const ReportRow = graphql(`
     allocatedGibHours
     claimGibHours
     sentBytes
+    gpuHours
     cost
+    sharedCost
   }
 `);
 
@@ -31,6 +34,8 @@ export const Usage = graphql(
       $timeZone: String
       $clusterSelector: String
       $prices: Prices
+      $shareIdle: Boolean
+      $sharedNamespaces: [String!]
     ) {
       usage(
         groupBy: $groupBy
@@ -41,6 +46,8 @@ export const Usage = graphql(
         timeZone: $timeZone
         clusterSelector: $clusterSelector
         prices: $prices
+        shareIdle: $shareIdle
+        sharedNamespaces: $sharedNamespaces
       ) {
         periods {
           name
@@ -57,6 +64,8 @@ export const Usage = graphql(
           }
           total {
             ...ReportRow
+            unpricedCoreHours
+            unpricedGpuHours
           }
         }
       }

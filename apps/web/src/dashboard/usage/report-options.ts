@@ -4,11 +4,12 @@ import type { Usage } from './operations.js';
 
 export type ReportOptions = VariablesOf<typeof Usage>;
 
-export const GROUPINGS = { CLUSTER: 'Cluster', NAMESPACE: 'Namespace', WORKLOAD: 'Workload' } as const;
+export const GROUPINGS = { CLUSTER: 'Cluster', POOL: 'Node pool', NAMESPACE: 'Namespace', WORKLOAD: 'Workload' } as const;
 
 export const PRICES = {
   coreHour: 'Core-hour',
   gibHour: 'GiB-hour of memory',
+  gpuHour: 'GPU-hour',
   claimGibHour: 'GiB-hour of a PVC',
   sentGib: 'GiB sent',
 } as const;
@@ -54,6 +55,7 @@ export function parseReportOptions(params: URLSearchParams): ReportOptions {
   const prices = Object.keys(PRICES)
     .filter((name) => text(name) !== '' && Number.isFinite(Number(text(name))))
     .map((name) => [name, Number(text(name))] as const);
+  const shared = text('sharedNamespaces').split(/[\s,]+/).filter(Boolean);
   return {
     groupBy: groupBy.length > 0 ? groupBy : ['NAMESPACE'],
     label,
@@ -63,5 +65,7 @@ export function parseReportOptions(params: URLSearchParams): ReportOptions {
     timeZone,
     clusterSelector: text('clusters') || null,
     prices: prices.length > 0 ? Object.fromEntries(prices) : null,
+    shareIdle: text('shareIdle') === 'true' || null,
+    sharedNamespaces: shared.length > 0 ? shared : null,
   };
 }

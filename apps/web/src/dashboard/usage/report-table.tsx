@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { formatBytes, formatCount, formatDecimal } from '../format/units.js';
+import { choicesOf } from '../forms/choices.js';
 import { Button } from '../ui/button.js';
 import { Table, type Column } from '../ui/table.js';
 import type { Period, ReportRow } from './operations.js';
@@ -27,13 +28,16 @@ const NAME: Column<ReportRow> = {
 
 const numberColumn = (
   header: string,
-  key: keyof ReportRow & (`${string}Hours` | 'sentBytes' | 'cost'),
+  key: keyof ReportRow & (`${string}Hours` | 'sentBytes' | 'cost' | 'sharedCost'),
   format = formatDecimal,
 ): Column<ReportRow> => ({
   header,
   numeric: true,
   cell: (row) => format(row[key]),
 });
+
+/** A table has these only if the total has a value. */
+const OPTIONAL_COLUMNS = { cost: 'Cost', sharedCost: 'Of which shared', gpuHours: 'GPU-hours' } as const;
 
 const NUMBER_COLUMNS = [
   numberColumn('Core-hours used', 'usedCoreHours'),
@@ -46,15 +50,18 @@ const NUMBER_COLUMNS = [
   numberColumn('Sent', 'sentBytes', formatBytes),
 ];
 
-export function ReportTable({ period, priced }: { period: Period; priced: boolean }): ReactNode {
+export function ReportTable({ period }: { period: Period }): ReactNode {
   const [whole, setWhole] = useState(false);
   const rows = period.rows.filter(({ kind }, index) => whole || kind !== 'GROUP' || index < FIRST_GROUPS);
   const hidden = period.rows.length - rows.length;
+  const optional = choicesOf(OPTIONAL_COLUMNS)
+    .filter(({ id }) => period.total[id] !== null)
+    .map(({ id, label }) => numberColumn(label, id));
   return (
     <div className="usage-report stack">
       <Table
         label="Usage"
-        columns={[NAME, ...(priced ? [numberColumn('Cost', 'cost')] : []), ...NUMBER_COLUMNS]}
+        columns={[NAME, ...optional, ...NUMBER_COLUMNS]}
         rows={[...rows, period.total]}
         rowKey={keyOf}
       />
@@ -67,6 +74,7 @@ export function ReportTable({ period, priced }: { period: Period; priced: boolea
         In each hour, a workload is allocated the larger of what it used and what it requested.
         {period.rows.some(({ kind }) => kind === 'SYSTEM' || kind === 'IDLE') &&
           ' System is what nodes used beyond their pods, and Idle is allocatable capacity that was not allocated.'}
+        {period.total.gpuHours !== null && ' GPU-hours count the GPUs that were requested, whether they were busy or not.'}
       </p>
     </div>
   );

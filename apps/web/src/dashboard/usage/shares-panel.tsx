@@ -5,7 +5,7 @@ import { setParams, useParams } from '../navigation/use-params.js';
 import { Panel } from '../ui/panel.js';
 import { Select } from '../ui/select.js';
 import type { Period } from './operations.js';
-import { sharesOf } from './shares.js';
+import { sharesOf, type ShareBasis } from './shares.js';
 import { formatCoverage } from './wording.js';
 
 const COST = { id: 'cost', label: 'Cost', basis: 'cost' } as const;
@@ -13,12 +13,15 @@ const ALLOCATED = [
   { id: 'cpu', label: 'Allocated core-hours', basis: 'allocatedCoreHours' },
   { id: 'memory', label: 'Allocated GiB-hours', basis: 'allocatedGibHours' },
 ] as const;
+const GPUS = { id: 'gpu', label: 'GPU-hours', basis: 'gpuHours' } as const;
 
 const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
 /** Shows a stacked bar for each period, all on the same scale. */
-export function SharesPanel({ periods, priced }: { periods: Period[]; priced: boolean }): ReactNode {
-  const choices = priced ? ([COST, ...ALLOCATED] as const) : ALLOCATED;
+export function SharesPanel({ periods }: { periods: Period[] }): ReactNode {
+  const has = (basis: ShareBasis): boolean => periods.some(({ total }) => total[basis] !== null);
+  const amounts = [...ALLOCATED, ...(has('gpuHours') ? [GPUS] : [])] as const;
+  const choices = has('cost') ? ([COST, ...amounts] as const) : amounts;
   const { id, basis } = findChoice(choices, useParams().get('shares'));
   const shares = useMemo(() => sharesOf(periods, basis), [periods, basis]);
   const wholes = periods.map((_, index) => sum(shares.map(({ amounts }) => amounts[index] ?? 0)));

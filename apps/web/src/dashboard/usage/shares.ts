@@ -2,7 +2,7 @@ import { MAX_CHART_LINES, seriesColor } from '../charts/line.js';
 import type { Period, ReportRow } from './operations.js';
 import { keyOf, namesOf, rowKindNames } from './wording.js';
 
-export type ShareBasis = 'cost' | 'allocatedCoreHours' | 'allocatedGibHours';
+export type ShareBasis = 'cost' | 'allocatedCoreHours' | 'allocatedGibHours' | 'gpuHours';
 
 export interface Share {
   id: string;

@@ -46,6 +46,8 @@ export function UsageForm({
     period: options.period?.toLowerCase() ?? '',
     zone: options.timeZone ?? '',
     clusters: param('clusters'),
+    shareIdle: options.shareIdle ?? false,
+    sharedNamespaces: param('sharedNamespaces'),
     ...mapValues(PRICES, (_label, name) => param(name)),
   }));
   const { draft, field } = form;
@@ -54,7 +56,8 @@ export function UsageForm({
 
   function submit(): void {
     const time = month === DAYS ? { month: null } : { from: null, to: null };
-    setParams({ ...draft, ...time, by: by.join(',').toLowerCase(), shown: null });
+    const shareIdle = draft.shareIdle ? 'true' : null;
+    setParams({ ...draft, ...time, shareIdle, by: by.join(',').toLowerCase(), shown: null });
   }
 
   return (
@@ -90,8 +93,20 @@ export function UsageForm({
           <option key={zone} value={zone} />
         ))}
       </datalist>
+      <details open={Boolean(options.shareIdle ?? options.sharedNamespaces)}>
+        <summary>Share costs out</summary>
+        <div className="field-grid">
+          <TextField label="Shared namespaces" placeholder="Such as kube-system" {...field('sharedNamespaces')} />
+          <Checkbox
+            label="Share idle cost"
+            hint="The pods on each class of nodes pay for its idle part."
+            value={draft.shareIdle}
+            onChange={(shareIdle) => form.change({ shareIdle })}
+          />
+        </div>
+      </details>
       <details open={Boolean(options.prices)}>
-        <summary>Prices, in any one currency</summary>
+        <summary>Prices, instead of the stored ones</summary>
         <div className="field-grid">
           {choicesOf(PRICES).map(({ id, label }) => (
             <TextField key={id} label={label} type="number" min={0} step="any" {...field(id)} />

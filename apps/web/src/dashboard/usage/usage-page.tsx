@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { DownloadButton } from '../export/download-button.js';
+import { formatDecimal } from '../format/units.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import { Page } from '../ui/page.js';
@@ -33,6 +34,19 @@ function Coverage({ period: { coverage, clusters } }: { period: Period }): React
   );
 }
 
+function Unpriced({ period: { total } }: { period: Period }): ReactNode {
+  const amounts = [
+    total.unpricedCoreHours && `${formatDecimal(total.unpricedCoreHours)} core-hours`,
+    total.unpricedGpuHours && `${formatDecimal(total.unpricedGpuHours)} GPU-hours`,
+  ].filter(Boolean);
+  if (amounts.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      <p>{amounts.join(' and ')} had no price, and are in no cost.</p>
+    </Notice>
+  );
+}
+
 export function UsagePage(): ReactNode {
   const params = useParams();
   const options = parseReportOptions(params);
@@ -40,8 +54,8 @@ export function UsagePage(): ReactNode {
   const periods = query.data?.usage.periods;
   const measured = periods?.filter(({ rows }) => rows.length > 0) ?? [];
   const period = measured.find(({ name }) => name === params.get('shown')) ?? measured.at(-1);
-  const { groupBy, range, prices, ...rest } = options;
-  const priced = Boolean(prices);
+  const { groupBy, range, prices, sharedNamespaces, ...rest } = options;
+  const lists = { groupBy: groupBy?.join(','), sharedNamespaces: sharedNamespaces?.join(',') };
 
   const picker = period && measured.length > 1 && (
     <Select
@@ -56,7 +70,7 @@ export function UsagePage(): ReactNode {
       title="Usage"
       actions={
         <DownloadButton
-          download={{ file: 'usage', params: { ...rest, ...range, ...prices, groupBy: groupBy?.join(',') } }}
+          download={{ file: 'usage', params: { ...rest, ...range, ...prices, ...lists } }}
         />
       }
     >
@@ -68,10 +82,11 @@ export function UsagePage(): ReactNode {
         <Empty title="Nothing was collected">Try a later time, or other clusters.</Empty>
       ) : (
         <div className="stack" aria-busy={query.outdated}>
-          <SharesPanel periods={periods} priced={priced} />
+          <SharesPanel periods={periods} />
           <Panel title={period.name.replace('/', ' to ')} actions={picker}>
             <Coverage period={period} />
-            <ReportTable period={period} priced={priced} />
+            <Unpriced period={period} />
+            <ReportTable period={period} />
           </Panel>
         </div>
       )}
