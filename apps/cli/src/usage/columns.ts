@@ -1,4 +1,3 @@
-import { partition } from 'es-toolkit';
 import type { Column } from '../output/render.js';
 import { bytes, decimal } from '../output/units.js';
 import type { UsageRow } from './operations.js';
@@ -53,5 +52,6 @@ export function columnsFor(options: UsageOptions, rows: readonly Row[]): Column<
     column('unpricedGpuHours'),
     column('coverage'),
   ];
-  return options.output === 'csv' ? partition(columns, ({ key }) => !LAST_IN_CSV.has(key)).flat() : columns;
+  if (options.output !== 'csv') return columns;
+  return columns.sort((a, b) => Number(LAST_IN_CSV.has(a.key)) - Number(LAST_IN_CSV.has(b.key)));
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ServerOptions } from '../api/find-server.js';
-import { parsePrice } from '../arguments.js';
+import { collectNames, parsePrice } from '../arguments.js';
 import { clientCommand, openSession, withOutputOptions } from '../client-command.js';
 import type { Host } from '../host.js';
 import { withRangeOptions } from '../range-options.js';
@@ -26,7 +26,7 @@ export function addUsageCommand(program: Command, host: Host): void {
   )
     .option(
       '--by <groupings>',
-      'group by any of cluster, namespace and workload, separated by commas',
+      'group by any of cluster, pool, namespace and workload, separated by commas',
       parseGroupings,
     )
     .option('--label <key>', 'group by the value of this label, such as team, alone or with --by');
@@ -43,10 +43,18 @@ export function addUsageCommand(program: Command, host: Host): void {
     .addOption(
       new Option('--period <period>', 'print separate rows for each day or month').choices(['day', 'month']),
     )
-    .optionsGroup('Prices, in any one currency:')
+    .optionsGroup('Prices, instead of the stored ones:')
     .option('--core-hour-price <price>', 'price of one core allocated for an hour', parsePrice)
     .option('--gib-hour-price <price>', 'price of one GiB of memory allocated for an hour', parsePrice)
+    .option('--gpu-hour-price <price>', 'price of one GPU requested for an hour', parsePrice)
     .option('--claim-gib-hour-price <price>', 'price of one GiB of PVC size for an hour', parsePrice)
     .option('--sent-gib-price <price>', 'price of one GiB sent by pods', parsePrice)
+    .optionsGroup('Sharing costs out:')
+    .option('--share-idle', 'make the pods on each class of nodes pay for its idle part')
+    .option(
+      '--share-namespace <names>',
+      'make the other pods pay for these namespaces, such as kube-system; may be repeated',
+      collectNames,
+    )
     .action((options: UsageOptions & ServerOptions) => usage(openSession(options, host), options));
 }

@@ -124,8 +124,11 @@ export const usageParameters = parser({
   timeZone: text,
   coreHour: price,
   gibHour: price,
+  gpuHour: price,
   claimGibHour: price,
   sentGib: price,
+  shareIdle: flag,
+  sharedNamespaces: several(z.string()),
 });
 
 export const recommendationsParameters = parser({

@@ -1,4 +1,3 @@
-export { USAGE_METRICS } from './usage-metrics.js';
 export { UsageGrouping, UsagePeriodLength } from './usage-args.js';
 export type { UsageRow } from './usage-report.js';
 export { UsageReporter } from './usage-reporter.js';

@@ -54,8 +54,7 @@ export function UsagePage(): ReactNode {
   const periods = query.data?.usage.periods;
   const measured = periods?.filter(({ rows }) => rows.length > 0) ?? [];
   const period = measured.find(({ name }) => name === params.get('shown')) ?? measured.at(-1);
-  const { groupBy, range, prices, sharedNamespaces, ...rest } = options;
-  const lists = { groupBy: groupBy?.join(','), sharedNamespaces: sharedNamespaces?.join(',') };
+  const { groupBy, range, prices, ...rest } = options;
 
   const picker = period && measured.length > 1 && (
     <Select
@@ -70,7 +69,7 @@ export function UsagePage(): ReactNode {
       title="Usage"
       actions={
         <DownloadButton
-          download={{ file: 'usage', params: { ...rest, ...range, ...prices, ...lists } }}
+          download={{ file: 'usage', params: { ...rest, ...range, ...prices, groupBy: groupBy?.join(',') } }}
         />
       }
     >

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Recommender, type Recommendation } from '#features/recommendations';
-import { USAGE_METRICS, UsageReporter, type UsageRow } from '#features/usage';
+import { UsageReporter, type UsageRow } from '#features/usage';
 import type { Scope } from '#platform/api';
 import { isoTime } from '#platform/common';
 import { Clock } from '#platform/config';
@@ -15,8 +15,20 @@ const USAGE_FIELDS = [
   'workloadKind',
   'workload',
   'labelValue',
-  ...USAGE_METRICS,
+  'usedCoreHours',
+  'requestedCoreHours',
+  'allocatedCoreHours',
+  'usedGibHours',
+  'requestedGibHours',
+  'allocatedGibHours',
+  'claimGibHours',
+  'sentBytes',
   'cost',
+  'pool',
+  'gpuHours',
+  'sharedCost',
+  'unpricedCoreHours',
+  'unpricedGpuHours',
 ] satisfies (keyof UsageRow)[];
 
 const needed = (freed: number | null): number | null => (freed === null ? null : Math.max(0, -freed));
@@ -73,11 +85,11 @@ export class ReportTables {
 
   /** The table has no total row, so that summing a column gives the total. */
   async usage(parameters: UsageParameters, scope: Scope, signal: AbortSignal): Promise<CsvTable> {
-    const { last, start, end, coreHour, gibHour, claimGibHour, sentGib } = parameters;
+    const { last, start, end, coreHour, gibHour, gpuHour, claimGibHour, sentGib } = parameters;
     const args = {
       ...parameters,
       range: ifAny({ last, start, end }),
-      prices: ifAny({ coreHour, gibHour, claimGibHour, sentGib }),
+      prices: ifAny({ coreHour, gibHour, gpuHour, claimGibHour, sentGib }),
     };
     const { periods } = await this.reporter.report(
       await this.clusters.choose(parameters, scope),
