@@ -1,6 +1,7 @@
 // Usage reports by the nodes that pods ran on: pools, GPUs, stored prices, and costs that are shared out.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { useFleets } from '../support/fleet.js';
+import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { T0 } from '../support/manual-clock.js';
 import { node, object, pod, podStats } from '../support/objects.js';
@@ -147,7 +148,7 @@ describe('in an hour on four nodes', () => {
 
   test('a key for one namespace sees its own cost and pools, and cannot share costs out', async () => {
     const { secret } = await createKey(fleet, { name: 'shop', role: 'VIEWER', namespaces: ['shop'] });
-    const ask = (args) => fleet.app.request(reportOf('cost', `${hours(0, 1)} ${args}`), {}, secret);
+    const ask = (args) => graphqlClient(fleet.app.url, secret).request(reportOf('cost', `${hours(0, 1)} ${args}`));
     expect(columnIn((await ask('groupBy: POOL')).data, 'cost')).toEqual(near({ general: 0.375, TOTAL: 0.375 }));
     for (const args of ['shareIdle: true', 'sharedNamespaces: ["ml"]'])
       expect((await ask(args)).errors[0].extensions.code).toBe('FORBIDDEN');
