@@ -19,14 +19,14 @@ export function parsePrice(text: string): number {
   throw new InvalidArgumentError('It must be a number such as 0.03, with no currency sign.');
 }
 
-/**
- * Collects a repeated flag. An empty name, as from an unset shell variable, is refused so that it cannot mean "no
- * limit".
- */
-export function collectName(text: string, earlier: string[] = []): string[] {
+/** An empty value, as from an unset shell variable, is refused so that it cannot mean "all" or "no limit". */
+export function parseText(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError('It must not be empty.');
-  return [...earlier, text.trim()];
+  return text.trim();
 }
+
+/** Collects a repeated flag. */
+export const collectName = (text: string, earlier: string[] = []): string[] => [...earlier, parseText(text)];
 
 /** Collects a repeated flag whose value may also be a comma-separated list. */
 export const collectNames = (text: string, earlier: string[] = []): string[] =>
