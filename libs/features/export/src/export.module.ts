@@ -7,6 +7,7 @@ import { RecommendationsModule } from '#features/recommendations';
 import { UsageModule } from '#features/usage';
 import { ClusterChooser } from './cluster-chooser.js';
 import { CsvController } from './csv/csv.controller.js';
+import { LabelColumns } from './csv/label-columns.js';
 import { MetricsTable } from './csv/metrics-table.js';
 import { ReportTables } from './csv/report-tables.js';
 import { Backlog } from './remote-write/backlog.js';
@@ -36,6 +37,7 @@ import { Streamer } from './streamer.js';
     ClusterChooser,
     Backlog,
     Cursors,
+    LabelColumns,
     MeasurementReader,
     MetricsTable,
     RemoteWriteGauges,

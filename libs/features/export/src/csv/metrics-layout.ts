@@ -3,6 +3,7 @@ import { metricEnum, type Component } from '#core/query';
 import { Statistic } from '#core/storage';
 import { badInput } from '#platform/api';
 import type { MetricsParameters } from '../parameters.js';
+import type { LabelColumns } from './label-columns.js';
 import type { Columns } from './table.js';
 
 export interface MetricColumn {
@@ -15,6 +16,7 @@ export interface MetricsLayout {
   header: string[];
   level: Level;
   identity: Columns<Component>;
+  labels: LabelColumns;
   metrics: MetricColumn[];
   statistics: Statistic[];
   /** Whether there is one row for the whole window, instead of one for each step. */
@@ -59,7 +61,7 @@ function resourceOfDevices(metrics: readonly MetricColumn[]): Resource {
   return resource;
 }
 
-export function layoutOf({ level, metric, by, summary = false, devices }: MetricsParameters): MetricsLayout {
+export function layoutOf({ level, metric, by, summary = false, devices }: MetricsParameters, labels: LabelColumns): MetricsLayout {
   if (!level) throw badInput(`level is required: one of ${Object.values(Level).join(', ')}.`);
   const metrics =
     metric?.map(metricEnum.of) ??
@@ -75,9 +77,11 @@ export function layoutOf({ level, metric, by, summary = false, devices }: Metric
         suffixes.map((suffix) => resource.name + capitalized(field.name) + suffix),
       ),
       ...(summary ? [] : ['coverage']),
+      ...labels.header,
     ],
     level,
     identity,
+    labels,
     metrics,
     statistics: by ?? [Statistic.AVERAGE],
     summary,

@@ -44,7 +44,7 @@ async function readSummary(timeline: WindowHistory, source: RowSource, layout: M
     for (const statistic of layout.statistics) values.push(whole.get(statistic) ?? NaN);
   const { start, end } = source.view.window;
   return () => [
-    [isoTime(start), isoTime(end), ...identityCells(source, layout), ...valueCells(values, 0, layout)],
+    [isoTime(start), isoTime(end), ...identityCells(source, layout), ...valueCells(values, 0, layout), ...source.labelCells],
   ];
 }
 
@@ -65,6 +65,7 @@ async function readSteps(timeline: WindowHistory, source: RowSource, layout: Met
         ...identity,
         ...valueCells(values, step - first, layout),
         coverage[step],
+        ...source.labelCells,
       ];
   };
 }

@@ -2,6 +2,7 @@ import { WHOLE } from '#core/processing';
 import type { ClusterHistory, Component, PlannedWindow, WindowHistory } from '#core/query';
 import { ceilTo, floorTo, type Span } from '#core/storage';
 import type { MetricsLayout } from './metrics-layout.js';
+import type { Cell } from './table.js';
 
 /** One cluster over the window of an export. */
 export interface ClusterWindow {
@@ -15,6 +16,7 @@ export interface RowSource {
   view: ClusterWindow;
   component: Component;
   device: string;
+  labelCells: Cell[];
   /** The steps from the one in which it appeared to the one in which it ended, or to the current step. */
   span: Span;
 }
@@ -34,9 +36,10 @@ export function timelines(
 export async function sourcesOf(
   components: readonly Component[],
   views: ReadonlyMap<number, ClusterWindow>,
-  { devicesOf }: MetricsLayout,
+  { devicesOf, labels }: MetricsLayout,
 ): Promise<RowSource[]> {
   const timelineOf = timelines(({ window }) => window);
+  const labelCellsOf = await labels.read(components);
   const sources = components.map(async (component) => {
     const { stored } = component;
     const view = views.get(stored.clusterId) as ClusterWindow;
@@ -48,7 +51,7 @@ export async function sourcesOf(
     const devices = devicesOf
       ? await (await timelineOf(view)).devices[devicesOf.name](stored)
       : [{ name: WHOLE }];
-    return devices.map(({ name }) => ({ view, component, device: name, span }));
+    return devices.map(({ name }) => ({ view, component, device: name, span, labelCells: labelCellsOf(component) }));
   });
   return (await Promise.all(sources)).flat();
 }

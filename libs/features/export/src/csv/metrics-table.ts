@@ -17,6 +17,7 @@ import { Catalog, nameKeyOf, type NameKey, type Rank } from '#core/storage';
 import { badInput, type Scope } from '#platform/api';
 import { ClusterChooser } from '../cluster-chooser.js';
 import type { MetricsParameters } from '../parameters.js';
+import { LabelColumns } from './label-columns.js';
 import { layoutOf, type MetricsLayout } from './metrics-layout.js';
 import { rowsOf } from './metrics-rows.js';
 import type { ClusterWindow } from './metrics-sources.js';
@@ -54,10 +55,11 @@ export class MetricsTable {
     private readonly registry: ClusterRegistry,
     private readonly histories: Histories,
     private readonly catalog: Catalog,
+    private readonly labels: LabelColumns,
   ) {}
 
   async open(parameters: MetricsParameters, scope: Scope): Promise<CsvTable> {
-    const layout = layoutOf(parameters);
+    const layout = layoutOf(parameters, this.labels);
     const match = toMatch(layout.level, parameters);
     const ranking = rankingOf(parameters);
     if (ranking) checkRanking(ranking, layout.level);

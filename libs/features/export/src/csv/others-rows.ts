@@ -22,14 +22,15 @@ export function checkOthers({ level, metric, rankBy, step, by, summary, devices 
 export async function othersRows(
   { history, window, timeline: open }: ClusterWindow,
   selection: { match: LevelMatch; metric: string; listed: number[] },
-  { identity, level }: MetricsLayout,
+  { identity, level, labels }: MetricsLayout,
 ): Promise<Cell[][]> {
   const timeline = await open(window);
   const others = new OtherMatches({ ...selection, history, windowHistory: timeline });
   const [values, coverage] = await Promise.all([others.values(), timeline.coverage()]);
   const names: Record<string, string> = { cluster: history.cluster.name, [level.toLowerCase()]: OTHERS };
   const cells = Object.keys(identity).map((heading) => names[heading]);
+  const noLabels = labels.header.map(() => null);
   return values.flatMap((value, index) =>
-    value === null ? [] : [[isoTime(stepStart(timeline.window, index)), ...cells, value, coverage[index]]],
+    value === null ? [] : [[isoTime(stepStart(timeline.window, index)), ...cells, value, coverage[index], ...noLabels]],
   );
 }

@@ -6,6 +6,7 @@ import { Settings } from '#platform/config';
 import { MeasurementReader } from '../series/measurement-reader.js';
 import { healthSeries, measuredSeries, timeOf, type SendStep } from './step.js';
 import type { RefusedSamples, RemoteStore } from './remote-store.js';
+import { SentLabels } from './sent-labels.js';
 import type { TimeSeries } from './write-request.js';
 
 /** The same as Prometheus' default. It is about 400 kB before compression. */
@@ -30,7 +31,9 @@ export class StepSender {
   /**
    * How far each cluster's step got before it failed. A step that always restarted might never get past a rate limit.
    */
-  private readonly progress = new Map<number, { step: string; shard: number }>();
+  private readonly progress = new Map<number, { step: string; shard: number; labels: SentLabels }>();
+  /** What each cluster's last whole step sent. */
+  private readonly sentLabels = new Map<number, SentLabels>();
 
   constructor(
     private readonly reader: MeasurementReader,
@@ -44,7 +47,8 @@ export class StepSender {
     await attempt.store.checkNotAhead(timeOf(step), attempt.signal);
     const key = JSON.stringify([cluster, previous?.slot, round?.slot]);
     const earlier = this.progress.get(clusterId);
-    const reached = earlier?.step === key ? earlier.shard : -Infinity;
+    const { shard: reached, labels } =
+      earlier?.step === key ? earlier : { shard: -Infinity, labels: new SentLabels() };
     const rounds = [previous, round].filter((one) => one !== undefined);
     const selection = { clusterId, cluster, levels: this.levels, rounds };
     const remaining = (await this.reader.shards(selection)).filter((shard) => shard > reached);
@@ -53,17 +57,21 @@ export class StepSender {
       const waiting: TimeSeries[] = [];
       for await (const [resource, byRound] of this.reader.read(selection, shards)) {
         const [before, now] = previous ? byRound : [undefined, ...byRound];
+        const measured = byRound.flatMap((measurements) => [...measurements.values()]);
+        waiting.push(...labels.record(resource, measured, this.sentLabels.get(clusterId), timeOf(step)));
         for (const series of measuredSeries(step, resource, before, now)) {
-          if (waiting.push(series) === SAMPLES_PER_REQUEST * REQUESTS_AT_ONCE)
+          if (waiting.push(series) >= SAMPLES_PER_REQUEST * REQUESTS_AT_ONCE)
             await write(waiting.splice(0), attempt);
         }
       }
       await write(waiting, attempt);
-      this.progress.set(clusterId, { step: key, shard: Math.max(...shards) });
+      this.progress.set(clusterId, { step: key, shard: Math.max(...shards), labels });
     }
     // The health series are sent last, so a store that has them has the whole round.
     await write(healthSeries(step), attempt);
     this.progress.delete(clusterId);
+    if (round) this.sentLabels.set(clusterId, labels);
+    else this.sentLabels.delete(clusterId);
   }
 }
 

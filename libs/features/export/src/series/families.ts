@@ -79,11 +79,30 @@ const POD_INFO: MeasuredFamily = {
   labelsOf: ({ identity }) => identity.withOwner ?? identity.labels,
 };
 
+/** Kubernetes labels are a separate metric too, so that a change of labels restarts no other series. */
+export const LABEL_FAMILIES = Object.fromEntries(
+  Object.values(Level).map((level): [Level, MeasuredFamily] => [
+    level,
+    {
+      name: `kubetide_${level.toLowerCase()}_labels`,
+      type: 'gauge',
+      help: 'Always 1. It has the exported Kubernetes labels, including inherited ones.',
+      valueOf: ({ identity, row }) => (identity.withExported && row.device === WHOLE ? 1 : NaN),
+      labelsOf: ({ identity }) => identity.withExported ?? identity.labels,
+    },
+  ]),
+) as Record<Level, MeasuredFamily>;
+
+/** Whether the level's labels are exported with this resource, which must be one that each of its components has. */
+export const carriesLabels = (level: Level, { name }: Resource): boolean =>
+  level !== Level.CONTAINER && name === (level === Level.CLAIM ? 'storage' : 'cpu');
+
 function familiesAt(level: Level, resource: Resource): MeasuredFamily[] {
   const isMeasured = (field: SeriesField): boolean => resource.levelsOf(field).includes(level);
   return [
     // Every pod has one row of CPU.
     ...(level === Level.POD && resource.name === 'cpu' ? [POD_INFO] : []),
+    ...(carriesLabels(level, resource) ? [LABEL_FAMILIES[level]] : []),
     ...resource.series.filter(isMeasured).map((field) => gauge(level, resource, field)),
     ...resource.rates.filter(isMeasured).map((rate) => counter(level, resource, rate)),
     ...resource.series.filter(isMeasured).flatMap((field) => eventCounters(level, resource, field)),

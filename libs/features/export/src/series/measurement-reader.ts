@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { chunk } from 'es-toolkit';
-import { resources, WHOLE, type Level, type Resource } from '#core/processing';
-import { RoundReader, type ComponentRow, type Round } from '#core/storage';
+import { Level, resources, WHOLE, type Resource } from '#core/processing';
+import { Catalog, RoundReader, type ComponentRow, type Round } from '#core/storage';
 import { seesNamespace } from '#platform/api';
+import { Settings } from '#platform/config';
+import { exportedLabels } from '#platform/kubernetes';
 import { identityOf, type SeriesIdentity, type Measurement } from './measurement.js';
 
 const COMPONENTS_PER_STATEMENT = 1000;
@@ -24,7 +26,11 @@ const keyOf = ({ id, device }: ComponentRow): string => `${id}/${device}`;
 /** Reads stored rounds, and gives each measurement its Prometheus labels. */
 @Injectable()
 export class MeasurementReader {
-  constructor(private readonly rounds: RoundReader) {}
+  constructor(
+    private readonly rounds: RoundReader,
+    private readonly catalog: Catalog,
+    private readonly settings: Settings,
+  ) {}
 
   /** Returns the shards that hold the selection, in ascending order. */
   async shards({ clusterId, levels, rounds: [first] }: MeasurementSelection): Promise<number[]> {
@@ -33,9 +39,10 @@ export class MeasurementReader {
 
   /** Yields each resource with the measurements of each round, keyed by component and device. Give it few shards. */
   async *read(
-    { clusterId, cluster, namespaces = null, levels, rounds }: MeasurementSelection,
+    selection: MeasurementSelection,
     shards: readonly number[],
   ): AsyncGenerator<[Resource, Map<string, Measurement>[]]> {
+    const { clusterId, rounds } = selection;
     const slots = rounds.map(({ slot }) => slot.getTime());
     const identities = new Map<number, SeriesIdentity | null>();
     for (const resource of resources) {
@@ -44,9 +51,7 @@ export class MeasurementReader {
       for (const rows of rowsByRound) for (const { id } of rows) if (!identities.has(id)) unknown.add(id);
       for (const ids of chunk([...unknown], COMPONENTS_PER_STATEMENT)) {
         for (const id of ids) identities.set(id, null);
-        for (const named of await this.rounds.names(clusterId, ids, levels))
-          if (seesNamespace({ namespaces }, named.namespace))
-            identities.set(named.id, identityOf(cluster, named));
+        for (const [id, identity] of await this.identify(selection, ids)) identities.set(id, identity);
       }
 
       const byRound = [];
@@ -63,5 +68,22 @@ export class MeasurementReader {
       }
       yield [resource, byRound];
     }
+  }
+
+  /** Leaves out the components that are not selected. */
+  private async identify(
+    { clusterId, cluster, namespaces = null, levels }: MeasurementSelection,
+    ids: readonly number[],
+  ): Promise<[number, SeriesIdentity][]> {
+    const found = await this.rounds.names(clusterId, ids, levels);
+    const visible = found.filter(({ namespace }) => seesNamespace({ namespaces }, namespace));
+    const keys = this.settings.exportedLabels;
+    // A container has its pod's labels, so it needs no series for them.
+    const labeled = visible.filter(({ level }) => level !== Level.CONTAINER).map(({ id }) => id);
+    const labels = await this.catalog.inheritedLabels(clusterId, labeled, keys);
+    return visible.map((named) => [
+      named.id,
+      identityOf(cluster, named, exportedLabels(keys, labels.get(named.id) ?? null)),
+    ]);
   }
 }

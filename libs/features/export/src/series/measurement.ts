@@ -9,6 +9,8 @@ export interface SeriesIdentity {
   labels: SeriesLabels;
   /** The labels plus those of the workload, for a pod whose workload is known. */
   withOwner: SeriesLabels | null;
+  /** The labels plus the exported Kubernetes labels. Null if it has none of those. */
+  withExported: SeriesLabels | null;
 }
 
 /** One resource of a component, or of one of its interfaces, in one round. */
@@ -56,7 +58,7 @@ function ownLabels({
   }
 }
 
-export function identityOf(cluster: string, component: NamedComponent): SeriesIdentity {
+export function identityOf(cluster: string, component: NamedComponent, exported: SeriesLabels): SeriesIdentity {
   const { level, workload, workloadKind } = component;
   const labels: Record<string, string> = { cluster };
   // Prometheus treats an empty label as absent, and remote write forbids it.
@@ -66,5 +68,6 @@ export function identityOf(cluster: string, component: NamedComponent): SeriesId
     level,
     labels,
     withOwner: owned ? { ...labels, workload, workload_type: workloadKind.toLowerCase() } : null,
+    withExported: Object.keys(exported).length > 0 ? { ...labels, ...exported } : null,
   };
 }
