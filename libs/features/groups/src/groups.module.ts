@@ -1,4 +1,12 @@
 import { Module } from '@nestjs/common';
+import { ClustersModule } from '#core/clusters';
+import { QueryModule } from '#core/query';
+import { StorageModule } from '#core/storage';
+import { GroupLister } from './group-lister.js';
+import { GroupsResolver } from './groups.resolver.js';
 
-@Module({})
+@Module({
+  imports: [ClustersModule, QueryModule, StorageModule],
+  providers: [GroupLister, GroupsResolver],
+})
 export class GroupsModule {}

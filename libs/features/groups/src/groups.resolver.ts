@@ -1,0 +1,31 @@
+import { Args, Query, Resolver } from '@nestjs/graphql';
+import { ClusterRegistry } from '#core/clusters';
+import { Access, CostWeight, CurrentCaller, Execution, selectorArgument, type Caller } from '#platform/api';
+import { parseKeys } from './group-keys.js';
+import { GroupLister } from './group-lister.js';
+import { GroupPage } from './schema/group.js';
+import { GroupsArgs } from './schema/groups-args.js';
+
+@Resolver()
+export class GroupsResolver {
+  constructor(
+    private readonly registry: ClusterRegistry,
+    private readonly lister: GroupLister,
+  ) {}
+
+  @Query(() => GroupPage, {
+    description:
+      'Totals across clusters, for each combination of the keys in `by`. Labels count as they were at the time, and `label:KEY` is inherited as in usage reports.',
+  })
+  @Access('viewer')
+  @CostWeight(10_000)
+  async groups(
+    @Args() args: GroupsArgs,
+    @CurrentCaller() caller: Caller,
+    @Execution() request: object,
+  ): Promise<GroupPage> {
+    const keys = parseKeys(args.by, args.level, caller.namespaces === null);
+    const selector = selectorArgument('clusterSelector', args.clusterSelector);
+    return this.lister.list(request, await this.registry.visibleTo(caller, selector), keys, args);
+  }
+}
