@@ -81,7 +81,11 @@ export function workloadComponent(namespace: string, workloadKind: string, name:
 }
 
 /** Whether the workload is a bare pod or an ownerless Job that does not recur. These are as short-lived as pods. */
-export function isOneOff({ workloadKind, workload, run }: ComponentInfo): boolean {
+export function isOneOff({
+  workloadKind,
+  workload,
+  run,
+}: Pick<ComponentInfo, 'workloadKind' | 'workload' | 'run'>): boolean {
   return workloadKind === 'Pod' ? (run ?? workload) === workload : workloadKind === 'Job' && run === workload;
 }
 

@@ -45,7 +45,7 @@ export { SumReader, type Summand } from './reading/sum-reader.js';
 export { INCOMPLETE, Sums } from './reading/sums.js';
 export { TotalReader } from './reading/total-reader.js';
 export { stepCount, stepIndex, stepStart, visibleSpan, type ReadWindow } from './reading/window.js';
-export { Calendar, type StoredForms } from './rounds/calendar.js';
+export { Calendar, hasSamplesAt, type StoredForms } from './rounds/calendar.js';
 export type { HistoryVersion } from './rounds/history-version.js';
 export type { RoundProblem, Round } from './rounds/round.entity.js';
 export { Rounds, slotOf, type SlotReservation, type LastRound } from './rounds/rounds.js';

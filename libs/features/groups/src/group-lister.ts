@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { uniq } from 'es-toolkit';
 import { z } from 'zod';
 import type { Cluster } from '#core/clusters';
-import { Level, memory, status, storage } from '#core/processing';
+import { status, type Level } from '#core/processing';
 import {
   checkRanking,
   FleetWindow,
@@ -26,7 +26,7 @@ import { partsOfGroupId } from './members/members.js';
 import { Group, type GroupPage } from './schema/group.js';
 import type { GroupsArgs } from './schema/groups-args.js';
 import type { SumServices } from './totals/cluster-sums.js';
-import { GroupTotals, type Metric } from './totals/group-totals.js';
+import { GroupTotals } from './totals/group-totals.js';
 
 /** A group's place in the order. `value` is that of the ranked metric. */
 interface Position {
@@ -39,9 +39,6 @@ const groupsCursor = z.object({
   values: z.array(z.string().nullable()),
   value: z.number().nullable(),
 });
-
-const WORKING_SET: Metric = { resource: memory, field: memory.seriesField('workingSetBytes') };
-const STORAGE_USED: Metric = { resource: storage, field: storage.seriesField('usedBytes') };
 
 function checkGroupRanking(ranking: Ranking, level: Level): void {
   checkRanking(ranking, level);
@@ -97,9 +94,8 @@ export class GroupLister {
       value,
     }));
     histories[0]?.budget.components.spend(items.length);
-    const hasNetwork = level !== Level.CONTAINER && level !== Level.CLAIM;
     return {
-      items: items.map(({ id, values }) => new Group(values, id, totals, hasNetwork)),
+      items: items.map(({ id, values }) => new Group(values, id, totals)),
       pageInfo,
       totalCount: all.length,
       window: new Window(window),
@@ -113,8 +109,7 @@ export class GroupLister {
         members: await ClusterMembers.open(cluster, grouping, this.services),
       })),
     );
-    const basicMetric = grouping.match.level === Level.CLAIM ? STORAGE_USED : WORKING_SET;
-    return new GroupTotals(window, clusters, basicMetric, this.services);
+    return new GroupTotals(window, clusters, grouping.level, this.services);
   }
 }
 

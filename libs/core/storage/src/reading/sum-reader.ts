@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { partition } from 'es-toolkit';
 import { RowFlag, Level, valueAt, WHOLE, type Resource, type SummedField } from '#core/processing';
-import { DAY_MS, HOUR_MS } from '#platform/config';
-import { floorTo, type Span } from '../rounds/slot.js';
+import { HOUR_MS } from '#platform/config';
+import { hasSamplesAt } from '../rounds/calendar.js';
+import type { Span } from '../rounds/slot.js';
 import type { Rollup } from '../samples/rollup.js';
 import { COLUMN } from '../samples/samples.js';
 import { Statistic } from '../samples/statistics.js';
@@ -85,9 +86,7 @@ export class SumReader {
     sums: Sums,
   ): Promise<void> {
     if (summands.length === 0) return;
-    const hasSamples = source.storedForms.days.some(
-      (day) => day.start === floorTo(span.start, DAY_MS) && day.hasSamples,
-    );
+    const hasSamples = hasSamplesAt(source.storedForms, span.start);
     const isHour = span.end - span.start === HOUR_MS;
     const [piece] = planRead(source.storedForms, span, { hours: isHour, days: true });
     // Without samples, an hour cannot be divided, so it goes to the group that its member was in halfway through.

@@ -17,6 +17,10 @@ export interface StoredForms extends Span {
   version: HistoryVersion;
 }
 
+/** Whether the day of this time has had a round, and its samples have not expired. */
+export const hasSamplesAt = ({ days }: StoredForms, time: number): boolean =>
+  days.some(({ start, hasSamples }) => hasSamples && start === floorTo(time, DAY_MS));
+
 /** The heap that a day or hour of StoredForms takes. */
 const PERIOD_BYTES = 150;
 /** The heap that one step's coverage takes. */

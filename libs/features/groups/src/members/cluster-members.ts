@@ -122,7 +122,7 @@ export class ClusterMembers implements Members {
     const { match, labelKeys, needsNodes } = grouping;
     const hasSamples = hasSamplesAt(this.storedForms, period.start);
     if (!sumsPods(grouping)) {
-      const hasExpired = !hasSamples && [Level.WORKLOAD, Level.POD, Level.CONTAINER].includes(match.level);
+      const hasExpired = !hasSamples && [Level.WORKLOAD, Level.POD, Level.CONTAINER].includes(grouping.level);
       return hasExpired ? null : sources.components;
     }
     const hasShares = period.start >= this.shares.since && fields.every((field) => hasShareOf(resource, field));

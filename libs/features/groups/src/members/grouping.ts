@@ -29,6 +29,8 @@ export class Grouping {
   /** The labels that are needed from components, their workloads and their namespaces. */
   readonly labelKeys: readonly string[];
   readonly nodeLabelKeys: readonly string[];
+  /** Most components never change their group, and they share one list to save memory. */
+  private readonly constantGroups = new Map<string | null | undefined, Summand['groups']>();
 
   constructor(
     readonly allKeys: readonly GroupKey[],
@@ -38,6 +40,10 @@ export class Grouping {
     this.keys = allKeys.filter((key) => !isClusterKey(key));
     this.labelKeys = uniq([...this.labelsOfKind('label'), ...(match.selector ?? []).map(({ key }) => key)]);
     this.nodeLabelKeys = this.labelsOfKind('node-label');
+  }
+
+  get level(): Level {
+    return this.match.level as Level;
   }
 
   get needsNodes(): boolean {
@@ -59,7 +65,10 @@ export class Grouping {
       if (group !== groups.at(-1)?.group) groups.push({ start, group });
     }
     const { id, level, shard } = component;
-    return { id, level, shard, groups };
+    if (groups.length > 1) return { id, level, shard, groups };
+    const only = groups[0]?.group;
+    if (!this.constantGroups.has(only)) this.constantGroups.set(only, groups);
+    return { id, level, shard, groups: this.constantGroups.get(only) ?? groups };
   }
 
   /** Puts the values of the cluster's keys and of the others back in the order of `by`. */

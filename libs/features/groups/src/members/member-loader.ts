@@ -35,7 +35,7 @@ export interface MemberServices {
 type Conditions = Omit<ComponentConditions, 'cluster' | 'during' | 'level'>;
 
 /** The heap that a component takes while it is loaded, and that its summand takes afterwards. */
-const BYTES = { component: 700, summand: 300 };
+const BYTES = { component: 700, summand: 130 };
 
 const workloadKeyOf = ({ namespace, workloadKind, workload }: LabelledComponent): string =>
   componentKeys.workload(namespace ?? '', workloadKind ?? '', workload ?? '');

@@ -1,6 +1,6 @@
 import { Field, ObjectType } from '@nestjs/graphql';
-import { cpu, memory, network, storage, type Resource, type SeriesField } from '#core/processing';
-import { CpuMetrics, MemoryMetrics, NetworkMetrics, StorageMetrics, Window } from '#core/query';
+import { cpu, gpu, Level, memory, network, storage, type Resource, type SeriesField } from '#core/processing';
+import { CpuMetrics, GpuMetrics, MemoryMetrics, NetworkMetrics, StorageMetrics, Window } from '#core/query';
 import { AllFields, ComputedAsReport, CostWeight, PageOf } from '#platform/api';
 import type { GroupValues } from '../group-keys.js';
 import type { GroupTotals } from '../totals/group-totals.js';
@@ -23,7 +23,6 @@ export class Group {
     values: GroupValues,
     private readonly id: string,
     private readonly totals: GroupTotals,
-    private readonly hasNetwork = true,
   ) {
     this.values = values;
   }
@@ -44,12 +43,18 @@ export class Group {
       'Network traffic. Null for containers and PersistentVolumeClaims (PVCs), which have no traffic of their own.',
   })
   get network(): NetworkMetrics | null {
-    return this.hasNetwork ? new NetworkMetrics(this.scope(network)) : null;
+    const { level } = this.totals;
+    return level === Level.CONTAINER || level === Level.CLAIM ? null : new NetworkMetrics(this.scope(network));
   }
 
   @Field(() => StorageMetrics, { description: 'Disk usage, in bytes and inodes.' })
   get storage(): StorageMetrics {
     return new StorageMetrics(this.scope(storage));
+  }
+
+  @Field(() => GpuMetrics, { description: 'Requested and allocatable GPUs. It says nothing of their utilization.' })
+  get gpu(): GpuMetrics {
+    return new GpuMetrics(this.scope(gpu));
   }
 
   private scope(resource: Resource) {

@@ -19,8 +19,10 @@ export interface SumServices {
   cache: HistoryCache;
 }
 
-/** Stored totals are rounded, so a difference below this fraction of the whole counts as nothing. */
-const ROUNDING_TOLERANCE = 1e-5;
+/** Each stored total is rounded, so a difference of fewer stored units than this counts as nothing. */
+const ROUNDING_UNITS = 20;
+/** Large sums lose their last digits, so neither does a difference below this fraction of the whole. */
+const ROUNDING_FRACTION = 1e-12;
 
 export const greatestCommonDivisor = (a: number, b: number): number =>
   b === 0 ? a : greatestCommonDivisor(b, a % b);
@@ -36,7 +38,7 @@ function addRemainders(sums: Sums, terms: Sums): void {
     const parts = terms.byGroup.get(JSON.stringify(['part', ...place])) ?? [];
     for (const [bucket, total] of totals.entries()) {
       const rest = total - (valueAt(parts, bucket) || 0);
-      if (!(rest > total * ROUNDING_TOLERANCE)) continue;
+      if (!(rest > ROUNDING_UNITS * valueAt(terms.seconds, bucket) + ROUNDING_FRACTION * total)) continue;
       const target = sums.of(place[1]);
       target[bucket] = (valueAt(target, bucket) || 0) + rest;
     }

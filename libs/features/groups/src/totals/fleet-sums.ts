@@ -23,6 +23,11 @@ interface Run {
   buckets: { from: number; to: number }[];
 }
 
+const NO_TERMS: number[] = [];
+
+const groupsIn = ({ byGroup }: Sums, other: Sums | undefined): Iterable<string> =>
+  other ? new Set([...byGroup.keys(), ...other.byGroup.keys()]) : byGroup.keys();
+
 /** One field's sums in one period, for all clusters, in buckets of one length. */
 export class FleetSums {
   readonly byGroup = new Map<string, GroupSums>();
@@ -40,17 +45,18 @@ export class FleetSums {
     this.bucketCount = Math.ceil((period.end - period.start) / bucketMs);
   }
 
-  async add(cluster: number, members: Members, sums: Sums): Promise<void> {
+  /** A group that has no value counts as 0 wherever it has one in `present`, which has the same buckets. */
+  async add(cluster: number, members: Members, sums: Sums, present?: Sums): Promise<void> {
     const { runs, seconds } = this.align(members, sums);
     this.secondsByCluster[cluster] = seconds;
     for (const { clusterPart, buckets } of runs) {
-      const groups = this.selection ? (this.selection.get(clusterPart) ?? []) : sums.byGroup.keys();
+      const groups = this.selection ? (this.selection.get(clusterPart) ?? []) : groupsIn(sums, present);
       await this.timeSlice.forEach(groups, (group) => {
-        const terms = sums.byGroup.get(group);
-        if (!terms) return;
+        const [terms = NO_TERMS, witness] = [sums.byGroup.get(group), present?.byGroup.get(group)];
         let target: GroupSums | undefined;
         for (const { from, to } of buckets) {
-          const term = valueAt(terms, from);
+          let term = valueAt(terms, from);
+          if (Number.isNaN(term) && witness && sums.seconds[from] && valueAt(witness, from) >= 0) term = 0;
           if (Number.isNaN(term)) continue;
           target ??= this.open(groupId(clusterPart, group), cluster);
           const total = valueAt(target.totals, to);

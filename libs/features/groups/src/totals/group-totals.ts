@@ -1,6 +1,6 @@
 import { chunk, once, uniq } from 'es-toolkit';
 import pLimit from 'p-limit';
-import { cpu, type Resource, type SeriesField, type SummedField } from '#core/processing';
+import { cpu, gpu, Level, memory, storage, type Resource, type SeriesField, type SummedField } from '#core/processing';
 import type { ClusterWindow, FleetWindow } from '#core/query';
 import {
   floorTo,
@@ -46,6 +46,10 @@ interface PercentileRequest {
   percent: number;
 }
 
+/** The metrics that a component has whenever it is measured. */
+const WORKING_SET = { resource: memory, field: memory.storedField('workingSetBytes') as SummedField };
+const STORAGE_USED = { resource: storage, field: storage.storedField('usedBytes') as SummedField };
+
 const PERIODS_AT_ONCE = 4;
 const SCANS_AT_ONCE = 4;
 /** A percentile holds every value, so only this many are gathered at once. Each takes about this much heap. */
@@ -68,14 +72,15 @@ export class GroupTotals {
   private readonly percentileLoaders = new Memo<(asked: PercentileRequest) => Promise<number | null>>();
   private readonly limit = pLimit(SCANS_AT_ONCE);
 
-  /** Finds the groups that had a value of the basic metric. */
-  readonly listing = once(() => this.scan(this.basicMetric, { wholeMs: DAY_MS }));
+  /** Finds the groups that were measured. */
+  readonly listing = once(() =>
+    this.scan(this.level === Level.CLAIM ? STORAGE_USED : WORKING_SET, { wholeMs: DAY_MS }),
+  );
 
   constructor(
     readonly window: FleetWindow,
     clusters: readonly (ClusterWindow & { members: Members })[],
-    /** A metric that every member has whenever it is measured. */
-    private readonly basicMetric: Metric,
+    readonly level: Level,
     services: SumServices,
   ) {
     this.clusters = clusters.map((cluster) => ({
@@ -184,17 +189,25 @@ export class GroupTotals {
     );
     const isWhole = hasExpired || (mayBeWhole && lengthMs >= HOUR_MS);
 
-    const byCluster = await Promise.all(
-      this.clusters.map((cluster) => {
-        const { members, sums, storedForms } = cluster;
-        const source = hasDay(cluster) && members.sourceFor(period, resource, fields);
-        if (!source) return Promise.resolve([]);
-        const needsRounds = !isWhole || (hasBreakIn(members, period) && hasSamplesAt(storedForms, day));
-        return Promise.all(
-          fields.map((field) => sums[needsRounds ? 'rounds' : 'whole'](source, resource, field, period)),
-        );
-      }),
-    );
+    const readAll = (resource: Resource, fields: readonly SummedField[]) =>
+      Promise.all(
+        this.clusters.map(async (cluster) => {
+          const { members, sums, storedForms } = cluster;
+          const source = hasDay(cluster) && members.sourceFor(period, resource, fields);
+          if (!source) return [];
+          const needsRounds = !isWhole || (hasBreakIn(members, period) && hasSamplesAt(storedForms, day));
+          return Promise.all(
+            fields.map((field) => sums[needsRounds ? 'rounds' : 'whole'](source, resource, field, period)),
+          );
+        }),
+      );
+    const byCluster = await readAll(resource, fields);
+    // Only members with GPUs have rows for them. In a cluster that has any, the other members are known to have none.
+    const needsZeros =
+      resource === gpu &&
+      fields.every((field) => gpu.levelsOf(field).includes(this.level)) &&
+      byCluster.flat().some(({ seconds }) => seconds.some(Boolean));
+    const present = needsZeros ? await readAll(WORKING_SET.resource, [WORKING_SET.field]) : [];
     const bucketMs =
       hasExpired || mayBeWhole
         ? lengthMs
@@ -203,7 +216,7 @@ export class GroupTotals {
     // Clusters are added in order, so that sums do not depend on which read finished first.
     for (const [cluster, { members }] of this.clusters.entries()) {
       for (const [index, ofField] of (byCluster[cluster] ?? []).entries())
-        await sums[index]?.add(cluster, members, ofField);
+        await sums[index]?.add(cluster, members, ofField, present[cluster]?.[0]);
     }
     return { start: period.start, bucketMs, sums };
   }
