@@ -6,6 +6,7 @@ import { isoTime } from '#platform/common';
 import { Clock } from '#platform/config';
 import { ClusterChooser } from '../cluster-chooser.js';
 import type { RecommendationsParameters, UsageParameters } from '../parameters.js';
+import { LabelColumns } from './label-columns.js';
 import { cellsOf, type Cell, type Columns, type CsvTable } from './table.js';
 
 const USAGE_FIELDS = [
@@ -80,6 +81,7 @@ export class ReportTables {
     private readonly recommender: Recommender,
     private readonly reporter: UsageReporter,
     private readonly clusters: ClusterChooser,
+    private readonly labels: LabelColumns,
     private readonly clock: Clock,
   ) {}
 
@@ -115,9 +117,10 @@ export class ReportTables {
       { filter: parameters, history: parameters.history ?? null, atRisk: parameters.atRisk },
       { now: this.clock.now(), request: {}, signal },
     );
+    const labelCellsOf = await this.labels.read(items.map(({ workload }) => workload));
     return {
-      header: Object.keys(RECOMMENDATION_COLUMNS),
-      batches: [rowsOf(items, (item) => cellsOf(RECOMMENDATION_COLUMNS, item))],
+      header: [...Object.keys(RECOMMENDATION_COLUMNS), ...this.labels.header],
+      batches: [rowsOf(items, (item) => [...cellsOf(RECOMMENDATION_COLUMNS, item), ...labelCellsOf(item.workload)])],
     };
   }
 }
