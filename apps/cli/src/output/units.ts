@@ -7,6 +7,9 @@ const whole = (value: number): number => (value > 0 ? Math.max(1, Math.round(val
 
 export const cores = (value: number): string => `${whole(value * 1000)}m`;
 
+/** Formats GPUs, of which a MIG slice or a shared one is a fraction. */
+export const gpus = (value: number): string => String(Number(decimal(value)));
+
 export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
 
 export function bytes(value: number): string {

@@ -1,4 +1,4 @@
-import { bytes, bytesPerSecond, cores, percent } from '../output/units.js';
+import { bytes, bytesPerSecond, cores, gpus, percent } from '../output/units.js';
 
 export type Level = 'NODE' | 'POD' | 'CONTAINER' | 'WORKLOAD';
 
@@ -8,7 +8,7 @@ export interface MetricColumn {
   name: string;
   /** The column's name in JSON and CSV. */
   key: string;
-  resource: 'cpu' | 'memory' | 'storage' | 'network' | 'status';
+  resource: 'cpu' | 'memory' | 'storage' | 'network' | 'gpu' | 'status';
   field: string;
   statistic: 'latest' | 'average' | 'max' | 'total';
   format: (value: number) => string;
@@ -56,6 +56,11 @@ const DISK_WRITE = series(
   'writeBytesPerSecond',
   bytesPerSecond,
 );
+const GPU = series('gpu', 'requestGpus', 'gpu', 'requestGpus', gpus);
+const GPU_ALLOCATABLE = series('gpu-allocatable', 'allocatableGpus', 'gpu', 'allocatableGpus', gpus);
+const REQUEST_SHARES = (['cpu', 'memory', 'gpu'] as const).map((resource) =>
+  series(`${resource}-request%`, `${resource}RequestOfAllocatable`, resource, 'requestOfAllocatable', percent),
+);
 
 const latest = (of: Series): MetricColumn => ({ ...of, statistic: 'latest' });
 const average = (of: Series): MetricColumn => ({
@@ -93,8 +98,9 @@ export function metricColumnsFor(level: Level, overTime: boolean): MetricColumn[
 }
 
 /** Returns the columns that --wide adds. */
-export function wideColumnsFor(overTime: boolean): MetricColumn[] {
-  return [THROTTLED, DISK_READ, DISK_WRITE].map(overTime ? average : latest);
+export function wideColumnsFor(level: Level, overTime: boolean): MetricColumn[] {
+  const ofNodes = level === 'NODE' ? [GPU_ALLOCATABLE, ...REQUEST_SHARES] : [];
+  return [THROTTLED, DISK_READ, DISK_WRITE, GPU, ...ofNodes].map(overTime ? average : latest);
 }
 
 /** Returns the API's name for a column's metric. */

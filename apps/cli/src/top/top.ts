@@ -41,7 +41,7 @@ async function toQuery(level: Level, name: string | undefined, options: TopOptio
   const { node, pod, selector, limit = Infinity } = options;
   const range = await rangeOf(options);
   const overTime = range !== undefined;
-  const [usual, wide] = [metricColumnsFor(level, overTime), wideColumnsFor(overTime)];
+  const [usual, wide] = [metricColumnsFor(level, overTime), wideColumnsFor(level, overTime)];
   const sort = sortColumn([...usual, ...wide], options.sortBy ?? options.sort);
   const metricColumns = [...usual, ...wide.filter((column) => options.wide || column === sort)];
   const filter = { name, node, pod, namespaces: namespacesOf(options), labelSelector: selector };

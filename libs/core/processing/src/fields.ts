@@ -111,6 +111,8 @@ export interface RatioField extends StoredProps, ServedProps {
    * Makes it the share of some events. Its average weighs each sample by the divisor, and it is 0 while the divisor is 0.
    */
   weighted?: true;
+  /** Some rollups were stored before it was declared. It is then derived from those of `of` and `to`. */
+  addedLater?: true;
 }
 
 type FieldDeclaration =
@@ -182,6 +184,7 @@ export class Resource {
       of: '',
       to: '',
       weighted: undefined,
+      addedLater: undefined,
       from: '',
       divisor: 1,
       zeroIsMissing: undefined,

@@ -19,16 +19,16 @@ function gpuRow(component: ComponentInfo, requested: number, allocatable = NaN):
 export const gpuRequestRow = (component: ComponentInfo, devices: GpuDevices, node: NodeFacts) =>
   gpuRow(component, countGpus(devices, node));
 
-/** Null if the node neither advertises GPUs nor has a pod that requests any. */
-export function nodeGpuRow(component: ComponentInfo, node: NodeFacts): Row | null {
-  const allocatable = node.virtual ? null : node.gpuAllocatable;
-  if (!allocatable && !node.gpuRequests) return null;
-  return gpuRow(
+/** Whether the node advertises GPUs, or has a pod that requests any. What a virtual node advertises is not real. */
+export const hasGpus = ({ virtual, gpuAllocatable, gpuRequests }: NodeFacts): boolean =>
+  Boolean(gpuRequests ?? (!virtual && gpuAllocatable));
+
+export const nodeGpuRow = (component: ComponentInfo, node: NodeFacts): Row =>
+  gpuRow(
     component,
     node.requests ? countGpus(node.gpuRequests ?? {}, node) : NaN,
-    allocatable ? countGpus(allocatable, node) : NaN,
+    node.virtual ? NaN : countGpus(node.gpuAllocatable ?? {}, node),
   );
-}
 
 /**
  * Gives the cluster, and each namespace and workload, 0 GPUs where a round's totals have none. Without that, an average

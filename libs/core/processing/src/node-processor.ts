@@ -2,10 +2,11 @@ import type { CadvisorReading } from '#platform/kubernetes';
 import { NodeCadvisor } from './cadvisor/node-cadvisor.js';
 import type { ClusterFacts, NodeFacts } from './facts.js';
 import type { Resource } from './fields.js';
+import { hasGpus } from './gpu-rows.js';
 import { mirrorsNode } from './interfaces.js';
 import { PodComponents } from './pod-components.js';
 import { Rates } from './rates.js';
-import { storage } from './resources/index.js';
+import { gpu, storage } from './resources/index.js';
 import { pvcOf } from './round-totals.js';
 import { SampleBuilder } from './sample-builder.js';
 import { Level } from './level.js';
@@ -21,6 +22,8 @@ export class NodeProcessor {
   /** The node's pods, by UID. */
   readonly pods = new Map<string, PodComponents>();
   private pvcKeys: string[] = [];
+  /** A node that loses its GPUs has 0 from then on, so that its latest value changes and its alerts can resolve. */
+  private hasHadGpus = false;
 
   constructor(private readonly settings: { readonly cadvisorMaxAgeMs: number }) {}
 
@@ -32,7 +35,10 @@ export class NodeProcessor {
     this.uid = node.uid;
 
     const builder = new SampleBuilder(node, this.rates, collectedAt, summary.measuresPressure);
-    builder.addNode(nodeComponent(node.name, node.labels), summary.node);
+    const component = nodeComponent(node.name, node.labels);
+    builder.addNode(component, summary.node);
+    this.hasHadGpus ||= hasGpus(node);
+    if (this.hasHadGpus) builder.addNodeGpus(component);
     const present = new Set<string>();
     for (const stats of summary.pods) {
       const facts = cluster.pod(stats.namespace, stats.name, stats.uid);
@@ -74,6 +80,7 @@ export class NodeProcessor {
   /** Rebuilds baselines from stored rows, which must come oldest round first. */
   restoreBaselines(resource: Resource, rows: readonly Row[], collectedAt: number): void {
     if (resource === storage) this.rememberPvcs(rows);
+    if (resource === gpu) this.hasHadGpus = true;
     this.cadvisor.restore(resource, rows, collectedAt);
     if (resource.rates.length === 0) return;
     for (const row of rows) if (row.flags & RowFlag.reading) this.rates.addTo(resource, row, collectedAt);

@@ -71,8 +71,10 @@ export class SampleBuilder {
       stats,
       undefined,
     );
-    const gpus = nodeGpuRow(component, this.node);
-    if (gpus) this.sample.rows.gpu.push(gpus);
+  }
+
+  addNodeGpus(component: ComponentInfo): void {
+    this.sample.rows.gpu.push(nodeGpuRow(component, this.node));
   }
 
   addPod(components: PodComponents, stats: PodStats, facts: PodFacts | null): void {

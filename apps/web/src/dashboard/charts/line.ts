@@ -43,6 +43,7 @@ const STANDARD_LINES = {
   CPU: ['--series-0', 'plain'],
   Memory: ['--series-1', 'plain'],
   IO: ['--series-3', 'plain'],
+  Requested: ['--series-1', 'area'],
   Request: ['--series-1', 'bound'],
   Limit: ['--limit', 'bound'],
   Allocatable: ['--page-muted', 'bound'],

@@ -5,7 +5,7 @@ const MAX_INTERVALS = 4;
 function tickStep(max: number, unit: Unit): number {
   const least = max / MAX_INTERVALS;
   if (unit === 'bytes' || unit === 'bytesPerSecond') return 2 ** Math.max(0, Math.ceil(Math.log2(least)));
-  const smallest = { cores: 0.0001, fraction: 0.001, perSecond: 0.01, count: 1 }[unit];
+  const smallest = { cores: 0.0001, fraction: 0.001, perSecond: 0.01, count: 1, gpus: 0.01 }[unit];
   const decade = Math.max(smallest, 10 ** Math.floor(Math.log10(least)));
   return decade * ([1, 2, 5].find((factor) => factor * decade >= least * (1 - 1e-9)) ?? 10);
 }

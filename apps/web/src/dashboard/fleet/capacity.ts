@@ -1,14 +1,15 @@
 import { collectionTimesOf } from '../history/collection-times.js';
-import { summaryValue } from '../history/statistics.js';
+import { summaryValue, type Statistics } from '../history/statistics.js';
 import type { FleetCluster } from './fleet-query.js';
 
 export type Capacity = Record<'used' | 'requested' | 'allocatable', number | null>;
 
-/** Sums the capacity of the clusters that have a value. An amount is null if no cluster has one. */
-export function capacityOf(clusters: FleetCluster[], resource: 'cpu' | 'memory', past: boolean): Capacity {
+/** Sums the capacity of the clusters that have a value. An amount is null if no cluster has one, as is GPU usage. */
+export function capacityOf(clusters: FleetCluster[], resource: 'cpu' | 'memory' | 'gpu', past: boolean): Capacity {
+  const seriesOf = ({ totals }: FleetCluster): Partial<Record<keyof Capacity, Statistics>> => totals?.[resource] ?? {};
   function sum(part: keyof Capacity): number | null {
     const known = clusters
-      .map((cluster) => summaryValue(cluster.totals?.[resource][part], collectionTimesOf(cluster), past))
+      .map((cluster) => summaryValue(seriesOf(cluster)[part], collectionTimesOf(cluster), past))
       .filter((amount) => amount !== null);
     return known.length > 0 ? known.reduce((total, amount) => total + amount) : null;
   }

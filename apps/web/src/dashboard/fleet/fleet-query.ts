@@ -44,6 +44,14 @@ export const Fleet = graphql(
               ...Statistics
             }
           }
+          gpu {
+            requested: requestGpus {
+              ...Statistics
+            }
+            allocatable: allocatableGpus {
+              ...Statistics
+            }
+          }
         }
       }
     }

@@ -23,6 +23,7 @@ import {
 } from './child-queries.js';
 import { byChild, restartsByChild } from './child-views.js';
 import { byFilesystem, interfaceViews } from './device-views.js';
+import { gpusByChild, gpuTotal } from './gpu-views.js';
 import { podsTotal, restartsTotal } from './status-views.js';
 import {
   cpuTotal,
@@ -52,9 +53,10 @@ const runningChildren = (level: Level): Level[] => childLevels[level].filter((ch
 /** The charts that a page has only when they have something to show. */
 export function optionalResourcesOf(
   level: Level,
-): Record<'throttling' | 'disk' | 'status' | 'pressure' | 'swap', Resource> {
+): Record<'gpu' | 'throttling' | 'disk' | 'status' | 'pressure' | 'swap', Resource> {
   const children = runningChildren(level);
   return {
+    gpu: { param: 'gpu', title: 'GPU allocation', views: [gpuTotal, ...children.map(gpusByChild)] },
     throttling: {
       param: 'throttling',
       title: 'CPU throttling',
@@ -137,8 +139,9 @@ export function resourcesOf(level: Level): Resource[] {
 
 /** A fraction has no chart of its own. It is shown by the chart of its usage, which also draws the limit or capacity. */
 const USAGE_OF_FRACTION: [RegExp, Metric][] = [
-  [/^CPU_USAGE_OF/, 'CPU_USAGE_CORES'],
-  [/^MEMORY_USAGE_OF/, 'MEMORY_WORKING_SET_BYTES'],
+  [/^CPU_(USAGE|REQUEST)_OF/, 'CPU_USAGE_CORES'],
+  [/^MEMORY_(USAGE|REQUEST)_OF/, 'MEMORY_WORKING_SET_BYTES'],
+  [/^GPU_REQUEST_OF/, 'GPU_REQUEST_GPUS'],
   [/^STORAGE_.*INODES/, 'STORAGE_INODES_USED'],
   [/^STORAGE_(USAGE_OF|USED_FRACTION)/, 'STORAGE_USED_BYTES'],
 ];

@@ -51,6 +51,11 @@ export const TopWritten = {
   query: graphql(topQuery('TopWritten', 'storage', 'writeBytesPerSecond'), fragments),
 } as const;
 
+export const TopGpu = {
+  metric: 'GPU_REQUEST_GPUS',
+  query: graphql(topQuery('TopGpu', 'gpu', 'requestGpus'), fragments),
+} as const;
+
 export const TopRestarts = {
   metric: 'STATUS_RESTARTS',
   query: graphql(topQuery('TopRestarts', 'status', 'restarts'), fragments),

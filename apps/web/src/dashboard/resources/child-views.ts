@@ -1,6 +1,6 @@
 import type { ResultOf } from '../api/graphql.js';
 import { METRICS } from '../api/schema-metrics.js';
-import { breakdownLines, MAX_CHART_LINES, othersLabel, sumOfKnown } from '../charts/line.js';
+import { breakdownLines, MAX_CHART_LINES, othersLabel, sumOfKnown, type ChartLine } from '../charts/line.js';
 import { formatDay, formatTime } from '../format/time.js';
 import {
   addressOf,
@@ -92,16 +92,19 @@ export function byChild(level: Level, { metric, query }: TopQuery, direction?: s
   return view;
 }
 
-/** Draws restarts as bars, and leaves out the components that had none. */
-export function restartsByChild(level: Level): ChartView {
-  const view = byChild(level, TopRestarts, 'Restarts');
+/** Returns a view that draws other lines in place of its own. */
+export function withLines(view: ChartView, change: (lines: ChartLine[]) => ChartLine[]): ChartView {
   return {
     ...view,
-    emptyText: 'Nothing restarted in this range.',
     draw(data, context) {
       const chart = view.draw(data, context);
-      const lines = chart?.lines.filter(({ average }) => average) ?? [];
-      return chart && { ...chart, lines: lines.map((line) => ({ ...line, style: 'bars' })) };
+      return chart && { ...chart, lines: change(chart.lines) };
     },
   };
 }
+
+/** Draws restarts as bars, and leaves out the components that had none. */
+export const restartsByChild = (level: Level): ChartView =>
+  withLines({ ...byChild(level, TopRestarts, 'Restarts'), emptyText: 'Nothing restarted in this range.' }, (lines) =>
+    lines.filter(({ average }) => average).map((line) => ({ ...line, style: 'bars' })),
+  );

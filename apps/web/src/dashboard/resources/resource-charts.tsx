@@ -48,6 +48,14 @@ const Reported = graphql(`
               max
             }
           }
+          gpu {
+            requestGpus {
+              max
+            }
+            allocatableGpus {
+              max
+            }
+          }
           status {
             restarts {
               max
@@ -65,7 +73,7 @@ const Reported = graphql(`
 type Reported = NonNullable<NonNullable<ResultOf<typeof Reported>['cluster']>['component']>['metrics'];
 
 /** The optional charts that have something to show. A line that stays at 0 needs no chart, except for pressure. */
-function reportedResources(level: Level, { cpu, memory, storage, status }: Reported): Resource[] {
+function reportedResources(level: Level, { cpu, memory, storage, gpu, status }: Reported): Resource[] {
   const optional = optionalResourcesOf(level);
   const hasPressure = [cpu, memory, storage].some(({ pressureFraction }) => pressureFraction.max !== null);
   // The status of one pod or container is charted only if something went wrong.
@@ -74,6 +82,7 @@ function reportedResources(level: Level, { cpu, memory, storage, status }: Repor
       ? status.restarts.max || status.readyPods.min === 0
       : status.readyPods.min !== null;
   return compact([
+    (gpu.requestGpus.max || gpu.allocatableGpus.max) && optional.gpu,
     cpu.throttledFraction.max && optional.throttling,
     (storage.readBytesPerSecond.max || storage.writeBytesPerSecond.max) && optional.disk,
     hasStatus && optional.status,

@@ -47,6 +47,11 @@ export const Storage = graphql(
   fragments,
 );
 
+export const Gpu = graphql(
+  componentQuery('Gpu', 'gpu { requestGpus { ...Samples ...Statistics } allocatableGpus { ...Samples ...Statistics } }'),
+  fragments,
+);
+
 export const Inodes = graphql(
   componentQuery(
     'Inodes',

@@ -4,6 +4,7 @@ import {
   formatBytes,
   formatCores,
   formatCount,
+  formatIn,
   formatPercent,
   type Amount,
 } from '../format/units.js';
@@ -23,6 +24,8 @@ export interface MetricColumn {
   metered?: boolean;
   /** Set for a count of events. It always shows their number in the range, whatever the table's statistic. */
   counted?: boolean;
+  /** Set if most clusters have no such values. It is shown only if a row has one, or the table is sorted by it. */
+  rare?: boolean;
 }
 
 const cpu: MetricColumn = {
@@ -46,6 +49,25 @@ const storage: MetricColumn = {
   series: (usage) => usage.storage.usedBytes,
   format: formatBytes,
 };
+
+const gpus: MetricColumn = {
+  id: 'gpu',
+  header: 'GPUs',
+  metric: 'GPU_REQUEST_GPUS',
+  series: (usage) => usage.gpu?.requestGpus,
+  format: formatIn.gpus,
+  rare: true,
+};
+
+/** A node's requests as a fraction of allocatable. A full node is no trouble, so it has no meter. */
+const requested = (resource: 'cpu' | 'memory' | 'gpu', header: string): MetricColumn => ({
+  id: `${resource}-requested`,
+  header,
+  metric: `${resource.toUpperCase() as Uppercase<typeof resource>}_REQUEST_OF_ALLOCATABLE`,
+  series: (usage) => usage[resource]?.requestOfAllocatable,
+  format: formatPercent,
+  rare: resource === 'gpu',
+});
 
 const throttled: MetricColumn = {
   id: 'throttled',
@@ -133,6 +155,7 @@ export function metricColumnsOf(level: Level): [MetricColumn, ...MetricColumn[]]
         'CPU_USAGE_OF_ALLOCATABLE',
         (usage) => usage.cpu?.usageOfAllocatable,
       ),
+      requested('cpu', 'CPU requested'),
       memory,
       share(
         'memory-share',
@@ -140,6 +163,8 @@ export function metricColumnsOf(level: Level): [MetricColumn, ...MetricColumn[]]
         'MEMORY_USAGE_OF_ALLOCATABLE',
         (usage) => usage.memory?.usageOfAllocatable,
       ),
+      requested('memory', 'Memory requested'),
+      requested('gpu', 'GPUs requested'),
       ...network,
       storage,
       restarts,
@@ -154,6 +179,7 @@ export function metricColumnsOf(level: Level): [MetricColumn, ...MetricColumn[]]
     throttled,
     memory,
     share('memory-share', 'Of limit', 'MEMORY_USAGE_OF_LIMIT', (usage) => usage.memory?.usageOfLimit),
+    gpus,
     ...(level === 'CONTAINER' ? [] : network),
     storage,
     restarts,

@@ -62,10 +62,12 @@ function toTableColumn(column: MetricColumn, { scope, state, past }: ColumnConte
   return { header: column.header, numeric: true, cell, sort: { direction, toggle } };
 }
 
-export function usageColumns(context: ColumnContext): Column<UsageTableRow>[] {
+export function usageColumns(context: ColumnContext, rows: ComponentUsage[]): Column<UsageTableRow>[] {
   const { scope, state, liveKnown, past, linkTo } = context;
   const { clusterId, level: parent } = scope.address;
   const { level } = state;
+  const isShown = (column: MetricColumn): boolean =>
+    !column.rare || column.id === state.sort?.id || rows.some((row) => column.series(row)?.max != null);
   const columns: (Column<UsageTableRow> | false)[] = [
     {
       header: 'Name',
@@ -101,6 +103,7 @@ export function usageColumns(context: ColumnContext): Column<UsageTableRow>[] {
     },
     // Restarts explain the status, so they come next to it.
     ...metricColumnsOf(level)
+      .filter(isShown)
       .toSorted((a, b) => Number(b === restarts) - Number(a === restarts))
       .map((column) => toTableColumn(column, context)),
     level === 'CLAIM' &&

@@ -54,6 +54,9 @@ export const UsageRows = graphql(
               usageOfAllocatable @include(if: $isNode) {
                 ...Statistics
               }
+              requestOfAllocatable @include(if: $isNode) {
+                ...Statistics
+              }
             }
             memory @skip(if: $isClaim) {
               workingSetBytes {
@@ -64,6 +67,17 @@ export const UsageRows = graphql(
                 ...Statistics
               }
               usageOfAllocatable @include(if: $isNode) {
+                ...Statistics
+              }
+              requestOfAllocatable @include(if: $isNode) {
+                ...Statistics
+              }
+            }
+            gpu @skip(if: $isClaim) {
+              requestGpus {
+                ...Statistics
+              }
+              requestOfAllocatable @include(if: $isNode) {
                 ...Statistics
               }
             }

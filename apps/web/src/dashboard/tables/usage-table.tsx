@@ -50,7 +50,7 @@ export function UsageTable({ scope, state }: { scope: PageScope; state: TableSta
       )}
       <Table
         label={many}
-        columns={usageColumns({ scope, state, liveKnown: query.liveKnown, past, linkTo })}
+        columns={usageColumns({ scope, state, liveKnown: query.liveKnown, past, linkTo }, page.items)}
         rows={rows}
         rowKey={rowKey}
       />

@@ -3,27 +3,29 @@ import { COMPUTE_LEVELS, NODE_LEVELS, NODES_ONLY, requestOfAllocatable } from '.
 
 export const gpu = new Resource(
   'gpu',
-  'GPUs, from extended resources such as nvidia.com/gpu. This is allocation, not utilization. Null for a node, pod or container without GPUs, and in a cluster that has never had any.',
+  'GPUs, from extended resources such as nvidia.com/gpu. This is allocation, not utilization. Null for a cluster, node, pod or container that has never had any, and for everything in such a cluster.',
   COMPUTE_LEVELS,
   [
     {
-      kind: 'computed',
+      kind: 'setting',
       id: 16,
       name: 'requestGpus',
       label: 'GPU request',
       unit: 'gpus',
       ranked: true,
       scale: 1e6,
+      from: 'requests',
       description: 'GPUs requested, whether they are busy or not. A MIG slice or a shared GPU is a fraction.',
     },
     {
-      kind: 'computed',
+      kind: 'setting',
       id: 17,
       name: 'allocatableGpus',
       label: 'GPU allocatable',
       unit: 'gpus',
       levels: NODE_LEVELS,
       scale: 1e6,
+      from: 'allocatable',
       description: `GPUs that are allocatable to pods, which excludes unhealthy ones. ${NODES_ONLY}`,
     },
     requestOfAllocatable(18, 'GPU', 'requestGpus', 'allocatableGpus'),

@@ -25,6 +25,7 @@ export function requestOfAllocatable(id: number, resource: string, of: string, t
     label: `${resource} request of allocatable`,
     of,
     to,
+    addedLater: true,
     description: `The ${resource} request divided by what is allocatable, ${FRACTION}. At 1, no more can be scheduled. ${NODES_ONLY}`,
   };
 }

@@ -1,5 +1,5 @@
 import { chunk } from 'es-toolkit';
-import { componentKeys, Level, WHOLE } from '#core/processing';
+import { componentKeys, gpu, Level, WHOLE } from '#core/processing';
 import { Statistic, stepCount, type ComponentLocation, type SeriesResult } from '#core/storage';
 import { metricEnum } from '../schema/enums.js';
 import type { ClusterHistory } from './cluster-history.js';
@@ -35,7 +35,8 @@ const COMPONENTS_PER_READ = 500;
  * limit has no value, which makes the sum unknown.
  */
 export function isSummable(metric: string): boolean {
-  const { field } = metricEnum.of(metric);
+  const { resource, field } = metricEnum.of(metric);
+  if (resource === gpu) return field.kind !== 'ratio';
   return (
     (field.kind === 'rate' || field.kind === 'gauge' || field.kind === 'cadvisor') && !field.needsEveryMember
   );

@@ -21,9 +21,16 @@ export function dividendOf(resource: Resource, id: number): number | undefined {
   return field?.kind === 'ratio' ? resource.storedField(field.of).id : undefined;
 }
 
+/** Returns the ids of the fields that are needed to decode a field, or to derive it if a rollup lacks it. */
+function sourcesOf(resource: Resource, id: number): number[] {
+  const field = resource.series.find((candidate) => candidate.id === id);
+  if (field?.kind !== 'ratio') return [];
+  return (field.addedLater ? [field.of, field.to] : [field.of]).map((name) => resource.storedField(name).id);
+}
+
 /** Returns the fields with all those that are needed to decode them. */
 export const withDividends = (resource: Resource, fields: readonly number[]): number[] =>
-  uniq([...fields, ...fields.flatMap((id) => dividendOf(resource, id) ?? [])]);
+  uniq([...fields, ...fields.flatMap((id) => sourcesOf(resource, id))]);
 
 /** Returns the predictors of a field's part. Only a ratio has a `dividend`. */
 export function rollupPredictors(own: Columns, dividend: Columns): Predictor[] {

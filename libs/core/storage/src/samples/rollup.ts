@@ -1,5 +1,5 @@
 // A rollup summarizes one shard over an hour or a day. It has a part for each field, with a row for each component.
-import { valueAt, WHOLE, type Resource, type SeriesField } from '#core/processing';
+import { ratio, valueAt, WHOLE, type Resource, type SeriesField } from '#core/processing';
 import { DamagedDataError } from '../codec/bytes.js';
 import { isAllNull, NO_COLUMN, nulls } from '../codec/column.js';
 import { packColumns, packPredicted } from '../codec/packed-table.js';
@@ -88,6 +88,7 @@ export class Rollup {
    * reuses one object for its results. If `only` is set, only the columns for that statistic are decoded.
    */
   aggregates(field: SeriesField, only?: Statistic): (row: number) => Aggregate | undefined {
+    if (field.kind === 'ratio' && field.addedLater && !this.parts(field.id)) return this.derivedRatio(field);
     const read = this.columnsOf(field.id);
     const [seconds = [], sum = [], min = [], max = [], latest = [], latestAt = [], weight, weightedSum] =
       columnNames(field).map((name, column) =>
@@ -104,6 +105,22 @@ export class Rollup {
       aggregate.latestAt = latestAt[row] ?? 0;
       aggregate.weight = weight?.[row] ?? 0;
       aggregate.weightedSum = weightedSum?.[row] ?? 0;
+      return aggregate;
+    };
+  }
+
+  /** A ratio's statistics follow from its dividend's only while its divisor is constant. Otherwise they are unknown. */
+  private derivedRatio(field: SeriesField & { kind: 'ratio' }): (row: number) => Aggregate | undefined {
+    const { resource } = this;
+    const dividends = this.aggregates(resource.seriesField(field.of));
+    const divisors = this.aggregates(resource.seriesField(field.to));
+    const factor = resource.ratioFactor(field);
+    return (row) => {
+      const [aggregate, divisor] = [dividends(row), divisors(row)];
+      if (!aggregate || !divisor?.min || divisor.min !== divisor.max || aggregate.seconds > divisor.seconds)
+        return undefined;
+      for (const name of ['sum', 'min', 'max', 'latest'] as const)
+        aggregate[name] = ratio(aggregate[name], divisor.min, factor);
       return aggregate;
     };
   }
