@@ -14,6 +14,9 @@ const POLL_MS = 10;
 const IS_LOADING = `new Promise((resolve) => requestAnimationFrame(() => setTimeout(() =>
   resolve(!document.querySelector('main, .graphiql-container') || !!document.querySelector('.loading, main [aria-busy=true]')))))`;
 
+/** The Capacity page shows its data without waiting for these, which are timed as queries. */
+const isPlacement = (request: Request): boolean => request.postData()?.includes('query Placements(') ?? false;
+
 export interface Operation {
   query: string;
   variables?: object;
@@ -28,7 +31,7 @@ export class Dashboard {
     page.on('request', (request) => {
       if (request.method() !== 'POST') return;
       this.sent.push(request);
-      this.pending.add(request);
+      if (!isPlacement(request)) this.pending.add(request);
     });
     page.on('requestfinished', (request) => this.pending.delete(request));
     page.on('requestfailed', (request) => this.pending.delete(request));

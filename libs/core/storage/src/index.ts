@@ -13,7 +13,7 @@
 // The catalog lists the components and their shards. The calendar records which forms exist for each hour and day.
 // See docs/internals/storage-format.md.
 export { UNMEASURED } from './catalog/catalog-changes.js';
-export { Catalog, nameKeyOf, type NameKey } from './catalog/catalog.js';
+export { Catalog, nameKeyOf, type NameKey, type Replicas } from './catalog/catalog.js';
 export {
   matchesComponent,
   namespaceTerms,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { USAGE_SHARE, type Labels, type ComponentInfo } from '#core/processing';
+import { Level, USAGE_SHARE, type Labels, type ComponentInfo } from '#core/processing';
 import { entityColumns, findForCluster, readForCluster, readPrepared } from '#platform/database';
 import type { Slot } from '../rounds/slot.js';
 import type { ComponentLocation } from '../shards.js';
@@ -18,6 +18,11 @@ export const nameKeyOf = ({ name, namespace, pod, id }: ComponentEntity): NameKe
   pod ?? '',
   id,
 ];
+
+/** The pods of one workload that have the same role. */
+export interface Replicas extends Pick<ComponentInfo, 'namespace' | 'workloadKind' | 'workload' | 'role'> {
+  pods: string[];
+}
 
 const NAME_ORDER = ['name', "coalesce(namespace, '')", "coalesce(pod, '')", 'id'];
 
@@ -64,6 +69,17 @@ export class Catalog {
     const found = await this.aggregate<{ ids: number[] | null; shards: number[] }>(columns, conditions);
     return (
       found?.ids?.map((id, index) => ({ id, level: conditions.level, shard: found.shards[index] ?? 0 })) ?? []
+    );
+  }
+
+  /** Returns the names of the pods that exist now. */
+  livingReplicas(cluster: ComponentConditions['cluster']): Promise<Replicas[]> {
+    const values: unknown[] = [];
+    return readForCluster(
+      this.dataSource,
+      `SELECT namespace, workload_kind AS "workloadKind", workload, role, json_agg(name) AS pods
+       FROM component ${whereMeasured({ cluster, level: Level.POD, alive: true }, values)} GROUP BY 1, 2, 3, 4`,
+      values,
     );
   }
 

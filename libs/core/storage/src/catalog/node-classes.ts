@@ -16,7 +16,7 @@ export interface StoredNodeClass extends NodeClass {
 
 /** Returns the node classes that had nodes in a span. It ignores API key scopes, so the caller must apply them. */
 export async function findNodeClasses(
-  catalog: Catalog,
+  catalog: Pick<Catalog, 'inNameOrder'>,
   clusterId: number,
   during: Span,
 ): Promise<StoredNodeClass[]> {
