@@ -11,6 +11,7 @@ import { startSimulator } from '#simulator';
 import { serve, type CreateExtension } from '../serve.js';
 import { createFleet } from './fleet.js';
 import { HistoryLoader } from './history-loader.js';
+import { addPrices } from './prices.js';
 import { startProgress } from './progress.js';
 import { recentFault } from './recent-fault.js';
 import { Registrations } from './registrations.js';
@@ -34,6 +35,7 @@ export async function demo(flags: Partial<Record<SettingName, string>>, history:
   const createExtension: CreateExtension = async (app, log) => {
     const registrations = new Registrations(app);
     for (const cluster of fleet) await registrations.add(cluster, simulator);
+    await addPrices(app, registrations.all);
     return {
       async prepare(signal) {
         const progress = startProgress(log);

@@ -14,7 +14,7 @@ const INSTANCE_TYPE = 'node.kubernetes.io/instance-type';
 
 @ObjectType({
   description:
-    'What one node costs now, among nodes that have the same instance type, size and prices. An amount is null if no price gives it.',
+    'What one node costs now, among nodes that have the same instance type, size and prices. An amount is null if no price gives it, or the nodes have none of that resource.',
 })
 @AllFields('fleet')
 class NodePrice extends AmountFields {
@@ -72,7 +72,8 @@ export class NodePricesResolver {
         const rates = list.ratesAt(cluster.id, node, now);
         const { name: exampleNode, instanceType, priceIds } = first;
         const nodeHour = size.cores > 0 ? list.nodeHourAt(cluster.id, node, now) : null;
-        return [{ ...rates, nodeHour, instanceType, priceIds, exampleNode, nodeCount: group.length }];
+        const gpuHour = size.gpus > 0 ? rates.gpuHour : null;
+        return [{ ...rates, nodeHour, gpuHour, instanceType, priceIds, exampleNode, nodeCount: group.length }];
       })
       .sort((a, b) => b.nodeCount - a.nodeCount);
   }

@@ -18,5 +18,5 @@ export function splitNodePrice(nodeHour: number, size: NodeSize, weights: NodeRa
   const gib = isWeighted ? (weights.gibHour ?? 0) : 1 / GIB_PER_CORE;
   const gpu = (isWeighted ? weights.gpuHour : null) ?? core * CORES_PER_GPU;
   const scale = nodeHour / (core * size.cores + gib * size.gib + gpu * size.gpus);
-  return { coreHour: core * scale, gibHour: gib * scale, gpuHour: size.gpus > 0 ? gpu * scale : 0 };
+  return { coreHour: core * scale, gibHour: gib * scale, gpuHour: size.gpus > 0 ? gpu * scale : null };
 }
