@@ -50,13 +50,16 @@ const termOf = (argument) => argument.name().toUpperCase();
 const usageOf = (argument) => (argument.required ? termOf(argument) : `[${termOf(argument)}]`);
 const meaningOf = (argument) => `${code(termOf(argument))}: ${argument.description}`;
 
-/** The commands that can be run, each with its full name and its section of the page. All of `top` is one section. */
+/** The subcommands of each of these are in one section of the page. */
+const GROUPED_COMMANDS = ['top', 'price'];
+
+/** The commands that can be run, each with its full name and its section of the page. */
 function runnableCommands(parent, path = []) {
   return parent.commands.flatMap((command) => {
     const words = [...path, command.name()];
     return command.commands.length > 0
       ? runnableCommands(command, words)
-      : [{ command, name: words.join(' '), section: words[0] === 'top' ? 'top' : words.join(' ') }];
+      : [{ command, name: words.join(' '), section: GROUPED_COMMANDS.includes(words[0]) ? words[0] : words.join(' ') }];
   });
 }
 
@@ -103,7 +106,7 @@ function commandTables() {
     return sections.size > 1 ? 'shared flags' : section;
   };
   const tableOf = (rows, marker) => {
-    const showsCommands = marker === 'shared flags' || marker === 'top';
+    const showsCommands = marker === 'shared flags' || GROUPED_COMMANDS.includes(marker);
     return table(
       ['Flag', 'Meaning', ...(showsCommands ? ['Commands'] : [])],
       rows.map(({ term, meaning, names }) => [

@@ -1,8 +1,9 @@
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
-import { cells, useOperator } from '../support/cli.js';
-import { ADMIN_KEY } from '../support/app.js';
+import { parse } from 'csv-parse/sync';
 import { backUp, restoreInto } from '../support/backup.js';
+import { cells, useOperator } from '../support/cli.js';
 import { startPostgres } from '../support/database.js';
+import { download } from '../support/exports.js';
 import { eventually, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
@@ -233,10 +234,11 @@ describe('on nodes of 4 cores and 8 GiB', () => {
     const [header, first] = cells(stdout);
     expect(first[header.indexOf('SAVED/MONTH')]).toBe((small + large).toFixed(2));
     expect(stderr).toContain(`which saves ${(3 * small + 2 * large).toFixed(2)} a month`);
-    const headers = { authorization: `Bearer ${ADMIN_KEY}` };
-    const csv = await (await fetch(`${fleet.app.url}/export/recommendations.csv`, { headers })).text();
-    const lastColumn = csv.trim().split(/\r?\n/).map((line) => line.split(',').at(-1));
-    expect([lastColumn[0], Number(lastColumn[2]), lastColumn[4]]).toEqual(['monthlySavings', near(large), '']);
+    const csv = await (await download(fleet.app, '/export/recommendations.csv')).text();
+    const rows = parse(csv, { columns: true, bom: true });
+    expect(rows.map((row) => [row.workload, row.monthlySavings ? Number(row.monthlySavings) : null])).toEqual(
+      expected.items,
+    );
 
     expect(cells((await operator.run('price nodes')).stdout).map((row) => row.join(' '))).toEqual([
       'CLUSTER INSTANCE-TYPE NODES EXAMPLE PRICES NODE-HOUR CORE-HOUR GIB-HOUR',

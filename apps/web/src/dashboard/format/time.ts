@@ -8,6 +8,8 @@ function localFormat(options: Intl.DateTimeFormatOptions): (moment: Moment) => s
   return (moment) => (moment == null ? UNKNOWN : format.format(new Date(moment)));
 }
 
+export const browserZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const DAY = { month: 'short', day: 'numeric' } as const;
 const MINUTE = { hour: '2-digit', minute: '2-digit' } as const;
 

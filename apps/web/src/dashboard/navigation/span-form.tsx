@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { browserZone } from '../format/time.js';
 import { Form } from '../forms/form.js';
 import { TextField } from '../forms/text-field.js';
 import { useForm } from '../forms/use-form.js';
@@ -42,7 +43,7 @@ export function SpanForm({ initial, apply, close }: SpanFormProps): ReactNode {
       <TextField label="From" autoFocus {...input} {...form.field('from')} error={fromError} />
       <TextField
         label="To"
-        hint={`Local time (${Intl.DateTimeFormat().resolvedOptions().timeZone})`}
+        hint={`Local time (${browserZone()})`}
         {...input}
         {...form.field('to')}
         error={toError}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useMutation } from 'urql';
+import { browserZone } from '../format/time.js';
 import { DeleteButton } from '../forms/delete-button.js';
 import { DeletePrice } from './operations.js';
 import { useFinishedMonths } from './use-finished-months.js';
@@ -11,7 +12,7 @@ export function DeletePriceButton({ id }: { id: string }): ReactNode {
     <DeleteButton
       name={`price ${id}`}
       remove={async () => {
-        const { data, error } = await deletePrice({ id, changeFinishedMonths });
+        const { data, error } = await deletePrice({ id, timeZone: browserZone(), changeFinishedMonths });
         noteErrors(data?.result.userErrors);
         return { userErrors: data?.result.userErrors, error };
       }}

@@ -64,8 +64,8 @@ export const EndPrice = graphql(`
 `);
 
 export const DeletePrice = graphql(`
-  mutation DeletePrice($id: ID!, $changeFinishedMonths: Boolean) {
-    result: priceDelete(id: $id, changeFinishedMonths: $changeFinishedMonths) {
+  mutation DeletePrice($id: ID!, $timeZone: String, $changeFinishedMonths: Boolean) {
+    result: priceDelete(id: $id, timeZone: $timeZone, changeFinishedMonths: $changeFinishedMonths) {
       userErrors {
         code
         field

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useClient } from 'urql';
+import { browserZone } from '../format/time.js';
 import { choicesWithAll } from '../forms/choices.js';
 import { Form, FormButtons, FormErrors } from '../forms/form.js';
 import { SelectField } from '../forms/select-field.js';
@@ -43,7 +44,7 @@ export function PriceDialog({ edit, clusters, onClose }: PriceDialogProps): Reac
       nodeSelector: price?.nodeSelector ?? '',
       // A price that has not begun is changed in place, because a change from this hour would not last.
       from: price && Date.parse(price.from) > Date.now() ? price.from : '',
-      timeZone: 'UTC',
+      timeZone: browserZone(),
       ...eachAmount((name) => String(price?.[name] ?? '')),
     }),
     { validate, hasField: (path, draft) => path in draft && !(price && path === 'clusterId') },

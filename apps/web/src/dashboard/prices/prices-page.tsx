@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { formatDate, formatMinute } from '../format/time.js';
 import { UNKNOWN } from '../format/units.js';
 import { Checkbox } from '../forms/checkbox.js';
 import { Button } from '../ui/button.js';
@@ -14,8 +15,7 @@ import { NodePricesPanel } from './node-prices-panel.js';
 import { ListPrices, type Price } from './operations.js';
 import { PriceDialog, type PriceEdit } from './price-dialog.js';
 
-/** Prices are shown in UTC, where most begin at midnight. */
-const formatHour = (time: string): string => time.slice(0, 16).replace('T', ' ').replace(' 00:00', '');
+const formatHour = (time: string): string => `${formatDate(time)}, ${formatMinute(time)}`;
 
 const isCurrentOrFuture = (price: Price): boolean =>
   hasAmounts(price) && (price.until === null || Date.parse(price.until) > Date.now());
@@ -35,7 +35,7 @@ export function PricesPage(): ReactNode {
         clusterId === null ? 'All' : (clusters.find(({ id }) => id === clusterId)?.name ?? '(deleted)'),
     },
     { header: 'Nodes', wraps: true, cell: ({ nodeSelector }) => nodeSelector?.replaceAll(',', ', ') ?? 'All' },
-    { header: 'From (UTC)', cell: (price) => `${formatHour(price.from)}${hasAmounts(price) ? '' : ', ended'}` },
+    { header: 'From', cell: (price) => `${formatHour(price.from)}${hasAmounts(price) ? '' : ', ended'}` },
     { header: 'Until', cell: ({ until }) => (until === null ? UNKNOWN : formatHour(until)) },
     ...AMOUNT_NAMES.filter((name) => rows?.some((price) => price[name] !== null)).map((name) => ({
       header: AMOUNT_LABELS[name],
