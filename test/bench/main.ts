@@ -10,6 +10,7 @@ import { alerts } from './scenarios/alerts.js';
 import { clients } from './scenarios/clients.js';
 import { diagnosis } from './scenarios/diagnosis.js';
 import { fleet } from './scenarios/fleet.js';
+import { groups } from './scenarios/groups.js';
 import { growth } from './scenarios/growth.js';
 import { ingest } from './scenarios/ingest.js';
 import { large } from './scenarios/large.js';
@@ -27,6 +28,7 @@ const scenarios = {
   growth,
   alerts,
   advice,
+  groups,
   diagnosis,
   sizing,
   wide,
@@ -54,12 +56,12 @@ const program = new Command('bench')
   .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
   .option(
     '--rounds <count>',
-    'for ingest, large, fleet, alerts, sizing and real: rounds measured',
+    'for ingest, large, fleet, alerts, groups, sizing and real: rounds measured',
     between(1, 50),
   )
   .option(
     '--interval <duration>',
-    'for ingest, fleet, alerts, sizing and clients: time between rounds',
+    'for ingest, fleet, alerts, sizing and clients: time between rounds; for groups: between past rounds',
     parsedBy(duration),
   )
   .option('--seed <number>', 'for diagnosis: the seed of the faults', between(0, 2 ** 31))

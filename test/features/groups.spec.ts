@@ -3,11 +3,12 @@ import { groupBy, sum, sumBy, uniq } from 'es-toolkit';
 import fc from 'fast-check';
 import { useFleets } from '../support/fleet.js';
 import { fuzzAsync } from '../support/fuzz.js';
+import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { INTERVAL, labelledPast, march, valueOf } from '../support/labelled-past.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { object, pod, podStats } from '../support/objects.js';
-import { HOUR, upkeep } from '../support/past.js';
+import { DAY, HOUR, upkeep } from '../support/past.js';
 import { simulatedPast } from '../support/simulated-past.js';
 import { sql } from '../support/sql.js';
 
@@ -23,8 +24,8 @@ const rounded = (value) =>
   JSON.parse(JSON.stringify(value, (_, each) => (typeof each === 'number' ? Number(each.toPrecision(10)) : each)));
 
 /** A selection on each group, by its values as JSON. */
-async function groupsOf(fleet, args, selection, ...options) {
-  const { groups } = await fleet.app.query(`{ groups(${args}) { items { values ${selection} } } }`, ...options);
+async function groupsOf(fleet, args, selection, client = fleet.app) {
+  const { groups } = await client.query(`{ groups(${args}) { items { values ${selection} } } }`);
   return Object.fromEntries(groups.items.map(({ values, ...rest }) => [JSON.stringify(values), rest]));
 }
 
@@ -42,8 +43,8 @@ describe('clusters in which everything is relabelled', () => {
     past = await labelledPast(fleet);
   });
 
-  const totalsOf = async (args, field, ...options) =>
-    mapValues(await groupsOf(fleet, args, `memory { ${field} { total } }`, ...options), ({ memory }) => memory[field].total);
+  const totalsOf = async (args, field, client) =>
+    mapValues(await groupsOf(fleet, args, `memory { ${field} { total } }`, client), ({ memory }) => memory[field].total);
 
   const expectedTotals = (keys, field, samples = past.samples) =>
     mapValues(groupSamples(samples, keys), (members) => SECONDS * sumBy(members, (pod) => pod[field]));
@@ -174,21 +175,22 @@ describe('clusters in which everything is relabelled', () => {
   });
 
   test('a limited key sees only its own share of a group, even after an admin has filled the cache', async () => {
-    const secretOf = async (name, scope) => (await createKey(fleet, { name, role: 'VIEWER', ...scope })).secret;
-    const lab = { key: await secretOf('lab', { namespaces: ['lab'] }) };
-    const west = { key: await secretOf('west', { clusterIds: [past.clusters.west.id] }) };
+    const clientOf = async (name, scope) =>
+      graphqlClient(fleet.app.url, (await createKey(fleet, { name, role: 'VIEWER', ...scope })).secret);
+    const lab = await clientOf('lab', { namespaces: ['lab'] });
+    const west = await clientOf('west', { clusterIds: [past.clusters.west.id] });
     for (const keys of [['label:tier'], ['pool'], ['cluster-label:env'], ['workload']]) {
       for (const field of ['workingSetBytes', 'rssBytes']) {
         const args = `level: POD, ${by(keys)}, ${ALL}`;
         const only = (isSeen) => expectedTotals(keys, field, past.samples.filter(isSeen));
         expect(await totalsOf(args, field)).toEqual(only(() => true));
-        expect(await totalsOf(args, field, {}, lab)).toEqual(only((pod) => pod.namespace === 'lab'));
-        expect(await totalsOf(args, field, {}, west)).toEqual(only((pod) => pod.cluster === 'west'));
+        expect(await totalsOf(args, field, lab)).toEqual(only((pod) => pod.namespace === 'lab'));
+        expect(await totalsOf(args, field, west)).toEqual(only((pod) => pod.cluster === 'west'));
       }
     }
     for (const level of ['CLUSTER', 'NODE'])
-      expect(await totalsOf(`level: ${level}, by: ["cluster"], ${ALL}`, 'workingSetBytes', {}, lab)).toEqual({});
-    const { errors } = await fleet.app.request('{ groups(level: POD, by: ["node-label:zone"]) { totalCount } }', {}, lab);
+      expect(await totalsOf(`level: ${level}, by: ["cluster"], ${ALL}`, 'workingSetBytes', lab)).toEqual({});
+    const { errors } = await lab.request('{ groups(level: POD, by: ["node-label:zone"]) { totalCount } }');
     expect(errors).toMatchObject([{ extensions: { code: 'FORBIDDEN' } }]);
   });
 
@@ -239,7 +241,7 @@ describe('clusters in which everything is relabelled', () => {
         );
       }
       const { usage } = await fleet.app.query(
-        `{ usage(groupBy: LABEL, label: "team", ${OLD}) { periods { rows { kind labelValue usedGibHours } } } }`,
+        `{ usage(label: "team", ${OLD}) { periods { rows { kind labelValue usedGibHours } } } }`,
       );
       const rows = usage.periods[0].rows.filter(({ kind }) => kind === 'GROUP' || kind === 'UNLABELLED');
       expect(rounded(await totalsOf(`level: POD, by: ["label:team"], ${OLD}`, 'workingSetBytes'))).toEqual(
@@ -346,4 +348,18 @@ test('each new round is added to what is cached, and a relabel applies from its 
   await fleet.rounds();
   expect(await read(fromShares)).toEqual({ '["core"]': [null, 1000], '["front"]': [1000, null] });
   expect(await read(fromPods)).toEqual({ '["core"]': [null, used], '["front"]': [used, null] });
+
+  // The rounds in the future are discarded, and the labels that they brought apply from the next real round.
+  fleet.clock.jump(DAY);
+  for (const team of ['brief', 'last']) {
+    await prod.change((api) => api.apply(web(team)));
+    await fleet.rounds();
+  }
+  fleet.clock.jump(-DAY);
+  await fleet.rounds();
+  expect(await read(fromPods)).toEqual({
+    '["front"]': [used, null, null, null, null],
+    '["core"]': [null, used, null, null, null],
+    '["last"]': [null, null, null, null, used],
+  });
 });

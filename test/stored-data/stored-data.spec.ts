@@ -74,6 +74,17 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     expect(answers.viewer.clusters).toEqual([{ name: 'prod' }]);
   });
 
+  test('its groups add up to its namespaces, in every form', async () => {
+    const range = 'range: { start: "2026-03-02T00:00:00Z" }';
+    const selection = 'memory { workingSetBytes { total } }';
+    const { groups, metrics } = await app.query(`{
+      groups(level: POD, by: ["label:app", "workload"], ${range}) { items { values ${selection} } }
+      metrics(level: NAMESPACE, ${range}) { items { ${selection} } } }`);
+    const totalOf = ({ items }) => items.reduce((sum, { memory }) => sum + memory.workingSetBytes.total, 0);
+    expect(groups.items.map(({ values }) => values[1])).toContain('web');
+    expect(totalOf(groups)).toBe(totalOf(metrics));
+  });
+
   test('its credentials open', async () => {
     expect(await app.nest.get(ClusterRegistry).connectionOf(1)).toMatchObject({ token: 'prod-token' });
     const [{ origin, sealed_address }] = await sql(app.databaseUrl, 'SELECT * FROM receiver');
