@@ -34,6 +34,7 @@ export class CadvisorReader {
   /** The first round that stores values, and the latest round that had nodes to read. */
   private readonly storing = { firstRound: Infinity, lastRound: -Infinity };
   private readonly running = new Set<Promise<void>>();
+  private pause: Promise<unknown> = Promise.resolve();
   private readonly closing = new AbortController();
 
   constructor(
@@ -83,14 +84,22 @@ export class CadvisorReader {
     });
     const { cadvisorPool, log } = this.services;
     const running = cadvisorPool
-      .readAll(queued, this.timing.slowReadMs, ({ node, reads }, onThrottled) =>
-        this.read(target.read, node, reads, round, onThrottled),
+      .readAll(
+        queued,
+        this.timing.slowReadMs,
+        ({ node, reads }, onThrottled) => this.read(target.read, node, reads, round, onThrottled),
+        () => this.pause,
       )
       .catch((error: unknown) =>
         log.error({ cluster: this.cluster().name, err: error }, 'Cannot process cAdvisor metrics'),
       )
       .finally(() => this.running.delete(running));
     this.running.add(running);
+  }
+
+  /** Starts no further read until `round` has ended. A large cluster's reads would take CPU from its summaries. */
+  pauseDuring(round: Promise<void>): void {
+    this.pause = Promise.allSettled([round]);
   }
 
   /** Reports the nodes whose reads were refused, or failed twice in a row. A kubelet need not serve the endpoint. */

@@ -46,6 +46,8 @@ export class ReadPool {
     slowReadMs: number,
     /** Resolves with whether the node was read, and calls `onThrottled` for each reply of 429. */
     read: (node: Node, onThrottled: () => void) => Promise<boolean>,
+    /** Each read waits for this, before it takes a place that another cluster could use. */
+    whenAllowed?: () => Promise<unknown>,
   ): Promise<void> {
     const cluster = pLimit(USUAL_READS);
     const limit = new ReadLimit(
@@ -60,6 +62,7 @@ export class ReadPool {
     let usualReads = 0;
 
     const readInTurn = async (node: Node): Promise<void> => {
+      if (whenAllowed) await whenAllowed();
       const isUsual = usualReads < USUAL_READS;
       if (isUsual) usualReads++;
       const { reading, isThrottled } = await (isUsual ? this.usual : this.extra)(() =>

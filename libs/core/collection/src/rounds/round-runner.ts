@@ -88,7 +88,11 @@ export class RoundRunner {
     // The first round lists every object, which must not leave it too little time to read the nodes.
     if (round.isFirst) round.restartTimeLimit();
     // Listing the nodes has no priority, because it waits a long time for an unreachable cluster.
-    await withPriorityOverRequests(() => this.collect(round, { slot, writer, tracker, previous, target }));
+    const collecting = withPriorityOverRequests(() =>
+      this.collect(round, { slot, writer, tracker, previous, target }),
+    );
+    this.cadvisor.pauseDuring(collecting);
+    await collecting;
     // A retried slot keeps the status of its first attempt, so the next round must compare its counts with that.
     if (round.isFirst && tracker.restoredFrom >= slot.start) this.tracker = null;
   }
