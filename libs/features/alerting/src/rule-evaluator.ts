@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '#core/clusters';
 import { ObservesRounds, type RoundObserver, type RoundObserverFactory } from '#core/collection';
+import type { ClusterState } from '#core/inventory';
 import { TimeSlice } from '#platform/common';
 import { Log } from '#platform/config';
 import { AlertLedger, type RuleResult } from './alerts/alert-ledger.js';
 import { UNKNOWN_OUTCOME } from './checks/check.js';
 import { Checks } from './checks/checks.js';
+import { SubjectLabels } from './checks/subject-labels.js';
 
 /** Evaluates every rule in every round. It holds no state between rounds, so a restart changes nothing. */
 @Injectable()
@@ -17,11 +19,12 @@ export class RuleEvaluator implements RoundObserverFactory {
     private readonly log: Log,
   ) {}
 
-  async observeRound(cluster: Cluster): Promise<RoundObserver> {
+  async observeRound(cluster: Cluster, state: ClusterState | null): Promise<RoundObserver> {
     const { rules, active } = await this.ledger.rulesAndActiveAlerts(cluster);
+    const labels = new SubjectLabels(state, [...active.values()].flat());
     const checks = rules.map((rule) => ({
       rule,
-      check: this.checks.create(rule, cluster, active.get(rule.id) ?? []),
+      check: this.checks.create(rule, cluster, active.get(rule.id) ?? [], labels),
     }));
     return {
       sample(sample) {

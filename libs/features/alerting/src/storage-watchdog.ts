@@ -5,14 +5,19 @@ import { uniq } from 'es-toolkit';
 import { Repository } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#core/clusters';
 import { CollectionStatuses } from '#core/collection';
+import type { ComponentInfo } from '#core/processing';
 import { toComponentMatch } from '#core/query';
 import { matchesComponent } from '#core/storage';
-import { DirectSender } from '#features/notifications';
-import { Clock, Log } from '#platform/config';
+import { DirectSender, PLACEHOLDER_CLUSTER, type OutgoingAlert } from '#features/notifications';
+import { Clock, Log, Settings } from '#platform/config';
 import { isDatabaseOutage } from '#platform/database';
+import { exportedLabels } from '#platform/kubernetes';
+import { withRuleLabels } from './alerts/alert-labels.js';
 import { AlertLedger } from './alerts/alert-ledger.js';
+import { ruleFieldsOf } from './alerts/notification.js';
 import { completeOutcome } from './checks/check.js';
 import { clusterSubjectOf } from './checks/status-checks.js';
+import { sentLabels } from './rules/rule-labels.js';
 import { AlertRule, appliesTo } from './rules/rule.js';
 import { AlertSignal } from './rules/signals.js';
 import { Silences } from './silences/silences.js';
@@ -25,8 +30,32 @@ const MIN_OUTAGE_MS = 60_000;
 interface Watch {
   rule: AlertRule;
   cluster: Cluster;
+  /** The cluster as receivers' filters see it. */
+  subject: ComponentInfo;
   /** When the matching silence ends, in ms since the epoch, or 0 if there is none. */
   silencedUntil: number;
+}
+
+/** The alert is about kubetide itself, so it carries its rule's labels and none of a cluster's. */
+function outageAlert({ rule, subject }: Watch, startsAt: number, exportedKeys: readonly string[]): OutgoingAlert {
+  const { name, severity, labelMap } = rule;
+  const identity = { alertname: name, severity: severity.toLowerCase(), cluster: PLACEHOLDER_CLUSTER.name };
+  return {
+    alertId: 0,
+    severity,
+    notificationsFor: (match) =>
+      matchesComponent(match, subject)
+        ? [
+            {
+              ...{ alertId: 0, severity, path: '/', startsAt, endsAt: null },
+              labels: { ...sentLabels(labelMap), ...exportedLabels(exportedKeys, labelMap), ...identity },
+              summary:
+                'kubetide cannot write to its database, so rounds are not being stored and no other alert can be raised.',
+              ...ruleFieldsOf(rule),
+            },
+          ]
+        : [],
+  };
 }
 
 /**
@@ -51,6 +80,7 @@ export class StorageWatchdog implements OnModuleDestroy {
     private readonly ledger: AlertLedger,
     private readonly silences: Silences,
     private readonly direct: DirectSender,
+    private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -109,10 +139,10 @@ export class StorageWatchdog implements OnModuleDestroy {
     await this.direct.loadReceivers();
     this.watches = rules.flatMap((rule) =>
       clusters.flatMap((cluster) => {
-        const subject = clusterSubjectOf(cluster);
+        const subject = { ...clusterSubjectOf(cluster), shared: null, ruleLabels: rule.labelMap };
         if (!appliesTo(rule, cluster) || !matchesComponent(toComponentMatch(rule.filter), subject)) return [];
-        const silence = silenceOf({ ...subject, ruleId: rule.id, clusterId: cluster.id, shared: null });
-        return { rule, cluster, silencedUntil: silence?.endsAt.getTime() ?? 0 };
+        const silence = silenceOf({ ...subject, ruleId: rule.id, clusterId: cluster.id });
+        return { rule, cluster, subject: withRuleLabels(subject, subject), silencedUntil: silence?.endsAt.getTime() ?? 0 };
       }),
     );
   }
@@ -138,11 +168,7 @@ export class StorageWatchdog implements OnModuleDestroy {
       ({ rule, silencedUntil }) =>
         silencedUntil <= now && lastedMs >= Math.max(rule.duration ?? 0, MIN_OUTAGE_MS),
     );
-    await this.direct.fire(
-      due.map(({ rule, cluster }) => ({ name: rule.name, severity: rule.severity, cluster })),
-      'kubetide cannot write to its database, so rounds are not being stored and no other alert can be raised.',
-      startsAt,
-    );
+    await this.direct.fire(due.map((watch) => ({ cluster: watch.cluster, alert: outageAlert(watch, startsAt, this.settings.exportedLabels) })));
   }
 
   private async endOutage(): Promise<void> {

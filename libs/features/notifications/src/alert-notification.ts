@@ -1,4 +1,5 @@
 import { registerEnumType } from '@nestjs/graphql';
+import type { ComponentMatch } from '#core/storage';
 
 /** The values are ordered from least to most severe. */
 export enum Severity {
@@ -22,12 +23,15 @@ export interface AlertNotification {
   alertId: number;
   severity: Severity;
   /**
-   * The labels that identify the alert to Alertmanager. They never change, and include alertname, severity and
-   * cluster.
+   * The labels that identify the alert to Alertmanager. They include alertname, severity and cluster. When they
+   * change, receivers are told that the old ones have ended.
    */
   labels: Readonly<Record<string, string>>;
   /** One line, which may quote untrusted text from the cluster. */
   summary: string;
+  /** The rule's description, which may have several lines. */
+  description?: string;
+  runbookUrl?: string;
   /** The URL-encoded path of the alert's page in the dashboard, with a leading slash. */
   path: string;
   startsAt: number;
@@ -35,13 +39,28 @@ export interface AlertNotification {
   endsAt: number | null;
   /** Why the alert resolved, as a sentence. */
   resolution?: string;
+  /** Set if the alert still fires, and has ended only under these labels or for this receiver. */
+  continues?: true;
 }
+
+/** An alert that has fired, before it is fitted to a receiver. */
+export interface OutgoingAlert extends Pick<AlertNotification, 'alertId' | 'severity'> {
+  /**
+   * Returns what a receiver with this filter is told, which is nothing unless the alert matches. An alert that several
+   * teams share has a notification for each, with different labels.
+   */
+  notificationsFor(match: ComponentMatch): readonly AlertNotification[];
+}
+
+export interface ResolvedAlert extends OutgoingAlert, Pick<AlertNotification, 'endsAt' | 'resolution'> {}
 
 /** One cluster's alerts, after a round or a change to the rules. */
 export interface ClusterAlerts {
   cluster: { id: number; name: string; labelMap: Readonly<Record<string, string>> };
   /** All alerts that are firing and not silenced, whether or not receivers have been notified. */
-  firing: readonly AlertNotification[];
+  firing: readonly OutgoingAlert[];
+  /** All other alerts that are firing. */
+  silenced: readonly OutgoingAlert[];
   /** The alerts that have just resolved, silenced or not. */
-  resolved: readonly AlertNotification[];
+  resolved: readonly ResolvedAlert[];
 }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { chunk } from 'es-toolkit';
+import { chunk, partition } from 'es-toolkit';
 import { Any, IsNull, Repository, type EntityManager } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#core/clusters';
 import type { RoundReport } from '#core/collection';
 import { Outbox } from '#features/notifications';
 import { groupBy } from '#platform/common';
-import { Clock, Log } from '#platform/config';
+import { Clock, Log, Settings } from '#platform/config';
 import { entityColumns, LOCKS, takeLock } from '#platform/database';
 import type { Outcome } from '../checks/check.js';
 import { AlertState, resolvedStatus } from '../alert-status.js';
@@ -15,7 +15,7 @@ import { AlertRule, appliesTo } from '../rules/rule.js';
 import { Silences } from '../silences/silences.js';
 import { AlertEntity } from './alert.entity.js';
 import { applyOutcome, type Evaluation, type NewAlert } from './apply-outcome.js';
-import { withRuleName, toNotification } from './notification.js';
+import { toOutgoing, withCurrentRule } from './notification.js';
 import { reasonForNoRule } from './why-resolved.js';
 
 /** PostgreSQL allows at most 65,535 parameters in a statement. */
@@ -28,7 +28,9 @@ const MUTABLE_FIELDS = [
   'value',
   'incidentId',
   'shared',
+  'labels',
   'ruleName',
+  'ruleLabels',
   'identity',
   'ruleCondition',
 ] as const;
@@ -53,6 +55,7 @@ export class AlertLedger {
     private readonly registry: ClusterRegistry,
     private readonly silences: Silences,
     private readonly outbox: Outbox,
+    private readonly settings: Settings,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -113,7 +116,7 @@ export class AlertLedger {
       for (const rule of rules.values()) {
         if (!cluster || !appliesTo(rule, cluster)) continue;
         const active = (unmatched.get(`${rule.id} ${rule.generation}`) ?? []).map((alert) =>
-          withRuleName(alert, rule),
+          withCurrentRule(alert, rule),
         );
         unmatched.delete(`${rule.id} ${rule.generation}`);
         const result = round?.results.find(
@@ -141,10 +144,14 @@ export class AlertLedger {
       const resolved = after.filter(({ state }) => state === AlertState.RESOLVED);
       if (firing.length + resolved.length === 0) return;
       const silenceOf = await this.silences.activeSilenceFinder(now, transaction);
+      const [audible, silenced] = partition(firing, (alert) => !silenceOf(alert));
+      const outgoing = (alert: AlertEntity) =>
+        toOutgoing(alert, rules.get(alert.ruleId), this.settings.exportedLabels);
       await this.outbox.post(transaction, {
         cluster: cluster ?? { id: clusterId, name: resolved[0]?.identity.cluster ?? '', labelMap: {} },
-        firing: firing.filter((alert) => !silenceOf(alert)).map(toNotification),
-        resolved: resolved.map(toNotification),
+        firing: audible.map(outgoing),
+        silenced: silenced.map(outgoing),
+        resolved: resolved.map(outgoing),
       });
     });
   }
@@ -169,10 +176,11 @@ async function update(
     `UPDATE alert SET state = given.state, pending_ms = "pendingMs", fired_at = to_timestamp("firedAt" / 1000),
        resolved_at = to_timestamp("resolvedAt" / 1000), summary = given.summary, value = given.value, incident_id = "incidentId",
        unknown_ms = "unknownMs", shared = given.shared, rule_name = "ruleName", identity = given.identity,
-       resolved_reason = "resolvedReason", rule_condition = "ruleCondition"
+       resolved_reason = "resolvedReason", rule_condition = "ruleCondition", labels = given.labels, rule_labels = "ruleLabels"
      FROM jsonb_to_recordset($2) AS given (
        id bigint, state text, "pendingMs" float8, "firedAt" float8, "resolvedAt" float8, summary text, value float8, "incidentId" bigint,
-       "unknownMs" float8, shared jsonb, "ruleName" text, identity jsonb, "resolvedReason" text, "ruleCondition" text)
+       "unknownMs" float8, shared jsonb, "ruleName" text, identity jsonb, "resolvedReason" text, "ruleCondition" text,
+       labels jsonb, "ruleLabels" jsonb)
      WHERE cluster_id = $1 AND alert.id = given.id`,
     [clusterId, JSON.stringify(changed)],
   );

@@ -20,9 +20,9 @@ import { AlertState } from '../alert-status.js';
 import { Silence } from '../silences/silence.js';
 import { Silences } from '../silences/silences.js';
 import { pvcName, summarize } from '../summary.js';
+import { labeledSubjectsOf, withRuleLabels } from './alert-labels.js';
 import { AlertEntity } from './alert.entity.js';
 import type { Alert, AlertPage, AlertsArgs } from './alert.js';
-import { subjectsOf } from './shared-filesystem.js';
 
 const cursorSchema = z.object({ alert: z.int() });
 
@@ -50,8 +50,9 @@ export class AlertList {
     ].join(' AND ');
 
     const [found, silenceOf] = await Promise.all([
-      this.dataSource.query<AlertEntity[]>(
-        `SELECT ${entityColumns(this.dataSource, AlertEntity)} FROM alert
+      this.dataSource.query<(AlertEntity & Pick<Alert, 'runbookUrl'>)[]>(
+        `SELECT ${entityColumns(this.dataSource, AlertEntity)},
+           (SELECT runbook_url FROM alert_rule WHERE alert_rule.id = rule_id) AS "runbookUrl" FROM alert
          WHERE ${where} AND id < $${values.length + 1} ORDER BY id DESC LIMIT $${values.length + 2}`,
         [...values, after, size + 1],
       ),
@@ -96,11 +97,12 @@ export class AlertList {
 
 /**
  * Applies SQL terms to the alert's subject or, for a shared filesystem, to each PVC that the alert covers. In the
- * subquery, the PVC's columns shadow the alert's.
+ * subqueries, the PVC's columns shadow the alert's, and the labels include the rule's.
  */
 function ofAnySubject(terms: readonly string[]): string[] {
   if (terms.length === 0) return [];
-  const test = terms.join(' AND ');
+  const test = `EXISTS (SELECT FROM (SELECT coalesce(labels, '{}') || rule_labels AS labels) AS labeled
+    WHERE ${terms.join(' AND ')})`;
   return [
     `(shared IS NULL AND ${test} OR shared IS NOT NULL AND EXISTS (
        SELECT FROM jsonb_to_recordset(shared -> 'claims') AS claim (namespace text, name text, labels jsonb) WHERE ${test}))`,
@@ -116,11 +118,12 @@ function asSeenBy(
   match: ComponentMatch,
   alert: AlertEntity,
   silence: Silence | null,
-): Partial<Alert> & Pick<Alert, 'claims' | 'silence'> {
-  if (alert.level !== Level.CLAIM) return { claims: [], silence };
-  const all = subjectsOf(alert);
+): Partial<Alert> & Pick<Alert, 'claims' | 'silence' | 'labelMap'> {
+  const own = withRuleLabels(alert, alert);
+  if (alert.level !== Level.CLAIM) return { claims: [], silence, labelMap: own.labels };
+  const all = labeledSubjectsOf(alert);
   const visible = all.filter(({ namespace }) => namespaces?.includes(namespace ?? '') ?? true);
-  const shown = visible.find((pvc) => matchesComponent(match, pvc)) ?? alert;
+  const shown = visible.find((pvc) => matchesComponent(match, pvc)) ?? own;
   const isAsStored = shown === all[0] && visible.length === all.length;
   const summary =
     alert.shared && !isAsStored ? summarize(shown, alert.shared.complaint, visible) : alert.summary;
@@ -128,6 +131,7 @@ function asSeenBy(
     key: shown.key,
     namespace: shown.namespace,
     name: shown.name,
+    labelMap: shown.labels,
     summary,
     claims: visible.map(pvcName),
     silence: silence && withoutHiddenFilter(silence, visible),

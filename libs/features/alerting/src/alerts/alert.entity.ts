@@ -1,4 +1,5 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
+import type { Labels } from '#core/processing';
 import { ComponentColumns } from '#core/storage';
 import type { Severity } from '#features/notifications';
 import type { AlertState, AlertStatus } from '../alert-status.js';
@@ -13,7 +14,10 @@ const time = {
   },
 } as const;
 
-/** One period in which one subject breached one rule. It copies what it needs from both, because it outlives them. */
+/**
+ * One period in which one subject breached one rule. It copies what it needs from both, because it outlives them. Its
+ * `labels` include those that the subject inherits, and come from the last round in which the rule was breached.
+ */
 @Entity('alert')
 @Index('alert_active', ['clusterId', 'ruleId', 'key'], { unique: true, where: 'resolved_at IS NULL' })
 @Index('alert_resolved', ['clusterId', 'resolvedAt'])
@@ -34,10 +38,13 @@ export class AlertEntity extends ComponentColumns implements AlertStatus {
   @Column('text', { name: 'rule_name' })
   ruleName!: string;
 
+  @Column('jsonb', { name: 'rule_labels', default: {} })
+  ruleLabels!: Labels;
+
   @Column('text')
   severity!: Severity;
 
-  /** The labels that identify the alert to receivers. They never change once it fires. */
+  /** The labels that name the rule, cluster and subject to receivers. They never change once it fires. */
   @Column('jsonb')
   identity!: Record<string, string>;
 

@@ -1,6 +1,6 @@
 import { ArgsType, Field, Float, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { Cluster } from '#core/clusters';
-import { Level, type ComponentInfo } from '#core/processing';
+import { Level, type ComponentInfo, type Labels } from '#core/processing';
 import { ComponentFilter, TimeRange } from '#core/query';
 import { Severity } from '#features/notifications';
 import { AllFields, DateTimeScalar, LocatedBy, OptionalText, PageArgs, PageOf } from '#platform/api';
@@ -31,6 +31,9 @@ export class Alert implements Partial<ComponentInfo> {
 
   @Field({ description: "Its rule's name. A resolved alert keeps the name that the rule had then." })
   ruleName!: string;
+
+  @OptionalText("Its rule's runbook. Null if the rule has none, or was deleted.")
+  runbookUrl!: string | null;
 
   @Field(() => Severity, { description: 'The severity that its rule had.' })
   severity!: Severity;
@@ -102,6 +105,11 @@ export class Alert implements Partial<ComponentInfo> {
   claims!: string[];
 
   key!: string;
+
+  /** The labels that selectors match, which include the rule's. */
+  labelMap!: Labels | null;
+
+  ruleLabels!: Labels;
 }
 
 @ObjectType({ description: 'A page of alerts, the newest first.' })
@@ -128,7 +136,7 @@ export class AlertsArgs extends PageArgs {
 
   @Field(() => ComponentFilter, {
     nullable: true,
-    description: 'Only alerts about matching components, at any level. `alive` is not allowed.',
+    description: 'Only alerts about matching components, at any level. A label selector sees inherited labels and those of the rule. `alive` is not allowed.',
   })
   filter?: ComponentFilter | null;
 

@@ -1,6 +1,7 @@
 import { Args, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Component, Histories } from '#core/query';
-import { Access, CurrentCaller, Execution, type Caller } from '#platform/api';
+import { Access, CurrentCaller, Execution, Label, toLabelList, type Caller } from '#platform/api';
+import { Settings } from '#platform/config';
 import { AlertList } from './alert-list.js';
 import { Alert, AlertPage, AlertsArgs } from './alert.js';
 
@@ -9,12 +10,24 @@ export class AlertsResolver {
   constructor(
     private readonly list: AlertList,
     private readonly histories: Histories,
+    private readonly settings: Settings,
   ) {}
 
   @Query(() => AlertPage, { description: "The fleet's alerts, silenced ones included." })
   @Access('viewer')
   alerts(@Args() args: AlertsArgs, @CurrentCaller() caller: Caller): Promise<AlertPage> {
     return this.list.page(args, caller);
+  }
+
+  @ResolveField(() => [Label], {
+    description:
+      "Its rule's labels, and those of its component that KUBETIDE_EXPORTED_LABELS names, inherited as in usage reports.",
+  })
+  @Access('viewer')
+  labels(@Parent() { labelMap, ruleLabels }: Alert): Label[] {
+    return toLabelList(labelMap ?? {}).filter(
+      ({ key }) => Object.hasOwn(ruleLabels, key) || this.settings.exportedLabels.includes(key),
+    );
   }
 
   @ResolveField(() => Component, {

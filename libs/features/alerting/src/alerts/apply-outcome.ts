@@ -37,7 +37,7 @@ export interface Evaluation {
 function nextFields(
   alert: AlertEntity,
   breach: Breach | undefined,
-  isFine: Outcome['isFine'],
+  { isFine, unselected }: Outcome,
   { rule, evaluatedRule, slot, report }: Evaluation,
 ): Partial<AlertEntity> | null {
   if (breach) {
@@ -48,11 +48,13 @@ function nextFields(
     return {
       ...nextStatus(alert, verdictOn(breach), { ...slot, seconds }, rule.duration),
       ...evidenceOf(breach, evaluatedRule),
+      // Another PVC may be continuing the alert.
+      labels: breach.subject.key === alert.key ? breach.subject.labels : alert.labels,
     };
   }
   if (isFine(alert)) {
     const status = nextStatus(alert, 'fine', slot, rule.duration);
-    return status && { ...status, resolvedReason: reasonForNoBreach(alert, evaluatedRule, report) };
+    return status && { ...status, resolvedReason: reasonForNoBreach(alert, evaluatedRule, report, unselected) };
   }
   // While no node can be scraped, the cluster has an alert of its own, and other alerts stay as they are.
   const status = report?.nodesCollected ? nextStatus(alert, 'unknown', slot, rule.duration) : alert;
@@ -72,12 +74,12 @@ function nextFields(
 export function applyOutcome(
   evaluation: Evaluation,
   active: readonly AlertEntity[],
-  { breaches, isFine }: Outcome,
+  outcome: Outcome,
 ): { kept: AlertEntity[]; created: NewAlert[]; leftOut: number } {
   const { rule, evaluatedRule, cluster, slot } = evaluation;
-  const unmatched = new Map(breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]));
+  const unmatched = new Map(outcome.breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]));
   const kept = active.flatMap((alert) => {
-    const next = nextFields(alert, unmatched.get(alert.key), isFine, evaluation);
+    const next = nextFields(alert, unmatched.get(alert.key), outcome, evaluation);
     unmatched.delete(alert.key);
     return next ? Object.assign({}, alert, next) : [];
   });
@@ -96,6 +98,7 @@ export function applyOutcome(
       ruleId: rule.id,
       ruleGeneration: rule.generation,
       ruleName: rule.name,
+      ruleLabels: rule.labelMap,
       severity: rule.severity,
       identity: identityLabels(rule, cluster, breach.subject),
     };

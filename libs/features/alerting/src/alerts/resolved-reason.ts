@@ -4,6 +4,7 @@ import { mapValues } from 'es-toolkit';
 export enum ResolvedReason {
   CLEARED = 'CLEARED',
   COMPONENT_GONE = 'COMPONENT_GONE',
+  COMPONENT_NOT_SELECTED = 'COMPONENT_NOT_SELECTED',
   NOT_MEASURED = 'NOT_MEASURED',
   RULE_CHANGED = 'RULE_CHANGED',
   RULE_DISABLED = 'RULE_DISABLED',
@@ -16,6 +17,7 @@ export enum ResolvedReason {
 const MESSAGES: Record<ResolvedReason, string> = {
   CLEARED: 'The condition is no longer met.',
   COMPONENT_GONE: 'The object was deleted, or is no longer in use.',
+  COMPONENT_NOT_SELECTED: "The rule's filter no longer matches the object.",
   NOT_MEASURED: 'There is no more data, so the problem may remain.',
   RULE_CHANGED: 'The rule was changed.',
   RULE_DISABLED: 'The rule was disabled.',

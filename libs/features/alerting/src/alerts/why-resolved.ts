@@ -2,6 +2,7 @@ import type { Cluster } from '#core/clusters';
 import type { RoundReport } from '#core/collection';
 import { status } from '#core/processing';
 import { metricEnum } from '#core/query';
+import type { Outcome } from '../checks/check.js';
 import type { AlertRule } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
 import type { AlertEntity } from './alert.entity.js';
@@ -17,10 +18,14 @@ export function reasonForNoBreach(
   alert: AlertEntity,
   rule: AlertRule,
   report: RoundReport | null,
+  unselected: Outcome['unselected'],
 ): ResolvedReason {
   if (report && isSubjectDeleted(alert, rule, report)) return ResolvedReason.COMPONENT_GONE;
   const isSameRule = alert.ruleCondition === null || alert.ruleCondition === conditionOf(rule);
-  return isSameRule ? ResolvedReason.CLEARED : ResolvedReason.RULE_CHANGED;
+  if (!isSameRule) return ResolvedReason.RULE_CHANGED;
+  return subjectsOf(alert).some(({ key }) => unselected?.has(key))
+    ? ResolvedReason.COMPONENT_NOT_SELECTED
+    : ResolvedReason.CLEARED;
 }
 
 function isSubjectDeleted(

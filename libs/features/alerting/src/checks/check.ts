@@ -38,6 +38,8 @@ export interface Outcome {
   breaches: readonly Breach[];
   /** Called for each active alert that has no breach. Returns whether its subject is known to be healthy or deleted. */
   isFine: (alert: ActiveAlert) => boolean;
+  /** The keys of subjects that have an alert, and that the rule's filter has stopped matching. */
+  unselected?: ReadonlySet<string>;
 }
 
 /** The outcome of a check that has no data. It raises no alert and clears none. */

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import * as status from './status-checks.js';
 import type { Cluster } from '#core/clusters';
 import type { RoundReport } from '#core/collection';
-import { Level, WHOLE, type Sample } from '#core/processing';
+import { Level, WHOLE, type ComponentInfo, type Sample } from '#core/processing';
 import { FillForecast, toComponentMatch, type Forecast } from '#core/query';
 import { Catalog, matchesComponent, type ComponentEntity } from '#core/storage';
 import { IncidentKind, IncidentReader } from '#features/incidents';
@@ -15,6 +15,7 @@ import { formatTime } from '../summary.js';
 import { completeOutcome, type ActiveAlert, type Check, type Outcome } from './check.js';
 import { PvcCheck, isAboutFullPvcs } from './pvc-check.js';
 import { MetricCheck } from './metric-check.js';
+import type { SubjectLabels } from './subject-labels.js';
 
 /** A six-hour trend changes little in ten minutes, and reading it costs more than all other rules together. */
 const FORECAST_EVERY_MS = 600_000;
@@ -41,28 +42,47 @@ export class Checks {
   ) {}
 
   /** Creates a check for one round. `active` holds the rule's pending and firing alerts, oldest first. */
-  create(rule: AlertRule, cluster: Cluster, active: readonly ActiveAlert[]): Check {
+  create(rule: AlertRule, cluster: Cluster, active: readonly ActiveAlert[], labels: SubjectLabels): Check {
     const check = this.perSubjectCheck(
       rule,
       cluster,
       new Set(active.flatMap(subjectsOf).map(({ key }) => key)),
+      labels,
     );
     return isAboutFullPvcs(rule) ? new PvcCheck(check, active) : check;
   }
 
-  private perSubjectCheck(rule: AlertRule, cluster: Cluster, alerting: ReadonlySet<string>): Check {
+  private perSubjectCheck(
+    rule: AlertRule,
+    cluster: Cluster,
+    alerting: ReadonlySet<string>,
+    labels: SubjectLabels,
+  ): Check {
     const match = toComponentMatch(rule.filter, rule.level);
-    if (rule.signal === AlertSignal.METRIC) return new MetricCheck(rule, match, alerting);
+    const unselected = new Set<string>();
+    const selects = (subject: ComponentInfo): boolean => {
+      const isMatch = matchesComponent(match, match.selector?.length ? labels.inherit(subject) : subject);
+      if (!isMatch && alerting.has(subject.key)) unselected.add(subject.key);
+      return isMatch;
+    };
     const { signal } = rule;
-    const { sample, conclude }: Check =
-      signal === AlertSignal.FILLING_UP
-        ? this.fillingUp(rule, cluster)
-        : { conclude: (report) => this.checkStatus(signal, rule, cluster, report) };
+    const check: Check =
+      signal === AlertSignal.METRIC
+        ? new MetricCheck(rule, match, selects, alerting)
+        : signal === AlertSignal.FILLING_UP
+          ? this.fillingUp(rule, cluster)
+          : { conclude: (report) => this.checkStatus(signal, rule, cluster, report) };
     return {
-      sample,
+      sample: check.sample?.bind(check),
       conclude: async (report) => {
-        const { breaches, isFine } = await conclude(report);
-        return { breaches: breaches.filter(({ subject }) => matchesComponent(match, subject)), isFine };
+        const { breaches, isFine } = await check.conclude(report);
+        return {
+          breaches: breaches
+            .filter(({ subject }) => selects(subject))
+            .map((breach) => ({ ...breach, subject: labels.inherit(breach.subject) })),
+          isFine,
+          unselected,
+        };
       },
     };
   }

@@ -1,6 +1,6 @@
 import type { RoundReport } from '#core/collection';
 import { Level, status, WHOLE, type Sample, type ComponentInfo, type Values } from '#core/processing';
-import { matchesComponent, type ComponentMatch } from '#core/storage';
+import type { ComponentMatch } from '#core/storage';
 import type { RuleDefinition } from '../rules/rule.js';
 import { MAX_ALERTS_PER_RULE, type Breach, type Check, type Outcome } from './check.js';
 import { coverageOf, Threshold } from './threshold.js';
@@ -23,6 +23,8 @@ export class MetricCheck implements Check {
   constructor(
     private readonly rule: RuleDefinition,
     private readonly match: ComponentMatch,
+    /** Applies `match`, with the labels that the subject inherits. */
+    private readonly selects: (subject: ComponentInfo) => boolean,
     /** The keys of the subjects that have an alert. */
     private readonly alerting: ReadonlySet<string>,
   ) {
@@ -43,7 +45,7 @@ export class MetricCheck implements Check {
       if (!(hasAlert || threshold.isBrokenBy(value)) || this.lacksFilterData(subject)) continue;
 
       const share = coverage?.(subject) ?? 1;
-      const verdict = matchesComponent(this.match, subject)
+      const verdict = this.selects(subject)
         ? threshold.judge(value, this.useOf(values), share)
         : null;
       if (verdict === 'breached') {

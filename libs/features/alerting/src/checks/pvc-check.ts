@@ -56,7 +56,7 @@ export class PvcCheck implements Check {
   }
 
   async conclude(report: RoundReport): Promise<Outcome> {
-    const { breaches, isFine } = await this.check.conclude(report);
+    const { breaches, isFine, unselected } = await this.check.conclude(report);
     const writable = this.membersOf(breaches, report).filter(({ state }) => !state?.readOnly);
     const groups = (groupByFilesystem(writable) as Group['members'][]).map((members) => ({
       members,
@@ -66,6 +66,7 @@ export class PvcCheck implements Check {
     const breaching = new Set(breaches.map(({ subject }) => subject.key));
     return {
       breaches: groups.map(toBreach),
+      unselected,
       // A PVC that breaches the rule without an alert of its own is read-only, or is covered by another alert.
       isFine: (alert) =>
         subjectsOf(alert).every((pvc) => breaching.has(pvc.key) || isFine({ ...alert, ...pvc })),

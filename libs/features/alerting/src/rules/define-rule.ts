@@ -1,12 +1,13 @@
 import { Level } from '#core/processing';
 import { metricEnum } from '#core/query';
-import { Severity } from '#features/notifications';
+import { normalizeFilter, normalizeSelector, Severity } from '#features/notifications';
 import { nameKey, nameProblem, normalizeName, type InputErrors } from '#platform/api';
 import { DAY_MS } from '#platform/config';
-import { normalizeFilter, normalizeSelector } from '../filter.js';
 import { normalizeNote } from '../note.js';
 import type { AlertRuleInput } from './rule-input.js';
+import { normalizeRuleLabels } from './rule-labels.js';
 import type { RuleDefinition } from './rule.js';
+import { normalizeRunbookUrl } from './runbook-url.js';
 import { AlertSignal, Comparison, SIGNALS } from './signals.js';
 
 const MAX_DAYS = 365;
@@ -44,6 +45,11 @@ export function defineRule(
     name,
     nameKey: nameKey(name),
     description: normalizeNote(given.description, errors.at('description')),
+    labelMap:
+      input.labels === undefined
+        ? (stored?.labelMap ?? {})
+        : normalizeRuleLabels(input.labels ?? [], errors.at('labels')),
+    runbookUrl: normalizeRunbookUrl(given.runbookUrl, errors.at('runbookUrl')),
     enabled: given.enabled ?? stored?.enabled ?? true,
     severity: given.severity ?? stored?.severity ?? Severity.WARNING,
     signal,

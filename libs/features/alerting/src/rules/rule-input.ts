@@ -1,9 +1,9 @@
 import { Field, Float, InputType, ObjectType } from '@nestjs/graphql';
+import { LabelInput } from '#core/clusters';
 import { Level } from '#core/processing';
 import { metricEnum } from '#core/query';
-import { Severity } from '#features/notifications';
+import { AlertFilterInput, Severity } from '#features/notifications';
 import { DeletePayload, DurationScalar, NotSecret, OptionalText, Payload } from '#platform/api';
-import { AlertFilterInput } from '../filter.js';
 import { RULE_DESCRIPTIONS, AlertRule } from './rule.js';
 import { AlertSignal, Comparison } from './signals.js';
 
@@ -24,6 +24,13 @@ export class AlertRuleInput {
   @OptionalText(RULE_DESCRIPTIONS.description)
   @NotSecret()
   description?: string | null;
+
+  @Field(() => [LabelInput], optional(`${RULE_DESCRIPTIONS.labels} The list replaces all of them.`))
+  labels?: LabelInput[] | null;
+
+  // The audit trail withholds it, because a refused URL may hold a password.
+  @OptionalText(RULE_DESCRIPTIONS.runbookUrl)
+  runbookUrl?: string | null;
 
   @Field(() => Boolean, optional(RULE_DESCRIPTIONS.enabled, 'true'))
   enabled?: boolean | null;

@@ -1,18 +1,20 @@
 import { Field, Float, ID, ObjectType } from '@nestjs/graphql';
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { Cluster } from '#core/clusters';
-import { Level } from '#core/processing';
+import { Level, type Labels } from '#core/processing';
 import { metricEnum } from '#core/query';
-import { Severity } from '#features/notifications';
+import { AlertFilter, Severity } from '#features/notifications';
 import { AllFields, DurationScalar, OptionalText } from '#platform/api';
 import { matchesSelector, parseLabelSelector } from '#platform/kubernetes';
-import { AlertFilter } from '../filter.js';
 import { AlertSignal, Comparison } from './signals.js';
 
 /** The field descriptions that the rule's GraphQL type and its input share. */
 export const RULE_DESCRIPTIONS = {
   name: "The rule's name, which is unique, ignoring case. An alert's alertname is the name that its rule had when it fired.",
-  description: 'A free-text note about the rule.',
+  description: 'A note about the rule, which is sent with its alerts.',
+  labels:
+    "Labels for the rule's alerts, which are sent with them. They override a component's labels in receivers' filters, silences and Query.alerts.",
+  runbookUrl: 'An http or https link to what to do about an alert, which is sent with it.',
   enabled: 'Whether the rule is evaluated.',
   severity: "How urgent the rule's alerts are.",
   signal: 'What the rule watches for.',
@@ -47,6 +49,13 @@ export class AlertRule {
   @Column('text', { nullable: true })
   @OptionalText(RULE_DESCRIPTIONS.description)
   description!: string | null;
+
+  @Column('jsonb', { name: 'labels', default: {} })
+  labelMap!: Labels;
+
+  @Column('text', { name: 'runbook_url', nullable: true })
+  @OptionalText(RULE_DESCRIPTIONS.runbookUrl)
+  runbookUrl!: string | null;
 
   @Column('boolean')
   @Field({ description: RULE_DESCRIPTIONS.enabled })

@@ -1,18 +1,18 @@
-import { Args, ID, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { TimeRange } from '#core/query';
-import { Access, Audited, badInput, RequestSignal, Execution, InputErrors } from '#platform/api';
+import { Access, Audited, badInput, RequestSignal, Execution, InputErrors, Label, toLabelList } from '#platform/api';
 import { AlertRulePreview } from '../preview/preview.js';
 import { RulePreviewer } from '../preview/rule-previewer.js';
 import { defineRule } from './define-rule.js';
 import { RuleEditor } from './rule-editor.js';
 import { AlertRuleDeletePayload, AlertRuleInput, AlertRulePayload } from './rule-input.js';
-import { AlertRule } from './rule.js';
+import { AlertRule, RULE_DESCRIPTIONS } from './rule.js';
 
 const ID_ARGUMENT = { type: () => ID, description: "The rule's id." };
 
-@Resolver()
+@Resolver(() => AlertRule)
 export class RulesResolver {
   constructor(
     @InjectRepository(AlertRule) private readonly rules: Repository<AlertRule>,
@@ -72,5 +72,11 @@ export class RulesResolver {
   @Audited('Delete alert rule', { table: 'alert_rule' })
   alertRuleDelete(@Args('id', ID_ARGUMENT) id: string): Promise<AlertRuleDeletePayload> {
     return this.editor.delete(id);
+  }
+
+  @ResolveField(() => [Label], { description: RULE_DESCRIPTIONS.labels })
+  @Access('fleet')
+  labels(@Parent() { labelMap }: AlertRule): Label[] {
+    return toLabelList(labelMap);
   }
 }

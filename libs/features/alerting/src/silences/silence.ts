@@ -1,5 +1,6 @@
 import { ArgsType, Field, ID, InputType, ObjectType, PickType } from '@nestjs/graphql';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import { AlertFilter, AlertFilterInput } from '#features/notifications';
 import {
   AllFields,
   DateTimeScalar,
@@ -11,7 +12,6 @@ import {
   Payload,
   WithheldIf,
 } from '#platform/api';
-import { AlertFilter, AlertFilterInput } from '../filter.js';
 
 const RULE = { nullable: true, description: "Matches only this rule's alerts. Null matches all rules." };
 const CLUSTER = {

@@ -5,10 +5,10 @@ import { ClusterRegistry } from '#core/clusters';
 import type { ComponentInfo } from '#core/processing';
 import { toComponentMatch } from '#core/query';
 import { matchesComponent, OwnsClusterData, type ClusterDataOwner, type ComponentMatch } from '#core/storage';
+import { normalizeFilter } from '#features/notifications';
 import { InputErrors, parseId } from '#platform/api';
 import { Clock, DAY_MS } from '#platform/config';
-import { subjectsOf, type SharedFilesystem } from '../alerts/shared-filesystem.js';
-import { normalizeFilter } from '../filter.js';
+import { labeledSubjectsOf, type LabeledAlert } from '../alerts/alert-labels.js';
 import { normalizeNote } from '../note.js';
 import { AlertRule } from '../rules/rule.js';
 import { Silence, type SilenceDeletePayload, type SilenceInput, type SilencePayload } from './silence.js';
@@ -16,7 +16,7 @@ import { Silence, type SilenceDeletePayload, type SilenceInput, type SilencePayl
 const MAX_SILENCES = 1000;
 const MAX_LENGTH_MS = 366 * DAY_MS;
 
-type Silenceable = ComponentInfo & { ruleId: number; clusterId: number; shared: SharedFilesystem | null };
+type Silenceable = LabeledAlert & { ruleId: number; clusterId: number };
 
 export type SilenceConditions = Pick<Silence, 'ruleId' | 'clusterId' | 'filter'>;
 
@@ -100,7 +100,8 @@ export class Silences implements ClusterDataOwner {
  */
 function covers(match: ComponentMatch, alert: Silenceable): boolean {
   const isMatch = (subject: ComponentInfo): boolean => matchesComponent(match, subject);
-  return match.name === undefined ? subjectsOf(alert).every(isMatch) : subjectsOf(alert).some(isMatch);
+  const subjects = labeledSubjectsOf(alert);
+  return match.name === undefined ? subjects.every(isMatch) : subjects.some(isMatch);
 }
 
 /**

@@ -7,12 +7,17 @@ const ROUNDS_OF_VALIDITY = 4;
 
 /** Returns the fields that Alertmanager's API and its webhook share. Alertmanager rejects an end before the start. */
 export const alertFields = (
-  { labels, summary, path, startsAt, resolution }: AlertNotification,
+  { labels, summary, description, runbookUrl, path, startsAt, resolution }: AlertNotification,
   endsAt: number,
   baseUrl: string,
 ) => ({
   labels,
-  annotations: { summary, ...(resolution && { resolution }) },
+  annotations: {
+    summary,
+    ...(description && { description }),
+    ...(runbookUrl && { runbook_url: runbookUrl }),
+    ...(resolution && { resolution }),
+  },
   startsAt: new Date(startsAt).toISOString(),
   endsAt: new Date(Math.max(startsAt, endsAt)).toISOString(),
   generatorURL: baseUrl + path,
@@ -25,7 +30,7 @@ export const alertmanagerFormat: Format = (
 ) => {
   const expiresAt = now + Math.max(ROUNDS_OF_VALIDITY * intervalMs, SHORTEST_VALIDITY_MS);
   const notifications = [...fired, ...resolved, ...missed, ...stillFiring];
-  return inBatches(
-    notifications.map((notification) => alertFields(notification, notification.endsAt ?? expiresAt, baseUrl)),
+  return inBatches(notifications).map((batch) =>
+    batch.map((notification) => alertFields(notification, notification.endsAt ?? expiresAt, baseUrl)),
   );
 };

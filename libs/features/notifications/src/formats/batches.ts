@@ -1,7 +1,19 @@
-/** Keeps a request well under the megabyte that many proxies allow. */
-export const BATCH_SIZE = 500;
+import type { AlertNotification } from '../alert-notification.js';
 
-export const inBatches = <T>(items: readonly T[]): T[][] =>
-  Array.from({ length: Math.ceil(items.length / BATCH_SIZE) }, (_, index) =>
-    items.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
-  );
+const BATCH_SIZE = 500;
+/** With the fields that a format adds, this keeps a request under the megabyte that many proxies allow. */
+const BATCH_BYTES = 700_000;
+
+export function inBatches(notifications: readonly AlertNotification[]): AlertNotification[][] {
+  const batches: AlertNotification[][] = [];
+  let batchBytes = 0;
+  for (const notification of notifications) {
+    const bytes = Buffer.byteLength(JSON.stringify(notification));
+    const batch = batches.at(-1);
+    const fits = batch && batch.length < BATCH_SIZE && batchBytes + bytes <= BATCH_BYTES;
+    if (fits) batch.push(notification);
+    else batches.push([notification]);
+    batchBytes = fits ? batchBytes + bytes : bytes;
+  }
+  return batches;
+}

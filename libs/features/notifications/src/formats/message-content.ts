@@ -26,10 +26,11 @@ export interface FormatContext {
 /** Returns the JSON bodies to post, in order. */
 export type Format = (content: MessageContent, context: FormatContext) => unknown[];
 
-export function fingerprint({ labels }: AlertNotification): string {
-  const pairs = Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHash('sha256').update(JSON.stringify(pairs)).digest('hex').slice(0, 16);
-}
+export const labelsText = ({ labels }: AlertNotification): string =>
+  JSON.stringify(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1)));
+
+export const fingerprint = (notification: AlertNotification): string =>
+  createHash('sha256').update(labelsText(notification)).digest('hex').slice(0, 16);
 
 /**
  * Sorts outbox entries into a message. A receiver treats alerts with the same labels as one, so only the firing one is
@@ -41,7 +42,7 @@ export function toMessageContent(
 ): MessageContent {
   const byLabels = new Map<string, OutboxEntry>();
   for (const entry of oldestFirst) {
-    const key = fingerprint(entry.notification);
+    const key = labelsText(entry.notification);
     const earlier = byLabels.get(key);
     if (earlier?.notification.endsAt === null) continue;
     byLabels.set(key, { ...entry, told: entry.told || earlier?.told === true });

@@ -1,6 +1,6 @@
 import type { AlertNotification } from '../alert-notification.js';
 import { alertFields } from './alertmanager.js';
-import { BATCH_SIZE, inBatches } from './batches.js';
+import { inBatches } from './batches.js';
 import { fingerprint, type FormatContext, type Format, type MessageContent } from './message-content.js';
 
 /** Go's zero time, which Alertmanager uses as the end of an alert that is still firing. */
@@ -35,7 +35,7 @@ function messages(
   // Receivers close their ticket for a groupKey on "resolved", so the status describes the whole group.
   const status = all.some(isFiring) ? 'firing' : 'resolved';
   return inBatches(all)
-    .slice(0, Math.max(1, Math.ceil(changed.length / BATCH_SIZE)))
+    .slice(0, Math.max(1, inBatches(changed).length))
     .map((batch) => {
       const alerts = batch.map((notification) => toAlert(notification, context.baseUrl));
       return {

@@ -27,17 +27,27 @@ export async function resetBacklog(manager: EntityManager, receiverId: number, n
   );
 }
 
+/**
+ * Call this when a receiver's filter changes, since the alerts that it has not been sent may be another team's now. The
+ * next round queues those that still fire and match.
+ */
+export async function holdBackUntold(manager: EntityManager, receiverId: number): Promise<void> {
+  await manager.update(OutboxGroupEntity, { receiverId }, { digest: '' });
+  await manager.delete(OutboxEntryEntity, { receiverId, told: false, state: 'ended' });
+  await manager.update(OutboxEntryEntity, { receiverId, told: false }, { state: 'muted', queuedAt: null });
+}
+
 /** Drops the oldest resolved alerts of a failing receiver, and returns how many. Firing alerts are always kept. */
 export async function trimBacklog(manager: EntityManager, receiverId: number, now: number): Promise<number> {
   const [{ dropped }] = await manager.query<[{ dropped: number }]>(
     `WITH ended AS (
-       SELECT cluster_id, alert_id, (notice->>'endsAt')::bigint AS ends_at,
+       SELECT cluster_id, alert_id, variant, (notice->>'endsAt')::bigint AS ends_at,
               row_number() OVER (ORDER BY (notice->>'endsAt')::bigint DESC, alert_id DESC) AS place
        FROM outbox_entry WHERE receiver_id = $1 AND state = 'ended'
      ), gone AS (
        DELETE FROM outbox_entry AS entry USING ended
        WHERE (entry.cluster_id, entry.receiver_id, entry.alert_id) = (ended.cluster_id, $1, ended.alert_id)
-         AND (ended.place > $2 OR ended.ends_at < $3)
+         AND entry.variant = ended.variant AND (ended.place > $2 OR ended.ends_at < $3)
        RETURNING 1
      ) SELECT count(*) AS dropped FROM gone`,
     [receiverId, MAX_ENDED_ENTRIES, now - MAX_ENDED_AGE_MS],

@@ -17,7 +17,7 @@ export class OutboxGroupEntity {
   @Column('text', { name: 'cluster_name' })
   clusterName!: string;
 
-  /** A hash of the cluster's name and the firing alerts' ids, so that a round without changes reads no entries. */
+  /** A hash of the cluster's name and the receiver's firing alerts, so that a round without changes reads no entries. */
   @Column('text')
   digest!: string;
 
@@ -56,7 +56,11 @@ export class OutboxEntryEntity {
   @PrimaryColumn('bigint', { name: 'alert_id', ...ENTRY_KEY })
   alertId!: number;
 
-  /** A muted alert is still firing, but is silenced or no longer matches the receiver's filters. */
+  /** Distinguishes the entries of one alert. It has one for each set of labels that it is sent under. */
+  @PrimaryColumn('integer', { default: 0, ...ENTRY_KEY })
+  variant!: number;
+
+  /** A muted alert is still firing, but is silenced or has to be compared with the receiver's new filter. */
   @Column('text')
   state!: 'firing' | 'muted' | 'ended';
 

@@ -1,7 +1,9 @@
+import { partition } from 'es-toolkit';
 import type { EntityManager } from 'typeorm';
-import { Severity, type AlertNotification } from '../alert-notification.js';
+import { Severity } from '../alert-notification.js';
 import type { ReceiverKind } from '../receivers/receiver-kind.js';
 import { OutboxGroupEntity, type OutboxEntryEntity } from './entities.js';
+import { entryChanges, type OpenEntry, type ReceiverAlerts } from './entry-changes.js';
 import { nextDue, historyAfterMessage, type PendingWork, type SendHistory } from './schedule.js';
 
 export interface GroupKey {
@@ -12,7 +14,18 @@ export interface GroupKey {
 /** An alert in the outbox. `queued` means that it has a change that has not been sent. */
 export type OutboxEntry = Pick<OutboxEntryEntity, 'notification' | 'told'> & { queued: boolean };
 
+type EntryId = Pick<OutboxEntryEntity, 'alertId' | 'variant'>;
+export type StoredEntry = OutboxEntry & EntryId;
+
 const IN_GROUP = 'cluster_id = $1 AND receiver_id = $2';
+/** Matches the entries whose `idColumns` are the next two parameters. */
+const IS_LISTED = `${IN_GROUP} AND (alert_id, variant) IN (SELECT * FROM unnest($3::bigint[], $4::integer[]))`;
+const COLUMNS = 'alert_id AS "alertId", variant, notice AS notification, told';
+
+const idColumns = (entries: readonly EntryId[]): number[][] => [
+  entries.map(({ alertId }) => alertId),
+  entries.map(({ variant }) => variant),
+];
 
 /** Reads and updates the outbox entries of one receiver for one cluster. */
 export class OutboxGroup {
@@ -23,77 +36,58 @@ export class OutboxGroup {
   ) {}
 
   /** Returns the entries to include in a message, oldest alert first. */
-  entries(): Promise<OutboxEntry[]> {
+  entries(): Promise<StoredEntry[]> {
     return this.query(
-      `SELECT notice AS notification, told, queued_at IS NOT NULL AS queued FROM outbox_entry
-       WHERE ${IN_GROUP} AND state <> 'muted' ORDER BY alert_id`,
+      `SELECT ${COLUMNS}, queued_at IS NOT NULL AS queued FROM outbox_entry
+       WHERE ${IN_GROUP} AND state <> 'muted' ORDER BY alert_id, variant`,
     );
   }
 
-  /** Queues the resolution of each alert that the receiver was notified of, or was about to be. */
-  async markResolved(resolved: readonly AlertNotification[], now: number): Promise<void> {
-    if (resolved.length === 0) return;
-    await this.query(
-      `DELETE FROM outbox_entry WHERE ${IN_GROUP} AND alert_id = ANY($3) AND state = 'muted' AND NOT told`,
-      resolved.map(({ alertId }) => alertId),
+  /** Queues what has changed for the receiver. With `refresh`, it also updates the summaries of firing entries. */
+  async update(alerts: ReceiverAlerts, refresh: boolean, now: number): Promise<void> {
+    const open = await this.query<OpenEntry[]>(
+      `SELECT ${COLUMNS}, state FROM outbox_entry WHERE ${IN_GROUP} AND state <> 'ended'`,
     );
-    await this.query(
-      `UPDATE outbox_entry SET state = 'ended', notice = given.value, queued_at = coalesce(queued_at, $4)
-       FROM jsonb_array_elements($3) AS given
-       WHERE ${IN_GROUP} AND alert_id = (given.value->>'alertId')::bigint`,
-      JSON.stringify(resolved),
-      new Date(now),
-    );
-  }
-
-  /**
-   * Makes these the firing entries, and mutes the others. With `refresh`, it also updates the summaries of existing
-   * entries.
-   */
-  async setFiring(firing: readonly AlertNotification[], refresh: boolean, now: number): Promise<void> {
-    const rows = await this.query<{ id: number }[]>(
-      `SELECT alert_id AS id FROM outbox_entry WHERE ${IN_GROUP} AND state = 'firing'`,
-    );
-    const absent = new Set(rows.map(({ id }) => id));
-    const changed = firing.filter(({ alertId }) => !absent.delete(alertId) || refresh);
-    if (absent.size > 0) {
+    const { added, changed, removed } = entryChanges(open, alerts, refresh, now);
+    if (added.length > 0) {
       await this.query(
-        `UPDATE outbox_entry SET state = 'muted', queued_at = NULL WHERE ${IN_GROUP} AND alert_id = ANY($3)`,
-        [...absent],
+        `INSERT INTO outbox_entry (cluster_id, receiver_id, alert_id, variant, state, notice, told, queued_at)
+         SELECT $1, $2, given.id, row_number() OVER (PARTITION BY given.id) + coalesce(last.variant, -1),
+                'firing', given.value, false, $4
+         FROM (SELECT (value->>'alertId')::bigint AS id, value FROM jsonb_array_elements($3)) AS given,
+           LATERAL (SELECT max(variant) AS variant FROM outbox_entry WHERE ${IN_GROUP} AND alert_id = given.id) AS last`,
+        JSON.stringify(added),
+        new Date(now),
       );
     }
-    if (changed.length === 0) return;
-    await this.query(
-      `INSERT INTO outbox_entry AS entry (cluster_id, receiver_id, alert_id, state, notice, told, queued_at)
-       SELECT $1, $2, (value->>'alertId')::bigint, 'firing', value, false, $4 FROM jsonb_array_elements($3)
-       ON CONFLICT (cluster_id, receiver_id, alert_id) DO UPDATE
-       SET state = 'firing', notice = excluded.notice,
-           queued_at = CASE entry.state WHEN 'firing' THEN entry.queued_at ELSE excluded.queued_at END
-       WHERE entry.state <> 'firing' OR entry.notice <> excluded.notice`,
-      JSON.stringify(changed),
-      new Date(now),
-    );
+    if (changed.length > 0) {
+      await this.query(
+        `UPDATE outbox_entry AS entry SET state = given.state, notice = notification, queued_at = CASE
+             WHEN given.state = entry.state THEN queued_at WHEN given.state <> 'muted' THEN coalesce(queued_at, $4) END
+         FROM jsonb_to_recordset($3) AS given ("alertId" bigint, variant integer, state text, notification jsonb)
+         WHERE ${IN_GROUP} AND (alert_id, entry.variant) = ("alertId", given.variant)
+           AND (entry.state, notice) <> (given.state, notification)`,
+        JSON.stringify(changed),
+        new Date(now),
+      );
+    }
+    if (removed.length > 0)
+      await this.query(`DELETE FROM outbox_entry WHERE ${IS_LISTED}`, ...idColumns(removed));
   }
 
   /** Records that the receiver has accepted `sent`. An alert that ended meanwhile stays queued. */
-  async markDelivered(sent: readonly OutboxEntry[], now: number): Promise<void> {
+  async markDelivered(sent: readonly StoredEntry[], now: number): Promise<void> {
     const history = await this.lock();
     if (!history) return;
     const queued = sent.filter((entry) => entry.queued);
-    const ids = (ended: boolean) =>
-      queued
-        .filter(({ notification }) => (notification.endsAt !== null) === ended)
-        .map(({ notification }) => notification.alertId);
+    const [firing, ended] = partition(queued, ({ notification }) => notification.endsAt === null);
     if (queued.length > 0) {
       await this.query(
         `UPDATE outbox_entry SET told = true, queued_at = CASE state WHEN 'ended' THEN queued_at END
-         WHERE ${IN_GROUP} AND alert_id = ANY($3)`,
-        ids(false),
+         WHERE ${IS_LISTED}`,
+        ...idColumns(firing),
       );
-      await this.query(
-        `DELETE FROM outbox_entry WHERE ${IN_GROUP} AND alert_id = ANY($3) AND state = 'ended'`,
-        ids(true),
-      );
+      await this.query(`DELETE FROM outbox_entry WHERE ${IS_LISTED} AND state = 'ended'`, ...idColumns(ended));
     }
     const critical = queued.some(
       ({ notification, told }) => !told && notification.severity === Severity.CRITICAL,

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Clock } from '#platform/config';
-import type { ClusterAlerts, AlertNotification, Severity } from '../alert-notification.js';
+import type { ClusterAlerts, OutgoingAlert } from '../alert-notification.js';
 import type { ReceiverKind } from '../receivers/receiver-kind.js';
-import { receiverFilter } from '../receivers/receiver-filter.js';
+import { receiverFilter, type ReceiverFilters } from '../receivers/receiver-filter.js';
+import { entryKey, ruleTextOf, type ReceiverAlerts } from './entry-changes.js';
 import { OutboxGroup } from './outbox-group.js';
 import { SHORTEST_PAUSE_MS } from './schedule.js';
 
@@ -15,20 +16,31 @@ import { SHORTEST_PAUSE_MS } from './schedule.js';
 const REFRESH_MS = 10 * 60_000;
 
 /** An enabled receiver, with its group for the cluster if it has one. */
-interface ReceiverRow {
+interface ReceiverRow extends ReceiverFilters {
   receiverId: number;
   kind: ReceiverKind;
-  minimumSeverity: Severity;
-  clusterSelector: string | null;
   digest: string | null;
   refreshedAt: Date | null;
 }
 
-const digestOf = (clusterName: string, firing: readonly AlertNotification[]): string =>
-  createHash('sha256')
-    .update(Float64Array.from(firing.map(({ alertId }) => alertId)).sort())
-    .update(clusterName)
+function alertsFor(receiver: ReceiverFilters, alerts: ClusterAlerts): ReceiverAlerts {
+  const notificationsOf = receiverFilter(receiver, alerts.cluster);
+  const byKey = (list: readonly OutgoingAlert[]) =>
+    new Map(list.flatMap(notificationsOf).map((notification) => [entryKey(notification), notification]));
+  return {
+    firing: byKey(alerts.firing),
+    silenced: byKey(alerts.silenced),
+    resolved: byKey(alerts.resolved),
+    endings: new Map(alerts.resolved.map(({ alertId, endsAt, resolution }) => [alertId, { endsAt, resolution }])),
+  };
+}
+
+function digestOf(clusterName: string, { firing, silenced }: ReceiverAlerts): string {
+  const lines = [...firing].map(([key, notification]) => key + ruleTextOf(notification));
+  return createHash('sha256')
+    .update([clusterName, ...lines.sort(), 'silenced', ...[...silenced.keys()].sort()].join('\0'))
     .digest('base64');
+}
 
 /** Queues the notifications that each receiver has not had yet. `NotificationSender` sends them. */
 @Injectable()
@@ -43,7 +55,7 @@ export class Outbox {
     // The lock blocks edits and deletions of receivers, but does not block the sender.
     const receivers = await transaction.query<ReceiverRow[]>(
       `SELECT id AS "receiverId", kind, minimum_severity AS "minimumSeverity", cluster_selector AS "clusterSelector",
-              digest, refreshed_at AS "refreshedAt"
+              filter, digest, refreshed_at AS "refreshedAt"
        FROM receiver LEFT JOIN outbox_group ON cluster_id = $1 AND receiver_id = id
        WHERE enabled ORDER BY id FOR KEY SHARE OF receiver`,
       [alerts.cluster.id],
@@ -56,15 +68,15 @@ export class Outbox {
     transaction: EntityManager,
     alerts: ClusterAlerts,
   ): Promise<void> {
-    const { cluster, resolved } = alerts;
+    const { cluster } = alerts;
     const { receiverId, refreshedAt } = receiver;
-    const isWanted = receiverFilter(receiver, cluster);
-    const firing = alerts.firing.filter(({ severity }) => isWanted(severity));
-    if (!refreshedAt && firing.length === 0) return;
+    const own = alertsFor(receiver, alerts);
+    if (!refreshedAt && own.firing.size === 0) return;
     const now = this.clock.now();
-    const digest = digestOf(cluster.name, firing);
+    const digest = digestOf(cluster.name, own);
     const refresh = !refreshedAt || now - refreshedAt.getTime() >= REFRESH_MS;
-    if (digest === receiver.digest && resolved.length === 0 && !refresh) return;
+    // An alert that resolves drops out of the digest.
+    if (digest === receiver.digest && !refresh) return;
 
     await transaction.query(
       `INSERT INTO outbox_group (cluster_id, receiver_id, cluster_name, digest, refreshed_at, pause_ms)
@@ -80,8 +92,7 @@ export class Outbox {
       ],
     );
     const group = new OutboxGroup(transaction, { clusterId: cluster.id, receiverId }, receiver.kind);
-    await group.markResolved(resolved, now);
-    await group.setFiring(firing, refresh, now);
+    await group.update(own, refresh, now);
     await group.reschedule();
   }
 }

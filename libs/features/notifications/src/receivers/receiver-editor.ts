@@ -7,8 +7,9 @@ import { Clock, Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { NOT_LEASED } from '#platform/replicas';
 import { CredentialCipher, blockKeyRotation } from '#platform/secrets';
+import { normalizeFilter } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
-import { discardBacklog, resetBacklog } from '../outbox/backlog.js';
+import { discardBacklog, holdBackUntold, resetBacklog } from '../outbox/backlog.js';
 import {
   findRow,
   mergeTarget,
@@ -24,7 +25,7 @@ import type { ReceiverDeletePayload, ReceiverPayload } from './receiver.js';
 type Rows = Repository<ReceiverEntity>;
 type Columns = Partial<ReceiverEntity>;
 
-const DEFAULTS = { enabled: true, minimumSeverity: Severity.INFO, clusterSelector: null, dropped: 0 };
+const DEFAULTS = { enabled: true, minimumSeverity: Severity.INFO, clusterSelector: null, filter: {}, dropped: 0 };
 
 /** Creates, updates and deletes receivers. */
 @Injectable()
@@ -68,6 +69,8 @@ export class ReceiverEditor {
           await resetBacklog(rows.manager, row.id, this.clock.now());
         }
       }
+      if (columns.filter && !isDeepStrictEqual(columns.filter, row.filter))
+        await holdBackUntold(rows.manager, row.id);
       if (columns.enabled === false) {
         Object.assign(columns, NOT_FAILING, NOT_LEASED);
         await discardBacklog(rows.manager, row.id);
@@ -127,7 +130,7 @@ async function lockRow(rows: Rows, id: string, errors: InputErrors): Promise<Rec
 /** Returns the columns that do not affect where messages go. */
 async function nonTargetColumns(
   rows: Rows,
-  { name, enabled, minimumSeverity, ...input }: Readonly<ReceiverUpdateInput>,
+  { name, enabled, minimumSeverity, filter, ...input }: Readonly<ReceiverUpdateInput>,
   row: ReceiverEntity | null,
   errors: InputErrors,
 ): Promise<Columns> {
@@ -137,6 +140,7 @@ async function nonTargetColumns(
     ...(typeof enabled === 'boolean' && { enabled }),
     ...(minimumSeverity && { minimumSeverity }),
     ...(clusterSelector !== undefined && { clusterSelector }),
+    ...(filter !== undefined && { filter: normalizeFilter(filter, undefined, errors.at('filter')) }),
   };
 }
 

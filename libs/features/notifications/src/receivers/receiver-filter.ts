@@ -1,12 +1,20 @@
+import { toComponentMatch } from '#core/query';
 import { matchesSelector, parseLabelSelector } from '#platform/kubernetes';
-import type { ClusterAlerts, Severity } from '../alert-notification.js';
+import type { AlertNotification, ClusterAlerts, OutgoingAlert } from '../alert-notification.js';
 import { severityRank } from '../severity-rank.js';
+import type { ReceiverEntity } from './receiver.entity.js';
 
-/** Returns a function that says whether a receiver gets this cluster's alerts of a given severity. */
+export type ReceiverFilters = Pick<ReceiverEntity, 'clusterSelector' | 'minimumSeverity' | 'filter'>;
+
+/** Returns a function that gives what a receiver is told of one of this cluster's alerts, which may be nothing. */
 export function receiverFilter(
-  { clusterSelector, minimumSeverity }: { clusterSelector: string | null; minimumSeverity: Severity },
+  { clusterSelector, minimumSeverity, filter }: ReceiverFilters,
   { labelMap }: ClusterAlerts['cluster'],
-): (severity: Severity) => boolean {
+): (alert: OutgoingAlert) => readonly AlertNotification[] {
   const isSelected = matchesSelector(parseLabelSelector(clusterSelector ?? ''), labelMap);
-  return (severity) => isSelected && severityRank(severity) >= severityRank(minimumSeverity);
+  const match = toComponentMatch(filter);
+  return (alert) =>
+    isSelected && severityRank(alert.severity) >= severityRank(minimumSeverity)
+      ? alert.notificationsFor(match)
+      : [];
 }

@@ -1,5 +1,6 @@
 import { Field, InputType } from '@nestjs/graphql';
 import { NotSecret, OptionalText } from '#platform/api';
+import { AlertFilterInput } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
 import { ReceiverKind } from './receiver-kind.js';
 
@@ -34,6 +35,13 @@ abstract class ReceiverOptions {
   )
   @NotSecret()
   clusterSelector?: string | null;
+
+  @Field(() => AlertFilterInput, {
+    nullable: true,
+    description:
+      "Only the alerts that match are sent to it. A label selector sees the rule's labels too. An update replaces the whole filter.",
+  })
+  filter?: AlertFilterInput | null;
 }
 
 @InputType({ description: 'A new receiver.' })

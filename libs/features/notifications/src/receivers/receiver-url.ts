@@ -5,6 +5,8 @@ import { ReceiverKind } from './receiver-kind.js';
 
 const MAX_URL_KIB = 4;
 const ALERTS_PATH = '/api/v2/alerts';
+const NOT_VALID =
+  'is not a valid URL. Check its host and port, and percent-encode any / ? or # in a password.';
 
 const EXAMPLES: Record<ReceiverKind, string> = {
   ALERTMANAGER: 'http://alertmanager.example.com:9093',
@@ -19,12 +21,12 @@ function pathFor(kind: ReceiverKind, path: string): string {
   return kind === ReceiverKind.SLACK ? bare : bare.replace(/\/api\/v[12](\/alerts)?$/, '') + ALERTS_PATH;
 }
 
-/** Validates a pasted URL, and returns the URL to post messages to. Errors never quote it, because it is secret. */
-export function parseReceiverUrl(pasted: string, kind: ReceiverKind): URL {
+/** Validates a pasted http or https URL. Errors never quote it, because it may be secret. */
+export function parseHttpUrl(pasted: string, example: string): URL {
   requireMaxKib(pasted, MAX_URL_KIB);
   const text = trimPasted(trimPasted(pasted).replace(/^<(.*)>$/s, '$1'));
   if (!/^https?:\/\/[^/]/i.test(text)) {
-    throw new InvalidValueError(`must begin with https:// or http://, as in ${EXAMPLES[kind]}`);
+    throw new InvalidValueError(`must begin with https:// or http://, as in ${example}`);
   }
   // The URL parser would silently drop or rewrite these.
   if (/[\s\\\p{Cc}\p{Cf}]/u.test(text)) {
@@ -33,11 +35,14 @@ export function parseReceiverUrl(pasted: string, kind: ReceiverKind): URL {
     );
   }
   const url = URL.canParse(text) ? new URL(text) : null;
-  if (!url || url.port === '0' || url.hash.includes('@')) {
-    throw new InvalidValueError(
-      'is not a valid URL. Check its host and port, and percent-encode any / ? or # in a password.',
-    );
-  }
+  if (!url || url.port === '0') throw new InvalidValueError(NOT_VALID);
+  return url;
+}
+
+/** Validates a pasted URL, and returns the URL to post messages to. */
+export function parseReceiverUrl(pasted: string, kind: ReceiverKind): URL {
+  const url = parseHttpUrl(pasted, EXAMPLES[kind]);
+  if (url.hash.includes('@')) throw new InvalidValueError(NOT_VALID);
   if (isRefusedAddress(url.hostname)) {
     throw new InvalidValueError('is a link-local or cloud metadata address, which is never contacted.');
   }

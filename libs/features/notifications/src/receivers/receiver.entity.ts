@@ -1,6 +1,7 @@
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import { LeasableRow } from '#platform/replicas';
 import { SealedColumn, type Sealed } from '#platform/secrets';
+import type { AlertFilter } from '../alert-filter.js';
 import type { Severity } from '../alert-notification.js';
 import type { ReceiverKind } from './receiver-kind.js';
 
@@ -50,6 +51,9 @@ export class ReceiverEntity extends LeasableRow {
 
   @Column('text', { name: 'cluster_selector', nullable: true })
   clusterSelector!: string | null;
+
+  @Column('jsonb', { default: {} })
+  filter!: AlertFilter;
 
   @Column('timestamptz', { name: 'last_success_at', nullable: true })
   lastSuccessAt!: Date | null;

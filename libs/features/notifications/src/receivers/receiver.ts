@@ -1,5 +1,6 @@
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
 import { Access, CostWeight, DateTimeScalar, DeletePayload, OptionalText, Payload } from '#platform/api';
+import { AlertFilter } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
 import { ReceiverKind } from './receiver-kind.js';
 
@@ -61,6 +62,9 @@ export class Receiver {
 
   @OptionalText('A label selector for the clusters whose alerts it gets. Null selects all clusters.')
   clusterSelector!: string | null;
+
+  @Field(() => AlertFilter, { description: 'It gets only the alerts that match.' })
+  filter!: AlertFilter;
 }
 
 @ObjectType({ description: 'The result of saving a receiver.' })

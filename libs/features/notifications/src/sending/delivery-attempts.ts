@@ -4,7 +4,7 @@ import { Clock, Log } from '#platform/config';
 import { ExpiringLease, LEASE_IS_FREE } from '#platform/replicas';
 import { trimBacklog } from '../outbox/backlog.js';
 import { OutboxGroupEntity } from '../outbox/entities.js';
-import { OutboxGroup, type OutboxEntry, type GroupKey } from '../outbox/outbox-group.js';
+import { OutboxGroup, type GroupKey, type StoredEntry } from '../outbox/outbox-group.js';
 import { retryDelayMs, SHORTEST_PAUSE_MS } from '../outbox/schedule.js';
 import { NOT_FAILING, ReceiverEntity } from '../receivers/receiver.entity.js';
 import type { SendFailure } from './failure.js';
@@ -24,7 +24,7 @@ export interface DeliveryAttempt {
   takenAt: number;
   key: GroupKey;
   clusterName: string;
-  entries: OutboxEntry[];
+  entries: StoredEntry[];
 }
 
 /**

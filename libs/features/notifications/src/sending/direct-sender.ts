@@ -5,7 +5,7 @@ import { Clock, Log } from '#platform/config';
 import { CredentialCipher } from '#platform/secrets';
 import { MessageComposer } from '../formats/message-composer.js';
 import { toMessageContent } from '../formats/message-content.js';
-import type { ClusterAlerts, AlertNotification, Severity } from '../alert-notification.js';
+import type { ClusterAlerts, AlertNotification, OutgoingAlert } from '../alert-notification.js';
 import { repeatMs } from '../outbox/schedule.js';
 import { storedTarget } from '../receivers/receiver-target.js';
 import { ReceiverEntity } from '../receivers/receiver.entity.js';
@@ -13,12 +13,11 @@ import { receiverFilter } from '../receivers/receiver-filter.js';
 import { postJson } from './post-json.js';
 
 /** Takes the place of a cluster in messages, since the alert is about kubetide itself. */
-const PLACEHOLDER_CLUSTER = { id: 0, name: 'kubetide' };
+export const PLACEHOLDER_CLUSTER = { id: 0, name: 'kubetide' };
 
-/** A rule that raises the alert, and a cluster that the rule applies to. */
+/** The alert as one rule raises it, and a cluster that the rule applies to. */
 export interface DirectAlertCause {
-  name: string;
-  severity: Severity;
+  alert: OutgoingAlert;
   cluster: ClusterAlerts['cluster'];
 }
 
@@ -47,14 +46,13 @@ export class DirectSender implements OnModuleDestroy {
    * Call this repeatedly while the alert lasts. It sends only the notifications that are due, including those that
    * failed before.
    */
-  async fire(causes: readonly DirectAlertCause[], summary: string, startsAt: number): Promise<void> {
+  async fire(causes: readonly DirectAlertCause[]): Promise<void> {
     const sending = this.receivers.map(async (receiver) => {
-      const cause = causes.find(({ cluster, severity }) => receiverFilter(receiver, cluster)(severity));
+      const [wanted] = causes.flatMap(({ alert, cluster }) => receiverFilter(receiver, cluster)(alert));
       const told = this.told.get(receiver.id);
-      if (!cause || (told && this.clock.elapsed() - told.at < repeatMs(receiver.kind))) return;
-      const { name, severity } = cause;
-      const labels = { alertname: name, severity: severity.toLowerCase(), cluster: PLACEHOLDER_CLUSTER.name };
-      const notification = { alertId: 0, severity, labels, summary, path: '/', startsAt, endsAt: null };
+      if (!wanted || (told && this.clock.elapsed() - told.at < repeatMs(receiver.kind))) return;
+      // Another rule may apply by now, but its labels would start a second alert.
+      const notification = told?.notification ?? wanted;
       if (await this.send(receiver, notification))
         this.told.set(receiver.id, { notification, at: this.clock.elapsed() });
     });
