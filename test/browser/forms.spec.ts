@@ -107,6 +107,13 @@ test('the rule form opens on fresh data, undoes nobody else’s change, and expl
   expect(await field(page, 'Labels').getAttribute('aria-invalid')).toBe('true');
 
   await field(page, 'Labels').fill('app=web');
+  await field(page, 'Runbook URL').fill('https://wiki.example.com/hot');
+  await click(page, 'Add a label');
+  await field(page, 'Label 1 key').fill('pod');
+  await field(page, 'Label 1 value').fill('core');
+  await click(page, 'Save changes');
+  await page.getByText(/^The key is reserved/).waitFor();
+  await field(page, 'Label 1 key').fill('team');
   await update('severity: CRITICAL, duration: "1h", filter: { namespace: "shop" }');
   await save(page);
   expect(
@@ -117,6 +124,8 @@ test('the rule form opens on fresh data, undoes nobody else’s change, and expl
     duration: '3600s',
     filter: { namespace: 'shop', labelSelector: 'app=web' },
   });
+  await page.getByText('Labeled team=core').waitFor();
+  expect(await page.getByRole('link', { name: 'Runbook' }).getAttribute('href')).toBe('https://wiki.example.com/hot');
 
   // 70% must not become 0.7 cores.
   await edit.click();
@@ -147,6 +156,7 @@ test('the receiver form opens on fresh data and undoes nobody else’s change; a
 
   await update('clusterSelector: "env=b", minimumSeverity: CRITICAL');
   await field(page, 'Name').fill('Pager');
+  await field(page, 'Namespace').pressSequentially('shop, edge');
   const slow = await holdNext(page, 'UpdateReceiver', () => click(page, 'Save changes'));
   await goTo(page, 'Incidents');
   await heading(page, 'Incidents');
@@ -156,7 +166,8 @@ test('the receiver form opens on fresh data and undoes nobody else’s change; a
     slow.continue(),
   ]);
   expect(page.url()).toContain('/incidents');
-  expect(await read('receivers', 'Pager', 'clusterSelector minimumSeverity')).toMatchObject({
+  expect(await read('receivers', 'Pager', 'clusterSelector minimumSeverity filter { namespaces }')).toMatchObject({
+    filter: { namespaces: ['shop', 'edge'] },
     clusterSelector: 'env=b',
     minimumSeverity: 'CRITICAL',
   });

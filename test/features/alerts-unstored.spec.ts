@@ -81,7 +81,14 @@ test.each([
   ['is down', 'ALLOW_CONNECTIONS false', 'ALLOW_CONNECTIONS true'],
   ['refuses writes', 'SET default_transaction_read_only = on', 'RESET default_transaction_read_only'],
 ])('when the database %s, receivers are told without it', async (_, fault, fix) => {
-  const { fleet, rounds, check } = await started();
+  const { fleet, api, rounds, check } = await started();
+  const { id } = (await api.rules()).find(({ signal }) => signal === 'ROUNDS_NOT_STORED');
+  await api.update(id, { labels: [{ key: 'team', value: 'ops' }], runbookUrl: 'https://wiki.example.com/db' });
+  for (const team of ['ops', 'shop']) {
+    await fleet.app.query(`mutation { receiverCreate(input: { name: "${team}", kind: WEBHOOK,
+      url: "${receiver.origin}/${team}", filter: { labelSelector: "team=${team}" } }) { receiver { id } } }`);
+  }
+  await check();
   const url = new URL(fleet.databaseUrl);
   const name = url.pathname.slice(1);
   url.pathname = '/postgres';
@@ -95,10 +102,16 @@ test.each([
   await rounds(2);
   expect(heard()).toEqual([]);
   await rounds(3);
-  expect(heard()).toEqual(['firing Rounds not stored: kubetide']);
+  expect(heard()).toEqual(Array(2).fill('firing Rounds not stored: kubetide'));
+  expect(receiver.requests.find(({ path }) => path === '/ops').body.alerts).toMatchObject([
+    {
+      labels: { team: 'ops', label_team: 'ops' },
+      annotations: { description: expect.any(String), runbook_url: 'https://wiki.example.com/db' },
+    },
+  ]);
 
   await alter(fix);
   await rounds(1);
   await check();
-  expect(heard()).toEqual(['resolved Rounds not stored: kubetide']);
+  expect(heard()).toEqual(Array(2).fill('resolved Rounds not stored: kubetide'));
 });

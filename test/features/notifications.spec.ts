@@ -1,7 +1,10 @@
 import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { SchedulerRegistry } from '@nestjs/schedule';
+import { mapValues } from 'es-toolkit';
+import fc from 'fast-check';
 import { DataSource } from 'typeorm';
 import { NotificationSender, Outbox } from '#features/notifications';
+import { matchesSelector } from '#platform/kubernetes';
 import { DeliveryAttempts } from '../../libs/features/notifications/src/sending/delivery-attempts.js';
 import { startApp } from '../support/app.js';
 import { createCa } from '../support/certificates.js';
@@ -92,11 +95,16 @@ const alert = (pod, severity = 'WARNING') => ({
 });
 const iso = (offsetMs = 0) => new Date(clock.now() + offsetMs).toISOString();
 
-function post(firing, ended = [], cluster = PROD) {
+/** The alert's labels serve as its component's. */
+const outgoing = (notification) => ({
+  ...notification,
+  notificationsFor: ({ selector }) => (matchesSelector(selector, notification.labels) ? [notification] : []),
+});
+
+function post(firing, ended = [], cluster = PROD, silenced = []) {
   const resolved = ended.map((notice) => ({ ...notice, endsAt: clock.now() }));
-  return app.nest
-    .get(DataSource)
-    .transaction((manager) => app.nest.get(Outbox).post(manager, { cluster, firing, resolved }));
+  const alerts = mapValues({ firing, silenced, resolved }, (list) => list.map(outgoing));
+  return app.nest.get(DataSource).transaction((manager) => app.nest.get(Outbox).post(manager, { cluster, ...alerts }));
 }
 
 function deliverAfter(ms = 0) {
@@ -104,8 +112,8 @@ function deliverAfter(ms = 0) {
   return app.nest.get(NotificationSender).deliverDue();
 }
 
-async function round(firing, ended = [], cluster = PROD) {
-  await post(firing, ended, cluster);
+async function round(firing, ended = [], cluster = PROD, silenced = []) {
+  await post(firing, ended, cluster, silenced);
   await deliverAfter();
 }
 
@@ -241,12 +249,12 @@ describe('who is told', () => {
     const [told, silenced, withdrawn] = [alert('told'), alert('silenced'), alert('withdrawn')];
     await round([told]);
     await post([told, withdrawn]);
-    await round([]);
+    await round([], [], PROD, [told, withdrawn]);
     await deliverAfter(5 * HOUR);
     expect(states(hook)).toEqual([['told firing']]);
 
     await round([told], [silenced, withdrawn]);
-    await round([]);
+    await round([], [], PROD, [told]);
     await round([], [told]);
     await deliverAfter(5 * MINUTE);
     expect(states(hook)).toEqual([['told firing'], ['told resolved']]);
@@ -258,9 +266,78 @@ describe('who is told', () => {
     await post(firing);
     await app.nest.get(DataSource).transaction(async (manager) => {
       const query = jest.spyOn(manager.queryRunner, 'query');
-      await app.nest.get(Outbox).post(manager, { cluster: PROD, firing: firing.toReversed(), resolved: [] });
+      await app.nest.get(Outbox).post(manager, { cluster: PROD, firing: firing.toReversed().map(outgoing), silenced: [], resolved: [] });
       expect(query).toHaveBeenCalledTimes(1);
     });
+  });
+});
+
+describe('an alert that changes teams', () => {
+  const ofTeam = (notification, team) => ({ ...notification, labels: { ...notification.labels, team } });
+  const teams = (webhook) =>
+    webhook.take().map(({ alerts }) => alerts.map(({ labels, status }) => `${labels.team} ${status}`));
+
+  test('while it is being sent still ends under its old labels', async () => {
+    const hook = await addReceiver('WEBHOOK');
+    const [release, web] = [hook.hang(), alert('web')];
+    await post([ofTeam(web, 'a')]);
+    const delivery = deliverAfter();
+    await eventually(() => hook.requests.length === 1);
+    await post([ofTeam(web, 'b')]);
+    release();
+    await delivery;
+    await deliverAfter(5 * MINUTE);
+    expect(teams(hook)).toEqual([['a firing'], ['b firing', 'a resolved']]);
+  });
+
+  test("is kept when a failing receiver's backlog drops its old labels", async () => {
+    const hook = await addReceiver('WEBHOOK');
+    const web = alert('web');
+    hook.fail();
+    await post([ofTeam(web, 'a')]);
+    await post([ofTeam(web, 'b')]);
+    await deliverAfter(73 * HOUR);
+    expect(await hook.status()).toMatchObject({ waiting: 1, dropped: 1 });
+  });
+
+  test("does not follow a receiver to another team's URL", async () => {
+    const [hook, moved] = [await addReceiver('WEBHOOK'), await startFake()];
+    const firing = [ofTeam(alert('web'), 'a'), ofTeam(alert('db'), 'b')];
+    await round(firing);
+    await update(hook.id, { url: moved.origin, filter: { labelSelector: 'team=b' } });
+    await deliverAfter();
+    await round(firing);
+    expect(teams(moved)).toEqual([['b firing']]);
+  });
+
+  test('leaves each receiver with exactly its own firing alerts, whatever fails or is silenced on the way', async () => {
+    const hooks = [await addReceiver('WEBHOOK'), await addReceiver('WEBHOOK', { filter: { labelSelector: 'team=a' } })];
+    const open = hooks.map(() => new Set());
+    const team = fc.constantFrom('a', 'b', 'c');
+    const state = fc.record({ team, state: fc.constantFrom('firing', 'firing', 'silenced', 'resolved') });
+    const step = fc.record({ states: fc.array(state, { minLength: 4, maxLength: 4 }), isDown: fc.boolean() });
+    const pods = ['w', 'x', 'y', 'z'].map((pod) => alert(pod));
+    for (const [index, { states, isDown }] of fc.sample(step, { seed: 8, numRuns: 40 }).entries()) {
+      const isChecked = index % 4 === 3;
+      const inState = (wanted) =>
+        states.flatMap(({ team, state }, place) =>
+          (isChecked && state === 'silenced' ? 'firing' : state) === wanted ? [ofTeam(pods[place], team)] : [],
+        );
+      const [firing, resolved, silenced] = ['firing', 'resolved', 'silenced'].map(inState);
+      for (const hook of hooks) hook[isDown && !isChecked ? 'fail' : 'recover']();
+      await post(firing, resolved, PROD, silenced);
+      await deliverAfter(30 * MINUTE);
+      for (const { labels } of resolved) pods['wxyz'.indexOf(labels.pod)] = alert(labels.pod);
+
+      const nameOf = ({ labels }) => `${labels.pod} ${labels.team}`;
+      for (const [place, hook] of hooks.entries()) {
+        for (const heard of hook.take().flatMap(({ alerts }) => alerts))
+          open[place][heard.status === 'firing' ? 'add' : 'delete'](nameOf(heard));
+      }
+      if (!isChecked) continue;
+      const own = [firing, firing.filter(({ labels }) => labels.team === 'a')];
+      expect(open).toEqual(own.map((alerts) => new Set(alerts.map(nameOf))));
+    }
   });
 });
 

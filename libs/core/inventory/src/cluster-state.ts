@@ -10,6 +10,7 @@ import type { Clock } from '#platform/config';
 import { cacheOf, type Caches } from './caches.js';
 import { Disruptions } from './disruptions.js';
 import { controllerComponent, referenceTo, type PodEntry } from './entries.js';
+import { LabelFinder } from './label-finder.js';
 import { isDisrupted, isFlapping, type NodeStatuses } from './node-statuses.js';
 import type { PvcTraits, NodeHealth, PodTrouble, ReplicaCounts } from './troubles.js';
 
@@ -150,6 +151,10 @@ export class ClusterState {
       const traits = this.caches.PersistentVolumeClaim.present(`${namespace ?? ''}/${name}`)?.traits;
       return traits ? pvcState(traits, () => isWritten(key)) : null;
     };
+  }
+
+  labelFinder(): LabelFinder {
+    return new LabelFinder(this.facts, this.caches);
   }
 
   private pvcsMountedForWriting(): Set<string> {

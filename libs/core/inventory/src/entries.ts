@@ -40,7 +40,7 @@ import { isMarkedByVpa } from './autoscalers.js';
 import type { ObjectEntry } from './object-entry.js';
 import { ownRoleOf } from './pod-role.js';
 import { podStatus } from './pod-status.js';
-import { containersOf, type ContainerTemplate } from './templates.js';
+import { containersOf, podTemplateOf, type ContainerTemplate } from './templates.js';
 import {
   desiredPods,
   pvcMounts,
@@ -115,6 +115,8 @@ export interface ReplicaSetEntry extends ScaledEntry {
 export interface ControllerEntry extends ScaledEntry {
   /** The replica counts, if replicas are missing or the rollout has stalled. */
   missing: ReplicaCounts | null;
+  /** The labels of its pod template. Null if it has none. */
+  templateLabels: Labels | null;
 }
 
 export interface PvcEntry extends ObjectEntry {
@@ -176,9 +178,11 @@ export function trimReplicaSet(
 }
 
 export function trimController(object: KubernetesObject): ControllerEntry {
+  const labels = podTemplateOf(object)?.metadata?.labels;
   return {
     ...trimScaled(object),
     missing: object.kind === 'CronJob' ? null : missingReplicas(object),
+    templateLabels: labels ? validLabels(labels) : null,
   };
 }
 

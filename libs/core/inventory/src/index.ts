@@ -5,6 +5,7 @@ export { pvcState, ClusterState, type PvcState, type PodState } from './cluster-
 export type { ObjectReference } from './component-of.js';
 export { trimPod, type PodEntry } from './entries.js';
 export { Inventory, type InventoryNode } from './inventory.js';
+export type { LabelFinder } from './label-finder.js';
 export { isDisrupted, type NodeStatus } from './node-statuses.js';
 export type { ObjectEntry } from './object-entry.js';
 export type { ObjectListener } from './object-listener.js';

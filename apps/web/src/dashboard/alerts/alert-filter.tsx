@@ -6,6 +6,7 @@ import type { Level } from '../navigation/paths.js';
 export const AlertFilter = graphql(`
   fragment AlertFilterFields on AlertFilter {
     namespace
+    namespaces
     workloadKind
     workload
     node
@@ -18,9 +19,12 @@ export const AlertFilter = graphql(`
 
 export type AlertFilter = Partial<ResultOf<typeof AlertFilter>>;
 
+/** One field holds a namespace or a list of them. */
+type Condition = Exclude<keyof AlertFilter, 'namespaces'>;
+
 /** The conditions of a filter. One without `levels` applies at every level. */
-const CONDITIONS: { key: keyof AlertFilter; label: string; nameInErrors?: string; levels?: Level[] }[] = [
-  { key: 'namespace', label: 'Namespace', levels: ['NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'] },
+const CONDITIONS: { key: Condition; label: string; nameInErrors?: string; levels?: Level[] }[] = [
+  { key: 'namespace', label: 'Namespace', nameInErrors: 'namespaces', levels: ['NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'] },
   { key: 'workloadKind', label: 'Workload kind', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'workload', label: 'Workload', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'node', label: 'Node', levels: ['NODE', 'POD', 'CONTAINER'] },
@@ -30,15 +34,32 @@ const CONDITIONS: { key: keyof AlertFilter; label: string; nameInErrors?: string
   { key: 'labelSelector', label: 'Labels', nameInErrors: 'label selector' },
 ];
 
+const PLACEHOLDERS: Partial<Record<Condition, string>> = {
+  namespace: 'Any, or a list: shop, edge',
+  labelSelector: 'Any, or such as team=core',
+};
+
 const conditionsAt = (level?: Level) =>
   CONDITIONS.filter(({ levels }) => !level || !levels || levels.includes(level));
 
+const textOf = (filter: AlertFilter, key: Condition): string =>
+  (key === 'namespace' ? filter.namespaces?.join(', ') : null) ?? filter[key] ?? '';
+
 /** The filter to send, without the conditions that are blank or do not apply at this level. */
-export const filterInput = (filter: AlertFilter, level?: Level): AlertFilter =>
-  Object.fromEntries(conditionsAt(level).flatMap(({ key }) => (filter[key] ? [[key, filter[key]]] : [])));
+export function filterInput(filter: AlertFilter, level?: Level): AlertFilter {
+  const given = conditionsAt(level).flatMap(({ key }): [string, string | string[]][] => {
+    const text = textOf(filter, key);
+    if (key === 'namespace' && /[\s,;]/.test(text.trim())) return [['namespaces', text.split(/[\s,;]+/).filter(Boolean)]];
+    return text ? [[key, text]] : [];
+  });
+  return Object.fromEntries(given);
+}
 
 export const describeFilter = (filter: AlertFilter): string[] =>
-  CONDITIONS.flatMap(({ key, label }) => (filter[key] ? `${label.toLowerCase()} ${filter[key]}` : []));
+  CONDITIONS.flatMap(({ key, label }) => {
+    const text = textOf(filter, key);
+    return text ? `${label.toLowerCase()} ${text}` : [];
+  });
 
 interface FilterFieldsProps {
   level?: Level;
@@ -60,10 +81,10 @@ export function FilterFields({ level, value, error, onChange }: FilterFieldsProp
         <TextField
           key={key}
           label={label}
-          placeholder="Any"
-          value={value[key] ?? ''}
+          placeholder={PLACEHOLDERS[key] ?? 'Any'}
+          value={textOf(value, key)}
           error={key === invalid?.key ? error : undefined}
-          onChange={(text) => onChange({ ...value, [key]: text })}
+          onChange={(text) => onChange({ ...value, ...(key === 'namespace' && { namespaces: null }), [key]: text })}
         />
       ))}
     </div>

@@ -10,7 +10,9 @@ import { rangeParams } from '../navigation/range.js';
 import { Ago } from '../ui/ago.js';
 import { Button } from '../ui/button.js';
 import { Table, type Column } from '../ui/table.js';
+import { describeLabels } from './describe-labels.js';
 import type { Alert } from './operations.js';
+import { RunbookLink } from './runbook-link.js';
 import { SeverityBadge } from './severity-badge.js';
 
 /** A diagnosis covers the same time as the API's Alert.diagnose: from before the condition was met until after it fired. */
@@ -42,6 +44,7 @@ const ABOUT: Column<Alert>[] = [
     cell: (alert) => (
       <>
         <strong>{alert.ruleName}</strong>
+        {alert.labels.length > 0 && <span className="muted"> {describeLabels(alert.labels)}</span>}
         <div>
           <Link href={linkOf(alert)}>{alert.summary}</Link>
           {alert.incidentId && (
@@ -52,6 +55,12 @@ const ABOUT: Column<Alert>[] = [
           )}
           {' · '}
           <Link href={diagnosisLinkOf(alert)}>Diagnose</Link>
+          {alert.runbookUrl && (
+            <>
+              {' · '}
+              <RunbookLink url={alert.runbookUrl} />
+            </>
+          )}
         </div>
         {alert.resolvedMessage && <div className="muted">Resolved: {alert.resolvedMessage}</div>}
       </>

@@ -7,6 +7,7 @@ import { findChoice } from '../navigation/query-string.js';
 import { setParams, useParams } from '../navigation/use-params.js';
 import '../tables/children-panel.css';
 import { PAGE_SIZE, Pager } from '../tables/pager.js';
+import { SearchBox } from '../tables/search-box.js';
 import { LoadingOrError } from '../ui/loading-or-error.js';
 import '../ui/panel.css';
 import { Select } from '../ui/select.js';
@@ -29,7 +30,7 @@ export function AlertsPage(): ReactNode {
   const [clusterId, ruleId, after] = [params.get('cluster'), params.get('rule'), params.get('after')];
   const query = useRefreshingQuery({
     query: ListAlerts,
-    variables: { state: shown.state, clusterId, ruleId, first: PAGE_SIZE, after },
+    variables: { state: shown.state, clusterId, ruleId, labelSelector: params.get('labels'), first: PAGE_SIZE, after },
   });
   const { isAdmin, seesRules } = usePermissions();
   const choices = useRefreshingQuery({ query: ListChoices, variables: { isAdmin, seesRules } }).data;
@@ -54,6 +55,7 @@ export function AlertsPage(): ReactNode {
             onChange={(state) => setParams({ state, after: null })}
           />
           <div className="row">
+            <SearchBox label="Labels, such as team=core" param="labels" />
             <Select
               label="Cluster"
               choices={choicesWithAll('All clusters', choices?.clusters, clusterId)}

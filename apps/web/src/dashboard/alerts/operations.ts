@@ -1,8 +1,8 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
 
 export const ListAlerts = graphql(`
-  query ListAlerts($state: AlertState!, $clusterId: ID, $ruleId: ID, $first: Int!, $after: String) {
-    alerts(states: [$state], clusterId: $clusterId, ruleId: $ruleId, first: $first, after: $after) {
+  query ListAlerts($state: AlertState!, $clusterId: ID, $ruleId: ID, $labelSelector: String, $first: Int!, $after: String) {
+    alerts(states: [$state], clusterId: $clusterId, ruleId: $ruleId, filter: { labelSelector: $labelSelector }, first: $first, after: $after) {
       totalCount
       pageInfo {
         hasNextPage
@@ -12,6 +12,11 @@ export const ListAlerts = graphql(`
         id
         ruleId
         ruleName
+        runbookUrl
+        labels {
+          key
+          value
+        }
         severity
         state
         summary

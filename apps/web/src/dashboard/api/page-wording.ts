@@ -13,6 +13,7 @@ const FIELD_NAMES: Record<string, string> = {
   nodeSelector: 'the node selector',
   workloadKind: 'the workload kind',
   clusterIds: 'the list of clusters',
+  runbookUrl: 'the runbook URL',
   timeZone: 'the time zone',
 };
 

@@ -3,11 +3,12 @@ import { labelKeyProblem, labelValueProblem } from '#platform/kubernetes';
 import type { ClusterUpdateInput, LabelInput } from '../cluster-inputs.js';
 
 const MAX_LABELS = 64;
-const TOO_MANY = `may have at most ${MAX_LABELS} entries.`;
+const tooMany = (max: number): string => `may have at most ${max} entries.`;
 
-function readLabels(labels: LabelInput[], errors: InputErrors): Record<string, string> {
-  if (labels.length > MAX_LABELS) {
-    errors.add(TOO_MANY);
+/** Validates a list of labels, and returns it as a map. */
+export function readLabels(labels: readonly LabelInput[], errors: InputErrors, max = MAX_LABELS): Record<string, string> {
+  if (labels.length > max) {
+    errors.add(tooMany(max));
     return {};
   }
   const values = new Map<string, string>();
@@ -43,6 +44,6 @@ export function mergeLabels(
     ...Object.fromEntries(Object.entries(stored).filter(([key]) => !removed.has(key))),
     ...readLabels(setLabels ?? [], setLabelsErrors),
   };
-  if (Object.keys(merged).length > MAX_LABELS) setLabelsErrors.add(TOO_MANY);
+  if (Object.keys(merged).length > MAX_LABELS) setLabelsErrors.add(tooMany(MAX_LABELS));
   return merged;
 }

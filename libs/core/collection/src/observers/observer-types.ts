@@ -50,8 +50,8 @@ export interface ObjectObserver extends ObjectListener {
 }
 
 export interface RoundObserverFactory {
-  /** Called once for each round, before any node is read. */
-  observeRound(cluster: Cluster): Promise<RoundObserver>;
+  /** Called once for each round, before any node is read. `state` is null if the cluster could not be reached. */
+  observeRound(cluster: Cluster, state: ClusterState | null): Promise<RoundObserver>;
 }
 
 /** Follows one round. An error that it throws is logged, and does not affect the round. */

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { DataSource } from 'typeorm';
 import type { Cluster } from '#core/clusters';
-import type { ClusterSpecs, Inventory } from '#core/inventory';
+import type { ClusterSpecs, ClusterState, Inventory } from '#core/inventory';
 import type { Slot } from '#core/storage';
 import { Log } from '#platform/config';
 import {
@@ -38,12 +38,12 @@ export class Observers {
    * Combines the observers of a live round into one that never throws. An observer that throws misses the rest of the
    * round.
    */
-  async beginRound(cluster: Cluster): Promise<RoundObserver> {
+  async beginRound(cluster: Cluster, state: ClusterState | null): Promise<RoundObserver> {
     const logFailure = (error: unknown): void =>
       this.log.error({ cluster: cluster.name, err: error }, 'An observer of a round failed');
     const observers = new Set<RoundObserver>();
     for (const factory of ObservesRounds.providers(this.discovery))
-      await factory.observeRound(cluster).then((observer) => observers.add(observer), logFailure);
+      await factory.observeRound(cluster, state).then((observer) => observers.add(observer), logFailure);
     return {
       sample(sample) {
         for (const observer of observers) {

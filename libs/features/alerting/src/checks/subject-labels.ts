@@ -1,6 +1,6 @@
 import type { ClusterState, LabelFinder } from '#core/inventory';
 import type { ComponentInfo, Labels } from '#core/processing';
-import { inheritedLabels } from '#platform/kubernetes';
+import { selectableLabels } from '#platform/kubernetes';
 import { subjectsOf } from '../alerts/shared-filesystem.js';
 import type { ActiveAlert } from './check.js';
 
@@ -12,7 +12,7 @@ const merged = new WeakMap<Labels, { workload: Labels; namespace: Labels; labels
 function merge(workload: Labels, own: Labels, namespace: Labels): Labels {
   const known = merged.get(own);
   if (known?.workload === workload && known.namespace === namespace) return known.labels;
-  const labels = inheritedLabels({ workload, own, namespace });
+  const labels = selectableLabels({ workload, own, namespace });
   merged.set(own, { workload, namespace, labels });
   return labels;
 }

@@ -99,3 +99,33 @@ test('every kind of receiver is told why an alert ended, however long its summar
     resolution,
   ]);
 });
+
+test("Slack gives an alert's labels, and each rule's description and runbook once, as text and a single link", () => {
+  const labels = { alertname: 'Big', pod: 'web', label_team: 'core', team: 'core', page: 'yes' };
+  const description = `<!channel> *Look*\n${'&'.repeat(980)}`;
+  const runbookUrl = `https://wiki.example/a|b?${'&'.repeat(475)}`;
+  const [message] = slackFormat(content({ fired: many(2, { labels, description, runbookUrl }) }), context);
+  const [, , list, about, runbook, ...rest] = message.blocks.map(({ text }) => text);
+  expect(list.text).toContain('Big (page=yes, team=core): web-0');
+  expect(about).toMatchObject({ type: 'plain_text', text: expect.stringMatching(/^Big: &lt;!channel&gt; \*Look\* &amp;/) });
+  expect(runbook.text).toMatch(/^<https:\/\/wiki\.example\/a%7Cb\?(&amp;)+\|Runbook>$/);
+  expect(Math.max(about.text.length, runbook.text.length)).toBeLessThanOrEqual(3000);
+  expect(rest).toHaveLength(1);
+
+  const rules = many(40).map((each) => ({ ...each, labels: { alertname: each.summary }, runbookUrl }));
+  const full = content({ fired: rules, stillFiring: rules, resolved: rules, missed: rules });
+  expect(slackFormat(full, context)[0].blocks.length).toBeLessThanOrEqual(50);
+});
+
+test('Slack does not call an alert resolved that has only changed teams', () => {
+  const ended = many(2, { endsAt: 1, continues: true });
+  const [message] = slackFormat(content({ fired: many(1), resolved: ended }), context);
+  expect(message.text).toBe('prod: 1 firing, 1 no longer sent here');
+});
+
+test('long descriptions make smaller batches, and no change is lost', () => {
+  const fired = content({ fired: many(600, { description: '語'.repeat(1000) }) });
+  const [posts, hooks] = [alertmanagerFormat(fired, context), webhookFormat(fired, context)];
+  expect([posts.flat().length, hooks.flatMap(({ alerts }) => alerts).length]).toEqual([600, 600]);
+  for (const body of [...posts, ...hooks]) expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(1e6);
+});

@@ -1,4 +1,5 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
+import { AlertFilter } from '../alert-filter.js';
 
 const SavedReceiver = graphql(`
   fragment SavedReceiver on Receiver {
@@ -11,6 +12,9 @@ const SavedReceiver = graphql(`
     enabled
     minimumSeverity
     clusterSelector
+    filter {
+      ...AlertFilterFields
+    }
     status {
       lastSuccessAt
       failure
@@ -20,7 +24,7 @@ const SavedReceiver = graphql(`
       dropped
     }
   }
-`);
+`, [AlertFilter]);
 
 export const ListReceivers = graphql(
   `

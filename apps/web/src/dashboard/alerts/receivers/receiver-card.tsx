@@ -12,6 +12,7 @@ import { Facts } from '../../ui/facts.js';
 import { Panel } from '../../ui/panel.js';
 import { ErrorNotice, Notice } from '../../ui/states.js';
 import { StatusBadge } from '../../ui/status-badge.js';
+import { describeFilter } from '../alert-filter.js';
 import { DeleteReceiver, TestReceiver, UpdateReceiver, type Receiver } from './operations.js';
 import { TestNotice } from './test-notice.js';
 import { minimumSeverityNames, RECEIVER_KINDS } from './wording.js';
@@ -60,6 +61,7 @@ export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
             At: receiver.origin,
             Alerts: minimumSeverityNames[receiver.minimumSeverity],
             Clusters: receiver.clusterSelector ?? 'All',
+            About: describeFilter(receiver.filter).join(', ') || 'Anything',
             'Last delivery': status.lastSuccessAt && <Ago time={status.lastSuccessAt} />,
             Waiting: formatCount(status.waiting),
             Dropped: status.dropped > 0 ? formatCount(status.dropped) : null,

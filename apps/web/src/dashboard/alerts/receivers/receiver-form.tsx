@@ -12,6 +12,7 @@ import { useAfterSave } from '../../forms/use-after-save.js';
 import { useForm, type FormResult } from '../../forms/use-form.js';
 import { Button, ButtonLink } from '../../ui/button.js';
 import { Panel } from '../../ui/panel.js';
+import { FilterFields, filterInput } from '../alert-filter.js';
 import {
   CreateReceiver,
   TestReceiver,
@@ -33,13 +34,15 @@ const draftOf = (saved?: Receiver) => ({
   certificateAuthority: saved?.certificateAuthority ?? '',
   minimumSeverity: saved?.minimumSeverity ?? 'WARNING',
   clusterSelector: saved?.clusterSelector ?? '',
+  filter: filterInput(saved?.filter ?? {}),
 });
 
 type Draft = ReturnType<typeof draftOf>;
 
 /** Builds the mutation's input. An empty URL or token is omitted, which keeps the stored one. */
-const inputOf = ({ url, token, clearToken, ...others }: Draft) => ({
+const inputOf = ({ url, token, clearToken, filter, ...others }: Draft) => ({
   ...others,
+  filter: filterInput(filter),
   url: url.trim() || undefined,
   token: token.trim() || (clearToken ? null : undefined),
 });
@@ -122,6 +125,7 @@ export function ReceiverForm({ saved }: { saved?: Receiver }): ReactNode {
               {...form.field('clusterSelector')}
             />
           </div>
+          <FilterFields {...form.field('filter')} />
         </Panel>
         <FormButtons form={form}>
           <Button type="submit" variant="primary">

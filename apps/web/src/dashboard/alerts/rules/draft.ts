@@ -1,5 +1,6 @@
 import type { Metric } from '../../api/graphql.js';
 import { METRICS } from '../../api/schema-metrics.js';
+import { withoutBlankRows } from '../../forms/labels-editor.js';
 import type { UserError } from '../../forms/user-errors.js';
 import type { Level } from '../../navigation/paths.js';
 import { filterInput, type AlertFilter } from '../alert-filter.js';
@@ -16,6 +17,8 @@ export function ruleDraftOf(saved?: Rule) {
   return {
     name: saved?.name ?? '',
     description: saved?.description ?? '',
+    runbookUrl: saved?.runbookUrl ?? '',
+    labels: saved?.labels.map(({ key, value }) => ({ key, value })) ?? [],
     severity: saved?.severity ?? 'WARNING',
     signal: saved?.signal ?? 'METRIC',
     level: saved?.level ?? 'CONTAINER',
@@ -63,8 +66,8 @@ export function conditionInput(draft: RuleDraft) {
 }
 
 export function ruleInput(draft: RuleDraft) {
-  const { name, description, severity } = draft;
-  return { name, description, severity, ...conditionInput(draft) };
+  const { name, description, runbookUrl, labels, severity } = draft;
+  return { name, description, runbookUrl, labels: withoutBlankRows(labels), severity, ...conditionInput(draft) };
 }
 
 /** Checks the durations and the threshold, which the server would reject without naming the field. */

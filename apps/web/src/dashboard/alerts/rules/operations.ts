@@ -8,6 +8,11 @@ const SavedRule = graphql(
       id
       name
       description
+      runbookUrl
+      labels {
+        key
+        value
+      }
       enabled
       severity
       signal

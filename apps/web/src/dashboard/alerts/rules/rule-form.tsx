@@ -3,6 +3,7 @@ import { useClient, type CombinedError } from 'urql';
 import { choicesOf } from '../../forms/choices.js';
 import '../../forms/form-page.css';
 import { Form, FormButtons, FormErrors } from '../../forms/form.js';
+import { LabelsEditor, withoutBlankRows } from '../../forms/labels-editor.js';
 import { SelectField } from '../../forms/select-field.js';
 import { TextField } from '../../forms/text-field.js';
 import { useAfterSave } from '../../forms/use-after-save.js';
@@ -21,7 +22,10 @@ import { ruleChanges } from './rule-changes.js';
 export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
   const client = useClient();
   const afterSave = useAfterSave('/alerts/rules');
-  const form = useForm(() => ruleDraftOf(saved), { validate: validateDraft });
+  const form = useForm(() => ruleDraftOf(saved), {
+    validate: validateDraft,
+    hasField: (path, fields) => (path in fields && path !== 'labels') || /^labels\.\d+\./.test(path),
+  });
   const { draft, busy, field } = form;
   const [previewed, setPreviewed] = useState<{
     condition: string;
@@ -54,6 +58,8 @@ export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
   }
 
   async function save(): Promise<FormResult> {
+    // Errors refer to labels by index, so the rows on the screen must be those that are sent.
+    form.change({ labels: withoutBlankRows(draft.labels) });
     const result = await (saved ? update(saved) : create());
     afterSave(`The rule “${draft.name}”`, result);
     return result;
@@ -67,7 +73,9 @@ export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
             <TextField label="Name" {...field('name')} />
             <SelectField label="Severity" choices={choicesOf(severityNames)} {...field('severity')} />
           </div>
-          <TextField label="Description" rows={2} {...field('description')} />
+          <TextField label="Description" rows={2} hint="It is sent with each alert." {...field('description')} />
+          <TextField label="Runbook URL" placeholder="https://wiki.example.com/runbooks/…" {...field('runbookUrl')} />
+          <LabelsEditor labels={draft.labels} example="team=platform" userErrors={form.userErrors} onChange={field('labels').onChange} />
         </Panel>
         <Panel title="Condition">
           <ConditionFields form={form} />

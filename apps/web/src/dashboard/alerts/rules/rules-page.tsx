@@ -11,6 +11,8 @@ import { LoadingOrError } from '../../ui/loading-or-error.js';
 import { Empty, ErrorNotice } from '../../ui/states.js';
 import { Table, type Column } from '../../ui/table.js';
 import { describeFilter } from '../alert-filter.js';
+import { describeLabels } from '../describe-labels.js';
+import { RunbookLink } from '../runbook-link.js';
 import { SectionPage } from '../section-page.js';
 import { SeverityBadge } from '../severity-badge.js';
 import { DeleteRule, ListRules, UpdateRule, type Rule } from './operations.js';
@@ -66,6 +68,8 @@ export function RulesPage(): ReactNode {
         <>
           <div className={rule.enabled ? undefined : 'muted'}>{describeCondition(rule)}</div>
           {describeScope(rule) && <div className="muted">Only {describeScope(rule)}</div>}
+          {rule.labels.length > 0 && <div className="muted">Labeled {describeLabels(rule.labels)}</div>}
+          {rule.runbookUrl && <RunbookLink url={rule.runbookUrl} />}
         </>
       ),
     },

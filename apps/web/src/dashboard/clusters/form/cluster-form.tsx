@@ -4,6 +4,7 @@ import { Checkbox } from '../../forms/checkbox.js';
 import { choicesOf } from '../../forms/choices.js';
 import '../../forms/form-page.css';
 import { Form, FormButtons, FormErrors } from '../../forms/form.js';
+import { LabelsEditor } from '../../forms/labels-editor.js';
 import { SelectField } from '../../forms/select-field.js';
 import { TextField } from '../../forms/text-field.js';
 import { useAfterSave } from '../../forms/use-after-save.js';
@@ -36,7 +37,6 @@ import {
   mapLabelErrorsToRows,
   requireKubeconfig,
 } from './field-errors.js';
-import { LabelsEditor } from './labels-editor.js';
 
 const CADVISOR_MODES = choicesOf({
   AUTO: 'Automatically',

@@ -1,4 +1,5 @@
 import { changedFields } from '../../forms/changed-fields.js';
+import { withoutBlankRows, type Label } from '../../forms/labels-editor.js';
 import type { ConnectionInput, CreateInput, MetricSource, SavedCluster, UpdateInput } from '../operations.js';
 
 export type ConnectionMethod = 'kubeconfig' | 'address';
@@ -19,11 +20,6 @@ export interface ConnectionDraft {
   clearKubeletCa: boolean;
   tlsServerName: string;
   insecureSkipTlsVerify: boolean;
-}
-
-export interface Label {
-  key: string;
-  value: string;
 }
 
 export interface ClusterDraft extends ConnectionDraft {
@@ -92,7 +88,7 @@ export function connectionInput(draft: ConnectionDraft): ConnectionInput {
 
 export const withoutBlankLabels = (draft: ClusterDraft): ClusterDraft => ({
   ...draft,
-  labels: draft.labels.filter(({ key, value }) => key.trim() || value.trim()),
+  labels: withoutBlankRows(draft.labels),
 });
 
 export const createInput = (draft: ClusterDraft): CreateInput => ({

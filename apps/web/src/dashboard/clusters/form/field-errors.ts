@@ -1,5 +1,6 @@
+import type { Label } from '../../forms/labels-editor.js';
 import type { UserError } from '../../forms/user-errors.js';
-import type { ConnectionDraft, Label } from './draft.js';
+import type { ConnectionDraft } from './draft.js';
 
 const FIELDS_BY_METHOD = {
   kubeconfig: ['kubeconfig', 'context'],

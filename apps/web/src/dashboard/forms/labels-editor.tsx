@@ -1,17 +1,25 @@
 import { useRef, useState, type ReactNode } from 'react';
-import { NO_AUTOFILL } from '../../forms/text-field.js';
-import { errorAt, type UserError } from '../../forms/user-errors.js';
-import { Button } from '../../ui/button.js';
-import type { Label } from './draft.js';
+import { Button } from '../ui/button.js';
 import './labels-editor.css';
+import { NO_AUTOFILL } from './text-field.js';
+import { errorAt, type UserError } from './user-errors.js';
+
+export interface Label {
+  key: string;
+  value: string;
+}
+
+export const withoutBlankRows = (labels: readonly Label[]): Label[] =>
+  labels.filter(({ key, value }) => key.trim() || value.trim());
 
 interface LabelsEditorProps {
   labels: Label[];
+  example?: string;
   userErrors: readonly UserError[];
   onChange: (labels: Label[]) => void;
 }
 
-export function LabelsEditor({ labels, userErrors, onChange }: LabelsEditorProps): ReactNode {
+export function LabelsEditor({ labels, example = 'env=prod', userErrors, onChange }: LabelsEditorProps): ReactNode {
   const addButton = useRef<HTMLButtonElement>(null);
   const [hasAdded, setHasAdded] = useState(false);
 
@@ -61,7 +69,7 @@ export function LabelsEditor({ labels, userErrors, onChange }: LabelsEditorProps
         <Button ref={addButton} onClick={add}>
           Add a label
         </Button>
-        {labels.length === 0 && <span className="muted">Optional, such as env=prod</span>}
+        {labels.length === 0 && <span className="muted">Optional, such as {example}</span>}
       </div>
     </fieldset>
   );
