@@ -6,6 +6,7 @@ import { pvcs, namespaces, services } from './static-objects.js';
 import { nodes } from './nodes.js';
 import { pods } from './pods.js';
 import { hpas, limitRanges, resourceQuotas, vpas } from './policies.js';
+import { csiNodes, persistentVolumes } from './volumes.js';
 import { jobs, replicaSets, workloads } from './workloads.js';
 
 const none: Collection = { origins: [], objectAt: () => null };
@@ -31,5 +32,8 @@ export function collectionsOf(topology: Topology): Collections {
     ResourceQuota: resourceQuotas(topology),
     LimitRange: limitRanges(topology),
     VerticalPodAutoscaler: vpas(topology),
+    PersistentVolume: persistentVolumes(topology),
+    CSINode: csiNodes(topology),
+    PodDisruptionBudget: none,
   };
 }

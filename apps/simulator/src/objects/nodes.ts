@@ -10,6 +10,9 @@ export const KUBERNETES_VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.
 
 const VIRTUAL_RESOURCES = { cpu: '10k', memory: '4Ti', pods: '5k' };
 
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+export const zoneOf = (nodeIndex: number): string => `zone-${'abc'.charAt(nodeIndex % 3)}`;
+
 function nodeLabels({ pool, index, machine, gpus, world: { provider } }: Node, name: string): Record<string, string> {
   const common = {
     'kubernetes.io/arch': 'amd64',
@@ -20,7 +23,7 @@ function nodeLabels({ pool, index, machine, gpus, world: { provider } }: Node, n
   return {
     ...common,
     'node.kubernetes.io/instance-type': gpus?.instanceType ?? `standard-${machine.cores}`,
-    'topology.kubernetes.io/zone': `zone-${'abc'.charAt(index % 3)}`,
+    [ZONE_LABEL]: zoneOf(index),
     ...(provider ? POOL_LABELS[provider](pool ?? 'general', pool === 'spot') : pool && { agentpool: pool }),
     ...gpus?.labels,
   };

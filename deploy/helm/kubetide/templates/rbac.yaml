@@ -18,7 +18,7 @@ metadata:
 {{- /* The same rules as `kubetide cluster manifest` prints. test/cluster/helm.spec.ts compares them. */}}
 rules:
   - apiGroups: [""]
-    resources: [nodes, namespaces, pods, persistentvolumeclaims, services, events, replicationcontrollers, resourcequotas, limitranges]
+    resources: [nodes, namespaces, pods, persistentvolumeclaims, services, events, replicationcontrollers, resourcequotas, limitranges, persistentvolumes]
     verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [replicasets, deployments, daemonsets, statefulsets]
@@ -31,6 +31,12 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [autoscaling.k8s.io]
     resources: [verticalpodautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [get, list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
     verbs: [get, list, watch]
   {{- if eq .Values.inCluster.source "METRICS_API" }}
   - apiGroups: [metrics.k8s.io]

@@ -35,5 +35,6 @@ import { PodWatches } from './watching/pod-watches.js';
     WorkloadResolver,
     ...logProviders,
   ],
+  exports: [PodWatches],
 })
 export class LiveModule {}

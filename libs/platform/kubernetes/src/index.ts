@@ -35,7 +35,9 @@ export {
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './client/refused-address.js';
 export { transportError } from './client/transport-error.js';
 export { Backoff } from './lists/backoff.js';
+export { listEach } from './lists/list-each.js';
 export { acceptMetadata, followPages, listPage, listPages, type ListPage } from './lists/list-pages.js';
+export { objectKey } from './lists/object-store.js';
 export { WatchedList, type WatchedListOptions } from './lists/watched-list.js';
 export type { ContainerAddress } from './logs/container-address.js';
 export { containerRun, readContainerRun, type ContainerRun } from './logs/container-run.js';
@@ -53,6 +55,7 @@ export {
   INVENTORY_KINDS,
   kinds,
   pathInNamespace,
+  placementKinds,
   supportingKinds,
   type Kind,
   type KindName,
@@ -88,7 +91,9 @@ export {
 } from './objects/owners.js';
 export { parseLabelSelector, SelectorError } from './objects/parse-selector.js';
 export {
+  containerSpecs,
   isFinished,
+  peakAmount,
   podResources,
   resourceFields,
   type ContainerResources,

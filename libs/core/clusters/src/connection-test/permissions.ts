@@ -1,5 +1,5 @@
 import { uniqBy } from 'es-toolkit';
-import { INVENTORY_KINDS, METRICS_GROUP, type Kind, type SourceDescriptor } from '#platform/kubernetes';
+import { INVENTORY_KINDS, METRICS_GROUP, placementKinds, type Kind, type SourceDescriptor } from '#platform/kubernetes';
 
 /** An RBAC permission that a connection test checks. */
 export interface Permission {
@@ -43,6 +43,17 @@ const INVENTORY: Permission[] = INVENTORY_KINDS.map(({ kind, group, resource }) 
   verbs: ['list', 'watch'],
   required: kind === 'Node',
   consequence: CONSEQUENCES[kind] ?? `${kind}s lack their labels and owners`,
+}));
+
+const PLACEMENT: Permission[] = Object.values(placementKinds).map(({ kind, group, resource }) => ({
+  group,
+  resource,
+  verbs: ['list'],
+  required: false,
+  consequence:
+    kind === 'PodDisruptionBudget'
+      ? 'a node may count as removable although its pods cannot be evicted'
+      : 'nodes whose pods have volumes never count as removable',
 }));
 
 const LIVE_OBJECTS: Permission[] = [
@@ -95,7 +106,7 @@ export function permissionsOf({ rbac, needsPodList }: SourceDescriptor): Permiss
     };
   });
   return uniqBy(
-    [...own, ...(needsPodList ? [REQUIRED_POD_LIST] : []), ...INVENTORY, ...LIVE_OBJECTS],
+    [...own, ...(needsPodList ? [REQUIRED_POD_LIST] : []), ...INVENTORY, ...PLACEMENT, ...LIVE_OBJECTS],
     targetOf,
   );
 }

@@ -55,6 +55,9 @@ const OPERATORS: Record<string, SelectorRequirement['operator']> = {
   NotIn: 'notin',
   Exists: 'exists',
   DoesNotExist: 'absent',
+  // Only node affinity has these.
+  Gt: 'gt',
+  Lt: 'lt',
 };
 
 export function toSelector({ matchLabels, matchExpressions }: V1LabelSelector = {}): LabelSelector {

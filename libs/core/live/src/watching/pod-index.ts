@@ -43,7 +43,7 @@ async function pathsAmong(pods: readonly PodEntry[], search: ObjectSearch<'Pod'>
 
 /** A cluster's watched pods at one moment. */
 export class PodIndex {
-  private readonly pods: PodEntry[];
+  readonly pods: readonly PodEntry[];
   private notReady: PodEntry[] | undefined;
   private unfinishedByNode: Map<string | null, PodEntry[]> | undefined;
 

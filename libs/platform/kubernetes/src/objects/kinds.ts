@@ -46,14 +46,23 @@ export const supportingKinds = {
   ),
 } as const;
 
+/** The kinds that are listed only to find which nodes could be removed. */
+export const placementKinds = {
+  PersistentVolume: define('PersistentVolume', '', 'persistentvolumes', false),
+  CSINode: define('CSINode', 'storage.k8s.io', 'csinodes', false),
+  PodDisruptionBudget: define('PodDisruptionBudget', 'policy', 'poddisruptionbudgets', true),
+} as const;
+
+const everyKind = { ...kinds, ...supportingKinds, ...placementKinds };
+
 export type KindName = keyof typeof kinds;
-export type Kind = (typeof kinds)[KindName] | (typeof supportingKinds)[keyof typeof supportingKinds];
+export type Kind = (typeof everyKind)[keyof typeof everyKind];
 
 /** Everything that is read from a cluster. */
-export const ALL_KINDS: readonly Kind[] = [...Object.values(kinds), ...Object.values(supportingKinds)];
+export const ALL_KINDS: readonly Kind[] = Object.values(everyKind);
 
 /** The kinds that the inventory watches. Of events, it watches only warnings. Services are listed when asked for. */
-export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(({ kind }) => kind !== 'Service');
+export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(({ kind }) => kind !== 'Service' && !(kind in placementKinds));
 
 /** Returns the path of a kind's objects in one namespace. */
 export const pathInNamespace = ({ path, resource }: Kind, namespace: string): string =>

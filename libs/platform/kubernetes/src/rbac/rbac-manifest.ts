@@ -70,7 +70,7 @@ function explanation({ source, logs }: RbacOptions): string[] {
   return [
     'Access for kubetide. It runs nothing in the cluster. In every namespace, it grants:',
     '- get, list and watch on nodes, namespaces, pods, workloads, HPAs, VPAs, PVCs, ResourceQuotas, LimitRanges,',
-    '  services and events.',
+    '  PodDisruptionBudgets, PersistentVolumes, CSINodes, services and events.',
     ...sources[source].rbac.explanation,
     ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
     '',

@@ -1,0 +1,102 @@
+// Nodes are removed one at a time, and each pod is placed only where the scheduler's filters would let it go at that
+// moment. The result can therefore be carried out. It may miss a better one, because the best is too costly to find.
+import { TimeSlice } from '#platform/common';
+import { APPLY_RBAC_MANIFEST } from '#platform/kubernetes';
+import type { SchedulingFacts } from './facts/scheduling-facts.js';
+import { buildModel } from './model/build-model.js';
+import type { ModelNode } from './model/types.js';
+import type { Move, Placement, Removal, ReplacementRequests } from './placement.js';
+import { drain } from './search/drain.js';
+import { makeFirstMoves, waitingPods } from './search/first-moves.js';
+import { nodeOrders, profileNodes, upperBound } from './search/node-orders.js';
+import { summarize, type Obstacle } from './search/obstacles.js';
+import { Trial } from './search/trial.js';
+
+/** Further orders are tried while the work is below this, in the units of `Trial.work`. A large pool gets only one. */
+const MAX_WORK = 1_000_000;
+const MAX_ORDERS = 100;
+/** A node that could not go is tried again after others have gone, since that changes the topology domains. */
+const MAX_PASSES = 3;
+
+interface Outcome {
+  /** An obstacle here keeps every node. */
+  firstMoves: Move[] | Obstacle;
+  removals: Removal[];
+  obstacles: Map<ModelNode, Obstacle>;
+}
+
+const scoreOf = ({ firstMoves, removals }: Outcome): number => (Array.isArray(firstMoves) ? removals.length : -1);
+
+async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: TimeSlice) {
+  const removals: Removal[] = [];
+  const obstacles = new Map<ModelNode, Obstacle>();
+  let untried = order;
+  for (let pass = 0; pass < MAX_PASSES && untried.length > 0; pass++) {
+    let last = -1;
+    await slice.forEach(untried, (node) => {
+      const result = drain(trial, node);
+      if (Array.isArray(result)) {
+        removals.push({ node: node.facts.name, moves: result });
+        obstacles.delete(node);
+        last = order.indexOf(node);
+      } else obstacles.set(node, result);
+    });
+    untried = order.filter((node, position) => position < last && !node.removed);
+  }
+  return { removals, obstacles };
+}
+
+/** Names the kinds that could not be read and that may have changed the result. */
+function permissionNote({ pods, volumeNames, volumes, attachLimits, budgets }: SchedulingFacts): string {
+  const lacksVolumes = !(volumeNames && volumes && attachLimits) && pods.some(({ claims }) => claims.length > 0);
+  const notes = [
+    ...(lacksVolumes ? ['kubetide may not list PVCs, PersistentVolumes or CSINodes, so pods with volumes stay.'] : []),
+    ...(budgets ? [] : ['kubetide may not list PodDisruptionBudgets, so they were not checked.']),
+  ];
+  return notes.length > 0 ? ` ${notes.join(' ')} ${APPLY_RBAC_MANIFEST}` : '';
+}
+
+function toPlacement({ firstMoves, removals, obstacles }: Outcome, nodes: readonly ModelNode[]): Placement {
+  if (!Array.isArray(firstMoves)) {
+    const reason = firstMoves.sentence;
+    return { firstMoves: [], removals, kept: nodes.map(({ facts }) => ({ node: facts.name, reason })), reason };
+  }
+  const kept = nodes.flatMap((node) => {
+    const obstacle = obstacles.get(node);
+    return obstacle ? { ...obstacle, node: node.facts.name } : [];
+  });
+  return {
+    firstMoves,
+    removals,
+    kept: kept.map(({ node, sentence }) => ({ node, reason: sentence })),
+    reason: summarize(kept),
+  };
+}
+
+/** Finds as many of the named nodes as it can whose pods would fit on the rest of them. */
+export async function placePool(
+  facts: SchedulingFacts,
+  poolNodes: readonly string[],
+  requests?: ReplacementRequests,
+): Promise<Placement> {
+  const model = await buildModel(facts, poolNodes, requests);
+  const slice = new TimeSlice();
+  const waiting = await waitingPods(model, slice);
+  const profiles = await profileNodes(model, slice);
+  const bound = upperBound(model, profiles);
+  const orders = nodeOrders(model, profiles);
+
+  let best: Outcome | undefined;
+  for (let tried = 1, work = 0; ; tried++) {
+    const { toRemove, toFill } = orders.next().value;
+    const trial = new Trial(model, toFill);
+    const firstMoves = await makeFirstMoves(trial, waiting, slice);
+    const outcome = { firstMoves, ...(await removeInOrder(trial, Array.isArray(firstMoves) ? toRemove : [], slice)) };
+    if (!best || scoreOf(outcome) > scoreOf(best)) best = outcome;
+    work += trial.work;
+    if (scoreOf(best) >= bound || work >= MAX_WORK || tried >= MAX_ORDERS) break;
+    trial.undoTo(0);
+  }
+  const placement = toPlacement(best, model.nodes);
+  return { ...placement, reason: placement.reason + permissionNote(facts) };
+}

@@ -1,0 +1,81 @@
+// Some pods need room before any node can go.
+import type { TimeSlice } from '#platform/common';
+import { bind, lackingResource, reserve, ruleCheck, takesPods, unbind } from '../model/scheduler.js';
+import type { ModelNode, ModelPod, PoolModel } from '../model/types.js';
+import type { Move } from '../placement.js';
+import { fitsNowhere, type Obstacle } from './obstacles.js';
+import { largestFirst, type Trial } from './trial.js';
+
+const isMovable = ({ belongsToNode, staysBecause }: ModelPod): boolean => !belongsToNode && !staysBecause;
+
+/**
+ * Returns the pods that are Pending, or on a node that is not Ready, and that lack nothing in this pool but room. A pod
+ * that could never run here must not keep its nodes.
+ */
+export async function waitingPods({ nodes, pending }: PoolModel, slice: TimeSlice): Promise<ModelPod[]> {
+  const stranded = nodes.flatMap(({ facts, pods }) => (facts.ready ? [] : [...pods].filter(isMovable)));
+  if (pending.length + stranded.length === 0) return [];
+  const emptied: { node: ModelNode; free: Float64Array }[] = [];
+  await slice.forEach(nodes.filter(takesPods), (node) => {
+    const free = node.allocatable.slice();
+    for (const pod of node.pods) if (pod.belongsToNode) reserve(free, pod.demand, 1);
+    emptied.push({ node, free });
+  });
+  const waiting: ModelPod[] = [];
+  await slice.forEach([...pending, ...stranded], (pod) => {
+    const origin = pod.node;
+    unbind(pod);
+    const brokenRule = ruleCheck(pod);
+    if (emptied.some(({ node, free }) => lackingResource(free, pod.demand) < 0 && !brokenRule(node))) waiting.push(pod);
+    if (origin) bind(pod, origin);
+  });
+  return waiting.sort(largestFirst);
+}
+
+/** Moves pods off a node until it has room for their new requests. Returns why it cannot, or null. */
+function relieve(trial: Trial, node: ModelNode, moves: Move[]): Obstacle | null {
+  const today = trial.model.freeToday.get(node);
+  if (!today || !node.facts.ready) return null;
+  for (const [resource, freeToday] of today.entries()) {
+    const excess = () => Math.min(0, freeToday) - (node.free[resource] ?? 0);
+    if (!(excess() > 0)) continue;
+    const amountOf = ({ demand }: ModelPod) => demand.find((each) => each.resource === resource)?.amount ?? 0;
+    const pods = [...node.pods].filter((pod) => isMovable(pod) && amountOf(pod) > 0).sort(largestFirst);
+    for (const pod of pods) {
+      if (excess() <= 0 || pod.satisfies.length > 0) continue;
+      const mark = trial.mark();
+      trial.evict(pod);
+      const target = trial.findNode(pod, (other) => other !== node);
+      if (target) moves.push(trial.place(pod, target));
+      else trial.undoTo(mark);
+    }
+    if (excess() > 0 && pods.some((pod) => pod.node === node)) {
+      const sentence = `At these requests, the pods of ${node.facts.name} would not fit on it or on the other nodes.`;
+      return { cause: 'requests', sentence };
+    }
+  }
+  return null;
+}
+
+/** Finds room for the pods that have outgrown their nodes, and then for the waiting pods. */
+export async function makeFirstMoves(
+  trial: Trial,
+  waiting: readonly ModelPod[],
+  slice: TimeSlice,
+): Promise<Move[] | Obstacle> {
+  const moves: Move[] = [];
+  for (const node of trial.model.nodes) {
+    const obstacle = relieve(trial, node, moves);
+    if (obstacle) return obstacle;
+    if (slice.isUsedUp()) await slice.yield();
+  }
+  for (const pod of waiting) {
+    const state = pod.node ? 'is on a node that is not Ready' : 'is Pending';
+    trial.evict(pod);
+    const node = trial.findNode(pod, () => true);
+    if (!node) return fitsNowhere(trial.model, pod, `Pod ${pod.entry.path} ${state}, and fits on no node`);
+    moves.push(trial.place(pod, node));
+    if (slice.isUsedUp()) await slice.yield();
+  }
+  return moves;
+}
