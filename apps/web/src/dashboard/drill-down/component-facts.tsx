@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { linkToPool } from '../capacity/links.js';
 import { formatAge, formatSpan } from '../format/time.js';
 import type { ComponentIdentity } from '../history/component-identity.js';
 import { NodeLink } from '../history/node-link.js';
@@ -44,6 +45,7 @@ export function ComponentFacts({ clusterId, component, live }: ComponentFactsPro
             <NodeLink clusterId={clusterId} name={component.node} />
           ) : null,
         PVCs: links('CLAIM', pod?.claimNames),
+        Pool: node?.pool && <Link href={linkToPool(clusterId, node.pool)}>{node.pool}</Link>,
         Roles: listed(node?.roles),
         Pods: node?.podCount == null ? null : `${node.podCount} of ${node.podCapacity ?? '?'}`,
         Kubelet: node?.kubeletVersion,

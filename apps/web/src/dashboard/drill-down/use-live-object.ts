@@ -32,6 +32,7 @@ const LiveObject = graphql(
             }
           }
           node: liveNode @include(if: $withNode) {
+            pool
             roles
             kubeletVersion
             osImage

@@ -5,8 +5,8 @@ import { outlookOf } from './outlook.js';
 function outlook({ requests, allocatable = () => 100, days = 28 }) {
   const hourly = (valueAt) => range(24 * days).map((hour) => valueAt((hour + 1) / 24));
   const daily = (valueAt) => chunk(hourly(valueAt), 24).map((day) => (day.includes(null) ? null : mean(day)));
-  const both = (read) => ({ requests: read(requests), allocatable: read(allocatable) });
-  return outlookOf(both(daily), async () => both((valueAt) => hourly(valueAt).slice(-7 * 24)));
+  const amounts = { requests, allocatable };
+  return outlookOf(async (amount, by) => (by === 'day' ? daily(amounts[amount]) : hourly(amounts[amount]).slice(-7 * 24)));
 }
 
 const isDaytime = (day) => day % 1 >= 0.25 && day % 1 < 0.75;
@@ -61,8 +61,9 @@ test('a weekly cycle is no trend, on whichever weekday the history starts', asyn
   }
 });
 
-test('six days are too few', async () => {
-  expect(await outlook({ days: 6, requests: growing })).toEqual({ kind: 'steady' });
+test('six days are too few, and history that ended a week ago is too old', async () => {
+  expect(await outlook({ days: 6, requests: growing })).toEqual({ kind: 'unknown' });
+  expect(await outlook({ requests: (day) => (day > 21 ? null : growing(day)) })).toEqual({ kind: 'unknown' });
 });
 
 test('more than a year ahead is not forecast', async () => {
