@@ -59,7 +59,13 @@ function runnableCommands(parent, path = []) {
     const words = [...path, command.name()];
     return command.commands.length > 0
       ? runnableCommands(command, words)
-      : [{ command, name: words.join(' '), section: GROUPED_COMMANDS.includes(words[0]) ? words[0] : words.join(' ') }];
+      : [
+          {
+            command,
+            name: words.join(' '),
+            section: GROUPED_COMMANDS.includes(words[0]) ? words[0] : words.join(' '),
+          },
+        ];
   });
 }
 

@@ -125,7 +125,9 @@ test('the rule form opens on fresh data, undoes nobody else’s change, and expl
     filter: { namespace: 'shop', labelSelector: 'app=web' },
   });
   await page.getByText('Labeled team=core').waitFor();
-  expect(await page.getByRole('link', { name: 'Runbook' }).getAttribute('href')).toBe('https://wiki.example.com/hot');
+  expect(await page.getByRole('link', { name: 'Runbook' }).getAttribute('href')).toBe(
+    'https://wiki.example.com/hot',
+  );
 
   // 70% must not become 0.7 cores.
   await edit.click();
@@ -166,7 +168,9 @@ test('the receiver form opens on fresh data and undoes nobody else’s change; a
     slow.continue(),
   ]);
   expect(page.url()).toContain('/incidents');
-  expect(await read('receivers', 'Pager', 'clusterSelector minimumSeverity filter { namespaces }')).toMatchObject({
+  expect(
+    await read('receivers', 'Pager', 'clusterSelector minimumSeverity filter { namespaces }'),
+  ).toMatchObject({
     filter: { namespaces: ['shop', 'edge'] },
     clusterSelector: 'env=b',
     minimumSeverity: 'CRITICAL',

@@ -20,18 +20,23 @@ function gpuNode(name, count, labels = {}) {
   return object;
 }
 
-const gpuPod = (name, count, options = {}) => pod(name, { node: 'b', limits: { [GPU]: `${count}` }, ...options });
+const gpuPod = (name, count, options = {}) =>
+  pod(name, { node: 'b', limits: { [GPU]: `${count}` }, ...options });
 
 /** By component name, one statistic of one GPU series. */
 async function gpus(cluster, level, field = 'requestGpus', statistic = 'values') {
-  return mapValues(await cluster.metrics(level, `gpu { ${field} { ${statistic} } }`), ({ gpu }) => gpu[field][statistic]);
+  return mapValues(
+    await cluster.metrics(level, `gpu { ${field} { ${statistic} } }`),
+    ({ gpu }) => gpu[field][statistic],
+  );
 }
 
 /** Node `a` has no GPU, and runs shop/web. Node `b` runs `ml/train` for as long as `reported` has it. */
 async function collecting(objects, options = {}) {
   const fleet = await startFleet(options);
   const prod = await fleet.cluster('prod', { nodes: ['a', 'b'] });
-  for (const each of [pod('web', { requests: { cpu: '3', memory: '2Gi' } }), ...objects]) prod.api.apply(each);
+  for (const each of [pod('web', { requests: { cpu: '3', memory: '2Gi' } }), ...objects])
+    prod.api.apply(each);
   const reported = ['train'];
   prod.pods.a = (time) => [podStats('web', time)];
   prod.pods.b = (time) => reported.map((name) => podStats(name, time, { namespace: 'ml' }));
@@ -64,14 +69,17 @@ describe('a node with two time-sliced GPUs', () => {
     expect(await gpus(prod, 'NAMESPACE')).toEqual({ ml: [1.5], shop: [0] });
     expect(await gpus(prod, 'WORKLOAD')).toEqual({ train: [1.5], web: [0] });
     expect(await gpus(prod, 'POD')).toMatchObject({ train: [1], web: [null], unscheduled: [null] });
-    const { metrics } = await prod.get(`metrics(level: CONTAINER, range: ${SO_FAR}, rankBy: { metric: GPU_REQUEST_GPUS }, first: 1) {
+    const { metrics } =
+      await prod.get(`metrics(level: CONTAINER, range: ${SO_FAR}, rankBy: { metric: GPU_REQUEST_GPUS }, first: 1) {
       items { component { pod } gpu { requestGpus { latest } } } }`);
     expect(metrics.items).toEqual([{ component: { pod: 'train' }, gpu: { requestGpus: { latest: 1 } } }]);
   });
 
   test('is exported to Prometheus', async () => {
     const samples = await scrape(fleet.app, 'prod?level=node');
-    const lines = samples.filter(({ name }) => name.includes('_gpu_')).map(({ name, labels, value }) => `${name} ${labels.node} ${value}`);
+    const lines = samples
+      .filter(({ name }) => name.includes('_gpu_'))
+      .map(({ name, labels, value }) => `${name} ${labels.node} ${value}`);
     expect(lines).toEqual([
       'kubetide_node_gpu_request_gpus b 1.5',
       'kubetide_node_gpu_allocatable_gpus b 2',
@@ -82,7 +90,13 @@ describe('a node with two time-sliced GPUs', () => {
   test('is in top, beside the requests of CPU and memory', async () => {
     operator.runsServerAt(fleet.app.url);
     expect(await operator.json('top nodes --wide --sort gpu')).toMatchObject([
-      { name: 'b', requestGpus: 1.5, allocatableGpus: 2, gpuRequestOfAllocatable: 0.75, cpuRequestOfAllocatable: 0 },
+      {
+        name: 'b',
+        requestGpus: 1.5,
+        allocatableGpus: 2,
+        gpuRequestOfAllocatable: 0.75,
+        cpuRequestOfAllocatable: 0,
+      },
       { name: 'a', requestGpus: null, cpuRequestOfAllocatable: 0.75, memoryRequestOfAllocatable: 0.25 },
     ]);
     const { stdout } = await operator.run('top workloads --sort gpu --limit 1');
@@ -104,7 +118,8 @@ test('nothing is stored before the first GPU, and having none is 0 after it, eve
   await prod.change((api) => [gpuNode('b', 2), train].forEach((each) => api.apply(each)));
   reported.push('train');
   await fleet.rounds();
-  const firing = async () => (await alerting.alerts('summary', 'states: [FIRING]')).map(({ summary }) => summary).sort();
+  const firing = async () =>
+    (await alerting.alerts('summary', 'states: [FIRING]')).map(({ summary }) => summary).sort();
   const cpuAlert = expect.stringMatching(/a: CPU request of allocatable is 75%, above 70%$/);
   const gpuAlert = expect.stringMatching(/GPU request of allocatable is 100%, above 90%$/);
   expect(await firing()).toEqual([gpuAlert, cpuAlert, gpuAlert]);
@@ -137,7 +152,11 @@ test('requests are unknown, not 0, while the pods cannot be listed', async () =>
 test('GPU-seconds are the same at every level, from samples and from rollups', async () => {
   const fleet = await startFleet();
   const options = { name: 'past', seed: 1, nodes: 1, podsPerNode: 2, gpuNodes: 3 };
-  const past = await simulatedPast(fleet, options, { start: T0, end: T0 + 130 * MINUTE, intervalMs: 5 * MINUTE });
+  const past = await simulatedPast(fleet, options, {
+    start: T0,
+    end: T0 + 130 * MINUTE,
+    intervalMs: 5 * MINUTE,
+  });
   await upkeep(fleet);
   const range = `{ start: "${new Date(T0).toISOString()}", end: "${new Date(T0 + 2 * HOUR).toISOString()}" }`;
   const gpuHours = async (level, step, field = 'requestGpus') => {

@@ -87,7 +87,11 @@ const hasAlertmanager = !spawnSync('prometheus-alertmanager', ['--version']).err
         ...{ receiver: 'nobody', group_by: ['...'], group_wait: '0s' },
         routes: ['core', 'web'].map((team) => ({ receiver: team, matchers: [`label_team="${team}"`] })),
       },
-      receivers: [{ name: 'nobody' }, { name: 'core' }, { name: 'web', webhook_configs: [{ url: pager.origin }] }],
+      receivers: [
+        { name: 'nobody' },
+        { name: 'core' },
+        { name: 'web', webhook_configs: [{ url: pager.origin }] },
+      ],
     };
     const addAlertmanager = async (name, filter) => {
       const { url } = await started(
@@ -110,7 +114,11 @@ const hasAlertmanager = !spawnSync('prometheus-alertmanager', ['--version']).err
     ]);
     const runbookUrl = 'https://wiki.example.com/big?a=1&b=2#steps';
     const { rule } = await api.create({ ...BIG, description: 'Raise the limit.', runbookUrl });
-    run(pod('cart'), pod('proxy', { namespace: 'edge' }), pod('wiki', { labels: { team: 'web', app: 'wiki' } }));
+    run(
+      pod('cart'),
+      pod('proxy', { namespace: 'edge' }),
+      pod('wiki', { labels: { team: 'web', app: 'wiki' } }),
+    );
     await prod.register();
     await round();
     const firing = await api.alerts('id state firedAt');
@@ -205,7 +213,12 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
   const volume = [{ ...disk(T0, 95 * GIB), name: 'data', pvcRef: { name: 'files' } }];
   prod.pods.a = (time) => stats(time).map((each, index) => (index === 0 ? { ...each, volume } : each));
   await api.create(BIG);
-  const ofWeb = { ...BIG, name: 'Web', level: 'WORKLOAD', filter: { labelSelector: 'team=web', search: 'page' } };
+  const ofWeb = {
+    ...BIG,
+    name: 'Web',
+    level: 'WORKLOAD',
+    filter: { labelSelector: 'team=web', search: 'page' },
+  };
   await api.create(ofWeb);
   await api.create({ ...BIG, name: 'Space', level: 'NAMESPACE', filter: { labelSelector: 'team=core' } });
   await api.create({ name: 'Stuck', signal: 'POD_NOT_READY', filter: { labelSelector: 'team=web' } });
@@ -219,7 +232,8 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
     web: ['Big: import-1772445600-x', 'Big: page', 'Replicas missing: blocked', 'Web: page'],
   };
   const heard = {};
-  for (const team of Object.keys(expected)) heard[team] = await addWebhook(team, { labelSelector: `team=${team}` });
+  for (const team of Object.keys(expected))
+    heard[team] = await addWebhook(team, { labelSelector: `team=${team}` });
   await prod.register();
   await fleet.rounds(1);
   await round();
@@ -227,17 +241,23 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
   for (const [team, alerts] of Object.entries(expected)) {
     const filter = `filter: { labelSelector: "team=${team}" }`;
     expect((await api.states(filter)).sort()).toEqual(alerts.map((alert) => `FIRING ${alert}`));
-    expect(await api.alerts('labels { key value }', filter)).toEqual(alerts.map(() => ({ labels: labelList({ team }) })));
-    expect(await fleet.app.query(`{ silenceAlertCount(${filter}) }`)).toEqual({ silenceAlertCount: 4 });
-    expect(heard[team]().map(({ labels }) => `${labels.alertname} ${labels.label_team}`).sort()).toEqual(
-      alerts.map((alert) => `${alert.split(':')[0]} ${team}`),
+    expect(await api.alerts('labels { key value }', filter)).toEqual(
+      alerts.map(() => ({ labels: labelList({ team }) })),
     );
+    expect(await fleet.app.query(`{ silenceAlertCount(${filter}) }`)).toEqual({ silenceAlertCount: 4 });
+    expect(
+      heard[team]()
+        .map(({ labels }) => `${labels.alertname} ${labels.label_team}`)
+        .sort(),
+    ).toEqual(alerts.map((alert) => `${alert.split(':')[0]} ${team}`));
   }
   expect(await api.states()).toHaveLength(12);
   const { usage } = await fleet.app.query(
     '{ usage(range: { last: "2h" }, label: "team", groupBy: [LABEL, WORKLOAD]) { rows { workload labelValue } } }',
   );
-  const billed = usage.rows.filter(({ workload }) => workload).map((row) => `${row.workload} ${row.labelValue}`);
+  const billed = usage.rows
+    .filter(({ workload }) => workload)
+    .map((row) => `${row.workload} ${row.labelValue}`);
   expect(billed.sort()).toEqual(['db data', 'import data', 'import web', 'nightly data', 'page web']);
 });
 
@@ -260,7 +280,11 @@ describe('an alert', () => {
 
     await prod.change((cluster) => cluster.apply(namespace('shop', 'web')));
     await round();
-    expect(core().map(({ labels, annotations }) => [labels.alertname, annotations.resolution]).sort()).toEqual([
+    expect(
+      core()
+        .map(({ labels, annotations }) => [labels.alertname, annotations.resolution])
+        .sort(),
+    ).toEqual([
       ['Big', "It is still firing, but no longer matches this receiver's filters."],
       ['Own', "The rule's filter no longer matches the object."],
     ]);
@@ -303,12 +327,17 @@ describe('an alert', () => {
     }
     prod.pods.a = (time) =>
       pvcs.map(([namespace, name]) =>
-        podStats(name, time, { namespace, override: { volume: [{ ...disk(T0, 95 * GIB), name, pvcRef: { name } }] } }),
+        podStats(name, time, {
+          namespace,
+          override: { volume: [{ ...disk(T0, 95 * GIB), name, pvcRef: { name } }] },
+        }),
       );
     await prod.register();
     await round();
     const named = (alerts) =>
-      alerts.map(({ labels }) => `${labels.label_team} ${labels.namespace}/${labels.persistentvolumeclaim}`).sort();
+      alerts
+        .map(({ labels }) => `${labels.label_team} ${labels.namespace}/${labels.persistentvolumeclaim}`)
+        .sort();
     expect(await api.states()).toEqual(['FIRING Claim nearly full: cache']);
     expect(named(all())).toEqual(['core shop/files', 'web edge/cache']);
     const toCore = core();
@@ -316,7 +345,12 @@ describe('an alert', () => {
     expect(JSON.stringify(toCore)).not.toMatch(/edge|cache/);
 
     await api.silence({ filter: { namespaces: ['shop', 'edge'] }, duration: '1h' });
-    const { secret } = await createKey(fleet, { name: 'shop', role: 'VIEWER', clusterIds: [prod.id], namespaces: ['shop'] });
+    const { secret } = await createKey(fleet, {
+      name: 'shop',
+      role: 'VIEWER',
+      clusterIds: [prod.id],
+      namespaces: ['shop'],
+    });
     const seen = await graphqlClient(fleet.app.url, secret).query(`{
       alerts { items { labels { value } silence { filter { namespaces } } } }
       ofWeb: alerts(filter: { labelSelector: "team=web" }) { totalCount } }`);
@@ -329,7 +363,8 @@ describe('an alert', () => {
 
 test('labels, runbooks and filters are taken as they are pasted, or refused with the cause', async () => {
   const { fleet, api, saveReceiver } = await withTeams();
-  const problems = ({ userErrors }) => userErrors.map(({ field, message }) => `${field.join('.')}: ${message}`);
+  const problems = ({ userErrors }) =>
+    userErrors.map(({ field, message }) => `${field.join('.')}: ${message}`);
   const keys = ['severity', 'workload-type', 'label_team', 'cluster.label.env', '2fa', 'a.b', 'a-b'];
   const labels = [...keys.map((key) => ({ key, value: 'x' })), { key: 'constructor', value: ' ' }];
   expect(problems(await api.create({ ...BIG, labels }))).toEqual([
@@ -367,10 +402,15 @@ test('labels, runbooks and filters are taken as they are pasted, or refused with
     { namespaces: [' , '], labelSelector: 'team in (' },
     { namespaces: ['shop'], namespace: 'edge' },
   ])
-    expect(problems(await saveReceiver(null, { ...hook, filter }))).toEqual([expect.stringMatching(/^input.filter: /)]);
+    expect(problems(await saveReceiver(null, { ...hook, filter }))).toEqual([
+      expect.stringMatching(/^input.filter: /),
+    ]);
   const filter = { namespaces: ['shop, edge\r\n', '', 'shop'], labelSelector: ' team=core ' };
   const { receiver } = await saveReceiver(null, { ...hook, filter });
   expect(receiver.filter).toEqual({ namespaces: ['shop', 'edge'], labelSelector: 'team=core' });
   expect((await saveReceiver(receiver.id, { name: 'Other' })).receiver).toEqual(receiver);
-  expect((await saveReceiver(receiver.id, { filter: null })).receiver.filter).toEqual({ namespaces: null, labelSelector: null });
+  expect((await saveReceiver(receiver.id, { filter: null })).receiver.filter).toEqual({
+    namespaces: null,
+    labelSelector: null,
+  });
 });

@@ -83,7 +83,10 @@ test.each([
 ])('when the database %s, receivers are told without it', async (_, fault, fix) => {
   const { fleet, api, rounds, check } = await started();
   const { id } = (await api.rules()).find(({ signal }) => signal === 'ROUNDS_NOT_STORED');
-  await api.update(id, { labels: [{ key: 'team', value: 'ops' }], runbookUrl: 'https://wiki.example.com/db' });
+  await api.update(id, {
+    labels: [{ key: 'team', value: 'ops' }],
+    runbookUrl: 'https://wiki.example.com/db',
+  });
   for (const team of ['ops', 'shop']) {
     await fleet.app.query(`mutation { receiverCreate(input: { name: "${team}", kind: WEBHOOK,
       url: "${receiver.origin}/${team}", filter: { labelSelector: "team=${team}" } }) { receiver { id } } }`);

@@ -65,7 +65,10 @@ describe('two pools with a few hours of history', () => {
     await setPrice(fleet, { coreHour: 0.1, gibHour: 0.01, gpuHour: 1 });
     const monthly = { a: 0.48 * 730, b: 73, c: 73 };
 
-    for (const [withRecommendations, count] of [[false, 1], [true, 2]]) {
+    for (const [withRecommendations, count] of [
+      [false, 1],
+      [true, 2],
+    ]) {
       const args = `(withRecommendations: ${withRecommendations})`;
       const { general, gpu } = await poolsOf(
         prod,
@@ -75,8 +78,14 @@ describe('two pools with a few hours of history', () => {
       const names = [...general.removableNodeNames, ...general.keptNodes.map(({ node }) => node)];
       expect(names.toSorted()).toEqual(['a', 'b', 'c']);
       expect(general.monthlyCost).toBeCloseTo(monthly.a + 146);
-      expect(general.monthlySavings).toBeCloseTo(general.removableNodeNames.reduce((sum, name) => sum + monthly[name], 0));
-      expect(gpu).toMatchObject({ monthlyCost: expect.closeTo(2.48 * 730), removableNodes: 0, monthlySavings: 0 });
+      expect(general.monthlySavings).toBeCloseTo(
+        general.removableNodeNames.reduce((sum, name) => sum + monthly[name], 0),
+      );
+      expect(gpu).toMatchObject({
+        monthlyCost: expect.closeTo(2.48 * 730),
+        removableNodes: 0,
+        monthlySavings: 0,
+      });
     }
   });
 
@@ -89,10 +98,16 @@ describe('two pools with a few hours of history', () => {
 
   test('a key that is limited to namespaces sees no pools', async () => {
     const { secret } = await createKey(fleet, { name: 'shop', role: 'VIEWER', namespaces: ['shop'] });
-    const { clusters } = await graphqlClient(fleet.app.url, secret).query('{ clusters { nodePools { name } } }');
+    const { clusters } = await graphqlClient(fleet.app.url, secret).query(
+      '{ clusters { nodePools { name } } }',
+    );
     expect(clusters).toEqual([{ nodePools: null }]);
     operator.runsServerAt(fleet.app.url, secret);
-    expect(await operator.run('capacity')).toMatchObject({ code: 3, stdout: '', stderr: expect.stringContaining('It sees no nodes') });
+    expect(await operator.run('capacity')).toMatchObject({
+      code: 3,
+      stdout: '',
+      stderr: expect.stringContaining('It sees no nodes'),
+    });
   });
 
   test('kubetide capacity prints them', async () => {
@@ -124,14 +139,20 @@ test('history follows nodes that come, go and are relabeled, and agrees with gro
 
   const CPU = 'cpu { allocatableCores { values average latest } usageCores { values max } }';
   const pools = await poolsOf(prod, `nodeCount metrics(range: ${SO_FAR}) { ${CPU} }`);
-  const summaries = Object.entries(pools).map(([name, { nodeCount, metrics }]) => [name, nodeCount, metrics.cpu.allocatableCores.values]);
+  const summaries = Object.entries(pools).map(([name, { nodeCount, metrics }]) => [
+    name,
+    nodeCount,
+    metrics.cpu.allocatableCores.values,
+  ]);
   expect(summaries).toEqual([
     ['(none)', 1, [4, 4, 4]],
     ['blue', 0, [8, 4, null]],
     ['green', 1, [null, 4, 4]],
     ['virtual', 1, [null, null, null]],
   ]);
-  const { groups } = await fleet.app.query(`{ groups(level: NODE, by: ["pool"], range: ${SO_FAR}) { items { values ${CPU} } } }`);
+  const { groups } = await fleet.app.query(
+    `{ groups(level: NODE, by: ["pool"], range: ${SO_FAR}) { items { values ${CPU} } } }`,
+  );
   expect(groups.items).toHaveLength(4);
   for (const { values, cpu } of groups.items) expect(pools[values[0] ?? '(none)'].metrics.cpu).toEqual(cpu);
 
@@ -141,7 +162,11 @@ test('history follows nodes that come, go and are relabeled, and agrees with gro
     green: { monthlyCost: expect.closeTo(730) },
     virtual: { monthlyCost: null, removableNodes: 0, fullAtReason: 'Virtual nodes do not fill.' },
   });
-  expect(Object.keys(await poolsOf(prod, '', 'range: { last: "1s" }'))).toEqual(['(none)', 'green', 'virtual']);
+  expect(Object.keys(await poolsOf(prod, '', 'range: { last: "1s" }'))).toEqual([
+    '(none)',
+    'green',
+    'virtual',
+  ]);
 });
 
 test('an unreachable cluster has its last pools, and an unknown number of removable nodes', async () => {
@@ -154,7 +179,9 @@ test('an unreachable cluster has its last pools, and an unknown number of remova
   await setPrice(fleet, { nodeHour: 1 });
   await prod.api.stop();
   await fleet.rounds(2);
-  expect((await poolsOf(prod, 'nodeCount removableNodes removableNodeNames monthlySavings reason')).general).toEqual({
+  expect(
+    (await poolsOf(prod, 'nodeCount removableNodes removableNodeNames monthlySavings reason')).general,
+  ).toEqual({
     nodeCount: 3,
     removableNodes: null,
     removableNodeNames: null,

@@ -21,7 +21,9 @@ const SECONDS = INTERVAL / 1000;
 
 /** Rounds every number, so that sums that were added in another order are equal. */
 const rounded = (value) =>
-  JSON.parse(JSON.stringify(value, (_, each) => (typeof each === 'number' ? Number(each.toPrecision(10)) : each)));
+  JSON.parse(
+    JSON.stringify(value, (_, each) => (typeof each === 'number' ? Number(each.toPrecision(10)) : each)),
+  );
 
 /** A selection on each group, by its values as JSON. */
 async function groupsOf(fleet, args, selection, client = fleet.app) {
@@ -44,7 +46,10 @@ describe('clusters in which everything is relabelled', () => {
   });
 
   const totalsOf = async (args, field, client) =>
-    mapValues(await groupsOf(fleet, args, `memory { ${field} { total } }`, client), ({ memory }) => memory[field].total);
+    mapValues(
+      await groupsOf(fleet, args, `memory { ${field} { total } }`, client),
+      ({ memory }) => memory[field].total,
+    );
 
   const expectedTotals = (keys, field, samples = past.samples) =>
     mapValues(groupSamples(samples, keys), (members) => SECONDS * sumBy(members, (pod) => pod[field]));
@@ -64,18 +69,29 @@ describe('clusters in which everything is relabelled', () => {
     };
   }
 
-  const KEYS = 'cluster namespace workload pool label:team label:tier label:constructor node-label:zone node-label:constructor cluster-label:env';
+  const KEYS =
+    'cluster namespace workload pool label:team label:tier label:constructor node-label:zone node-label:constructor cluster-label:env';
   const FILTERS = {
     '': () => true,
     'namespace: "shop"': (pod) => pod.namespace === 'shop',
     'workload: "api"': (pod) => pod.workload === 'api',
     'workloadKind: "pod"': (pod) => pod.workload === null,
-    'labelSelector: "team in (core, retail)"': (pod) => ['core', 'retail'].includes(valueOf(pod, 'label:team')),
+    'labelSelector: "team in (core, retail)"': (pod) =>
+      ['core', 'retail'].includes(valueOf(pod, 'label:team')),
     'labelSelector: "!tier"': (pod) => valueOf(pod, 'label:tier') === null,
     // This one makes the server read every pod, whatever the metric.
     'search: "-"': (pod) => pod.name.includes('-'),
   };
-  const TIMES = ['02T22:00', '02T23:40', '03T00:00', '03T01:20', '03T22:40', '04T00:00', '04T01:20', '04T02:00'];
+  const TIMES = [
+    '02T22:00',
+    '02T23:40',
+    '03T00:00',
+    '03T01:20',
+    '03T22:40',
+    '04T00:00',
+    '04T01:20',
+    '04T02:00',
+  ];
 
   test('any grouping, filter, range and step gives the sums of the samples, from shares or from pods', () =>
     fuzzAsync(
@@ -125,7 +141,9 @@ describe('clusters in which everything is relabelled', () => {
     );
     const expected = mapValues(groupSamples(past.samples, ['label:team']), (members) => {
       const total = (field, pods = members) => sumBy(pods, (pod) => pod[field]);
-      const sums = Object.values(groupBy(members, ({ time }) => time)).map((pods) => total('workingSetBytes', pods));
+      const sums = Object.values(groupBy(members, ({ time }) => time)).map((pods) =>
+        total('workingSetBytes', pods),
+      );
       return {
         memory: {
           usageOfRequest: { average: total('workingSetBytes') / total('requestBytes') },
@@ -138,7 +156,9 @@ describe('clusters in which everything is relabelled', () => {
 
   test('containers and namespaces are grouped by the labels of the time', async () => {
     const keys = ['label:team', 'pool'];
-    expect(await totalsOf(`level: CONTAINER, ${by(keys)}, ${ALL}`, 'rssBytes')).toEqual(expectedTotals(keys, 'rssBytes'));
+    expect(await totalsOf(`level: CONTAINER, ${by(keys)}, ${ALL}`, 'rssBytes')).toEqual(
+      expectedTotals(keys, 'rssBytes'),
+    );
     const withoutOwnLabels = past.samples.map((sample) => ({ ...sample, workload: null, labels: {} }));
     expect(await totalsOf(`level: NAMESPACE, by: ["label:team"], ${ALL}`, 'rssBytes')).toEqual(
       expectedTotals(['label:team'], 'rssBytes', withoutOwnLabels),
@@ -149,7 +169,7 @@ describe('clusters in which everything is relabelled', () => {
     const keys = ['label:team', 'pool'];
     async function allPages(args) {
       const [items, windows] = [[], new Set()];
-      for (let after = null, more = true; more; ) {
+      for (let after = null, more = true; more;) {
         const { groups } = await fleet.app.query(
           `query ($after: String) { groups(level: POD, ${by(keys)}, ${args}, first: 4, after: $after) {
             totalCount window { start end } pageInfo { hasNextPage endCursor } items { values } } }`,
@@ -166,11 +186,16 @@ describe('clusters in which everything is relabelled', () => {
     }
     const now = fleet.clock.time;
     const totals = Object.entries(expectedTotals(keys, 'workingSetBytes'));
-    expect(await allPages('range: { last: "2d" }, rankBy: { metric: MEMORY_WORKING_SET_BYTES, by: TOTAL }')).toEqual(
-      totals.toSorted(([, a], [, b]) => b - a).map(([values]) => JSON.parse(values)),
-    );
+    expect(
+      await allPages('range: { last: "2d" }, rankBy: { metric: MEMORY_WORKING_SET_BYTES, by: TOTAL }'),
+    ).toEqual(totals.toSorted(([, a], [, b]) => b - a).map(([values]) => JSON.parse(values)));
     // A quotation mark sorts before the word null.
-    expect(await allPages(ALL)).toEqual(totals.map(([values]) => values).sort().map((text) => JSON.parse(text)));
+    expect(await allPages(ALL)).toEqual(
+      totals
+        .map(([values]) => values)
+        .sort()
+        .map((text) => JSON.parse(text)),
+    );
     fleet.clock.time = now;
   });
 
@@ -223,7 +248,10 @@ describe('clusters in which everything is relabelled', () => {
   describe('after the samples have expired', () => {
     const OLD = between('02T22:00', '04T00:00');
     const isOld = ({ time }) => time < march('04T00:00');
-    const inMiddleOfHour = (sample) => ({ ...sample, time: Math.floor(sample.time / HOUR) * HOUR + HOUR / 2 });
+    const inMiddleOfHour = (sample) => ({
+      ...sample,
+      time: Math.floor(sample.time / HOUR) * HOUR + HOUR / 2,
+    });
 
     beforeAll(async () => {
       await fleet.app.stop();
@@ -245,7 +273,11 @@ describe('clusters in which everything is relabelled', () => {
       );
       const rows = usage.periods[0].rows.filter(({ kind }) => kind === 'GROUP' || kind === 'UNLABELLED');
       expect(rounded(await totalsOf(`level: POD, by: ["label:team"], ${OLD}`, 'workingSetBytes'))).toEqual(
-        rounded(Object.fromEntries(rows.map((row) => [JSON.stringify([row.labelValue]), row.usedGibHours * 3600 * 2 ** 30]))),
+        rounded(
+          Object.fromEntries(
+            rows.map((row) => [JSON.stringify([row.labelValue]), row.usedGibHours * 3600 * 2 ** 30]),
+          ),
+        ),
       );
     });
 
@@ -253,25 +285,37 @@ describe('clusters in which everything is relabelled', () => {
       const keys = ['label:team', 'cluster-label:env'];
       const samples = past.samples.filter(isOld).map((sample) => {
         // The pods of this workload were relabelled at 00:20.
-        const labels = sample.workload === 'api' && sample.time >= march('03T00:00') ? { team: 'pay' } : sample.labels;
+        const labels =
+          sample.workload === 'api' && sample.time >= march('03T00:00') ? { team: 'pay' } : sample.labels;
         return inMiddleOfHour({ ...sample, labels });
       });
-      expect(await totalsOf(`level: POD, ${by(keys)}, ${OLD}`, 'rssBytes')).toEqual(expectedTotals(keys, 'rssBytes', samples));
+      expect(await totalsOf(`level: POD, ${by(keys)}, ${OLD}`, 'rssBytes')).toEqual(
+        expectedTotals(keys, 'rssBytes', samples),
+      );
     });
 
     test('nodes keep their past pools', async () => {
-      const found = await groupsOf(fleet, `level: NODE, by: ["pool"], ${OLD}`, 'cpu { allocatableCores { total } }');
+      const found = await groupsOf(
+        fleet,
+        `level: NODE, by: ["pool"], ${OLD}`,
+        'cpu { allocatableCores { total } }',
+      );
       const rounds = uniq(past.samples.filter(isOld).map(({ cluster, time }) => `${cluster} ${time}`));
       const nodes = rounds.flatMap((round) =>
         ['a', 'b', 'c'].map((node) => inMiddleOfHour({ node, time: Number(round.split(' ')[1]), cores: 4 })),
       );
-      expect(mapValues(found, ({ cpu }) => cpu.allocatableCores.total)).toEqual(expectedTotals(['pool'], 'cores', nodes));
+      expect(mapValues(found, ({ cpu }) => cpu.allocatableCores.total)).toEqual(
+        expectedTotals(['pool'], 'cores', nodes),
+      );
     });
 
     test('what can no longer be told apart is null, and does not dilute an average', async () => {
       const selection = 'memory { rssBytes { average } workingSetBytes { percentile(percent: 50) } }';
       const read = (range) => groupsOf(fleet, `level: POD, by: ["pool"], ${range}`, selection);
-      const [all, recent] = [await read(between('02T22:00', '05T01:00')), await read(between('04T00:00', '05T01:00'))];
+      const [all, recent] = [
+        await read(between('02T22:00', '05T01:00')),
+        await read(between('04T00:00', '05T01:00')),
+      ];
       expect(all['["spot"]'].memory).toEqual({
         rssBytes: recent['["spot"]'].memory.rssBytes,
         workingSetBytes: { percentile: null },
@@ -293,34 +337,55 @@ test('on a messy cluster, the groups of any keys add up to the totals', async ()
   const fleet = await startFleet({ intervalMs: 20 * MINUTE });
   const span = { start: T0, end: T0 + 100 * MINUTE, intervalMs: 20 * MINUTE };
   const relabels = [{ at: T0 + 30 * MINUTE, kind: 'Namespace', name: 'shop', labels: { team: 'other' } }];
-  const options = { name: 'messy', seed: 3, nodes: 8, messy: true, provider: 'eks', gpuNodes: 3, inheritedTeams: true, relabels };
+  const options = {
+    name: 'messy',
+    seed: 3,
+    nodes: 8,
+    messy: true,
+    provider: 'eks',
+    gpuNodes: 3,
+    inheritedTeams: true,
+    relabels,
+  };
   const cluster = await simulatedPast(fleet, options, span);
   const range = `range: { start: "${at(span.start)}", end: "${at(span.end)}" }`;
   const OF_PODS = ['namespace', 'workload', 'pool', 'label:team', 'node-label:kubernetes.io/hostname'];
   // For each level: the level of the totals that it adds up to, and its keys.
   const LEVELS = {
-    NODE: ['CLUSTER', ['pool', 'node-label:kubernetes.io/hostname', 'node-label:topology.kubernetes.io/zone']],
+    NODE: [
+      'CLUSTER',
+      ['pool', 'node-label:kubernetes.io/hostname', 'node-label:topology.kubernetes.io/zone'],
+    ],
     NAMESPACE: ['NAMESPACE', ['namespace', 'label:team']],
     WORKLOAD: ['NAMESPACE', OF_PODS],
     POD: ['NAMESPACE', OF_PODS],
     CLAIM: ['CLAIM', ['namespace', 'label:team']],
   };
-  const METRICS = 'cpu.usageCores memory.rssBytes network.transmitBytesPerSecond storage.usedBytes gpu.requestGpus';
+  const METRICS =
+    'cpu.usageCores memory.rssBytes network.transmitBytesPerSecond storage.usedBytes gpu.requestGpus';
   const cases = fc
     .constantFrom(...Object.keys(LEVELS))
-    .chain((level) => fc.tuple(fc.constant(level), fc.subarray(LEVELS[level][1], { minLength: 1, maxLength: 2 })));
+    .chain((level) =>
+      fc.tuple(fc.constant(level), fc.subarray(LEVELS[level][1], { minLength: 1, maxLength: 2 })),
+    );
 
   await fuzzAsync(30, cases, fc.constantFrom(...METRICS.split(' ')), async ([level, keys], metric) => {
     const [resource, field] = level === 'CLAIM' ? ['storage', 'usedBytes'] : metric.split('.');
     const selection = `${resource} { ${field} { total } }`;
     const totalOf = (items) => sumBy(items, (item) => item[resource][field].total ?? 0);
     const groups = await groupsOf(fleet, `level: ${level}, ${by(keys)}, ${range}, first: 1000`, selection);
-    const { metrics } = await cluster.get(`metrics(level: ${LEVELS[level][0]}, ${range}) { items { ${selection} } }`);
+    const { metrics } = await cluster.get(
+      `metrics(level: ${LEVELS[level][0]}, ${range}) { items { ${selection} } }`,
+    );
     expect(totalOf(metrics.items)).toBeGreaterThan(0);
     expect(totalOf(Object.values(groups)) / totalOf(metrics.items)).toBeCloseTo(1, 4);
   });
 
-  const gpus = await groupsOf(fleet, `level: POD, by: ["label:team"], ${range}`, 'gpu { requestGpus { average } }');
+  const gpus = await groupsOf(
+    fleet,
+    `level: POD, by: ["label:team"], ${range}`,
+    'gpu { requestGpus { average } }',
+  );
   const averages = Object.values(gpus).map(({ gpu }) => gpu.requestGpus.average);
   const { totals } = await cluster.get(`totals(${range}) { gpu { requestGpus { average } } }`);
   expect(averages).toContain(0);
@@ -340,7 +405,10 @@ test('each new round is added to what is cached, and a relabel applies from its 
       await groupsOf(fleet, `level: POD, by: ["label:team"], range: { start: "${at(T0)}" }`, field),
       (group) => Object.values(Object.values(group)[0])[0].values,
     );
-  const [fromShares, fromPods] = ['memory { workingSetBytes { values } }', 'storage { usedBytes { values } }'];
+  const [fromShares, fromPods] = [
+    'memory { workingSetBytes { values } }',
+    'storage { usedBytes { values } }',
+  ];
   expect(await read(fromShares)).toEqual({ '["front"]': [1000] });
   const [used] = (await read(fromPods))['["front"]'];
 

@@ -104,7 +104,9 @@ const outgoing = (notification) => ({
 function post(firing, ended = [], cluster = PROD, silenced = []) {
   const resolved = ended.map((notice) => ({ ...notice, endsAt: clock.now() }));
   const alerts = mapValues({ firing, silenced, resolved }, (list) => list.map(outgoing));
-  return app.nest.get(DataSource).transaction((manager) => app.nest.get(Outbox).post(manager, { cluster, ...alerts }));
+  return app.nest
+    .get(DataSource)
+    .transaction((manager) => app.nest.get(Outbox).post(manager, { cluster, ...alerts }));
 }
 
 function deliverAfter(ms = 0) {
@@ -266,7 +268,14 @@ describe('who is told', () => {
     await post(firing);
     await app.nest.get(DataSource).transaction(async (manager) => {
       const query = jest.spyOn(manager.queryRunner, 'query');
-      await app.nest.get(Outbox).post(manager, { cluster: PROD, firing: firing.toReversed().map(outgoing), silenced: [], resolved: [] });
+      await app.nest
+        .get(Outbox)
+        .post(manager, {
+          cluster: PROD,
+          firing: firing.toReversed().map(outgoing),
+          silenced: [],
+          resolved: [],
+        });
       expect(query).toHaveBeenCalledTimes(1);
     });
   });
@@ -311,7 +320,10 @@ describe('an alert that changes teams', () => {
   });
 
   test('leaves each receiver with exactly its own firing alerts, whatever fails or is silenced on the way', async () => {
-    const hooks = [await addReceiver('WEBHOOK'), await addReceiver('WEBHOOK', { filter: { labelSelector: 'team=a' } })];
+    const hooks = [
+      await addReceiver('WEBHOOK'),
+      await addReceiver('WEBHOOK', { filter: { labelSelector: 'team=a' } }),
+    ];
     const open = hooks.map(() => new Set());
     const team = fc.constantFrom('a', 'b', 'c');
     const state = fc.record({ team, state: fc.constantFrom('firing', 'firing', 'silenced', 'resolved') });
@@ -321,7 +333,9 @@ describe('an alert that changes teams', () => {
       const isChecked = index % 4 === 3;
       const inState = (wanted) =>
         states.flatMap(({ team, state }, place) =>
-          (isChecked && state === 'silenced' ? 'firing' : state) === wanted ? [ofTeam(pods[place], team)] : [],
+          (isChecked && state === 'silenced' ? 'firing' : state) === wanted
+            ? [ofTeam(pods[place], team)]
+            : [],
         );
       const [firing, resolved, silenced] = ['firing', 'resolved', 'silenced'].map(inState);
       for (const hook of hooks) hook[isDown && !isChecked ? 'fail' : 'recover']();

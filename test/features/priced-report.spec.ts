@@ -66,13 +66,16 @@ test('a priced month equals a calculation from raw samples, and is the same a ye
       ...amounts,
       from: iso(from),
       clusterId: ofCluster ? cluster.id : null,
-      nodeSelector: Object.entries(labels).map((label) => label.join('=')).join(),
+      nodeSelector: Object.entries(labels)
+        .map((label) => label.join('='))
+        .join(),
       changeFinishedMonths: true,
     });
     expect(userErrors).toEqual([]);
   }
   async function report() {
-    const { usage } = await fleet.app.query(`{ usage(month: "2026-03", groupBy: [WORKLOAD, LABEL], label: "team") {
+    const { usage } = await fleet.app
+      .query(`{ usage(month: "2026-03", groupBy: [WORKLOAD, LABEL], label: "team") {
       periods { rows { kind labelValue namespace workload cost } } } }`);
     return Object.fromEntries(
       usage.periods[0].rows
@@ -89,7 +92,9 @@ test('a priced month equals a calculation from raw samples, and is the same a ye
   const bill = independentBill({ model, span: MARCH, podsAt, prices: PRICES });
   const reported = await report();
   expect(Object.keys(reported).sort()).toEqual(Object.keys(bill).sort());
-  const differences = Object.entries(bill).filter(([row, cost]) => !(Math.abs(reported[row] / cost - 1) < 1e-5));
+  const differences = Object.entries(bill).filter(
+    ([row, cost]) => !(Math.abs(reported[row] / cost - 1) < 1e-5),
+  );
   expect(differences.map(([row, cost]) => [row, cost, reported[row]])).toEqual([]);
   // The relabeled namespace, the spot nodes, the virtual node and the GPUs all played a part.
   const workloads = ['growth/shop/image-resizer', 'tools/pdf-renderer', 'research/trainer'];

@@ -118,7 +118,11 @@ describe('editing', () => {
 
   test('only a key for the whole fleet reads prices, and only an admin sets them', async () => {
     const ask = async (input, text) => {
-      const { secret } = await createKey(fleet, { name: JSON.stringify([input, text.length]), role: 'VIEWER', ...input });
+      const { secret } = await createKey(fleet, {
+        name: JSON.stringify([input, text.length]),
+        role: 'VIEWER',
+        ...input,
+      });
       return (await graphqlClient(fleet.app.url, secret).request(text)).errors?.[0].extensions.code;
     };
     const nodePrices = '{ clusters { nodePrices { nodeHour } } }';
@@ -138,8 +142,12 @@ describe('editing', () => {
     expect((await price('set --node-hour 1 --from soon')).stderr).toContain('--from must be a month');
     expect((await operator.run(['price', 'set', '--node-hour', '1', '-l', ''])).code).toBe(2);
 
-    await price('set --core-hour 0.03 --gib-hour 0.004 --sent-gib 0.01 --from 2026-03 --change-finished-months');
-    expect((await price('set --core-hour 0.02 --gib-hour 0.004')).stderr).toContain('also had --sent-gib 0.01');
+    await price(
+      'set --core-hour 0.03 --gib-hour 0.004 --sent-gib 0.01 --from 2026-03 --change-finished-months',
+    );
+    expect((await price('set --core-hour 0.02 --gib-hour 0.004')).stderr).toContain(
+      'also had --sent-gib 0.01',
+    );
     await price('set --cluster PROD -l spot --node-hour 0.5 --from 2026-04-01');
     const table = async () => cells((await price('list')).stdout).map((row) => row.slice(1).join(' '));
     expect(await table()).toEqual([
@@ -182,7 +190,10 @@ describe('on nodes of 4 cores and 8 GiB', () => {
     const { recommendations } = await client.query(
       '{ recommendations { netMonthlySavings items { workload { name } monthlySavings } } }',
     );
-    const items = recommendations.items.map(({ workload, monthlySavings }) => [workload.name, monthlySavings]);
+    const items = recommendations.items.map(({ workload, monthlySavings }) => [
+      workload.name,
+      monthlySavings,
+    ]);
     return { net: recommendations.netMonthlySavings, items };
   };
   /** Each replica frees 800m and 794 MiB. */
@@ -202,7 +213,8 @@ describe('on nodes of 4 cores and 8 GiB', () => {
     for (const [name, type] of Object.entries({ a: 'small', b: 'large', c: 'other' })) {
       prod.addNode(name, { labels: { [TYPE]: type } });
       const own = pods.filter(({ node }) => node === name);
-      prod.pods[name] = (time) => own.map((each) => podStats(each.name, time, { cores: 0.2, memory: 200 * MIB }));
+      prod.pods[name] = (time) =>
+        own.map((each) => podStats(each.name, time, { cores: 0.2, memory: 200 * MIB }));
     }
     await prod.register();
     await fleet.rounds(4);

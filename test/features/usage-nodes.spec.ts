@@ -148,8 +148,11 @@ describe('in an hour on four nodes', () => {
 
   test('a key for one namespace sees its own cost and pools, and cannot share costs out', async () => {
     const { secret } = await createKey(fleet, { name: 'shop', role: 'VIEWER', namespaces: ['shop'] });
-    const ask = (args) => graphqlClient(fleet.app.url, secret).request(reportOf('cost', `${hours(0, 1)} ${args}`));
-    expect(columnIn((await ask('groupBy: POOL')).data, 'cost')).toEqual(near({ general: 0.375, TOTAL: 0.375 }));
+    const ask = (args) =>
+      graphqlClient(fleet.app.url, secret).request(reportOf('cost', `${hours(0, 1)} ${args}`));
+    expect(columnIn((await ask('groupBy: POOL')).data, 'cost')).toEqual(
+      near({ general: 0.375, TOTAL: 0.375 }),
+    );
     for (const args of ['shareIdle: true', 'sharedNamespaces: ["ml"]'])
       expect((await ask(args)).errors[0].extensions.code).toBe('FORBIDDEN');
   });
@@ -159,7 +162,10 @@ test('past hours keep their prices and pools after a crash, a new price, a relab
   const fleet = await startFleet({ intervalMs: HOUR, retentionDays: 1 });
   const prod = await startCluster(fleet);
   await setPrices(fleet);
-  await sql(fleet.databaseUrl, 'ALTER TABLE round ADD CONSTRAINT never CHECK (finished_at IS NULL) NOT VALID');
+  await sql(
+    fleet.databaseUrl,
+    'ALTER TABLE round ADD CONSTRAINT never CHECK (finished_at IS NULL) NOT VALID',
+  );
   await fleet.rounds();
   await fleet.app.stop();
   await sql(fleet.databaseUrl, 'ALTER TABLE round DROP CONSTRAINT never');

@@ -30,7 +30,13 @@ function ratesFor(prices, labels, size, hour) {
   if (nodeHour === undefined || size.cores === 0) return { ...rates, nodeHour: undefined };
   const { coreHour = 8, gibHour = 1, gpuHour = 40 * coreHour } = rates;
   const scale = nodeHour / (size.cores * coreHour + size.gib * gibHour + size.gpus * gpuHour);
-  return { ...rates, nodeHour, coreHour: coreHour * scale, gibHour: gibHour * scale, gpuHour: gpuHour * scale };
+  return {
+    ...rates,
+    nodeHour,
+    coreHour: coreHour * scale,
+    gibHour: gibHour * scale,
+    gpuHour: gpuHour * scale,
+  };
 }
 
 const costOf = ({ cores, gib, gpus }, { coreHour = 0, gibHour = 0, gpuHour = 0 }) =>
@@ -59,14 +65,19 @@ export function independentBill({ model, span: { start, end, intervalMs }, podsA
     const objects = [...model.changesBetween(null, time)];
     const ofKind = (kind) => objects.filter((each) => each.kind === kind).map(({ object }) => object);
     const labelsOf = (kind, name, namespace) =>
-      ofKind(kind).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace)?.metadata
-        .labels;
+      ofKind(kind).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace)
+        ?.metadata.labels;
 
     const nodes = new Map();
     for (const node of ofKind('Node').filter(({ metadata }) => model.summary(metadata.name, time))) {
       const { exact, nodeClass } = describeNode(node, isVirtual);
       nodes.set(node.metadata.name, nodeClass);
-      const amounts = { nodes: hours, cores: exact.cores * hours, gib: exact.gib * hours, gpus: exact.gpus * hours };
+      const amounts = {
+        nodes: hours,
+        cores: exact.cores * hours,
+        gib: exact.gib * hours,
+        gpus: exact.gpus * hours,
+      };
       add(classes, JSON.stringify([hour, nodeClass]), amounts);
     }
     for (const pod of podsAt(time)) {

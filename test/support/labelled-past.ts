@@ -36,7 +36,13 @@ const WORKLOADS = {
 const PODS = [
   { name: 'web-1', workload: 'web', node: 'a', limit: 900 },
   { name: 'web-2', workload: 'web', node: 'b', limit: 800, until: '03T22:20' },
-  { name: 'api-1', workload: 'api', node: 'b', limit: 700, labels: changing({ team: 'core' }, '03T00:20', { team: 'pay' }) },
+  {
+    name: 'api-1',
+    workload: 'api',
+    node: 'b',
+    limit: 700,
+    labels: changing({ team: 'core' }, '03T00:20', { team: 'pay' }),
+  },
   { name: 'api-2', workload: 'api', node: 'c', from: '03T00:40', labels: changing({ team: 'pay' }) },
   { name: 'db-1', workload: 'db', node: 'c', namespace: 'lab', limit: 600 },
   { name: 'bare', workload: null, node: 'a', limit: 500, from: '02T23:40', until: '04T00:40' },

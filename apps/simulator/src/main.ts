@@ -49,7 +49,9 @@ const program = new Command('simulator')
   )
   .option('--uneventful', 'no rollouts, restarts, Jobs or failing nodes')
   .option('--messy', 'add autoscaled and virtual nodes, custom owners, shared NFS and a relabeled team')
-  .addOption(new Option('--provider <name>', 'whose labels mark node pools and spot nodes').choices(PROVIDERS))
+  .addOption(
+    new Option('--provider <name>', 'whose labels mark node pools and spot nodes').choices(PROVIDERS),
+  )
   .option('--gpu-nodes <count>', 'GPU nodes to add to each cluster', atLeast(0), 0)
   .option('--inherited-teams', 'leave the label team to namespaces, with a few overrides')
   .option(

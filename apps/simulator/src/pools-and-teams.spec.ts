@@ -5,7 +5,8 @@ import { PROVIDERS } from './model/providers.js';
 import { HOUR } from './model/units.js';
 
 const T0 = Date.parse('2026-03-02T10:00:00Z');
-const make = (options = {}) => new SimulatedCluster({ name: 'prod', seed: 1, nodes: 2, podsPerNode: 12, ...options });
+const make = (options = {}) =>
+  new SimulatedCluster({ name: 'prod', seed: 1, nodes: 2, podsPerNode: 12, ...options });
 const objectsOf = ({ collections }, kind, time = T0) =>
   collections[kind].origins.flatMap((origin) => collections[kind].objectAt(origin, time) ?? []);
 
@@ -31,7 +32,9 @@ test('GPU nodes leave the rest of a cluster as it was, and their pods may run on
 test('with inherited teams, only the overrides have a team of their own', () => {
   const cluster = make({ inheritedTeams: true });
   const teamsOf = (kind) =>
-    objectsOf(cluster, kind).flatMap(({ metadata: { labels } }) => (labels.team ? `${labels.app} ${labels.team}` : []));
+    objectsOf(cluster, kind).flatMap(({ metadata: { labels } }) =>
+      labels.team ? `${labels.app} ${labels.team}` : [],
+    );
   expect(teamsOf('Deployment')).toEqual(['cart fulfilment']);
   expect(new Set(teamsOf('Pod'))).toEqual(new Set(['cart fulfilment', 'wiki discovery']));
 });
@@ -46,9 +49,13 @@ test('relabels reach the watches at their time', () => {
   ];
   const cluster = make({ eventful: false, relabels });
   const changes = (from, to) =>
-    [...cluster.changesBetween(from, to)].map(({ object: { metadata } }) => `${metadata.name} ${metadata.labels.team}`).sort();
+    [...cluster.changesBetween(from, to)]
+      .map(({ object: { metadata } }) => `${metadata.name} ${metadata.labels.team}`)
+      .sort();
   expect(changes(T0, at - 1)).toEqual([]);
   expect(changes(at - 1, at)).toEqual(['cart undefined', `${cluster.nodeNames[1]} data`, 'shop growth']);
   expect(changes(at, at + HOUR)).toEqual(['shop last']);
-  expect(() => make({ relabels: [{ ...relabels[0], name: 'shoop' }] })).toThrow('There is no Namespace shoop');
+  expect(() => make({ relabels: [{ ...relabels[0], name: 'shoop' }] })).toThrow(
+    'There is no Namespace shoop',
+  );
 });

@@ -49,7 +49,14 @@ export async function groups({ interval = MINUTE, rounds = 3, ...options }: Opti
     const requests = () => [() => fleet.api.ask(query)];
     await warmUp(requests);
     const [repeated = NaN] = (await measure(requests)).medians;
-    rows.push({ name, query, count: first.body.groups.totalCount, first: first.ms, repeated, fresh: [] as number[] });
+    rows.push({
+      name,
+      query,
+      count: first.body.groups.totalCount,
+      first: first.ms,
+      repeated,
+      fresh: [] as number[],
+    });
   }
   for (let round = 0; round < rounds; round++) {
     await nextRound(fleet);
@@ -62,7 +69,9 @@ export async function groups({ interval = MINUTE, rounds = 3, ...options }: Opti
       rows: rows.map(({ name, query, count, first, repeated, fresh }) => [
         name,
         ...[count, first, median(fresh), repeated].map(formatNumber),
-        ...(query === BY_TEAM ? verdict(`< ${TARGET_MS}`, Math.max(median(fresh), repeated) < TARGET_MS) : NO_TARGET),
+        ...(query === BY_TEAM
+          ? verdict(`< ${TARGET_MS}`, Math.max(median(fresh), repeated) < TARGET_MS)
+          : NO_TARGET),
       ]),
     },
   ];

@@ -32,7 +32,11 @@ export interface Fleet extends Kubetide {
 }
 
 /** Resolves when every cluster has finished a live round. `spans` replace the fleet's usual history. */
-export async function startFleet(name: FleetName, options: Options, spans?: PastJob['spans']): Promise<Fleet> {
+export async function startFleet(
+  name: FleetName,
+  options: Options,
+  spans?: PastJob['spans'],
+): Promise<Fleet> {
   const size: FleetSize = FLEETS[name];
   const { clusters: count = size.clusters, nodes = size.nodes, interval = MINUTE, messy, profile } = options;
   const { shortPods, history } = size;

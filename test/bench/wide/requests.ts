@@ -33,7 +33,8 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   clusterCreateErrors: '(input: { name: "", connection: {} }) { message }',
   clusters: `{ name collection { state nodesCollected } totals { ${CPU} } }`,
   groups: `(level: POD, by: ["label:team"], range: { last: "24h" }, ${BY_CPU}) { items { values cpu { usageCores { average values } } } }`,
-  'groups of nodes': '(level: NODE, by: ["cluster", "pool"]) { items { values cpu { requestOfAllocatable { average } } } }',
+  'groups of nodes':
+    '(level: NODE, by: ["cluster", "pool"]) { items { values cpu { requestOfAllocatable { average } } } }',
   incident: `(id: ${incidentId}) { kind logs { text } metrics { ${CPU} } }`,
   incidents: '{ totalCount items { kind at component { name } } }',
   metrics: `(level: CONTAINER, ${BY_CPU}) { totalCount items { ${CPU} } }`,

@@ -14,6 +14,9 @@ import {
 export const toCommandError = (errors: UserErrors): CommandError =>
   new CommandError(errors.map(({ message }) => message).join(' '));
 
+export const isCollected = ({ collection: { state } }: Cluster): boolean =>
+  state === 'HEALTHY' || state === 'DEGRADED';
+
 export async function clusterNamed(api: ApiClient, name: string): Promise<Cluster> {
   const { cluster } = await api.run(getCluster, { name });
   if (!cluster) throw new CommandError(`No cluster is named "${name}". See \`kubetide cluster list\`.`);

@@ -19,8 +19,14 @@ export interface CapacityOptions extends OutputOptions, ClusterOptions {
   removable?: boolean;
 }
 
-async function withPlacements(api: ApiClient, id: string, pool: string | undefined, rows: Row[]): Promise<Row[]> {
-  const place = (withRecommendations: boolean) => api.run(getPlacements, { id, pool, with: withRecommendations });
+async function withPlacements(
+  api: ApiClient,
+  id: string,
+  pool: string | undefined,
+  rows: Row[],
+): Promise<Row[]> {
+  const place = (withRecommendations: boolean) =>
+    api.run(getPlacements, { id, pool, with: withRecommendations });
   const [today, recommended] = await Promise.all([place(false), place(true)]);
   return rows.map((row) => ({
     ...row,
@@ -65,11 +71,14 @@ export async function capacity({ api, terminal }: Session, options: CapacityOpti
   const missing = new MissingMetrics(options, { hasRanges: false });
   for (const cluster of clusters) {
     missing.check(cluster);
-    const unread = rows.find((row) => row.cluster === cluster.name && row.today?.removableNodes === null)?.today;
+    const unread = rows.find(
+      (row) => row.cluster === cluster.name && row.today?.removableNodes === null,
+    )?.today;
     if (unread) missing.addFailure(cluster, { message: unread.reason });
   }
   missing.report(terminal);
   if (clusters.length === 0) terminal.note(whyNoCluster(options));
   else if (rows.length === 0) terminal.note('No node pools were found.');
-  else if (isTable && !options.removable) terminal.note('--removable counts the nodes that could be removed.');
+  else if (isTable && !options.removable)
+    terminal.note('--removable counts the nodes that could be removed.');
 }

@@ -20,7 +20,10 @@ const numeric = (
 const gpus = (count: number): string => String(Number(count.toFixed(2)));
 
 /** A table omits the columns that no row has a value for. */
-export function columnsFor(rows: Row[], { output, removable }: { output: string; removable?: boolean }): Column<Row>[] {
+export function columnsFor(
+  rows: Row[],
+  { output, removable }: { output: string; removable?: boolean },
+): Column<Row>[] {
   const severalClusters = new Set(rows.map(({ cluster }) => cluster)).size > 1;
   const hasGpus = rows.some(({ metrics }) => metrics?.gpu.allocatable);
   const hasPrices = rows.some(({ monthlyCost }) => monthlyCost !== null);
@@ -28,7 +31,12 @@ export function columnsFor(rows: Row[], { output, removable }: { output: string;
     numeric('removableNodes', 'REMOVABLE', ({ today }) => today?.removableNodes),
     numeric('monthlySavings', hasPrices && 'SAVED/MONTH', ({ today }) => today?.monthlySavings, decimal),
     numeric('advisedRemovableNodes', 'REMOVABLE-ADVISED', ({ recommended }) => recommended?.removableNodes),
-    numeric('advisedMonthlySavings', hasPrices && 'SAVED-ADVISED', ({ recommended }) => recommended?.monthlySavings, decimal),
+    numeric(
+      'advisedMonthlySavings',
+      hasPrices && 'SAVED-ADVISED',
+      ({ recommended }) => recommended?.monthlySavings,
+      decimal,
+    ),
     { key: 'removableNodeNames', value: ({ today }) => today?.removableNodeNames?.join(',') ?? null },
     { key: 'reason', value: ({ today }) => today?.reason ?? null },
     { key: 'advisedReason', value: ({ recommended }) => recommended?.reason ?? null },
@@ -45,7 +53,11 @@ export function columnsFor(rows: Row[], { output, removable }: { output: string;
     numeric('memoryAllocatableBytes', 'MEMORY-ALLOC', ({ metrics }) => metrics?.memory.allocatable, bytes),
     numeric('requestGpus', hasGpus && 'GPU-REQ', ({ metrics }) => metrics?.gpu.requested, gpus),
     numeric('allocatableGpus', hasGpus && 'GPU-ALLOC', ({ metrics }) => metrics?.gpu.allocatable, gpus),
-    { key: 'fullAt', header: 'FULL-BY', value: ({ fullAt }) => (output === 'table' ? (fullAt?.slice(0, 10) ?? null) : fullAt) },
+    {
+      key: 'fullAt',
+      header: 'FULL-BY',
+      value: ({ fullAt }) => (output === 'table' ? (fullAt?.slice(0, 10) ?? null) : fullAt),
+    },
     { key: 'fullAtReason', value: ({ fullAtReason }) => fullAtReason },
     numeric('monthlyCost', hasPrices && 'COST/MONTH', ({ monthlyCost }) => monthlyCost, decimal),
     numeric('unpricedNodes', false, ({ unpricedNodes }) => unpricedNodes),

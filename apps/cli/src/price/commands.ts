@@ -41,7 +41,9 @@ export function addPriceCommands(program: Command, host: Host): void {
     (options: ChangeOptions & ServerOptions) => end(openSession(options, host), options),
   );
 
-  withOutputOptions(clientCommand(price, 'list', 'list the current and future prices, in order of precedence'))
+  withOutputOptions(
+    clientCommand(price, 'list', 'list the current and future prices, in order of precedence'),
+  )
     .alias('ls')
     .option('--all', 'include past prices, and the entries that end them')
     .action((options: ListOptions & ServerOptions) => list(openSession(options, host), options));

@@ -36,7 +36,10 @@ const fieldsOf = ({ shape }: z.ZodObject): string => `{ ${Object.keys(shape).joi
 
 export const listPrices = {
   query: `{ prices ${fieldsOf(price)} clusters { id name } }`,
-  data: z.object({ prices: z.array(price), clusters: z.array(z.object({ id: z.string(), name: z.string() })) }),
+  data: z.object({
+    prices: z.array(price),
+    clusters: z.array(z.object({ id: z.string(), name: z.string() })),
+  }),
 };
 
 export const listNodePrices = {

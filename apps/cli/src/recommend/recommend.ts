@@ -52,7 +52,9 @@ function summaryOf(result: RecommendationsResult): string {
     `${signed(cores)(cpu)} of CPU and ${signed(bytes)(memory)} of memory`;
   const { netMonthlySavings: savings } = result;
   const money =
-    savings === null ? '' : `, which ${savings < 0 ? 'costs' : 'saves'} ${decimal(Math.abs(savings))} a month`;
+    savings === null
+      ? ''
+      : `, which ${savings < 0 ? 'costs' : 'saves'} ${decimal(Math.abs(savings))} a month`;
   const totals = [
     `Freed: ${both(result.freedCpuCores, result.freedMemoryBytes)}.`,
     `Needed: ${both(result.neededCpuCores, result.neededMemoryBytes)}.`,

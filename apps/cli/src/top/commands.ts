@@ -33,7 +33,10 @@ export function addTopCommands(program: Command, host: Host): void {
     if (level !== 'WORKLOAD') command.option('--node <name>', 'only this node, or what runs on it');
     if (level === 'CONTAINER') command.option('--pod <name>', "only this pod's containers");
     withOutputOptions(command)
-      .option('--wide', "add columns for CPU throttling, disk IO, requested GPUs and nodes' requests of allocatable")
+      .option(
+        '--wide',
+        "add columns for CPU throttling, disk IO, requested GPUs and nodes' requests of allocatable",
+      )
       .option(
         '--sort <column>',
         'sort by name, or by a numeric column such as memory, throttled or gpu, highest first',

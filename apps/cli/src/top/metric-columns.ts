@@ -59,7 +59,13 @@ const DISK_WRITE = series(
 const GPU = series('gpu', 'requestGpus', 'gpu', 'requestGpus', gpus);
 const GPU_ALLOCATABLE = series('gpu-allocatable', 'allocatableGpus', 'gpu', 'allocatableGpus', gpus);
 const REQUEST_SHARES = (['cpu', 'memory', 'gpu'] as const).map((resource) =>
-  series(`${resource}-request%`, `${resource}RequestOfAllocatable`, resource, 'requestOfAllocatable', percent),
+  series(
+    `${resource}-request%`,
+    `${resource}RequestOfAllocatable`,
+    resource,
+    'requestOfAllocatable',
+    percent,
+  ),
 );
 
 const latest = (of: Series): MetricColumn => ({ ...of, statistic: 'latest' });

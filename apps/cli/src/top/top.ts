@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { chosenClusters, firstProblem, whyNoCluster } from '../api/clusters.js';
+import { chosenClusters, isCollected, firstProblem, whyNoCluster } from '../api/clusters.js';
 import type { Cluster } from '../api/operations.js';
 import { requireVisibility } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
@@ -48,9 +48,6 @@ async function toQuery(level: Level, name: string | undefined, options: TopOptio
   const withWorkload = level === 'WORKLOAD' || options.output !== 'table';
   return { level, metricColumns, range, limit, sort, filter, withWorkload };
 }
-
-const isCollected = ({ collection: { state } }: Cluster): boolean =>
-  state === 'HEALTHY' || state === 'DEGRADED';
 
 /** Returns why some of a cluster's current metrics are missing, or null if none are. */
 function whyMetricsAreMissing(cluster: Cluster): string | null {

@@ -7,9 +7,32 @@ export interface DemoCluster {
 
 /** The demo's clusters. After any change here, rename the nodes, or their counters will not match the stored ones. */
 const FLEET = [
-  { name: 'simulated-prod-eu', nodes: 4, podsPerNode: 16, provider: 'eks', gpuNodes: 3, env: 'production', region: 'eu-west' },
-  { name: 'simulated-prod-us', nodes: 3, podsPerNode: 12, provider: 'gke', gpuNodes: 1, env: 'production', region: 'us-east' },
-  { name: 'simulated-staging', nodes: 2, podsPerNode: 20, provider: 'aks', env: 'staging', region: 'eu-west' },
+  {
+    name: 'simulated-prod-eu',
+    nodes: 4,
+    podsPerNode: 16,
+    provider: 'eks',
+    gpuNodes: 3,
+    env: 'production',
+    region: 'eu-west',
+  },
+  {
+    name: 'simulated-prod-us',
+    nodes: 3,
+    podsPerNode: 12,
+    provider: 'gke',
+    gpuNodes: 1,
+    env: 'production',
+    region: 'us-east',
+  },
+  {
+    name: 'simulated-staging',
+    nodes: 2,
+    podsPerNode: 20,
+    provider: 'aks',
+    env: 'staging',
+    region: 'eu-west',
+  },
 ] as const;
 
 export const createFleet = (): DemoCluster[] =>

@@ -59,7 +59,10 @@ export const GPU_POOLS: Record<GpuPoolName, GpuPool> = {
       [deployment('payments/fraud-model', 'busy', 1, 1100), 'nvidia.com/mig-3g.20gb', 1],
     ],
   ),
-  'shared-gpu': pool('t4-1', { product: 'Tesla-T4-SHARED', count: 1, replicas: 4 }, { 'nvidia.com/gpu': '4' }, [
-    [deployment('analytics/gpu-notebooks', 'idle', 3, 500), 'nvidia.com/gpu', 1],
-  ]),
+  'shared-gpu': pool(
+    't4-1',
+    { product: 'Tesla-T4-SHARED', count: 1, replicas: 4 },
+    { 'nvidia.com/gpu': '4' },
+    [[deployment('analytics/gpu-notebooks', 'idle', 3, 500), 'nvidia.com/gpu', 1]],
+  ),
 };

@@ -18,6 +18,7 @@ export interface NodeInstance {
 
 /** What a replica needs from the node that it runs on. */
 export interface ReplicaHost {
+  readonly index: number;
   readonly address: string;
   instanceAt(time: number): NodeInstance;
   isFailing(time: number): boolean;

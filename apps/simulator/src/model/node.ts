@@ -134,7 +134,11 @@ export class Node implements ReplicaHost {
       millicores += Math.max(container.requestMillicores, container.meanCores * 2500);
       bytes += Math.max(container.requestBytes, container.baseBytes * 1.6);
     }
-    const cores = 2 ** Math.ceil(Math.log2(Math.max(this.gpus ? GPU_NODE_CORES : 2, millicores / 1000, bytes / BYTES_PER_CORE / 0.95)));
+    const cores =
+      2 **
+      Math.ceil(
+        Math.log2(Math.max(this.gpus ? GPU_NODE_CORES : 2, millicores / 1000, bytes / BYTES_PER_CORE / 0.95)),
+      );
     // The kernel keeps a little for itself.
     const memoryBytes = inPages(cores * BYTES_PER_CORE * 0.977);
     return {

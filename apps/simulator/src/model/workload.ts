@@ -1,4 +1,11 @@
-import { TEAM_OVERRIDES, TEAMS, type Application, type Operator, type Quirk, type WorkloadKind } from './applications.js';
+import {
+  TEAM_OVERRIDES,
+  TEAMS,
+  type Application,
+  type Operator,
+  type Quirk,
+  type WorkloadKind,
+} from './applications.js';
 import { Container } from './container.js';
 import { Cycle, type Periods } from './cycle.js';
 import { Demand } from './demand.js';

@@ -13,7 +13,10 @@ const VIRTUAL_RESOURCES = { cpu: '10k', memory: '4Ti', pods: '5k' };
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const zoneOf = (nodeIndex: number): string => `zone-${'abc'.charAt(nodeIndex % 3)}`;
 
-function nodeLabels({ pool, index, machine, gpus, world: { provider } }: Node, name: string): Record<string, string> {
+function nodeLabels(
+  { pool, index, machine, gpus, world: { provider } }: Node,
+  name: string,
+): Record<string, string> {
   const common = {
     'kubernetes.io/arch': 'amd64',
     'kubernetes.io/hostname': name,

@@ -34,12 +34,19 @@ function withRelabel(collection: Collection, target: unknown, relabel: Relabel):
       return object && origin === target && time >= at ? relabeled(object, relabel) : object;
     },
     nextChange: (origin, time) =>
-      Math.min(collection.nextChange?.(origin, time) ?? Infinity, origin === target && time < at ? at : Infinity),
+      Math.min(
+        collection.nextChange?.(origin, time) ?? Infinity,
+        origin === target && time < at ? at : Infinity,
+      ),
   };
 }
 
 /** Changes the labels of objects as `kubectl label` would, so the pods of a workload keep theirs. */
-export function withRelabels(all: Collections, relabels: readonly Relabel[], topology: Topology): Collections {
+export function withRelabels(
+  all: Collections,
+  relabels: readonly Relabel[],
+  topology: Topology,
+): Collections {
   const collections = { ...all };
   for (const relabel of relabels.toSorted((a, b) => a.at - b.at)) {
     const collection = collections[relabel.kind];

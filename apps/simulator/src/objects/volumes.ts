@@ -27,7 +27,11 @@ export function persistentVolumes(topology: Topology): Collection<Replica> {
             };
       return {
         metadata: metadataOf(world, 'PersistentVolume', { name: `pvc-${uid}` }),
-        spec: { ...source, capacity: { storage: `${claimBytes / GIB}Gi` }, claimRef: { namespace, name, uid } },
+        spec: {
+          ...source,
+          capacity: { storage: `${claimBytes / GIB}Gi` },
+          claimRef: { namespace, name, uid },
+        },
         status: { phase: 'Bound' },
       };
     },

@@ -7,3 +7,6 @@ export { kubeletMessage, toTime } from './schema/fields.js';
 export { ClusterNode } from './schema/node.js';
 export { Resources } from './schema/resources.js';
 export { Workload } from './schema/workload.js';
+export { toSelector } from './objects/trim-workload.js';
+export { clusterError } from './reading/cluster-error.js';
+export { PodWatches } from './watching/pod-watches.js';

@@ -71,7 +71,8 @@ test('nodes of one size with the same labels are one class, from samples as from
 });
 
 test('an unknown label that differs on every node is left out, but a pool or an instance type never is', async () => {
-  const each = (key) => Array.from({ length: 60 }, (_, index) => ({ labels: { zone: 'a', [key]: `${index}` } }));
+  const each = (key) =>
+    Array.from({ length: 60 }, (_, index) => ({ labels: { zone: 'a', [key]: `${index}` } }));
   expect(await classesOf(each('serial'))).toMatchObject([{ labels: { zone: 'a' }, count: 60, pods: 60 }]);
   for (const key of ['cloud.google.com/gke-nodepool', 'node.kubernetes.io/instance-type'])
     expect(await classesOf(each(key))).toHaveLength(60);

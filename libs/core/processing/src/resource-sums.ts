@@ -31,6 +31,7 @@ export function appendSums({ rows }: Sample, component: SampledComponent, sums: 
   for (const resource of nodeResources) {
     const values = valuesOf(sums, resource);
     // A total without GPUs gets no row of them. See gpu-rows.ts.
-    if (resource !== gpu || !values.every(Number.isNaN)) rows[resource.name].push(derivedRow(component, values));
+    if (resource !== gpu || !values.every(Number.isNaN))
+      rows[resource.name].push(derivedRow(component, values));
   }
 }

@@ -14,7 +14,13 @@ export { Component } from './schema/component.js';
 export { metricEnum } from './schema/enums.js';
 export { ComponentFilter, Ranking, TimeRange, WindowArgs } from './schema/inputs.js';
 export { Metrics } from './schema/metrics.js';
-export { CpuMetrics, GpuMetrics, MemoryMetrics, NetworkMetrics, StorageMetrics } from './schema/resource-metrics.js';
+export {
+  CpuMetrics,
+  GpuMetrics,
+  MemoryMetrics,
+  NetworkMetrics,
+  StorageMetrics,
+} from './schema/resource-metrics.js';
 export { Series } from './schema/series.js';
 export { Window } from './schema/window.js';
 export { componentPath, describeComponent, formatValue } from './wording.js';

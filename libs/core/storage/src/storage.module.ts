@@ -87,7 +87,16 @@ const exported = [
 @Module({
   imports: [
     DiscoveryModule,
-    TypeOrmModule.forFeature([...resourceEntities, ComponentEntity, Absence, PastLabelsEntity, Shard, Round, Hour, Day]),
+    TypeOrmModule.forFeature([
+      ...resourceEntities,
+      ComponentEntity,
+      Absence,
+      PastLabelsEntity,
+      Shard,
+      Round,
+      Hour,
+      Day,
+    ]),
   ],
   providers: [
     ...repositories,

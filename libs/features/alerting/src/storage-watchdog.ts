@@ -37,7 +37,11 @@ interface Watch {
 }
 
 /** The alert is about kubetide itself, so it carries its rule's labels and none of a cluster's. */
-function outageAlert({ rule, subject }: Watch, startsAt: number, exportedKeys: readonly string[]): OutgoingAlert {
+function outageAlert(
+  { rule, subject }: Watch,
+  startsAt: number,
+  exportedKeys: readonly string[],
+): OutgoingAlert {
   const { name, severity, labelMap } = rule;
   const identity = { alertname: name, severity: severity.toLowerCase(), cluster: PLACEHOLDER_CLUSTER.name };
   return {
@@ -142,7 +146,12 @@ export class StorageWatchdog implements OnModuleDestroy {
         const subject = { ...clusterSubjectOf(cluster), shared: null, ruleLabels: rule.labelMap };
         if (!appliesTo(rule, cluster) || !matchesComponent(toComponentMatch(rule.filter), subject)) return [];
         const silence = silenceOf({ ...subject, ruleId: rule.id, clusterId: cluster.id });
-        return { rule, cluster, subject: withRuleLabels(subject, subject), silencedUntil: silence?.endsAt.getTime() ?? 0 };
+        return {
+          rule,
+          cluster,
+          subject: withRuleLabels(subject, subject),
+          silencedUntil: silence?.endsAt.getTime() ?? 0,
+        };
       }),
     );
   }
@@ -168,7 +177,12 @@ export class StorageWatchdog implements OnModuleDestroy {
       ({ rule, silencedUntil }) =>
         silencedUntil <= now && lastedMs >= Math.max(rule.duration ?? 0, MIN_OUTAGE_MS),
     );
-    await this.direct.fire(due.map((watch) => ({ cluster: watch.cluster, alert: outageAlert(watch, startsAt, this.settings.exportedLabels) })));
+    await this.direct.fire(
+      due.map((watch) => ({
+        cluster: watch.cluster,
+        alert: outageAlert(watch, startsAt, this.settings.exportedLabels),
+      })),
+    );
   }
 
   private async endOutage(): Promise<void> {

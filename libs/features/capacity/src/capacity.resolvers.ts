@@ -93,7 +93,11 @@ export class NodePoolResolver {
   })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)
-  async removableNodes(@Parent() pool: NodePool, @Args() args: PlacementArgs, @RequestSignal() signal: AbortSignal): Promise<number | null> {
+  async removableNodes(
+    @Parent() pool: NodePool,
+    @Args() args: PlacementArgs,
+    @RequestSignal() signal: AbortSignal,
+  ): Promise<number | null> {
     return (await this.place(pool, args, signal)).nodes?.length ?? null;
   }
 
@@ -103,32 +107,48 @@ export class NodePoolResolver {
   })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)
-  async removableNodeNames(@Parent() pool: NodePool, @Args() args: PlacementArgs, @RequestSignal() signal: AbortSignal): Promise<string[] | null> {
+  async removableNodeNames(
+    @Parent() pool: NodePool,
+    @Args() args: PlacementArgs,
+    @RequestSignal() signal: AbortSignal,
+  ): Promise<string[] | null> {
     return (await this.place(pool, args, signal)).nodes;
   }
 
   @ResolveField(() => [KeptNode], { nullable: true, description: `The other nodes. ${IF_UNREAD}` })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)
-  async keptNodes(@Parent() pool: NodePool, @Args() args: PlacementArgs, @RequestSignal() signal: AbortSignal): Promise<KeptNode[] | null> {
+  async keptNodes(
+    @Parent() pool: NodePool,
+    @Args() args: PlacementArgs,
+    @RequestSignal() signal: AbortSignal,
+  ): Promise<KeptNode[] | null> {
     return (await this.place(pool, args, signal)).kept;
   }
 
   @ResolveField(() => String, { description: 'Why no more nodes can be removed, or why that is unknown.' })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)
-  async reason(@Parent() pool: NodePool, @Args() args: PlacementArgs, @RequestSignal() signal: AbortSignal): Promise<string> {
+  async reason(
+    @Parent() pool: NodePool,
+    @Args() args: PlacementArgs,
+    @RequestSignal() signal: AbortSignal,
+  ): Promise<string> {
     return (await this.place(pool, args, signal)).reason;
   }
 
   @ResolveField(() => Float, {
     nullable: true,
-    description: "What its present nodes cost in 730 hours, at today's prices. Null if none of them has a price.",
+    description:
+      "What its present nodes cost in 730 hours, at today's prices. Null if none of them has a price.",
   })
   @Access('viewer')
   @CostWeight(10)
   monthlyCost(@Parent() { pool }: NodePool): Promise<number | null> {
-    return this.costs.monthly(pool, pool.nodes.map(({ name }) => name));
+    return this.costs.monthly(
+      pool,
+      pool.nodes.map(({ name }) => name),
+    );
   }
 
   @ResolveField(() => Int, {
@@ -147,7 +167,11 @@ export class NodePoolResolver {
   })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)
-  async monthlySavings(@Parent() pool: NodePool, @Args() args: PlacementArgs, @RequestSignal() signal: AbortSignal): Promise<number | null> {
+  async monthlySavings(
+    @Parent() pool: NodePool,
+    @Args() args: PlacementArgs,
+    @RequestSignal() signal: AbortSignal,
+  ): Promise<number | null> {
     const { nodes } = await this.place(pool, args, signal);
     return nodes && this.costs.monthly(pool.pool, nodes);
   }

@@ -17,13 +17,16 @@ export class NodePool {
     return this.pool.history.cluster;
   }
 
-  @Field({ description: `Its name, or \`${NO_POOL}\` for the nodes whose labels name no pool or instance type.` })
+  @Field({
+    description: `Its name, or \`${NO_POOL}\` for the nodes whose labels name no pool or instance type.`,
+  })
   get name(): string {
     return this.pool.name;
   }
 
   @Field(() => Int, {
-    description: 'How many nodes it had when the cluster was last collected, including those that could not be read.',
+    description:
+      'How many nodes it had when the cluster was last collected, including those that could not be read.',
   })
   get nodeCount(): number {
     return this.pool.nodes.length;
@@ -47,7 +50,8 @@ export class NodePoolsArgs {
 
   @Field(() => TimeRange, {
     nullable: true,
-    description: 'Pools that have no nodes now are included if they had some in this range. The default is the last hour.',
+    description:
+      'Pools that have no nodes now are included if they had some in this range. The default is the last hour.',
   })
   range?: TimeRange | null;
 }

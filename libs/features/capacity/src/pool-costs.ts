@@ -32,7 +32,9 @@ export class PoolCosts {
       const lastHour = await history.inWindow({});
       const latest = async (resource: Resource, field: string) => {
         const request = { components: nodes, field: resource.seriesField(field) };
-        return (await lastHour.columns[resource.name](request)).map(({ whole }) => whole.get(Statistic.LATEST));
+        return (await lastHour.columns[resource.name](request)).map(({ whole }) =>
+          whole.get(Statistic.LATEST),
+        );
       };
       const [cores, bytes, gpus] = await Promise.all([
         latest(cpu, 'allocatableCores'),

@@ -31,7 +31,10 @@ export class PoolFinder {
   }
 
   /** Returns the stored total of each node class that had nodes in a span, with its pool. */
-  async classTotals(history: ClusterHistory, span: Span): Promise<{ pool: string; total: ComponentLocation }[]> {
+  async classTotals(
+    history: ClusterHistory,
+    span: Span,
+  ): Promise<{ pool: string; total: ComponentLocation }[]> {
     const classes = await findNodeClasses(history.services.catalog, history.cluster.id, span);
     return classes.map(({ labels, total }) => ({ pool: this.nameOf(labels), total }));
   }

@@ -28,7 +28,11 @@ export class PoolPlacements {
       const names = pool.nodes.map(({ name }) => name);
       try {
         const requests = withRecommendations ? await this.recommended.of(pool, signal) : undefined;
-        const { removals, kept, reason } = await this.placements.ofPool(pool.history.cluster, names, requests);
+        const { removals, kept, reason } = await this.placements.ofPool(
+          pool.history.cluster,
+          names,
+          requests,
+        );
         return { nodes: removals.map(({ node }) => node), kept, reason };
       } catch (error) {
         if (!isClusterError(error)) throw error;

@@ -24,7 +24,10 @@ export class RecommendedRequests {
     return pool.history.memoize(['recommended requests'], () => currentWork()?.runReport(read) ?? read());
   }
 
-  private async read({ request, history: { cluster, now } }: Pool, signal: AbortSignal): Promise<ReplacementRequests> {
+  private async read(
+    { request, history: { cluster, now } }: Pool,
+    signal: AbortSignal,
+  ): Promise<ReplacementRequests> {
     const byRole = new Map<string, Map<string, ResourceAmounts>>();
     await this.recommender.visitMatches(
       [cluster],

@@ -73,7 +73,9 @@ export class NodePricesResolver {
         const { name: exampleNode, instanceType, priceIds } = first;
         const nodeHour = size.cores > 0 ? list.nodeHourAt(cluster.id, node, now) : null;
         const gpuHour = size.gpus > 0 ? rates.gpuHour : null;
-        return [{ ...rates, nodeHour, gpuHour, instanceType, priceIds, exampleNode, nodeCount: group.length }];
+        return [
+          { ...rates, nodeHour, gpuHour, instanceType, priceIds, exampleNode, nodeCount: group.length },
+        ];
       })
       .sort((a, b) => b.nodeCount - a.nodeCount);
   }

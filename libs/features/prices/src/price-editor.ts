@@ -40,7 +40,9 @@ function protectFinishedMonths(
 ): void {
   const monthStart = wholeHour(now.startOf('month'));
   // A month before the clusters were registered has no report to alter.
-  const wasCollected = clusters.some(({ id, createdAt }) => (clusterId ?? id) === id && createdAt < monthStart);
+  const wasCollected = clusters.some(
+    ({ id, createdAt }) => (clusterId ?? id) === id && createdAt < monthStart,
+  );
   if (from >= monthStart || !wasCollected) return;
   errors.addMessage(
     `This would change the cost of months before ${now.toFormat('yyyy-MM')}, which have ended. Change the price from this month on instead, or set changeFinishedMonths.`,
@@ -87,7 +89,11 @@ export class PriceEditor implements ClusterDataOwner {
     return { deletedId: errors.found ? null : id, userErrors: errors.all };
   }
 
-  private async change(input: PriceChangeInput, amounts: Amounts, errors: InputErrors): Promise<PricePayload> {
+  private async change(
+    input: PriceChangeInput,
+    amounts: Amounts,
+    errors: InputErrors,
+  ): Promise<PricePayload> {
     const now = localNow(this.clock.now(), input.timeZone, errors.at('timeZone'));
     const clusters = await this.registry.list();
     // An empty id is an error, because treating it as omitted would change the price of every cluster.
@@ -112,8 +118,12 @@ export class PriceEditor implements ClusterDataOwner {
         return { price: current, replaced: null, userErrors: [] };
 
       if (isSame && !hasAmounts(amounts))
-        errors.addMessage('No price has that cluster and node selector at that time.', UserErrorCode.NOT_FOUND);
-      if (!isSame && !input.changeFinishedMonths) protectFinishedMonths(target, clusters, now, errors.at('from'));
+        errors.addMessage(
+          'No price has that cluster and node selector at that time.',
+          UserErrorCode.NOT_FOUND,
+        );
+      if (!isSame && !input.changeFinishedMonths)
+        protectFinishedMonths(target, clusters, now, errors.at('from'));
       if (!sameHour && (await rows.count()) >= MAX_PRICES)
         errors.add(`would pass the limit of ${MAX_PRICES} prices.`);
       if (errors.found) return refused;

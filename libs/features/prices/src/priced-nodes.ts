@@ -20,7 +20,13 @@ export class PricedNodes {
     const storedForms = await this.calendar.storedForms(clusterId, span);
     const most = async (resource: Resource, name: string) => {
       const source = { clusterId, resource, storedForms };
-      const [totals] = await this.totals.read(source, span, nodes, [resource.seriesField(name)], Statistic.MAX);
+      const [totals] = await this.totals.read(
+        source,
+        span,
+        nodes,
+        [resource.seriesField(name)],
+        Statistic.MAX,
+      );
       return (id: number): number => totals?.of(id)?.get(Statistic.MAX) ?? 0;
     };
     const [cores, bytes, gpus] = await Promise.all([

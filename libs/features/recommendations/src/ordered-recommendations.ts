@@ -6,7 +6,13 @@ import { Risk } from './sizing/risks.js';
  * A recommendation's position in a list, lowest first: its tier, the money saved, the resources freed or needed in core
  * equivalents, and two tie-breakers.
  */
-type SortKey = [tier: number, money: number, coreEquivalents: number, workloadId: number, containerAndRole: string];
+type SortKey = [
+  tier: number,
+  money: number,
+  coreEquivalents: number,
+  workloadId: number,
+  containerAndRole: string,
+];
 
 export function sortKeyOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): SortKey {
   const coreEquivalents = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_PER_CORE;

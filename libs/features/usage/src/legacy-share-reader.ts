@@ -17,7 +17,10 @@ import { USAGE_METRICS, remainderOf } from './usage-metrics.js';
 import type { Share, ShareOwner } from './share.js';
 
 /** `component` is a workload, a PVC, or the namespace itself for what remains of its total. */
-function ownerOf({ id, level, name, namespace, workloadKind }: ComponentEntity, labels: LabelSources): ShareOwner {
+function ownerOf(
+  { id, level, name, namespace, workloadKind }: ComponentEntity,
+  labels: LabelSources,
+): ShareOwner {
   const workload = level === Level.WORKLOAD ? name : null;
   return { id, namespace, workloadKind, workload, labels, nodeClass: null, virtual: false };
 }

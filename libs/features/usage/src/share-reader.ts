@@ -171,7 +171,10 @@ export class ShareReader {
 
 const OWNED_KINDS = new Set([ShareKind.PODS, ShareKind.VIRTUAL_PODS, ShareKind.CLAIMS]);
 
-function withOwners(components: readonly ComponentEntity[], classes: readonly StoredNodeClass[]): StoredShare[] {
+function withOwners(
+  components: readonly ComponentEntity[],
+  classes: readonly StoredNodeClass[],
+): StoredShare[] {
   const byId = new Map<string | null, StoredNodeClass>(classes.map((nodeClass) => [nodeClass.id, nodeClass]));
   return components
     .filter(({ name }) => OWNED_KINDS.has(name))

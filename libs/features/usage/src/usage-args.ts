@@ -24,7 +24,9 @@ registerEnumType(UsageGrouping, {
       description:
         'The value that `label` had at the time: on the workload or PVC, or else on the pod, or else on the namespace.',
     },
-    POOL: { description: 'The node pool that the pods ran in, by the labels that its nodes had at the time.' },
+    POOL: {
+      description: 'The node pool that the pods ran in, by the labels that its nodes had at the time.',
+    },
   },
 });
 

@@ -1,4 +1,4 @@
-export { GIB_PER_CORE } from './gib-per-core.js';
+export { GIB, GIB_PER_CORE } from './gib.js';
 export { groupBy } from './group-by.js';
 export { headStarts } from './head-start.js';
 export { isoTime } from './iso-time.js';

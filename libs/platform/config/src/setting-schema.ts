@@ -1,7 +1,13 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
-import { DEFAULT_SOURCE, exportedLabelName, labelKeyProblem, parseQuantity, SOURCE_NAMES } from '#platform/common';
+import {
+  DEFAULT_SOURCE,
+  exportedLabelName,
+  labelKeyProblem,
+  parseQuantity,
+  SOURCE_NAMES,
+} from '#platform/common';
 import { DAY_MS, duration, HOUR_MS } from './duration.js';
 
 const LISTEN_ERROR = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';

@@ -24,7 +24,12 @@ type Condition = Exclude<keyof AlertFilter, 'namespaces'>;
 
 /** The conditions of a filter. One without `levels` applies at every level. */
 const CONDITIONS: { key: Condition; label: string; nameInErrors?: string; levels?: Level[] }[] = [
-  { key: 'namespace', label: 'Namespace', nameInErrors: 'namespaces', levels: ['NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'] },
+  {
+    key: 'namespace',
+    label: 'Namespace',
+    nameInErrors: 'namespaces',
+    levels: ['NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'],
+  },
   { key: 'workloadKind', label: 'Workload kind', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'workload', label: 'Workload', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'node', label: 'Node', levels: ['NODE', 'POD', 'CONTAINER'] },
@@ -49,7 +54,8 @@ const textOf = (filter: AlertFilter, key: Condition): string =>
 export function filterInput(filter: AlertFilter, level?: Level): AlertFilter {
   const given = conditionsAt(level).flatMap(({ key }): [string, string | string[]][] => {
     const text = textOf(filter, key);
-    if (key === 'namespace' && /[\s,;]/.test(text.trim())) return [['namespaces', text.split(/[\s,;]+/).filter(Boolean)]];
+    if (key === 'namespace' && /[\s,;]/.test(text.trim()))
+      return [['namespaces', text.split(/[\s,;]+/).filter(Boolean)]];
     return text ? [[key, text]] : [];
   });
   return Object.fromEntries(given);
@@ -84,7 +90,9 @@ export function FilterFields({ level, value, error, onChange }: FilterFieldsProp
           placeholder={PLACEHOLDERS[key] ?? 'Any'}
           value={textOf(value, key)}
           error={key === invalid?.key ? error : undefined}
-          onChange={(text) => onChange({ ...value, ...(key === 'namespace' && { namespaces: null }), [key]: text })}
+          onChange={(text) =>
+            onChange({ ...value, ...(key === 'namespace' && { namespaces: null }), [key]: text })
+          }
         />
       ))}
     </div>

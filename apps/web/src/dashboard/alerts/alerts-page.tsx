@@ -30,7 +30,14 @@ export function AlertsPage(): ReactNode {
   const [clusterId, ruleId, after] = [params.get('cluster'), params.get('rule'), params.get('after')];
   const query = useRefreshingQuery({
     query: ListAlerts,
-    variables: { state: shown.state, clusterId, ruleId, labelSelector: params.get('labels'), first: PAGE_SIZE, after },
+    variables: {
+      state: shown.state,
+      clusterId,
+      ruleId,
+      labelSelector: params.get('labels'),
+      first: PAGE_SIZE,
+      after,
+    },
   });
   const { isAdmin, seesRules } = usePermissions();
   const choices = useRefreshingQuery({ query: ListChoices, variables: { isAdmin, seesRules } }).data;

@@ -1,8 +1,22 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
 
 export const ListAlerts = graphql(`
-  query ListAlerts($state: AlertState!, $clusterId: ID, $ruleId: ID, $labelSelector: String, $first: Int!, $after: String) {
-    alerts(states: [$state], clusterId: $clusterId, ruleId: $ruleId, filter: { labelSelector: $labelSelector }, first: $first, after: $after) {
+  query ListAlerts(
+    $state: AlertState!
+    $clusterId: ID
+    $ruleId: ID
+    $labelSelector: String
+    $first: Int!
+    $after: String
+  ) {
+    alerts(
+      states: [$state]
+      clusterId: $clusterId
+      ruleId: $ruleId
+      filter: { labelSelector: $labelSelector }
+      first: $first
+      after: $after
+    ) {
       totalCount
       pageInfo {
         hasNextPage

@@ -3,7 +3,7 @@ import type { graphql } from './graphql.js';
 
 type Metric = ReturnType<typeof graphql.scalar<'Metric'>>;
 type Level = ReturnType<typeof graphql.scalar<'Level'>>;
-export type MetricUnit = "cores" | "fraction" | "perSecond" | "bytes" | "bytesPerSecond" | "count";
+export type MetricUnit = "cores" | "fraction" | "perSecond" | "gpus" | "bytes" | "bytesPerSecond" | "count";
 
 export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: Level[] }> = {
   CPU_ALLOCATABLE_CORES: {"label":"CPU allocatable","unit":"cores","levels":["CLUSTER","NODE"]},
@@ -12,12 +12,16 @@ export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: 
   CPU_PERIODS_PER_SECOND: {"label":"CPU periods","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_PRESSURE_FRACTION: {"label":"CPU pressure","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_REQUEST_CORES: {"label":"CPU request","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  CPU_REQUEST_OF_ALLOCATABLE: {"label":"CPU request of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   CPU_THROTTLED_FRACTION: {"label":"CPU throttling","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_THROTTLED_PERIODS_PER_SECOND: {"label":"CPU throttled periods","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_CORES: {"label":"CPU usage","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_OF_ALLOCATABLE: {"label":"CPU usage of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   CPU_USAGE_OF_LIMIT: {"label":"CPU usage of limit","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_OF_REQUEST: {"label":"CPU usage of request","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  GPU_ALLOCATABLE_GPUS: {"label":"GPU allocatable","unit":"gpus","levels":["CLUSTER","NODE"]},
+  GPU_REQUEST_GPUS: {"label":"GPU request","unit":"gpus","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  GPU_REQUEST_OF_ALLOCATABLE: {"label":"GPU request of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   MEMORY_ALLOCATABLE_BYTES: {"label":"Memory allocatable","unit":"bytes","levels":["CLUSTER","NODE"]},
   MEMORY_AVAILABLE_BYTES: {"label":"Memory available","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_CACHE_BYTES: {"label":"Page cache","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
@@ -27,6 +31,7 @@ export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: 
   MEMORY_PAGE_FAULTS_PER_SECOND: {"label":"Page faults","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_PRESSURE_FRACTION: {"label":"Memory pressure","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_REQUEST_BYTES: {"label":"Memory request","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  MEMORY_REQUEST_OF_ALLOCATABLE: {"label":"Memory request of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   MEMORY_RSS_BYTES: {"label":"Memory RSS","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_SWAP_BYTES: {"label":"Swap usage","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   MEMORY_USAGE_BYTES: {"label":"Memory usage with file cache","unit":"bytes","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},

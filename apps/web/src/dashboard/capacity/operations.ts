@@ -34,18 +34,34 @@ const ClusterPools = graphql(
         ...PoolFacts
         metrics {
           cpu {
-            used: usageCores { ...Latest }
-            requested: requestCores { ...Latest }
-            allocatable: allocatableCores { ...Latest }
+            used: usageCores {
+              ...Latest
+            }
+            requested: requestCores {
+              ...Latest
+            }
+            allocatable: allocatableCores {
+              ...Latest
+            }
           }
           memory {
-            used: workingSetBytes { ...Latest }
-            requested: requestBytes { ...Latest }
-            allocatable: allocatableBytes { ...Latest }
+            used: workingSetBytes {
+              ...Latest
+            }
+            requested: requestBytes {
+              ...Latest
+            }
+            allocatable: allocatableBytes {
+              ...Latest
+            }
           }
           gpu {
-            requested: requestGpus { ...Latest }
-            allocatable: allocatableGpus { ...Latest }
+            requested: requestGpus {
+              ...Latest
+            }
+            allocatable: allocatableGpus {
+              ...Latest
+            }
           }
         }
       }
@@ -79,20 +95,38 @@ export const PoolHistory = graphql(
         nodePools(name: $name, range: $range) {
           ...PoolFacts
           metrics(range: $range) {
-            window { ...Axis }
+            window {
+              ...Axis
+            }
             cpu {
-              usageCores { ...Samples }
-              requestCores { ...Samples }
-              allocatableCores { ...Samples }
+              usageCores {
+                ...Samples
+              }
+              requestCores {
+                ...Samples
+              }
+              allocatableCores {
+                ...Samples
+              }
             }
             memory {
-              workingSetBytes { ...Samples }
-              requestBytes { ...Samples }
-              allocatableBytes { ...Samples }
+              workingSetBytes {
+                ...Samples
+              }
+              requestBytes {
+                ...Samples
+              }
+              allocatableBytes {
+                ...Samples
+              }
             }
             gpu {
-              requestGpus { ...Samples }
-              allocatableGpus { ...Samples }
+              requestGpus {
+                ...Samples
+              }
+              allocatableGpus {
+                ...Samples
+              }
             }
           }
         }
@@ -102,7 +136,9 @@ export const PoolHistory = graphql(
   [CurrentRound, PoolFacts, Axis, Samples],
 );
 
-export type PoolWithHistory = NonNullable<NonNullable<ResultOf<typeof PoolHistory>['cluster']>['nodePools']>[number];
+export type PoolWithHistory = NonNullable<
+  NonNullable<ResultOf<typeof PoolHistory>['cluster']>['nodePools']
+>[number];
 
 /** Placements read the cluster and take longer, so they are loaded after the rest, and are not refreshed. */
 export const Placements = graphql(`

@@ -16,12 +16,20 @@ function chartsOf({ cpu, memory, gpu }: PoolMetrics): { title: string; unit: Uni
     {
       title: 'CPU',
       unit: 'cores',
-      lines: standardLines({ Used: cpu.usageCores, Request: cpu.requestCores, Allocatable: cpu.allocatableCores }),
+      lines: standardLines({
+        Used: cpu.usageCores,
+        Request: cpu.requestCores,
+        Allocatable: cpu.allocatableCores,
+      }),
     },
     {
       title: 'Memory',
       unit: 'bytes',
-      lines: standardLines({ Used: memory.workingSetBytes, Request: memory.requestBytes, Allocatable: memory.allocatableBytes }),
+      lines: standardLines({
+        Used: memory.workingSetBytes,
+        Request: memory.requestBytes,
+        Allocatable: memory.allocatableBytes,
+      }),
     },
     ...(gpu.allocatableGpus.average ? [{ title: 'GPU allocation', unit: 'gpus' as const, lines: gpus }] : []),
   ];
@@ -43,7 +51,13 @@ export function PoolCharts({ metrics, collectionTimes, busy }: PoolChartsProps):
             {lines.length === 0 ? (
               <Empty title="No samples">The pool was not measured in this range.</Empty>
             ) : (
-              <TimeChart label={title} unit={unit} window={metrics.window} lines={lines} collectionTimes={collectionTimes} />
+              <TimeChart
+                label={title}
+                unit={unit}
+                window={metrics.window}
+                lines={lines}
+                collectionTimes={collectionTimes}
+              />
             )}
           </div>
         </Panel>

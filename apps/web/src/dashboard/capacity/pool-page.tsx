@@ -17,12 +17,18 @@ import { costText } from './wording.js';
 
 export function PoolPage({ clusterId, name }: { clusterId: string; name: string }): ReactNode {
   const { input, past } = useRange();
-  const query = useRefreshingQuery({ query: PoolHistory, variables: { clusterId, name, range: input }, frozen: past });
+  const query = useRefreshingQuery({
+    query: PoolHistory,
+    variables: { clusterId, name, range: input },
+    frozen: past,
+  });
   const cluster = query.data?.cluster;
   const pool = cluster?.nodePools?.[0];
   const crumbs = [
     { label: 'Capacity', href: '/capacity' },
-    ...(cluster ? [{ label: cluster.name, href: `/capacity${changeQueryString('', { cluster: clusterId })}` }] : []),
+    ...(cluster
+      ? [{ label: cluster.name, href: `/capacity${changeQueryString('', { cluster: clusterId })}` }]
+      : []),
   ];
 
   return (
@@ -41,7 +47,11 @@ export function PoolPage({ clusterId, name }: { clusterId: string; name: string 
               Trend: pool.fullAtReason,
             }}
           />
-          <PoolCharts metrics={pool.metrics} collectionTimes={collectionTimesOf(cluster)} busy={query.outdated} />
+          <PoolCharts
+            metrics={pool.metrics}
+            collectionTimes={collectionTimesOf(cluster)}
+            busy={query.outdated}
+          />
           {pool.nodeCount > 0 && <RemovablePanel clusterId={clusterId} name={name} />}
         </>
       )}

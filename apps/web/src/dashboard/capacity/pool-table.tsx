@@ -4,7 +4,15 @@ import { errorText, pageWording } from '../api/page-wording.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Meter } from '../charts/meter.js';
 import { fractionsOfAllocatable, type Capacity } from '../fleet/capacity.js';
-import { formatBytes, formatCores, formatCount, formatDecimal, formatIn, UNKNOWN, type Amount } from '../format/units.js';
+import {
+  formatBytes,
+  formatCores,
+  formatCount,
+  formatDecimal,
+  formatIn,
+  UNKNOWN,
+  type Amount,
+} from '../format/units.js';
 import { collectionTimesOf } from '../history/collection-times.js';
 import { isStale } from '../history/statistics.js';
 import '../tables/metric-value.css';
@@ -19,13 +27,21 @@ function capacityOf({ cluster, metrics }: PoolRow, resource: keyof PoolRow['metr
   const series: Partial<Record<keyof Capacity, Latest>> = metrics[resource];
   const current = (each: Latest | undefined): number | null =>
     each && !isStale(each, collectionTimesOf(cluster)) ? each.latest : null;
-  return { used: current(series.used), requested: current(series.requested), allocatable: current(series.allocatable) };
+  return {
+    used: current(series.used),
+    requested: current(series.requested),
+    allocatable: current(series.allocatable),
+  };
 }
 
 const requestedOf = ({ requested, allocatable }: Capacity, format: (amount: Amount) => string): string =>
   allocatable === null ? format(requested) : `${format(requested)} of ${format(allocatable)}`;
 
-function resourceColumns(resource: 'cpu' | 'memory', name: string, format: (amount: Amount) => string): Column<PoolRow>[] {
+function resourceColumns(
+  resource: 'cpu' | 'memory',
+  name: string,
+  format: (amount: Amount) => string,
+): Column<PoolRow>[] {
   return [
     { header: `${name} used`, numeric: true, cell: (row) => format(capacityOf(row, resource).used) },
     {
@@ -51,7 +67,12 @@ function Removable({ row, withRecommendations }: { row: PoolRow; withRecommendat
     variables: { clusterId: row.cluster.id, withRecommendations, withNodes: false },
     frozen: true,
   });
-  if (!data && !error) return <span className="muted" role="img" aria-label="Loading">…</span>;
+  if (!data && !error)
+    return (
+      <span className="muted" role="img" aria-label="Loading">
+        …
+      </span>
+    );
   const pool = data?.cluster?.nodePools?.find(({ name }) => name === row.name);
   if (!pool) return <span title={error && errorText(error)}>{UNKNOWN}</span>;
   return (
@@ -86,10 +107,21 @@ export function PoolTable({ rows }: { rows: PoolRow[] }): ReactNode {
     ...resourceColumns('cpu', 'CPU', formatCores),
     ...resourceColumns('memory', 'Memory', formatBytes),
     ...(rows.some((row) => capacityOf(row, 'gpu').allocatable) ? [gpus] : []),
-    { header: 'Full in', numeric: true, cell: (row) => <span title={row.fullAtReason}>{timeUntilFull(row)}</span> },
+    {
+      header: 'Full in',
+      numeric: true,
+      cell: (row) => <span title={row.fullAtReason}>{timeUntilFull(row)}</span>,
+    },
     ...(rows.some(({ monthlyCost }) => monthlyCost !== null) ? [cost] : []),
     { header: 'Removable', cell: (row) => <Removable row={row} withRecommendations={false} /> },
     { header: 'With recommendations', cell: (row) => <Removable row={row} withRecommendations /> },
   ];
-  return <Table label="Node pools" columns={columns} rows={rows} rowKey={({ cluster, name }) => `${cluster.id} ${name}`} />;
+  return (
+    <Table
+      label="Node pools"
+      columns={columns}
+      rows={rows}
+      rowKey={({ cluster, name }) => `${cluster.id} ${name}`}
+    />
+  );
 }

@@ -37,7 +37,12 @@ export function PoolsPage({ clusterId }: { clusterId: string | null }): ReactNod
           <div className="stack" aria-busy={query.outdated}>
             {query.error && <ErrorNotice error={query.error} retry={query.retry} />}
             <PoolTable rows={rows.slice(offset, offset + PAGE_SIZE)} />
-            <OffsetPager offset={offset} totalCount={rows.length} counted={totalsOf(rows)} busy={query.outdated} />
+            <OffsetPager
+              offset={offset}
+              totalCount={rows.length}
+              counted={totalsOf(rows)}
+              busy={query.outdated}
+            />
           </div>
         ) : !query.data || query.error || query.outdated ? (
           <LoadingOrError query={query} />

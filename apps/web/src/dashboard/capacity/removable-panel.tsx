@@ -44,7 +44,12 @@ export function RemovablePanel({ clusterId, name }: { clusterId: string; name: s
     { header: 'Why not', wraps: true, cell: ({ reason }) => reason },
   ];
   const tabs = (
-    <Tabs label="Requests" tabs={REQUESTS} value={requests} onChange={(id) => setParams({ requests: id, after: null })} />
+    <Tabs
+      label="Requests"
+      tabs={REQUESTS}
+      value={requests}
+      onChange={(id) => setParams({ requests: id, after: null })}
+    />
   );
 
   return (
@@ -70,8 +75,18 @@ export function RemovablePanel({ clusterId, name }: { clusterId: string; name: s
           <p>
             <ServerMessage text={pool.reason} />
           </p>
-          <Table label="Nodes" columns={columns} rows={rows.slice(offset, offset + PAGE_SIZE)} rowKey={({ node }) => node} />
-          <OffsetPager offset={offset} totalCount={rows.length} counted="in all, starting with the first to remove" busy={false} />
+          <Table
+            label="Nodes"
+            columns={columns}
+            rows={rows.slice(offset, offset + PAGE_SIZE)}
+            rowKey={({ node }) => node}
+          />
+          <OffsetPager
+            offset={offset}
+            totalCount={rows.length}
+            counted="in all, starting with the first to remove"
+            busy={false}
+          />
         </>
       )}
     </Panel>

@@ -5,8 +5,13 @@ import type { FleetCluster } from './fleet-query.js';
 export type Capacity = Record<'used' | 'requested' | 'allocatable', number | null>;
 
 /** Sums the capacity of the clusters that have a value. An amount is null if no cluster has one, as is GPU usage. */
-export function capacityOf(clusters: FleetCluster[], resource: 'cpu' | 'memory' | 'gpu', past: boolean): Capacity {
-  const seriesOf = ({ totals }: FleetCluster): Partial<Record<keyof Capacity, Statistics>> => totals?.[resource] ?? {};
+export function capacityOf(
+  clusters: FleetCluster[],
+  resource: 'cpu' | 'memory' | 'gpu',
+  past: boolean,
+): Capacity {
+  const seriesOf = ({ totals }: FleetCluster): Partial<Record<keyof Capacity, Statistics>> =>
+    totals?.[resource] ?? {};
   function sum(part: keyof Capacity): number | null {
     const known = clusters
       .map((cluster) => summaryValue(seriesOf(cluster)[part], collectionTimesOf(cluster), past))

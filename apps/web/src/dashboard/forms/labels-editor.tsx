@@ -19,7 +19,12 @@ interface LabelsEditorProps {
   onChange: (labels: Label[]) => void;
 }
 
-export function LabelsEditor({ labels, example = 'env=prod', userErrors, onChange }: LabelsEditorProps): ReactNode {
+export function LabelsEditor({
+  labels,
+  example = 'env=prod',
+  userErrors,
+  onChange,
+}: LabelsEditorProps): ReactNode {
   const addButton = useRef<HTMLButtonElement>(null);
   const [hasAdded, setHasAdded] = useState(false);
 

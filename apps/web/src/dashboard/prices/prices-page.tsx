@@ -34,7 +34,11 @@ export function PricesPage(): ReactNode {
       cell: ({ clusterId }) =>
         clusterId === null ? 'All' : (clusters.find(({ id }) => id === clusterId)?.name ?? '(deleted)'),
     },
-    { header: 'Nodes', wraps: true, cell: ({ nodeSelector }) => nodeSelector?.replaceAll(',', ', ') ?? 'All' },
+    {
+      header: 'Nodes',
+      wraps: true,
+      cell: ({ nodeSelector }) => nodeSelector?.replaceAll(',', ', ') ?? 'All',
+    },
     { header: 'From', cell: (price) => `${formatHour(price.from)}${hasAmounts(price) ? '' : ', ended'}` },
     { header: 'Until', cell: ({ until }) => (until === null ? UNKNOWN : formatHour(until)) },
     ...AMOUNT_NAMES.filter((name) => rows?.some((price) => price[name] !== null)).map((name) => ({

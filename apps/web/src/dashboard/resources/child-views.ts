@@ -105,6 +105,7 @@ export function withLines(view: ChartView, change: (lines: ChartLine[]) => Chart
 
 /** Draws restarts as bars, and leaves out the components that had none. */
 export const restartsByChild = (level: Level): ChartView =>
-  withLines({ ...byChild(level, TopRestarts, 'Restarts'), emptyText: 'Nothing restarted in this range.' }, (lines) =>
-    lines.filter(({ average }) => average).map((line) => ({ ...line, style: 'bars' })),
+  withLines(
+    { ...byChild(level, TopRestarts, 'Restarts'), emptyText: 'Nothing restarted in this range.' },
+    (lines) => lines.filter(({ average }) => average).map((line) => ({ ...line, style: 'bars' })),
   );

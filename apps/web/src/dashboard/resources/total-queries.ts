@@ -48,7 +48,10 @@ export const Storage = graphql(
 );
 
 export const Gpu = graphql(
-  componentQuery('Gpu', 'gpu { requestGpus { ...Samples ...Statistics } allocatableGpus { ...Samples ...Statistics } }'),
+  componentQuery(
+    'Gpu',
+    'gpu { requestGpus { ...Samples ...Statistics } allocatableGpus { ...Samples ...Statistics } }',
+  ),
   fragments,
 );
 

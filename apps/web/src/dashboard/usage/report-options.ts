@@ -4,7 +4,12 @@ import type { Usage } from './operations.js';
 
 export type ReportOptions = VariablesOf<typeof Usage>;
 
-export const GROUPINGS = { CLUSTER: 'Cluster', POOL: 'Node pool', NAMESPACE: 'Namespace', WORKLOAD: 'Workload' } as const;
+export const GROUPINGS = {
+  CLUSTER: 'Cluster',
+  POOL: 'Node pool',
+  NAMESPACE: 'Namespace',
+  WORKLOAD: 'Workload',
+} as const;
 
 export const PRICES = {
   coreHour: 'Core-hour',
@@ -55,7 +60,9 @@ export function parseReportOptions(params: URLSearchParams): ReportOptions {
   const prices = Object.keys(PRICES)
     .filter((name) => text(name) !== '' && Number.isFinite(Number(text(name))))
     .map((name) => [name, Number(text(name))] as const);
-  const shared = text('sharedNamespaces').split(/[\s,]+/).filter(Boolean);
+  const shared = text('sharedNamespaces')
+    .split(/[\s,]+/)
+    .filter(Boolean);
   return {
     groupBy: groupBy.length > 0 ? groupBy : ['NAMESPACE'],
     label,

@@ -74,7 +74,8 @@ export function ReportTable({ period }: { period: Period }): ReactNode {
         In each hour, a workload is allocated the larger of what it used and what it requested.
         {period.rows.some(({ kind }) => kind === 'SYSTEM' || kind === 'IDLE') &&
           ' System is what nodes used beyond their pods, and Idle is allocatable capacity that was not allocated.'}
-        {period.total.gpuHours !== null && ' GPU-hours count the GPUs that were requested, whether they were busy or not.'}
+        {period.total.gpuHours !== null &&
+          ' GPU-hours count the GPUs that were requested, whether they were busy or not.'}
       </p>
     </div>
   );

@@ -96,7 +96,11 @@ export function UsageForm({
       <details open={Boolean(options.shareIdle ?? options.sharedNamespaces)}>
         <summary>Share costs out</summary>
         <div className="field-grid">
-          <TextField label="Shared namespaces" placeholder="Such as kube-system" {...field('sharedNamespaces')} />
+          <TextField
+            label="Shared namespaces"
+            placeholder="Such as kube-system"
+            {...field('sharedNamespaces')}
+          />
           <Checkbox
             label="Share idle cost"
             hint="The pods on each class of nodes pay for its idle part."

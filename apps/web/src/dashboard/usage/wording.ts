@@ -7,7 +7,15 @@ export const namesOf = ({ cluster, pool, labelValue, namespace, workload }: Repo
   [cluster, pool, labelValue, namespace, workload].filter((name) => name !== null);
 
 export const keyOf = (row: ReportRow): string =>
-  JSON.stringify([row.kind, row.cluster, row.pool, row.labelValue, row.namespace, row.workloadKind, row.workload]);
+  JSON.stringify([
+    row.kind,
+    row.cluster,
+    row.pool,
+    row.labelValue,
+    row.namespace,
+    row.workloadKind,
+    row.workload,
+  ]);
 
 /** Formats coverage rounded down, so that a gap never shows as 100%. */
 export const formatCoverage = (fraction: number): string => `${Math.floor(fraction * 1000 + 1e-6) / 10}%`;

@@ -1,5 +1,11 @@
 import { uniqBy } from 'es-toolkit';
-import { INVENTORY_KINDS, METRICS_GROUP, placementKinds, type Kind, type SourceDescriptor } from '#platform/kubernetes';
+import {
+  INVENTORY_KINDS,
+  METRICS_GROUP,
+  placementKinds,
+  type Kind,
+  type SourceDescriptor,
+} from '#platform/kubernetes';
 
 /** An RBAC permission that a connection test checks. */
 export interface Permission {

@@ -6,7 +6,11 @@ const MAX_LABELS = 64;
 const tooMany = (max: number): string => `may have at most ${max} entries.`;
 
 /** Validates a list of labels, and returns it as a map. */
-export function readLabels(labels: readonly LabelInput[], errors: InputErrors, max = MAX_LABELS): Record<string, string> {
+export function readLabels(
+  labels: readonly LabelInput[],
+  errors: InputErrors,
+  max = MAX_LABELS,
+): Record<string, string> {
   if (labels.length > max) {
     errors.add(tooMany(max));
     return {};

@@ -130,7 +130,7 @@ export class RoundRunner {
     });
     if (!roundWriter) return;
 
-    const observer = await observers.beginRound(this.cluster());
+    const observer = await observers.beginRound(this.cluster(), reached?.link.inventory.state ?? null);
     const listed = reached && { nodes: reached.nodes, processor: this.processor };
     const assembler = new RoundAssembler(this.cluster(), roundWriter, listed);
     const failures = reached

@@ -62,7 +62,9 @@ export class Metrics {
     return new StorageMetrics(this.scope(storage));
   }
 
-  @Field(() => GpuMetrics, { description: 'Requested and allocatable GPUs. It says nothing of their utilization.' })
+  @Field(() => GpuMetrics, {
+    description: 'Requested and allocatable GPUs. It says nothing of their utilization.',
+  })
   get gpu(): GpuMetrics {
     return new GpuMetrics(this.scope(gpu));
   }

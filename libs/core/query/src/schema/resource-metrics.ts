@@ -39,7 +39,9 @@ function WithSeries(fields: readonly SeriesField[]) {
     for (const field of fields) {
       Object.defineProperty(prototype, field.name, {
         get(this: ScopedMetrics) {
-          return 'seriesOf' in this.scope ? this.scope.seriesOf(field) : new ComponentSeries(this.scope, field);
+          return 'seriesOf' in this.scope
+            ? this.scope.seriesOf(field)
+            : new ComponentSeries(this.scope, field);
         },
       });
       Field(() => Series, { description: field.description })(prototype, field.name);

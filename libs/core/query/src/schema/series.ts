@@ -142,7 +142,11 @@ export class ComponentSeries extends Series {
   }
 
   protected stepValues(by: Statistic): Promise<(index: number) => number | null> {
-    return this.read(true).then(({ steps }) => (index) => steps.get(index, by));
+    return this.read(true).then(
+      ({ steps }) =>
+        (index) =>
+          steps.get(index, by),
+    );
   }
 
   /** Reads the series at most once with steps and once without. A read with steps also provides the statistics. */

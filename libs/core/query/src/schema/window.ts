@@ -9,7 +9,10 @@ import type { WindowHistory } from '../history/window-history.js';
 @AllFields('viewer')
 export class Window {
   constructor(
-    private readonly windowHistory: Pick<WindowHistory, 'window' | 'chargePoints' | 'timestamps' | 'coverage'>,
+    private readonly windowHistory: Pick<
+      WindowHistory,
+      'window' | 'chargePoints' | 'timestamps' | 'coverage'
+    >,
   ) {}
 
   @Field(() => DateTimeScalar, { description: 'The start of the first step.' })

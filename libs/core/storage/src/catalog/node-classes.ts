@@ -1,10 +1,4 @@
-import {
-  nodeClassIdOf,
-  ShareKind,
-  sizeInClassId,
-  USAGE_SHARE,
-  type NodeClass,
-} from '#core/processing';
+import { nodeClassIdOf, ShareKind, sizeInClassId, USAGE_SHARE, type NodeClass } from '#core/processing';
 import type { Span } from '../rounds/slot.js';
 import type { Catalog } from './catalog.js';
 import type { ComponentEntity } from './entities.js';

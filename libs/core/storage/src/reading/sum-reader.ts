@@ -157,12 +157,17 @@ function addRollup(
     sums.seconds[0] = Math.max(valueAt(sums.seconds, 0), seconds);
     const group = groupAt(summand, time);
     if (group === null) continue;
-    if (needsValue(field, summand) && seconds < (usageIn?.(row)?.seconds ?? 0)) sums.of(group)[0] = INCOMPLETE;
+    if (needsValue(field, summand) && seconds < (usageIn?.(row)?.seconds ?? 0))
+      sums.of(group)[0] = INCOMPLETE;
     else if (seconds > 0) add(sums.of(group), 0, sum, field);
   }
 }
 
-function sampleAdder(field: SummedField, find: (id: number) => Summand | undefined, sums: Sums): SamplesVisitor {
+function sampleAdder(
+  field: SummedField,
+  find: (id: number) => Summand | undefined,
+  sums: Sums,
+): SamplesVisitor {
   const countedRounds = new Set<number>();
   let countedSeconds = 0;
   return (samples, from, to) => {
@@ -175,7 +180,9 @@ function sampleAdder(field: SummedField, find: (id: number) => Summand | undefin
       const summand = find(components[series] ?? 0);
       if (!summand || samples.device(series) !== WHOLE) continue;
       const values = cells(series);
-      const flags = needsValue(field, summand) ? (flagCells ??= samples.cells(COLUMN.flags))(series) : undefined;
+      const flags = needsValue(field, summand)
+        ? (flagCells ??= samples.cells(COLUMN.flags))(series)
+        : undefined;
       if (values.length === 0 && !flags) continue;
       let group: string | null = null;
       let target: number[] | undefined;

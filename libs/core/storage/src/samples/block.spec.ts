@@ -150,36 +150,42 @@ test.each(resources)(
 );
 
 // Round trips cannot notice a change to a predictor, because it changes the writer and the reader alike.
-test.each([cpu, memory, network, storage])('$name reads the same from bytes that were stored in format 3', (resource) => {
-  const path = join(packageRoot, 'libs/core/storage/src/samples/format-3.json');
-  const stored = JSON.parse(readFileSync(path, 'utf8'))[resource.name];
-  const [block, rollup] = [stored.block, stored.rollup].map(({ offsets, data }) => ({
-    offsets: offsets.split(' ').map(Number),
-    data: Buffer.from(data, 'base64'),
-  }));
-  // Metrics that were declared later read as null.
-  const isStored = ({ id }) => openParts(rollup)(id) ?? openParts(block)(id);
-  const values = calmValues(resource);
-  for (const { id } of resource.stored.filter((field) => !isStored(field)))
-    for (const row of values.flat()) row[id] = NaN;
-  expectBlockOf(resource, values, block);
-  expectRollupOf(resource, framesOf(resource, values), rollup, resource.series.filter(isStored));
-});
+test.each([cpu, memory, network, storage])(
+  '$name reads the same from bytes that were stored in format 3',
+  (resource) => {
+    const path = join(packageRoot, 'libs/core/storage/src/samples/format-3.json');
+    const stored = JSON.parse(readFileSync(path, 'utf8'))[resource.name];
+    const [block, rollup] = [stored.block, stored.rollup].map(({ offsets, data }) => ({
+      offsets: offsets.split(' ').map(Number),
+      data: Buffer.from(data, 'base64'),
+    }));
+    // Metrics that were declared later read as null.
+    const isStored = ({ id }) => openParts(rollup)(id) ?? openParts(block)(id);
+    const values = calmValues(resource);
+    for (const { id } of resource.stored.filter((field) => !isStored(field)))
+      for (const row of values.flat()) row[id] = NaN;
+    expectBlockOf(resource, values, block);
+    expectRollupOf(resource, framesOf(resource, values), rollup, resource.series.filter(isStored));
+  },
+);
 
-test.each([cpu, memory])('a rollup of $name from before requestOfAllocatable has it wherever it is certain', (resource) => {
-  const field = resource.seriesField('requestOfAllocatable');
-  const [request, allocatable] = resource.sourcesOf(field);
-  const values = calmValues(resource);
-  for (const [series, rounds] of values.entries()) {
-    for (const [round, row] of rounds.entries()) {
-      row[request.id] = 1000 * (1 + ((round * 5) % 7));
-      row[allocatable.id] = series === 2 && round > 8 ? 16_000 : 8000;
+test.each([cpu, memory])(
+  'a rollup of $name from before requestOfAllocatable has it wherever it is certain',
+  (resource) => {
+    const field = resource.seriesField('requestOfAllocatable');
+    const [request, allocatable] = resource.sourcesOf(field);
+    const values = calmValues(resource);
+    for (const [series, rounds] of values.entries()) {
+      for (const [round, row] of rounds.entries()) {
+        row[request.id] = 1000 * (1 + ((round * 5) % 7));
+        row[allocatable.id] = series === 2 && round > 8 ? 16_000 : 8000;
+      }
     }
-  }
-  const joined = packRollup(resource, framesOf(resource, values));
-  const ids = [...ROLLUP_INDEX, ...withDividends(resource, [field.id])];
-  const aggregatesFrom = (parts) => new Rollup(resource, START, fetched(joined, parts)).aggregates(field);
-  const [stored, derived] = [ids, ids.filter((id) => id !== field.id)].map(aggregatesFrom);
-  expect(derived(0)).toEqual(stored(0));
-  expect([stored(0).max, stored(1).max, derived(1)]).toEqual([0.875e9, 0.875e9, undefined]);
-});
+    const joined = packRollup(resource, framesOf(resource, values));
+    const ids = [...ROLLUP_INDEX, ...withDividends(resource, [field.id])];
+    const aggregatesFrom = (parts) => new Rollup(resource, START, fetched(joined, parts)).aggregates(field);
+    const [stored, derived] = [ids, ids.filter((id) => id !== field.id)].map(aggregatesFrom);
+    expect(derived(0)).toEqual(stored(0));
+    expect([stored(0).max, stored(1).max, derived(1)]).toEqual([0.875e9, 0.875e9, undefined]);
+  },
+);

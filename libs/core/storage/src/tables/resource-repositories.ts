@@ -1,7 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { cpu, gpu, memory, network, status, storage, type Resource, type ResourceName } from '#core/processing';
+import {
+  cpu,
+  gpu,
+  memory,
+  network,
+  status,
+  storage,
+  type Resource,
+  type ResourceName,
+} from '#core/processing';
 import {
   CpuBlock,
   CpuFrame,

@@ -136,7 +136,8 @@ export class AlertsArgs extends PageArgs {
 
   @Field(() => ComponentFilter, {
     nullable: true,
-    description: 'Only alerts about matching components, at any level. A label selector sees inherited labels and those of the rule. `alive` is not allowed.',
+    description:
+      'Only alerts about matching components, at any level. A label selector sees inherited labels and those of the rule. `alive` is not allowed.',
   })
   filter?: ComponentFilter | null;
 

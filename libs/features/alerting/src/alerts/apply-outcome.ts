@@ -54,7 +54,9 @@ function nextFields(
   }
   if (isFine(alert)) {
     const status = nextStatus(alert, 'fine', slot, rule.duration);
-    return status && { ...status, resolvedReason: reasonForNoBreach(alert, evaluatedRule, report, unselected) };
+    return (
+      status && { ...status, resolvedReason: reasonForNoBreach(alert, evaluatedRule, report, unselected) }
+    );
   }
   // While no node can be scraped, the cluster has an alert of its own, and other alerts stay as they are.
   const status = report?.nodesCollected ? nextStatus(alert, 'unknown', slot, rule.duration) : alert;
@@ -77,7 +79,9 @@ export function applyOutcome(
   outcome: Outcome,
 ): { kept: AlertEntity[]; created: NewAlert[]; leftOut: number } {
   const { rule, evaluatedRule, cluster, slot } = evaluation;
-  const unmatched = new Map(outcome.breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]));
+  const unmatched = new Map(
+    outcome.breaches.map((breach) => [breach.alertKey ?? breach.subject.key, breach]),
+  );
   const kept = active.flatMap((alert) => {
     const next = nextFields(alert, unmatched.get(alert.key), outcome, evaluation);
     unmatched.delete(alert.key);

@@ -57,7 +57,10 @@ export function toOutgoing(
   exportedKeys: readonly string[],
 ): ResolvedAlert {
   const { id: alertId, severity, clusterId, incidentId, shared } = alert;
-  const ending = { endsAt: alert.resolvedAt, resolution: resolvedMessageOf(alert.resolvedReason) ?? undefined };
+  const ending = {
+    endsAt: alert.resolvedAt,
+    resolution: resolvedMessageOf(alert.resolvedReason) ?? undefined,
+  };
   const exportedOf = ({ labels }: ComponentInfo) => exportedLabels(exportedKeys, labels);
   const teamOf = (subject: ComponentInfo): string => JSON.stringify(exportedOf(subject));
   const notificationAbout = (subject: ComponentInfo): AlertNotification => ({

@@ -45,9 +45,7 @@ export class MetricCheck implements Check {
       if (!(hasAlert || threshold.isBrokenBy(value)) || this.lacksFilterData(subject)) continue;
 
       const share = coverage?.(subject) ?? 1;
-      const verdict = this.selects(subject)
-        ? threshold.judge(value, this.useOf(values), share)
-        : null;
+      const verdict = this.selects(subject) ? threshold.judge(value, this.useOf(values), share) : null;
       if (verdict === 'breached') {
         if (hasAlert || this.breaches.length < 2 * MAX_ALERTS_PER_RULE)
           this.breaches.push({ subject, value, complaint: threshold.complaint(value, share) });

@@ -33,7 +33,8 @@ export function normalizeRuleLabels(list: readonly LabelInput[], errors: InputEr
     const labelErrors = errors.at(String(index));
     const problem = keyProblem(key, keys.slice(0, index));
     if (problem) labelErrors.at('key').add(problem);
-    if (!labels[key]) labelErrors.at('value').add('must not be empty, because receivers ignore such a label.');
+    if (!labels[key])
+      labelErrors.at('value').add('must not be empty, because receivers ignore such a label.');
   }
   return labels;
 }

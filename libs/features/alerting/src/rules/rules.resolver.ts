@@ -2,7 +2,16 @@ import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nest
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import { TimeRange } from '#core/query';
-import { Access, Audited, badInput, RequestSignal, Execution, InputErrors, Label, toLabelList } from '#platform/api';
+import {
+  Access,
+  Audited,
+  badInput,
+  RequestSignal,
+  Execution,
+  InputErrors,
+  Label,
+  toLabelList,
+} from '#platform/api';
 import { AlertRulePreview } from '../preview/preview.js';
 import { RulePreviewer } from '../preview/rule-previewer.js';
 import { defineRule } from './define-rule.js';

@@ -6,7 +6,9 @@ function outlook({ requests, allocatable = () => 100, days = 28 }) {
   const hourly = (valueAt) => range(24 * days).map((hour) => valueAt((hour + 1) / 24));
   const daily = (valueAt) => chunk(hourly(valueAt), 24).map((day) => (day.includes(null) ? null : mean(day)));
   const amounts = { requests, allocatable };
-  return outlookOf(async (amount, by) => (by === 'day' ? daily(amounts[amount]) : hourly(amounts[amount]).slice(-7 * 24)));
+  return outlookOf(async (amount, by) =>
+    by === 'day' ? daily(amounts[amount]) : hourly(amounts[amount]).slice(-7 * 24),
+  );
 }
 
 const isDaytime = (day) => day % 1 >= 0.25 && day % 1 < 0.75;

@@ -25,7 +25,8 @@ interface Outcome {
   obstacles: Map<ModelNode, Obstacle>;
 }
 
-const scoreOf = ({ firstMoves, removals }: Outcome): number => (Array.isArray(firstMoves) ? removals.length : -1);
+const scoreOf = ({ firstMoves, removals }: Outcome): number =>
+  Array.isArray(firstMoves) ? removals.length : -1;
 
 async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: TimeSlice) {
   const removals: Removal[] = [];
@@ -48,9 +49,12 @@ async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: T
 
 /** Names the kinds that could not be read and that may have changed the result. */
 function permissionNote({ pods, volumeNames, volumes, attachLimits, budgets }: SchedulingFacts): string {
-  const lacksVolumes = !(volumeNames && volumes && attachLimits) && pods.some(({ claims }) => claims.length > 0);
+  const lacksVolumes =
+    !(volumeNames && volumes && attachLimits) && pods.some(({ claims }) => claims.length > 0);
   const notes = [
-    ...(lacksVolumes ? ['kubetide may not list PVCs, PersistentVolumes or CSINodes, so pods with volumes stay.'] : []),
+    ...(lacksVolumes
+      ? ['kubetide may not list PVCs, PersistentVolumes or CSINodes, so pods with volumes stay.']
+      : []),
     ...(budgets ? [] : ['kubetide may not list PodDisruptionBudgets, so they were not checked.']),
   ];
   return notes.length > 0 ? ` ${notes.join(' ')} ${APPLY_RBAC_MANIFEST}` : '';
@@ -59,7 +63,12 @@ function permissionNote({ pods, volumeNames, volumes, attachLimits, budgets }: S
 function toPlacement({ firstMoves, removals, obstacles }: Outcome, nodes: readonly ModelNode[]): Placement {
   if (!Array.isArray(firstMoves)) {
     const reason = firstMoves.sentence;
-    return { firstMoves: [], removals, kept: nodes.map(({ facts }) => ({ node: facts.name, reason })), reason };
+    return {
+      firstMoves: [],
+      removals,
+      kept: nodes.map(({ facts }) => ({ node: facts.name, reason })),
+      reason,
+    };
   }
   const kept = nodes.flatMap((node) => {
     const obstacle = obstacles.get(node);
@@ -91,7 +100,10 @@ export async function placePool(
     const { toRemove, toFill } = orders.next().value;
     const trial = new Trial(model, toFill);
     const firstMoves = await makeFirstMoves(trial, waiting, slice);
-    const outcome = { firstMoves, ...(await removeInOrder(trial, Array.isArray(firstMoves) ? toRemove : [], slice)) };
+    const outcome = {
+      firstMoves,
+      ...(await removeInOrder(trial, Array.isArray(firstMoves) ? toRemove : [], slice)),
+    };
     if (!best || scoreOf(outcome) > scoreOf(best)) best = outcome;
     work += trial.work;
     if (scoreOf(best) >= bound || work >= MAX_WORK || tried >= MAX_ORDERS) break;

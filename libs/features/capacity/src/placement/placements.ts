@@ -32,7 +32,11 @@ export class Placements {
   ) {}
 
   /** Places the pods of the named nodes on as few of them as it can. Throws an ApiError if the cluster cannot be read. */
-  async ofPool(cluster: Cluster, nodes: readonly string[], requests?: ReplacementRequests): Promise<Placement> {
+  async ofPool(
+    cluster: Cluster,
+    nodes: readonly string[],
+    requests?: ReplacementRequests,
+  ): Promise<Placement> {
     const reading = this.readingOf(cluster);
     const facts = await awaitCluster(reading.facts);
     if (requests) return placePool(facts, nodes, requests);

@@ -61,7 +61,10 @@ function resourceOfDevices(metrics: readonly MetricColumn[]): Resource {
   return resource;
 }
 
-export function layoutOf({ level, metric, by, summary = false, devices }: MetricsParameters, labels: LabelColumns): MetricsLayout {
+export function layoutOf(
+  { level, metric, by, summary = false, devices }: MetricsParameters,
+  labels: LabelColumns,
+): MetricsLayout {
   if (!level) throw badInput(`level is required: one of ${Object.values(Level).join(', ')}.`);
   const metrics =
     metric?.map(metricEnum.of) ??

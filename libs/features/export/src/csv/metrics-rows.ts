@@ -44,7 +44,13 @@ async function readSummary(timeline: WindowHistory, source: RowSource, layout: M
     for (const statistic of layout.statistics) values.push(whole.get(statistic) ?? NaN);
   const { start, end } = source.view.window;
   return () => [
-    [isoTime(start), isoTime(end), ...identityCells(source, layout), ...valueCells(values, 0, layout), ...source.labelCells],
+    [
+      isoTime(start),
+      isoTime(end),
+      ...identityCells(source, layout),
+      ...valueCells(values, 0, layout),
+      ...source.labelCells,
+    ],
   ];
 }
 

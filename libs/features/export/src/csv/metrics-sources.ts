@@ -51,7 +51,13 @@ export async function sourcesOf(
     const devices = devicesOf
       ? await (await timelineOf(view)).devices[devicesOf.name](stored)
       : [{ name: WHOLE }];
-    return devices.map(({ name }) => ({ view, component, device: name, span, labelCells: labelCellsOf(component) }));
+    return devices.map(({ name }) => ({
+      view,
+      component,
+      device: name,
+      span,
+      labelCells: labelCellsOf(component),
+    }));
   });
   return (await Promise.all(sources)).flat();
 }

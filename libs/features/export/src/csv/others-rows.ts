@@ -31,6 +31,8 @@ export async function othersRows(
   const cells = Object.keys(identity).map((heading) => names[heading]);
   const noLabels = labels.header.map(() => null);
   return values.flatMap((value, index) =>
-    value === null ? [] : [[isoTime(stepStart(timeline.window, index)), ...cells, value, coverage[index], ...noLabels]],
+    value === null
+      ? []
+      : [[isoTime(stepStart(timeline.window, index)), ...cells, value, coverage[index], ...noLabels]],
   );
 }

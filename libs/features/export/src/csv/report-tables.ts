@@ -120,7 +120,9 @@ export class ReportTables {
     const labelCellsOf = await this.labels.read(items.map(({ workload }) => workload));
     return {
       header: [...Object.keys(RECOMMENDATION_COLUMNS), ...this.labels.header],
-      batches: [rowsOf(items, (item) => [...cellsOf(RECOMMENDATION_COLUMNS, item), ...labelCellsOf(item.workload)])],
+      batches: [
+        rowsOf(items, (item) => [...cellsOf(RECOMMENDATION_COLUMNS, item), ...labelCellsOf(item.workload)]),
+      ],
     };
   }
 }

@@ -58,7 +58,11 @@ function ownLabels({
   }
 }
 
-export function identityOf(cluster: string, component: NamedComponent, exported: SeriesLabels): SeriesIdentity {
+export function identityOf(
+  cluster: string,
+  component: NamedComponent,
+  exported: SeriesLabels,
+): SeriesIdentity {
   const { level, workload, workloadKind } = component;
   const labels: Record<string, string> = { cluster };
   // Prometheus treats an empty label as absent, and remote write forbids it.

@@ -114,7 +114,9 @@ export class ClusterMembers implements Members {
     const { name, pastLabels, labelMap } = this.history.cluster;
     const labels = labelsAt(time, pastLabels, labelMap);
     const keys = this.grouping.allKeys.filter(isClusterKey);
-    return JSON.stringify(keys.map(({ kind, label }) => (kind === 'cluster' ? name : ownLabel(labels, label))));
+    return JSON.stringify(
+      keys.map(({ kind, label }) => (kind === 'cluster' ? name : ownLabel(labels, label))),
+    );
   }
 
   sourceFor(period: Span, resource: Resource, fields: readonly SummedField[]): MemberSource | null {
@@ -125,7 +127,8 @@ export class ClusterMembers implements Members {
       const hasExpired = !hasSamples && [Level.WORKLOAD, Level.POD, Level.CONTAINER].includes(grouping.level);
       return hasExpired ? null : sources.components;
     }
-    const hasShares = period.start >= this.shares.since && fields.every((field) => hasShareOf(resource, field));
+    const hasShares =
+      period.start >= this.shares.since && fields.every((field) => hasShareOf(resource, field));
     if (labelKeys.length === 0 && !needsNodes) {
       const namesWorkloads = !hasOnlyConditions(match, 'namespace', 'namespaces');
       return namesWorkloads || grouping.has('workload') ? sources.workloads : sources.namespaces;
@@ -143,6 +146,7 @@ function sumsPods({ match, labelKeys }: Grouping): boolean {
   const others = { ...match, selector: [] };
   return (
     match.level === Level.WORKLOAD ||
-    (match.level === Level.POD && hasOnlyConditions(others, 'namespace', 'namespaces', 'workload', 'workloadKind'))
+    (match.level === Level.POD &&
+      hasOnlyConditions(others, 'namespace', 'namespaces', 'workload', 'workloadKind'))
   );
 }

@@ -130,7 +130,8 @@ export class MemberLoader {
     const workloads = [...byKey.values()];
     const namespaceOf = ({ namespace }: LabelledComponent) =>
       namespaces.get(componentKeys.namespace(namespace ?? ''));
-    const podLabels = this.grouping.labelKeys.length > 0 ? await this.podLabels(workloads, sharesSince) : null;
+    const podLabels =
+      this.grouping.labelKeys.length > 0 ? await this.podLabels(workloads, sharesSince) : null;
     const summands = await this.summandsOf(workloads, (workload) => ({
       workload,
       own: podLabels?.(workload),
@@ -139,7 +140,9 @@ export class MemberLoader {
     if (this.workloadConditions) return { summands };
 
     // What a namespace has beyond its workloads is from pods whose workload is unknown or has expired.
-    const groupsOf = memoize((namespace: LabelledComponent) => this.grouping.summandOf(namespace, { namespace }).groups);
+    const groupsOf = memoize(
+      (namespace: LabelledComponent) => this.grouping.summandOf(namespace, { namespace }).groups,
+    );
     const remainders: Summand[] = [];
     await new TimeSlice().forEach([...namespaces.values(), ...workloads], (component) => {
       const { id, level, shard } = component;
@@ -200,11 +203,16 @@ export class MemberLoader {
     const ids = workloads.map(({ id }) => id);
     const [shares, frozen] = await Promise.all([
       this.find(USAGE_SHARE, this.inNamespaces, this.grouping.labelKeys),
-      sharesSince > this.during.start ? this.services.catalog.frozenLabels(this.history.cluster.id, ids) : null,
+      sharesSince > this.during.start
+        ? this.services.catalog.frozenLabels(this.history.cluster.id, ids)
+        : null,
     ]);
     const sharesOf = groupBy(shares.filter(isOfPods), workloadKeyOf);
     return ({ id, key }: LabelledComponent) =>
-      podLabelsOf(sharesOf.get(key) ?? [], frozen ? { endsAt: sharesSince, labels: frozen.get(id) ?? null } : undefined);
+      podLabelsOf(
+        sharesOf.get(key) ?? [],
+        frozen ? { endsAt: sharesSince, labels: frozen.get(id) ?? null } : undefined,
+      );
   }
 
   private async summandsOf(
@@ -229,7 +237,10 @@ export class MemberLoader {
     keys: readonly string[] | undefined,
   ): Promise<LabelledComponent[]> {
     const { cluster } = this.history;
-    const found = await this.services.labels.find({ ...conditions, cluster, level, during: this.during }, keys);
+    const found = await this.services.labels.find(
+      { ...conditions, cluster, level, during: this.during },
+      keys,
+    );
     await currentWork()?.reply.charge(found.length * BYTES.component);
     return found;
   }

@@ -44,7 +44,9 @@ export class Group {
   })
   get network(): NetworkMetrics | null {
     const { level } = this.totals;
-    return level === Level.CONTAINER || level === Level.CLAIM ? null : new NetworkMetrics(this.scope(network));
+    return level === Level.CONTAINER || level === Level.CLAIM
+      ? null
+      : new NetworkMetrics(this.scope(network));
   }
 
   @Field(() => StorageMetrics, { description: 'Disk usage, in bytes and inodes.' })
@@ -52,7 +54,9 @@ export class Group {
     return new StorageMetrics(this.scope(storage));
   }
 
-  @Field(() => GpuMetrics, { description: 'Requested and allocatable GPUs. It says nothing of their utilization.' })
+  @Field(() => GpuMetrics, {
+    description: 'Requested and allocatable GPUs. It says nothing of their utilization.',
+  })
   get gpu(): GpuMetrics {
     return new GpuMetrics(this.scope(gpu));
   }

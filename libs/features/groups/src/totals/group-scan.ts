@@ -110,7 +110,8 @@ export class GroupScan {
       value = quotient(this.field, value, divisor);
       if (!Number.isFinite(value)) return;
     }
-    const step = this.detail === 'steps' ? (result.steps[stepIndex(this.window, time)] ??= new Tally()) : null;
+    const step =
+      this.detail === 'steps' ? (result.steps[stepIndex(this.window, time)] ??= new Tally()) : null;
     if (stored === INCOMPLETE) {
       result.whole.unknownSeconds += seconds;
       if (step) step.unknownSeconds += seconds;

@@ -1,6 +1,15 @@
 import { chunk, once, uniq } from 'es-toolkit';
 import pLimit from 'p-limit';
-import { cpu, gpu, Level, memory, storage, type Resource, type SeriesField, type SummedField } from '#core/processing';
+import {
+  cpu,
+  gpu,
+  Level,
+  memory,
+  storage,
+  type Resource,
+  type SeriesField,
+  type SummedField,
+} from '#core/processing';
 import type { ClusterWindow, FleetWindow } from '#core/query';
 import {
   floorTo,
@@ -122,7 +131,10 @@ export class GroupTotals {
   private async percentiles(metric: Metric, asked: readonly PercentileRequest[]) {
     const days = this.clusters.flatMap(({ storedForms }) => storedForms.days);
     const { start, end } = this.window.window;
-    const seconds = Math.min((end - start) / 1000, (uniq(days.map((day) => day.start)).length * DAY_MS) / 1000);
+    const seconds = Math.min(
+      (end - start) / 1000,
+      (uniq(days.map((day) => day.start)).length * DAY_MS) / 1000,
+    );
     const rounds = 1 + seconds / Math.min(...uniq(days.flatMap(({ intervals }) => intervals)));
     const values: (number | null)[] = [];
     for (const some of chunk(asked, Math.ceil(PERCENTILES.samples / rounds))) {
@@ -211,7 +223,10 @@ export class GroupTotals {
     const bucketMs =
       hasExpired || mayBeWhole
         ? lengthMs
-        : byCluster.flat().map((sums) => sums.bucketMs).reduce(greatestCommonDivisor, HOUR_MS);
+        : byCluster
+            .flat()
+            .map((sums) => sums.bucketMs)
+            .reduce(greatestCommonDivisor, HOUR_MS);
     const sums = fields.map((field) => new FleetSums(field, period, bucketMs, selection));
     // Clusters are added in order, so that sums do not depend on which read finished first.
     for (const [cluster, { members }] of this.clusters.entries()) {

@@ -107,7 +107,10 @@ test("Slack gives an alert's labels, and each rule's description and runbook onc
   const [message] = slackFormat(content({ fired: many(2, { labels, description, runbookUrl }) }), context);
   const [, , list, about, runbook, ...rest] = message.blocks.map(({ text }) => text);
   expect(list.text).toContain('Big (page=yes, team=core): web-0');
-  expect(about).toMatchObject({ type: 'plain_text', text: expect.stringMatching(/^Big: &lt;!channel&gt; \*Look\* &amp;/) });
+  expect(about).toMatchObject({
+    type: 'plain_text',
+    text: expect.stringMatching(/^Big: &lt;!channel&gt; \*Look\* &amp;/),
+  });
   expect(runbook.text).toMatch(/^<https:\/\/wiki\.example\/a%7Cb\?(&amp;)+\|Runbook>$/);
   expect(Math.max(about.text.length, runbook.text.length)).toBeLessThanOrEqual(3000);
   expect(rest).toHaveLength(1);

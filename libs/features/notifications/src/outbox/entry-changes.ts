@@ -53,7 +53,11 @@ export function entryChanges(
         resolution: matchingIds.has(alertId) ? RELABELED : NO_LONGER_MATCHES,
         continues: true as const,
       };
-      changed.push({ ...entry, state: 'ended', notification: { ...stored, ...resolved.get(key), ...ending } });
+      changed.push({
+        ...entry,
+        state: 'ended',
+        notification: { ...stored, ...resolved.get(key), ...ending },
+      });
     }
   }
   return { added: [...added.values()], changed, removed };

@@ -87,7 +87,10 @@ export class OutboxGroup {
          WHERE ${IS_LISTED}`,
         ...idColumns(firing),
       );
-      await this.query(`DELETE FROM outbox_entry WHERE ${IS_LISTED} AND state = 'ended'`, ...idColumns(ended));
+      await this.query(
+        `DELETE FROM outbox_entry WHERE ${IS_LISTED} AND state = 'ended'`,
+        ...idColumns(ended),
+      );
     }
     const critical = queued.some(
       ({ notification, told }) => !told && notification.severity === Severity.CRITICAL,

@@ -31,7 +31,9 @@ function alertsFor(receiver: ReceiverFilters, alerts: ClusterAlerts): ReceiverAl
     firing: byKey(alerts.firing),
     silenced: byKey(alerts.silenced),
     resolved: byKey(alerts.resolved),
-    endings: new Map(alerts.resolved.map(({ alertId, endsAt, resolution }) => [alertId, { endsAt, resolution }])),
+    endings: new Map(
+      alerts.resolved.map(({ alertId, endsAt, resolution }) => [alertId, { endsAt, resolution }]),
+    ),
   };
 }
 

@@ -25,7 +25,13 @@ import type { ReceiverDeletePayload, ReceiverPayload } from './receiver.js';
 type Rows = Repository<ReceiverEntity>;
 type Columns = Partial<ReceiverEntity>;
 
-const DEFAULTS = { enabled: true, minimumSeverity: Severity.INFO, clusterSelector: null, filter: {}, dropped: 0 };
+const DEFAULTS = {
+  enabled: true,
+  minimumSeverity: Severity.INFO,
+  clusterSelector: null,
+  filter: {},
+  dropped: 0,
+};
 
 /** Creates, updates and deletes receivers. */
 @Injectable()

@@ -47,7 +47,11 @@ function hasPodTerm(pod: Partial<MergedPod>, { start, end }: Span, parameter: Pa
 }
 
 /** Returns the terms of a filter. An entry that was merged over pods matches each of them, and their nodes. */
-function matchTerms({ table, listsPods }: ChangeSource, { match = {}, span }: ChangeConditions, values: unknown[]) {
+function matchTerms(
+  { table, listsPods }: ChangeSource,
+  { match = {}, span }: ChangeConditions,
+  values: unknown[],
+) {
   const { node, pod, ...others } = match;
   if (!listsPods || (node ?? pod) === undefined) return componentTerms(match, values, { table });
   const own = componentTerms({ node, pod }, values).join(' AND ');

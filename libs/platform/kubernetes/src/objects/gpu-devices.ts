@@ -53,7 +53,8 @@ export function podGpuDevices(pod: V1Pod): PodGpuDevices | null {
     .filter(({ devices }) => Object.keys(devices).length > 0);
   if (containers.length === 0) return null;
   const names = containers.flatMap(({ devices }) => Object.keys(devices));
-  const peakOf = (name: string): number => peakAmount(containers, ({ devices }) => devices[name] ?? null) ?? 0;
+  const peakOf = (name: string): number =>
+    peakAmount(containers, ({ devices }) => devices[name] ?? null) ?? 0;
   return {
     pod: Object.fromEntries(names.map((name) => [name, peakOf(name)])),
     containers: new Map(containers.map(({ name, devices }) => [name, devices])),

@@ -62,7 +62,9 @@ export type Kind = (typeof everyKind)[keyof typeof everyKind];
 export const ALL_KINDS: readonly Kind[] = Object.values(everyKind);
 
 /** The kinds that the inventory watches. Of events, it watches only warnings. Services are listed when asked for. */
-export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(({ kind }) => kind !== 'Service' && !(kind in placementKinds));
+export const INVENTORY_KINDS: readonly Kind[] = ALL_KINDS.filter(
+  ({ kind }) => kind !== 'Service' && !(kind in placementKinds),
+);
 
 /** Returns the path of a kind's objects in one namespace. */
 export const pathInNamespace = ({ path, resource }: Kind, namespace: string): string =>

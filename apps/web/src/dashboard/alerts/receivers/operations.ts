@@ -1,30 +1,33 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
 import { AlertFilter } from '../alert-filter.js';
 
-const SavedReceiver = graphql(`
-  fragment SavedReceiver on Receiver {
-    id
-    name
-    kind
-    origin
-    hasToken
-    certificateAuthority
-    enabled
-    minimumSeverity
-    clusterSelector
-    filter {
-      ...AlertFilterFields
+const SavedReceiver = graphql(
+  `
+    fragment SavedReceiver on Receiver {
+      id
+      name
+      kind
+      origin
+      hasToken
+      certificateAuthority
+      enabled
+      minimumSeverity
+      clusterSelector
+      filter {
+        ...AlertFilterFields
+      }
+      status {
+        lastSuccessAt
+        failure
+        failingSince
+        retryAt
+        waiting
+        dropped
+      }
     }
-    status {
-      lastSuccessAt
-      failure
-      failingSince
-      retryAt
-      waiting
-      dropped
-    }
-  }
-`, [AlertFilter]);
+  `,
+  [AlertFilter],
+);
 
 export const ListReceivers = graphql(
   `

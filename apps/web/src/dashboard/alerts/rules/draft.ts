@@ -67,7 +67,14 @@ export function conditionInput(draft: RuleDraft) {
 
 export function ruleInput(draft: RuleDraft) {
   const { name, description, runbookUrl, labels, severity } = draft;
-  return { name, description, runbookUrl, labels: withoutBlankRows(labels), severity, ...conditionInput(draft) };
+  return {
+    name,
+    description,
+    runbookUrl,
+    labels: withoutBlankRows(labels),
+    severity,
+    ...conditionInput(draft),
+  };
 }
 
 /** Checks the durations and the threshold, which the server would reject without naming the field. */

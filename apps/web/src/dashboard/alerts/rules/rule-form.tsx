@@ -73,9 +73,23 @@ export function RuleForm({ saved }: { saved?: Rule }): ReactNode {
             <TextField label="Name" {...field('name')} />
             <SelectField label="Severity" choices={choicesOf(severityNames)} {...field('severity')} />
           </div>
-          <TextField label="Description" rows={2} hint="It is sent with each alert." {...field('description')} />
-          <TextField label="Runbook URL" placeholder="https://wiki.example.com/runbooks/…" {...field('runbookUrl')} />
-          <LabelsEditor labels={draft.labels} example="team=platform" userErrors={form.userErrors} onChange={field('labels').onChange} />
+          <TextField
+            label="Description"
+            rows={2}
+            hint="It is sent with each alert."
+            {...field('description')}
+          />
+          <TextField
+            label="Runbook URL"
+            placeholder="https://wiki.example.com/runbooks/…"
+            {...field('runbookUrl')}
+          />
+          <LabelsEditor
+            labels={draft.labels}
+            example="team=platform"
+            userErrors={form.userErrors}
+            onChange={field('labels').onChange}
+          />
         </Panel>
         <Panel title="Condition">
           <ConditionFields form={form} />

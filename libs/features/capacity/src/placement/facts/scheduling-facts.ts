@@ -72,7 +72,11 @@ const KEEP_ANNOTATIONS = [
   'karpenter.sh/do-not-consolidate',
 ];
 /** Autoscalers put these on a node that they are about to delete. */
-const DELETION_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
+const DELETION_TAINTS = [
+  'ToBeDeletedByClusterAutoscaler',
+  'karpenter.sh/disrupted',
+  'karpenter.sh/disruption',
+];
 
 function whyNodeStays(node: V1Node): string | null {
   const { labels = {}, annotations = {} } = node.metadata ?? {};
@@ -85,7 +89,8 @@ function whyNodeStays(node: V1Node): string | null {
 export function nodeFacts(node: V1Node): NodeFacts {
   const { metadata, spec, status } = node;
   const taints = records(spec?.taints).filter(({ effect }) => effect !== 'PreferNoSchedule');
-  const isGoing = Boolean(metadata?.deletionTimestamp) || taints.some(({ key }) => DELETION_TAINTS.includes(key));
+  const isGoing =
+    Boolean(metadata?.deletionTimestamp) || taints.some(({ key }) => DELETION_TAINTS.includes(key));
   const ready = isNodeReady(node);
   return {
     name: metadata?.name ?? '',
@@ -112,21 +117,28 @@ const MIGRATED_DRIVERS = {
 function zoneAffinities(labels: Labels): V1NodeSelectorTerm[][] {
   return ['zone', 'region'].flatMap((name) => {
     const keys = [`topology.kubernetes.io/${name}`, `failure-domain.beta.kubernetes.io/${name}`];
-    const values = keys.map((key) => labels[key]).find(Boolean)?.split('__');
+    const values = keys
+      .map((key) => labels[key])
+      .find(Boolean)
+      ?.split('__');
     return values ? [keys.map((key) => ({ matchExpressions: [{ key, operator: 'In', values }] }))] : [];
   });
 }
 
 export function volumeFacts(object: KubernetesObject): VolumeFacts {
   const { metadata, spec = {} } = object as V1PersistentVolume;
-  const driver = spec.csi?.driver ?? Object.entries(MIGRATED_DRIVERS).find(([type]) => type in spec)?.[1] ?? null;
+  const driver =
+    spec.csi?.driver ?? Object.entries(MIGRATED_DRIVERS).find(([type]) => type in spec)?.[1] ?? null;
   const required = spec.nodeAffinity?.required;
   return {
     driver,
     // A hostPath volume without an affinity can be mounted anywhere, but its data is on one node.
     modelled: Boolean(driver ?? spec.nfs ?? ((spec.local ?? spec.hostPath) && required)),
     shareable: (spec.accessModes ?? []).some((mode) => mode.endsWith('Many')),
-    affinities: [...(required ? [records(required.nodeSelectorTerms)] : []), ...zoneAffinities(metadata?.labels ?? {})],
+    affinities: [
+      ...(required ? [records(required.nodeSelectorTerms)] : []),
+      ...zoneAffinities(metadata?.labels ?? {}),
+    ],
   };
 }
 

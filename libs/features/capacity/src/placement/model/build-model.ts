@@ -23,7 +23,11 @@ function nodeNameOf(pod: PodEntry): string | null {
 const concernsPool = ({ node }: ModelPod): boolean => node?.inPool ?? true;
 
 /** Returns the pods that need room, each with its node, which does not hold it yet. */
-async function listPods(facts: SchedulingFacts, nodes: readonly ModelNode[], slice: TimeSlice): Promise<ModelPod[]> {
+async function listPods(
+  facts: SchedulingFacts,
+  nodes: readonly ModelNode[],
+  slice: TimeSlice,
+): Promise<ModelPod[]> {
   const nodesByName = new Map(nodes.map((node) => [node.facts.name, node]));
   const pods: ModelPod[] = [];
   await slice.forEach(facts.pods, (entry) => {
@@ -62,7 +66,11 @@ async function sharedClaims(pods: readonly ModelPod[], slice: TimeSlice): Promis
 }
 
 /** The API server refuses to evict a running pod whose budget allows no disruption, or that has several budgets. */
-async function applyBudgets({ budgets }: SchedulingFacts, finder: PodFinder, slice: TimeSlice): Promise<void> {
+async function applyBudgets(
+  { budgets }: SchedulingFacts,
+  finder: PodFinder,
+  slice: TimeSlice,
+): Promise<void> {
   const covered = new Set<ModelPod>();
   await slice.forEach(budgets?.values() ?? [], ({ namespace, selector, allowsDisruption }) => {
     for (const pod of selector ? finder.find(namespace, selector) : []) {
@@ -78,7 +86,8 @@ async function addPodRules(pods: readonly ModelPod[], rules: PodRules, slice: Ti
   const replicas = new Map<PodScheduling, Map<string, ModelPod[]>>();
   await slice.forEach(pods, (pod) => {
     const { scheduling } = pod.entry;
-    if (!(scheduling.podAffinity ?? scheduling.podAntiAffinity ?? scheduling.spread ?? scheduling.hostPorts)) return;
+    if (!(scheduling.podAffinity ?? scheduling.podAntiAffinity ?? scheduling.spread ?? scheduling.hostPorts))
+      return;
     const byNamespace = replicas.get(scheduling) ?? new Map<string, ModelPod[]>();
     const group = byNamespace.get(pod.namespace) ?? [];
     replicas.set(scheduling, byNamespace.set(pod.namespace, group));
@@ -90,7 +99,11 @@ async function addPodRules(pods: readonly ModelPod[], rules: PodRules, slice: Ti
   );
 }
 
-function allocatableOf({ facts }: ModelNode, resources: readonly string[], { attachLimits }: SchedulingFacts) {
+function allocatableOf(
+  { facts }: ModelNode,
+  resources: readonly string[],
+  { attachLimits }: SchedulingFacts,
+) {
   const amounts = allocatableAmounts(facts.allocatable);
   for (const [driver, limit] of Object.entries(attachLimits?.get(facts.name) ?? {}))
     amounts.set(VOLUMES_OF + driver, limit);
@@ -125,7 +138,11 @@ export async function buildModel(
     const { entry, namespace, node } = pod;
     const volumes = volumesOf(facts, namespace, entry, (claim) => shared.has(claim));
     pod.staysBecause = whyPodStays(entry) ?? (pod.belongsToNode ? null : volumes.staysBecause);
-    pod.demand = needs.demandOf(entry, volumes, requests?.(namespace, entry.path.slice(namespace.length + 1)));
+    pod.demand = needs.demandOf(
+      entry,
+      volumes,
+      requests?.(namespace, entry.path.slice(namespace.length + 1)),
+    );
     if (!pod.belongsToNode) pod.nodeRules = needs.nodeRulesOf(entry, volumes, node?.facts);
     if (requests && node) demandsToday.push([node, needs.demandOf(entry, volumes)]);
   });
@@ -141,10 +158,13 @@ export async function buildModel(
     node.free = node.allocatable.slice();
   });
   const freeToday = new Map(requests ? nodes.map((node) => [node, node.allocatable.slice()]) : []);
-  await slice.forEach(demandsToday, ([node, demand]) => reserve(freeToday.get(node) ?? NO_AMOUNTS, demand, 1));
+  await slice.forEach(demandsToday, ([node, demand]) =>
+    reserve(freeToday.get(node) ?? NO_AMOUNTS, demand, 1),
+  );
 
   const average = resources.map(
-    (_, resource) => nodes.reduce((sum, { allocatable }) => sum + (allocatable[resource] ?? 0), 0) / nodes.length,
+    (_, resource) =>
+      nodes.reduce((sum, { allocatable }) => sum + (allocatable[resource] ?? 0), 0) / nodes.length,
   );
   await slice.forEach(pods, (pod) => {
     for (const { resource, amount } of pod.demand)

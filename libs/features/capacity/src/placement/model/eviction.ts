@@ -2,16 +2,23 @@
 import type { PodEntry } from '#core/inventory';
 
 /** GKE's schedulers are profiles of the default one, with the same filters. */
-const KNOWN_SCHEDULERS = ['default-scheduler', 'gke.io/default-scheduler', 'gke.io/optimize-utilization-scheduler'];
+const KNOWN_SCHEDULERS = [
+  'default-scheduler',
+  'gke.io/default-scheduler',
+  'gke.io/optimize-utilization-scheduler',
+];
 
 /** Whether the pod is a DaemonSet's or a static pod, which needs no other node. */
-export const belongsToNode = ({ owner }: PodEntry): boolean => owner?.kind === 'DaemonSet' || owner?.kind === 'Node';
+export const belongsToNode = ({ owner }: PodEntry): boolean =>
+  owner?.kind === 'DaemonSet' || owner?.kind === 'Node';
 
 /** A ReplicaSet replaces a pod as soon as it is being deleted. Other controllers may wait, so their pods still count. */
 export function needsRoom(pod: PodEntry): boolean {
   const { finished, terminating, owner, node, scheduling } = pod;
   if (finished || (node === null && (terminating || scheduling.hasSchedulingGates))) return false;
-  return !terminating || (owner !== null && owner.kind !== 'ReplicaSet' && owner.kind !== 'ReplicationController');
+  return (
+    !terminating || (owner !== null && owner.kind !== 'ReplicaSet' && owner.kind !== 'ReplicationController')
+  );
 }
 
 /** Returns why the pod's own spec keeps it on its node, as the end of a sentence that starts with the pod, or null. */
@@ -29,7 +36,8 @@ export function whyPodStays(pod: PodEntry): string | null {
   if (safeToEvict === 'true') return null;
 
   if (scheduling.unmanaged) return 'has no controller to create it again';
-  if (runsToCompletion && owner?.kind !== 'Job') return 'runs once, and its controller may not create it again';
+  if (runsToCompletion && owner?.kind !== 'Job')
+    return 'runs once, and its controller may not create it again';
   const disposable = safeToEvictVolumes.split(',').map((name) => name.trim());
   return volumes.some(({ name, type }) => type === 'hostPath' && !disposable.includes(name))
     ? 'has a hostPath volume'

@@ -33,13 +33,18 @@ export class PodRules {
   add(replicas: readonly ModelPod[], movable: readonly ModelPod[]): void {
     const [first] = replicas;
     if (!first) return;
-    for (const term of records(first.entry.scheduling.podAntiAffinity)) this.addAntiAffinity(first, term, replicas);
+    for (const term of records(first.entry.scheduling.podAntiAffinity))
+      this.addAntiAffinity(first, term, replicas);
     this.addAffinity(first, replicas);
     this.addHostPorts(first, replicas);
     if (first.entry.scheduling.spread) this.addSpread(movable);
   }
 
-  private addAntiAffinity({ namespace }: ModelPod, term: V1PodAffinityTerm, replicas: readonly ModelPod[]): void {
+  private addAntiAffinity(
+    { namespace }: ModelPod,
+    term: V1PodAffinityTerm,
+    replicas: readonly ModelPod[],
+  ): void {
     const counter = (role: string, link: (pod: ModelPod) => PodCounter[]) =>
       this.counters.get([role, namespace, term], () => {
         const made = new PodCounter('pod anti-affinity', this.domainsBy(term.topologyKey));
@@ -74,7 +79,8 @@ export class PodRules {
     for (const pod of replicas) {
       pod.affinity = rules;
       pod.countedIn.push(...rules.map(({ holders }) => holders));
-      if (isUnknown && !pod.belongsToNode) pod.staysBecause ??= 'selects namespaces that kubetide may not read';
+      if (isUnknown && !pod.belongsToNode)
+        pod.staysBecause ??= 'selects namespaces that kubetide may not read';
     }
   }
 
@@ -104,7 +110,8 @@ export class PodRules {
     const byLabels = new Map<object, SpreadRule[]>();
     for (const pod of replicas) {
       const { labels, scheduling } = pod.entry;
-      pod.spread = byLabels.get(labels) ?? (scheduling.spread ?? []).map((each) => this.spreadRule(pod, each));
+      pod.spread =
+        byLabels.get(labels) ?? (scheduling.spread ?? []).map((each) => this.spreadRule(pod, each));
       byLabels.set(labels, pod.spread);
     }
   }
@@ -113,25 +120,41 @@ export class PodRules {
     const { labelSelector, matchLabelKeys = [], maxSkew, minDomains = 1 } = constraint;
     const { namespace, entry } = pod;
     const ownLabels = Object.entries(entry.labels).filter(([key]) => matchLabelKeys.includes(key));
-    const selector = [...toSelector(labelSelector), ...toSelector({ matchLabels: Object.fromEntries(ownLabels) })];
+    const selector = [
+      ...toSelector(labelSelector),
+      ...toSelector({ matchLabels: Object.fromEntries(ownLabels) }),
+    ];
     // The scheduler counts no pods for an empty selector.
     const counts = labelSelector !== undefined && selector.length > 0;
     const domains = this.spreadDomains(pod, constraint);
-    const counter = this.counters.get(['spread', namespace, counts && selector, this.allDomains.indexOf(domains)], () => {
-      const made = new PodCounter('topology spread constraints', domains);
-      if (counts) for (const each of this.finder.find(namespace, selector)) each.countedIn.push(made);
-      return made;
-    });
-    return { counter, minDomains, maxLead: maxSkew - Number(counts && matchesSelector(selector, entry.labels)) };
+    const counter = this.counters.get(
+      ['spread', namespace, counts && selector, this.allDomains.indexOf(domains)],
+      () => {
+        const made = new PodCounter('topology spread constraints', domains);
+        if (counts) for (const each of this.finder.find(namespace, selector)) each.countedIn.push(made);
+        return made;
+      },
+    );
+    return {
+      counter,
+      minDomains,
+      maxLead: maxSkew - Number(counts && matchesSelector(selector, entry.labels)),
+    };
   }
 
   /** Only the nodes with the topology keys of all of the pod's constraints count. */
-  private spreadDomains({ entry: { scheduling } }: ModelPod, constraint: V1TopologySpreadConstraint): Domains {
+  private spreadDomains(
+    { entry: { scheduling } }: ModelPod,
+    constraint: V1TopologySpreadConstraint,
+  ): Domains {
     const keys = (scheduling.spread ?? []).map(({ topologyKey }) => topologyKey);
     const { nodeSelector, nodeAffinity } = constraint.nodeAffinityPolicy === 'Ignore' ? {} : scheduling;
     const tolerations = constraint.nodeTaintsPolicy === 'Honor' ? records(scheduling.tolerations) : null;
     return this.domainsOf([constraint.topologyKey, keys, nodeSelector, nodeAffinity, tolerations], () => {
-      const tests = [selectedBy({ nodeSelector, nodeAffinity }), ...(tolerations ? [toleratedBy(tolerations)] : [])];
+      const tests = [
+        selectedBy({ nodeSelector, nodeAffinity }),
+        ...(tolerations ? [toleratedBy(tolerations)] : []),
+      ];
       return this.facts.nodes.map((node) =>
         keys.every((key) => labelOf(node, key) !== undefined) && tests.every((test) => test(node))
           ? labelOf(node, constraint.topologyKey)
@@ -153,7 +176,10 @@ export class PodRules {
   }
 
   /** A namespace whose labels are unknown is taken to match, which is the cautious choice for anti-affinity. */
-  private matching(own: string, { labelSelector, namespaces = [], namespaceSelector }: V1PodAffinityTerm): ModelPod[] {
+  private matching(
+    own: string,
+    { labelSelector, namespaces = [], namespaceSelector }: V1PodAffinityTerm,
+  ): ModelPod[] {
     if (!labelSelector) return [];
     const wanted = namespaceSelector && toSelector(namespaceSelector);
     const selected = wanted

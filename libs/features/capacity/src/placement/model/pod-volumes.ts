@@ -32,7 +32,8 @@ export function volumesOf(
     if (volume.driver) drivers.push(volume.driver);
     affinities.push(...volume.affinities);
     if (!volume.modelled) staysBecause = 'has a PersistentVolume of a type that is not modelled';
-    else if (!volume.shareable && isShared(claim)) staysBecause = 'shares a ReadWriteOnce volume with another pod';
+    else if (!volume.shareable && isShared(claim))
+      staysBecause = 'shares a ReadWriteOnce volume with another pod';
   }
   if (attachLimits || drivers.length === 0) return { drivers, affinities, staysBecause };
   return { drivers: [], affinities, staysBecause: UNREADABLE };

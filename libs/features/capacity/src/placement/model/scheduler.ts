@@ -30,7 +30,8 @@ export function lackingResource(free: Float64Array, demand: Demand): number {
   return -1;
 }
 
-export const hasRoom = ({ free }: ModelNode, { demand }: ModelPod): boolean => lackingResource(free, demand) < 0;
+export const hasRoom = ({ free }: ModelNode, { demand }: ModelPod): boolean =>
+  lackingResource(free, demand) < 0;
 
 /**
  * Returns a function that names the first rule, other than room, that keeps the pod off a node, or returns null. The pod

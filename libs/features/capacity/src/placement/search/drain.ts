@@ -41,14 +41,18 @@ export function drain(trial: Trial, node: ModelNode): Move[] | Obstacle {
   // The scheduler would not notice, but a pod that stays must not lose the last pod that it has to be near.
   const isBroken = ({ holders, matches }: AffinityRule) => holders.near(node) > 0 && matches.near(node) === 0;
   const keepsAffinity = ({ satisfies }: ModelPod, target: ModelNode) =>
-    satisfies.every((rule) => !isBroken(rule) || rule.matches.domains.of(target) === rule.matches.domains.of(node));
+    satisfies.every(
+      (rule) => !isBroken(rule) || rule.matches.domains.of(target) === rule.matches.domains.of(node),
+    );
 
   const start = trial.mark();
   trial.remove(node);
   const removed = trial.mark();
   let moves: Move[] = [];
   const attempt = (order: readonly ModelPod[], fromEnd: boolean) =>
-    placeAll(trial, order, moves, (pod) => trial.findNode(pod, (target) => keepsAffinity(pod, target), fromEnd));
+    placeAll(trial, order, moves, (pod) =>
+      trial.findNode(pod, (target) => keepsAffinity(pod, target), fromEnd),
+    );
 
   let failed = attempt(pods, false);
   if (failed && moves.length > 0) {

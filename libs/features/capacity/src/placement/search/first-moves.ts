@@ -26,7 +26,8 @@ export async function waitingPods({ nodes, pending }: PoolModel, slice: TimeSlic
     const origin = pod.node;
     unbind(pod);
     const brokenRule = ruleCheck(pod);
-    if (emptied.some(({ node, free }) => lackingResource(free, pod.demand) < 0 && !brokenRule(node))) waiting.push(pod);
+    if (emptied.some(({ node, free }) => lackingResource(free, pod.demand) < 0 && !brokenRule(node)))
+      waiting.push(pod);
     if (origin) bind(pod, origin);
   });
   return waiting.sort(largestFirst);

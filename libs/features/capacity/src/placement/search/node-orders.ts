@@ -44,12 +44,18 @@ export function upperBound({ nodes, resources }: PoolModel, profiles: readonly N
 }
 
 /** Yields the two most promising orders, and then shuffled ones, which are the same on every run. */
-export function* nodeOrders({ resources }: PoolModel, profiles: readonly NodeProfile[]): Generator<NodeOrder, never> {
+export function* nodeOrders(
+  { resources }: PoolModel,
+  profiles: readonly NodeProfile[],
+): Generator<NodeOrder, never> {
   const orderBy = (...keys: ((profile: NodeProfile) => number)[]): ModelNode[] =>
-    sortBy(profiles, [({ mustStay }) => Number(mustStay), ({ node }) => Number(takesPods(node)), ...keys]).map(
-      ({ node }) => node,
-    );
-  const allocatable = (name: string) => (profile: NodeProfile) => profile.node.allocatable[resources.indexOf(name)] ?? 0;
+    sortBy(profiles, [
+      ({ mustStay }) => Number(mustStay),
+      ({ node }) => Number(takesPods(node)),
+      ...keys,
+    ]).map(({ node }) => node);
+  const allocatable = (name: string) => (profile: NodeProfile) =>
+    profile.node.allocatable[resources.indexOf(name)] ?? 0;
   const load = (profile: NodeProfile) => profile.load;
   for (const toRemove of [orderBy(allocatable('cpu'), load), orderBy(load)])
     yield { toRemove, toFill: toRemove.toReversed() };

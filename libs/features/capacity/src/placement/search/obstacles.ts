@@ -30,12 +30,16 @@ export function fitsNowhere({ nodes: pool, resources }: PoolModel, pod: ModelPod
     if (!takesPods(node)) continue;
     const resource = resources[lackingResource(node.free, pod.demand)];
     const cause =
-      brokenRule(node) ?? (resource ? (LACKS.get(resource) ?? lackOf(resource)) : "another pod's affinity for it");
+      brokenRule(node) ??
+      (resource ? (LACKS.get(resource) ?? lackOf(resource)) : "another pod's affinity for it");
     counts.set(cause, (counts.get(cause) ?? 0) + 1);
   }
   const causes = [...counts].sort(([, a], [, b]) => b - a).slice(0, MAX_CAUSES);
   const details = causes.map(([cause, count]) => `${cause} on ${nodes(count)}`).join(', ');
-  return { cause: causes[0]?.[0] ?? 'last', sentence: `${lead}: ${details || 'the pool has none that takes pods'}.` };
+  return {
+    cause: causes[0]?.[0] ?? 'last',
+    sentence: `${lead}: ${details || 'the pool has none that takes pods'}.`,
+  };
 }
 
 const lackOf = (resource: string): string => `too ${resource.includes(' ') ? 'many' : 'little'} ${resource}`;
@@ -46,7 +50,8 @@ export function summarize(kept: readonly (Obstacle & { node: string })[]): strin
   const groups = [...groupBy(kept, ({ cause }) => cause).values()].sort((a, b) => b.length - a.length);
   const sentences = groups.slice(0, MAX_CAUSES).flatMap(([first, ...more]) => {
     if (!first) return [];
-    const subject = more.length === 0 ? `${first.node} stays` : `${nodes(more.length + 1)} stay, such as ${first.node}`;
+    const subject =
+      more.length === 0 ? `${first.node} stays` : `${nodes(more.length + 1)} stay, such as ${first.node}`;
     return `${subject}. ${first.sentence}`;
   });
   const others = groups.slice(MAX_CAUSES).flat().length;

@@ -58,7 +58,8 @@ export class Trial {
   /** Spares later searches the nodes that are too full for the pod. No node may gain room after this. */
   skipFullNodes(pod: ModelPod): void {
     let position = this.firstWithRoom.get(pod.demand) ?? 0;
-    for (let node; (node = this.targets[position]) && (node.removed || !hasRoom(node, pod)); position++) this.work++;
+    for (let node; (node = this.targets[position]) && (node.removed || !hasRoom(node, pod)); position++)
+      this.work++;
     this.firstWithRoom.set(pod.demand, position);
   }
 
@@ -70,7 +71,8 @@ export class Trial {
     for (let tried = 0; tried < targets.length - start; tried++) {
       const node = targets[fromEnd ? targets.length - 1 - tried : start + tried];
       this.work++;
-      if (node && takesPods(node) && hasRoom(node, pod) && brokenRule(node) === null && accepts(node)) return node;
+      if (node && takesPods(node) && hasRoom(node, pod) && brokenRule(node) === null && accepts(node))
+        return node;
     }
     return null;
   }
@@ -84,4 +86,5 @@ export class Trial {
 export const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 /** The name breaks ties, so that the order in which the pods were listed makes no difference. */
-export const largestFirst = (a: ModelPod, b: ModelPod): number => b.size - a.size || byName(a.entry.path, b.entry.path);
+export const largestFirst = (a: ModelPod, b: ModelPod): number =>
+  b.size - a.size || byName(a.entry.path, b.entry.path);
