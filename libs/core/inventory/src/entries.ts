@@ -39,6 +39,7 @@ import { argoRevisionOf, type ArgoRevision } from './argo-revision.js';
 import { isMarkedByVpa } from './autoscalers.js';
 import type { ObjectEntry } from './object-entry.js';
 import { ownRoleOf } from './pod-role.js';
+import { podScheduling, type PodScheduling } from './pod-scheduling.js';
 import { podStatus } from './pod-status.js';
 import { containersOf, podTemplateOf, type ContainerTemplate } from './templates.js';
 import {
@@ -83,6 +84,9 @@ export interface PodEntry
   /** The requests and limits in its spec, which a resize changes. The images are left out. */
   specified: ContainerTemplate[];
   gpuRequests: PodGpuDevices | null;
+  /** The fields that its requests follow from, including extended resources. */
+  resourceSpec: V1Pod;
+  scheduling: PodScheduling;
   /** Its containers are not restarted once they have succeeded. */
   runsToCompletion: boolean;
   /** The role that follows from the pod's own labels and name. See pod-role.ts. */
@@ -223,18 +227,19 @@ const sharedResources = shared((pod: V1Pod) => ({
   ...podResources(pod),
   specified: containersOf(pod),
   gpuRequests: podGpuDevices(pod),
+  resourceSpec: pod,
 }));
 const sharedLabels = shared(validLabels);
 const sharedOwner = shared<Owner, Owner>(identity);
 const sharedStatus = shared<PodStatus, PodStatus>(identity);
+const sharedScheduling = shared<PodScheduling, PodScheduling>(identity);
 const sharedNames = shared<string[], string[]>(identity);
 
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
   const { path, labels, owner, generateName } = trimObject(object, sharedLabels);
-  const { requests, limits, declaredLimits, containers, specified, gpuRequests } = sharedResources(
-    resourceFields(pod),
-  );
+  const { requests, limits, declaredLimits, containers, specified, gpuRequests, resourceSpec } =
+    sharedResources(resourceFields(pod));
   const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
   const runningContainers = sharedNames(
     statuses.filter(({ state }) => state?.running).map(({ name }) => name),
@@ -251,6 +256,8 @@ export function trimPod(object: KubernetesObject): PodEntry {
     containers,
     specified,
     gpuRequests,
+    resourceSpec,
+    scheduling: sharedScheduling(podScheduling(pod)),
     node: pod.spec?.nodeName ?? null,
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',

@@ -10,6 +10,7 @@ export { isDisrupted, type NodeStatus } from './node-statuses.js';
 export type { ObjectEntry } from './object-entry.js';
 export type { ObjectListener } from './object-listener.js';
 export { hasOnlyReplicas } from './pod-role.js';
+export type { PodScheduling } from './pod-scheduling.js';
 export type { LimitRule, Quota } from './policies.js';
 export { ReplayedInventory, type PastCluster } from './replayed-inventory.js';
 export {
