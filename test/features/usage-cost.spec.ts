@@ -223,7 +223,7 @@ describe('over two days in which use crosses the request', () => {
 
   test('shares are in no list, and cannot be asked for by id', async () => {
     const shares = await sql(fleet.databaseUrl, `SELECT id FROM component WHERE level = 'USAGE_SHARE'`);
-    expect(shares).toHaveLength(3);
+    expect(shares).toHaveLength(4);
     for (const { id } of shares)
       expect(await prod.get(`component(id: "${id}") { name }`)).toEqual({ component: null });
   });
