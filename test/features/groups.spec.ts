@@ -289,9 +289,11 @@ describe('clusters in which everything is relabelled', () => {
           sample.workload === 'api' && sample.time >= march('03T00:00') ? { team: 'pay' } : sample.labels;
         return inMiddleOfHour({ ...sample, labels });
       });
-      expect(await totalsOf(`level: POD, ${by(keys)}, ${OLD}`, 'rssBytes')).toEqual(
-        expectedTotals(keys, 'rssBytes', samples),
-      );
+      expect(await totalsOf(`level: POD, ${by(keys)}, ${OLD}`, 'rssBytes')).toEqual({
+        ...expectedTotals(keys, 'rssBytes', samples),
+        // This group had members only in the first round of an hour.
+        '[null,"prod"]': null,
+      });
     });
 
     test('nodes keep their past pools', async () => {

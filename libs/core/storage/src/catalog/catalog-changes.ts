@@ -49,17 +49,21 @@ export class CatalogChanges {
   ): Promise<Map<string, RecordedComponent>> {
     if (upserts.length === 0) return new Map();
     const absent = `gone_at < $2${idle ? '' : ` OR (idle_since > ${NEVER} AND idle_since < $2)`}`;
+    // PostgreSQL evaluates this once, and only if a component is stored already. So a first round does not pay for it.
+    const labelsByKey = `(SELECT jsonb_object_agg(key, labels) FROM jsonb_to_recordset($3) AS given (key text, labels jsonb)
+                          WHERE labels IS NOT NULL)`;
     const rows = await this.transaction.query<(RecordedComponent & { key: string })[]>(
-      `WITH returned AS (
+      `WITH stored AS (
+         SELECT id, key, labels, gone_at, idle_since FROM component
+         WHERE cluster_id = $1 AND key = ANY($4) AND shard <> ${UNMEASURED}
+       ), returned AS (
          INSERT INTO component_absence (cluster_id, component_id, starts_at, ends_at, idle)
          SELECT $1, id, CASE WHEN gone_at < $2 THEN gone_at ELSE idle_since END, $2, (gone_at < $2) IS NOT TRUE
-         FROM component WHERE cluster_id = $1 AND key = ANY($4) AND (${absent}) AND shard <> ${UNMEASURED}
+         FROM stored WHERE ${absent}
          ON CONFLICT DO NOTHING
        ), relabelled AS (
          INSERT INTO past_labels (cluster_id, component_id, ends_at, labels)
-         SELECT $1, id, $2, labels FROM component
-         WHERE cluster_id = $1 AND key = ANY($4) AND shard <> ${UNMEASURED}
-           AND coalesce(nullif($3::jsonb -> (($5::jsonb ->> key)::integer) -> 'labels', 'null'), labels) IS DISTINCT FROM labels
+         SELECT $1, id, $2, labels FROM stored WHERE coalesce(${labelsByKey} -> key, labels) IS DISTINCT FROM labels
          ON CONFLICT DO NOTHING
        )
        INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
@@ -89,7 +93,6 @@ export class CatalogChanges {
         new Date(this.slot.start),
         JSON.stringify(upserts.map(({ component, shard }) => ({ ...component, shard }))),
         upserts.map(({ component }) => component.key),
-        JSON.stringify(Object.fromEntries(upserts.map(({ component }, index) => [component.key, index]))),
       ],
     );
     return new Map(rows.map(({ key, ...location }) => [key, location]));

@@ -17,6 +17,8 @@ export interface LabelledComponent extends ComponentLocation, Place, Span {
   pastLabels: readonly PastLabels[];
 }
 
+type LabelConditions = ComponentConditions & { during: Span; ids?: readonly number[] };
+
 const NO_PAST_LABELS: readonly PastLabels[] = [];
 
 const inMs = (column: string): string => `date_part('epoch', ${column}) * 1000`;
@@ -37,10 +39,7 @@ export class LabelHistory {
   constructor(private readonly dataSource: DataSource) {}
 
   /** Returns the matches in order of id. With `keys`, other labels are left out, which is much faster. */
-  async find(
-    conditions: ComponentConditions & { during: Span; ids?: readonly number[] },
-    keys?: readonly string[],
-  ): Promise<LabelledComponent[]> {
+  async find(conditions: LabelConditions, keys?: readonly string[]): Promise<LabelledComponent[]> {
     const values: unknown[] = [];
     let where = whereClause(conditions, values);
     if (conditions.ids) where += ` AND id = ANY($${values.push(conditions.ids)})`;
@@ -54,19 +53,23 @@ export class LabelHistory {
     );
     // The past is read second, so that labels that are replaced in between are not lost. A share's labels never change.
     const hasPast = conditions.level !== USAGE_SHARE && keys?.length !== 0 && found.length > 0;
-    const past = hasPast ? await this.pastLabels(conditions.cluster.id, conditions.during, keys) : undefined;
+    const past = hasPast ? await this.pastLabels(conditions, found, keys) : undefined;
     await new TimeSlice().forEach(found, (component) => {
       component.pastLabels = past?.get(component.id) ?? NO_PAST_LABELS;
     });
     return found.sort((a, b) => a.id - b.id);
   }
 
-  private async pastLabels(clusterId: number, { start }: Span, keys: readonly string[] | undefined) {
-    const values: unknown[] = [clusterId, new Date(start)];
+  private async pastLabels(
+    { cluster, during }: LabelConditions,
+    components: readonly ComponentLocation[],
+    keys: readonly string[] | undefined,
+  ) {
+    const values: unknown[] = [cluster.id, new Date(during.start), components.map(({ id }) => id)];
     const rows = await readForCluster<PastLabels & { id: number }>(
       this.dataSource,
       `SELECT component_id AS id, ${inMs('ends_at')} AS "endsAt", ${labelsColumn(keys, values)}
-       FROM past_labels WHERE cluster_id = $1 AND ends_at > $2 ORDER BY ends_at`,
+       FROM past_labels WHERE cluster_id = $1 AND ends_at > $2 AND component_id = ANY($3) ORDER BY ends_at`,
       values,
     );
     return groupBy(rows, ({ id }) => id);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { partition } from 'es-toolkit';
+import { once, partition, uniq } from 'es-toolkit';
 import { RowFlag, Level, valueAt, WHOLE, type Resource, type SummedField } from '#core/processing';
 import { HOUR_MS } from '#platform/config';
 import { hasSamplesAt } from '../rounds/calendar.js';
@@ -99,8 +99,7 @@ export class SumReader {
         !(canDivide && changesIn(summand, span)),
     );
     if (piece && rolledUp.length > 0) {
-      const witness = field.needsEveryMember ? [usageOf(source.resource).id] : [];
-      const scan = { shards: new ShardSet(rolledUp).rolledUp, columns: [field.id, ...witness] };
+      const scan = { shards: new ShardSet(rolledUp).rolledUp, columns: columnsFor(source.resource, field) };
       const find = finderOf(rolledUp);
       const middle = (span.start + span.end) / 2;
       await this.scanner.rollups(source, piece, scan, (rollup) =>
@@ -126,8 +125,8 @@ export class SumReader {
     const needsFlags = summands.some((summand) => needsValue(field, summand));
     const digests =
       shards.prefersDigests && !needsFlags && shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
-    const columns = needsFlags ? [field.id, COLUMN.flags] : [field.id];
-    const visit = sampleAdder(field, finderOf(summands), sums);
+    const columns = [...columnsFor(source.resource, field), ...(needsFlags ? [COLUMN.flags] : [])];
+    const visit = sampleAdder(source.resource, field, finderOf(summands), sums);
     for (const piece of planRead(source.storedForms, span, { digests })) {
       const scan = { shards: piece.form === 'digests' ? shards.rolledUp : shards.own, columns };
       await this.scanner.piece(source, piece, scan, visit);
@@ -137,8 +136,16 @@ export class SumReader {
 
 const byId = (a: Summand, b: Summand): number => a.id - b.id;
 
-/** A resource's first gauge or rate is its usage, which every running member has. */
-const usageOf = ({ measured }: Resource): SummedField => measured[0] as SummedField;
+/** Without a value of these kinds, a round was not measured. Without a limit or a request, it still was. */
+const INTERMITTENT_KINDS: readonly SummedField['kind'][] = ['rate', 'cadvisor', 'detail'];
+
+/** Returns the field that shows when a component was measured, if that is another one: the resource's usage. */
+function witnessOf({ measured: [usage] }: Resource, field: SummedField): SummedField | undefined {
+  return field === usage || INTERMITTENT_KINDS.includes(field.kind) ? undefined : usage;
+}
+
+const columnsFor = (resource: Resource, field: SummedField): number[] =>
+  uniq([field.id, (witnessOf(resource, field) ?? field).id]);
 
 function addRollup(
   resource: Resource,
@@ -149,25 +156,29 @@ function addRollup(
   sums: Sums,
 ): void {
   const aggregateOf = rollup.aggregates(field, Statistic.TOTAL);
-  const usageIn = field.needsEveryMember ? rollup.aggregates(usageOf(resource), Statistic.TOTAL) : undefined;
+  const witness = witnessOf(resource, field);
+  const witnesses = once(() => witness && rollup.aggregates(witness, Statistic.TOTAL));
+  const measuredSeconds = (row: number): number => witnesses()?.(row)?.seconds ?? 0;
   for (const [row, id] of rollup.components.entries()) {
     const summand = find(id);
     if (!summand) continue;
     const { seconds = 0, sum = NaN } = aggregateOf(row) ?? {};
-    sums.seconds[0] = Math.max(valueAt(sums.seconds, 0), seconds);
+    const ofCluster = summand.level === Level.CLUSTER ? measuredSeconds(row) : 0;
+    sums.seconds[0] = Math.max(valueAt(sums.seconds, 0), seconds, ofCluster);
     const group = groupAt(summand, time);
     if (group === null) continue;
-    if (needsValue(field, summand) && seconds < (usageIn?.(row)?.seconds ?? 0))
-      sums.of(group)[0] = INCOMPLETE;
+    if (needsValue(field, summand) && seconds < measuredSeconds(row)) sums.of(group)[0] = INCOMPLETE;
     else if (seconds > 0) add(sums.of(group), 0, sum, field);
   }
 }
 
 function sampleAdder(
+  resource: Resource,
   field: SummedField,
   find: (id: number) => Summand | undefined,
   sums: Sums,
 ): SamplesVisitor {
+  const witness = witnessOf(resource, field);
   const countedRounds = new Set<number>();
   let countedSeconds = 0;
   return (samples, from, to) => {
@@ -179,6 +190,11 @@ function sampleAdder(
     for (let series = 0; series < components.length; series++) {
       const summand = find(components[series] ?? 0);
       if (!summand || samples.device(series) !== WHOLE) continue;
+      if (witness && summand.level === Level.CLUSTER) {
+        const usage = samples.cells(witness.id)(series);
+        for (let round = from; round < to; round++)
+          isMeasured[round] ||= !Number.isNaN(valueAt(usage, round));
+      }
       const values = cells(series);
       const flags = needsValue(field, summand)
         ? (flagCells ??= samples.cells(COLUMN.flags))(series)
