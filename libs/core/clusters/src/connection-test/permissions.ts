@@ -58,7 +58,7 @@ const PLACEMENT: Permission[] = Object.values(placementKinds).map(({ kind, group
   required: false,
   consequence:
     kind === 'PodDisruptionBudget'
-      ? 'a node may count as removable although its pods cannot be evicted'
+      ? 'it is unknown which nodes could be removed'
       : 'nodes whose pods have volumes never count as removable',
 }));
 

@@ -4,6 +4,7 @@ import { TimeSlice } from '#platform/common';
 import { APPLY_RBAC_MANIFEST } from '#platform/kubernetes';
 import type { SchedulingFacts } from './facts/scheduling-facts.js';
 import { buildModel } from './model/build-model.js';
+import type { ClusterPods } from './model/cluster-pods.js';
 import type { ModelNode } from './model/types.js';
 import type { Move, Placement, Removal, ReplacementRequests } from './placement.js';
 import { drain } from './search/drain.js';
@@ -48,16 +49,9 @@ async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: T
 }
 
 /** Names the kinds that could not be read and that may have changed the result. */
-function permissionNote({ pods, volumeNames, volumes, attachLimits, budgets }: SchedulingFacts): string {
-  const lacksVolumes =
-    !(volumeNames && volumes && attachLimits) && pods.some(({ claims }) => claims.length > 0);
-  const notes = [
-    ...(lacksVolumes
-      ? ['kubetide may not list PVCs, PersistentVolumes or CSINodes, so pods with volumes stay.']
-      : []),
-    ...(budgets ? [] : ['kubetide may not list PodDisruptionBudgets, so they were not checked.']),
-  ];
-  return notes.length > 0 ? ` ${notes.join(' ')} ${APPLY_RBAC_MANIFEST}` : '';
+function permissionNote({ pods, volumeNames, volumes, attachLimits }: SchedulingFacts): string {
+  if ((volumeNames && volumes && attachLimits) || pods.every(({ claims }) => claims.length === 0)) return '';
+  return ` kubetide may not list PVCs, PersistentVolumes or CSINodes, so pods with volumes stay. ${APPLY_RBAC_MANIFEST}`;
 }
 
 function toPlacement({ firstMoves, removals, obstacles }: Outcome, nodes: readonly ModelNode[]): Placement {
@@ -84,11 +78,11 @@ function toPlacement({ firstMoves, removals, obstacles }: Outcome, nodes: readon
 
 /** Finds as many of the named nodes as it can whose pods would fit on the rest of them. */
 export async function placePool(
-  facts: SchedulingFacts,
+  cluster: ClusterPods,
   poolNodes: readonly string[],
   requests?: ReplacementRequests,
 ): Promise<Placement> {
-  const model = await buildModel(facts, poolNodes, requests);
+  const model = await buildModel(cluster, poolNodes, requests);
   const slice = new TimeSlice();
   const waiting = await waitingPods(model, slice);
   const profiles = await profileNodes(model, slice);
@@ -110,5 +104,5 @@ export async function placePool(
     trial.undoTo(0);
   }
   const placement = toPlacement(best, model.nodes);
-  return { ...placement, reason: placement.reason + permissionNote(facts) };
+  return { ...placement, reason: placement.reason + permissionNote(cluster.facts) };
 }

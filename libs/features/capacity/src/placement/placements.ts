@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { inRange } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { ClusterClients, type Cluster } from '#core/clusters';
 import { clusterError, PodWatches } from '#core/live';
 import { awaitCluster } from '#platform/api';
 import { Memo, outsideRequest } from '#platform/common';
 import { Clock } from '#platform/config';
 import { readFacts } from './facts/read-facts.js';
-import type { SchedulingFacts } from './facts/scheduling-facts.js';
+import { indexPods, type ClusterPods } from './model/cluster-pods.js';
 import { placePool } from './place-pool.js';
 import type { Placement, ReplacementRequests } from './placement.js';
 
@@ -15,9 +16,11 @@ const MAX_AGE_MS = 30_000;
 
 interface Reading {
   startedAt: number;
-  facts: Promise<SchedulingFacts>;
+  pods: Promise<ClusterPods>;
   /** The placements at today's requests, by the pool's nodes. */
   placements: Memo<Promise<Placement>>;
+  /** They run one at a time, because each would take its own slice of the thread ahead of other requests. */
+  inTurn: LimitFunction;
 }
 
 /** Finds which of a pool's nodes could be removed. It names pods of any namespace, and checks no API key's scope. */
@@ -38,9 +41,11 @@ export class Placements {
     requests?: ReplacementRequests,
   ): Promise<Placement> {
     const reading = this.readingOf(cluster);
-    const facts = await awaitCluster(reading.facts);
-    if (requests) return placePool(facts, nodes, requests);
-    return reading.placements.get(nodes.toSorted(), () => outsideRequest(() => placePool(facts, nodes)));
+    const pods = await awaitCluster(reading.pods);
+    if (requests) return placePool(pods, nodes, requests);
+    return reading.placements.get(nodes.toSorted(), () =>
+      reading.inTurn(() => outsideRequest(() => placePool(pods, nodes))),
+    );
   }
 
   /** Requests share a reading, including one that is in progress. A failure is not kept. */
@@ -50,15 +55,15 @@ export class Placements {
     const known = this.readings.get(key);
     if (known && inRange(now - known.startedAt, MAX_AGE_MS)) return known;
 
-    const facts = outsideRequest(async () => {
+    const pods = outsideRequest(async () => {
       try {
-        return await readFacts(cluster, await this.clients.of(cluster), this.watches);
+        return await indexPods(await readFacts(cluster, await this.clients.of(cluster), this.watches));
       } catch (error) {
         if (this.readings.peek(key)?.startedAt === now) this.readings.delete(key);
         throw clusterError(error, cluster, 'objects');
       }
     });
-    const reading = { startedAt: now, facts, placements: new Memo<Promise<Placement>>() };
+    const reading = { startedAt: now, pods, placements: new Memo<Promise<Placement>>(), inTurn: pLimit(1) };
     this.readings.set(key, reading);
     return reading;
   }

@@ -1,8 +1,10 @@
 import type { Cluster } from '#core/clusters';
 import { trimPod, type PodEntry } from '#core/inventory';
 import { clusterError, type PodWatches } from '#core/live';
+import { ApiError } from '#platform/api';
 import {
   acceptMetadata,
+  APPLY_RBAC_MANIFEST,
   kinds,
   KubeError,
   listEach,
@@ -46,6 +48,10 @@ export async function readFacts(
     try {
       return [...(await list(kind, trim)).values()];
     } catch (error) {
+      if (error instanceof KubeError && error.kind === 'forbidden') {
+        const message = `kubetide may not list ${kind.resource} in cluster ${cluster.name}.`;
+        throw new ApiError('CLUSTER_FORBIDDEN', `${message} ${APPLY_RBAC_MANIFEST}`);
+      }
       throw clusterError(error, cluster, kind.resource);
     }
   };
@@ -61,15 +67,16 @@ export async function readFacts(
     return watches.indexOf(cluster)?.pods ?? required(kinds.Pod, trimPod);
   }
 
+  // Any pod may have a budget, so without them it is unknown whether a node can be drained.
+  const budgets = await required(placementKinds.PodDisruptionBudget, budgetFacts);
   const listedNodes = required(kinds.Node, nodeFacts);
-  const [nodes, pods, namespaceLabels, volumeNames, volumes, attachLimits, budgets] = await Promise.all([
+  const [nodes, pods, namespaceLabels, volumeNames, volumes, attachLimits] = await Promise.all([
     listedNodes,
     listedNodes.then(({ length }) => podsFor(length)),
     optional(kinds.Namespace, ({ metadata }) => metadata?.labels ?? {}),
     optional(kinds.PersistentVolumeClaim, volumeNameOf),
     optional(placementKinds.PersistentVolume, volumeFacts),
     optional(placementKinds.CSINode, attachLimitsOf),
-    optional(placementKinds.PodDisruptionBudget, budgetFacts),
   ]);
   return { nodes, pods, namespaceLabels, volumeNames, volumes, attachLimits, budgets };
 }

@@ -29,7 +29,7 @@ export interface SchedulingFacts {
   volumes: ReadonlyMap<string, VolumeFacts> | null;
   /** For each node, how many volumes each of its CSI drivers can attach. */
   attachLimits: ReadonlyMap<string, Readonly<Record<string, number>>> | null;
-  budgets: ReadonlyMap<string, BudgetFacts> | null;
+  budgets: readonly BudgetFacts[];
 }
 
 export interface NodeFacts {
@@ -130,11 +130,13 @@ export function volumeFacts(object: KubernetesObject): VolumeFacts {
   const driver =
     spec.csi?.driver ?? Object.entries(MIGRATED_DRIVERS).find(([type]) => type in spec)?.[1] ?? null;
   const required = spec.nodeAffinity?.required;
+  const modes = spec.accessModes ?? [];
   return {
     driver,
     // A hostPath volume without an affinity can be mounted anywhere, but its data is on one node.
     modelled: Boolean(driver ?? spec.nfs ?? ((spec.local ?? spec.hostPath) && required)),
-    shareable: (spec.accessModes ?? []).some((mode) => mode.endsWith('Many')),
+    // A disk that is both ReadWriteOnce and ReadOnlyMany may be mounted for writing.
+    shareable: modes.includes('ReadWriteMany') || modes.join() === 'ReadOnlyMany',
     affinities: [
       ...(required ? [records(required.nodeSelectorTerms)] : []),
       ...zoneAffinities(metadata?.labels ?? {}),

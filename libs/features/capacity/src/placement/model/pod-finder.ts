@@ -1,10 +1,9 @@
 import { minBy } from 'es-toolkit';
 import type { Labels } from '#core/processing';
-import type { TimeSlice } from '#platform/common';
 import { matchesSelector, type LabelSelector } from '#platform/kubernetes';
-import type { ModelPod } from './types.js';
+import type { ClusterPod } from './types.js';
 
-function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   const list = lists.get(key);
   if (list) list.push(item);
   else lists.set(key, [item]);
@@ -13,25 +12,22 @@ function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void 
 /** Finds pods by label. Testing each selector against each pod would take minutes in a large cluster. */
 export class PodFinder {
   /** For each namespace, its pods by their labels, which replicas share. */
-  private readonly pods = new Map<string, Map<Labels, ModelPod[]>>();
+  private readonly pods = new Map<string, Map<Labels, ClusterPod[]>>();
   /** For each namespace that has been searched, its sets of labels by each `key=value` in them. */
   private readonly indexes = new Map<string, Map<string, Labels[]>>();
 
-  static async of(pods: readonly ModelPod[], slice: TimeSlice): Promise<PodFinder> {
-    const finder = new PodFinder();
-    await slice.forEach(pods, (pod) => {
-      const byLabels = finder.pods.get(pod.namespace) ?? new Map<Labels, ModelPod[]>();
-      finder.pods.set(pod.namespace, byLabels);
-      append(byLabels, pod.entry.labels, pod);
-    });
-    return finder;
+  /** All pods must be added before the first search. */
+  add(pod: ClusterPod): void {
+    const byLabels = this.pods.get(pod.namespace) ?? new Map<Labels, ClusterPod[]>();
+    this.pods.set(pod.namespace, byLabels);
+    append(byLabels, pod.entry.labels, pod);
   }
 
   get namespaces(): string[] {
     return [...this.pods.keys()];
   }
 
-  find(namespace: string, selector: LabelSelector): ModelPod[] {
+  find(namespace: string, selector: LabelSelector): ClusterPod[] {
     const byLabels = this.pods.get(namespace);
     if (!byLabels) return [];
     const index = this.indexOf(namespace, byLabels);

@@ -7,85 +7,103 @@ import type { NodeFacts, SchedulingFacts } from '../facts/scheduling-facts.js';
 import { selectedBy, toleratedBy } from './node-rules.js';
 import { Domains, PodCounter } from './pod-counter.js';
 import type { PodFinder } from './pod-finder.js';
-import type { AffinityRule, ModelPod, SpreadRule } from './types.js';
+import type { AffinityRule, ClusterPod, ModelPod, SpreadRule } from './types.js';
 
 const ANY_ADDRESS = '0.0.0.0';
 
 const labelOf = ({ labels }: Pick<NodeFacts, 'labels'>, key: string): string | undefined =>
   Object.hasOwn(labels, key) ? labels[key] : undefined;
 
+const selectsByLabel = ({ namespaceSelector }: V1PodAffinityTerm): boolean =>
+  toSelector(namespaceSelector).length > 0;
+
 /** Gives pods their rules, and puts each pod in the counters that those rules read. */
 export class PodRules {
   readonly allDomains: Domains[] = [];
   private readonly domains = new Memo<Domains>();
   private readonly counters = new Memo<PodCounter>();
+  private readonly antiAffinities = new Memo<AffinityRule>();
   private readonly affinities = new Memo<AffinityRule[]>();
 
   constructor(
     private readonly facts: SchedulingFacts,
     private readonly finder: PodFinder,
+    private readonly movable: ReadonlyMap<ClusterPod, ModelPod>,
   ) {}
 
-  /**
-   * Adds the rules of pods that have the same namespace and constraints. `movable` are those of them that may be
-   * placed. The rest only restrict others.
-   */
-  add(replicas: readonly ModelPod[], movable: readonly ModelPod[]): void {
+  /** Adds the rules of pods that have the same namespace and constraints. Those in other pools only restrict others. */
+  add(replicas: readonly ClusterPod[]): void {
     const [first] = replicas;
     if (!first) return;
     for (const term of records(first.entry.scheduling.podAntiAffinity))
       this.addAntiAffinity(first, term, replicas);
     this.addAffinity(first, replicas);
-    this.addHostPorts(first, replicas);
+    const movable = this.movableOf(replicas);
+    this.addHostPorts(first, movable);
     if (first.entry.scheduling.spread) this.addSpread(movable);
   }
 
-  private addAntiAffinity(
-    { namespace }: ModelPod,
-    term: V1PodAffinityTerm,
-    replicas: readonly ModelPod[],
-  ): void {
-    const counter = (role: string, link: (pod: ModelPod) => PodCounter[]) =>
-      this.counters.get([role, namespace, term], () => {
-        const made = new PodCounter('pod anti-affinity', this.domainsBy(term.topologyKey));
-        for (const pod of this.matching(namespace, term)) link(pod).push(made);
-        return made;
-      });
-    const matches = counter('avoided', ({ countedIn }) => countedIn);
-    const holders = counter('avoiding', ({ avoids }) => avoids);
-    for (const pod of replicas) {
-      pod.avoids.push(matches);
-      pod.countedIn.push(holders);
-    }
+  private movableOf(pods: readonly ClusterPod[]): ModelPod[] {
+    return pods.map((pod) => this.movable.get(pod)).filter((pod) => pod !== undefined);
   }
 
-  private addAffinity({ namespace, entry }: ModelPod, replicas: readonly ModelPod[]): void {
+  /** A pod in another pool never moves, so it is counted once and for all. */
+  private count(pods: readonly ClusterPod[], counter: PodCounter): PodCounter {
+    for (const pod of pods) {
+      const movable = this.movable.get(pod);
+      if (movable) movable.countedIn.push(counter);
+      else counter.countPod({ index: pod.nodeIndex }, 1);
+    }
+    return counter;
+  }
+
+  private addAntiAffinity(
+    { namespace }: ClusterPod,
+    term: V1PodAffinityTerm,
+    replicas: readonly ClusterPod[],
+  ): void {
+    const { matches, holders } = this.antiAffinities.get([namespace, term], () => {
+      const matching = this.matching(namespace, term);
+      const rule = this.affinityRule('pod anti-affinity', term, matching);
+      for (const pod of this.movableOf(matching)) pod.avoids.push(rule.holders);
+      return rule;
+    });
+    this.count(replicas, holders);
+    for (const pod of this.movableOf(replicas)) pod.avoids.push(matches);
+  }
+
+  private addAffinity({ namespace, entry }: ClusterPod, replicas: readonly ClusterPod[]): void {
     const terms = records(entry.scheduling.podAffinity);
     if (terms.length === 0) return;
     const rules = this.affinities.get([namespace, terms], () => {
       const [candidates = [], ...others] = terms.map((term) => new Set(this.matching(namespace, term)));
       const matching = [...candidates].filter((pod) => others.every((each) => each.has(pod)));
-      return terms.map(({ topologyKey }) => {
-        const counter = () => new PodCounter('pod affinity', this.domainsBy(topologyKey));
-        const rule = { matches: counter(), holders: counter() };
-        for (const pod of matching) {
-          pod.countedIn.push(rule.matches);
-          pod.satisfies.push(rule);
-        }
-        return rule;
-      });
+      const made = terms.map((term) => this.affinityRule('pod affinity', term, matching));
+      for (const pod of this.movableOf(matching)) pod.satisfies.push(...made);
+      return made;
     });
-    const isUnknown = !this.facts.namespaceLabels && terms.some(({ namespaceSelector }) => namespaceSelector);
-    for (const pod of replicas) {
-      pod.affinity = rules;
-      pod.countedIn.push(...rules.map(({ holders }) => holders));
-      if (isUnknown && !pod.belongsToNode)
-        pod.staysBecause ??= 'selects namespaces that kubetide may not read';
-    }
+    for (const { holders } of rules) this.count(replicas, holders);
+    for (const pod of this.movableOf(replicas)) pod.affinity = rules;
+
+    // It is unknown which pods such a term means, so neither the pods that have it nor those that it may mean can move.
+    if (this.facts.namespaceLabels || !terms.some(selectsByLabel)) return;
+    const meant = terms.flatMap((term) => this.matching(namespace, term));
+    for (const pod of this.movableOf([...replicas, ...meant]))
+      if (!pod.belongsToNode)
+        pod.staysBecause ??= 'is part of an affinity that selects namespaces, which kubetide may not read';
+  }
+
+  private affinityRule(
+    name: string,
+    { topologyKey }: V1PodAffinityTerm,
+    matching: readonly ClusterPod[],
+  ): AffinityRule {
+    const counter = () => new PodCounter(name, this.domainsBy(topologyKey));
+    return { matches: this.count(matching, counter()), holders: counter() };
   }
 
   /** A port on one address conflicts with the same port on that address, and on all addresses. */
-  private addHostPorts({ entry }: ModelPod, replicas: readonly ModelPod[]): void {
+  private addHostPorts({ entry }: ClusterPod, replicas: readonly ModelPod[]): void {
     for (const { hostIP, hostPort, protocol = 'TCP' } of entry.scheduling.hostPorts ?? []) {
       const counter = (address: string | null) =>
         this.counters.get(
@@ -131,8 +149,7 @@ export class PodRules {
       ['spread', namespace, counts && selector, this.allDomains.indexOf(domains)],
       () => {
         const made = new PodCounter('topology spread constraints', domains);
-        if (counts) for (const each of this.finder.find(namespace, selector)) each.countedIn.push(made);
-        return made;
+        return this.count(counts ? this.finder.find(namespace, selector) : [], made);
       },
     );
     return {
@@ -179,7 +196,7 @@ export class PodRules {
   private matching(
     own: string,
     { labelSelector, namespaces = [], namespaceSelector }: V1PodAffinityTerm,
-  ): ModelPod[] {
+  ): ClusterPod[] {
     if (!labelSelector) return [];
     const wanted = namespaceSelector && toSelector(namespaceSelector);
     const selected = wanted

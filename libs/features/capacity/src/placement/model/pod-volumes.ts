@@ -13,12 +13,12 @@ export interface PodVolumes {
 
 const UNREADABLE = 'has a volume that kubetide may not read';
 
-/** Returns what a pod's volumes ask of a node. `isShared` says whether several pods use a PVC. */
+/** Returns what a pod's volumes ask of a node. */
 export function volumesOf(
   { volumeNames, volumes, attachLimits }: SchedulingFacts,
   namespace: string,
   { claims, scheduling }: PodEntry,
-  isShared: (claim: string) => boolean,
+  sharedClaims: ReadonlySet<string>,
 ): PodVolumes {
   const drivers = (scheduling.volumes ?? []).flatMap(({ driver }) => driver ?? []);
   const affinities: V1NodeSelectorTerm[][] = [];
@@ -32,7 +32,7 @@ export function volumesOf(
     if (volume.driver) drivers.push(volume.driver);
     affinities.push(...volume.affinities);
     if (!volume.modelled) staysBecause = 'has a PersistentVolume of a type that is not modelled';
-    else if (!volume.shareable && isShared(claim))
+    else if (!volume.shareable && sharedClaims.has(claim))
       staysBecause = 'shares a ReadWriteOnce volume with another pod';
   }
   if (attachLimits || drivers.length === 0) return { drivers, affinities, staysBecause };

@@ -6,8 +6,7 @@ export interface ModelNode {
   /** Its position among all of the cluster's nodes. */
   index: number;
   facts: NodeFacts;
-  inPool: boolean;
-  /** These two are indexed like `PoolModel.resources`. They are empty outside the pool. */
+  /** These two are indexed like `PoolModel.resources`. */
   allocatable: Float64Array;
   free: Float64Array;
   pods: Set<ModelPod>;
@@ -32,14 +31,27 @@ export interface SpreadRule {
   minDomains: number;
 }
 
-/** A required affinity term. Both counters have its topology key. */
+/** A required affinity or anti-affinity term. Both counters have its topology key. */
 export interface AffinityRule {
-  /** The pods that match all of the pod's terms, since the scheduler counts no others. */
+  /** The pods that match. For affinity, the scheduler counts only those that match all of the pod's terms. */
   matches: PodCounter;
   /** The pods that have this term. */
   holders: PodCounter;
 }
 
+/** The node index of a pod that is waiting for a node. */
+export const NO_NODE = -1;
+
+/** A pod as it is today, in any pool. */
+export interface ClusterPod {
+  entry: PodEntry;
+  namespace: string;
+  nodeIndex: number;
+  /** Why it cannot be evicted, as the end of a sentence that starts with the pod. */
+  staysBecause: string | null;
+}
+
+/** A pod that is in the pool or is waiting for a node, as a placement moves it. */
 export interface ModelPod {
   entry: PodEntry;
   namespace: string;
@@ -66,7 +78,7 @@ export interface ModelPod {
 export interface PoolModel {
   /** The names of the resources that the pool's pods request. */
   resources: string[];
-  /** The pool's nodes, by name. */
+  /** The pool's nodes, in the cluster's order. */
   nodes: ModelNode[];
   /** The pods that have no node. */
   pending: ModelPod[];

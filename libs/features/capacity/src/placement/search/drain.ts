@@ -64,7 +64,7 @@ export function drain(trial: Trial, node: ModelNode): Move[] | Obstacle {
   }
   const needed = all.find(({ satisfies }) => satisfies.some(isBroken));
   const obstacle = failed
-    ? fitsNowhere(trial.model, failed, `Pod ${failed.entry.path} would fit on no other node`)
+    ? fitsNowhere(trial, failed, `Pod ${failed.entry.path} would fit on no other node`)
     : needed && podStays(needed, "is needed nearby by another pod's affinity");
   if (obstacle) trial.undoTo(start);
   return obstacle ?? moves;

@@ -74,7 +74,7 @@ export async function makeFirstMoves(
     const state = pod.node ? 'is on a node that is not Ready' : 'is Pending';
     trial.evict(pod);
     const node = trial.findNode(pod, () => true);
-    if (!node) return fitsNowhere(trial.model, pod, `Pod ${pod.entry.path} ${state}, and fits on no node`);
+    if (!node) return fitsNowhere(trial, pod, `Pod ${pod.entry.path} ${state}, and fits on no node`);
     moves.push(trial.place(pod, node));
     if (slice.isUsedUp()) await slice.yield();
   }

@@ -1,7 +1,8 @@
 // Puts into words why nodes stay.
 import { groupBy } from '#platform/common';
 import { lackingResource, ruleCheck, takesPods } from '../model/scheduler.js';
-import type { ModelPod, PoolModel } from '../model/types.js';
+import type { ModelPod } from '../model/types.js';
+import type { Trial } from './trial.js';
 
 const MAX_CAUSES = 3;
 const LACKS = new Map([
@@ -23,7 +24,9 @@ export const podStays = ({ entry }: ModelPod, because: string): Obstacle => ({
 });
 
 /** Says what keeps a pod, which must have no node, off each node of the pool. `lead` starts the sentence. */
-export function fitsNowhere({ nodes: pool, resources }: PoolModel, pod: ModelPod, lead: string): Obstacle {
+export function fitsNowhere(trial: Trial, pod: ModelPod, lead: string): Obstacle {
+  const { nodes: pool, resources } = trial.model;
+  trial.work += pool.length;
   const brokenRule = ruleCheck(pod);
   const counts = new Map<string, number>();
   for (const node of pool) {

@@ -83,7 +83,7 @@ export class Trial {
   }
 }
 
-export const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 /** The name breaks ties, so that the order in which the pods were listed makes no difference. */
 export const largestFirst = (a: ModelPod, b: ModelPod): number =>
