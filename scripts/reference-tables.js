@@ -55,18 +55,21 @@ const GROUPED_COMMANDS = ['top', 'price'];
 
 /** The commands that can be run, each with its full name and its section of the page. */
 function runnableCommands(parent, path = []) {
-  return parent.commands.flatMap((command) => {
-    const words = [...path, command.name()];
-    return command.commands.length > 0
-      ? runnableCommands(command, words)
-      : [
-          {
-            command,
-            name: words.join(' '),
-            section: GROUPED_COMMANDS.includes(words[0]) ? words[0] : words.join(' '),
-          },
-        ];
-  });
+  const visible = parent.createHelp().visibleCommands(parent);
+  return parent.commands
+    .filter((command) => visible.includes(command))
+    .flatMap((command) => {
+      const words = [...path, command.name()];
+      return command.commands.length > 0
+        ? runnableCommands(command, words)
+        : [
+            {
+              command,
+              name: words.join(' '),
+              section: GROUPED_COMMANDS.includes(words[0]) ? words[0] : words.join(' '),
+            },
+          ];
+    });
 }
 
 /** A row for each visible flag of a command. */

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option, type Command, type CommandOptions } from 'commander';
 import { ApiClient } from './api/api-client.js';
 import { findServer, type ServerOptions } from './api/find-server.js';
 import type { Host } from './host.js';
@@ -12,9 +12,14 @@ export interface Session {
 }
 
 /** Adds a subcommand that has the flags for reaching a kubetide server. */
-export function clientCommand(parent: Command, name: string, description: string): Command {
+export function clientCommand(
+  parent: Command,
+  name: string,
+  description: string,
+  options?: CommandOptions,
+): Command {
   return parent
-    .command(name)
+    .command(name, options)
     .description(description)
     .optionsGroup('Server:')
     .option('--url <url>', 'URL of a remote server; put its API key in KUBETIDE_API_KEY [KUBETIDE_URL]')

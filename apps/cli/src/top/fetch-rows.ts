@@ -4,7 +4,7 @@ import type { Range } from '../range-options.js';
 import { rankingBy, type MetricColumn, type Level } from './metric-columns.js';
 import { getCurrentRound, metricsPage, type Item } from './operations.js';
 
-const MAX_PAGE_SIZE = 1000;
+export const MAX_PAGE_SIZE = 1000;
 /**
  * How many rounds count as current. The latest may not have started yet, and the one before it may not have finished.
  */

@@ -109,6 +109,26 @@ export function wideColumnsFor(level: Level, overTime: boolean): MetricColumn[] 
   return [THROTTLED, DISK_READ, DISK_WRITE, GPU, ...ofNodes].map(overTime ? average : latest);
 }
 
+/** Returns the columns for totals, which have no status. They always include requests, which is what a team is given. */
+export function groupColumnsFor(level: Level, overTime: boolean): MetricColumn[] {
+  const usual = overTime
+    ? [average(CPU), peak(CPU), average(CPU_REQUEST), average(MEMORY), peak(MEMORY), average(MEMORY_REQUEST)]
+    : (level === 'NODE'
+        ? [CPU, CPU_SHARE, CPU_REQUEST, MEMORY, MEMORY_SHARE, MEMORY_REQUEST]
+        : [CPU, CPU_REQUEST, MEMORY, MEMORY_REQUEST]
+      ).map(latest);
+  const ofGpus = level === 'NODE' ? [GPU, GPU_ALLOCATABLE] : [GPU];
+  return [...usual, ...ofGpus.map(overTime ? average : latest)];
+}
+
+/** Returns the columns that --wide adds for totals. Most of them take a read of every pod's samples. */
+export function wideGroupColumnsFor(level: Level, overTime: boolean): MetricColumn[] {
+  const usual = groupColumnsFor(level, overTime);
+  return [...metricColumnsFor(level, overTime), ...wideColumnsFor(level, overTime)].filter(
+    ({ key, resource }) => resource !== 'status' && usual.every((column) => column.key !== key),
+  );
+}
+
 /** Returns the API's name for a column's metric. */
 export const metricOf = ({ resource, field }: MetricColumn): string =>
   `${resource}_${field.replace(/[A-Z]/g, '_$&')}`.toUpperCase();

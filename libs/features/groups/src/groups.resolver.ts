@@ -1,6 +1,14 @@
 import { Args, Query, Resolver } from '@nestjs/graphql';
 import { ClusterRegistry } from '#core/clusters';
-import { Access, CostWeight, CurrentCaller, Execution, selectorArgument, type Caller } from '#platform/api';
+import {
+  Access,
+  CostWeight,
+  CurrentCaller,
+  Execution,
+  parseId,
+  selectorArgument,
+  type Caller,
+} from '#platform/api';
 import { parseKeys } from './group-keys.js';
 import { GroupLister } from './group-lister.js';
 import { GroupPage } from './schema/group.js';
@@ -26,6 +34,9 @@ export class GroupsResolver {
   ): Promise<GroupPage> {
     const keys = parseKeys(args.by, args.level, caller.namespaces === null);
     const selector = selectorArgument('clusterSelector', args.clusterSelector);
-    return this.lister.list(request, await this.registry.visibleTo(caller, selector), keys, args);
+    const { clusterId } = args;
+    const clusters = await this.registry.visibleTo(caller, selector);
+    const chosen = clusters.filter(({ id }) => !clusterId || id === parseId(clusterId));
+    return this.lister.list(request, chosen, keys, args);
   }
 }

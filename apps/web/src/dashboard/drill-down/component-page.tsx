@@ -5,6 +5,7 @@ import { SelectionAction } from '../charts/time-chart.js';
 import { DiagnoseButton, useIsDiagnosing } from '../diagnosis/diagnose-button.js';
 import { ComponentDiagnosis } from '../diagnosis/diagnosis-panel.js';
 import { formatSpan } from '../format/time.js';
+import { overlayLink } from '../groups/grouping.js';
 import { collectionTimesOf, timesForComponent } from '../history/collection-times.js';
 import { levelNames } from '../history/component-identity.js';
 import { childLevels } from '../history/filters.js';
@@ -114,6 +115,7 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
         ) : (
           component && <ComponentFacts clusterId={clusterId} component={component} live={live} />
         )}
+        {address.level === 'WORKLOAD' && <Link href={overlayLink(address, range)}>Across clusters</Link>}
         {inRange && sameName.length > 1 && (
           <Select
             label="Which one of this name"

@@ -1,4 +1,4 @@
-import { ArgsType, Field, IntersectionType } from '@nestjs/graphql';
+import { ArgsType, Field, ID, IntersectionType } from '@nestjs/graphql';
 import { Level } from '#core/processing';
 import { ComponentFilter, Ranking, WindowArgs } from '#core/query';
 import { OptionalText, PageArgs } from '#platform/api';
@@ -13,6 +13,9 @@ export class GroupsArgs extends IntersectionType(WindowArgs, PageArgs) {
       'Up to 8 keys: cluster, namespace, workload, pool, label:KEY, node-label:KEY or cluster-label:KEY. With none, there is one group.',
   })
   by!: string[];
+
+  @Field(() => ID, { nullable: true, description: "Only this cluster's share of each group." })
+  clusterId?: string | null;
 
   @OptionalText("A Kubernetes label selector for the clusters' present labels. All clusters, if omitted.")
   clusterSelector?: string | null;
