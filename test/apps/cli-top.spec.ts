@@ -124,7 +124,7 @@ test('throttling and disk IO are shown with --wide, or when sorted by', async ()
   const lastMetrics = async (flags, count) =>
     cells((await operator.run(`top containers ${flags}`)).stdout).map((row) => row.slice(-count - 1, -1));
   expect(await lastMetrics('--sort throttled', 1)).toEqual([['THROTTLED'], ['60%'], ['20%']]);
-  expect((await lastMetrics('--wide', 3))[1]).toEqual(['20%', '0B/s', '500B/s']);
+  expect((await lastMetrics('--wide', 4))[1]).toEqual(['20%', '0B/s', '500B/s', '-']);
   expect(await operator.json('top containers --sort throttled --last 1h --limit 1')).toMatchObject([
     { pod: 'db', throttledFractionAverage: 0.6 },
   ]);

@@ -1,0 +1,48 @@
+import { beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { cells, useOperator } from '../support/cli.js';
+import { useFleets } from '../support/fleet.js';
+import { teamFleet } from '../support/team-fleet.js';
+
+const startFleet = useFleets();
+const operator = useOperator();
+let fleet, staging;
+
+beforeAll(async () => {
+  fleet = await startFleet({ keep: true });
+  ({ staging } = await teamFleet(fleet));
+});
+beforeEach(() => operator.runsServerAt(fleet.app.url));
+
+/** The first columns of each row, with the header. */
+async function table(args, width) {
+  const { code, stdout, stderr } = await operator.run(args);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return cells(stdout).map((row) => row.slice(0, width).join(' '));
+}
+
+test.each([
+  ['top --by team', 3, ['TEAM CPU CPU-REQUEST', 'core 700m 1250m', 'data 300m -', '- 100m -']],
+  ['top workloads --by label:team --last 1d', 2, ['TEAM CPU-AVG', 'core 700m', 'data 300m', '- 100m']],
+  ['top pods --by team --cluster staging', 2, ['TEAM CPU', 'core 200m']],
+  ['top --by=Cluster,team -l team --limit 2', 3, ['CLUSTER TEAM CPU', 'prod core 500m', 'prod data 300m']],
+  ['top workloads web --by cluster', 2, ['CLUSTER CPU', 'prod 500m', 'staging 200m']],
+  ['top nodes --by pool', 3, ['POOL CPU CPU%', 'general 2000m 25%']],
+  ['top nodes --by tier --sort name', 2, ['TIER CPU', 'prod 1000m', 'test 1000m']],
+])('%s', async (args, width, expected) => expect(await table(args, width)).toEqual(expected));
+
+test('a group has what its selector finds', async () => {
+  const [group] = await operator.json('top --by team');
+  const pods = await operator.json('top pods -l team=core');
+  expect(group['label:team']).toBe('core');
+  expect(group.cpuCores).toBeCloseTo(pods.reduce((sum, { cpuCores }) => sum + cpuCores, 0));
+});
+
+test('mistakes are named', async () => {
+  expect((await operator.run('top --by team=core')).stderr).toMatch(/label key/);
+  expect((await operator.run('top nodse --by pool')).stderr).toMatch(/unknown command 'nodse'/);
+});
+
+test('a paused cluster is noted', async () => {
+  await staging.update({ enabled: false });
+  expect((await operator.run('top --by team')).stderr).toMatch(/staging is paused/);
+});
