@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { sumBy } from 'es-toolkit';
 import { ClusterRegistry } from '#core/clusters';
 import { Backfill } from '#core/collection';
 import { cells, useOperator } from '../support/cli.js';
@@ -37,7 +38,7 @@ describe('two pools with a few hours of history', () => {
     expect([general.nodeCount, gpu.nodeCount]).toEqual([3, 1]);
     expect(Object.values(general.metrics.cpu)).toEqual(latest(3, 6, 12));
     expect(Object.values(general.metrics.memory)).toEqual(latest(6 * GIB, 3 * GIB, 24 * GIB));
-    expect(Object.values(general.metrics.gpu)).toEqual(latest(null, null));
+    expect(Object.values(general.metrics.gpu)).toEqual(latest(0, 0));
     expect(Object.values(gpu.metrics.gpu)).toEqual(latest(1, 2));
   });
 
@@ -89,6 +90,15 @@ describe('two pools with a few hours of history', () => {
     }
   });
 
+  test('pools cost what the Prices page says that their nodes do', async () => {
+    const { nodePools, nodePrices } = await prod.get(
+      'nodePools { monthlyCost } nodePrices { nodeCount nodeHour }',
+    );
+    expect(sumBy(nodePools, ({ monthlyCost }) => monthlyCost)).toBeCloseTo(
+      730 * sumBy(nodePrices, ({ nodeCount, nodeHour }) => nodeCount * nodeHour),
+    );
+  });
+
   test('a replica that collects nothing gives the same answers', async () => {
     const other = await startFleet({ databaseUrl: fleet.databaseUrl, intervalMs: HOUR, clock: fleet.clock });
     const query = `{ clusters { nodePools { name nodeCount monthlyCost removableNodeNames(withRecommendations: true)
@@ -110,63 +120,108 @@ describe('two pools with a few hours of history', () => {
     });
   });
 
+  test('a key that is limited to clusters sees the pools of only those', async () => {
+    const other = await fleet.cluster('other');
+    await other.register();
+    const poolsFor = async ({ id }) => {
+      const { secret } = await createKey(fleet, { name: `of ${id}`, role: 'VIEWER', clusterIds: [id] });
+      const query = '{ clusters { nodePools { name removableNodes(withRecommendations: true) } } }';
+      return (await graphqlClient(fleet.app.url, secret).query(query)).clusters.flatMap(
+        ({ nodePools }) => nodePools,
+      );
+    };
+    expect(await poolsFor(prod)).toEqual([
+      { name: 'general', removableNodes: 2 },
+      { name: 'gpu', removableNodes: 0 },
+    ]);
+    expect(await poolsFor(other)).toMatchObject([{ name: '(none)' }]);
+  });
+
   test('kubetide capacity prints them', async () => {
     operator.runsServerAt(fleet.app.url);
-    const { code, stdout } = await operator.run('capacity');
+    const { code, stdout } = await operator.run('capacity prod');
     expect(code).toBe(0);
     expect(cells(stdout).map((row) => row.slice(0, 11).join(' '))).toEqual([
       'POOL NODES CPU CPU-REQ CPU-ALLOC MEMORY MEMORY-REQ MEMORY-ALLOC GPU-REQ GPU-ALLOC FULL-BY',
-      'general 3 3000m 6000m 12000m 6144Mi 3072Mi 24576Mi - - -',
+      'general 3 3000m 6000m 12000m 6144Mi 3072Mi 24576Mi 0 0 -',
       'gpu 1 1000m 1000m 4000m 2048Mi 1024Mi 8192Mi 1 2 -',
     ]);
     expect(await operator.json('capacity prod --pool general --removable')).toMatchObject([
       { cluster: 'prod', name: 'general', removableNodes: 1, advisedRemovableNodes: 2 },
     ]);
+    const ofFleet = await operator.json('capacity');
+    expect(ofFleet.map(({ cluster, name }) => `${cluster}/${name}`)).toEqual([
+      'other/(none)',
+      'prod/general',
+      'prod/gpu',
+    ]);
+    expect(await operator.run('capacity --pool genral')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('No node pool is named genral.'),
+    });
   });
 });
 
-test('history follows nodes that come, go and are relabeled, and agrees with groups', async () => {
-  const fleet = await startFleet({ poolLabels: ['pool'] });
-  const prod = await fleet.cluster('prod', { nodes: ['bare'] });
-  addPoolNode(prod, 'a', inPool('ignored', { pool: 'blue' }));
-  addPoolNode(prod, 'b', { pool: 'blue' });
-  addPoolNode(prod, 'v', { type: 'virtual-kubelet' }, { cpu: '10k' });
+test.each([
+  ['a well-known label', [], inPool],
+  ['a configured label', ['role'], (role) => inPool('ignored', { role })],
+])(
+  'by %s, history follows nodes that go or are relabeled, and agrees with groups',
+  async (_, poolLabels, labelsOf) => {
+    const fleet = await startFleet({ poolLabels });
+    const prod = await fleet.cluster('prod', { nodes: ['bare'] });
+    addPoolNode(prod, 'a', labelsOf('blue'));
+    addPoolNode(prod, 'b', labelsOf('blue'));
+    addPoolNode(prod, 'v', { type: 'virtual-kubelet' }, { cpu: '10k' });
+    await prod.register();
+    await prod.change(() => addPoolNode(prod, 'a', labelsOf('green')));
+    await fleet.rounds();
+    await prod.change((api) => api.remove('Node', null, 'b'));
+    await fleet.rounds();
+
+    const CPU = 'cpu { allocatableCores { values average latest } usageCores { values max } }';
+    const pools = await poolsOf(prod, `nodeCount metrics(range: ${SO_FAR}) { ${CPU} }`);
+    const summaries = Object.entries(pools).map(([name, { nodeCount, metrics }]) => [
+      name,
+      nodeCount,
+      metrics.cpu.allocatableCores.values,
+    ]);
+    expect(summaries).toEqual([
+      ['(none)', 1, [4, 4, 4]],
+      ['blue', 0, [8, 4, null]],
+      ['green', 1, [null, 4, 4]],
+      ['virtual', 1, [null, null, null]],
+    ]);
+    const { groups } = await fleet.app.query(
+      `{ groups(level: NODE, by: ["pool"], range: ${SO_FAR}) { items { values ${CPU} } } }`,
+    );
+    expect(groups.items).toHaveLength(4);
+    for (const { values, cpu } of groups.items) expect(pools[values[0] ?? '(none)'].metrics.cpu).toEqual(cpu);
+
+    await setPrice(fleet, { nodeHour: 1 });
+    expect(await poolsOf(prod, 'monthlyCost removableNodes fullAtReason')).toMatchObject({
+      blue: { monthlyCost: null, removableNodes: 0, fullAtReason: 'The pool has no nodes.' },
+      green: { monthlyCost: expect.closeTo(730) },
+      virtual: { monthlyCost: null, removableNodes: 0, fullAtReason: 'Virtual nodes do not fill.' },
+    });
+    expect(Object.keys(await poolsOf(prod, '', 'range: { last: "1s" }'))).toEqual([
+      '(none)',
+      'green',
+      'virtual',
+    ]);
+  },
+);
+
+test('a configured label that differs on every node gives each its own history', async () => {
+  const fleet = await startFleet({ poolLabels: ['tenant'] });
+  const prod = await fleet.cluster('prod', { nodes: [] });
+  const tenants = Array.from({ length: 52 }, (_, index) => `t${index}`);
+  for (const tenant of tenants) addPoolNode(prod, tenant, { tenant });
   await prod.register();
-  await prod.change(() => addPoolNode(prod, 'a', { pool: 'green' }));
-  await fleet.rounds();
-  await prod.change((api) => api.remove('Node', null, 'b'));
-  await fleet.rounds();
-
-  const CPU = 'cpu { allocatableCores { values average latest } usageCores { values max } }';
-  const pools = await poolsOf(prod, `nodeCount metrics(range: ${SO_FAR}) { ${CPU} }`);
-  const summaries = Object.entries(pools).map(([name, { nodeCount, metrics }]) => [
-    name,
-    nodeCount,
-    metrics.cpu.allocatableCores.values,
-  ]);
-  expect(summaries).toEqual([
-    ['(none)', 1, [4, 4, 4]],
-    ['blue', 0, [8, 4, null]],
-    ['green', 1, [null, 4, 4]],
-    ['virtual', 1, [null, null, null]],
-  ]);
-  const { groups } = await fleet.app.query(
-    `{ groups(level: NODE, by: ["pool"], range: ${SO_FAR}) { items { values ${CPU} } } }`,
+  const pool = { nodeCount: 1, metrics: { cpu: { allocatableCores: { latest: 4 } } } };
+  expect(await poolsOf(prod, 'nodeCount metrics { cpu { allocatableCores { latest } } }')).toEqual(
+    Object.fromEntries(tenants.map((tenant) => [tenant, pool])),
   );
-  expect(groups.items).toHaveLength(4);
-  for (const { values, cpu } of groups.items) expect(pools[values[0] ?? '(none)'].metrics.cpu).toEqual(cpu);
-
-  await setPrice(fleet, { nodeHour: 1 });
-  expect(await poolsOf(prod, 'monthlyCost removableNodes fullAtReason')).toMatchObject({
-    blue: { monthlyCost: null, removableNodes: 0, fullAtReason: 'The pool has no nodes.' },
-    green: { monthlyCost: expect.closeTo(730) },
-    virtual: { monthlyCost: null, removableNodes: 0, fullAtReason: 'Virtual nodes do not fill.' },
-  });
-  expect(Object.keys(await poolsOf(prod, '', 'range: { last: "1s" }'))).toEqual([
-    '(none)',
-    'green',
-    'virtual',
-  ]);
 });
 
 test('an unreachable cluster has its last pools, and an unknown number of removable nodes', async () => {
@@ -192,6 +247,20 @@ test('an unreachable cluster has its last pools, and an unknown number of remova
   const { code, stdout } = await operator.run('capacity prod --removable -o json');
   expect(code).toBe(4);
   expect(JSON.parse(stdout)[0]).toMatchObject({ nodeCount: 3, cpuRequestCores: null, removableNodes: null });
+});
+
+test('what is saved is unknown if no removable node has a price', async () => {
+  const fleet = await startFleet();
+  const prod = await poolCluster(fleet);
+  await setPrice(fleet, { nodeSelector: 'spot=false', nodeHour: 1 });
+  expect(
+    (await poolsOf(prod, 'monthlyCost unpricedNodes removableNodeNames monthlySavings')).general,
+  ).toEqual({
+    monthlyCost: 730,
+    unpricedNodes: 2,
+    removableNodeNames: [expect.stringMatching(/^[bc]$/)],
+    monthlySavings: null,
+  });
 });
 
 test('the resource that fills first gives the date, also from days whose samples have expired', async () => {

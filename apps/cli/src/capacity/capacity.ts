@@ -78,7 +78,8 @@ export async function capacity({ api, terminal }: Session, options: CapacityOpti
   }
   missing.report(terminal);
   if (clusters.length === 0) terminal.note(whyNoCluster(options));
-  else if (rows.length === 0) terminal.note('No node pools were found.');
+  else if (rows.length === 0)
+    terminal.note(options.pool ? `No node pool is named ${options.pool}.` : 'No node pools were found.');
   else if (isTable && !options.removable)
     terminal.note('--removable counts the nodes that could be removed.');
 }

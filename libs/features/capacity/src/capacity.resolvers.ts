@@ -145,15 +145,12 @@ export class NodePoolResolver {
   @Access('viewer')
   @CostWeight(10)
   monthlyCost(@Parent() { pool }: NodePool): Promise<number | null> {
-    return this.costs.monthly(
-      pool,
-      pool.nodes.map(({ name }) => name),
-    );
+    return this.costs.monthly(pool);
   }
 
   @ResolveField(() => Int, {
     description:
-      'How many nodes its costs leave out: those that have no price, are virtual, or were not read in the last hour.',
+      'How many nodes its costs leave out: those that have no price, are virtual, or have not been read today or yesterday.',
   })
   @Access('viewer')
   @CostWeight(10)
@@ -163,7 +160,8 @@ export class NodePoolResolver {
 
   @ResolveField(() => Float, {
     nullable: true,
-    description: "The removable nodes' part of `monthlyCost`. Null if that or `removableNodes` is.",
+    description:
+      "The removable nodes' part of `monthlyCost`. Null if that or `removableNodes` is, or if none of them has a price.",
   })
   @Access('viewer')
   @CostWeight(PLACEMENT_WEIGHT)

@@ -1,9 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { sum } from 'es-toolkit';
-import { cpu, gpu, memory, type Resource } from '#core/processing';
-import { Statistic } from '#core/storage';
-import { HOURS_PER_MONTH, PriceReader, type PriceList } from '#features/prices';
-import { GIB } from '#platform/common';
+import { HOURS_PER_MONTH, PricedNodes, PriceReader, type PriceList } from '#features/prices';
 import type { Pool } from './pool.js';
 
 /** Prices the nodes of a pool as they are now. */
@@ -11,42 +8,37 @@ import type { Pool } from './pool.js';
 export class PoolCosts {
   private readonly lists = new WeakMap<object, Promise<PriceList>>();
 
-  constructor(private readonly prices: PriceReader) {}
+  constructor(
+    private readonly prices: PriceReader,
+    private readonly nodes: PricedNodes,
+  ) {}
 
-  /** Returns what some nodes of the pool cost in a month. Null unless a node of the pool has a price. */
-  async monthly(pool: Pool, names: readonly string[]): Promise<number | null> {
-    const costs = await this.byNode(pool);
-    return costs.size === 0 ? null : sum(names.map((name) => costs.get(name) ?? 0));
+  /** Returns what the pool's nodes, or some of them, cost in a month. Null if none of them has a price. */
+  async monthly(
+    pool: Pool,
+    names: readonly string[] = pool.nodes.map(({ name }) => name),
+  ): Promise<number | null> {
+    const byNode = await this.byNode(pool);
+    if (names.length === 0) return pool.nodes.some(({ name }) => byNode.has(name)) ? 0 : null;
+    const costs = names.flatMap((name) => byNode.get(name) ?? []);
+    return costs.length > 0 ? sum(costs) : null;
   }
 
   async countUnpriced(pool: Pool): Promise<number> {
-    return pool.nodes.length - (await this.byNode(pool)).size;
+    const byNode = await this.byNode(pool);
+    return pool.nodes.filter(({ name }) => !byNode.has(name)).length;
   }
 
-  /** Returns the monthly cost of each node that has a price and was read in the last hour. */
-  private byNode({ request, history, name, nodes }: Pool): Promise<Map<string, number>> {
-    return history.memoize(['node costs', name], async () => {
+  /** Returns the monthly cost of each of the cluster's nodes that has a price. Its pools share the result. */
+  private byNode({ request, history }: Pool): Promise<Map<string, number>> {
+    return history.memoize(['node costs'], async () => {
       const costs = new Map<string, number>();
       const list = await this.listFor(request);
       if (list.isEmpty) return costs;
-      const lastHour = await history.inWindow({});
-      const latest = async (resource: Resource, field: string) => {
-        const request = { components: nodes, field: resource.seriesField(field) };
-        return (await lastHour.columns[resource.name](request)).map(({ whole }) =>
-          whole.get(Statistic.LATEST),
-        );
-      };
-      const [cores, bytes, gpus] = await Promise.all([
-        latest(cpu, 'allocatableCores'),
-        latest(memory, 'allocatableBytes'),
-        latest(gpu, 'allocatableGpus'),
-      ]);
-      for (const [index, node] of nodes.entries()) {
-        const size = { cores: cores[index] ?? 0, gib: (bytes[index] ?? 0) / GIB, gpus: gpus[index] ?? 0 };
+      for (const [name, node] of await this.nodes.present(history.cluster, history.now)) {
         // A virtual node has no size, and its pods pay for themselves.
-        if (size.cores === 0) continue;
-        const hourly = list.nodeHourAt(history.cluster.id, { labels: node.labels ?? {}, size }, history.now);
-        if (hourly !== null) costs.set(node.name, hourly * HOURS_PER_MONTH);
+        const hourly = node.size.cores > 0 ? list.nodeHourAt(history.cluster.id, node, history.now) : null;
+        if (hourly !== null) costs.set(name, hourly * HOURS_PER_MONTH);
       }
       return costs;
     });

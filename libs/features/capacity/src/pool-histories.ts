@@ -1,47 +1,92 @@
 import { Injectable } from '@nestjs/common';
 import { once } from 'es-toolkit';
-import { Level } from '#core/processing';
-import { FleetWindow, Histories, type ClusterWindow, type WindowArgs } from '#core/query';
-import { floorTo, HistoryCache, SumReader } from '#core/storage';
-import { groupId, GroupTotals, type Members } from '#features/groups';
-import { HOUR_MS } from '#platform/config';
+import { Level, poolOf } from '#core/processing';
+import { FleetWindow, Histories, type ClusterWindow, type TimeRange, type WindowArgs } from '#core/query';
+import { Catalog, findNodeClasses, floorTo, HistoryCache, LabelHistory, SumReader } from '#core/storage';
+import {
+  ClusterMembers,
+  groupId,
+  Grouping,
+  GroupTotals,
+  partsOfGroupId,
+  sharesSince,
+  type Members,
+} from '#features/groups';
+import { HOUR_MS, Settings } from '#platform/config';
 import { NodePoolMetrics } from './node-pool-metrics.js';
-import { PoolFinder } from './pool-finder.js';
-import type { Pool } from './pool.js';
+import { NO_POOL, type Pool } from './pool.js';
 
-/** Sums pools as `Query.groups` does, but from the stored totals of node classes, which are far fewer than nodes. */
+type ClusterInRequest = Pick<Pool, 'request' | 'history'>;
+
+/** Names a pool as a `Grouping` does. */
+const groupOf = (pool: string | null): string => JSON.stringify([pool === NO_POOL ? null : pool]);
+
+/** Sums the nodes of each pool, as `Query.groups` does. */
 @Injectable()
 export class PoolHistories {
+  private readonly services;
+
   constructor(
     private readonly histories: Histories,
-    private readonly finder: PoolFinder,
-    private readonly sums: SumReader,
-    private readonly cache: HistoryCache,
-  ) {}
-
-  /** The pools of one cluster share their reads. */
-  async of({ request, history, name }: Pool, args: WindowArgs): Promise<NodePoolMetrics> {
-    const totals = await history.memoize(['pool totals', args.range, args.step], async () => {
-      const emptyWindow = () => this.histories.emptyWindow(request, args);
-      const window = await FleetWindow.plan([history], args, undefined, emptyWindow);
-      const clusters = window.clusters.map((cluster) => ({ ...cluster, members: this.membersOf(cluster) }));
-      return new GroupTotals(window, clusters, Level.NODE, { sums: this.sums, cache: this.cache });
-    });
-    return new NodePoolMetrics(totals, groupId('', JSON.stringify(name)));
+    private readonly settings: Settings,
+    catalog: Catalog,
+    labels: LabelHistory,
+    sums: SumReader,
+    cache: HistoryCache,
+  ) {
+    this.services = { catalog, labels, sums, cache };
   }
 
-  private membersOf({ history, windowHistory: { window } }: ClusterWindow): Members {
+  async of(pool: Pool, args: WindowArgs): Promise<NodePoolMetrics> {
+    return new NodePoolMetrics(await this.totalsOf(pool, args), groupId('', groupOf(pool.name)));
+  }
+
+  /** Returns the names of the pools that were measured in a range. */
+  async namesIn(cluster: ClusterInRequest, range: TimeRange | null | undefined): Promise<string[]> {
+    const { groups } = await (await this.totalsOf(cluster, { range })).listing();
+    return groups.map((id) => (JSON.parse(partsOfGroupId(id)[1]) as [string | null])[0] ?? NO_POOL);
+  }
+
+  /** The pools of one cluster share their reads. */
+  private totalsOf({ request, history }: ClusterInRequest, args: WindowArgs): Promise<GroupTotals> {
+    return history.memoize(['pool totals', args.range, args.step], async () => {
+      const emptyWindow = () => this.histories.emptyWindow(request, args);
+      const window = await FleetWindow.plan([history], args, undefined, emptyWindow);
+      const clusters = await Promise.all(
+        window.clusters.map(async (cluster) => ({ ...cluster, members: await this.membersOf(cluster) })),
+      );
+      return new GroupTotals(window, clusters, Level.NODE, this.services);
+    });
+  }
+
+  /** The stored totals of node classes are far fewer than the nodes, so they are read wherever they tell the pools apart. */
+  private async membersOf(cluster: ClusterWindow): Promise<Members> {
+    const { poolLabels } = this.settings;
+    const grouping = new Grouping([{ kind: 'pool', label: '' }], { level: Level.NODE }, poolLabels);
+    const nodes = await ClusterMembers.open(cluster, grouping, this.services);
+    // Classes always have the well-known pool labels, but leave out any other that differs on most nodes.
+    const classesSince = poolLabels.length > 0 ? Infinity : await sharesSince(cluster.history);
+    const classes = { cacheKey: 'node pools', load: once(() => this.loadClasses(cluster)) };
+    return {
+      breaks: [classesSince],
+      clusterPartAt: () => '',
+      sourceFor: (period, ...metric) =>
+        period.start >= classesSince ? classes : nodes.sourceFor(period, ...metric),
+    };
+  }
+
+  private async loadClasses({ history, windowHistory: { window } }: ClusterWindow) {
     // Sums are cached from the start of an hour, so they need the classes of all of it.
     const during = { start: floorTo(window.start, HOUR_MS), end: window.end };
-    const load = once(async () => ({
-      summands: (await this.finder.classTotals(history, during)).map(({ pool, total: { id, shard } }) => ({
+    const classes = await findNodeClasses(history.services.catalog, history.cluster.id, during);
+    return {
+      summands: classes.map(({ labels, total: { id, shard } }) => ({
         id,
         // A class counts as a node does, so one that has no limits does not make their sum unknown.
         level: Level.NODE,
         shard,
-        groups: [{ start: 0, group: JSON.stringify(pool) }],
+        groups: [{ start: 0, group: groupOf(poolOf(labels, [])) }],
       })),
-    }));
-    return { breaks: [], clusterPartAt: () => '', sourceFor: () => ({ cacheKey: 'node pools', load }) };
+    };
   }
 }

@@ -1,4 +1,6 @@
 export { GroupsModule } from './groups.module.js';
-export { groupId, type Members } from './members/members.js';
+export { ClusterMembers, sharesSince } from './members/cluster-members.js';
+export { Grouping } from './members/grouping.js';
+export { groupId, partsOfGroupId, type Members } from './members/members.js';
 export { GroupSeries } from './schema/group-series.js';
 export { GroupTotals } from './totals/group-totals.js';

@@ -1,11 +1,9 @@
 import { Field, ID, Int, ObjectType, Parent, ResolveField, Resolver } from '@nestjs/graphql';
 import { meanBy } from 'es-toolkit';
 import { Cluster } from '#core/clusters';
-import { Level } from '#core/processing';
-import { Catalog, floorTo } from '#core/storage';
 import { Access, AllFields, CostWeight, OptionalText } from '#platform/api';
 import { groupBy } from '#platform/common';
-import { Clock, DAY_MS } from '#platform/config';
+import { Clock } from '#platform/config';
 import { PriceReader } from './price-reader.js';
 import { AmountFields } from './price.js';
 import { PricedNodes } from './priced-nodes.js';
@@ -36,7 +34,6 @@ export class NodePricesResolver {
   constructor(
     private readonly prices: PriceReader,
     private readonly nodes: PricedNodes,
-    private readonly catalog: Catalog,
     private readonly clock: Clock,
   ) {}
 
@@ -48,12 +45,8 @@ export class NodePricesResolver {
   @CostWeight(1000)
   async nodePrices(@Parent() cluster: Cluster): Promise<NodePrice[]> {
     const now = this.clock.now();
-    const [list, alive] = await Promise.all([
-      this.prices.load(),
-      this.catalog.inNameOrder({ cluster, level: Level.NODE, alive: true }, Number.MAX_SAFE_INTEGER),
-    ]);
-    const span = { start: floorTo(now - DAY_MS, DAY_MS), end: now + 1 };
-    const nodes = [...(await this.nodes.read(cluster.id, alive, span))].map(([name, node]) => ({
+    const [list, present] = await Promise.all([this.prices.load(), this.nodes.present(cluster, now)]);
+    const nodes = [...present].map(([name, node]) => ({
       ...node,
       name,
       instanceType: node.labels[INSTANCE_TYPE] ?? null,

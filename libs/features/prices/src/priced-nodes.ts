@@ -1,6 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { cpu, gpu, memory, type Resource } from '#core/processing';
-import { Calendar, Statistic, TotalReader, type ComponentEntity, type Span } from '#core/storage';
+import type { Cluster } from '#core/clusters';
+import { cpu, gpu, Level, memory, type Resource } from '#core/processing';
+import {
+  Calendar,
+  Catalog,
+  floorTo,
+  Statistic,
+  TotalReader,
+  type ComponentEntity,
+  type Span,
+} from '#core/storage';
+import { DAY_MS } from '#platform/config';
 import type { PricedNode } from './price-list.js';
 
 /** Reads what the price of a node depends on. */
@@ -9,7 +19,17 @@ export class PricedNodes {
   constructor(
     private readonly calendar: Calendar,
     private readonly totals: TotalReader,
+    private readonly catalog: Catalog,
   ) {}
+
+  /** Returns the nodes that a cluster has now. One that has not been read today or yesterday has no size. */
+  async present(cluster: Cluster, now: number): Promise<Map<string, PricedNode>> {
+    const alive = await this.catalog.inNameOrder(
+      { cluster, level: Level.NODE, alive: true },
+      Number.MAX_SAFE_INTEGER,
+    );
+    return this.read(cluster.id, alive, { start: floorTo(now - DAY_MS, DAY_MS), end: now + 1 });
+  }
 
   /** Returns the nodes by name, with their newest labels and the most that they had allocatable in the span. */
   async read(

@@ -31,7 +31,8 @@ interface ShareFacts {
   areEnough: boolean;
 }
 
-async function sharesSince(history: ClusterHistory): Promise<number> {
+/** Returns the time from which a cluster has usage shares and node classes. */
+export async function sharesSince(history: ClusterHistory): Promise<number> {
   const cluster = { id: history.cluster.id, visibleNamespaces: null };
   const [total, [marker]] = await Promise.all([
     history.componentByKey(componentKeys.cluster),
