@@ -1,6 +1,7 @@
 import { beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { cells, useOperator } from '../support/cli.js';
 import { useFleets } from '../support/fleet.js';
+import { createKey } from '../support/keys.js';
 import { teamFleet } from '../support/team-fleet.js';
 
 const startFleet = useFleets();
@@ -37,12 +38,29 @@ test('a group has what its selector finds', async () => {
   expect(group.cpuCores).toBeCloseTo(pods.reduce((sum, { cpuCores }) => sum + cpuCores, 0));
 });
 
+test('a selector inherits labels when several clusters are read together', async () => {
+  const { top } = await fleet.app.query(`{
+    top(level: POD, filter: { labelSelector: "team=core" }, rankBy: { metric: CPU_USAGE_CORES }) { component { name } }
+  }`);
+  expect(top.map(({ component }) => component.name)).toEqual(['web-0', 'web-0']);
+});
+
+test("a limited key gets only its own namespaces' share", async () => {
+  const { secret } = await createKey(fleet, { name: 'tools', namespaces: ['tools'] });
+  const { stdout } = await operator.run('top --by team --no-headers', { env: { KUBETIDE_API_KEY: secret } });
+  expect(cells(stdout).map((row) => row.slice(0, 2))).toEqual([['-', '100m']]);
+});
+
 test('mistakes are named', async () => {
   expect((await operator.run('top --by team=core')).stderr).toMatch(/label key/);
+  expect(await operator.run('top')).toMatchObject({ code: 2, stderr: expect.stringMatching(/^Usage: kubetide top/) });
   expect((await operator.run('top nodse --by pool')).stderr).toMatch(/unknown command 'nodse'/);
 });
 
-test('a paused cluster is noted', async () => {
+test('a paused cluster is left out, and noted', async () => {
   await staging.update({ enabled: false });
-  expect((await operator.run('top --by team')).stderr).toMatch(/staging is paused/);
+  await fleet.rounds();
+  const { code, stdout, stderr } = await operator.run('top --by team');
+  expect([code, cells(stdout)[1].slice(0, 2)]).toEqual([0, ['core', '500m']]);
+  expect(stderr).toMatch(/staging is paused/);
 });

@@ -70,6 +70,7 @@ test("the key's own alerts, incidents and usage name nothing that it does not sh
     [`/incidents/${incidentIds.shop}`, 'web'],
     [`/incidents/${incidentIds.shop}?diagnose=true`, /Nothing was unusual|The most likely cause/],
     ['/timeline', 'web'],
+    ['/groups?by=cluster,namespace,workload', 'shop'],
     ['/usage', 'In each hour'],
   ]) {
     await page.goto(path);

@@ -48,8 +48,10 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   silenceAlertCount: `(clusterId: ${id})`,
   silences: '{ id alertCount }',
   timeline: `{ ${CHANGES} }`,
+  'timeline of a team': `(filter: { labelSelector: "team=storefront" }, range: { last: "24h" }) { ${CHANGES} }`,
   'timeline search': `(search: "back-off", range: { last: "24h" }) { ${CHANGES} }`,
   top: `(level: POD, ${BY_CPU}) { ${CPU} }`,
+  'top of a team': `(level: POD, filter: { labelSelector: "team=storefront" }, ${BY_CPU}) { ${CPU} }`,
   'top by RSS': '(level: POD, rankBy: { metric: MEMORY_RSS_BYTES }) { component { name } }',
   'top by throttling':
     '(level: CONTAINER, rankBy: { metric: CPU_THROTTLED_FRACTION }) { component { name } }',

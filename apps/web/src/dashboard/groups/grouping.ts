@@ -1,5 +1,5 @@
 // Translates between the page's URL, its form and the arguments of Query.groups.
-import { changeQueryString } from '../navigation/query-string.js';
+import { changeQueryString, type ParamChanges } from '../navigation/query-string.js';
 import { rangeParams, spanOf, stepFor, type Range } from '../navigation/range.js';
 
 export const NAMED_KEYS = {
@@ -68,3 +68,19 @@ export const overlayLink = (
   range: Range,
 ): string =>
   `/groups${changeQueryString('', { by: 'cluster', namespace, kind, workload: name, ...rangeParams(range) })}`;
+
+/** Links to the workloads of one group, or returns null if the page's filters cannot select that group. */
+export function workloadsLink(params: URLSearchParams, values: readonly (string | null)[]): string | null {
+  if (params.get('of') === 'nodes') return null;
+  const changes: ParamChanges = { by: 'namespace,workload', after: null };
+  for (const [index, key] of keysIn(params).entries()) {
+    const value = values[index] ?? null;
+    if (key === 'namespace') changes.namespace = value;
+    else if (key.startsWith('label:')) {
+      const label = key.slice('label:'.length);
+      const term = value === null ? `!${label}` : `${label}=${value}`;
+      changes.labels = [changes.labels ?? params.get('labels')?.trim(), term].filter(Boolean).join(',');
+    } else return null;
+  }
+  return `/groups${changeQueryString(params.toString(), changes)}`;
+}

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { ResultOf } from '../api/graphql.js';
 import { formatIn, type Unit } from '../format/units.js';
+import { useParams } from '../navigation/use-params.js';
 import { Table, type Column } from '../ui/table.js';
-import { headingOf, valueName } from './grouping.js';
+import { headingOf, valueName, workloadsLink } from './grouping.js';
 import type { CpuUsed } from './operations.js';
 
 export type Group = Omit<ResultOf<typeof CpuUsed>['groups']['items'][number], 'charted'>;
@@ -13,6 +15,7 @@ interface GroupsTableProps {
 }
 
 export function GroupsTable({ by, groups }: GroupsTableProps): ReactNode {
+  const params = useParams();
   /** Only nodes have allocatable amounts, and only some fleets have GPUs, so a column with no amount is left out. */
   const averages = (
     header: string,
@@ -25,9 +28,11 @@ export function GroupsTable({ by, groups }: GroupsTableProps): ReactNode {
   const columns: Column<Group>[] = [
     ...by.map((key, index): Column<Group> => ({
       header: headingOf(key),
-      cell: ({ values }) => (
-        <span className={values[index] === null ? 'muted' : 'name'}>{valueName(values[index])}</span>
-      ),
+      cell: ({ values }) => {
+        const name = <span className={values[index] === null ? 'muted' : 'name'}>{valueName(values[index])}</span>;
+        const href = index === by.length - 1 && workloadsLink(params, values);
+        return href ? <Link href={href}>{name}</Link> : name;
+      },
     })),
     ...averages('CPU used', 'cores', ({ cpu }) => cpu.used),
     ...averages('CPU requested', 'cores', ({ cpu }) => cpu.requested),
