@@ -132,7 +132,7 @@ test('nothing is stored before the first GPU, and having none is 0 after it, eve
   expect(await gpus(prod, 'NAMESPACE')).toEqual({ ml: [null, 2, 0], shop: [null, 0, 0] });
 
   await fleet.app.stop();
-  prod.api.remove(node('b'));
+  prod.api.remove('Node', '', 'b');
   fleet.clock.advance(MINUTE);
   await fleet.start();
   expect(await gpus(prod, 'CLUSTER', 'allocatableGpus')).toEqual({ prod: [null, 2, 0, 0] });

@@ -22,7 +22,7 @@ const SUBJECTS = [
   'gift',
 ];
 const ROLES = ['api', 'worker', 'sync', 'engine', 'feed', 'lookup', 'service'];
-const NAMESPACES = Object.keys(TEAMS).filter((name) => name !== 'billing');
+const NAMESPACES = Object.keys(TEAMS).filter((name) => name !== 'billing' && name !== 'research');
 /** How long before and after a scene its nodes must be free of noisy neighbors. */
 const CLEAR = { before: HOUR, after: 30 * MINUTE };
 

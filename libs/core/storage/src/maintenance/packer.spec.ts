@@ -42,8 +42,8 @@ test('a worker packs the same bytes as the main thread, and reports the same dam
 });
 
 test('an error in the worker fails only that call', async () => {
-  await expect(inWorker.pack([{ ...hourOf(NODE), resource: 'gpu' }])).rejects.toMatchObject({
-    message: 'There is no resource gpu',
+  await expect(inWorker.pack([{ ...hourOf(NODE), resource: 'power' }])).rejects.toMatchObject({
+    message: 'There is no resource power',
   });
   expect(await inWorker.pack([hourOf(NODE)])).toHaveLength(1);
 });
