@@ -162,6 +162,20 @@ describe('usage', () => {
     );
   });
 
+  test('a cost is shared out on request, and a report without prices says so', async () => {
+    const args = 'usage --cluster prod --share-idle --share-namespace data';
+    expect((await operator.run(args)).stderr).toContain('No price applies to this usage');
+    const { stdout } = await operator.run(`${args} --core-hour-price 2`);
+    expect(cells(stdout).map((row) => [row[0], ...row.slice(-2)])).toEqual([
+      ['NAMESPACE', 'SHARED-COST', 'COST'],
+      ['shop', '24.00', '32.00'],
+      ['data', '-6.00', '0.00'],
+      ['(system)', '-', '-'],
+      ['(idle)', '-18.00', '0.00'],
+      ['(total)', '0.00', '32.00'],
+    ]);
+  });
+
   test('days are those of the time zone, and the last one belongs to the range', async () => {
     const { stdout, stderr } = await operator.run(
       `usage --from ${day(-2)} --to ${day(-1)} --period day --time-zone Pacific/Pago_Pago`,
@@ -186,7 +200,7 @@ test('bad arguments are named', async () => {
     ['recommend --history 14', 2, /with a unit/],
     ['recommend --patches kubectl', 2, /Name one of: prod, staging/],
     ['recommend --patches yaml -o json', 2, /cannot be used with/],
-    ['usage --by pod', 2, /any of cluster, namespace/],
+    ['usage --by pod', 2, /any of cluster, pool, namespace/],
     ['usage --by label', 2, /needs --label/],
     ['usage --month November', 2, /such as 2026-11, or last/],
     ['usage --month last --last 7d', 2, /cannot be used with/],

@@ -1,5 +1,6 @@
 // Usage reports by the nodes that pods ran on: pools, GPUs, stored prices, and costs that are shared out.
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { ADMIN_KEY } from '../support/app.js';
 import { useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
@@ -111,7 +112,7 @@ describe('in an hour on four nodes', () => {
   });
 
   test('usage without a price is counted apart, and is not free', () => {
-    expect(withoutPrices).toEqual([{}, {}]);
+    expect(withoutPrices).toEqual([{}, { shop: 2, 'kube-system': 1, ml: 1, IDLE: 12, TOTAL: 16 }]);
     const [cost, cores, gpus] = partlyPriced;
     expect(cost).toEqual(near({ shop: 0.125, IDLE: 0.375, TOTAL: 0.5 }));
     expect([cores, gpus]).toMatchObject([
@@ -144,6 +145,22 @@ describe('in an hour on four nodes', () => {
       near({ shop: 0.375 + shop, TOTAL: 0.375 + shop }),
     );
     expect(await column('cost', 'sharedNamespaces: ["shop", "ml", "kube-system"]')).toEqual(near(FIRST_HOUR));
+  });
+
+  test('the CSV has the same pools, GPU-hours and shared costs', async () => {
+    const query = `start=${at(0)}&end=${at(1)}&groupBy=pool&coreHour=1&gpuHour=10&shareIdle=true`;
+    const reply = await fetch(`${fleet.app.url}/export/usage.csv?${query}`, {
+      headers: { authorization: `Bearer ${ADMIN_KEY}` },
+    });
+    const [header, ...rows] = (await reply.text())
+      .trim()
+      .split(/\r?\n/)
+      .map((line) => line.split(','));
+    expect(header.slice(-6, -2)).toEqual(['cost', 'pool', 'gpuHours', 'sharedCost']);
+    expect(rows.slice(0, 2).map((row) => row.slice(-6, -2))).toEqual([
+      ['47.5', 'gpu', '2', '26.5'],
+      ['8.5', 'general', '', '5.5'],
+    ]);
   });
 
   test('a key for one namespace sees its own cost and pools, and cannot share costs out', async () => {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { mapValues } from 'es-toolkit';
 import { ClusterRegistry } from '#core/clusters';
 import { CredentialCipher } from '#platform/secrets';
 import { receiverAudience } from '../../libs/features/notifications/src/receivers/receiver.entity.js';
@@ -83,6 +84,23 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     const totalOf = ({ items }) => items.reduce((sum, { memory }) => sum + memory.workingSetBytes.total, 0);
     expect(groups.items.map(({ values }) => values[1])).toContain('web');
     expect(totalOf(groups)).toBe(totalOf(metrics));
+  });
+
+  test('its usage is reported whole by pool, and costs the same at a stored price as at a given one', async () => {
+    const from = '2026-03-02T00:00:00Z';
+    const reportOf = async (args) => {
+      const { usage } = await app.query(`{ usage(range: { start: "${from}" }, ${args}) { periods {
+        rows { kind pool } total { usedGibHours allocatedCoreHours cost unpricedCoreHours } } } }`);
+      return usage.periods[0];
+    };
+    const { total } = await reportOf('groupBy: CLUSTER, prices: { coreHour: 2, gibHour: 1 }');
+    expect(total.cost).toBeGreaterThan(2 * total.allocatedCoreHours);
+    await app.query(
+      `mutation { priceSet(input: { coreHour: 2, gibHour: 1, from: "${from}" }) { price { id } } }`,
+    );
+    const byPool = await reportOf('groupBy: POOL, shareIdle: true');
+    expect(byPool.rows).toEqual(['UNLABELLED', 'SYSTEM', 'IDLE'].map((kind) => ({ kind, pool: null })));
+    expect(byPool.total).toEqual(mapValues(total, (value) => expect.closeTo(value, 9)));
   });
 
   test('its credentials open', async () => {

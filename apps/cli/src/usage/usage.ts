@@ -37,7 +37,8 @@ export async function usage({ api, terminal }: Session, options: UsageOptions): 
   for (const period of periods) terminal.note(coverageOf(period, timeZone));
   if (periods.some(({ coverage }) => percentage(coverage) !== '100%'))
     terminal.note('Usage that was not collected is not in any row.');
-  for (const note of periods.flatMap((period) => unpricedIn(period) ?? [])) terminal.note(note);
-  if ((options.shareIdle || options.shareNamespace) && rows.every(({ cost }) => cost === null))
-    terminal.note('Nothing has a price, so there is no cost to share out.');
+  if (rows.some(({ cost }) => cost !== null))
+    for (const note of periods.flatMap((period) => unpricedIn(period) ?? [])) terminal.note(note);
+  else if (rows.length > 0)
+    terminal.note('No price applies to this usage, so it has no cost. See "kubetide price set --help".');
 }

@@ -55,12 +55,12 @@ export class Charges {
   readonly system = new Map<NodeClass | null, RowValues>();
   readonly idle = new Map<NodeClass | null, RowValues>();
 
-  /** Adds a part of the period in which no price changed. `ratesOf` is null if the report has no prices. */
+  /** Adds a part of the period in which no price changed. */
   async add(
     { shares, nodes }: ClusterUsage,
-    ratesOf: ((nodeClass: NodeClass | null) => NodeRates) | null,
+    ratesOf: (nodeClass: NodeClass | null) => NodeRates,
   ): Promise<void> {
-    const knownRates = memoize((nodeClass: NodeClass | null) => ratesOf?.(nodeClass) ?? null);
+    const knownRates = memoize(ratesOf);
     const timeSlice = new TimeSlice();
     await timeSlice.forEach(shares, (share) => this.addShare(share, knownRates(share.owner.nodeClass)));
     if (nodes.length === 0) return;
@@ -70,18 +70,17 @@ export class Charges {
     );
   }
 
-  private addShare({ owner, values }: Share, rates: NodeRates | null): void {
+  private addShare({ owner, values }: Share, rates: NodeRates): void {
     let charge = this.shares.get(owner.id);
     if (!charge) this.shares.set(owner.id, (charge = { owner, values: emptyRowValues(), nodeCost: 0 }));
     addUsage(charge.values, values);
-    if (!rates) return;
     const nodeCost = nodeCostOf(values, rates);
     charge.nodeCost += nodeCost ?? 0;
     charge.values.cost = plus(charge.values.cost, plus(nodeCost, otherCostOf(values, rates)));
     addUnpriced(charge.values, values, rates);
   }
 
-  private addRemainders(whole: NodeUsage, shares: readonly Share[], rates: NodeRates | null): void {
+  private addRemainders(whole: NodeUsage, shares: readonly Share[], rates: NodeRates): void {
     const { nodeClass } = whole;
     const beyondPods = remainderOf(
       whole.values,
@@ -97,7 +96,6 @@ export class Charges {
     if (!isKnown(idle)) return;
     const sums = entryOf(this.idle, nodeClass);
     addUsage(sums, idle);
-    if (!rates) return;
     addUnpriced(sums, idle, rates);
     if (rates.nodeHour === null || !nodeClass) {
       sums.cost = plus(sums.cost, nodeCostOf(idle, rates));

@@ -46,7 +46,7 @@ registerEnumType(UsagePeriodLength, {
 
 const price = (description: string) => Field(() => Float, { nullable: true, description });
 
-@InputType({ description: 'Prices, all in one currency of your choice. An omitted price counts as 0.' })
+@InputType({ description: 'Prices, all in one currency of your choice. An omitted price adds no cost.' })
 export class Prices {
   @price('The price of one core allocated for an hour.')
   coreHour?: number | null;

@@ -100,12 +100,10 @@ export class UsageRow implements RowValues {
   )
   sharedCost!: number | null;
 
-  @valueField(
-    'The allocated core-hours on nodes that had no price, which `cost` leaves out. Null in a report without prices.',
-  )
+  @valueField('The allocated core-hours on nodes that had no price, which `cost` leaves out.')
   unpricedCoreHours!: number | null;
 
-  @valueField('The GPU-hours that had no price, which `cost` leaves out. Null in a report without prices.')
+  @valueField('The GPU-hours that had no price, which `cost` leaves out.')
   unpricedGpuHours!: number | null;
 }
 

@@ -12,7 +12,7 @@ import { fixedPricing, type Pricing } from './pricing.js';
 import { layoutOf } from './report-layout.js';
 import { RowBuilder } from './row-builder.js';
 import { ShareReader, type ClusterReader } from './share-reader.js';
-import type { Prices, UsageArgs } from './usage-args.js';
+import type { UsageArgs } from './usage-args.js';
 import type { ClusterCoverage, UsageReport } from './usage-report.js';
 
 const MAX_ROWS = 100_000;
@@ -45,7 +45,7 @@ export class UsageReporter {
       covered: [] as ClusterCoverage[],
     }));
     const span = { start: drafts[0]?.period.start ?? 0, end: drafts.at(-1)?.period.end ?? 0 };
-    const pricing = await this.pricingOf(layout.prices);
+    const pricing = layout.prices ? fixedPricing(layout.prices) : await this.prices.load();
 
     for (const some of chunk(clusters, CLUSTERS_AT_ONCE)) {
       const readers = await Promise.all(
@@ -84,26 +84,20 @@ export class UsageReporter {
       })),
     };
   }
-
-  private async pricingOf(given: Prices | null): Promise<Pricing | null> {
-    if (given) return fixedPricing(given);
-    const stored = await this.prices.load();
-    return stored.isEmpty ? null : stored;
-  }
 }
 
 async function chargesOf(
   { id }: Cluster,
   reader: ClusterReader,
   period: Span,
-  pricing: Pricing | null,
+  pricing: Pricing,
   signal: AbortSignal,
 ): Promise<Charges> {
   const charges = new Charges();
-  for (const part of pricing?.partsOf(id, period) ?? [period]) {
+  for (const part of pricing.partsOf(id, period)) {
     signal.throwIfAborted();
     for await (const usage of reader.read(part))
-      await charges.add(usage, pricing && ((nodeClass) => pricing.ratesAt(id, nodeClass, part.start)));
+      await charges.add(usage, (nodeClass) => pricing.ratesAt(id, nodeClass, part.start));
   }
   return charges;
 }

@@ -35,6 +35,8 @@ function Coverage({ period: { coverage, clusters } }: { period: Period }): React
 }
 
 function Unpriced({ period: { total } }: { period: Period }): ReactNode {
+  if (total.cost === null)
+    return <p className="muted">No price applies to this period, so it has no costs.</p>;
   const amounts = [
     total.unpricedCoreHours && `${formatDecimal(total.unpricedCoreHours)} core-hours`,
     total.unpricedGpuHours && `${formatDecimal(total.unpricedGpuHours)} GPU-hours`,
