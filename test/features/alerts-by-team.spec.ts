@@ -6,6 +6,7 @@ import { NotificationSender } from '#features/notifications';
 import { AlertsByTeam1767571240000 } from '../../migrations/1767571240000-alerts-by-team.js';
 import { startProgram } from '../cluster/program.js';
 import { alertingOf } from '../support/alerting.js';
+import { cells, useOperator } from '../support/cli.js';
 import { oomKilled, podWith } from '../support/deaths.js';
 import { FakeReceiver } from '../support/fake-receiver.js';
 import { eventually, useFleets } from '../support/fleet.js';
@@ -15,6 +16,7 @@ import { MINUTE, T0 } from '../support/manual-clock.js';
 import { disk, GIB, MIB, node, object, pod, podStats } from '../support/objects.js';
 
 const startFleet = useFleets();
+const operator = useOperator();
 const peers = [];
 afterEach(() => Promise.all(peers.splice(0).map((peer) => peer.stop())));
 const started = async (starting) => peers[peers.push(await starting) - 1];
@@ -197,6 +199,8 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
     owned('Job', 'nightly-29540000', null, { owner: 'CronJob/nightly' }),
     owned('Job', 'import-1772445600', 'web'),
     owned('Job', 'import-1772449200', 'data'),
+    // An admission webhook labels this one's pods.
+    { ...owned('DaemonSet', 'agent'), spec: { template: template() } },
     owned('PersistentVolumeClaim', 'files'),
     pod('pending', { node: null, phase: 'Pending' }),
     node('a', { labels: { 'node-role.kubernetes.io/worker': '' } }),
@@ -206,6 +210,7 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
   run(
     pod('db-0', { owner: 'StatefulSet/db', labels: { team: 'web' } }),
     pod('page', { owner: 'argoproj.io/v1alpha1/Rollout/page', labels: { team: 'web' } }),
+    pod('agent-x', { owner: 'DaemonSet/agent', labels: { team: 'web' } }),
     pod('blank', { labels: { team: '' } }),
     ...['nightly-29540000', 'import-1772445600', 'import-1772449200'].map(inJob),
   );
@@ -217,7 +222,7 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
     ...BIG,
     name: 'Web',
     level: 'WORKLOAD',
-    filter: { labelSelector: 'team=web', search: 'page' },
+    filter: { labelSelector: 'team=web', search: 'age' },
   };
   await api.create(ofWeb);
   await api.create({ ...BIG, name: 'Space', level: 'NAMESPACE', filter: { labelSelector: 'team=core' } });
@@ -229,7 +234,10 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
   const expected = {
     core: ['Big: blank', 'Claim nearly full: files', 'Pod not ready: pending', 'Space: shop'],
     data: ['Big: db-0', 'Big: import-1772449200-x', 'Big: nightly-29540000-x', 'Worker: a'],
-    web: ['Big: import-1772445600-x', 'Big: page', 'Replicas missing: blocked', 'Web: page'],
+    web: [
+      ...['Big: agent-x', 'Big: import-1772445600-x', 'Big: page'],
+      ...['Replicas missing: blocked', 'Web: agent', 'Web: page'],
+    ],
   };
   const heard = {};
   for (const team of Object.keys(expected))
@@ -238,27 +246,41 @@ test('every kind of alert has the team that a usage report gives, for rules, sil
   await fleet.rounds(1);
   await round();
 
+  operator.runsServerAt(fleet.app.url);
   for (const [team, alerts] of Object.entries(expected)) {
     const filter = `filter: { labelSelector: "team=${team}" }`;
     expect((await api.states(filter)).sort()).toEqual(alerts.map((alert) => `FIRING ${alert}`));
     expect(await api.alerts('labels { key value }', filter)).toEqual(
       alerts.map(() => ({ labels: labelList({ team }) })),
     );
-    expect(await fleet.app.query(`{ silenceAlertCount(${filter}) }`)).toEqual({ silenceAlertCount: 4 });
+    expect(await fleet.app.query(`{ silenceAlertCount(${filter}) }`)).toEqual({
+      silenceAlertCount: alerts.length,
+    });
+    const listed = await operator.json(`alerts -l team=${team}`);
+    expect(listed.map(({ ruleName, name }) => `${ruleName}: ${name}`).sort()).toEqual(alerts);
     expect(
       heard[team]()
         .map(({ labels }) => `${labels.alertname} ${labels.label_team}`)
         .sort(),
     ).toEqual(alerts.map((alert) => `${alert.split(':')[0]} ${team}`));
   }
-  expect(await api.states()).toHaveLength(12);
+  expect(await api.states()).toHaveLength(14);
+  const { alerts: previewed } = (await api.preview(ofWeb)).data.alertRulePreview;
+  expect(previewed.map(({ component }) => component.name).sort()).toEqual(['agent', 'page']);
   const { usage } = await fleet.app.query(
-    '{ usage(range: { last: "2h" }, label: "team", groupBy: [LABEL, WORKLOAD]) { rows { workload labelValue } } }',
+    '{ usage(range: { last: "2h" }, label: "team", groupBy: [LABEL, WORKLOAD]) { periods { rows { workload labelValue } } } }',
   );
-  const billed = usage.rows
+  const billed = usage.periods[0].rows
     .filter(({ workload }) => workload)
     .map((row) => `${row.workload} ${row.labelValue}`);
-  expect(billed.sort()).toEqual(['db data', 'import data', 'import web', 'nightly data', 'page web']);
+  expect(billed.sort()).toEqual([
+    'agent web',
+    'db data',
+    'import data',
+    'import web',
+    'nightly data',
+    'page web',
+  ]);
 });
 
 describe('an alert', () => {
@@ -359,6 +381,35 @@ describe('an alert', () => {
       ofWeb: { totalCount: 0 },
     });
   });
+});
+
+test('the command lists alerts with their labels, runbooks, silences and endings', async () => {
+  const { fleet, prod, api, run, round } = await withTeams({ intervalMs: 30 * MINUTE });
+  const runbookUrl = 'https://wiki.example.com/big';
+  const { rule } = await api.create({ ...BIG, runbookUrl, labels: labelList({ page: 'yes' }) });
+  await api.silence({ filter: { namespace: 'edge' }, duration: '1d' });
+  run(pod('cart'), pod('proxy', { namespace: 'edge' }));
+  await prod.register();
+  await round();
+  operator.runsServerAt(fleet.app.url);
+  const table = async (flags) =>
+    cells((await operator.run(`alerts ${flags}`)).stdout).map((row) => row.slice(1));
+  expect(await table('prod -n edge')).toEqual([
+    ['CLUSTER', 'STATE', 'SEVERITY', 'RULE', 'LABELS', 'SUMMARY', 'RUNBOOK'],
+    [
+      ...['prod', 'FIRING (silenced)', 'WARNING', 'Big', 'page=yes,team=web'],
+      ...[expect.stringContaining('edge/proxy'), runbookUrl],
+    ],
+  ]);
+  expect((await operator.run('alerts --limit 1')).stderr).toContain('raise --limit');
+  expect((await operator.run('alerts --state muted')).code).toBe(2);
+
+  await api.delete(rule.id);
+  expect(await operator.run('alerts')).toEqual({ code: 0, stdout: '', stderr: 'No alert matches.\n' });
+  for (const flag of ['--last 2h', '--state Resolved'])
+    expect(await operator.json(`alerts -l team=core ${flag}`)).toMatchObject([
+      { name: 'cart', state: 'RESOLVED', resolvedMessage: 'The rule was deleted.' },
+    ]);
 });
 
 test('labels, runbooks and filters are taken as they are pasted, or refused with the cause', async () => {

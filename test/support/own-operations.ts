@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { getIntrospectionQuery, Kind, parse, print, visit } from 'graphql';
+import { getAlerts } from '../../apps/cli/src/alerts/operations.js';
 import * as clusterOperations from '../../apps/cli/src/api/operations.js';
 import * as diagnoseOperations from '../../apps/cli/src/diagnose/operations.js';
 import { fetchRecommendations } from '../../apps/cli/src/recommend/fetch-recommendations.js';
@@ -50,6 +51,7 @@ async function ofCommandLine() {
   const operations = [
     ...Object.values(clusterOperations),
     ...Object.values(diagnoseOperations),
+    getAlerts,
     getTimeline,
     getUsage,
     getCurrentRound,

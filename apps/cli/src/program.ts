@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '#platform/config/light';
+import { addAlertsCommand } from './alerts/command.js';
 import { addCapacityCommand } from './capacity/command.js';
 import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, CommandError } from './command-error.js';
@@ -29,6 +30,7 @@ export function addClientCommands(program: Command, host: Host): void {
   addClusterCommands(program, host);
   addKeyCommands(program, host);
   addTopCommands(program, host);
+  addAlertsCommand(program, host);
   addTimelineCommand(program, host);
   addDiagnoseCommand(program, host);
   addRecommendCommand(program, host);

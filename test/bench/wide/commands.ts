@@ -57,6 +57,7 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       'top pods --last 1h --limit 20',
       'top containers',
       'top workloads',
+      'alerts',
       'timeline',
       `diagnose deployment/storefront -n shop --cluster ${cluster.name} --last 20m`,
       'recommend',

@@ -17,6 +17,12 @@ export interface Column<Row> {
   format?: (value: number) => string;
 }
 
+/** A column that shows a field of the row as it is. */
+export const fieldColumn = <Row extends Record<keyof Row, Value>>(
+  key: keyof Row & string,
+  header?: string,
+): Column<Row> => ({ key, header, value: (row) => row[key] });
+
 function cell<Row>({ value, format }: Column<Row>, row: Row): string {
   const raw = value(row);
   if (raw === null || raw === '') return '-';

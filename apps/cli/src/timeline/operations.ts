@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pageOf } from '../api/newest-rows.js';
 
 const text = z.string().nullable();
 const replicas = z.number().nullable();
@@ -23,12 +24,6 @@ const change = z.object({
 export type Change = z.output<typeof change>;
 export const CHANGE_FIELDS = change.keyof().options;
 
-const page = z.object({
-  items: z.array(change),
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: text }),
-});
-export type ChangePage = z.output<typeof page>;
-
 export const getTimeline = {
   query: `query ($clusterId: ID, $clusterSelector: String, $filter: ComponentFilter, $kinds: [ChangeKind!],
       $search: String, $range: TimeRange, $first: Int, $after: String) {
@@ -37,5 +32,5 @@ export const getTimeline = {
       pageInfo { hasNextPage endCursor }
       items { id at lastAt kind cluster { name } namespace objectKind name workload count summary reason
         replicasBefore replicasAfter autoscaler } } }`,
-  data: z.object({ timeline: page }).transform(({ timeline }) => timeline),
+  data: z.object({ timeline: pageOf(change) }).transform(({ timeline }) => timeline),
 };

@@ -1,12 +1,11 @@
 import { chosenClusterId } from '../api/clusters.js';
+import { newestRows } from '../api/newest-rows.js';
 import { requireVisibility } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
-import { render, type Column, type OutputOptions } from '../output/render.js';
+import { fieldColumn, render, type Column, type OutputOptions } from '../output/render.js';
 import { rangeOf, timeFormatter, type RangeOptions } from '../range-options.js';
 import { namespacesOf, type ScopeOptions } from '../scope-options.js';
-import { CHANGE_FIELDS, getTimeline, type Change, type ChangePage } from './operations.js';
-
-const MAX_PAGE_SIZE = 1000;
+import { CHANGE_FIELDS, getTimeline, type Change } from './operations.js';
 
 export interface TimelineOptions extends ScopeOptions, RangeOptions, OutputOptions {
   workload?: string;
@@ -17,11 +16,7 @@ export interface TimelineOptions extends ScopeOptions, RangeOptions, OutputOptio
   limit: number;
 }
 
-const column = (key: keyof Change, header?: string): Column<Change> => ({
-  key,
-  header,
-  value: (row) => row[key],
-});
+const column = fieldColumn<Change>;
 
 const DATA_COLUMNS = CHANGE_FIELDS.map((key) => column(key));
 
@@ -52,19 +47,12 @@ export async function timeline({ api, terminal }: Session, options: TimelineOpti
     search,
   };
   await requireVisibility(api, { namespaces });
-
-  const rows: Change[] = [];
-  let page: ChangePage | undefined;
-  do {
-    const first = Math.min(limit - rows.length, MAX_PAGE_SIZE);
-    page = await api.run(getTimeline, { ...variables, first, after: page?.pageInfo.endCursor });
-    rows.push(...page.items);
-  } while (page.pageInfo.hasNextPage && rows.length < limit);
+  const { rows, note } = await newestRows(api, getTimeline, variables, limit);
 
   terminal.print(
     await render(options.output === 'table' ? tableColumns(formatTime) : DATA_COLUMNS, rows, options),
   );
   if (rows.length === 0)
     terminal.note('Nothing matches in this range. To look further back, use --last or --from.');
-  if (page.pageInfo.hasNextPage) terminal.note(`These are the newest ${limit}. For more, raise --limit.`);
+  if (note) terminal.note(note);
 }

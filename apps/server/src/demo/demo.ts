@@ -15,6 +15,7 @@ import { addPrices } from './prices.js';
 import { startProgress } from './progress.js';
 import { recentFault } from './recent-fault.js';
 import { Registrations } from './registrations.js';
+import { addTeamRule } from './team-rule.js';
 
 const MAX_HISTORY_DAYS = 30;
 
@@ -36,6 +37,7 @@ export async function demo(flags: Partial<Record<SettingName, string>>, history:
     const registrations = new Registrations(app);
     for (const cluster of fleet) await registrations.add(cluster, simulator);
     await addPrices(app, registrations.all);
+    await addTeamRule(app);
     return {
       async prepare(signal) {
         const progress = startProgress(log);

@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import {
   componentKeys,
   Level,
@@ -7,6 +8,7 @@ import {
   type ComponentInfo,
   type Labels,
 } from '#core/processing';
+import { groupBy } from '#platform/common';
 import type { LabelSources } from '#platform/kubernetes';
 import { findEntry, type Caches } from './caches.js';
 import { referenceTo, type ControllerEntry, type PodEntry } from './entries.js';
@@ -18,7 +20,8 @@ const NONE: Labels = {};
  * if the component has no such source. Use one finder for one round.
  */
 export class LabelFinder {
-  private newestPods: Map<string, PodEntry> | undefined;
+  /** The cluster's pods by namespace. */
+  private pods: Map<string, PodEntry[]> | undefined;
 
   constructor(
     private readonly facts: ClusterFacts,
@@ -49,25 +52,28 @@ export class LabelFinder {
     return { workload: ofOwner ?? (current?.workload.certain ? NONE : null), own };
   }
 
-  /** Many teams label only the pod template. It is known even while the workload has no pods. */
+  /** Many teams label only their pods. The template stands in for them while the workload has none. */
   private podLabelsOf({ key, namespace, name, workloadKind }: ComponentInfo): Labels | null {
     const entry: Partial<ControllerEntry> | undefined = findEntry(
       this.caches,
       workloadKind ?? '',
       `${namespace ?? ''}/${name}`,
     );
-    return entry?.templateLabels ?? (this.newestPods ??= this.findNewestPods()).get(key)?.labels ?? null;
+    return this.newestPodsIn(namespace ?? '').get(key)?.labels ?? entry?.templateLabels ?? null;
   }
 
-  private findNewestPods(): Map<string, PodEntry> {
+  /** Returns pods by their workload's key. Finding owners is the slow part, so it is done only where it is needed. */
+  private readonly newestPodsIn = memoize((namespace: string): Map<string, PodEntry> => {
+    this.pods ??= groupBy([...this.caches.Pod.watch.items.values()], (pod) => referenceTo(pod).namespace);
     const newest = new Map<string, PodEntry>();
-    for (const pod of this.caches.Pod.watch.items.values()) {
-      const { namespace, name, uid } = referenceTo(pod);
-      const workload = this.facts.pod(namespace, name, uid)?.workload;
+    for (const pod of this.pods.get(namespace) ?? []) {
+      const workload = this.facts.pod(namespace, referenceTo(pod).name, pod.uid)?.workload;
       if (!workload) continue;
       const key = componentKeys.workload(namespace, workload.kind, workload.name);
-      if ((pod.startedAt ?? 0) >= (newest.get(key)?.startedAt ?? 0)) newest.set(key, pod);
+      const earlier = newest.get(key);
+      // A pod that has not started is newer than any that has.
+      if (!earlier || (pod.startedAt ?? Infinity) >= (earlier.startedAt ?? Infinity)) newest.set(key, pod);
     }
     return newest;
-  }
+  });
 }

@@ -18,8 +18,14 @@ export interface ReceiverAlerts {
   endings: ReadonlyMap<number, Pick<AlertNotification, 'endsAt' | 'resolution'>>;
 }
 
-export const entryKey = (notification: AlertNotification): string =>
-  `${notification.alertId} ${labelsText(notification)}`;
+/** Receivers share a round's notifications, so each key is built once. */
+const keys = new WeakMap<AlertNotification, string>();
+
+export function entryKey(notification: AlertNotification): string {
+  const key = keys.get(notification) ?? `${notification.alertId} ${labelsText(notification)}`;
+  keys.set(notification, key);
+  return key;
+}
 
 /** The parts of a notification that an edit of its rule changes, apart from the labels. */
 export const ruleTextOf = ({ description = '', runbookUrl = '' }: AlertNotification): string =>
