@@ -115,11 +115,13 @@ test('the demo survives Ctrl-C and restarts, with an unbroken history, beside a 
 
 test('live rounds carry on from the loaded ones', async () => {
   settings = { ...settings, KUBETIDE_DATABASE_URL: await postgres.createDatabase() };
-  await start(['demo', '--history', '1m', '--interval', '10s']);
+  const server = await start(['demo', '--history', '1m', '--interval', '10s']);
   // A loaded round takes no time.
   const live = 'SELECT DISTINCT cluster_id FROM round WHERE finished_at > started_at AND nodes_collected > 0';
   await eventually(async () => (await ask(live)).length === 3, { everyMs: 500 });
   expect(await gaps()).toEqual([]);
+  const ofTeam = '{ alerts(filter: { labelSelector: "team=storefront,page=never" }) { totalCount } }';
+  await eventually(async () => (await server.query(ofTeam)).alerts.totalCount > 0, { everyMs: 500 });
 });
 
 test('a history that is no duration is refused', async () => {
