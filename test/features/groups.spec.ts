@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { groupBy, sum, sumBy, uniq } from 'es-toolkit';
+import { groupBy, mapKeys, mapValues, sum, sumBy, uniq } from 'es-toolkit';
 import fc from 'fast-check';
 import { useFleets } from '../support/fleet.js';
 import { fuzzAsync } from '../support/fuzz.js';
@@ -31,8 +31,11 @@ async function groupsOf(fleet, args, selection, client = fleet.app) {
   return Object.fromEntries(groups.items.map(({ values, ...rest }) => [JSON.stringify(values), rest]));
 }
 
-const mapValues = (object, change) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+/** Allows for the rounding of each stored value. */
+const nearly = (value) =>
+  typeof value === 'number'
+    ? expect.closeTo(value, 4 - Math.log10(1 + value))
+    : value && mapValues(value, nearly);
 
 const groupSamples = (samples, keys) =>
   groupBy(samples, (sample) => JSON.stringify(keys.map((key) => valueOf(sample, key))));
@@ -382,6 +385,16 @@ test('on a messy cluster, the groups of any keys add up to the totals', async ()
     expect(totalOf(metrics.items)).toBeGreaterThan(0);
     expect(totalOf(Object.values(groups)) / totalOf(metrics.items)).toBeCloseTo(1, 4);
   });
+
+  // No pod has this label. It is one that controllers generate, so it makes the server read every pod.
+  const FROM_PODS = 'label:spark-exec-id';
+  const usage =
+    'cpu { usageCores { average max latest } } memory { workingSetBytes { total min } rssBytes { average } }';
+  for (const keys of [['label:team', 'pool'], ['label:team'], ['label:app'], ['namespace', 'workload']]) {
+    const read = (all) => groupsOf(fleet, `level: POD, ${by(all)}, ${range}, first: 1000`, usage);
+    const fromPods = mapKeys(await read([...keys, FROM_PODS]), (_, values) => values.replace(/,null]$/, ']'));
+    expect(await read(keys)).toEqual(nearly(fromPods));
+  }
 
   const gpus = await groupsOf(
     fleet,

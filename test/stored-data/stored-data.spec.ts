@@ -1,14 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { mapValues } from 'es-toolkit';
+import { mapValues, sumBy } from 'es-toolkit';
 import { ClusterRegistry } from '#core/clusters';
+import { Backfill } from '#core/collection';
 import { CredentialCipher } from '#platform/secrets';
+import { SimulatedCluster } from '#simulator';
 import { receiverAudience } from '../../libs/features/notifications/src/receivers/receiver.entity.js';
 import { startApp } from '../support/app.js';
 import { restoreInto } from '../support/backup.js';
 import { startPostgres } from '../support/database.js';
 import { ManualClock, MINUTE } from '../support/manual-clock.js';
 import { MIB } from '../support/objects.js';
-import { upkeep } from '../support/past.js';
+import { HOUR, upkeep } from '../support/past.js';
 import { sql } from '../support/sql.js';
 import { answersTo, readFixtures } from './fixtures.js';
 
@@ -75,17 +77,6 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     expect(answers.viewer.clusters).toEqual([{ name: 'prod' }]);
   });
 
-  test('its groups add up to its namespaces, in every form', async () => {
-    const range = 'range: { start: "2026-03-02T00:00:00Z" }';
-    const selection = 'memory { workingSetBytes { total } }';
-    const { groups, metrics } = await app.query(`{
-      groups(level: POD, by: ["label:app", "workload"], ${range}) { items { values ${selection} } }
-      metrics(level: NAMESPACE, ${range}) { items { ${selection} } } }`);
-    const totalOf = ({ items }) => items.reduce((sum, { memory }) => sum + memory.workingSetBytes.total, 0);
-    expect(groups.items.map(({ values }) => values[1])).toContain('web');
-    expect(totalOf(groups)).toBe(totalOf(metrics));
-  });
-
   test('its usage is reported whole by pool, and costs the same at a stored price as at a given one', async () => {
     const from = '2026-03-02T00:00:00Z';
     const reportOf = async (args) => {
@@ -117,5 +108,34 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     expect(await sql(app.databaseUrl, `SELECT FROM hour WHERE state <> 'sealed'`)).toEqual([]);
     const { frames, ranking, everyForm } = questions;
     expect(answers).toMatchObject(await answersTo(app, { frames, ranking, everyForm }));
+  });
+
+  test('its groups add up in every form, and stay as they were when new rounds follow', async () => {
+    const selection = 'memory { workingSetBytes { total } }';
+    const totalOf = (item) => item.memory.workingSetBytes.total;
+    async function groupsSince(start) {
+      const range = `range: { start: "${start}" }`;
+      const { groups, metrics } = await app.query(`{
+        groups(level: POD, by: ["workload", "label:team"], ${range}, first: 1000) { items { values ${selection} } }
+        metrics(level: NAMESPACE, ${range}) { items { ${selection} } } }`);
+      expect(sumBy(groups.items, totalOf)).toBe(sumBy(metrics.items, totalOf));
+      return Object.fromEntries(groups.items.map((item) => [item.values.join('/'), totalOf(item)]));
+    }
+    // The pod `web-1` has the team, and uses 220, 221 and 222 MiB in the last three rounds.
+    expect(await groupsSince('2026-03-04T02:00:00Z')).toMatchObject({ 'web/shop': 663 * MIB * 1200 });
+    const before = await groupsSince('2026-03-02T00:00:00Z');
+
+    const start = Date.parse(now) + settings.intervalMs;
+    const span = { start, end: start + HOUR, intervalMs: settings.intervalMs };
+    app.clock.time = span.end;
+    const [cluster, simulated] = [
+      await app.nest.get(ClusterRegistry).find(1),
+      new SimulatedCluster({ name: 'prod', seed: 1, nodes: 1 }),
+    ];
+    await app.nest.get(Backfill).replay(cluster, span, simulated);
+    expect(await groupsSince('2026-03-02T00:00:00Z')).toMatchObject({
+      ...before,
+      'storefront/storefront': expect.any(Number),
+    });
   });
 });
