@@ -30,6 +30,16 @@ const NEVER = `timestamptz 'epoch'`;
 const BECOME_IDLE = `idle_since = CASE component.shard WHEN ${UNMEASURED} THEN excluded.idle_since
                                   ELSE coalesce(component.idle_since, component.gone_at) END`;
 
+/** Inserts the components in $3 into the cluster $1, in the round that starts at $2. */
+const insertion = (idle: boolean): string =>
+  `INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
+                          host_network, role, run, shard, first_seen_at, last_seen_at, idle_since)
+   SELECT $1, nextval('component_id'), key, level, name, node, namespace, "workloadKind", workload, pod, labels,
+          "hostNetwork", role, run, shard, $2, ${idle ? `$2, ${NEVER}` : 'NULL, NULL'}
+   FROM jsonb_to_recordset($3) AS given (
+     key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
+     labels jsonb, "hostNetwork" boolean, role text, run text, shard integer)`;
+
 /** The SQL statements that change one cluster's catalog in one round. Each is idempotent. */
 export class CatalogChanges {
   constructor(
@@ -39,20 +49,30 @@ export class CatalogChanges {
   ) {}
 
   /**
+   * Records those of the components that the catalog has never had, and returns their locations by key. It is faster
+   * than `upsert`, and has no query plan that could be wrong.
+   */
+  insertNew(
+    upserts: readonly ComponentUpsert[],
+    { idle }: { idle: boolean },
+  ): Promise<Map<string, RecordedComponent>> {
+    return this.record(`${insertion(idle)} ON CONFLICT (cluster_id, key) DO NOTHING`, upserts);
+  }
+
+  /**
    * Records components that are new, have changed or have come back, and returns their locations by key. A workload or
    * labels that are unknown now keep their stored values, and labels that change are saved in `past_labels`. With
    * `idle`, the round has only their status.
    */
-  async upsert(
+  upsert(
     upserts: readonly ComponentUpsert[],
     { idle }: { idle: boolean },
   ): Promise<Map<string, RecordedComponent>> {
-    if (upserts.length === 0) return new Map();
     const absent = `gone_at < $2${idle ? '' : ` OR (idle_since > ${NEVER} AND idle_since < $2)`}`;
-    // PostgreSQL evaluates this once, and only if a component is stored already. So a first round does not pay for it.
+    // PostgreSQL evaluates this once for the whole statement.
     const labelsByKey = `(SELECT jsonb_object_agg(key, labels) FROM jsonb_to_recordset($3) AS given (key text, labels jsonb)
                           WHERE labels IS NOT NULL)`;
-    const rows = await this.transaction.query<(RecordedComponent & { key: string })[]>(
+    return this.record(
       `WITH stored AS (
          SELECT id, key, labels, gone_at, idle_since FROM component
          WHERE cluster_id = $1 AND key = ANY($4) AND shard <> ${UNMEASURED}
@@ -66,13 +86,7 @@ export class CatalogChanges {
          SELECT $1, id, $2, labels FROM stored WHERE coalesce(${labelsByKey} -> key, labels) IS DISTINCT FROM labels
          ON CONFLICT DO NOTHING
        )
-       INSERT INTO component (cluster_id, id, key, level, name, node, namespace, workload_kind, workload, pod, labels,
-                              host_network, role, run, shard, first_seen_at, last_seen_at, idle_since)
-       SELECT $1, nextval('component_id'), key, level, name, node, namespace, "workloadKind", workload, pod, labels,
-              "hostNetwork", role, run, shard, $2, ${idle ? `$2, ${NEVER}` : 'NULL, NULL'}
-       FROM jsonb_to_recordset($3) AS given (
-         key text, level text, name text, node text, namespace text, "workloadKind" text, workload text, pod text,
-         labels jsonb, "hostNetwork" boolean, role text, run text, shard integer)
+       ${insertion(idle)}
        ON CONFLICT (cluster_id, key) DO UPDATE SET
          name = excluded.name,
          workload_kind = coalesce(excluded.workload_kind, component.workload_kind),
@@ -86,16 +100,20 @@ export class CatalogChanges {
          first_seen_at = CASE component.shard WHEN ${UNMEASURED} THEN excluded.first_seen_at
                          ELSE least(excluded.first_seen_at, component.first_seen_at) END,
          ${idle ? BECOME_IDLE : 'last_seen_at = NULL, idle_since = NULL'},
-         gone_at = NULL
-       RETURNING key, id, level, shard, status`,
-      [
-        this.clusterId,
-        new Date(this.slot.start),
-        JSON.stringify(upserts.map(({ component, shard }) => ({ ...component, shard }))),
-        upserts.map(({ component }) => component.key),
-      ],
+         gone_at = NULL`,
+      upserts,
+      [upserts.map(({ component }) => component.key)],
     );
-    return new Map(rows.map(({ key, ...location }) => [key, location]));
+  }
+
+  /**
+   * Updates the planner's statistics, unless another session is doing so. While they lack a cluster, PostgreSQL takes it
+   * to be tiny, and reads all of its rows to find a few.
+   */
+  async analyze(): Promise<void> {
+    await this.transaction.query(
+      'ANALYZE (SKIP_LOCKED) component (cluster_id, id, key, level, name, node, namespace, workload, pod, gone_at)',
+    );
   }
 
   /** Records when components were last measured, which an idle component has already. */
@@ -140,5 +158,19 @@ export class CatalogChanges {
       [this.clusterId, JSON.stringify(given)],
     );
     return moved.map(({ id }) => id);
+  }
+
+  private async record(
+    statement: string,
+    upserts: readonly ComponentUpsert[],
+    moreValues: unknown[] = [],
+  ): Promise<Map<string, RecordedComponent>> {
+    if (upserts.length === 0) return new Map();
+    const given = JSON.stringify(upserts.map(({ component, shard }) => ({ ...component, shard })));
+    const rows = await this.transaction.query<(RecordedComponent & { key: string })[]>(
+      `${statement} RETURNING key, id, level, shard, status`,
+      [this.clusterId, new Date(this.slot.start), given, ...moreValues],
+    );
+    return new Map(rows.map((row) => [row.key, row]));
   }
 }

@@ -20,6 +20,9 @@ const TOTALS_PER_SHARD = 64;
 /** Usage shares have few columns, and a report reads all of them. */
 const SHARES_PER_SHARD = 1024;
 
+/** Reading all of a cluster's rows takes about 2 ms at 5,000 components, so smaller clusters need no statistics. */
+const nextAnalysisAt = (components: number): number => Math.max(5000, 4 * components);
+
 /**
  * An in-memory copy of one cluster's existing components, so that a round without changes writes nothing to the
  * catalog. It is updated before the transaction commits, so it must be reloaded if the transaction fails.
@@ -27,18 +30,27 @@ const SHARES_PER_SHARD = 1024;
 export class LiveComponents {
   /** Indexed by node name, then by component key. Totals, PVCs and unscheduled pods are under null. */
   private readonly byNode = new Map<string | null, Map<string, LiveEntry>>();
+  private analyzeAtSize: number;
 
   private constructor(
     /** The slot of each shard's newest frames. */
     readonly lastSlots: Map<number, Slot>,
     private readonly nodeShards: NodeShards,
-  ) {}
+    /** The components that were loaded, and those that have been inserted since. */
+    private size: number,
+  ) {
+    this.analyzeAtSize = nextAnalysisAt(size);
+  }
 
   static async load(catalog: Catalog, clusterId: number): Promise<LiveComponents> {
     const stored = await catalog.liveComponents(clusterId);
     const shards = uniq([UNSCHEDULED_SHARD, ...stored.map(({ shard }) => shard)]);
     const lastSlots = await catalog.lastSlots(clusterId, shards);
-    const live = new LiveComponents(lastSlots, new NodeShards(await catalog.nodeShards(clusterId)));
+    const live = new LiveComponents(
+      lastSlots,
+      new NodeShards(await catalog.nodeShards(clusterId)),
+      stored.length,
+    );
     for (const row of stored) {
       const { clusterId, id, shard, firstSeenAt, lastSeenAt, goneAt, idleSince, status, ...component } = row;
       const entry = live.add(component, row, idleSince !== null);
@@ -166,9 +178,23 @@ export class LiveComponents {
       shard: this.find(component)?.shard ?? allocate(component),
     }));
     await this.moveScheduledPods(changes, upserts);
-    const recorded = await changes.upsert(upserts, { idle });
-    for (const component of components)
-      this.add(component, recorded.get(component.key) as RecordedComponent, idle);
+    const unknown = upserts.filter(({ component }) => !this.find(component));
+    const inserted = await changes.insertNew(unknown, { idle });
+    const stored = upserts.filter(({ component }) => !inserted.has(component.key));
+    const updated = await changes.upsert(stored, { idle });
+    for (const component of components) {
+      const recorded = inserted.get(component.key) ?? updated.get(component.key);
+      this.add(component, recorded as RecordedComponent, idle);
+    }
+    await this.analyzeIfGrown(changes, inserted.size);
+  }
+
+  /** Autovacuum would do this up to a minute later, which is too late for a large cluster's first round. */
+  private async analyzeIfGrown(changes: CatalogChanges, inserted: number): Promise<void> {
+    this.size += inserted;
+    if (this.size < this.analyzeAtSize) return;
+    this.analyzeAtSize = nextAnalysisAt(this.size);
+    await changes.analyze();
   }
 
   /** A pod's key includes its node, so a pod that was recorded without one would otherwise appear twice. */
