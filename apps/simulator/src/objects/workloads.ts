@@ -91,10 +91,14 @@ export function replicaSets(topology: Topology): Collection<{ workload: Workload
       const newest = workload.revisions.indexAt(time);
       const revision = newest % 2 === parity ? newest : newest - 1;
       if (revision < 0) return null;
-      return {
-        metadata: controllerMetadata(workload, 'ReplicaSet', revision),
-        ...replicated(workload, revision, time),
-      };
+      const metadata = controllerMetadata(workload, 'ReplicaSet', revision);
+      if (workload.kind === 'Rollout') {
+        metadata.annotations = {
+          'rollout.argoproj.io/revision': String(revision + 1),
+          'rollout.argoproj.io/desired-replicas': String(workload.replicasAt(time)),
+        };
+      }
+      return { metadata, ...replicated(workload, revision, time) };
     },
   };
 }

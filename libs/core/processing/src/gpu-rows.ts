@@ -32,7 +32,7 @@ export const nodeGpuRow = (component: ComponentInfo, node: NodeFacts): Row =>
 
 /**
  * Gives the cluster, and each namespace and workload, 0 GPUs where a round's totals have none. Without that, an average
- * would skip the time in which GPUs were released or scaled to zero, and the latest value would stay what it was.
+ * would skip the time in which GPUs were released or their nodes removed, and the latest value would stay as it was.
  */
 export function addZeroGpus({ components, rows }: Sample): void {
   const ofCluster = rows.gpu.find(({ component }) => component.level === Level.CLUSTER)?.values;
