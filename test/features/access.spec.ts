@@ -9,7 +9,8 @@ import { FakeLogs } from '../support/fake-logs.js';
 import { eventually, iso, SO_FAR, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
-import { disk, MIB, object, pod, podStats } from '../support/objects.js';
+import { disk, MIB, node, object, pod, podStats } from '../support/objects.js';
+import { setPrice } from '../support/prices.js';
 import { everyQuery } from '../support/schema-walk.js';
 import { signedInSocket } from '../support/socket-client.js';
 
@@ -77,12 +78,14 @@ beforeAll(async () => {
     [vault, ['shop']],
   ]) {
     furnish(cluster, namespaces);
+    cluster.api.apply(node('a', { labels: { rack: 'hidden-rack', agentpool: 'general' } }));
     await cluster.register();
     await cluster.change(() => furnish(cluster, namespaces, 'v2'));
   }
   await fleet.app.query(`mutation { silenceCreate(input: {
     duration: "1d", comment: "Moving hidden-vault", filter: { labelSelector: "app in (shop, hidden)" }
   }) { silence { id } } }`);
+  await setPrice(fleet, { nodeSelector: 'rack=hidden-rack', nodeHour: 1 });
   await fleet.rounds(1);
 });
 
@@ -177,7 +180,15 @@ describe('along every field of the schema', () => {
       'Query.metrics': [...atLevels(), ...atLevels(ranked)],
       'Query.search': ['text: "app"'],
       'Query.incident': ids(incidents),
-      'Query.usage': ['groupBy: [CLUSTER, WORKLOAD]'],
+      'Query.usage': ['groupBy: [CLUSTER, WORKLOAD]', 'groupBy: POOL', 'groupBy: POOL shareIdle: true'],
+      'Query.groups': [
+        ...atLevels('by: ["cluster"]'),
+        ...['NAMESPACE', 'CLAIM'].map((level) => `level: ${level} by: ["namespace"]`),
+        ...['WORKLOAD', 'POD', 'CONTAINER'].map((level) => `level: ${level} by: ["workload", "label:app"]`),
+        ...['NODE', 'POD'].map((level) => `level: ${level} by: ["node-label:rack"]`),
+        'level: NODE by: ["pool"]',
+        'level: NODE by: ["label:rack"]',
+      ],
       'Query.alertRulePreview': ['input: { level: POD, metric: MEMORY_WORKING_SET_BYTES, threshold: 1 }'],
       'Cluster.component': clusters.flatMap((cluster) => Object.values(cluster).flatMap(ids)),
       'Cluster.components': atLevels(),
@@ -207,9 +218,9 @@ describe('along every field of the schema', () => {
     'a viewer of %j in one cluster gets nothing else, no node and no log',
     async (namespaces) => {
       const replies = await ask(await viewer({ clusterIds: [prod.id], namespaces }));
-      expect(mentioning(replies, /hidden|password|"level":"(NODE|CLUSTER)"|"ClusterNode"|"SYSTEM"/)).toEqual(
-        [],
-      );
+      expect(
+        mentioning(replies, /hidden|password|"level":"(NODE|CLUSTER)"|"(ClusterNode|NodePool|SYSTEM|IDLE)"/),
+      ).toEqual([]);
       expect(codes(replies)).toEqual(['FORBIDDEN']);
       expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
 

@@ -59,7 +59,7 @@ async function rawPodSamples(cluster, { start, end, intervalMs }) {
 }
 
 test('a priced month equals a calculation from raw samples, and is the same a year later', async () => {
-  const fleet = await startFleet({ intervalMs: MARCH.intervalMs });
+  const fleet = await startFleet({ intervalMs: MARCH.intervalMs, retentionDays: 1 });
   const cluster = await simulatedPast(fleet, CLUSTER, { ...MARCH, end: MARCH.end + HOUR });
   for (const { from, labels = {}, ofCluster, ...amounts } of PRICES) {
     const { userErrors } = await setPrice(fleet, {
@@ -102,9 +102,14 @@ test('a priced month equals a calculation from raw samples, and is the same a ye
   expect(Object.keys(bill).filter((row) => row.endsWith('/shop/storefront'))).toHaveLength(2);
 
   await cluster.update({ name: 'renamed', labels: [{ key: 'env', value: 'retired' }] });
-  await upkeep(fleet, MARCH.end + 365 * DAY);
-  await setPrice(fleet, { clusterId: cluster.id, nodeHour: 5 });
-  expect((await rawPodSamples(cluster, MARCH))(start)).toEqual([]);
+  // Only days on which something was collected count toward retention.
+  for (const days of [364, 365]) {
+    const from = MARCH.end + days * DAY;
+    await cluster.replay({ ...MARCH, start: from, end: from + MARCH.intervalMs });
+    await upkeep(fleet, from + 2 * HOUR);
+  }
+  expect((await setPrice(fleet, { clusterId: cluster.id, nodeHour: 5 })).userErrors).toEqual([]);
+  expect((await rawPodSamples(cluster, MARCH))(start).length).toBe(0);
   const near = Object.entries(reported).map(([row, cost]) => [row, expect.closeTo(cost, 6)]);
   expect(await report()).toEqual(Object.fromEntries(near));
 });

@@ -109,7 +109,9 @@ describe('editing', () => {
 
   test('a month ends in the given time zone, and those before the cluster was registered do not count', async () => {
     const codesAt = async (from, timeZone) =>
-      codesOf(await setPrice(fleet, { nodeHour: 1, nodeSelector: timeZone, from, timeZone }));
+      codesOf(
+        await setPrice(fleet, { nodeHour: 1, nodeSelector: `from=${from.slice(0, 10)}`, from, timeZone }),
+      );
     expect(await codesAt('2026-04', 'Asia/Kolkata')).toEqual([]);
     expect(await codesAt('2026-04-01T00:00Z', 'America/Denver')).toEqual(['MONTH_FINISHED']);
     fleet.clock.time = Date.parse('2026-03-31T12:00:00Z');

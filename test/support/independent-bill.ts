@@ -28,7 +28,7 @@ function ratesFor(prices, labels, size, hour) {
   const rates = Object.assign({}, ...applying.toReversed());
   const { nodeHour } = applying.find((price) => 'nodeHour' in price || 'coreHour' in price) ?? {};
   if (nodeHour === undefined || size.cores === 0) return { ...rates, nodeHour: undefined };
-  const { coreHour = 8, gibHour = 1, gpuHour = 40 * coreHour } = rates;
+  const { coreHour, gibHour, gpuHour = 40 * coreHour } = rates;
   const scale = nodeHour / (size.cores * coreHour + size.gib * gibHour + size.gpus * gpuHour);
   return {
     ...rates,

@@ -8,7 +8,10 @@ export async function simulatedPast(fleet, options, span) {
   await cluster.register({ enabled: false });
   const simulated = new SimulatedCluster(options);
   const registered = await fleet.app.nest.get(ClusterRegistry).find(Number(cluster.id));
-  fleet.clock.time = span.end;
-  await fleet.app.nest.get(Backfill).replay(registered, span, simulated);
-  return cluster;
+  async function replay(some) {
+    fleet.clock.time = some.end;
+    await fleet.app.nest.get(Backfill).replay(registered, some, simulated);
+  }
+  await replay(span);
+  return Object.assign(cluster, { replay });
 }

@@ -64,6 +64,11 @@ const rootFieldOf = (name: string): string => name.replace(/ .*/, '');
 
 /** Throws if the schema has a root query field that no task times. */
 export async function queryTasks({ api, cluster }: Fleet): Promise<Task[]> {
+  // Reports, recommendations and pools do more work when there are prices.
+  await api.ask(`mutation {
+    all: priceSet(input: { from: "2000-01", changeFinishedMonths: true, coreHour: 0.03, gibHour: 0.004 }) { price { id } }
+    linux: priceSet(input: { nodeSelector: "kubernetes.io/os=linux", nodeHour: 0.4 }) { price { id } }
+  }`);
   const { body } = await api.ask<{
     __type: { fields: { name: string }[] };
     incidents: { items: { id: string }[] };

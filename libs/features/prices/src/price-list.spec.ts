@@ -69,6 +69,18 @@ test.each([
   });
 });
 
+test.each([
+  [{}, 0.01, 0.4],
+  [{ gpuHour: 0.25 }, 0.06, 0.25],
+  [{ gpuHour: 9 }, 0, 0.43],
+  [{ coreHour: 0.215, gibHour: 0, gpuHour: 0.43 }, 0.1075, 0.215],
+])('the price of a node with GPUs is split, with %j', (amounts, coreHour, gpuHour) => {
+  expect(listOf({ nodeHour: 0.86, ...amounts }).ratesAt(1, node({}, { gpus: 2 }), 0)).toMatchObject({
+    coreHour: expect.closeTo(coreHour, 12),
+    gpuHour: expect.closeTo(gpuHour, 12),
+  });
+});
+
 test('the parts of a node price add up to it', () => {
   const amount = fc.nat(1000).map((cents) => cents / 100);
   const weights = fc.record({ coreHour: amount, gibHour: amount, gpuHour: amount }, { requiredKeys: [] });
