@@ -1,5 +1,6 @@
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
+import { sumBy } from 'es-toolkit';
 import { backUp, restoreInto } from '../support/backup.js';
 import { cells, useOperator } from '../support/cli.js';
 import { startPostgres } from '../support/database.js';
@@ -261,4 +262,34 @@ describe('on nodes of 4 cores and 8 GiB', () => {
       'prod other 1 c - - - -',
     ]);
   });
+});
+
+test('nodes cost now what the report says of this hour, after a resize and with a label for each node', async () => {
+  const fleet = await startFleet({ intervalMs: 60 * MINUTE });
+  const prod = await fleet.cluster('prod', { nodes: [] });
+  const labelsOf = (index) => ({ asset: `tag-${index}`, [TYPE]: index < 2 ? 'large' : 'small' });
+  const addNode = (index, size) => prod.addNode(`node-${index}`, { labels: labelsOf(index), ...size });
+  for (let index = 0; index < 51; index++) addNode(index, { memory: '15834Mi' });
+  prod.api.apply(pod('app', { node: 'node-0', requests: { cpu: '2', memory: '1Gi' } }));
+  prod.pods['node-0'] = (time) => [podStats('app', time, { cores: 0.2, memory: MIB })];
+  await prod.register();
+  await setPrice(fleet, RATES);
+  await setPrice(fleet, { nodeSelector: `${TYPE}=large`, nodeHour: 2 });
+  await setPrice(fleet, { nodeSelector: 'asset=tag-9', nodeHour: 100 });
+  await fleet.rounds(1);
+  await prod.change(() => addNode(7, { cpu: '2', memory: '4Gi' }));
+  await fleet.rounds(1);
+
+  const { nodePrices } = await prod.get('nodePrices { instanceType nodeCount nodeHour coreHour gibHour }');
+  const start = new Date(fleet.clock.now()).toISOString();
+  const { usage } = await fleet.app.query(
+    `{ usage(range: { start: "${start}" }) { periods { total { cost } rows { cost } } } }`,
+  );
+  const [{ total, rows }] = usage.periods;
+  expect(nodePrices.map(({ nodeCount }) => nodeCount)).toEqual([48, 2, 1]);
+  expect(total.cost).toBeCloseTo(
+    sumBy(nodePrices, ({ nodeCount, nodeHour }) => nodeCount * nodeHour),
+    8,
+  );
+  expect(rows[0].cost).toBeCloseTo(2 * nodePrices[1].coreHour + nodePrices[1].gibHour, 8);
 });

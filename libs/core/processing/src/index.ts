@@ -59,5 +59,12 @@ export type { ListedController, PodStatus, StatusFacts } from './status/status-f
 export type { StatusRow } from './status/status-totals.js';
 export { StatusTracker } from './status/status-tracker.js';
 export { NotASummaryError } from './summary.js';
-export { isPerNodeLabel, sizeInClassId, type NodeClass, type NodeSize } from './node-classes.js';
+export {
+  isPerNodeLabel,
+  otherPerNodeLabels,
+  roundGib,
+  sizeInClassId,
+  type NodeClass,
+  type NodeSize,
+} from './node-classes.js';
 export { hasShareOf, nodeClassIdOf, ShareKind } from './usage-shares.js';

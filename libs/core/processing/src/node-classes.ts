@@ -1,5 +1,6 @@
 // A node class is the nodes of one cluster that have the same size, and the same labels apart from the per-node ones.
 // Its id is derived from both, so a node that is relabelled moves to another class and leaves its past where it was.
+import { GIB } from '#platform/common';
 import { fieldValue, knownOr, type Resource, type Values } from './fields.js';
 import { hashOf } from './hash.js';
 import { cpu, gpu, memory } from './resources/index.js';
@@ -87,11 +88,13 @@ const { allocatableCores } = cpu.indexes('allocatableCores');
 const { allocatableBytes } = memory.indexes('allocatableBytes');
 const { allocatableGpus } = gpu.indexes('allocatableGpus');
 
+export const roundGib = (gib: number): number => Number(gib.toPrecision(3));
+
 /** Sets the part of a size that a node's row for this resource has. */
 export function measureNode(size: NodeSize, resource: Resource, values: Values): void {
   const amount = (index: number): number => knownOr(fieldValue(values, index), 0);
   if (resource === cpu) size.cores = Number(amount(allocatableCores).toFixed(3));
-  if (resource === memory) size.gib = Number((amount(allocatableBytes) / 2 ** 30).toPrecision(3));
+  if (resource === memory) size.gib = roundGib(amount(allocatableBytes) / GIB);
   if (resource === gpu) size.gpus = Number(amount(allocatableGpus).toFixed(6));
 }
 

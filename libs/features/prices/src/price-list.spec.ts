@@ -84,7 +84,7 @@ test.each([
 test('the parts of a node price add up to it', () => {
   const amount = fc.nat(1000).map((cents) => cents / 100);
   const weights = fc.record({ coreHour: amount, gibHour: amount, gpuHour: amount }, { requiredKeys: [] });
-  const size = fc.record({ cores: amount.map((cores) => cores + 0.1), gib: amount, gpus: amount });
+  const size = fc.record({ cores: amount.map((cores) => cores + 0.1), gib: fc.nat(999), gpus: amount });
   fc.assert(
     fc.property(amount, weights, size, (nodeHour, weights, size) => {
       const rates = listOf({ nodeHour, ...weights }).ratesAt(1, { labels: {}, size }, 0);

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import type { NodeClass } from '#core/processing';
+import { roundGib, type NodeClass } from '#core/processing';
 import type { Span } from '#core/storage';
 import { groupBy } from '#platform/common';
 import { matchesSelector, parseLabelSelector, type LabelSelector } from '#platform/kubernetes';
@@ -95,7 +95,9 @@ export class PriceList<Price extends StoredPrice = StoredPrice> {
     // A virtual node has nothing allocatable to split a price among, so its pods pay by the resource.
     if (nodeHour === null || !node?.size.cores || prices.find(pricesCompute)?.nodeHour === null)
       return { ...amounts, nodeHour: null };
-    return { ...amounts, ...splitNodePrice(nodeHour, node.size, amounts) };
+    // With the size of its node class, a node has the same rates here as in usage reports.
+    const size = { ...node.size, gib: roundGib(node.size.gib) };
+    return { ...amounts, ...splitNodePrice(nodeHour, size, amounts) };
   }
 
   /** What a whole node costs for an hour. Null if none of its resources has a price. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { omit } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
-import { cpu, gpu, Level, memory, type Resource } from '#core/processing';
+import { componentKeys, cpu, gpu, Level, memory, otherPerNodeLabels, type Resource } from '#core/processing';
 import {
   Calendar,
   Catalog,
@@ -10,10 +11,11 @@ import {
   type ComponentEntity,
   type Span,
 } from '#core/storage';
+import { GIB } from '#platform/common';
 import { DAY_MS } from '#platform/config';
 import type { PricedNode } from './price-list.js';
 
-/** Reads what the price of a node depends on. */
+/** Reads what the price of a node depends on: its newest labels and size. Results are indexed by the node's name. */
 @Injectable()
 export class PricedNodes {
   constructor(
@@ -24,40 +26,52 @@ export class PricedNodes {
 
   /** Returns the nodes that a cluster has now. One that has not been read today or yesterday has no size. */
   async present(cluster: Cluster, now: number): Promise<Map<string, PricedNode>> {
-    const alive = await this.catalog.inNameOrder(
-      { cluster, level: Level.NODE, alive: true },
-      Number.MAX_SAFE_INTEGER,
-    );
-    return this.read(cluster.id, alive, { start: floorTo(now - DAY_MS, DAY_MS), end: now + 1 });
+    const alive = await this.aliveIn(cluster);
+    return this.read(cluster.id, alive, alive, { start: floorTo(now - DAY_MS, DAY_MS), end: now + 1 });
   }
 
-  /** Returns the nodes by name, with their newest labels and the most that they had allocatable in the span. */
-  async read(
+  /** Returns nodes as they last were in the span, even if they are gone. It ignores API key scopes. */
+  async named(clusterId: number, names: readonly string[], span: Span): Promise<Map<string, PricedNode>> {
+    const [nodes, alive] = await Promise.all([
+      this.catalog.byKeys(clusterId, names.map(componentKeys.node)),
+      this.aliveIn({ id: clusterId, visibleNamespaces: null }),
+    ]);
+    return this.read(clusterId, nodes, alive, span);
+  }
+
+  private aliveIn(cluster: Pick<Cluster, 'id' | 'visibleNamespaces'>): Promise<ComponentEntity[]> {
+    return this.catalog.inNameOrder({ cluster, level: Level.NODE, alive: true }, Number.MAX_SAFE_INTEGER);
+  }
+
+  private async read(
     clusterId: number,
     nodes: readonly ComponentEntity[],
+    alive: readonly ComponentEntity[],
     span: Span,
   ): Promise<Map<string, PricedNode>> {
     const storedForms = await this.calendar.storedForms(clusterId, span);
-    const most = async (resource: Resource, name: string) => {
+    const latest = async (resource: Resource, name: string) => {
       const source = { clusterId, resource, storedForms };
-      const [totals] = await this.totals.read(
-        source,
-        span,
-        nodes,
-        [resource.seriesField(name)],
-        Statistic.MAX,
-      );
-      return (id: number): number => totals?.of(id)?.get(Statistic.MAX) ?? 0;
+      const fields = [resource.seriesField(name)];
+      const [totals] = await this.totals.read(source, span, nodes, fields, Statistic.LATEST);
+      return (id: number): number => totals?.of(id)?.get(Statistic.LATEST) ?? 0;
     };
     const [cores, bytes, gpus] = await Promise.all([
-      most(cpu, 'allocatableCores'),
-      most(memory, 'allocatableBytes'),
-      most(gpu, 'allocatableGpus'),
+      latest(cpu, 'allocatableCores'),
+      latest(memory, 'allocatableBytes'),
+      latest(gpu, 'allocatableGpus'),
     ]);
+    // Node classes lack these labels, so a price that selects by one is in no usage report either.
+    const perNode = [
+      ...otherPerNodeLabels(alive.map(({ labels }) => ({ labels: labels ?? {}, nodeCount: 1 }))),
+    ];
     return new Map(
       nodes.map(({ id, name, labels }) => [
         name,
-        { labels: labels ?? {}, size: { cores: cores(id), gib: bytes(id) / 2 ** 30, gpus: gpus(id) } },
+        {
+          labels: omit(labels ?? {}, perNode),
+          size: { cores: cores(id), gib: bytes(id) / GIB, gpus: gpus(id) },
+        },
       ]),
     );
   }

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { meanBy } from 'es-toolkit';
-import { componentKeys } from '#core/processing';
-import { Catalog, type Span } from '#core/storage';
+import { meanBy, uniq } from 'es-toolkit';
+import type { Span } from '#core/storage';
 import { PricedNodes, type PriceList } from '#features/prices';
 import type { ContainerEvidence } from './evidence/evidence.js';
 
@@ -14,10 +13,7 @@ export interface ReplicaRates {
 /** Prices the resources of containers by the nodes that they run on. */
 @Injectable()
 export class SavingsPricer {
-  constructor(
-    private readonly catalog: Catalog,
-    private readonly nodes: PricedNodes,
-  ) {}
+  constructor(private readonly nodes: PricedNodes) {}
 
   /**
    * Returns a lookup of the mean rates of a container's replicas, at the end of the span. It gives null if none of
@@ -29,12 +25,11 @@ export class SavingsPricer {
     containers: readonly ContainerEvidence[],
     span: Span,
   ): Promise<(container: ContainerEvidence) => ReplicaRates | null> {
-    if (prices.isEmpty) return () => null;
-    const names = new Set(containers.flatMap(({ nodes }) => nodes));
-    const stored = await this.catalog.byKeys(clusterId, [...names].map(componentKeys.node));
-    const nodes = await this.nodes.read(clusterId, stored, span);
+    if (prices.isEmpty || containers.length === 0) return () => null;
+    const names = uniq(containers.flatMap(({ nodes }) => nodes));
+    const nodes = await this.nodes.named(clusterId, names, span);
     const ratesOn = (name: string) => prices.ratesAt(clusterId, nodes.get(name) ?? null, span.end - 1);
-    const byNode = new Map([...names].map((name) => [name, ratesOn(name)]));
+    const byNode = new Map(names.map((name) => [name, ratesOn(name)]));
     return (container) => {
       const rates = container.nodes.flatMap((name) => byNode.get(name) ?? []);
       if (rates.every(({ coreHour }) => coreHour === null)) return null;
