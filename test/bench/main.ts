@@ -14,6 +14,7 @@ import { groups } from './scenarios/groups.js';
 import { growth } from './scenarios/growth.js';
 import { ingest } from './scenarios/ingest.js';
 import { large } from './scenarios/large.js';
+import { placement } from './scenarios/placement.js';
 import { queries } from './scenarios/queries.js';
 import { real } from './scenarios/real.js';
 import { sizing } from './scenarios/sizing.js';
@@ -29,6 +30,7 @@ const scenarios = {
   alerts,
   advice,
   groups,
+  placement,
   diagnosis,
   sizing,
   wide,
@@ -56,7 +58,7 @@ const program = new Command('bench')
   .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
   .option(
     '--rounds <count>',
-    'for ingest, large, fleet, alerts, groups, sizing and real: rounds measured',
+    'for ingest, large, fleet, alerts, groups, placement, sizing and real: rounds measured',
     between(1, 50),
   )
   .option(
