@@ -94,6 +94,22 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     expect(byPool.total).toEqual(mapValues(total, (value) => expect.closeTo(value, 9)));
   });
 
+  test('its pools add up to its nodes, in every form', async () => {
+    const range = 'range: { start: "2026-03-02T00:00:00Z" }';
+    const selection = 'cpu { allocatableCores { total } } memory { workingSetBytes { total } }';
+    const { cluster } = await app.query(`{ cluster(name: "prod") {
+      nodePools(${range}) { metrics(${range}) { ${selection} } }
+      metrics(level: NODE, ${range}) { items { ${selection} } } } }`);
+    const totalsOf = (items) => [
+      sumBy(items, ({ cpu }) => cpu.allocatableCores.total),
+      sumBy(items, ({ memory }) => memory.workingSetBytes.total),
+    ];
+    expect(totalsOf(cluster.metrics.items)).not.toContain(0);
+    expect(totalsOf(cluster.nodePools.map(({ metrics }) => metrics))).toEqual(
+      totalsOf(cluster.metrics.items),
+    );
+  });
+
   test('its credentials open', async () => {
     expect(await app.nest.get(ClusterRegistry).connectionOf(1)).toMatchObject({ token: 'prod-token' });
     const [{ origin, sealed_address }] = await sql(app.databaseUrl, 'SELECT * FROM receiver');

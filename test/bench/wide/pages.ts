@@ -37,17 +37,19 @@ export async function drillDownPaths(fleet: Fleet): Promise<Record<string, strin
 /** Returns the paths of the pages that show one stored thing, for each kind of which there is one. */
 async function detailPaths({ api, cluster }: Fleet): Promise<Record<string, string>> {
   const { body } = await api.ask<{
-    cluster: { components: { items: { namespace: string; name: string }[] } };
+    cluster: { components: { items: { namespace: string; name: string }[] }; nodePools: { name: string }[] };
     incidents: { items: { id: string }[] };
     alertRules: { id: string }[];
     receivers: { id: string }[];
   }>(`{
-    cluster(id: ${cluster.id}) { components(level: CLAIM, first: 1) { items { namespace name } } }
+    cluster(id: ${cluster.id}) { components(level: CLAIM, first: 1) { items { namespace name } } nodePools { name } }
     incidents(first: 1) { items { id } } alertRules { id } receivers { id }
   }`);
   const [[pvc], [incident]] = [body.cluster.components.items, body.incidents.items];
   const [[rule], [receiver]] = [body.alertRules, body.receivers];
+  const [pool] = body.cluster.nodePools;
   return {
+    ...(pool && { Pool: `/capacity?cluster=${cluster.id}&pool=${encodeURIComponent(pool.name)}&last=24h` }),
     ...(pvc && { PVC: `/cluster/${cluster.id}/namespaces/${pvc.namespace}/claims/${pvc.name}` }),
     ...(incident && { Incident: `/incidents/${incident.id}` }),
     ...(rule && { 'Edit rule': `/alerts/rules/${rule.id}/edit` }),
@@ -87,6 +89,7 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     Receivers: '/alerts/receivers',
     'New receiver': '/alerts/receivers/new',
     Recommendations: '/recommendations',
+    Capacity: '/capacity',
     Usage: '/usage',
     Groups: '/groups',
     'Groups, 24 hours': '/groups?last=24h',

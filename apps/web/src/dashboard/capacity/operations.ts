@@ -30,7 +30,8 @@ const ClusterPools = graphql(
       id
       name
       ...CurrentRound
-      nodePools {
+      # A pool that an autoscaler has emptied for the night is listed too.
+      nodePools(range: { last: "24h" }) {
         ...PoolFacts
         metrics {
           cpu {
