@@ -383,6 +383,25 @@ describe('an alert', () => {
   });
 });
 
+test("a team's Slack channel gets its alert's labels, description and runbook, and no other team's alert", async () => {
+  const { prod, api, run, round, saveReceiver } = await withTeams({ intervalMs: 30 * MINUTE });
+  const slack = await started(FakeReceiver.start());
+  await saveReceiver(null, { name: 'Core', kind: 'SLACK', url: slack.origin, filter: { labelSelector: 'team=core' } });
+  const runbookUrl = 'https://wiki.example.com/big';
+  await api.create({ ...BIG, description: 'Raise the limit.', runbookUrl, labels: labelList({ page: 'yes' }) });
+  run(pod('cart'), pod('proxy', { namespace: 'edge' }));
+  await prod.register();
+  await round();
+  expect(slack.take().flatMap(({ blocks }) => blocks.map(({ text }) => text.text))).toEqual([
+    'prod: 1 firing',
+    ':red_circle: *Firing*',
+    expect.stringMatching(/^• \[warning\] Big \(page=yes, team=core\): .*shop\/cart.*$/),
+    'Big: Raise the limit.',
+    `<${runbookUrl}|Runbook>`,
+    expect.stringContaining('Open in kubetide'),
+  ]);
+});
+
 test('the command lists alerts with their labels, runbooks, silences and endings', async () => {
   const { fleet, prod, api, run, round } = await withTeams({ intervalMs: 30 * MINUTE });
   const runbookUrl = 'https://wiki.example.com/big';

@@ -34,7 +34,7 @@ const CONDITIONS: { key: Condition; label: string; nameInErrors?: string; levels
   { key: 'workload', label: 'Workload', levels: ['WORKLOAD', 'POD', 'CONTAINER'] },
   { key: 'node', label: 'Node', levels: ['NODE', 'POD', 'CONTAINER'] },
   { key: 'pod', label: 'Pod', levels: ['POD', 'CONTAINER'] },
-  { key: 'name', label: 'Name' },
+  { key: 'name', label: 'Exact name' },
   { key: 'search', label: 'Name contains' },
   { key: 'labelSelector', label: 'Labels', nameInErrors: 'label selector' },
 ];
