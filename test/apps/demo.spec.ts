@@ -100,11 +100,13 @@ test('the demo survives Ctrl-C and restarts, with an unbroken history, beside a 
     clusters(labelSelector: "kubetide.io/simulated=true,env,region") {
       name
       enabled
-      nodes(filter: { labelSelector: "agentpool=general" }) { items { name } }
-      totals(range: { last: "2h" }, step: "5m") { cpu { usageCores { values } } }
+      nodes { items { name } }
+      totals(range: { last: "2h" }, step: "5m") { cpu { usageCores { values } } gpu { allocatableGpus { max } } }
     }
   }`);
-  expect(clusters.map(({ name, enabled, nodes }) => [name, enabled, nodes.items.length])).toEqual([
+  const fixed = ({ items }) => items.filter(({ name }) => name.includes('-general-'));
+  expect(clusters.map(({ totals }) => totals.gpu.allocatableGpus.max)).toEqual([6, 4, null]);
+  expect(clusters.map(({ name, enabled, nodes }) => [name, enabled, fixed(nodes).length])).toEqual([
     ['renamed', true, 4],
     ['simulated-prod-us', true, 3],
     ['simulated-staging-2', true, 2],

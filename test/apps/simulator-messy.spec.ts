@@ -117,7 +117,7 @@ test('live rounds and backfilled ones give the same components, metrics, usage a
 
 test('a spot node is replaced, and its pods come and go with it', async () => {
   const all = await components('past');
-  const spot = all.filter(({ labels }) => labels?.agentpool === 'spot');
+  const spot = all.filter(({ level, labels }) => level === 'NODE' && labels?.agentpool === 'spot');
   expect(spot.map(({ gone_at }) => gone_at !== null).sort()).toEqual([false, true]);
   for (const node of spot) {
     const pods = all.filter((pod) => pod.node === node.name && pod.workload === 'kube-proxy');

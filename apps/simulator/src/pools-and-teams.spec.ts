@@ -17,7 +17,7 @@ test.each(PROVIDERS)('the pools of %s are recognized', (provider) => {
 });
 
 test('GPU nodes leave the rest of a cluster as it was, and their pods may run on them', () => {
-  const [plain, withGpus] = [make(), make({ gpuNodes: 3 })];
+  const [plain, withGpus] = [0, 3].map((gpuNodes) => make({ gpuNodes, faults: 'daily' }));
   for (const name of plain.nodeNames) expect(withGpus.summary(name, T0)).toEqual(plain.summary(name, T0));
   for (const { metadata, spec } of objectsOf(withGpus, 'Node').slice(2)) {
     const pods = objectsOf(withGpus, 'Pod').filter((pod) => pod.spec.nodeName === metadata.name);

@@ -65,11 +65,9 @@ export class Topology {
     this.shop = [...this.workloads];
     if (messy) this.deployMessyWorkloads(copies, autoscaled, Math.ceil(podsPerNode / 8));
     this.deployShortJobs();
-    if (world.gpuNodes > 0) this.deployGpuPools();
   }
 
-  /** They come last, so that the rest of the cluster is the same with and without them. */
-  private deployGpuPools(): void {
+  deployGpuPools(): void {
     const gpuNodes = GPU_POOL_NAMES.flatMap((pool, position) => {
       const nodes = this.addNodes(Math.ceil((this.world.gpuNodes - position) / GPU_POOL_NAMES.length), pool);
       if (nodes.length === 0) return [];

@@ -52,7 +52,7 @@ const storage: MetricColumn = {
 
 const gpus: MetricColumn = {
   id: 'gpu',
-  header: 'GPUs',
+  header: 'GPU request',
   metric: 'GPU_REQUEST_GPUS',
   series: (usage) => usage.gpu?.requestGpus,
   format: formatIn.gpus,

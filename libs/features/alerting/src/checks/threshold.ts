@@ -1,4 +1,12 @@
-import { cpu, Level, type Resource, type SeriesField, type ComponentInfo, type Unit } from '#core/processing';
+import {
+  cpu,
+  gpu,
+  Level,
+  type Resource,
+  type SeriesField,
+  type ComponentInfo,
+  type Unit,
+} from '#core/processing';
 import { formatValue, metricEnum } from '#core/query';
 import type { Verdict } from '../alert-status.js';
 import type { RuleDefinition } from '../rules/rule.js';
@@ -77,6 +85,8 @@ export class Threshold {
     const isRatio = this.field.kind === 'ratio';
     if (isRatio ? this.above && isBroken : this.above === isBroken) return true;
     const isSum = !isRatio && !this.field.worstMember;
+    // GPUs are on few nodes, so the nodes that were read say nothing about the others.
+    if (isSum && this.resource === gpu) return false;
     return coverage >= ENOUGH_COVERAGE && this.isBrokenBy(isSum ? value / coverage : value) === isBroken;
   }
 }
