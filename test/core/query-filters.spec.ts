@@ -92,8 +92,8 @@ describe('two pods with one name', () => {
   });
 
   test('are told apart in the CSV', async () => {
-    expect(await csv(`level=POD&id=${oldWriter}`)).toEqual([expect.stringMatching(/,0\.2$/)]);
-    expect(await csv(`level=CONTAINER&podId=${newWriter}`)).toEqual([expect.stringMatching(/,0\.5$/)]);
+    expect(await csv(`level=POD&id=${oldWriter}`)).toEqual([expect.stringMatching(/,0\.2,$/)]);
+    expect(await csv(`level=CONTAINER&podId=${newWriter}`)).toEqual([expect.stringMatching(/,0\.5,$/)]);
   });
 });
 
