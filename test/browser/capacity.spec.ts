@@ -14,7 +14,10 @@ test('pools show before their placements, and lead to their charts and nodes', a
   await fleet.rounds(4);
   await setPrice(fleet, { nodeHour: 0.1 });
   const held = [];
-  const stopHolding = prod.api.intercept(/pods$/, (_request, _response, proceed) => void held.push(proceed));
+  const stopHolding = prod.api.intercept(
+    /poddisruptionbudgets$/,
+    (_request, _response, proceed) => void held.push(proceed),
+  );
 
   const { page, mishaps } = await openDashboard(fleet, '/capacity');
   const column = (header) => cellsOf(page, 'Node pools', header);

@@ -61,6 +61,8 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       'timeline',
       `diagnose deployment/storefront -n shop --cluster ${cluster.name} --last 20m`,
       'recommend',
+      'capacity',
+      `capacity ${cluster.name} --removable`,
       'price set --gpu-hour 2 -l gpu',
       'price list',
       'price nodes',
