@@ -61,6 +61,7 @@ describe('metrics', () => {
         cpuLimitCoresMax: cpu.limitCores.values[step],
         memoryWorkingSetBytesMax: memory.workingSetBytes.values[step],
         coverage: metrics.window.coverage[step],
+        label_team: expect.any(String),
       })),
     );
     const measured = (all) => all.filter((row) => row.memoryWorkingSetBytesMax !== null);
@@ -76,7 +77,7 @@ describe('metrics', () => {
         .map(({ name }) => resource.name + name),
     );
     expect(Object.keys(row).join().toLowerCase()).toBe(
-      `time,cluster,node,${declared},coverage`.toLowerCase(),
+      `time,cluster,node,${declared},coverage,label_team`.toLowerCase(),
     );
   });
 
@@ -165,7 +166,7 @@ describe('metrics', () => {
       fleet.app,
       '/export/metrics.csv?level=NODE&node=none&metric=CPU_USAGE_CORES&pod=',
     );
-    expect(await response.text()).toBe('time,cluster,node,cpuUsageCores,coverage\n');
+    expect(await response.text()).toBe('time,cluster,node,cpuUsageCores,coverage,label_team\n');
   });
 });
 

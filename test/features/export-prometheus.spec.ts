@@ -121,7 +121,7 @@ test('every declared figure ends in a unit that exports know, or is a ratio', ()
     .flatMap(({ series }) => series)
     .filter(
       ({ kind, name }) =>
-        kind !== 'ratio' && !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods)$|^inodes|^restarts$/.test(name),
+        kind !== 'ratio' && !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods|Gpus)$|^inodes|^restarts$/.test(name),
     );
   expect(unitless).toEqual([]);
 });
