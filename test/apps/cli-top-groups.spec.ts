@@ -59,7 +59,8 @@ test('mistakes are named', async () => {
 
 test('a paused cluster is left out, and noted', async () => {
   await staging.update({ enabled: false });
-  await fleet.rounds();
+  // Groups end before the current interval until every cluster has had its round in it.
+  await fleet.rounds(2);
   const { code, stdout, stderr } = await operator.run('top --by team');
   expect([code, cells(stdout)[1].slice(0, 2)]).toEqual([0, ['core', '500m']]);
   expect(stderr).toMatch(/staging is paused/);

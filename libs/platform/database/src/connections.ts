@@ -17,7 +17,10 @@ export class Connections {
     this.clients.add(client);
     client.once('end', () => this.clients.delete(client));
     // The name is set after connecting, so that an application_name in the URL cannot override it.
-    await client.query(`SELECT set_config('application_name', $1, false)`, [this.name]);
+    // Compiling a statement with a label selector takes several times as long as running it.
+    await client.query(`SELECT set_config('application_name', $1, false), set_config('jit', 'off', false)`, [
+      this.name,
+    ]);
   }
 
   /**
