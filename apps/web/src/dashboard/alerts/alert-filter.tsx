@@ -40,8 +40,8 @@ const CONDITIONS: { key: Condition; label: string; nameInErrors?: string; levels
 ];
 
 const PLACEHOLDERS: Partial<Record<Condition, string>> = {
-  namespace: 'Any, or a list: shop, edge',
-  labelSelector: 'Any, or such as team=core',
+  namespace: 'Any, or shop, edge',
+  labelSelector: 'Any, or team=core',
 };
 
 const conditionsAt = (level?: Level) =>
