@@ -81,9 +81,9 @@ export class NodeClassTotals {
   }
 
   /** Gives all nodes their `classId`, and appends the total of each class. */
-  appendTo(sample: Sample): void {
+  appendTo(sample: Sample, poolLabels: readonly string[]): void {
     const all = [...this.similar.values()];
-    const dropped = otherPerNodeLabels(all);
+    const dropped = otherPerNodeLabels(all, poolLabels);
     const classes = new Map<string, { labels: Labels; sums: Values }>();
     for (const nodes of all) {
       const { labels, hash } =

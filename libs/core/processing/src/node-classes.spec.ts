@@ -19,7 +19,7 @@ const { allocatableCores, requestCores } = cpu.indexes('allocatableCores', 'requ
 
 /** Describes the classes of these nodes, each of which runs one pod that requests a core. */
 async function classesOf(nodes, add = (totals, sample) => totals.addSample(sample)) {
-  const [processor, totals] = [new ClusterProcessor(), new RoundTotals(clusterComponent('prod'))];
+  const [processor, totals] = [new ClusterProcessor(), new RoundTotals(clusterComponent('prod'), ['tenant'])];
   for (const [index, { labels = {}, cpuCores = 4, memoryBytes = 8 * GIB }] of nodes.entries()) {
     const node = { name: `node-${index}`, labels, allocatable: { cpuCores, memoryBytes } };
     add(totals, processor.process(summary(T0, [podStats(`agent-${index}`, T0)]), node, FACTS, T0));
@@ -74,7 +74,7 @@ test('an unknown label that differs on every node is left out, but a pool or an 
   const each = (key) =>
     Array.from({ length: 60 }, (_, index) => ({ labels: { zone: 'a', [key]: `${index}` } }));
   expect(await classesOf(each('serial'))).toMatchObject([{ labels: { zone: 'a' }, count: 60, pods: 60 }]);
-  for (const key of ['cloud.google.com/gke-nodepool', 'node.kubernetes.io/instance-type'])
+  for (const key of ['tenant', 'cloud.google.com/gke-nodepool', 'node.kubernetes.io/instance-type'])
     expect(await classesOf(each(key))).toHaveLength(60);
   expect(await classesOf([...each('rack'), ...each('rack')])).toHaveLength(60);
 });

@@ -43,8 +43,14 @@ const MAX_PER_NODE_VALUES = 50;
 /** Autoscalers can give nearly every node its own pool or instance type, and reports and prices depend on those. */
 const POOL_OR_TYPE_LABEL = /pool|group|provisioner|\/instance-/i;
 
-/** Returns the other labels that identify nodes: those with many values, and fewer than two nodes for each. */
-export function otherPerNodeLabels(sets: readonly { labels: Labels; nodeCount: number }[]): Set<string> {
+/**
+ * Returns the other labels that identify nodes: those with many values, and fewer than two nodes for each.
+ * `poolLabels` is the setting of that name.
+ */
+export function otherPerNodeLabels(
+  sets: readonly { labels: Labels; nodeCount: number }[],
+  poolLabels: readonly string[],
+): Set<string> {
   if (sets.length <= MAX_PER_NODE_VALUES) return new Set();
   const byKey = new Map<string, { values: Set<string>; nodeCount: number }>();
   for (const { labels, nodeCount } of sets) {
@@ -59,7 +65,7 @@ export function otherPerNodeLabels(sets: readonly { labels: Labels; nodeCount: n
     [...byKey]
       .filter(([, { values, nodeCount }]) => values.size > Math.max(MAX_PER_NODE_VALUES, nodeCount / 2))
       .map(([key]) => key)
-      .filter((key) => !POOL_OR_TYPE_LABEL.test(key)),
+      .filter((key) => !POOL_OR_TYPE_LABEL.test(key) && !poolLabels.includes(key)),
   );
 }
 

@@ -69,7 +69,11 @@ export class RoundTotals {
   private readonly pods = { reported: 0, unmeasured: 0 };
   private readonly keysWithUnmeasuredPods = new Set<string>();
 
-  constructor(private readonly clusterInfo: ComponentInfo) {}
+  constructor(
+    private readonly clusterInfo: ComponentInfo,
+    /** Node classes keep these labels, however many values they have. */
+    private readonly poolLabels: readonly string[] = [],
+  ) {}
 
   /** The fraction of pods that had values, among those on the nodes that were read. */
   get podCoverage(): number {
@@ -108,7 +112,7 @@ export class RoundTotals {
     const namespaceLabels = memoize((name: string | null) => facts.labelsOf(namespaceComponent(name ?? '')));
     const timeSlice = new TimeSlice();
 
-    this.nodeClasses.appendTo(sample);
+    this.nodeClasses.appendTo(sample, this.poolLabels);
     await timeSlice.forEach(this.groups, (group) => {
       const component = addComponent(group.component);
       appendSums(sample, component, group.sums);

@@ -19,7 +19,7 @@ import {
   type Slot,
   type Span,
 } from '#core/storage';
-import { HOUR_MS } from '#platform/config';
+import { HOUR_MS, Settings } from '#platform/config';
 import type { CadvisorReading } from '#platform/kubernetes';
 import { Observers } from '../observers/observers.js';
 import { CadvisorSchedule } from './cadvisor-schedule.js';
@@ -56,6 +56,7 @@ export class Backfill {
     private readonly recovery: Recovery,
     private readonly maintenance: Maintenance,
     private readonly observers: Observers,
+    private readonly settings: Settings,
   ) {}
 
   /** Stores the metrics and specs that live collection would have stored. `onRound` may throw to stop it. */
@@ -108,6 +109,7 @@ export class Backfill {
     const writer = await this.store.openWriter(cluster.id, skipLeaseCheck);
     await this.recovery.restoreBaselines(cluster, writer, processor, start);
     const tracker = await this.recovery.restoreStatus(cluster, processor);
+    const state = { processor, tracker, poolLabels: this.settings.poolLabels };
     for (let time = floorTo(start, HOUR_MS); time < end; time += HOUR_MS) {
       const hour = { start: Math.max(start, time), end: Math.min(end, time + HOUR_MS), intervalMs };
       // Retention cannot see the hour's rounds until the commit, and would drop their partition as unused.
@@ -115,7 +117,7 @@ export class Backfill {
         writer.inOneTransaction(async () => {
           for (const slot of slotsIn(hour)) {
             signal.throwIfAborted();
-            await storeRound(cluster, writer, { processor, tracker }, slot, await snapshotAt(slot.start));
+            await storeRound(cluster, writer, state, slot, await snapshotAt(slot.start));
           }
         }),
       );
@@ -129,7 +131,11 @@ export class Backfill {
 async function storeRound(
   cluster: Cluster,
   writer: HistoryWriter,
-  { processor, tracker }: { processor: ClusterProcessor; tracker: StatusTracker },
+  {
+    processor,
+    tracker,
+    poolLabels,
+  }: { processor: ClusterProcessor; tracker: StatusTracker; poolLabels: readonly string[] },
   slot: Slot,
   snapshot: ClusterSnapshot,
 ): Promise<void> {
@@ -138,7 +144,7 @@ async function storeRound(
   const round = await writer.beginRound(slot, { startedAt: time, nodesExpected: nodes.length, retry: false });
   if (!round) return;
 
-  const assembler = new RoundAssembler(cluster, round, { nodes, processor });
+  const assembler = new RoundAssembler(cluster, round, { nodes, processor }, poolLabels);
   const intervalMs = slot.seconds * 1000;
   const schedule = new CadvisorSchedule(cluster.cadvisor, nodes.length, intervalMs);
   processor.cadvisorMaxAgeMs = schedule.maxAgeMs;

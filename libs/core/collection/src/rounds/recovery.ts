@@ -12,7 +12,7 @@ import {
   type Round,
   type Slot,
 } from '#core/storage';
-import { Log } from '#platform/config';
+import { Log, Settings } from '#platform/config';
 import type { ClusterLease } from '../leases/cluster-lease.js';
 import { INTERRUPTED } from './failures.js';
 import { RoundAssembler } from './round-assembler.js';
@@ -31,6 +31,7 @@ export class Recovery {
     private readonly rounds: Rounds,
     private readonly futureRounds: FutureRounds,
     private readonly restartCounts: RestartCountReader,
+    private readonly settings: Settings,
     private readonly log: Log,
   ) {}
 
@@ -82,7 +83,12 @@ export class Recovery {
   /** The nodes are not read again. The round's totals come from the frames that it stored before the interruption. */
   private async finishInterrupted(cluster: Cluster, writer: HistoryWriter, round: Round): Promise<void> {
     const slot = slotOf(round);
-    const assembler = new RoundAssembler(cluster, await writer.resumeRound(slot), null);
+    const assembler = new RoundAssembler(
+      cluster,
+      await writer.resumeRound(slot),
+      null,
+      this.settings.poolLabels,
+    );
     let finishedAt = round.startedAt.getTime();
     await writer.replay(
       { start: slot.start, end: endOf(slot) },

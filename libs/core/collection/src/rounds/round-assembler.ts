@@ -65,9 +65,10 @@ export class RoundAssembler {
     private readonly writer: RoundWriter,
     /** The cluster's nodes, or null if they are unknown. In that case, no missing component is marked as deleted. */
     private readonly listed: ListedNodes | null,
+    poolLabels: readonly string[],
   ) {
     this.cluster = { ...clusterComponent(name), labels: labelMap };
-    this.totals = new RoundTotals(this.cluster);
+    this.totals = new RoundTotals(this.cluster, poolLabels);
     listed?.processor.forgetNodesExcept(new Set(listed.nodes.map((node) => node.name)));
   }
 

@@ -132,7 +132,12 @@ export class RoundRunner {
 
     const observer = await observers.beginRound(this.cluster(), reached?.link.inventory.state ?? null);
     const listed = reached && { nodes: reached.nodes, processor: this.processor };
-    const assembler = new RoundAssembler(this.cluster(), roundWriter, listed);
+    const assembler = new RoundAssembler(
+      this.cluster(),
+      roundWriter,
+      listed,
+      this.services.settings.poolLabels,
+    );
     const failures = reached
       ? await roundWriter.commitDuring(
           () => this.scrape(reached, round, assembler, observer),

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ClusterClients, ClusterRegistry } from '#core/clusters';
 import { Processing } from '#core/processing';
 import { Rounds } from '#core/storage';
-import { Clock, Log } from '#platform/config';
+import { Clock, Log, Settings } from '#platform/config';
 import { Broadcast } from '#platform/replicas';
 import { Observers } from '../observers/observers.js';
 import { ReadPool } from './read-pool.js';
@@ -25,6 +25,7 @@ export class RoundServices {
     readonly pool: ReadPool,
     readonly observers: Observers,
     readonly broadcast: Broadcast,
+    readonly settings: Settings,
     readonly clock: Clock,
     readonly log: Log,
   ) {}
