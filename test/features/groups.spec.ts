@@ -7,7 +7,7 @@ import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { INTERVAL, labelledPast, march, valueOf } from '../support/labelled-past.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
-import { object, pod, podStats } from '../support/objects.js';
+import { MIB, object, pod, podStats } from '../support/objects.js';
 import { DAY, HOUR, upkeep } from '../support/past.js';
 import { simulatedPast } from '../support/simulated-past.js';
 import { sql } from '../support/sql.js';
@@ -445,4 +445,38 @@ test('each new round is added to what is cached, and a relabel applies from its 
     '["core"]': [null, used, null, null, null],
     '["last"]': [null, null, null, null, used],
   });
+});
+
+test('recurring bare pods are one workload, a waiting pod has its limit, and a finished one needs none', async () => {
+  const fleet = await startFleet();
+  const prod = await fleet.cluster();
+  const data = { labels: { team: 'data' }, limits: { memory: '1Mi' } };
+  const task = { ...data, labels: { team: 'data', dag_id: 'etl' }, spec: { restartPolicy: 'Never' } };
+  const pods = [pod('task-1', task), pod('task-2', task), pod('bare', data)];
+  const done = pod('done', { namespace: 'lab', labels: data.labels, phase: 'Succeeded' });
+  const containerStatuses = [{ name: 'main', state: { waiting: { reason: 'ImagePullBackOff' } } }];
+  const waiting = { ...pod('waiting', data), status: { phase: 'Pending', containerStatuses } };
+  for (const each of [...pods, done, waiting]) prod.api.apply(each);
+  prod.pods.a = (time) => [
+    ...pods.map(({ metadata }) => podStats(metadata.name, time, { memory: 1000 })),
+    podStats('done', time, { namespace: 'lab', memory: 0 }),
+  ];
+  await prod.register();
+  const read = async (keys, field) =>
+    mapValues(
+      await groupsOf(
+        fleet,
+        `level: POD, ${by(keys)}, range: { start: "${at(T0)}" }`,
+        `memory { ${field} { average } }`,
+      ),
+      ({ memory }) => memory[field].average,
+    );
+
+  // These come from workloads' totals, from shares and from pods.
+  for (const others of [[], ['pool'], ['label:spark-exec-id']])
+    expect(await read(['workload', ...others], 'workingSetBytes')).toEqual({
+      [JSON.stringify(['etl', ...others.map(() => null)])]: 2000,
+      [JSON.stringify([null, ...others.map(() => null)])]: 1000,
+    });
+  expect(await read(['label:team'], 'limitBytes')).toEqual({ '["data"]': 4 * MIB });
 });

@@ -26,12 +26,12 @@ export function addSums(sums: Values, terms: Values): void {
 }
 
 /** Appends a total's rows to a sample. Nothing can be added to the sums afterwards. */
-export function appendSums({ rows }: Sample, component: SampledComponent, sums: Values): void {
+export function appendSums({ rows }: Sample, component: SampledComponent, sums: Values, flags = 0): void {
   finishSums(sums);
   for (const resource of nodeResources) {
     const values = valuesOf(sums, resource);
     // A total without GPUs gets no row of them. See gpu-rows.ts.
     if (resource !== gpu || !values.every(Number.isNaN))
-      rows[resource.name].push(derivedRow(component, values));
+      rows[resource.name].push(derivedRow(component, values, flags));
   }
 }

@@ -32,6 +32,8 @@ export function pvcOf({ component, device }: Row): ComponentInfo | null {
 interface Group {
   component: ComponentInfo;
   sums: Values;
+  /** Whether all of its pods have finished. Undefined while it has none. */
+  hasFinished: boolean | undefined;
   /** For usage shares, the pods that have no more specific group. */
   pods: Map<PodsKey, Map<SimilarNodes, SimilarPods>> | null;
 }
@@ -115,7 +117,7 @@ export class RoundTotals {
     this.nodeClasses.appendTo(sample, this.poolLabels);
     await timeSlice.forEach(this.groups, (group) => {
       const component = addComponent(group.component);
-      appendSums(sample, component, group.sums);
+      appendSums(sample, component, group.sums, group.hasFinished ? RowFlag.finished : 0);
       if (!group.pods) return;
       const inherited = namespaceLabels(component.namespace);
       const own = component.level === Level.WORKLOAD ? component.labels : null;
@@ -173,7 +175,10 @@ export class RoundTotals {
         (membership = this.membershipOf(component, nodes, (flags & RowFlag.virtual) !== 0)),
       );
     const finished = (flags & RowFlag.finished) !== 0;
-    for (const { sums } of membership.groups) addRow(sums, resource, values, finished);
+    for (const group of membership.groups) {
+      addRow(group.sums, resource, values, finished);
+      if (resource === cpu) group.hasFinished = finished && group.hasFinished !== false;
+    }
     membership.similarPods.add(resource.name, values);
     return membership.groups;
   }
@@ -219,7 +224,7 @@ export class RoundTotals {
   }
 
   private newGroup(component: ComponentInfo): Group {
-    const group: Group = { component, sums: newSums(), pods: null };
+    const group: Group = { component, sums: newSums(), hasFinished: undefined, pods: null };
     this.groups.push(group);
     return group;
   }

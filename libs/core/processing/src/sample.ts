@@ -53,7 +53,7 @@ export const RowFlag = {
   reading: 1,
   /** The network interface counts toward its component's total. */
   counted: 2,
-  /** The pod has finished, so its lack of a limit does not cancel the limit of a total. */
+  /** The pod has finished, or all of a total's pods have, so its lack of a limit does not cancel the limit of a total. */
   finished: 4,
   /** The pod is on a virtual node. */
   virtual: 8,
@@ -87,6 +87,6 @@ export interface Sample {
 }
 
 /** Creates a row for a whole component, with values that were computed and not read from the kubelet. */
-export function derivedRow<Of extends SampledComponent>(component: Of, values: Values): Row<Of> {
-  return { component, device: WHOLE, flags: 0, time: NaN, startTime: NaN, values };
+export function derivedRow<Of extends SampledComponent>(component: Of, values: Values, flags = 0): Row<Of> {
+  return { component, device: WHOLE, flags, time: NaN, startTime: NaN, values };
 }

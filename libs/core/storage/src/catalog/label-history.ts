@@ -60,6 +60,21 @@ export class LabelHistory {
     return found.sort((a, b) => a.id - b.id);
   }
 
+  /** Returns the usage shares without their ids. Those that differ only in node class or in other labels come once. */
+  distinctShares(
+    conditions: Omit<ComponentConditions, 'level'>,
+    keys: readonly string[],
+  ): Promise<Pick<LabelledComponent, 'name' | 'namespace' | 'workloadKind' | 'workload' | 'labels'>[]> {
+    const values: unknown[] = [];
+    const where = whereClause({ ...conditions, level: USAGE_SHARE }, values);
+    return readForCluster(
+      this.dataSource,
+      `SELECT name, namespace, workload_kind AS "workloadKind", workload, ${labelsColumn(keys, values)}
+       FROM component ${where} GROUP BY 1, 2, 3, 4, 5`,
+      values,
+    );
+  }
+
   private async pastLabels(
     { cluster, during }: LabelConditions,
     components: readonly ComponentLocation[],

@@ -21,7 +21,7 @@ import type { Grouping } from './grouping.js';
 import { MemberLoader, type MemberServices } from './member-loader.js';
 import type { MemberSource, Members, Summands } from './members.js';
 
-type SourceName = 'components' | 'namespaces' | 'workloads' | 'shares';
+type SourceName = 'components' | 'namespaces' | 'workloads' | 'shares' | 'totalsOrShares' | 'totalsOrPods';
 
 /** What a cluster's usage shares can tell. */
 interface ShareFacts {
@@ -85,6 +85,8 @@ export class ClusterMembers implements Members {
       namespaces: source('namespaces', () => loader.namespaceTotals()),
       workloads: source('workloads', () => loader.workloadTotals(shares.since)),
       shares: source('shares', () => loader.shares(query, version)),
+      totalsOrShares: source('totalsOrShares', () => loader.totalsOr((rest) => rest.shares(query, version))),
+      totalsOrPods: source('totalsOrPods', () => loader.totalsOr((rest) => rest.components())),
     };
   }
 
@@ -134,6 +136,9 @@ export class ClusterMembers implements Members {
       const namesWorkloads = !hasOnlyConditions(match, 'namespace', 'namespaces');
       return namesWorkloads || grouping.has('workload') ? sources.workloads : sources.namespaces;
     }
+    // Totals have every metric and are few, and shares tell which of them belong to one group.
+    if (hasSamples && !needsNodes && this.shares.areEnough && period.start >= this.shares.since)
+      return hasShares ? sources.totalsOrShares : sources.totalsOrPods;
     if (hasShares && this.shares.areEnough) return sources.shares;
     if (hasSamples) return sources.components;
     if (hasShares && !grouping.nodeLabelKeys.some(isPerNodeLabel)) return sources.shares;

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { isOneOff, Level, poolOf, type Labels } from '#core/processing';
+import { isOneOff, Level, poolOf, USAGE_SHARE, type Labels } from '#core/processing';
 import type { LevelMatch } from '#core/query';
 import type { LabelledComponent, Summand } from '#core/storage';
 import { labelsAt } from '#platform/common';
@@ -11,16 +11,22 @@ export type Labelled = Pick<LabelledComponent, 'labels' | 'pastLabels'>;
 /** The objects whose labels decide a component's group. */
 export type Related = Partial<Record<'own' | 'workload' | 'namespace' | 'node', Labelled>>;
 
+type Member = Pick<LabelledComponent, 'level' | 'namespace' | 'workloadKind' | 'workload' | 'run'>;
+
 const labelsOf = (labelled: Labelled | undefined, time: number): Labels | null =>
   labelled ? labelsAt(time, labelled.pastLabels, labelled.labels) : null;
 
 /** As in usage shares, a label that only repeats the name of a job's run does not count. */
-function withoutRunName(labels: Labels | null, { run, workload }: LabelledComponent): Labels | null {
+function withoutRunName(labels: Labels | null, { run, workload }: Member): Labels | null {
   if (!labels || !run || run === workload) return labels;
   return Object.fromEntries(
     Object.entries(labels).filter(([key, value]) => value !== run || isGeneratedLabel(key)),
   );
 }
+
+/** The shares of bare pods and one-off Jobs have no workload already. */
+const workloadOf = (member: Member): string | null =>
+  member.level !== USAGE_SHARE && isOneOff(member) ? null : member.workload;
 
 /** What a query groups by and selects, and the group that this gives a component at each time. */
 export class Grouping {
@@ -77,12 +83,8 @@ export class Grouping {
     return this.allKeys.map((key) => (isClusterKey(key) ? ofCluster : others).shift() ?? null);
   }
 
-  private labelsOfKind(kind: GroupKey['kind']): string[] {
-    return this.keys.filter((key) => key.kind === kind).map(({ label }) => label);
-  }
-
   /** Returns null if the label selector does not match. */
-  private groupAt(component: LabelledComponent, related: Related, time: number): string | null {
+  groupAt(component: Member, related: Related, time: number): string | null {
     const node = labelsOf(related.node, time);
     const sources = {
       workload: withoutRunName(labelsOf(related.workload, time), component),
@@ -101,9 +103,13 @@ export class Grouping {
         if (kind === 'label') return labelOf(label);
         if (kind === 'node-label') return ownLabel(node, label);
         if (kind === 'pool') return node && poolOf(node, this.poolLabels);
-        if (kind === 'workload') return isOneOff(component) ? null : component.workload;
+        if (kind === 'workload') return workloadOf(component);
         return component.namespace;
       }),
     );
+  }
+
+  private labelsOfKind(kind: GroupKey['kind']): string[] {
+    return this.keys.filter((key) => key.kind === kind).map(({ label }) => label);
   }
 }

@@ -1,6 +1,7 @@
-import { memoize, once, pick } from 'es-toolkit';
+import { memoize, once, pick, uniq } from 'es-toolkit';
 import {
   componentKeys,
+  isOneOff,
   Level,
   nodeClassIdOf,
   ShareKind,
@@ -22,6 +23,7 @@ import {
 } from '#core/storage';
 import { currentWork } from '#platform/api';
 import { groupBy, TimeSlice } from '#platform/common';
+import { divideNamespaces, type GroupedPods } from './divide-namespaces.js';
 import type { Grouping, Related } from './grouping.js';
 import { remainderTerm, type Summands } from './members.js';
 import { podLabelsOf } from './pod-labels.js';
@@ -37,10 +39,14 @@ type Conditions = Omit<ComponentConditions, 'cluster' | 'during' | 'level'>;
 /** The heap that a component takes while it is loaded, and that its summand takes afterwards. */
 const BYTES = { component: 700, summand: 130 };
 
-const workloadKeyOf = ({ namespace, workloadKind, workload }: LabelledComponent): string =>
+const workloadKeyOf = ({
+  namespace,
+  workloadKind,
+  workload,
+}: Pick<LabelledComponent, 'namespace' | 'workloadKind' | 'workload'>): string =>
   componentKeys.workload(namespace ?? '', workloadKind ?? '', workload ?? '');
 
-const isOfPods = ({ name }: LabelledComponent): boolean =>
+const isOfPods = ({ name }: { name: string }): boolean =>
   name === ShareKind.PODS || name === ShareKind.VIRTUAL_PODS;
 
 /** Loads one cluster's components from the catalog, with the groups that they were in. It serves one request. */
@@ -48,6 +54,7 @@ export class MemberLoader {
   /** The filter's conditions on workloads. Null if it has none. */
   private readonly workloadConditions: Conditions | null;
   private readonly inNamespaces: Conditions;
+  private readonly ofShares: Conditions;
 
   /** The workloads that the filter selects, or null if it selects any. */
   readonly namedWorkloads = once(async (): Promise<ReadonlyMap<string, LabelledComponent> | null> => {
@@ -69,16 +76,50 @@ export class MemberLoader {
       (await this.namedWorkloads()) ?? this.byKey(Level.WORKLOAD, this.inNamespaces, this.grouping.labelKeys),
   );
 
+  /** The namespaces' and workloads' totals that belong to one group, and the namespaces that need more than totals. */
+  private readonly undividedTotals = once(async () => {
+    const { grouping, during, inNamespaces } = this;
+    const conditions = { ...this.ofShares, cluster: this.history.cluster, during };
+    const [shares, named, allNamespaces] = await Promise.all([
+      this.services.labels.distinctShares(conditions, grouping.labelKeys),
+      this.namedWorkloads(),
+      this.find(Level.NAMESPACE, inNamespaces, []),
+    ]);
+    const pods: GroupedPods[] = [];
+    await new TimeSlice().forEach(shares, (share) => {
+      if (!isOfPods(share) || named?.has(workloadKeyOf(share)) === false) return;
+      const own = { labels: share.labels, pastLabels: [] };
+      pods.push({
+        namespace: share.namespace ?? '',
+        workloadKey: share.workload && workloadKeyOf(share),
+        group: grouping.groupAt({ ...share, level: USAGE_SHARE, run: null }, { own }, 0),
+      });
+    });
+    const { namespaces, workloads, others } = divideNamespaces(pods, !named);
+    const groups = new Map(workloads.map(({ workloadKey, group }) => [workloadKey, group]));
+    for (const [name, group] of namespaces) groups.set(componentKeys.namespace(name), group);
+    const divided = uniq(workloads.map(({ namespace }) => namespace));
+    const ofDivided = divided.length > 0 ? await this.find(Level.WORKLOAD, { namespaces: divided }, []) : [];
+    const summands = [...allNamespaces, ...ofDivided].flatMap(({ id, level, shard, key }): Summand[] => {
+      const group = groups.get(key);
+      return group ? [{ id, level, shard, groups: [{ start: 0, group }] }] : [];
+    });
+    return { summands, others };
+  });
+
+  /** With `onlyIn`, it loads only from these of the namespaces that the filter selects. */
   constructor(
     private readonly history: ClusterHistory,
     private readonly grouping: Grouping,
     private readonly during: Span,
     private readonly services: MemberServices,
+    onlyIn?: readonly string[],
   ) {
     const { level, selector, namespace, namespaces, ...others } = grouping.match;
     const conditions = level === Level.WORKLOAD ? others : pick(others, ['workload', 'workloadKind']);
     const hasAny = Object.values<unknown>(conditions).some((value) => value !== undefined);
-    this.inNamespaces = { namespace, namespaces };
+    this.inNamespaces = { namespace, namespaces: onlyIn ?? namespaces };
+    this.ofShares = { ...this.inNamespaces, workload: others.workload ?? others.name };
     this.workloadConditions = hasAny ? { ...conditions, ...this.inNamespaces } : null;
   }
 
@@ -92,7 +133,7 @@ export class MemberLoader {
   /** Loads the components that the filter selects at the query's level, or the pods of those workloads. */
   async components(): Promise<Summands> {
     const { match, labelKeys, nodeLabelKeys, needsNodes } = this.grouping;
-    const { level, selector, ...conditions } = match;
+    const { level, selector, ...conditions } = { ...match, ...this.inNamespaces };
     const nodeKeys = this.grouping.has('pool') ? undefined : nodeLabelKeys;
     if (level === Level.NODE) {
       const nodes = await this.find(level, conditions, nodeKeys && [...nodeKeys, ...labelKeys]);
@@ -100,9 +141,7 @@ export class MemberLoader {
     }
     const [ofWorkloads, inherits] = [level === Level.WORKLOAD, labelKeys.length > 0];
     const [found, named, workloads, namespaces, nodes] = await Promise.all([
-      ofWorkloads
-        ? this.find(Level.POD, { ...this.inNamespaces, workload: match.workload ?? match.name }, labelKeys)
-        : this.find(level, conditions, labelKeys),
+      ofWorkloads ? this.find(Level.POD, this.ofShares, labelKeys) : this.find(level, conditions, labelKeys),
       ofWorkloads ? this.namedWorkloads() : null,
       inherits && level !== Level.NAMESPACE && level !== Level.CLAIM ? this.workloads() : null,
       inherits ? this.namespaces() : null,
@@ -119,6 +158,15 @@ export class MemberLoader {
     };
   }
 
+  /** Loads the totals that belong to one group. `loadOthers` gets a loader for the namespaces that have no such totals. */
+  async totalsOr(loadOthers: (loader: MemberLoader) => Promise<Summands>): Promise<Summands> {
+    const { summands, others } = await this.undividedTotals();
+    if (others.length === 0) return { summands };
+    const { history, grouping, during, services } = this;
+    const rest = await loadOthers(new MemberLoader(history, grouping, during, services, others));
+    return { summands: [...summands, ...rest.summands] };
+  }
+
   async namespaceTotals(): Promise<Summands> {
     const namespaces = [...(await this.namespaces()).values()];
     return { summands: await this.summandsOf(namespaces, (namespace) => ({ namespace })) };
@@ -127,7 +175,7 @@ export class MemberLoader {
   /** `sharesSince` is the time before which the cluster has no usage shares. */
   async workloadTotals(sharesSince: number): Promise<Summands> {
     const [byKey, namespaces] = await Promise.all([this.workloads(), this.namespaces()]);
-    const workloads = [...byKey.values()];
+    const workloads = await this.withRuns([...byKey.values()]);
     const namespaceOf = ({ namespace }: LabelledComponent) =>
       namespaces.get(componentKeys.namespace(namespace ?? ''));
     const podLabels =
@@ -161,9 +209,7 @@ export class MemberLoader {
   /** A share's group never changes, so only the shares that are not in the cache yet are loaded. */
   async shares(cacheKey: string, version: HistoryVersion): Promise<Summands> {
     const { cluster, services } = this.history;
-    const { workload, name } = this.grouping.match;
-    const conditions = { ...this.inNamespaces, workload: workload ?? name };
-    const { during } = this;
+    const { during, ofShares: conditions } = this;
     const present = await services.catalog.locate({ ...conditions, cluster, level: USAGE_SHARE, during });
     const known = await this.services.cache.ofSamples<ReadonlyMap<number, Summand | null>>(version, 0, {
       key: `group shares ${cacheKey}`,
@@ -197,6 +243,22 @@ export class MemberLoader {
     );
     for (const summand of summands) loaded.set(summand.id, summand);
     return loaded;
+  }
+
+  /**
+   * Bare pods that recur, as Airflow's do, have a total without a run, and so does a single bare pod. Only the former have
+   * shares under their name. They get an empty run here, so that they do not count as one-off.
+   */
+  private async withRuns(workloads: LabelledComponent[]): Promise<LabelledComponent[]> {
+    if (!this.grouping.has('workload') || !workloads.some(isOneOff)) return workloads;
+    const conditions = {
+      ...this.ofShares,
+      cluster: this.history.cluster,
+      during: this.during,
+      workloadKind: 'Pod',
+    };
+    const recurring = new Set((await this.services.labels.distinctShares(conditions, [])).map(workloadKeyOf));
+    return workloads.map((workload) => (recurring.has(workload.key) ? { ...workload, run: '' } : workload));
   }
 
   private async podLabels(workloads: readonly LabelledComponent[], sharesSince: number) {
