@@ -63,7 +63,7 @@ const program = new Command('bench')
   )
   .option(
     '--interval <duration>',
-    'for ingest, fleet, alerts, sizing and clients: time between rounds; for groups: between past rounds',
+    'for ingest, fleet, alerts, sizing and clients: time between rounds',
     parsedBy(duration),
   )
   .option('--seed <number>', 'for diagnosis: the seed of the faults', between(0, 2 ** 31))
@@ -73,7 +73,7 @@ const program = new Command('bench')
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option(
     '--keep <folder>',
-    'for queries, growth, advice and diagnosis: keep loaded data here, and reuse it in later runs',
+    'for queries, growth, advice, groups and diagnosis: keep loaded data here, and reuse it in later runs',
   )
   .option('--profile <folder>', 'write a CPU profile of each kubetide server here')
   .parse();

@@ -2,7 +2,7 @@ import { SimulatedCluster } from '#simulator';
 import { tempFolder } from '../harness/folders.js';
 import { progress } from '../harness/report.js';
 import { floorTo, HOUR, MINUTE } from '../harness/time.js';
-import { loadPast, type PastJob } from '../loading/past.js';
+import { loadPast } from '../loading/past.js';
 import type { FleetName, Options } from '../options.js';
 import { containerPathsIn, type ContainerPath } from '../queries/components.js';
 import { startKubetide, type Kubetide } from '../systems/kubetide.js';
@@ -31,23 +31,19 @@ export interface Fleet extends Kubetide {
   cluster: { id: number; name: string; containers: ContainerPath[] };
 }
 
-/** Resolves when every cluster has finished a live round. `spans` replace the fleet's usual history. */
-export async function startFleet(
-  name: FleetName,
-  options: Options,
-  spans?: PastJob['spans'],
-): Promise<Fleet> {
+/** Resolves when every cluster has finished a live round. */
+export async function startFleet(name: FleetName, options: Options): Promise<Fleet> {
   const size: FleetSize = FLEETS[name];
   const { clusters: count = size.clusters, nodes = size.nodes, interval = MINUTE, messy, profile } = options;
   const { shortPods, history } = size;
   const { clusters } = await runSimulator({ clusters: count, nodes, 'short-pods': shortPods, messy });
 
   const dataDir = tempFolder();
-  const end = spans?.at(-1)?.end ?? floorTo(Date.now(), history.intervalMs);
+  const end = floorTo(Date.now(), history.intervalMs);
   await loadPast(name, {
     dataDir,
     clusters: clusters.map((cluster) => cluster.options),
-    spans: spans ?? [{ start: end - history.lengthMs, end, intervalMs: history.intervalMs }],
+    spans: [{ start: end - history.lengthMs, end, intervalMs: history.intervalMs }],
     maintenanceAt: Date.now(),
   });
 
