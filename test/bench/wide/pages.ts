@@ -96,6 +96,7 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     'Groups, nodes by pool': '/groups?of=nodes&by=pool',
     "Groups, a team's workloads": '/groups?by=namespace,workload&labels=team=storefront',
     'Groups, a workload across clusters': '/groups?by=cluster&namespace=shop&workload=storefront',
+    Prices: '/prices',
     Keys: '/keys',
     'Audit trail': '/keys/audit',
     Playground: '/playground',

@@ -1,6 +1,5 @@
-export type { Rates } from './amounts.js';
-export { hourlyCost, HOURS_PER_MONTH, PriceList, type PricedNode } from './price-list.js';
-export { PriceReader } from './price-reader.js';
-export { PricesModule } from './prices.module.js';
 export { PriceEditor } from './price-editor.js';
+export { HOURS_PER_MONTH, type PriceList } from './price-list.js';
+export { PriceReader } from './price-reader.js';
 export { PricedNodes } from './priced-nodes.js';
+export { PricesModule } from './prices.module.js';
