@@ -386,9 +386,19 @@ describe('an alert', () => {
 test("a team's Slack channel gets its alert's labels, description and runbook, and no other team's alert", async () => {
   const { prod, api, run, round, saveReceiver } = await withTeams({ intervalMs: 30 * MINUTE });
   const slack = await started(FakeReceiver.start());
-  await saveReceiver(null, { name: 'Core', kind: 'SLACK', url: slack.origin, filter: { labelSelector: 'team=core' } });
+  await saveReceiver(null, {
+    name: 'Core',
+    kind: 'SLACK',
+    url: slack.origin,
+    filter: { labelSelector: 'team=core' },
+  });
   const runbookUrl = 'https://wiki.example.com/big';
-  await api.create({ ...BIG, description: 'Raise the limit.', runbookUrl, labels: labelList({ page: 'yes' }) });
+  await api.create({
+    ...BIG,
+    description: 'Raise the limit.',
+    runbookUrl,
+    labels: labelList({ page: 'yes' }),
+  });
   run(pod('cart'), pod('proxy', { namespace: 'edge' }));
   await prod.register();
   await round();

@@ -268,14 +268,12 @@ describe('who is told', () => {
     await post(firing);
     await app.nest.get(DataSource).transaction(async (manager) => {
       const query = jest.spyOn(manager.queryRunner, 'query');
-      await app.nest
-        .get(Outbox)
-        .post(manager, {
-          cluster: PROD,
-          firing: firing.toReversed().map(outgoing),
-          silenced: [],
-          resolved: [],
-        });
+      await app.nest.get(Outbox).post(manager, {
+        cluster: PROD,
+        firing: firing.toReversed().map(outgoing),
+        silenced: [],
+        resolved: [],
+      });
       expect(query).toHaveBeenCalledTimes(1);
     });
   });
