@@ -64,7 +64,7 @@ export class PoolHistories {
     const { poolLabels } = this.settings;
     const grouping = new Grouping([{ kind: 'pool', label: '' }], { level: Level.NODE }, poolLabels);
     const nodes = await ClusterMembers.open(cluster, grouping, this.services);
-    // Classes always have the well-known pool labels, but leave out any other that differs on most nodes.
+    // Classes always have the well-known pool labels, but may lack one from before it was configured.
     const classesSince = poolLabels.length > 0 ? Infinity : await sharesSince(cluster.history);
     const classes = { cacheKey: 'node pools', load: once(() => this.loadClasses(cluster)) };
     return {
