@@ -12,10 +12,12 @@ jest.setTimeout(180_000);
 const { DRIVER, HOST, ZONE } = make;
 const RUN = `placement-${randomUUID().slice(0, 8)}`;
 const OURS = `run=${RUN}`;
+const LEASES = 'kube-node-lease';
 const PATIENCE = { timeoutMs: 60_000, everyMs: 500 };
 /** It keeps the cluster's own DaemonSets off these nodes. */
 const TAINT = { key: RUN, effect: 'NoSchedule' };
 const product = new Product();
+let heartbeats;
 
 const cpu = (amount) => ({ requests: { cpu: amount } });
 const inZones = (...zones) => zones.map((zone) => ({ labels: { [ZONE]: zone } }));
@@ -139,6 +141,24 @@ function create(objects) {
   );
 }
 
+/** Kubernetes marks a node as not Ready after 50 seconds without a heartbeat. */
+function renewLeases(names) {
+  const spec = { renewTime: new Date().toISOString().replace('Z', '000Z') };
+  const items = names.map((name) => ({
+    apiVersion: 'coordination.k8s.io/v1',
+    kind: 'Lease',
+    metadata: { name, namespace: LEASES, labels: { run: RUN } },
+    spec,
+  }));
+  kubectl(
+    ['apply', '--server-side', '--validate=false', '-f', '-'],
+    JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+  );
+}
+
+const areNodesReady = () =>
+  !kubectl(['get', 'nodes', '-l', OURS, '-o', 'jsonpath={..taints}']).includes('node.kubernetes.io/');
+
 const deleted = new Set();
 const deleteNow = (kind, names) =>
   kubectl(['delete', kind, ...names, '-n', RUN, '--wait=false', '--ignore-not-found']);
@@ -176,20 +196,27 @@ async function untilEveryPool(wanted) {
 }
 
 afterAll(async () => {
+  clearInterval(heartbeats);
   await product.remove();
-  kubectl(['delete', 'nodes,csinodes,persistentvolumes,namespaces', '-l', OURS, '--timeout=60s']);
+  kubectl([
+    'delete',
+    'nodes,leases,csinodes,persistentvolumes,namespaces',
+    '-n',
+    LEASES,
+    '-l',
+    OURS,
+    '--timeout=60s',
+  ]);
 });
 
 test('the scheduler places every pod without the removable nodes, and fails without one more', async () => {
-  // Kubernetes marks a node as not Ready after 50 seconds without a heartbeat, so the server starts first.
-  await product.start();
   const pools = Object.entries(POOLS);
-  create([make.namespace(RUN), ...pools.flatMap(([name, pool]) => nodesOf(name, pool))]);
+  const nodes = pools.flatMap(([name, pool]) => nodesOf(name, pool));
+  create([make.namespace(RUN), ...nodes]);
+  heartbeats = setInterval(() => renewLeases(nodes.map(({ metadata }) => metadata.name)), 25_000);
+  await product.start();
   // A new node is tainted until a controller has seen that it is Ready.
-  await eventually(
-    () => !kubectl(['get', 'nodes', '-l', OURS, '-o', 'jsonpath={..taints}']).includes('not-ready'),
-    PATIENCE,
-  );
+  await eventually(areNodesReady, PATIENCE);
   create(pools.flatMap(([name, pool]) => workloadsOf(name, pool)));
   await untilEveryPool('scheduled');
 
@@ -212,4 +239,5 @@ test('the scheduler places every pod without the removable nodes, and fails with
 
   deleteNodes(Object.values(answers).map(({ keptNodes }) => keptNodes[0].node));
   await untilEveryPool('unschedulable');
+  expect(areNodesReady()).toBe(true);
 });

@@ -4,10 +4,9 @@ import type {
   V1PodAffinityTerm,
   V1Toleration,
   V1TopologySpreadConstraint,
-  V1Volume,
 } from '@kubernetes/client-node';
 import { isRecord, records } from '#platform/common';
-import { containerSpecs, type V1Pod } from '#platform/kubernetes';
+import type { V1Pod } from '#platform/kubernetes';
 
 /** Volumes of these types are the same on any node. PVCs are in `PodEntry.claims`, since their names are not shared. */
 const PORTABLE_VOLUMES = new Set([
@@ -16,6 +15,7 @@ const PORTABLE_VOLUMES = new Set([
 ]);
 
 const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
+const SAFE_TO_EVICT_VOLUMES = `${SAFE_TO_EVICT}-local-volumes`;
 const DO_NOT_DISRUPT = ['karpenter.sh/do-not-disrupt', 'karpenter.sh/do-not-evict'];
 
 /** What limits the nodes that a pod can run on, apart from its requests and PVCs. Preferences are left out. */
@@ -44,17 +44,23 @@ export interface PodScheduling {
 
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-function hostPortsOf(pod: V1Pod): NonNullable<PodScheduling['hostPorts']> {
-  return containerSpecs(pod).flatMap(({ spec, role }) =>
-    records(role === 'init' ? [] : spec.ports)
-      .filter(({ hostPort }) => hostPort)
-      .map(({ hostIP, hostPort, protocol }) => ({ hostIP, hostPort, protocol })),
-  );
+// These run for every pod of a list, and `flatMap` would take several times as long as their loops.
+function hostPortsOf({ spec }: V1Pod): NonNullable<PodScheduling['hostPorts']> {
+  const sidecars = records(spec?.initContainers).filter(({ restartPolicy }) => restartPolicy === 'Always');
+  const found = [];
+  for (const { ports } of sidecars.concat(records(spec?.containers)))
+    for (const { hostIP, hostPort, protocol } of records(ports))
+      if (hostPort) found.push({ hostIP, hostPort, protocol });
+  return found;
 }
 
-function nodeVolume(volume: V1Volume): NonNullable<PodScheduling['volumes']> {
-  const type = Object.keys(volume).find((key) => key !== 'name') ?? 'emptyDir';
-  return PORTABLE_VOLUMES.has(type) ? [] : [{ name: volume.name, type, driver: volume.csi?.driver }];
+function nodeVolumesOf({ spec }: V1Pod): NonNullable<PodScheduling['volumes']> {
+  const found = [];
+  for (const volume of records(spec?.volumes)) {
+    const type = Object.keys(volume).find((key) => key !== 'name') ?? 'emptyDir';
+    if (!PORTABLE_VOLUMES.has(type)) found.push({ name: volume.name, type, driver: volume.csi?.driver });
+  }
+  return found;
 }
 
 /** A scheduler's binding leaves no trace in the managed fields, so only a pod's creator can own `nodeName`. */
@@ -86,13 +92,13 @@ export function podScheduling(pod: V1Pod): PodScheduling {
     ),
     tolerations: spec?.tolerations,
     hostPorts: unlessEmpty(hostPortsOf(pod)),
-    volumes: unlessEmpty(records(spec?.volumes).flatMap(nodeVolume)),
+    volumes: unlessEmpty(nodeVolumesOf(pod)),
     hasResourceClaims: records(spec?.resourceClaims).length > 0 || undefined,
     hasSchedulingGates: records(spec?.schedulingGates).length > 0 || undefined,
     namesItsNode: namesItsNode(pod) || undefined,
     unmanaged: controller ? undefined : true,
     safeToEvict: annotations[SAFE_TO_EVICT],
-    safeToEvictVolumes: annotations[`${SAFE_TO_EVICT}-local-volumes`],
+    safeToEvictVolumes: annotations[SAFE_TO_EVICT_VOLUMES],
     doNotDisrupt: DO_NOT_DISRUPT.map((key) => annotations[key]).find((value) => value && value !== 'false'),
   };
 }

@@ -313,6 +313,13 @@ describe('a node with one pod, beside a node that must stay', () => {
   });
 });
 
+it('shares one copy of the constraints and requests between replicas', () => {
+  const options = () => ({ requests: { cpu: '1' }, affinity: apart(term('web', HOST)) });
+  const [first, second] = ['a', 'b'].map((name) => trimPod(pod(`web-${name}`, name, options())));
+  expect(first.scheduling).toBe(second.scheduling);
+  expect(first.resourceSpec).toBe(second.resourceSpec);
+});
+
 describe('the reason', () => {
   const names = ['a', 'b', 'c', 'd'];
   const nodes = names.map((name) => node(name));
