@@ -53,8 +53,11 @@ test("a limited key gets only its own namespaces' share", async () => {
 
 test('mistakes are named', async () => {
   expect((await operator.run('top --by team=core')).stderr).toMatch(/label key/);
-  expect(await operator.run('top')).toMatchObject({ code: 2, stderr: expect.stringMatching(/^Usage: kubetide top/) });
-  expect((await operator.run('top nodse --by pool')).stderr).toMatch(/unknown command 'nodse'/);
+  expect(await operator.run('top')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^Usage: kubetide top/),
+  });
+  expect((await operator.run('top nodse --by pool')).stderr).toMatch(/unexpected 'nodse'.*nodes, pods/);
 });
 
 test('a paused cluster is left out, and noted', async () => {

@@ -57,7 +57,12 @@ test('no page is wider than a phone, even with long names', async () => {
   const inNamespace = `${inCluster}/namespaces/${namespace}`;
   const paths = [
     ...['/', '/incidents', `/incidents/${incident.id}`, '/recommendations', '/usage'],
-    ...['/groups', '/groups?by=cluster,namespace,workload', '/timeline', `/incidents/${incident.id}?diagnose=true`],
+    ...[
+      '/groups',
+      '/groups?by=cluster,namespace,workload',
+      '/timeline',
+      `/incidents/${incident.id}?diagnose=true`,
+    ],
     ...[inCluster, `${inCluster}/nodes/${node}`, inNamespace],
     ...[`workloads/StatefulSet/${workload}`, `claims/data-${pod}`].map((path) => `${inNamespace}/${path}`),
     ...[pod, `${pod}/containers/main`].map((path) => `${inNamespace}/pods/${path}`),

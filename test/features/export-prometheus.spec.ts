@@ -121,7 +121,8 @@ test('every declared figure ends in a unit that exports know, or is a ratio', ()
     .flatMap(({ series }) => series)
     .filter(
       ({ kind, name }) =>
-        kind !== 'ratio' && !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods|Gpus)$|^inodes|^restarts$/.test(name),
+        kind !== 'ratio' &&
+        !/(Bytes|Cores|Seconds|PerSecond|Fraction|Pods|Gpus)$|^inodes|^restarts$/.test(name),
     );
   expect(unitless).toEqual([]);
 });

@@ -8,7 +8,12 @@ import * as diagnoseOperations from '../../apps/cli/src/diagnose/operations.js';
 import * as priceOperations from '../../apps/cli/src/price/operations.js';
 import { fetchRecommendations } from '../../apps/cli/src/recommend/fetch-recommendations.js';
 import { getTimeline } from '../../apps/cli/src/timeline/operations.js';
-import { metricColumnsFor } from '../../apps/cli/src/top/metric-columns.js';
+import { groupsPage } from '../../apps/cli/src/top/group-operations.js';
+import {
+  groupColumnsFor,
+  metricColumnsFor,
+  wideGroupColumnsFor,
+} from '../../apps/cli/src/top/metric-columns.js';
 import { getCurrentRound, metricsPage } from '../../apps/cli/src/top/operations.js';
 import { getUsage } from '../../apps/cli/src/usage/operations.js';
 
@@ -64,6 +69,7 @@ async function ofCommandLine() {
   ];
   for (const level of ['NODE', 'POD', 'WORKLOAD'])
     operations.push(metricsPage(metricColumnsFor(level, true)), metricsPage(metricColumnsFor(level, false)));
+  operations.push(groupsPage([...groupColumnsFor('NODE', true), ...wideGroupColumnsFor('NODE', true)]));
   const run = (operation) => operations.push(operation) && { items: [], pageInfo: {} };
   for (const id of [undefined, '1']) await fetchRecommendations({ run }, { id }, 1);
   return operations.map(({ query }) => query);

@@ -75,7 +75,7 @@ export function addTopCommands(program: Command, host: Host): void {
     ([word]: string[], options: TopOptions & ServerOptions) => {
       const commands = SUBCOMMANDS.map(({ plural }) => plural).join(', ');
       if (word !== undefined)
-        parent.error(`error: unknown command '${word}'. Put one of these right after top: ${commands}.`);
+        parent.error(`error: unexpected '${word}'. Right after top, put one of: ${commands}.`);
       return options.by ? run('POD', undefined, options) : parent.help({ error: true });
     },
   );

@@ -25,9 +25,13 @@ export function GroupsChart({ label, unit, page }: GroupsChartProps): ReactNode 
     // Shares and a line for the rest would be wrong without the groups on other pages.
     if (items.length !== totalCount) return breakdownLines(parts.slice(0, MAX_CHART_LINES));
     const whole = sumOfKnown(parts.map(({ total }) => total));
-    return breakdownLines(
+    const all = breakdownLines(
       parts.map((part) => (whole ? { ...part, share: (part.total ?? 0) / whole } : part)),
     );
+    // A group's average covers the time in which it had no members too, so that of the rest is the sum of theirs.
+    const rest = parts.filter(({ id }) => all.every((line) => line.id !== id));
+    const average = sumOfKnown(rest.map((part) => part.average));
+    return all.map((line, index) => (index < MAX_CHART_LINES ? line : { ...line, average }));
   }, [items, totalCount]);
   // Each cluster has rounds of its own, so the window itself tells when collection began and what may be in progress.
   const collectionTimes = useMemo(

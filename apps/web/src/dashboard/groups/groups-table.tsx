@@ -29,7 +29,9 @@ export function GroupsTable({ by, groups }: GroupsTableProps): ReactNode {
     ...by.map((key, index): Column<Group> => ({
       header: headingOf(key),
       cell: ({ values }) => {
-        const name = <span className={values[index] === null ? 'muted' : 'name'}>{valueName(values[index])}</span>;
+        const name = (
+          <span className={values[index] === null ? 'muted' : 'name'}>{valueName(values[index])}</span>
+        );
         const href = index === by.length - 1 && workloadsLink(params, values);
         return href ? <Link href={href}>{name}</Link> : name;
       },
