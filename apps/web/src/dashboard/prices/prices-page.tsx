@@ -20,6 +20,11 @@ const formatHour = (time: string): string => `${formatDate(time)}, ${formatMinut
 const isCurrentOrFuture = (price: Price): boolean =>
   hasAmounts(price) && (price.until === null || Date.parse(price.until) > Date.now());
 
+const UNTIL: Column<Price> = {
+  header: 'Until',
+  cell: ({ until }) => (until === null ? UNKNOWN : formatHour(until)),
+};
+
 export function PricesPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListPrices });
   const [showsPast, setShowsPast] = useState(false);
@@ -40,7 +45,7 @@ export function PricesPage(): ReactNode {
       cell: ({ nodeSelector }) => nodeSelector?.replaceAll(',', ', ') ?? 'All',
     },
     { header: 'From', cell: (price) => `${formatHour(price.from)}${hasAmounts(price) ? '' : ', ended'}` },
-    { header: 'Until', cell: ({ until }) => (until === null ? UNKNOWN : formatHour(until)) },
+    ...(rows?.some(({ until }) => until !== null) ? [UNTIL] : []),
     ...AMOUNT_NAMES.filter((name) => rows?.some((price) => price[name] !== null)).map((name) => ({
       header: AMOUNT_LABELS[name],
       numeric: true,
@@ -49,7 +54,7 @@ export function PricesPage(): ReactNode {
     {
       header: 'Actions',
       cell: (price) => (
-        <div className="row">
+        <div className="row row-actions">
           {isCurrentOrFuture(price) && (
             <>
               <Button onClick={() => setEdit({ action: 'change', price })}>Change</Button>
