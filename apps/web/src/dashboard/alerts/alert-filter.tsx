@@ -53,10 +53,9 @@ const textOf = (filter: AlertFilter, key: Condition): string =>
 /** The filter to send, without the conditions that are blank or do not apply at this level. */
 export function filterInput(filter: AlertFilter, level?: Level): AlertFilter {
   const given = conditionsAt(level).flatMap(({ key }): [string, string | string[]][] => {
-    const text = textOf(filter, key);
-    if (key === 'namespace' && /[\s,;]/.test(text.trim()))
-      return [['namespaces', text.split(/[\s,;]+/).filter(Boolean)]];
-    return text ? [[key, text]] : [];
+    const text = textOf(filter, key).trim();
+    const values = (key === 'namespace' ? text.split(/[\s,;]+/) : [text]).filter(Boolean);
+    return values.length > 1 ? [['namespaces', values]] : values.map((value) => [key, value]);
   });
   return Object.fromEntries(given);
 }

@@ -54,7 +54,7 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
   const { duration, ruleId, clusterId, comment } = form.draft;
   const filter = filterInput(form.draft.filter);
   const conditions = { ruleId: ruleId || null, clusterId: clusterId || null, filter };
-  const everything = !ruleId && !clusterId && Object.values(filter).every((text) => !text?.trim());
+  const everything = !ruleId && !clusterId && Object.keys(filter).length === 0;
 
   async function save(close: () => void): Promise<FormResult> {
     const input = { ...conditions, duration, comment };
