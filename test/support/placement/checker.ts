@@ -253,10 +253,8 @@ export function faultOf(objects, { firstMoves, removals }, today = objects) {
   const waiting = world.waiting();
   const firstFault = carryOut(firstMoves);
   if (firstFault || removals.length === 0) return firstFault;
-  if (!waiting.every((pod) => world.placed.has(pod) && isReady(world.placed.get(pod))))
-    return 'a pod is still waiting';
 
-  for (const { node: name, moves } of removals) {
+  for (const { node: name, moves, laterMoves = [] } of removals) {
     const node = world.pool.find(({ metadata }) => metadata.name === name);
     if (!node) return `${name} is not in the pool`;
     const accompanied = world.withCompany();
@@ -267,7 +265,11 @@ export function faultOf(objects, { firstMoves, removals }, today = objects) {
     if (fault) return fault;
     if (!displaced.every((pod) => world.placed.has(pod))) return `a pod of ${name} has no node`;
     if (world.isAnyAlone(accompanied)) return `${name} has a pod that another needs`;
+    const laterFault = carryOut(laterMoves);
+    if (laterFault) return laterFault;
   }
+  if (!waiting.every((pod) => world.placed.has(pod) && isReady(world.placed.get(pod))))
+    return 'a pod is still waiting';
   const overfull = world.pool.filter(isReady).find((node) => {
     const freeToday = before.free(before.find('Node', node.metadata.name));
     const movable = world.podsOn(node).filter((pod) => !isDaemon(pod) && !isFixed(pod));

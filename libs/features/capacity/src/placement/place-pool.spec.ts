@@ -74,9 +74,12 @@ describe('on seeded random pools', () => {
   });
 
   it('comes within one node of the best on small pools', async () => {
-    for (const seed of range(1, SEEDS + 1)) {
+    // In these, a waiting pod fits only after some nodes have gone.
+    for (const seed of [164, 211, 338, 685, ...range(1, SEEDS + 1)]) {
       const objects = randomCluster(seed, { nodes: 4 + (seed % 3), apps: 5, replicas: 3 });
-      const { removals } = await place(objects);
+      const placement = await place(objects);
+      const { removals } = placement;
+      expect({ seed, fault: faultOf(objects, placement) }).toEqual({ seed, fault: null });
       expect({ seed, isBeaten: canRemove(objects, removals.length + 2) }).toEqual({ seed, isBeaten: false });
     }
   });

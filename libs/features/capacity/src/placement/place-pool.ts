@@ -5,10 +5,10 @@ import { APPLY_RBAC_MANIFEST } from '#platform/kubernetes';
 import type { SchedulingFacts } from './facts/scheduling-facts.js';
 import { buildModel } from './model/build-model.js';
 import type { ClusterPods } from './model/cluster-pods.js';
-import type { ModelNode } from './model/types.js';
+import type { ModelNode, ModelPod } from './model/types.js';
 import type { Move, Placement, Removal, ReplacementRequests } from './placement.js';
 import { drain } from './search/drain.js';
-import { makeFirstMoves, waitingPods } from './search/first-moves.js';
+import { isWaiting, makeFirstMoves, placePostponed, waitingPods } from './search/first-moves.js';
 import { nodeOrders, profileNodes, upperBound } from './search/node-orders.js';
 import { summarize, type Obstacle } from './search/obstacles.js';
 import { Trial } from './search/trial.js';
@@ -29,7 +29,12 @@ interface Outcome {
 const scoreOf = ({ firstMoves, removals }: Outcome): number =>
   Array.isArray(firstMoves) ? removals.length : -1;
 
-async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: TimeSlice) {
+async function removeInOrder(
+  trial: Trial,
+  order: readonly ModelNode[],
+  postponed: readonly ModelPod[],
+  slice: TimeSlice,
+) {
   const removals: Removal[] = [];
   const obstacles = new Map<ModelNode, Obstacle>();
   let untried = order;
@@ -38,7 +43,7 @@ async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: T
     await slice.forEach(untried, (node) => {
       const result = drain(trial, node);
       if (Array.isArray(result)) {
-        removals.push({ node: node.facts.name, moves: result });
+        removals.push({ node: node.facts.name, moves: result, laterMoves: placePostponed(trial, postponed) });
         obstacles.delete(node);
         last = order.indexOf(node);
       } else obstacles.set(node, result);
@@ -46,6 +51,24 @@ async function removeInOrder(trial: Trial, order: readonly ModelNode[], slice: T
     untried = order.filter((node, position) => position < last && !node.removed);
   }
   return { removals, obstacles };
+}
+
+async function tryOrder(
+  trial: Trial,
+  order: readonly ModelNode[],
+  waiting: readonly ModelPod[],
+  slice: TimeSlice,
+): Promise<Outcome> {
+  const { moves, postponed, obstacle } = await makeFirstMoves(trial, waiting, slice);
+  const blocked = obstacle && {
+    firstMoves: obstacle,
+    removals: [],
+    obstacles: new Map<ModelNode, Obstacle>(),
+  };
+  if (blocked && postponed.length === 0) return blocked;
+  const firstMoves = [...moves, ...placePostponed(trial, postponed)];
+  const removed = await removeInOrder(trial, order, postponed, slice);
+  return blocked && postponed.some(isWaiting) ? blocked : { firstMoves, ...removed };
 }
 
 /** Names the kinds that could not be read and that may have changed the result. */
@@ -93,11 +116,7 @@ export async function placePool(
   for (let tried = 1, work = 0; ; tried++) {
     const { toRemove, toFill } = orders.next().value;
     const trial = new Trial(model, toFill);
-    const firstMoves = await makeFirstMoves(trial, waiting, slice);
-    const outcome = {
-      firstMoves,
-      ...(await removeInOrder(trial, Array.isArray(firstMoves) ? toRemove : [], slice)),
-    };
+    const outcome = await tryOrder(trial, toRemove, waiting, slice);
     if (!best || scoreOf(outcome) > scoreOf(best)) best = outcome;
     work += trial.work;
     if (scoreOf(best) >= bound || work >= MAX_WORK || tried >= MAX_ORDERS) break;

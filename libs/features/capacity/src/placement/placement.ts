@@ -19,6 +19,8 @@ export interface Move {
 export interface Removal {
   node: string;
   moves: Move[];
+  /** The waiting pods that fit somewhere only after that. */
+  laterMoves: Move[];
 }
 
 export interface KeptNode {

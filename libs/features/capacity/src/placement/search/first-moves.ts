@@ -6,6 +6,19 @@ import type { Move } from '../placement.js';
 import { fitsNowhere, type Obstacle } from './obstacles.js';
 import { largestFirst, type Trial } from './trial.js';
 
+/** Each of these is tried again after every removal, so there must be few. */
+const MAX_POSTPONED = 10;
+
+interface FirstMoves {
+  moves: Move[];
+  /** The waiting pods that fit nowhere yet, but may once other pods have moved or a topology domain is gone. */
+  postponed: ModelPod[];
+  /** What keeps every node, unless there are postponed pods and all of them find a node. */
+  obstacle: Obstacle | null;
+}
+
+export const isWaiting = ({ node }: ModelPod): boolean => !node?.facts.ready;
+
 const isMovable = ({ belongsToNode, staysBecause }: ModelPod): boolean => !belongsToNode && !staysBecause;
 
 /**
@@ -44,11 +57,8 @@ function relieve(trial: Trial, node: ModelNode, moves: Move[]): Obstacle | null 
     const pods = [...node.pods].filter((pod) => isMovable(pod) && amountOf(pod) > 0).sort(largestFirst);
     for (const pod of pods) {
       if (excess() <= 0 || pod.satisfies.length > 0) continue;
-      const mark = trial.mark();
-      trial.evict(pod);
-      const target = trial.findNode(pod, (other) => other !== node);
-      if (target) moves.push(trial.place(pod, target));
-      else trial.undoTo(mark);
+      const move = trial.move(pod);
+      if (move) moves.push(move);
     }
     if (excess() > 0 && pods.some((pod) => pod.node === node)) {
       const sentence = `At these requests, the pods of ${node.facts.name} would not fit on it or on the other nodes.`;
@@ -58,25 +68,39 @@ function relieve(trial: Trial, node: ModelNode, moves: Move[]): Obstacle | null 
   return null;
 }
 
+/** Places those of the postponed pods that now fit somewhere. */
+export function placePostponed(trial: Trial, postponed: readonly ModelPod[]): Move[] {
+  return postponed.filter(isWaiting).flatMap((pod) => trial.move(pod) ?? []);
+}
+
 /** Finds room for the pods that have outgrown their nodes, and then for the waiting pods. */
 export async function makeFirstMoves(
   trial: Trial,
   waiting: readonly ModelPod[],
   slice: TimeSlice,
-): Promise<Move[] | Obstacle> {
+): Promise<FirstMoves> {
   const moves: Move[] = [];
   for (const node of trial.model.nodes) {
     const obstacle = relieve(trial, node, moves);
-    if (obstacle) return obstacle;
+    if (obstacle) return { moves, postponed: [], obstacle };
     if (slice.isUsedUp()) await slice.yield();
   }
+  const postponed: ModelPod[] = [];
+  let obstacle: Obstacle | null = null;
   for (const pod of waiting) {
-    const state = pod.node ? 'is on a node that is not Ready' : 'is Pending';
-    trial.evict(pod);
-    const node = trial.findNode(pod, () => true);
-    if (!node) return fitsNowhere(trial, pod, `Pod ${pod.entry.path} ${state}, and fits on no node`);
-    moves.push(trial.place(pod, node));
+    const move = trial.move(pod);
+    if (move) {
+      moves.push(move);
+    } else {
+      const state = pod.node ? 'is on a node that is not Ready' : 'is Pending';
+      const mark = trial.mark();
+      trial.evict(pod);
+      obstacle = fitsNowhere(trial, pod, `Pod ${pod.entry.path} ${state}, and fits on no node`);
+      trial.undoTo(mark);
+      const dependsOnOthers = pod.affinity.length + pod.avoids.length + pod.spread.length > 0;
+      if (!dependsOnOthers || postponed.push(pod) > MAX_POSTPONED) return { moves, postponed: [], obstacle };
+    }
     if (slice.isUsedUp()) await slice.yield();
   }
-  return moves;
+  return { moves, postponed, obstacle };
 }

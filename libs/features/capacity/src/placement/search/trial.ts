@@ -48,6 +48,16 @@ export class Trial {
     return { pod: pod.entry.path, to: node.facts.name };
   }
 
+  /** Puts the pod on the first other node that would take it. If there is none, it changes nothing and returns null. */
+  move(pod: ModelPod): Move | null {
+    const [mark, origin] = [this.mark(), pod.node];
+    this.evict(pod);
+    const target = this.findNode(pod, (node) => node !== origin);
+    if (target) return this.place(pod, target);
+    this.undoTo(mark);
+    return null;
+  }
+
   /** Removes the node, and leaves its pods without one. */
   remove(node: ModelNode): void {
     for (const pod of [...node.pods]) this.evict(pod);
