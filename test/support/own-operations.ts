@@ -3,7 +3,6 @@ import { getIntrospectionQuery, Kind, parse, print, visit } from 'graphql';
 import { getAlerts } from '../../apps/cli/src/alerts/operations.js';
 import * as clusterOperations from '../../apps/cli/src/api/operations.js';
 import * as capacityOperations from '../../apps/cli/src/capacity/operations.js';
-import * as capacityOperations from '../../apps/cli/src/capacity/operations.js';
 import * as diagnoseOperations from '../../apps/cli/src/diagnose/operations.js';
 import * as priceOperations from '../../apps/cli/src/price/operations.js';
 import { fetchRecommendations } from '../../apps/cli/src/recommend/fetch-recommendations.js';
@@ -58,7 +57,6 @@ const isFragment = ({ kind }) => kind === Kind.FRAGMENT_DEFINITION;
 async function ofCommandLine() {
   const operations = [
     ...Object.values(clusterOperations),
-    ...Object.values(capacityOperations),
     ...Object.values(capacityOperations),
     ...Object.values(diagnoseOperations),
     ...Object.values(priceOperations).filter(({ query }) => query),
