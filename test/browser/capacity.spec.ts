@@ -29,7 +29,7 @@ test('pools show before their placements, and lead to their charts and nodes', a
   for (const proceed of held) proceed();
   await eventually(async () => (await page.getByRole('img', { name: 'Loading' }).count()) === 0);
   expect(await column('Removable')).toEqual(['1 · saves 73.00', '0']);
-  expect(await column('With recommendations')).toEqual(['2 · saves 146.00', '0']);
+  expect(await column('If right-sized')).toEqual(['2 · saves 146.00', '0']);
 
   await page.getByRole('link', { name: 'general' }).click();
   expect(await legendOf(page, 'CPU')).toMatchObject([

@@ -52,11 +52,12 @@ async function fetchRows(api: ApiClient, clusters: Cluster[], options: CapacityO
   return byCluster.flat();
 }
 
-function notesOn({ cluster, name, monthlyCost, unpricedNodes, today }: Row): string[] {
+function notesOn({ cluster, name, nodeCount, monthlyCost, unpricedNodes, today }: Row): string[] {
   const isPartial = monthlyCost !== null && unpricedNodes > 0;
   return [
     ...(isPartial ? [`The cost leaves out ${counted(unpricedNodes, 'node')} with no price.`] : []),
-    ...(today && today.removableNodes !== null ? [today.reason] : []),
+    // Pods move only within a pool, so it is plain why its only node stays.
+    ...(today && today.removableNodes !== null && nodeCount > 1 ? [today.reason] : []),
   ].map((note) => `${cluster}/${name}: ${note}`);
 }
 

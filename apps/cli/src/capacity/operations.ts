@@ -16,7 +16,10 @@ const pool = z.object({
 });
 export type Pool = z.output<typeof pool>;
 
-const POOLS = `fragment Pools on Cluster { id nodePools(name: $pool) {
+/** A pool that an autoscaler has emptied for the night is listed too. */
+const POOL_ARGS = 'name: $pool, range: { last: "24h" }';
+
+const POOLS = `fragment Pools on Cluster { id nodePools(${POOL_ARGS}) {
   name nodeCount fullAt fullAtReason monthlyCost unpricedNodes
   metrics(range: $range) {
     cpu { used: usageCores { latest } requested: requestCores { latest } allocatable: allocatableCores { latest } }
@@ -45,7 +48,7 @@ const placement = z.object({
 export type Placement = z.output<typeof placement>;
 
 export const getPlacements = {
-  query: `query ($id: ID!, $pool: String, $with: Boolean!) { cluster(id: $id) { nodePools(name: $pool) {
+  query: `query ($id: ID!, $pool: String, $with: Boolean!) { cluster(id: $id) { nodePools(${POOL_ARGS}) {
     name removableNodes(withRecommendations: $with) removableNodeNames(withRecommendations: $with)
     monthlySavings(withRecommendations: $with) reason(withRecommendations: $with) } } }`,
   data: z

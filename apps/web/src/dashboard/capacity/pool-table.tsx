@@ -67,6 +67,7 @@ function Removable({ row, withRecommendations }: { row: PoolRow; withRecommendat
     variables: { clusterId: row.cluster.id, withRecommendations, withNodes: false },
     frozen: true,
   });
+  if (row.nodeCount === 0) return formatCount(0);
   if (!data && !error)
     return (
       <span className="muted" role="img" aria-label="Loading">
@@ -114,7 +115,7 @@ export function PoolTable({ rows }: { rows: PoolRow[] }): ReactNode {
     },
     ...(rows.some(({ monthlyCost }) => monthlyCost !== null) ? [cost] : []),
     { header: 'Removable', cell: (row) => <Removable row={row} withRecommendations={false} /> },
-    { header: 'With recommendations', cell: (row) => <Removable row={row} withRecommendations /> },
+    { header: 'If right-sized', cell: (row) => <Removable row={row} withRecommendations /> },
   ];
   return (
     <Table
