@@ -192,7 +192,8 @@ export class RoundTotals {
 
   private membershipOf(pod: ComponentInfo, nodes: SimilarNodes, virtual: boolean): Membership {
     const groups = this.groupsOf(pod);
-    const byKey: NonNullable<Group['pods']> = ((groups.at(-1) as Group).pods ??= new Map());
+    const group = groups.at(-1) as Group;
+    const byKey = (group.pods ??= new Map<PodsKey, Map<SimilarNodes, SimilarPods>>());
     const key = runOf(pod) ? pod : pod.labels;
     let byNodes = byKey.get(key);
     if (!byNodes) byKey.set(key, (byNodes = new Map<SimilarNodes, SimilarPods>()));
