@@ -272,3 +272,14 @@ test('the usage form writes its choices to the URL, and Back restores them', asy
   await page.goBack();
   expect(await field(page, 'First day').inputValue()).toBe('2026-03-01');
 });
+
+test('a silence takes a list of namespaces, and separators alone are no condition', async () => {
+  const { page, mishaps } = await openDashboard(fleet, '/alerts/silences');
+  await click(page, 'Add a silence');
+  await field(page, 'Namespace').fill(' , ');
+  await page.getByRole('button', { name: 'Silence everything' }).waitFor();
+  await field(page, 'Namespace').fill('shop, edge');
+  await click(page, 'Silence');
+  await page.getByRole('cell', { name: 'namespace shop, edge' }).waitFor();
+  expect(mishaps).toEqual([]);
+});
