@@ -35,7 +35,8 @@ export class RecommendedRequests {
       { now, request, signal, isBulk: true },
       ({ workload: { stored }, role, container, requests }) => {
         if (!requests) return;
-        const key = keyOf({ ...stored, role });
+        const { namespace, workloadKind, workload } = stored;
+        const key = keyOf({ namespace, workloadKind, workload, role });
         byRole.set(key, (byRole.get(key) ?? new Map<string, ResourceAmounts>()).set(container, requests));
       },
     );
