@@ -212,7 +212,7 @@ test.each([
   },
 );
 
-test('a configured label that differs on every node gives each its own history', async () => {
+test('a configured label that differs on every node gives each its own history and price', async () => {
   const fleet = await startFleet({ poolLabels: ['tenant'] });
   const prod = await fleet.cluster('prod', { nodes: [] });
   const tenants = Array.from({ length: 52 }, (_, index) => `t${index}`);
@@ -222,6 +222,11 @@ test('a configured label that differs on every node gives each its own history',
   expect(await poolsOf(prod, 'nodeCount metrics { cpu { allocatableCores { latest } } }')).toEqual(
     Object.fromEntries(tenants.map((tenant) => [tenant, pool])),
   );
+  await setPrice(fleet, { nodeSelector: 'tenant=t7', nodeHour: 1 });
+  expect(await poolsOf(prod, 'monthlyCost')).toMatchObject({
+    t7: { monthlyCost: 730 },
+    t8: { monthlyCost: null },
+  });
 });
 
 test('an unreachable cluster has its last pools, and an unknown number of removable nodes', async () => {

@@ -12,7 +12,7 @@ import {
   type Span,
 } from '#core/storage';
 import { GIB } from '#platform/common';
-import { DAY_MS } from '#platform/config';
+import { DAY_MS, Settings } from '#platform/config';
 import type { PricedNode } from './price-list.js';
 
 /** Reads what the price of a node depends on: its newest labels and size. Results are indexed by the node's name. */
@@ -22,6 +22,7 @@ export class PricedNodes {
     private readonly calendar: Calendar,
     private readonly totals: TotalReader,
     private readonly catalog: Catalog,
+    private readonly settings: Settings,
   ) {}
 
   /** Returns the nodes that a cluster has now. One that has not been read today or yesterday has no size. */
@@ -62,9 +63,8 @@ export class PricedNodes {
       latest(gpu, 'allocatableGpus'),
     ]);
     // Node classes lack these labels, so a price that selects by one is in no usage report either.
-    const perNode = [
-      ...otherPerNodeLabels(alive.map(({ labels }) => ({ labels: labels ?? {}, nodeCount: 1 }))),
-    ];
+    const labelSets = alive.map(({ labels }) => ({ labels: labels ?? {}, nodeCount: 1 }));
+    const perNode = [...otherPerNodeLabels(labelSets, this.settings.poolLabels)];
     return new Map(
       nodes.map(({ id, name, labels }) => [
         name,
