@@ -80,7 +80,10 @@ export class PriceEditor implements ClusterDataOwner {
     const [id, clusters] = [parseId(text), await this.registry.list()];
     await this.underLock(async (rows) => {
       const price = id === null ? null : await rows.findOneBy({ id });
-      if (!price) return errors.at('id').addNotFound('price');
+      if (!price) {
+        errors.at('id').addNotFound('price');
+        return;
+      }
       const earlier = (await historyOf(rows, price)).find(({ from }) => from < price.from);
       if (!changeFinishedMonths && !haveSameAmounts(earlier, price))
         protectFinishedMonths(price, clusters, now, errors.at('id'));
@@ -128,9 +131,9 @@ export class PriceEditor implements ClusterDataOwner {
         errors.add(`would pass the limit of ${MAX_PRICES} prices.`);
       if (errors.found) return refused;
 
-      const saved = await rows.save({ ...target, ...amounts, id: sameHour?.id });
+      const { id } = await rows.save({ ...target, ...amounts, id: sameHour?.id });
       const until = history.findLast(({ from }) => from > target.from)?.from ?? null;
-      return { price: { ...saved, until }, replaced: current ?? null, userErrors: [] };
+      return { price: { ...target, ...amounts, id, until }, replaced: current ?? null, userErrors: [] };
     });
   }
 
