@@ -31,7 +31,7 @@ interface Answer {
 }
 
 /** Sealing a day takes long, so this loads only its first hour and the open hour, with a round each minute. */
-async function loadEnds({ nodes = NODES, messy = false, keep }: Options): Promise<string> {
+async function loadEnds({ nodes = NODES, messy, keep }: Options): Promise<string> {
   const dataDir = join(dataFolder(keep, `groups-${nodes}-nodes`, messy), 'kubetide');
   const clusters = [{ ...uneventfulCluster(nodes, messy), inheritedTeams: true }];
   const spans = [

@@ -83,7 +83,7 @@ export class GroupLister {
     const window = await FleetWindow.plan(histories, args, cursor?.window, () =>
       this.histories.emptyWindow(request, args),
     );
-    const totals = await this.totalsOf(window, grouping);
+    const totals = await this.totalsOf(window, grouping, level);
 
     const all = await positionsOf(totals, grouping, rankBy);
     const order = positionOrder(rankBy);
@@ -102,14 +102,14 @@ export class GroupLister {
     };
   }
 
-  private async totalsOf(window: FleetWindow, grouping: Grouping): Promise<GroupTotals> {
+  private async totalsOf(window: FleetWindow, grouping: Grouping, level: Level): Promise<GroupTotals> {
     const clusters = await Promise.all(
       window.clusters.map(async (cluster) => ({
         ...cluster,
         members: await ClusterMembers.open(cluster, grouping, this.services),
       })),
     );
-    return new GroupTotals(window, clusters, grouping.level, this.services);
+    return new GroupTotals(window, clusters, level, this.services);
   }
 }
 

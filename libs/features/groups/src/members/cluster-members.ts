@@ -127,7 +127,8 @@ export class ClusterMembers implements Members {
     const { match, labelKeys, needsNodes } = grouping;
     const hasSamples = hasSamplesAt(this.storedForms, period.start);
     if (!sumsPods(grouping)) {
-      const hasExpired = !hasSamples && [Level.WORKLOAD, Level.POD, Level.CONTAINER].includes(grouping.level);
+      const hasExpired =
+        !hasSamples && [Level.WORKLOAD, Level.POD, Level.CONTAINER].some((level) => level === match.level);
       return hasExpired ? null : sources.components;
     }
     const hasShares =

@@ -48,10 +48,6 @@ export class Grouping {
     this.nodeLabelKeys = this.labelsOfKind('node-label');
   }
 
-  get level(): Level {
-    return this.match.level as Level;
-  }
-
   get needsNodes(): boolean {
     return this.has('pool') || this.has('node-label');
   }

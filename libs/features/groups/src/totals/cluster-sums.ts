@@ -1,4 +1,4 @@
-import { once } from 'es-toolkit';
+import { once, pick } from 'es-toolkit';
 import { componentKeys, valueAt, type Resource, type SummedField } from '#core/processing';
 import type { ClusterWindow } from '#core/query';
 import {
@@ -96,7 +96,10 @@ export class ClusterSums {
   ): Promise<Sums> {
     const [{ summands, remainders }, total] = await Promise.all([members.load(), this.clusterTotal()]);
     const hasTotal = !total || summands[0]?.id === total.id;
-    await add(hasTotal ? summands : [...summands, { ...total, groups: [] }], sums);
+    await add(
+      hasTotal ? summands : [...summands, { ...pick(total, ['id', 'level', 'shard']), groups: [] }],
+      sums,
+    );
     if (remainders && isPlainSum(field)) {
       const terms = new Sums(sums.start, sums.end, sums.bucketMs);
       await add(remainders, terms);
