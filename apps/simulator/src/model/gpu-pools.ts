@@ -15,7 +15,7 @@ export interface GpuPool {
 }
 
 export const GPU_TAINT = { key: 'nvidia.com/gpu', value: 'present', effect: 'NoSchedule' };
-export const GPU_NODE_LABEL = { 'nvidia.com/gpu.present': 'true' };
+const GPU_NODE_LABEL = { 'nvidia.com/gpu.present': 'true' };
 
 export const DEVICE_PLUGIN: Application = {
   ...ofKind('DaemonSet')('kube-system/nvidia-device-plugin', 'idle', 1, 25),

@@ -16,8 +16,7 @@ import { nodeClassComponent } from './usage-shares.js';
 
 const NO_LABELS: Labels = {};
 
-export const isNodeRow = ({ component, device }: Row): boolean =>
-  component.level === Level.NODE && device === WHOLE;
+const isNodeRow = ({ component, device }: Row): boolean => component.level === Level.NODE && device === WHOLE;
 
 /** Nodes that are sure to be in one class. Which class that is depends on all the nodes of the round. */
 export class SimilarNodes {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { AlertNotification } from '../alert-notification.js';
-import type { OutboxEntry } from '../outbox/outbox-group.js';
+import type { OutboxEntry } from '../outbox/entities.js';
 
 /** The alerts of one cluster that go into one message. No two have the same labels. */
 export interface MessageContent {

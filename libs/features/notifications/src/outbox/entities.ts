@@ -75,3 +75,6 @@ export class OutboxEntryEntity {
   @Column('timestamptz', { name: 'queued_at', nullable: true })
   queuedAt!: Date | null;
 }
+
+/** An alert in the outbox. `queued` means that it has a change that has not been sent. */
+export type OutboxEntry = Pick<OutboxEntryEntity, 'notification' | 'told'> & { queued: boolean };

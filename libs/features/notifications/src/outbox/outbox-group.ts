@@ -2,7 +2,7 @@ import { partition } from 'es-toolkit';
 import type { EntityManager } from 'typeorm';
 import { Severity } from '../alert-notification.js';
 import type { ReceiverKind } from '../receivers/receiver-kind.js';
-import { OutboxGroupEntity, type OutboxEntryEntity } from './entities.js';
+import { OutboxGroupEntity, type OutboxEntry, type OutboxEntryEntity } from './entities.js';
 import { entryChanges, type OpenEntry, type ReceiverAlerts } from './entry-changes.js';
 import { nextDue, historyAfterMessage, type PendingWork, type SendHistory } from './schedule.js';
 
@@ -10,9 +10,6 @@ export interface GroupKey {
   clusterId: number;
   receiverId: number;
 }
-
-/** An alert in the outbox. `queued` means that it has a change that has not been sent. */
-export type OutboxEntry = Pick<OutboxEntryEntity, 'notification' | 'told'> & { queued: boolean };
 
 type EntryId = Pick<OutboxEntryEntity, 'alertId' | 'variant'>;
 export type StoredEntry = OutboxEntry & EntryId;
