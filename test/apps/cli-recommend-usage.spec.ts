@@ -201,6 +201,7 @@ test('bad arguments are named', async () => {
     ['recommend --patches kubectl', 2, /Name one of: prod, staging/],
     ['recommend --patches yaml -o json', 2, /cannot be used with/],
     ['usage --by pod', 2, /any of cluster, pool, namespace/],
+    ['usage --by team', 2, /use --label team/],
     ['usage --by label', 2, /needs --label/],
     ['usage --month November', 2, /such as 2026-11, or last/],
     ['usage --month last --last 7d', 2, /cannot be used with/],

@@ -60,6 +60,14 @@ test('mistakes are named', async () => {
   expect((await operator.run('top nodse --by pool')).stderr).toMatch(/unexpected 'nodse'.*nodes, pods/);
 });
 
+test('a label that nothing has is noted', async () => {
+  const { code, stderr } = await operator.run('top --by team,nodepool');
+  expect([code, stderr.trim()]).toEqual([
+    0,
+    'None of these pods has the label nodepool. See --help for the other keys of --by.',
+  ]);
+});
+
 test('a paused cluster is left out, and noted', async () => {
   await staging.update({ enabled: false });
   // Groups end before the current interval until every cluster has had its round in it.

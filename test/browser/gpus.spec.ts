@@ -21,6 +21,9 @@ test('GPUs are on the pages of the fleet and of a cluster, but not of a node wit
     { label: 'Allocatable', value: '2' },
   ]);
   expect((await cellsOf(page, 'Nodes', 'GPUs requested')).sort()).toEqual(['50%', '–', '–', '–']);
+  await page.setViewportSize({ width: 1280, height: 800 });
+  const frame = page.getByRole('table', { name: 'Nodes' }).locator('..');
+  expect(await frame.evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0);
 
   await page.getByRole('table', { name: 'Nodes' }).getByRole('link', { name: 'a', exact: true }).click();
   await page.getByRole('heading', { level: 1, name: 'a', exact: true }).waitFor();

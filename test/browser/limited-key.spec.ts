@@ -80,3 +80,11 @@ test("the key's own alerts, incidents and usage name nothing that it does not sh
   }
   expect(mishaps).toEqual([]);
 });
+
+test('the key is not offered to share costs out, but can clear that from a link', async () => {
+  const { page } = await openDashboard(fleet, '/usage?shareIdle=true', { key });
+  await page.getByLabel('Share idle cost').uncheck();
+  await page.getByRole('button', { name: 'Show', exact: true }).click();
+  await page.getByText('In each hour').waitFor();
+  expect(await page.getByText('Share costs out').isVisible()).toBe(false);
+});

@@ -108,4 +108,14 @@ export async function topGroups(
   missing.report(terminal);
   if (!first) terminal.note(whyNoCluster(options));
   else if (groups.length === 0) terminal.note(`No ${level.toLowerCase()}s were found.`);
+  else if (groups.length < limit) {
+    // Any word is taken for a label, so a mistyped key would otherwise pass unnoticed.
+    const absent = keys.filter(
+      (key, index) => key.startsWith('label:') && groups.every(({ names }) => names[index] === null),
+    );
+    for (const key of absent)
+      terminal.note(
+        `None of these ${level.toLowerCase()}s has the label ${key.replace(/^label:/, '')}. See --help for the other keys of --by.`,
+      );
+  }
 }

@@ -12,7 +12,9 @@ function parseGroupings(text: string, earlier: Grouping[] = []): Grouping[] {
   const named = text.split(',').map((word) => {
     const grouping = GROUPINGS.find((each) => [each, `${each}s`].includes(word.trim().toLowerCase()));
     if (!grouping)
-      throw new InvalidArgumentError(`It must be any of ${GROUPINGS.join(', ')}, separated by commas.`);
+      throw new InvalidArgumentError(
+        `It must be any of ${GROUPINGS.join(', ')}, separated by commas. To group by a label such as team, use --label team.`,
+      );
     return grouping;
   });
   return [...earlier, ...named];

@@ -22,7 +22,14 @@ export function Sparkline({ values }: { values: readonly (number | null)[] }): R
     fill += `M${point}V${HEIGHT}`;
   }
   return (
-    <svg className="sparkline" width={WIDTH} height={HEIGHT} aria-hidden>
+    <svg
+      className="sparkline"
+      width={WIDTH}
+      height={HEIGHT}
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      preserveAspectRatio="none"
+      aria-hidden
+    >
       <line x2={WIDTH} y1={HEIGHT - 0.5} y2={HEIGHT - 0.5} />
       <path className="fill" d={fill} strokeWidth={spacing} />
       <path className="line" d={line} />

@@ -78,7 +78,7 @@ export function GroupsForm({ params }: { params: URLSearchParams }): ReactNode {
           />
         )}
         <TextField label="By cluster label" placeholder="Such as env" {...field('cluster-label')} />
-        {seesNodes && <SelectField label="Add up" choices={MEMBERS} {...field('of')} />}
+        {(seesNodes || ofNodes) && <SelectField label="Add up" choices={MEMBERS} {...field('of')} />}
       </div>
       <div className="field-grid">
         {!ofNodes && (

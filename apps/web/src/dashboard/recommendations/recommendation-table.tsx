@@ -85,7 +85,7 @@ const RECOMMENDATION_COLUMNS: Column<Recommendation>[] = [
 ];
 
 const SAVINGS: Column<Recommendation> = {
-  header: 'Saved/month',
+  header: 'Saved a month',
   numeric: true,
   cell: (row) => <FreedAmount amount={row.monthlySavings} format={formatDecimal} />,
 };

@@ -1,6 +1,7 @@
 import { mapValues } from 'es-toolkit';
 import { DateTime } from 'luxon';
 import { useId, type ReactNode } from 'react';
+import { usePermissions } from '../api/permissions.js';
 import { Checkbox } from '../forms/checkbox.js';
 import { choicesOf } from '../forms/choices.js';
 import { Form } from '../forms/form.js';
@@ -52,6 +53,8 @@ export function UsageForm({
   }));
   const { draft, field } = form;
   const { by, month } = draft;
+  const { seesNodes } = usePermissions();
+  const isShared = Boolean(options.shareIdle ?? options.sharedNamespaces);
   const zonesId = useId();
 
   function submit(): void {
@@ -93,7 +96,8 @@ export function UsageForm({
           <option key={zone} value={zone} />
         ))}
       </datalist>
-      <details open={Boolean(options.shareIdle ?? options.sharedNamespaces)}>
+      {/* A key that may not share costs out still needs these fields to clear them from a link. */}
+      <details open={isShared} hidden={!seesNodes && !isShared}>
         <summary>Share costs out</summary>
         <div className="field-grid">
           <TextField
