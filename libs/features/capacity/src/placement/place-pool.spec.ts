@@ -118,6 +118,12 @@ describe('a node with one pod, beside a node that must stay', () => {
   const cpu = (name, amount, rest) => ({ name, resources: { requests: { cpu: amount } }, ...rest });
   const disk = { volumes: mounting('data') };
   const deleted = { metadata: { deletionTimestamp: '2026-01-01T00:00:00Z' }, requests: { cpu: '5' } };
+  const local = (key, ...nodes) =>
+    volume('data', {
+      csi: { driver: make.DRIVER },
+      nodeAffinity: { required: make.where(key, 'In', ...nodes) },
+    });
+  const gpus = { requests: { 'nvidia.com/gpu': '1' } };
   const taint = (effect) => ({ spec: { taints: [{ key: 'gpu', value: 'yes', effect }] } });
 
   /** Returns why node `a` stays, or null. */
@@ -137,6 +143,10 @@ describe('a node with one pod, beside a node that must stay', () => {
     ['is static', { owner: 'Node', requests: { cpu: '5' }, ...hostPath }],
     ['has finished', { owner: null, status: { phase: 'Failed' } }],
     ['has been replaced', deleted],
+    ['is a daemon with a local volume', { owner: 'DaemonSet', ...disk }, { others: local(HOST, 'a') }],
+    ['leaves a volume that two nodes have', {}, { others: local(HOST, 'a', 'b') }],
+    ['leaves a zonal volume', {}, { a: { labels: { [ZONE]: 'z' } }, others: local(ZONE, 'z') }],
+    ['finds a free GPU', gpus, { b: { 'nvidia.com/gpu': '1' } }],
     ['has an emptyDir', { volumes: [{ name: 'scratch', emptyDir: {} }] }],
     ['is bare, but safe to evict', { owner: null, ...annotated(SAFE, 'true') }],
     ['can lose its hostPath', { ...hostPath, ...annotated(`${SAFE}-local-volumes`, 'logs, cache') }],
@@ -195,6 +205,25 @@ describe('a node with one pod, beside a node that must stay', () => {
       'shop/job-1 would fit on no other node',
       {},
       { others: [pod('job-1', 'deleted', { requests: { cpu: '8' } })] },
+    ],
+    [
+      'too little nvidia.com/gpu',
+      gpus,
+      { b: { 'nvidia.com/gpu': '1' }, others: [pod('old-1', 'b', { ...deleted, ...gpus })] },
+    ],
+    ['local volume of PVC shop/data', {}, { others: local(HOST, 'a') }],
+    [
+      'local volume of PVC shop/data',
+      { ...disk, status: { phase: 'Succeeded' } },
+      { others: local(HOST, 'a') },
+    ],
+    [
+      'local volume of PVC shop/data',
+      {},
+      {
+        a: { labels: { 'topology.topolvm.io/node': 'a' }, spec: { unschedulable: true } },
+        others: [...local('topology.topolvm.io/node', 'a'), pod('db-1', undefined, disk)],
+      },
     ],
     ['too little example.com/fpga', { overhead: { 'example.com/fpga': '1' } }],
     ['too many pods', {}, { b: { pods: '0' } }],

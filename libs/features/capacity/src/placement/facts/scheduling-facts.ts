@@ -8,7 +8,7 @@ import type {
 } from '@kubernetes/client-node';
 import type { PodEntry } from '#core/inventory';
 import { toSelector } from '#core/live';
-import type { Labels } from '#core/processing';
+import { isPerNodeLabel, type Labels } from '#core/processing';
 import { records } from '#platform/common';
 import {
   isNodeReady,
@@ -54,6 +54,8 @@ export interface VolumeFacts {
   shareable: boolean;
   /** A node must match one term of each list. */
   affinities: V1NodeSelectorTerm[][];
+  /** If its data is on one node, the label that identifies that node, as `key=value`. */
+  localTo: string | null;
 }
 
 export interface BudgetFacts {
@@ -125,6 +127,14 @@ function zoneAffinities(labels: Labels): V1NodeSelectorTerm[][] {
   });
 }
 
+/** Local volumes, and those of drivers such as TopoLVM, require one value of a label that identifies a node. */
+function localTo([term, ...others]: readonly V1NodeSelectorTerm[]): string | null {
+  const found = records(term?.matchExpressions).find(
+    ({ key, operator, values }) => operator === 'In' && values?.length === 1 && isPerNodeLabel(key),
+  );
+  return found && others.length === 0 ? `${found.key}=${found.values?.[0] ?? ''}` : null;
+}
+
 export function volumeFacts(object: KubernetesObject): VolumeFacts {
   const { metadata, spec = {} } = object as V1PersistentVolume;
   const driver =
@@ -141,6 +151,7 @@ export function volumeFacts(object: KubernetesObject): VolumeFacts {
       ...(required ? [records(required.nodeSelectorTerms)] : []),
       ...zoneAffinities(metadata?.labels ?? {}),
     ],
+    localTo: localTo(records(required?.nodeSelectorTerms)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { TimeSlice } from '#platform/common';
-import type { SchedulingFacts } from '../facts/scheduling-facts.js';
+import type { NodeFacts, SchedulingFacts } from '../facts/scheduling-facts.js';
 import type { ReplacementRequests } from '../placement.js';
 import { allocatableAmounts, VOLUMES_OF } from './amounts.js';
 import type { ClusterPods } from './cluster-pods.js';
@@ -32,15 +32,27 @@ function allocatableOf(
 
 /** Builds the scheduler's view of a pool. Pods and nodes outside it are included only in the counters. */
 export async function buildModel(
-  { facts, byNode, finder, sharedClaims, withPodRules }: ClusterPods,
+  { facts, byNode, leaving, unusedLocalClaims, finder, sharedClaims, withPodRules }: ClusterPods,
   poolNodes: readonly string[],
   requests?: ReplacementRequests,
 ): Promise<PoolModel> {
   const slice = new TimeSlice();
   const names = new Set(poolNodes);
+  const localClaimOn = ({ labels }: NodeFacts): string | undefined =>
+    Object.entries(labels)
+      .map(([key, value]) => unusedLocalClaims.get(`${key}=${value}`))
+      .find(Boolean);
   const nodes = facts.nodes.flatMap((node, index): ModelNode | [] =>
     names.has(node.name)
-      ? { index, facts: node, allocatable: NO_AMOUNTS, free: NO_AMOUNTS, pods: new Set(), removed: false }
+      ? {
+          index,
+          facts: node,
+          localClaim: localClaimOn(node),
+          allocatable: NO_AMOUNTS,
+          free: NO_AMOUNTS,
+          pods: new Set(),
+          removed: false,
+        }
       : [],
   );
 
@@ -71,6 +83,12 @@ export async function buildModel(
   for (const node of [...nodes, null])
     await slice.forEach(byNode.get(node?.index ?? NO_NODE) ?? [], (pod) => addPod(pod, node));
 
+  const held: [ModelNode, Demand][] = [];
+  await slice.forEach(nodes, (node) => {
+    for (const { entry, namespace } of leaving.get(node.index) ?? [])
+      held.push([node, needs.demandOf(entry, volumesOf(facts, namespace, entry, sharedClaims))]);
+  });
+
   const rules = new PodRules(facts, finder, pods);
   await slice.forEach(withPodRules, (replicas) => rules.add(replicas));
 
@@ -79,7 +97,8 @@ export async function buildModel(
     node.allocatable = allocatableOf(node, resources, facts);
     node.free = node.allocatable.slice();
   });
-  const freeToday = new Map(requests ? nodes.map((node) => [node, node.allocatable.slice()]) : []);
+  await slice.forEach(held, ([node, demand]) => reserve(node.free, demand, 1));
+  const freeToday = new Map(requests ? nodes.map((node) => [node, node.free.slice()]) : []);
   await slice.forEach(demandsToday, ([node, demand]) =>
     reserve(freeToday.get(node) ?? NO_AMOUNTS, demand, 1),
   );

@@ -10,6 +10,10 @@ export interface ClusterPods {
   facts: SchedulingFacts;
   /** The pods that need room, by the index of their node. */
   byNode: ReadonlyMap<number, readonly ClusterPod[]>;
+  /** The pods that are being deleted and have been replaced. They need no other node, but still hold room on their own. */
+  leaving: ReadonlyMap<number, readonly ClusterPod[]>;
+  /** For each `VolumeFacts.localTo`, a PVC that no pod on a node uses now, as between the runs of a CronJob. */
+  unusedLocalClaims: ReadonlyMap<string, string>;
   finder: PodFinder;
   /** The PVCs that several pods use, as `namespace/name`. */
   sharedClaims: ReadonlySet<string>;
@@ -43,27 +47,46 @@ async function applyBudgets(
   });
 }
 
+async function findUnusedLocalClaims(
+  { volumeNames, volumes }: SchedulingFacts,
+  mounted: ReadonlySet<string>,
+  slice: TimeSlice,
+): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  await slice.forEach(volumeNames ?? [], ([claim, volumeName]) => {
+    const label = volumes?.get(volumeName ?? '')?.localTo;
+    if (label && !mounted.has(claim) && !found.has(label)) found.set(label, claim);
+  });
+  return found;
+}
+
 export async function indexPods(facts: SchedulingFacts): Promise<ClusterPods> {
   const slice = new TimeSlice();
   const nodeIndexes = new Map(facts.nodes.map(({ name }, index) => [name, index]));
-  const byNode = new Map<number, ClusterPod[]>();
+  const [byNode, leaving] = [new Map<number, ClusterPod[]>(), new Map<number, ClusterPod[]>()];
   const finder = new PodFinder();
-  const [usedClaims, sharedClaims] = [new Set<string>(), new Set<string>()];
+  const [usedClaims, sharedClaims, mountedClaims] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const replicas = new Map<PodScheduling, Map<string, ClusterPod[]>>();
 
   await slice.forEach(facts.pods, (entry) => {
-    if (!needsRoom(entry)) return;
+    if (entry.finished) return;
     const { path, node, claims, scheduling } = entry;
     // A pod whose node has been deleted is about to be replaced, so it is as good as Pending.
     const nodeIndex = nodeIndexes.get(nodeNameOf(entry) ?? '') ?? NO_NODE;
     if (nodeIndex === NO_NODE && (belongsToNode(entry) || (node !== null && scheduling.unmanaged))) return;
     const namespace = path.slice(0, path.indexOf('/'));
     const pod = { entry, namespace, nodeIndex, staysBecause: null };
+    if (!needsRoom(entry)) {
+      if (node !== null) append(leaving, nodeIndex, pod);
+      return;
+    }
     append(byNode, nodeIndex, pod);
     finder.add(pod);
     if (claims.length > 0)
-      for (const claim of new Set(claims.map(({ name }) => `${namespace}/${name}`)))
+      for (const claim of new Set(claims.map(({ name }) => `${namespace}/${name}`))) {
         (usedClaims.has(claim) ? sharedClaims : usedClaims).add(claim);
+        if (nodeIndex !== NO_NODE) mountedClaims.add(claim);
+      }
     if (!hasPodRules(scheduling)) return;
     const byNamespace = replicas.get(scheduling) ?? new Map<string, ClusterPod[]>();
     replicas.set(scheduling, byNamespace);
@@ -71,5 +94,6 @@ export async function indexPods(facts: SchedulingFacts): Promise<ClusterPods> {
   });
   await applyBudgets(facts, finder, slice);
   const withPodRules = [...replicas.values()].flatMap((byNamespace) => [...byNamespace.values()]);
-  return { facts, byNode, finder, sharedClaims, withPodRules };
+  const unusedLocalClaims = await findUnusedLocalClaims(facts, mountedClaims, slice);
+  return { facts, byNode, leaving, unusedLocalClaims, finder, sharedClaims, withPodRules };
 }

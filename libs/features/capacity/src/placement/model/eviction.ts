@@ -14,8 +14,8 @@ export const belongsToNode = ({ owner }: PodEntry): boolean =>
 
 /** A ReplicaSet replaces a pod as soon as it is being deleted. Other controllers may wait, so their pods still count. */
 export function needsRoom(pod: PodEntry): boolean {
-  const { finished, terminating, owner, node, scheduling } = pod;
-  if (finished || (node === null && (terminating || scheduling.hasSchedulingGates))) return false;
+  const { terminating, owner, node, scheduling } = pod;
+  if (node === null && (terminating || scheduling.hasSchedulingGates)) return false;
   return (
     !terminating || (owner !== null && owner.kind !== 'ReplicaSet' && owner.kind !== 'ReplicationController')
   );

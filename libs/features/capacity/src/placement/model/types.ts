@@ -6,6 +6,8 @@ export interface ModelNode {
   /** Its position among all of the cluster's nodes. */
   index: number;
   facts: NodeFacts;
+  /** An unused PVC whose data would be lost with the node. */
+  localClaim: string | undefined;
   /** These two are indexed like `PoolModel.resources`. */
   allocatable: Float64Array;
   free: Float64Array;

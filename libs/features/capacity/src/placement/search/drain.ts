@@ -4,8 +4,9 @@ import { fitsNowhere, podStays, type Obstacle } from './obstacles.js';
 import { largestFirst, type Trial } from './trial.js';
 
 /** Returns what keeps a node whatever room the others have, or null. */
-export function fixedObstacle({ facts, pods }: ModelNode): Obstacle | null {
+export function fixedObstacle({ facts, localClaim, pods }: ModelNode): Obstacle | null {
   if (facts.staysBecause) return { cause: facts.staysBecause, sentence: `It ${facts.staysBecause}.` };
+  if (localClaim) return { cause: 'local volume', sentence: `It has the local volume of PVC ${localClaim}.` };
   const [pod] = [...pods].filter(({ staysBecause }) => staysBecause).sort(largestFirst);
   return pod?.staysBecause ? podStays(pod, pod.staysBecause) : null;
 }
