@@ -9,7 +9,7 @@ import { eventually, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { MINUTE } from '../support/manual-clock.js';
-import { GIB, MIB, object, pod, podStats } from '../support/objects.js';
+import { GIB, MIB, node, object, pod, podStats } from '../support/objects.js';
 import { upkeep } from '../support/past.js';
 import { deletePrice, endPrice, listPrices, setPrice } from '../support/prices.js';
 import { sql } from '../support/sql.js';
@@ -292,4 +292,22 @@ test('nodes cost now what the report says of this hour, after a resize and with 
     8,
   );
   expect(rows[0].cost).toBeCloseTo(2 * nodePrices[1].coreHour + nodePrices[1].gibHour, 8);
+});
+
+test('a node that is replaced under its name by one without GPUs no longer costs them', async () => {
+  const fleet = await startFleet({ intervalMs: 60 * MINUTE });
+  const prod = await fleet.cluster('prod', { nodes: ['a'] });
+  const withGpus = node('a');
+  for (const amounts of [withGpus.status.capacity, withGpus.status.allocatable])
+    amounts['nvidia.com/gpu'] = '2';
+  prod.api.apply(withGpus);
+  await prod.register();
+  await setPrice(fleet, { coreHour: 1, gibHour: 0, gpuHour: 10 });
+  const prices = async () => (await prod.get('nodePrices { nodeHour gpuHour }')).nodePrices;
+  await fleet.rounds(2);
+  await upkeep(fleet);
+  expect(await prices()).toEqual([{ nodeHour: 24, gpuHour: 10 }]);
+  await prod.change((api) => api.apply(node('a')));
+  await fleet.rounds(1);
+  expect(await prices()).toEqual([{ nodeHour: 4, gpuHour: null }]);
 });

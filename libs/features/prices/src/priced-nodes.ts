@@ -55,24 +55,27 @@ export class PricedNodes {
       const source = { clusterId, resource, storedForms };
       const fields = [resource.seriesField(name)];
       const [totals] = await this.totals.read(source, span, nodes, fields, Statistic.LATEST);
-      return (id: number): number => totals?.of(id)?.get(Statistic.LATEST) ?? 0;
+      return (id: number) => {
+        const statistics = totals?.of(id);
+        return { amount: statistics?.get(Statistic.LATEST) ?? 0, at: statistics?.figure('LATEST_AT') ?? 0 };
+      };
     };
     const [cores, bytes, gpus] = await Promise.all([
       latest(cpu, 'allocatableCores'),
       latest(memory, 'allocatableBytes'),
       latest(gpu, 'allocatableGpus'),
     ]);
+    const sizeOf = (id: number): PricedNode['size'] => ({
+      cores: cores(id).amount,
+      gib: bytes(id).amount / GIB,
+      // A node without GPUs has no rows of them, so an older row is from before it lost them or was replaced.
+      gpus: gpus(id).at >= cores(id).at ? gpus(id).amount : 0,
+    });
     // Node classes lack these labels, so a price that selects by one is in no usage report either.
     const labelSets = alive.map(({ labels }) => ({ labels: labels ?? {}, nodeCount: 1 }));
     const perNode = [...otherPerNodeLabels(labelSets, this.settings.poolLabels)];
     return new Map(
-      nodes.map(({ id, name, labels }) => [
-        name,
-        {
-          labels: omit(labels ?? {}, perNode),
-          size: { cores: cores(id), gib: bytes(id) / GIB, gpus: gpus(id) },
-        },
-      ]),
+      nodes.map(({ id, name, labels }) => [name, { labels: omit(labels ?? {}, perNode), size: sizeOf(id) }]),
     );
   }
 }
