@@ -50,11 +50,22 @@ test('a price applies from its hour until it is replaced or ended', () => {
     { ...spot, hour: 4 },
     perCore(9, { clusterId: 2, hour: 5 }),
   );
-  const parts = list.partsOf(1, { start: 0, end: 9 * HOUR });
+  const parts = list.partsOf(1, [node({ spot: '' })], { start: 0, end: 9 * HOUR });
   const rateAt = (time) => list.ratesAt(1, node({ spot: '' }), time).coreHour;
   expect(parts.map(({ start }) => rateAt(start))).toEqual([null, 1, 2, 3, 1]);
   expect(parts.map(({ end }) => rateAt(end - 1))).toEqual([null, 1, 2, 3, 1]);
   expect(list.nodeHourAt(1, node(), 0)).toBeNull();
+});
+
+test('prices for nodes that a cluster does not have leave a span whole', () => {
+  const changes = ['a', 'b', 'c'].map((type, index) =>
+    perCore(1, { nodeSelector: `type=${type}`, hour: index + 1 }),
+  );
+  const list = listOf(...changes, perCore(1, { hour: 5 }));
+  const startsFor = (...nodes) =>
+    list.partsOf(1, nodes, { start: 0, end: 9 * HOUR }).map(({ start }) => start / HOUR);
+  expect(startsFor(node({ type: 'b' }), node())).toEqual([0, 2, 5]);
+  expect(startsFor()).toEqual([0, 5]);
 });
 
 test.each([

@@ -66,12 +66,21 @@ export class PriceList<Price extends StoredPrice = StoredPrice> {
     );
   }
 
-  /** Cuts a span at the whole hours at which a price of the cluster changes. Rates are constant within each part. */
-  partsOf(clusterId: number, { start, end }: Span): Span[] {
+  /**
+   * Cuts a span at the whole hours at which a price changes for the cluster, or for one of these nodes. Their rates are
+   * constant within each part. A report reads each part separately, so prices for other nodes must not cut it.
+   */
+  partsOf(clusterId: number, nodes: readonly PricedNode[], { start, end }: Span): Span[] {
+    const isUsed = ({ selector }: History<Price>): boolean =>
+      selector.length === 0 || nodes.some(({ labels }) => matchesSelector(selector, labels));
     const changes = this.histories
       .filter((history) => (history.clusterId ?? clusterId) === clusterId)
-      .flatMap(({ prices }) => prices.map(({ from }) => from.getTime()))
-      .filter((time) => start < time && time < end);
+      .flatMap((history) => {
+        const times = history.prices
+          .map(({ from }) => from.getTime())
+          .filter((time) => start < time && time < end);
+        return times.length > 0 && isUsed(history) ? times : [];
+      });
     const starts = [start, ...uniq(changes).sort((a, b) => a - b)];
     return starts.map((time, index) => ({ start: time, end: starts[index + 1] ?? end }));
   }

@@ -17,5 +17,5 @@ export function fixedPricing({ coreHour, gibHour, gpuHour, claimGibHour, sentGib
     claimGibHour: claimGibHour ?? 0,
     sentGib: sentGib ?? 0,
   };
-  return { partsOf: (_clusterId, span) => [span], ratesAt: () => rates };
+  return { partsOf: (_clusterId, _nodes, span) => [span], ratesAt: () => rates };
 }

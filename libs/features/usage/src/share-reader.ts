@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { partition } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
-import { Level, nodeClassIdOf, ShareKind, USAGE_SHARE } from '#core/processing';
+import { Level, nodeClassIdOf, ShareKind, USAGE_SHARE, type NodeClass } from '#core/processing';
 import {
   Calendar,
   Catalog,
@@ -36,8 +36,12 @@ interface StoredShare {
 export interface ClusterReader {
   /** Yields the hours that have usage shares apart from those that do not. */
   read(span: Span): AsyncIterable<ClusterUsage>;
+  classesIn(span: Span): NodeClass[];
   coverage(span: Span): number;
 }
+
+const existsIn = ({ firstSeenAt, goneAt }: ComponentEntity, { start, end }: Span): boolean =>
+  firstSeenAt.getTime() < end && (goneAt?.getTime() ?? Infinity) > start;
 
 /**
  * Reads how a cluster's usage divides into shares. It reads only data that is kept after samples expire, so a report
@@ -78,9 +82,11 @@ export class ShareReader {
     const daysIn = (span: Span) =>
       storedForms.days.filter(({ start }) => start < span.end && start + DAY_MS > span.start);
 
+    const classesIn = (span: Span) => classes.filter(({ total }) => existsIn(total, span));
+
     const readSegment = async (scope: ReadScope, total: ComponentLocation, hasShares: boolean) => {
       const totals = hasShares
-        ? classes.map((nodeClass) => ({ nodeClass, total: nodeClass.total }))
+        ? classesIn(scope.span).map((nodeClass) => ({ nodeClass, total: nodeClass.total }))
         : [{ nodeClass: null, total }];
       const [shares, nodes] = await Promise.all([
         hasShares
@@ -101,6 +107,7 @@ export class ShareReader {
         for (const { hasShares, ...segment } of await segmentsOf(scope, cluster))
           yield await readSegment({ ...scope, span: segment }, cluster, hasShares);
       },
+      classesIn,
       coverage(period) {
         let seconds = 0;
         for (const { start } of cluster ? daysIn(period) : []) {
@@ -115,11 +122,7 @@ export class ShareReader {
   }
 
   private async readShares(scope: ReadScope, stored: readonly StoredShare[]): Promise<Share[]> {
-    const { start, end } = scope.span;
-    const present = stored.filter(
-      ({ component: { firstSeenAt, goneAt } }) =>
-        firstSeenAt.getTime() < end && (goneAt?.getTime() ?? Infinity) > start,
-    );
+    const present = stored.filter(({ component }) => existsIn(component, scope.span));
     const [pvcs, pods] = partition(present, ({ component }) => component.name === ShareKind.CLAIMS);
     const componentsOf = (some: StoredShare[]) => some.map(({ component }) => component);
     const [ofPods, ofPvcs] = await Promise.all([

@@ -94,7 +94,7 @@ async function chargesOf(
   signal: AbortSignal,
 ): Promise<Charges> {
   const charges = new Charges();
-  for (const part of pricing.partsOf(id, period)) {
+  for (const part of pricing.partsOf(id, reader.classesIn(period), period)) {
     signal.throwIfAborted();
     for await (const usage of reader.read(part))
       await charges.add(usage, (nodeClass) => pricing.ratesAt(id, nodeClass, part.start));
