@@ -17,9 +17,14 @@ const NAMESPACES = { shop: { team: 'core', 'example.com/owner': 'ann', marker: '
 /** Each workload has one pod, whose name ends in -0. */
 const WORKLOADS = [
   { name: 'plain', namespace: 'shop', workload: { version: '2' }, own: { version: '1' } },
-  { name: 'moved', namespace: 'shop', workload: { team: 'web', 'job-name': 'x' }, own: { team: 'data' } },
+  {
+    name: 'moved',
+    namespace: 'shop',
+    workload: { team: 'web', 'job-name': 'x', paid: '' },
+    own: { team: 'data' },
+  },
   { name: 'template', namespace: 'shop', workload: { team: '' }, own: { team: 'data', 'job-name': 'y' } },
-  { name: 'nobody', namespace: 'bank', workload: { constructor: 'c' }, own: { marker: '' } },
+  { name: 'nobody', namespace: 'bank', workload: { constructor: 'c' }, own: { paid: '' } },
 ];
 const namespace = (name, labels) => ({ kind: 'Namespace', metadata: { name, labels } });
 const deployment = ({ name, namespace, workload }, image = 'app:1') => ({
@@ -73,6 +78,9 @@ test.each([
   ['team!=core', ['moved', 'nobody', 'template']],
   ['team notin (core,web)', ['nobody', 'template']],
   ['!team', ['nobody']],
+  ['marker', ['moved', 'plain', 'template']],
+  ['paid=', ['moved', 'nobody']],
+  ['!paid', ['plain', 'template']],
   ['team,example.com/owner=ann,team!=web', ['plain', 'template']],
 ])('%s finds the same workloads in every list, and in the usage report', async (selector, expected) => {
   const workloadsOf = (items) => [...new Set(items.map((item) => (item.component ?? item).workload))].sort();
@@ -81,6 +89,7 @@ test.each([
   const { cluster: one, ...all } = await fleet.app.query(`{
     cluster(id: "${cluster.id}") { metrics(level: POD, ${ranked}) { items { component { workload } } } }
     top(level: WORKLOAD, ${ranked}) { component { workload } }
+    groups(level: POD, by: ["workload"], ${args}) { items { values } }
     incidents(${args}) { items { component { workload } } }
     rollouts(${args}) { items { workload } }
     timeline(${args}) { items { workload } }
@@ -90,6 +99,7 @@ test.each([
   const lists = {
     ...all,
     ...one,
+    groups: all.groups.items.map(({ values: [workload] }) => ({ workload })),
     usage: all.usage.periods[0].rows.filter(({ workload }) => workload),
     csv: await csv(`/export/metrics.csv?level=CONTAINER&labelSelector=${encodeURIComponent(selector)}`),
   };

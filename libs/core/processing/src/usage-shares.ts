@@ -3,7 +3,7 @@
 // Pods have a share for each node class that they run on, and its key ends with the id of that class.
 import { sumBy } from 'es-toolkit';
 import type { TimeSlice } from '#platform/common';
-import { inheritedLabels, isGeneratedLabel, type LabelSources } from '#platform/kubernetes';
+import { isGeneratedLabel, selectableLabels, type LabelSources } from '#platform/kubernetes';
 import type { PvcFacts } from './facts.js';
 import { fieldValue, unknownValues, type Resource, type StoredField, type Values } from './fields.js';
 import { hashOf } from './hash.js';
@@ -51,7 +51,7 @@ function shareLabels(sources: LabelSources, runName: string | null = null): Labe
       Object.entries(labels ?? {}).filter(([key, value]) => !isGeneratedLabel(key) && value !== runName),
     );
   const { workload, own, namespace } = sources;
-  return inheritedLabels({ workload: lasting(workload), own: lasting(own), namespace: lasting(namespace) });
+  return selectableLabels({ workload: lasting(workload), own: lasting(own), namespace: lasting(namespace) });
 }
 
 type Share = ComponentInfo<typeof USAGE_SHARE>;

@@ -1,6 +1,6 @@
 import type { Labels } from '#core/processing';
 import { badInput, selectorArgument } from '#platform/api';
-import { inheritedLabel, isGeneratedLabel, matchesSelector } from '#platform/kubernetes';
+import { isGeneratedLabel, matchesSelector, selectableLabel } from '#platform/kubernetes';
 import type { ShareOwner } from './share.js';
 import type { UsageArgs } from './usage-args.js';
 
@@ -23,7 +23,7 @@ export function shareFilterOf({ namespaces, labelSelector }: UsageArgs): ShareFi
   const labelsOf = ({ labels }: ShareOwner): Labels =>
     Object.fromEntries(
       selector.flatMap(({ key }): [string, string][] => {
-        const value = inheritedLabel(labels, key);
+        const value = selectableLabel(labels, key);
         return value === null ? [] : [[key, value]];
       }),
     );

@@ -72,9 +72,9 @@ export { isDnsName, labelKeyProblem, labelValueProblem } from '#platform/common'
 export {
   exportedLabels,
   inheritedLabel,
-  inheritedLabels,
   isGeneratedLabel,
   isVersionLabel,
+  selectableLabel,
   selectableLabels,
   type LabelSources,
 } from './objects/inherited-labels.js';

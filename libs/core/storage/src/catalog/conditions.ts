@@ -70,8 +70,9 @@ export function componentTerms(match: ComponentMatch, values: unknown[], inherit
     terms.push(`lower(workload_kind) = ${parameter(workloadKind.toLowerCase())}`);
   if (search !== undefined) terms.push(`strpos(lower(name), ${parameter(search.toLowerCase())}) > 0`);
   for (const { key, operator, values: wanted } of selector) {
+    const findsEmpty = operator === 'exists' || operator === 'absent' || wanted.includes('');
     const label = inheriting
-      ? inheritedLabelSql(inheriting, key, values)
+      ? inheritedLabelSql(inheriting, key, values, findsEmpty)
       : `(labels ->> ${parameter(key)}::text)`;
     terms.push(labelCondition(operator, label, () => parameter(wanted)));
   }

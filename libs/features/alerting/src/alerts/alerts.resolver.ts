@@ -26,7 +26,8 @@ export class AlertsResolver {
   @Access('viewer')
   labels(@Parent() { labelMap, ruleLabels }: Alert): Label[] {
     return toLabelList(labelMap ?? {}).filter(
-      ({ key }) => Object.hasOwn(ruleLabels, key) || this.settings.exportedLabels.includes(key),
+      ({ key, value }) =>
+        value !== '' && (Object.hasOwn(ruleLabels, key) || this.settings.exportedLabels.includes(key)),
     );
   }
 

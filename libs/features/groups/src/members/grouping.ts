@@ -3,7 +3,7 @@ import { isOneOff, Level, poolOf, USAGE_SHARE, type Labels } from '#core/process
 import type { LevelMatch } from '#core/query';
 import type { LabelledComponent, Summand } from '#core/storage';
 import { labelsAt } from '#platform/common';
-import { inheritedLabel, isGeneratedLabel, matchesSelector } from '#platform/kubernetes';
+import { inheritedLabel, isGeneratedLabel, matchesSelector, selectableLabel } from '#platform/kubernetes';
 import { isClusterKey, ownLabel, type GroupKey, type GroupValues } from '../group-keys.js';
 
 export type Labelled = Pick<LabelledComponent, 'labels' | 'pastLabels'>;
@@ -87,11 +87,13 @@ export class Grouping {
       own: withoutRunName(labelsOf(related.own, time), component),
       namespace: labelsOf(related.namespace, time),
     };
-    const labelOf = (key: string): string | null =>
-      component.level === Level.NODE ? ownLabel(node, key) : inheritedLabel(sources, key);
+    const labelOf = (key: string, inherit = inheritedLabel): string | null =>
+      component.level === Level.NODE ? ownLabel(node, key) : inherit(sources, key);
     const { selector } = this.match;
     if (selector?.length) {
-      const labels = Object.fromEntries(selector.map(({ key }) => [key, labelOf(key) ?? undefined]));
+      const labels = Object.fromEntries(
+        selector.map(({ key }) => [key, labelOf(key, selectableLabel) ?? undefined]),
+      );
       if (!matchesSelector(selector, labels)) return null;
     }
     return JSON.stringify(

@@ -48,22 +48,23 @@ export function inheritedLabel({ workload, own, namespace }: LabelSources, key: 
   return valueIn(first, key) ?? valueIn(second, key) ?? valueIn(namespace, key);
 }
 
-/** Returns every label that `inheritedLabel` has a value for, sorted by key. */
-export function inheritedLabels(sources: LabelSources): Labels {
+/** Returns the value that a selector sees. It is empty if the label is present, but has a value nowhere. */
+export function selectableLabel(sources: LabelSources, key: string): string | null {
+  const { workload, own, namespace } = sources;
+  const holders = isGeneratedLabel(key) ? [own] : [workload, own, namespace];
+  return inheritedLabel(sources, key) ?? (holders.some((labels) => labels?.[key] === '') ? '' : null);
+}
+
+/** Returns every label that a selector sees, sorted by key. */
+export function selectableLabels(sources: LabelSources): Labels {
   const keys = Object.keys({ ...sources.namespace, ...sources.own, ...sources.workload }).sort();
   return Object.fromEntries(
     keys.flatMap((key): [string, string][] => {
-      const value = inheritedLabel(sources, key);
+      const value = selectableLabel(sources, key);
       return value === null ? [] : [[key, value]];
     }),
   );
 }
-
-/** Returns the labels that a selector is matched with. They include the object's own labels that have no value. */
-export const selectableLabels = (sources: LabelSources): Labels => ({
-  ...sources.own,
-  ...inheritedLabels(sources),
-});
 
 /** Returns the chosen labels that have a value, under their exported names, such as `label_team`. */
 export function exportedLabels(keys: readonly string[], labels: Labels | null): Record<string, string> {
