@@ -62,6 +62,8 @@ async function takeScreenshots(browser, url, adminKey) {
   await page.getByRole('link', { name: 'simulated-prod-eu', exact: true }).click();
   await page.getByLabel('CPU breakdown').selectOption('By namespace');
   await page.getByText('Ranked by share').waitFor();
+  // The pointer would underline whichever link is now beneath it.
+  await page.mouse.move(0, 0);
   await capture(page, 'cluster', 'Network');
 }
 
