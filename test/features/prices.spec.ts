@@ -296,7 +296,7 @@ test('nodes cost now what the report says of this hour, after a resize and with 
 
 test('a node that is replaced under its name by one without GPUs no longer costs them', async () => {
   const fleet = await startFleet({ intervalMs: 60 * MINUTE });
-  const prod = await fleet.cluster('prod', { nodes: ['a'] });
+  const prod = await fleet.cluster('prod', { nodes: ['a', 'b'] });
   const withGpus = node('a');
   for (const amounts of [withGpus.status.capacity, withGpus.status.allocatable])
     amounts['nvidia.com/gpu'] = '2';
@@ -306,7 +306,9 @@ test('a node that is replaced under its name by one without GPUs no longer costs
   const prices = async () => (await prod.get('nodePrices { nodeHour gpuHour }')).nodePrices;
   await fleet.rounds(2);
   await upkeep(fleet);
-  expect(await prices()).toEqual([{ nodeHour: 24, gpuHour: 10 }]);
+  expect(await prices()).toContainEqual({ nodeHour: 24, gpuHour: 10 });
+  await prod.change((api) => api.remove('Node', undefined, 'a'));
+  await fleet.rounds(2);
   await prod.change((api) => api.apply(node('a')));
   await fleet.rounds(1);
   expect(await prices()).toEqual([{ nodeHour: 4, gpuHour: null }]);

@@ -68,7 +68,7 @@ export class PricedNodes {
     const sizeOf = (id: number): PricedNode['size'] => ({
       cores: cores(id).amount,
       gib: bytes(id).amount / GIB,
-      // A node without GPUs has no rows of them, so an older row is from before it lost them or was replaced.
+      // A node without GPUs has no rows of them, so an older row is from an earlier node with that name.
       gpus: gpus(id).at >= cores(id).at ? gpus(id).amount : 0,
     });
     // Node classes lack these labels, so a price that selects by one is in no usage report either.
