@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { isEqual } from 'es-toolkit';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { rbacObjects, type RbacObject, type RbacOptions } from '#platform/kubernetes';
@@ -25,7 +25,7 @@ export async function fetchManifest(api: ApiClient, options: RbacOptions): Promi
     parseAllDocuments(manifest).map((document) => document.toJS() as unknown),
   );
   const known = rbacObjects(options);
-  if (!data || !isDeepStrictEqual(data.map(withoutRules), known.map(withoutRules))) {
+  if (!data || !isEqual(data.map(withoutRules), known.map(withoutRules))) {
     throw new CommandError(
       "The server's RBAC manifest has unexpected objects, so it was not applied. Use the same version of kubetide as the server.",
     );
