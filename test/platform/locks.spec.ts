@@ -16,6 +16,7 @@ const KEYS = {
   apiKeys: `hashtext('kubetide keys')`,
   alertRules: `hashtext('kubetide rules')`,
   receivers: `hashtext('kubetide receivers')`,
+  prices: `hashtext('kubetide prices')`,
   history: `hashtext('kubetide history'), ${CLUSTER_ID}`,
   alerts: `hashtext('kubetide alerts'), ${CLUSTER_ID}`,
   incidents: `hashtext('kubetide incidents'), ${CLUSTER_ID}`,

@@ -1,4 +1,4 @@
-import type { Label } from '../forms/labels-editor.js';
+import type { Label } from '../forms/label-rows.js';
 
 export const describeLabels = (labels: readonly Label[]): string =>
   labels.map(({ key, value }) => `${key}=${value}`).join(', ');

@@ -1,16 +1,9 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { Button } from '../ui/button.js';
+import type { Label } from './label-rows.js';
 import './labels-editor.css';
 import { NO_AUTOFILL } from './text-field.js';
 import { errorAt, type UserError } from './user-errors.js';
-
-export interface Label {
-  key: string;
-  value: string;
-}
-
-export const withoutBlankRows = (labels: readonly Label[]): Label[] =>
-  labels.filter(({ key, value }) => key.trim() || value.trim());
 
 interface LabelsEditorProps {
   labels: Label[];

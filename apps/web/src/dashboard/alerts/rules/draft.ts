@@ -1,6 +1,6 @@
 import type { Metric } from '../../api/graphql.js';
 import { METRICS } from '../../api/schema-metrics.js';
-import { withoutBlankRows } from '../../forms/labels-editor.js';
+import { withoutBlankRows } from '../../forms/label-rows.js';
 import type { UserError } from '../../forms/user-errors.js';
 import type { Level } from '../../navigation/paths.js';
 import { filterInput, type AlertFilter } from '../alert-filter.js';

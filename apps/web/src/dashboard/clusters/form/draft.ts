@@ -1,5 +1,5 @@
 import { changedFields } from '../../forms/changed-fields.js';
-import { withoutBlankRows, type Label } from '../../forms/labels-editor.js';
+import { withoutBlankRows, type Label } from '../../forms/label-rows.js';
 import type { ConnectionInput, CreateInput, MetricSource, SavedCluster, UpdateInput } from '../operations.js';
 
 export type ConnectionMethod = 'kubeconfig' | 'address';

@@ -1,4 +1,4 @@
-import type { Label } from '../../forms/labels-editor.js';
+import type { Label } from '../../forms/label-rows.js';
 import type { UserError } from '../../forms/user-errors.js';
 import type { ConnectionDraft } from './draft.js';
 
