@@ -11,8 +11,10 @@ const SLICE_MS = 5;
 export class TimeSlice {
   private sliceStart = performance.now();
 
+  constructor(private readonly sliceMs = SLICE_MS) {}
+
   isUsedUp(): boolean {
-    return performance.now() - this.sliceStart >= SLICE_MS;
+    return performance.now() - this.sliceStart >= this.sliceMs;
   }
 
   /** Within a request, this waits until the request is scheduled again, and throws if the request has ended. */

@@ -57,8 +57,9 @@ export class ReadLimit {
     const { limit } = this;
     if (limit <= USUAL_READS) this.usualMs = latencyMs;
     else if (latencyMs > this.usualMs * QUEUED_LATENCY_RATIO) {
-      // The same number of reads each second needs only this limit once the queue is gone.
-      this.lower(Math.max(USUAL_READS, (limit * this.usualMs) / latencyMs));
+      // The same number of reads each second needs only this limit once the queue is gone. A slow read has no
+      // latency to go by, so one batch at most halves the limit.
+      this.lower(Math.max(USUAL_READS, limit / 2, (limit * this.usualMs) / latencyMs));
       return;
     }
     if (this.batchesToWait-- > 0 || latencyMs === Infinity) return;

@@ -1,10 +1,11 @@
 // Nodes are removed one at a time, and each pod is placed only where the scheduler's filters would let it go at that
 // moment. The result can therefore be carried out. It may miss a better one, because the best is too costly to find.
-import { TimeSlice } from '#platform/common';
+import type { TimeSlice } from '#platform/common';
 import { APPLY_RBAC_MANIFEST } from '#platform/kubernetes';
 import type { SchedulingFacts } from './facts/scheduling-facts.js';
 import { buildModel } from './model/build-model.js';
 import type { ClusterPods } from './model/cluster-pods.js';
+import { shortSlice } from './model/short-slice.js';
 import type { ModelNode, ModelPod } from './model/types.js';
 import type { Move, Placement, Removal, ReplacementRequests } from './placement.js';
 import { drain } from './search/drain.js';
@@ -106,7 +107,7 @@ export async function placePool(
   requests?: ReplacementRequests,
 ): Promise<Placement> {
   const model = await buildModel(cluster, poolNodes, requests);
-  const slice = new TimeSlice();
+  const slice = shortSlice();
   const waiting = await waitingPods(model, slice);
   const profiles = await profileNodes(model, slice);
   const bound = upperBound(model, profiles);

@@ -1,4 +1,3 @@
-import { TimeSlice } from '#platform/common';
 import type { NodeFacts, SchedulingFacts } from '../facts/scheduling-facts.js';
 import type { ReplacementRequests } from '../placement.js';
 import { allocatableAmounts, VOLUMES_OF } from './amounts.js';
@@ -8,6 +7,7 @@ import { PodNeeds } from './pod-needs.js';
 import { PodRules } from './pod-rules.js';
 import { volumesOf } from './pod-volumes.js';
 import { bind, reserve } from './scheduler.js';
+import { shortSlice } from './short-slice.js';
 import {
   NO_NODE,
   type ClusterPod,
@@ -36,7 +36,7 @@ export async function buildModel(
   poolNodes: readonly string[],
   requests?: ReplacementRequests,
 ): Promise<PoolModel> {
-  const slice = new TimeSlice();
+  const slice = shortSlice();
   const names = new Set(poolNodes);
   const localClaimOn = ({ labels }: NodeFacts): string | undefined =>
     Object.entries(labels)

@@ -1,9 +1,10 @@
 // What all pools of a cluster need to know about its pods. It is worked out once, since it takes a pass over every pod.
 import type { PodEntry, PodScheduling } from '#core/inventory';
-import { records, TimeSlice } from '#platform/common';
+import { records, type TimeSlice } from '#platform/common';
 import type { SchedulingFacts } from '../facts/scheduling-facts.js';
 import { belongsToNode, needsRoom } from './eviction.js';
 import { append, PodFinder } from './pod-finder.js';
+import { shortSlice } from './short-slice.js';
 import { NO_NODE, type ClusterPod } from './types.js';
 
 export interface ClusterPods {
@@ -61,7 +62,7 @@ async function findUnusedLocalClaims(
 }
 
 export async function indexPods(facts: SchedulingFacts): Promise<ClusterPods> {
-  const slice = new TimeSlice();
+  const slice = shortSlice();
   const nodeIndexes = new Map(facts.nodes.map(({ name }, index) => [name, index]));
   const [byNode, leaving] = [new Map<number, ClusterPod[]>(), new Map<number, ClusterPod[]>()];
   const finder = new PodFinder();
