@@ -10,7 +10,7 @@ import { Statistic } from '../samples/statistics.js';
 import { hasRollupsOf, rollupShard, type ComponentLocation } from '../shards.js';
 import { IdIndex } from './id-index.js';
 import { ShardSet } from './piece-reader.js';
-import { planRead } from './read-plan.js';
+import { planRead, type Form } from './read-plan.js';
 import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js';
 import { INCOMPLETE, type Sums } from './sums.js';
 
@@ -65,17 +65,50 @@ export class SumReader {
   }
 
   /**
-   * Adds a whole hour or day to the only bucket, from rollups where they suffice. Use it for a field that is not a
-   * plain sum only if the samples have expired, because rollups do not say what the members had at the same moment.
+   * Adds to each of `periods` its whole hour or day, which is its only bucket, from rollups where they suffice. Use it for
+   * a field that is not a plain sum only if the samples have expired, because rollups do not say what the members had at
+   * the same moment.
    */
-  addWhole(
+  async addWhole(
     source: ResourceHistory,
-    span: Span,
     field: SummedField,
     summands: readonly Summand[],
-    sums: Sums,
+    periods: readonly Sums[],
   ): Promise<void> {
-    return this.addCoarsest(source, span, field, summands.toSorted(byId), sums);
+    const sorted = summands.toSorted(byId);
+    const changing = sorted.filter(({ groups }) => groups.length > 1);
+    const haveRollups = sorted.every((summand) => hasRollupsOf(rollupShard(summand), field));
+    const [hours, others] = partition(
+      periods,
+      (period) =>
+        haveRollups &&
+        period.end - period.start === HOUR_MS &&
+        planRead(source.storedForms, period, { hours: true })[0]?.form === 'hours' &&
+        !changing.some((summand) => changesIn(summand, period)),
+    );
+    await Promise.all([
+      ...consecutiveRuns(hours).map((run) => this.addRollups(source, 'hours', field, sorted, run)),
+      ...others.map((period) => this.addCoarsest(source, period, field, sorted, period)),
+    ]);
+  }
+
+  /** Adds the rollups of consecutive periods, with one scan. */
+  private async addRollups(
+    source: ResourceHistory,
+    form: Form,
+    field: SummedField,
+    summands: readonly Summand[],
+    targets: readonly Target[],
+  ): Promise<void> {
+    const [first, last] = [targets[0], targets.at(-1)];
+    if (!first || !last || summands.length === 0) return;
+    const scan = { shards: new ShardSet(summands).rolledUp, columns: columnsFor(source.resource, field) };
+    const find = finderOf(summands);
+    const lengthMs = first.end - first.start;
+    await this.scanner.rollups(source, { form, start: first.start, end: last.end }, scan, (rollup) => {
+      const { sums } = targets[(rollup.start - first.start) / lengthMs] as Target;
+      addRollup(source.resource, field, rollup, find, rollup.start + lengthMs / 2, sums);
+    });
   }
 
   private async addCoarsest(
@@ -98,14 +131,7 @@ export class SumReader {
         hasRollupsOf(rollupShard(summand), field) &&
         !(canDivide && changesIn(summand, span)),
     );
-    if (piece && rolledUp.length > 0) {
-      const scan = { shards: new ShardSet(rolledUp).rolledUp, columns: columnsFor(source.resource, field) };
-      const find = finderOf(rolledUp);
-      const middle = (span.start + span.end) / 2;
-      await this.scanner.rollups(source, piece, scan, (rollup) =>
-        addRollup(source.resource, field, rollup, find, middle, sums),
-      );
-    }
+    if (piece) await this.addRollups(source, piece.form, field, rolledUp, [{ ...piece, sums }]);
     if (others.length === 0) return;
     if (isHour) return this.addSamples(source, span, field, others, sums);
     for (let start = span.start; start < span.end; start += HOUR_MS)
@@ -132,6 +158,19 @@ export class SumReader {
       await this.scanner.piece(source, piece, scan, visit);
     }
   }
+}
+
+/** A span, and the sums that it is added to. */
+type Target = Span & { sums: Sums };
+
+function consecutiveRuns(periods: readonly Sums[]): Target[][] {
+  const runs: Target[][] = [];
+  for (const sums of periods.toSorted((a, b) => a.start - b.start)) {
+    const { start, end } = sums;
+    if (runs.at(-1)?.at(-1)?.end !== start) runs.push([]);
+    runs.at(-1)?.push({ start, end, sums });
+  }
+  return runs;
 }
 
 const byId = (a: Summand, b: Summand): number => a.id - b.id;

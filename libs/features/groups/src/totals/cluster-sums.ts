@@ -1,4 +1,4 @@
-import { once, pick } from 'es-toolkit';
+import { once, pick, zip } from 'es-toolkit';
 import { componentKeys, valueAt, type Resource, type SummedField } from '#core/processing';
 import type { ClusterWindow } from '#core/query';
 import {
@@ -11,6 +11,8 @@ import {
   type Summand,
   type SumReader,
 } from '#core/storage';
+import { batched } from '#platform/api';
+import { Memo } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
 import type { MemberSource, RemainderTerm } from '../members/members.js';
 
@@ -49,6 +51,8 @@ function addRemainders(sums: Sums, terms: Sums): void {
 export class ClusterSums {
   /** The cluster's own total is read with every sum, because it says for how long the cluster was measured. */
   private readonly clusterTotal = once(() => this.cluster.history.componentByKey(componentKeys.cluster));
+  /** The periods that are not in the cache are read together. */
+  private readonly wholeLoaders = new Memo<(period: Sums) => Promise<Sums>>();
 
   constructor(
     private readonly cluster: ClusterWindow,
@@ -59,12 +63,16 @@ export class ClusterSums {
   whole(members: MemberSource, resource: Resource, field: SummedField, period: Span): Promise<Sums> {
     const source = this.cluster.windowHistory.source(resource);
     const { start, end } = period;
+    const load = this.wholeLoaders.get([resource.name, field.id, members.cacheKey], () =>
+      batched((periods) =>
+        this.fill(members, field, periods, (summands, all) =>
+          this.services.sums.addWhole(source, field, summands, all),
+        ),
+      ),
+    );
     return this.services.cache.ofSamples(source.storedForms.version, end, {
       key: `group sums ${resource.name} ${field.id} ${start} ${end} ${members.cacheKey}`,
-      load: () =>
-        this.fill(members, field, new Sums(start, end, end - start), (summands, sums) =>
-          this.services.sums.addWhole(source, period, field, summands, sums),
-        ),
+      load: () => load(new Sums(start, end, end - start)),
       bytesOf: ({ bytes }) => bytes,
     });
   }
@@ -80,10 +88,14 @@ export class ClusterSums {
     return this.services.cache.ofSamples<Sums>(version, end, {
       key: `group rounds ${resource.name} ${field.id} ${start} ${bucketMs} ${members.cacheKey}`,
       accepts: (cached) => cached.end >= end,
-      load: (cached = new Sums(start, start, bucketMs)) =>
-        this.fill(members, field, cached.extendedTo(end), (summands, sums) =>
-          this.services.sums.addRounds(source, { start: cached.end, end }, field, summands, sums),
-        ),
+      load: async (cached = new Sums(start, start, bucketMs)) => {
+        const extended = cached.extendedTo(end);
+        await this.fill(members, field, [extended], async (summands, all) => {
+          for (const sums of all)
+            await this.services.sums.addRounds(source, { start: cached.end, end }, field, summands, sums);
+        });
+        return extended;
+      },
       bytesOf: ({ bytes }) => bytes,
     });
   }
@@ -91,21 +103,21 @@ export class ClusterSums {
   private async fill(
     members: MemberSource,
     field: SummedField,
-    sums: Sums,
-    add: (summands: readonly Summand[], sums: Sums) => Promise<void>,
-  ): Promise<Sums> {
+    periods: readonly Sums[],
+    add: (summands: readonly Summand[], periods: readonly Sums[]) => Promise<void>,
+  ): Promise<Sums[]> {
     const [{ summands, remainders }, total] = await Promise.all([members.load(), this.clusterTotal()]);
     const hasTotal = !total || summands[0]?.id === total.id;
     await add(
       hasTotal ? summands : [...summands, { ...pick(total, ['id', 'level', 'shard']), groups: [] }],
-      sums,
+      periods,
     );
     if (remainders && isPlainSum(field)) {
-      const terms = new Sums(sums.start, sums.end, sums.bucketMs);
+      const terms = periods.map(({ start, end, bucketMs }) => new Sums(start, end, bucketMs));
       await add(remainders, terms);
-      addRemainders(sums, terms);
+      for (const [sums, ofPeriod] of zip(periods, terms)) addRemainders(sums, ofPeriod);
     }
-    return sums;
+    return [...periods];
   }
 }
 

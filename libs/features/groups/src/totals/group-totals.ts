@@ -60,6 +60,8 @@ const WORKING_SET = { resource: memory, field: memory.storedField('workingSetByt
 const STORAGE_USED = { resource: storage, field: storage.storedField('usedBytes') as SummedField };
 
 const PERIODS_AT_ONCE = 4;
+/** A whole period's sums are small, so a few clusters can be read a day at a time. */
+const WHOLE_CLUSTER_PERIODS_AT_ONCE = 32;
 const SCANS_AT_ONCE = 4;
 /** A percentile holds every value, so only this many are gathered at once. Each takes about this much heap. */
 const PERCENTILES = { samples: 500_000, sampleBytes: 64 };
@@ -175,8 +177,9 @@ export class GroupTotals {
       days,
       (day) => wholeMs === DAY_MS && !this.clusters.some(({ members }) => hasBreakIn(members, day)),
     );
+    const wholeAtOnce = wholeMs > 0 ? WHOLE_CLUSTER_PERIODS_AT_ONCE / (this.clusters.length || 1) : 0;
     return this.limit(async () => {
-      for (const some of chunk(periods, PERIODS_AT_ONCE)) {
+      for (const some of chunk(periods, Math.max(PERIODS_AT_ONCE, Math.floor(wholeAtOnce)))) {
         const read = await Promise.all(
           some.map((period) => this.readPeriod(resource, sources, period, wholeMs > 0, selection)),
         );
