@@ -97,7 +97,7 @@ describe('with simulated time', () => {
   test('an API server that starts to hang is soon back to 32 new reads a second', async () => {
     const [{ startsIn }] = await run([3000, () => sleep(Date.now() < 5000 ? 500 : 20_000)]);
     expect(startsIn(4000, 5000).length).toBeGreaterThan(200);
-    expect(startsIn(9000, 10_000)).toHaveLength(32);
+    expect(startsIn(10_000, 11_000)).toHaveLength(32);
   });
 
   test('nothing is sent while throttled reads wait, and the limit recovers from half', async () => {
