@@ -1,4 +1,4 @@
-import { GIB_PER_CORE } from '#platform/common';
+import { GIB, GIB_PER_CORE } from '#platform/common';
 import type { Recommendation, RecommendationsArgs } from './recommendation.js';
 import { Risk } from './sizing/risks.js';
 
@@ -15,7 +15,7 @@ type SortKey = [
 ];
 
 export function sortKeyOf(item: Recommendation, atRisk: RecommendationsArgs['atRisk']): SortKey {
-  const coreEquivalents = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / 2 ** 30 / GIB_PER_CORE;
+  const coreEquivalents = (item.freedCpuCores ?? 0) + (item.freedMemoryBytes ?? 0) / GIB / GIB_PER_CORE;
   const first = atRisk ? item.risks.includes(Risk.OOM_KILLED) : item.requests !== null;
   return [
     first ? 0 : 1,

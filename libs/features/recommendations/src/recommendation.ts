@@ -12,6 +12,7 @@ import {
   PageArgs,
   PageOf,
 } from '#platform/api';
+import { GIB } from '#platform/common';
 import { DAY_MS } from '#platform/config';
 import type { ResourceAmounts as Amounts } from '#platform/kubernetes';
 import type { ContainerSizing } from './sizing/pod-sizer.js';
@@ -188,7 +189,7 @@ export class Recommendation {
   get monthlySavings(): number | null {
     if (!this.rates || !this.requests) return null;
     const { coreHour, gibHour } = this.rates;
-    const hourly = (this.freedCpuCores ?? 0) * coreHour + ((this.freedMemoryBytes ?? 0) / 2 ** 30) * gibHour;
+    const hourly = (this.freedCpuCores ?? 0) * coreHour + ((this.freedMemoryBytes ?? 0) / GIB) * gibHour;
     return toMillionths(hourly * HOURS_PER_MONTH);
   }
 

@@ -1,6 +1,6 @@
 import { memoize, sumBy } from 'es-toolkit';
 import type { NodeClass } from '#core/processing';
-import { groupBy, TimeSlice } from '#platform/common';
+import { GIB, groupBy, TimeSlice } from '#platform/common';
 import type { NodeRates } from './pricing.js';
 import type { ClusterUsage, NodeUsage, Share, ShareOwner } from './share.js';
 import {
@@ -13,8 +13,6 @@ import {
   type RowValues,
   type UsageValues,
 } from './usage-metrics.js';
-
-const GIB = 2 ** 30;
 
 /** What a share used and costs in one period. */
 export interface Charge {

@@ -9,10 +9,11 @@ import {
   type Span,
   type StoredForms,
 } from '#core/storage';
+import { GIB } from '#platform/common';
 import { UNKNOWN, type UsageValues } from './usage-metrics.js';
 
 export const HOUR_SECONDS = 3600;
-export const GIB_HOUR = HOUR_SECONDS * 2 ** 30;
+export const GIB_HOUR = HOUR_SECONDS * GIB;
 
 /** The cluster and time span to read. The span begins on a whole hour. */
 export interface ReadScope {
