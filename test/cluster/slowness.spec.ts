@@ -1,6 +1,7 @@
 // What an on-call engineer looks for when a workload is slow: throttling, disk IO, changes, pod status and a diagnosis.
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { startPostgres } from '../support/database.js';
@@ -16,7 +17,7 @@ const product = new Product();
 const here = (args, input) => kubectl(['-n', NAMESPACE, ...args], input);
 /** The kubelet's counters, by container and family: a map from each timestamp in ms to the value. */
 const counters = { bursty: {}, writer: {} };
-let postgres, databaseUrl, node;
+let postgres, databaseUrl, node, noting, finished;
 
 const WORKLOADS = {
   bursty: {
@@ -64,19 +65,19 @@ async function noteCounters() {
   }
 }
 
-/** cAdvisor updates its counters every 10 to 20 s, so noting them during every wait misses none. */
-const whileNotingCounters = (condition) =>
-  eventually(
-    async () => {
-      await noteCounters();
-      return condition();
-    },
-    { timeoutMs: 120_000, everyMs: 2000 },
-  );
+/** cAdvisor updates its counters every 10 to 20 s, so this misses none. */
+async function keepNotingCounters() {
+  while (!finished) {
+    await noteCounters();
+    await sleep(2000);
+  }
+}
+
+const waitFor = (condition) => eventually(condition, { timeoutMs: 120_000, everyMs: 2000 });
 
 /** Returns a counter's rate per second between each two of its timestamps. */
 function ratesOf(container, family) {
-  const points = [...counters[container][family]];
+  const points = [...counters[container][family]].sort(([a], [b]) => a - b);
   return points.flatMap(([from, first], index) =>
     points.slice(index + 1).map(([to, last]) => (1000 * (last - first)) / (to - from)),
   );
@@ -92,10 +93,13 @@ async function metricsOf(level, workload, selection) {
 
 /** Waits until a series has two different values above zero, and returns all such values. */
 const valuesOf = (level, workload, resource, field) =>
-  whileNotingCounters(async () => {
+  waitFor(async () => {
     const item = await metricsOf(level, workload, `${resource} { ${field} { values } }`);
     const values = new Set(item?.[resource][field].values.filter((value) => value > 0));
-    return values.size >= 2 && [...values];
+    if (values.size < 2) return false;
+    // kubetide may have read newer counters than the last ones noted.
+    await noteCounters();
+    return [...values];
   });
 
 function expectWithinTwoPercent(values, expected) {
@@ -121,15 +125,21 @@ beforeAll(async () => {
   postgres = await startPostgres();
   databaseUrl = await postgres.createDatabase();
   await product.start({ KUBETIDE_DATABASE_URL: databaseUrl, KUBETIDE_SECRET_KEY: randomUUID() });
-  await noteCounters();
+  noting = keepNotingCounters();
+  // The first rate of a container that starts after kubetide's first read counts from zero, which no reply shows.
+  await waitFor(
+    () => counters.bursty.container_cpu_cfs_periods_total && counters.writer.container_memory_cache,
+  );
   await product.server.query(
     'mutation ($kubeconfig: String!) { clusterCreate(input: { name: "real", connection: { kubeconfig: $kubeconfig } }) { cluster { id } } }',
     { kubeconfig },
   );
-  await whileNotingCounters(() => metricsOf('WORKLOAD', 'changing', 'component { id }'));
+  await waitFor(() => metricsOf('WORKLOAD', 'changing', 'component { id }'));
 });
 
 afterAll(async () => {
+  finished = true;
+  await noting;
   await product.remove();
   await postgres?.stop();
   kubectl(['delete', 'namespace', NAMESPACE, '--ignore-not-found', '--wait=false']);
@@ -138,7 +148,7 @@ afterAll(async () => {
 test('set env, scale and rollout restart are in the timeline, and the value is not stored', async () => {
   const run = async (command, kind, summary) => {
     here(command);
-    await whileNotingCounters(async () => {
+    await waitFor(async () => {
       const { timeline } = await product.get(
         `timeline(filter: { namespace: "${NAMESPACE}", workload: "changing" }, kinds: [${kind}]) { items { summary } }`,
       );
@@ -181,7 +191,7 @@ test("the write rate agrees with the kubelet's counters, and is null if it has n
 test('the throttled workload is diagnosed as such', async () => {
   // Throttling must have lasted for half of the range.
   const selection = 'component { diagnose(range: { last: "1m" }) { kind metric } }';
-  const findings = await whileNotingCounters(async () => {
+  const findings = await waitFor(async () => {
     const { diagnose } = (await metricsOf('WORKLOAD', 'bursty', selection)).component;
     return diagnose.some(({ kind }) => kind === 'SATURATION') && diagnose;
   });
@@ -195,7 +205,7 @@ test('a Pending pod and a crash-looping one have status history', async () => {
     component: { alive: true, status: 'Pending' },
     status: { readyPods: { latest: 0 }, pendingPods: { latest: 1 } },
   });
-  const crashing = await whileNotingCounters(async () => {
+  const crashing = await waitFor(async () => {
     const pod = await metricsOf('POD', 'crashing', SELECTION);
     return pod.status.restarts.total > 0 && pod.status.readyPods.latest === 0 && pod;
   });
