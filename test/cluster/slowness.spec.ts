@@ -102,9 +102,9 @@ const valuesOf = (level, workload, resource, field) =>
     return [...values];
   });
 
-function expectWithinTwoPercent(values, expected) {
+function expectWithinTwoPercent(level, values, expected) {
   const wrong = values.filter((value) => !expected.some((each) => Math.abs(value / each - 1) < 0.02));
-  expect({ wrong, expected }).toEqual({ wrong: [], expected });
+  expect({ level, wrong, expected }).toEqual({ level, wrong: [], expected });
 }
 
 async function tablesThatHold(text) {
@@ -168,6 +168,7 @@ test("throttling agrees with the kubelet's counters", async () => {
     const periods = ratesOf('bursty', 'container_cpu_cfs_periods_total');
     const throttled = ratesOf('bursty', 'container_cpu_cfs_throttled_periods_total');
     expectWithinTwoPercent(
+      level,
       values,
       throttled.map((rate, index) => rate / periods[index]),
     );
@@ -178,7 +179,7 @@ test("the write rate agrees with the kubelet's counters, and is null if it has n
   // Under cgroup v1, a kernel may count a container's IO only on the devices that have a throttling rule.
   if (counters.writer.container_fs_writes_bytes_total) {
     const values = await valuesOf('CONTAINER', 'writer', 'storage', 'writeBytesPerSecond');
-    expectWithinTwoPercent(values, ratesOf('writer', 'container_fs_writes_bytes_total'));
+    expectWithinTwoPercent('CONTAINER', values, ratesOf('writer', 'container_fs_writes_bytes_total'));
   } else {
     const selection = 'memory { cacheBytes { max } } storage { writeBytesPerSecond { max } }';
     expect(await metricsOf('CONTAINER', 'writer', selection)).toEqual({

@@ -107,8 +107,9 @@ function podValues(own: RateRow | undefined, children: readonly RateRow[]): Valu
     if (!own) continue;
     // The cgroups are measured at different times, so the pod's count may be somewhat behind.
     const includesChildren = !THROTTLING.includes(column) && 2 * own.count(column) >= childrenCount;
-    const [ofOwn, ofChildren] = [own.value(column), values[column] ?? NaN];
-    values[column] = includesChildren ? knownOr(ofOwn, ofChildren) : knownOr(ofChildren, ofOwn);
+    const ofOwn = own.value(column);
+    if (includesChildren) values[column] = knownOr(ofOwn, values[column] ?? NaN);
+    else if (children.every((child) => Number.isNaN(child.count(column)))) values[column] = ofOwn;
   }
   return values;
 }

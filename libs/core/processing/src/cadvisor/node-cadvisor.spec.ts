@@ -79,6 +79,14 @@ test("a pod's throttling is that of its containers, and a node's that of its pod
   });
 });
 
+test("a pod's throttling is unknown until its container has been measured twice, although its own cgroup has been", () => {
+  const own = (m) => cgroup(m, { periods: 600 * m, throttledPeriods: 60 * m });
+  const metric = twoReads((m) => [own(m), main(0, { periods: 16, throttledPeriods: 8 })]);
+  expect(metric(cpu, 'throttledFraction')).toEqual({ a: NaN, web: NaN, main: NaN });
+  const withPodLimit = twoReads((m) => [own(m), main(m)]);
+  expect(withPodLimit(cpu, 'throttledFraction')).toEqual({ a: 0.1, web: 0.1, main: NaN });
+});
+
 test('a pod counts once, although its cgroup, sandbox and container all report', () => {
   const metric = twoReads((m) => [
     root(m, { writeBytes: 6000 * m, cacheBytes: 900 }),
