@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { usePermissions } from '../api/permissions.js';
-import { Checkbox } from '../forms/checkbox.js';
+import { CheckboxGroup } from '../forms/checkbox-group.js';
 import { choicesOf } from '../forms/choices.js';
 import { Form } from '../forms/form.js';
 import { SelectField } from '../forms/select-field.js';
@@ -53,21 +53,12 @@ export function GroupsForm({ params }: { params: URLSearchParams }): ReactNode {
 
   return (
     <Form form={form} className="groups-form panel stack" aria-label="What to group" onSubmit={submit}>
-      <div className="row" role="group" aria-label="Group by">
-        <strong>Group by</strong>
-        {choicesOf(NAMED_KEYS)
-          .filter(({ id }) => isOffered(id))
-          .map(({ id, label }) => (
-            <Checkbox
-              key={id}
-              label={label}
-              value={named.includes(id)}
-              onChange={(checked) =>
-                form.change({ named: checked ? [...named, id] : named.filter((each) => each !== id) })
-              }
-            />
-          ))}
-      </div>
+      <CheckboxGroup
+        label="Group by"
+        choices={choicesOf(NAMED_KEYS).filter(({ id }) => isOffered(id))}
+        value={named}
+        onChange={(named) => form.change({ named })}
+      />
       <div className="field-grid">
         {isOffered('label') && <TextField label="By label" placeholder="Such as team" {...field('label')} />}
         {isOffered('node-label') && (

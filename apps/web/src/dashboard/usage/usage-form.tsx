@@ -2,6 +2,7 @@ import { mapValues } from 'es-toolkit';
 import { DateTime } from 'luxon';
 import { useId, type ReactNode } from 'react';
 import { usePermissions } from '../api/permissions.js';
+import { CheckboxGroup } from '../forms/checkbox-group.js';
 import { Checkbox } from '../forms/checkbox.js';
 import { choicesOf } from '../forms/choices.js';
 import { Form } from '../forms/form.js';
@@ -65,19 +66,12 @@ export function UsageForm({
 
   return (
     <Form form={form} className="usage-form panel stack" aria-label="What to report" onSubmit={submit}>
-      <div className="row" role="group" aria-label="Group by">
-        <strong>Group by</strong>
-        {Object.entries(GROUPINGS).map(([id, label]) => (
-          <Checkbox
-            key={id}
-            label={label}
-            value={by.includes(id)}
-            onChange={(checked) =>
-              form.change({ by: checked ? [...by, id] : by.filter((each) => each !== id) })
-            }
-          />
-        ))}
-      </div>
+      <CheckboxGroup
+        label="Group by"
+        choices={choicesOf(GROUPINGS)}
+        value={by}
+        onChange={(by) => form.change({ by })}
+      />
       <div className="field-grid">
         <TextField label="And by the label" placeholder="Such as team" {...field('label')} />
         <SelectField label="Time" choices={monthChoices(month)} {...field('month')} />
