@@ -8,7 +8,7 @@ import { createKey } from '../support/keys.js';
 import { INTERVAL, labelledPast, march, valueOf } from '../support/labelled-past.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { MIB, object, pod, podStats } from '../support/objects.js';
-import { DAY, HOUR, upkeep } from '../support/past.js';
+import { clusterWithPast, DAY, HOUR, upkeep } from '../support/past.js';
 import { simulatedPast } from '../support/simulated-past.js';
 import { sql } from '../support/sql.js';
 
@@ -336,6 +336,22 @@ describe('clusters in which everything is relabelled', () => {
       expect(levels.map(({ level }) => level)).toEqual(['NAMESPACE', 'NODE', 'WORKLOAD']);
     });
   });
+});
+
+test('the average of a day is the same before and after it is rolled up', async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const cluster = await clusterWithPast(fleet, {
+    podsAt: (time) => [{ name: 'web', node: 'a', memory: (time < march('03T12:00') ? 100 : 300) * MIB }],
+  });
+  await cluster.live(march('03T00:00'), march('04T00:00'), HOUR);
+  const args = `level: POD, by: ["namespace"], ${between('03T00:00', '04T00:00')}`;
+  for (const rolledUp of [false, true]) {
+    expect(await sql(fleet.databaseUrl, 'SELECT rolled_up FROM day')).toEqual([{ rolled_up: rolledUp }]);
+    const groups = await groupsOf(fleet, args, 'memory { workingSetBytes { average } }');
+    expect(Object.values(groups)).toEqual([{ memory: { workingSetBytes: { average: 200 * MIB } } }]);
+    await upkeep(fleet, march('04T00:10'));
+    await sql(fleet.databaseUrl, 'UPDATE day SET revision = gen_random_uuid()');
+  }
 });
 
 test('on a messy cluster, the groups of any keys add up to the totals', async () => {

@@ -1,7 +1,7 @@
 // Stores and reads metrics in PostgreSQL. A round is one scrape of every node of a cluster, and its slot is the
 // interval that it represents. The other terms:
 //
-// - A shard is a set of components that are stored together: one node with its pods and containers, or up to 64
+// - A shard is a set of components that are stored together: one node with its pods and containers, or up to 256
 //   totals (of clusters, namespaces or workloads) or PVCs. It is unrelated to a Citus shard.
 // - A frame holds one round of one shard, for one resource. Rounds write their samples as frames.
 // - A digest is a frame that repeats one level's values from up to 32 nodes, so that a ranking reads few rows.
@@ -41,7 +41,8 @@ export type { Percentile, PercentileRequest } from './reading/sample-percentiles
 export { SampleReader } from './reading/sample-reader.js';
 export type { ResourceHistory } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';
-export { SumReader, type Summand } from './reading/sum-reader.js';
+export { SumReader, type Summation } from './reading/sum-reader.js';
+export { SummandSet, type Summand } from './reading/summands.js';
 export { INCOMPLETE, Sums } from './reading/sums.js';
 export { TotalReader } from './reading/total-reader.js';
 export { stepCount, stepIndex, stepStart, visibleSpan, type ReadWindow } from './reading/window.js';

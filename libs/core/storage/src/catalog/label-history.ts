@@ -60,18 +60,49 @@ export class LabelHistory {
     return found.sort((a, b) => a.id - b.id);
   }
 
+  /** Returns where the matches are stored, by key. This is much faster than `find`. */
+  async locateByKey(conditions: ComponentConditions): Promise<Map<string, ComponentLocation>> {
+    const values: unknown[] = [];
+    const [found] = await readForCluster<{ keys: string[] | null; ids: number[]; shards: number[] }>(
+      this.dataSource,
+      `SELECT to_json(array_agg(key)) AS keys, to_json(array_agg(id)) AS ids, to_json(array_agg(shard)) AS shards
+       FROM component ${whereClause(conditions, values)} AND shard <> ${UNMEASURED}`,
+      values,
+    );
+    const { level } = conditions;
+    return new Map(
+      found?.keys?.map((key, index) => [
+        key,
+        { id: found.ids[index] ?? 0, level, shard: found.shards[index] ?? 0 },
+      ]),
+    );
+  }
+
   /** Returns the usage shares without their ids. Those that differ only in node class or in other labels come once. */
-  distinctShares(
+  async distinctShares(
     conditions: Omit<ComponentConditions, 'level'>,
     keys: readonly string[],
   ): Promise<Pick<LabelledComponent, 'name' | 'namespace' | 'workloadKind' | 'workload' | 'labels'>[]> {
     const values: unknown[] = [];
     const where = whereClause({ ...conditions, level: USAGE_SHARE }, values);
-    return readForCluster(
+    // Text is much faster to compare than jsonb, and one row is much faster to send than many.
+    const labels = keys.map((key) => `labels ->> $${values.push(key)}::text`);
+    const columns = ['name', 'namespace', 'workload_kind', 'workload', ...labels].join(', ');
+    const [found] = await readForCluster<{ shares: [string, ...(string | null)[]][] }>(
       this.dataSource,
-      `SELECT name, namespace, workload_kind AS "workloadKind", workload, ${labelsColumn(keys, values)}
-       FROM component ${where} GROUP BY 1, 2, 3, 4, 5`,
+      `SELECT to_json(ARRAY(SELECT to_json(ARRAY[${columns}]) FROM component ${where} GROUP BY ${columns})) AS shares`,
       values,
+    );
+    return (found?.shares ?? []).map(
+      ([name, namespace = null, workloadKind = null, workload = null, ...own]) => ({
+        name,
+        namespace,
+        workloadKind,
+        workload,
+        labels: Object.fromEntries(
+          keys.map((key, index) => [key, own[index]]).filter(([, value]) => value !== null),
+        ) as Labels,
+      }),
     );
   }
 

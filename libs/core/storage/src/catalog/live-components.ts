@@ -15,8 +15,8 @@ import type { Catalog } from './catalog.js';
 import { isCurrent, type LiveEntry } from './live-entry.js';
 import { NodeShards } from './node-shards.js';
 
-/** A compromise: a query for one total decodes few others, and a small cluster stores few tiny frames. */
-const TOTALS_PER_SHARD = 64;
+/** A compromise: a query for one total decodes few others, and one for all workloads fetches few rows. */
+const TOTALS_PER_SHARD = 256;
 /** Usage shares have few columns, and a report reads all of them. */
 const SHARES_PER_SHARD = 1024;
 

@@ -82,14 +82,15 @@ export class PopulationReader {
       {
         key: `figures ${keyOf(population)} ${source.resource.name} ${field.id} ${figure} ${span.start} ${span.end}`,
         load: async () => {
+          const candidates = await this.members(source, population, span);
           const read = await this.ranker.statistics({
             ...request,
-            candidates: await this.members(source, population, span),
+            candidates,
             statistic: figure === 'LATEST_AT' ? Statistic.LATEST : figure,
           });
           return {
-            index: read.index,
-            values: read.index.ids.map((_, position) => read.at(position).figure(figure) ?? NaN),
+            index: candidates.index,
+            values: candidates.index.ids.map((_, position) => read.at(position).figure(figure) ?? NaN),
           };
         },
         bytesOf: ({ values }) => BYTES.figure * values.length,

@@ -1,9 +1,12 @@
 import { WHOLE, type Resource, type SeriesField } from '#core/processing';
+import { packTable } from '../codec/packed-table.js';
+import { joinParts, type JoinedParts } from '../codec/parts.js';
+import { WEIGHTED_COLUMNS } from '../samples/rollup-predictors.js';
 import type { Rollup } from '../samples/rollup.js';
-import { fieldCells, weightCells, type Samples } from '../samples/samples.js';
+import { COLUMN, fieldCells, weightCells, type Samples } from '../samples/samples.js';
 import { StatisticsArray } from '../samples/statistics-array.js';
 import { Statistics, type Aggregate, type Statistic } from '../samples/statistics.js';
-import type { IdIndex } from './id-index.js';
+import type { Positions } from './id-index.js';
 import type { PieceVisitor } from './piece-reader.js';
 
 /** The memory that one component's statistics take, including its entry in an IdIndex. */
@@ -15,7 +18,7 @@ interface Matches {
   positions: number[];
 }
 
-function matchesIn(samples: Samples, index: IdIndex): Matches {
+function matchesIn(samples: Samples, index: Positions): Matches {
   const { components } = samples;
   const matches: Matches = { series: [], positions: [] };
   for (let series = 0; series < components.length; series++) {
@@ -32,7 +35,7 @@ export class StatisticsByComponent implements PieceVisitor {
   private readonly all: StatisticsArray;
 
   constructor(
-    readonly index: IdIndex,
+    readonly index: Positions,
     private readonly resource: Resource,
     readonly field: SeriesField,
     private readonly only?: Statistic,
@@ -87,10 +90,36 @@ export class StatisticsByComponent implements PieceVisitor {
       if (aggregate && position >= 0) this.all.merge(position, aggregate);
     }
   };
+
+  /** Returns a rollup of the components that have samples. It is only cached, so it is packed for speed and not for size. */
+  pack(): JoinedParts {
+    const { ids } = this.index;
+    const columns = WEIGHTED_COLUMNS.map(() => new Float64Array(ids.length));
+    const measured = new Float64Array(ids.length);
+    let rowCount = 0;
+    for (let position = 0, found = new Statistics(); position < ids.length; position++) {
+      const { seconds, sum, min, max, latest, latestAt, weight, weightedSum } = this.at(position, found);
+      if (seconds === 0) continue;
+      const cells = [seconds, sum, min, max, latest, latestAt, weight, weightedSum];
+      for (let column = 0; column < cells.length; column++)
+        (columns[column] as Float64Array)[rowCount] = cells[column] ?? NaN;
+      measured[rowCount++] = ids[position] ?? 0;
+    }
+    const tableOf = (all: Float64Array[]): Buffer =>
+      packTable({ rowCount, columns: all.map((column, id) => [id, column.subarray(0, rowCount)]) });
+    const { offsets, data } = joinParts(
+      new Map([
+        [COLUMN.component, tableOf([measured])],
+        [this.field.id, tableOf(columns)],
+      ]),
+    );
+    // A small Buffer is a slice of Node's 8 KiB pool, and would keep all of it in memory.
+    return { offsets, data: Buffer.from(new Uint8Array(data).buffer) };
+  }
 }
 
 /** Returns a visitor that fills several fields' statistics from one scan. They must all have this index. */
-export const visitorOfAll = (index: IdIndex, byField: readonly StatisticsByComponent[]): PieceVisitor => ({
+export const visitorOfAll = (index: Positions, byField: readonly StatisticsByComponent[]): PieceVisitor => ({
   samples(samples, from, to) {
     const matches = matchesIn(samples, index);
     for (const statistics of byField) statistics.add(samples, matches, from, to);

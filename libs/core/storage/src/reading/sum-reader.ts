@@ -1,179 +1,121 @@
 import { Injectable } from '@nestjs/common';
-import { once, partition, uniq } from 'es-toolkit';
+import { partition, range, sum, uniq } from 'es-toolkit';
 import { RowFlag, Level, valueAt, WHOLE, type Resource, type SummedField } from '#core/processing';
-import { HOUR_MS } from '#platform/config';
+import { DAY_MS, HOUR_MS } from '#platform/config';
+import { NO_COLUMN } from '../codec/column.js';
 import { hasSamplesAt } from '../rounds/calendar.js';
-import type { Span } from '../rounds/slot.js';
+import { consecutiveRuns, type Span } from '../rounds/slot.js';
 import type { Rollup } from '../samples/rollup.js';
 import { COLUMN } from '../samples/samples.js';
-import { Statistic } from '../samples/statistics.js';
-import { hasRollupsOf, rollupShard, type ComponentLocation } from '../shards.js';
-import { IdIndex } from './id-index.js';
-import { ShardSet } from './piece-reader.js';
-import { planRead, type Form } from './read-plan.js';
+import { hasRollupsOf, rollupShard } from '../shards.js';
+import { planRead, ROLLUP_MS, type RollupPiece } from './read-plan.js';
 import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js';
-import { INCOMPLETE, type Sums } from './sums.js';
+import { changesIn, SummandSet, type Summand } from './summands.js';
+import { INCOMPLETE, Sums } from './sums.js';
 
-/** A component, and the groups that it is added to. */
-export interface Summand extends ComponentLocation {
-  /** Each applies from its start, oldest first. While the group is null, the component counts only toward `seconds`. */
-  groups: readonly { start: number; group: string | null }[];
+/** What to add up, and where. */
+export interface Summation {
+  source: ResourceHistory;
+  field: SummedField;
+  summands: SummandSet;
+  sums: Sums;
 }
-
-function groupAt({ groups }: Summand, time: number): string | null {
-  let index = groups.length - 1;
-  while (index > 0 && (groups[index]?.start ?? 0) > time) index--;
-  return groups[index]?.group ?? null;
-}
-
-const changesIn = ({ groups }: Summand, span: Span): boolean =>
-  groups.length > 1 && groups.some(({ start }) => start > span.start && start < span.end);
 
 /** As in a cluster's totals, a node without a limit does not make the sum of limits unknown. */
 const needsValue = ({ needsEveryMember }: SummedField, { level }: Summand): boolean =>
   needsEveryMember === true && level !== Level.NODE && level !== Level.CLUSTER;
 
-function add(sums: number[], bucket: number, term: number, { worstMember }: SummedField): void {
-  const sum = valueAt(sums, bucket);
+function add(sums: number[], bucket: number, term: number, isWorst: boolean): void {
+  const sum = sums[bucket] ?? NaN;
   if (Number.isNaN(sum)) sums[bucket] = term;
-  else sums[bucket] = worstMember ? Math.max(sum, term) : sum + term;
+  else sums[bucket] = isWorst ? Math.max(sum, term) : sum + term;
 }
 
-/** Returns a function that finds a summand by its id. `summands` are in order of id. */
-function finderOf(summands: readonly Summand[]): (id: number) => Summand | undefined {
-  const index = new IdIndex(summands);
-  return (id) => {
-    const position = index.positionOf(id);
-    return position < 0 ? undefined : summands[position];
-  };
-}
+const haveRollups = ({ summands, field }: Summation): boolean =>
+  summands.shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
 
 /** Adds up one field for groups of components, by the rules of stored totals. A component can change its group. */
 @Injectable()
 export class SumReader {
   constructor(private readonly scanner: Scanner) {}
 
-  /** Adds the rounds of a span within one hour, each to its own bucket. The hour's samples must not have expired. */
-  addRounds(
-    source: ResourceHistory,
-    span: Span,
-    field: SummedField,
-    summands: readonly Summand[],
-    sums: Sums,
-  ): Promise<void> {
-    return this.addSamples(source, span, field, summands.toSorted(byId), sums);
-  }
-
-  /**
-   * Adds to each of `periods` its whole hour or day, which is its only bucket, from rollups where they suffice. Use it for
-   * a field that is not a plain sum only if the samples have expired, because rollups do not say what the members had at
-   * the same moment.
-   */
-  async addWhole(
-    source: ResourceHistory,
-    field: SummedField,
-    summands: readonly Summand[],
-    periods: readonly Sums[],
-  ): Promise<void> {
-    const sorted = summands.toSorted(byId);
-    const changing = sorted.filter(({ groups }) => groups.length > 1);
-    const haveRollups = sorted.every((summand) => hasRollupsOf(rollupShard(summand), field));
-    const [hours, others] = partition(
-      periods,
-      (period) =>
-        haveRollups &&
-        period.end - period.start === HOUR_MS &&
-        planRead(source.storedForms, period, { hours: true })[0]?.form === 'hours' &&
-        !changing.some((summand) => changesIn(summand, period)),
-    );
-    await Promise.all([
-      ...consecutiveRuns(hours).map((run) => this.addRollups(source, 'hours', field, sorted, run)),
-      ...others.map((period) => this.addCoarsest(source, period, field, sorted, period)),
-    ]);
-  }
-
-  /** Adds the rollups of consecutive periods, with one scan. */
-  private async addRollups(
-    source: ResourceHistory,
-    form: Form,
-    field: SummedField,
-    summands: readonly Summand[],
-    targets: readonly Target[],
-  ): Promise<void> {
-    const [first, last] = [targets[0], targets.at(-1)];
-    if (!first || !last || summands.length === 0) return;
-    const scan = { shards: new ShardSet(summands).rolledUp, columns: columnsFor(source.resource, field) };
-    const find = finderOf(summands);
-    const lengthMs = first.end - first.start;
-    await this.scanner.rollups(source, { form, start: first.start, end: last.end }, scan, (rollup) => {
-      const { sums } = targets[(rollup.start - first.start) / lengthMs] as Target;
-      addRollup(source.resource, field, rollup, find, rollup.start + lengthMs / 2, sums);
-    });
-  }
-
-  private async addCoarsest(
-    source: ResourceHistory,
-    span: Span,
-    field: SummedField,
-    summands: readonly Summand[],
-    sums: Sums,
-  ): Promise<void> {
-    if (summands.length === 0) return;
-    const hasSamples = hasSamplesAt(source.storedForms, span.start);
-    const isHour = span.end - span.start === HOUR_MS;
-    const [piece] = planRead(source.storedForms, span, { hours: isHour, days: true });
-    // Without samples, an hour cannot be divided, so it goes to the group that its member was in halfway through.
-    const canDivide = hasSamples || !isHour;
-    const [rolledUp, others] = partition(
-      summands,
-      (summand) =>
-        piece?.form === (isHour ? 'hours' : 'days') &&
-        hasRollupsOf(rollupShard(summand), field) &&
-        !(canDivide && changesIn(summand, span)),
-    );
-    if (piece) await this.addRollups(source, piece.form, field, rolledUp, [{ ...piece, sums }]);
-    if (others.length === 0) return;
-    if (isHour) return this.addSamples(source, span, field, others, sums);
-    for (let start = span.start; start < span.end; start += HOUR_MS)
-      await this.addCoarsest(source, { start, end: start + HOUR_MS }, field, others, sums);
-  }
-
-  private async addSamples(
-    source: ResourceHistory,
-    span: Span,
-    field: SummedField,
-    summands: readonly Summand[],
-    sums: Sums,
-  ): Promise<void> {
-    if (summands.length === 0) return;
-    const shards = new ShardSet(summands);
+  /** Adds each round of a span to its bucket. The span's samples must not have expired. */
+  async addRounds(summation: Summation, span: Span): Promise<void> {
+    const { source, field, summands } = summation;
+    const { shards, all } = summands;
+    if (all.length === 0) return;
     // Digests have no flags, which tell a member without a value from one that was not there.
-    const needsFlags = summands.some((summand) => needsValue(field, summand));
-    const digests =
-      shards.prefersDigests && !needsFlags && shards.rolledUp.every((shard) => hasRollupsOf(shard, field));
-    const columns = [...columnsFor(source.resource, field), ...(needsFlags ? [COLUMN.flags] : [])];
-    const visit = sampleAdder(source.resource, field, finderOf(summands), sums);
+    const needsFlags = all.some((summand) => needsValue(field, summand));
+    const digests = shards.prefersDigests && !needsFlags && haveRollups(summation);
+    const columns = [...columnsFor(summation), ...(needsFlags ? [COLUMN.flags] : [])];
+    const visit = sampleAdder(summation);
     for (const piece of planRead(source.storedForms, span, { digests })) {
       const scan = { shards: piece.form === 'digests' ? shards.rolledUp : shards.own, columns };
       await this.scanner.piece(source, piece, scan, visit);
     }
   }
-}
 
-/** A span, and the sums that it is added to. */
-type Target = Span & { sums: Sums };
-
-function consecutiveRuns(periods: readonly Sums[]): Target[][] {
-  const runs: Target[][] = [];
-  for (const sums of periods.toSorted((a, b) => a.start - b.start)) {
-    const { start, end } = sums;
-    if (runs.at(-1)?.at(-1)?.end !== start) runs.push([]);
-    runs.at(-1)?.push({ start, end, sums });
+  /**
+   * Fills the buckets of a span, which are hours or days, from rollups where they suffice. Use it for a field that is not
+   * a plain sum only if the samples have expired, because rollups do not say what the members had at the same moment.
+   */
+  async addWhole(summation: Summation, span: Span): Promise<void> {
+    const { source, summands, sums } = summation;
+    const { bucketMs } = sums;
+    const form = bucketMs === DAY_MS ? 'days' : 'hours';
+    const rolledUp = planRead(source.storedForms, span, { [form]: true }).filter(
+      (piece) => piece.form === form,
+    );
+    const isRolledUp = ({ start, end }: Span) =>
+      rolledUp.some((piece) => piece.start <= start && end <= piece.end);
+    const areAllRolledUp = haveRollups(summation);
+    const [simple, others] = partition(
+      range(span.start, span.end, bucketMs).map((start) => ({ start, end: start + bucketMs })),
+      (bucket) =>
+        areAllRolledUp && isRolledUp(bucket) && !summands.changing.some((one) => changesIn(one, bucket)),
+    );
+    const [mixed, unrolled] = partition(others, isRolledUp);
+    await Promise.all([
+      ...consecutiveRuns(simple).map((run) => this.addRollups(summation, { ...run, form })),
+      ...mixed.map((bucket) => this.addMixed(summation, { ...bucket, form })),
+      ...unrolled.map((bucket) => this.addFiner(summation, bucket)),
+    ]);
   }
-  return runs;
-}
 
-const byId = (a: Summand, b: Summand): number => a.id - b.id;
+  private async addRollups(summation: Summation, piece: RollupPiece): Promise<void> {
+    const { source, summands } = summation;
+    if (summands.all.length === 0) return;
+    const scan = { shards: summands.shards.rolledUp, columns: columnsFor(summation) };
+    await this.scanner.rollups(source, piece, scan, rollupAdder(summation, ROLLUP_MS[piece.form]));
+  }
+
+  /** Fills one bucket whose rollups serve only some of the summands. */
+  private async addMixed(summation: Summation, bucket: RollupPiece): Promise<void> {
+    const { source, field, summands } = summation;
+    // Without samples, an hour cannot be divided, so it goes to the group that its member was in halfway through.
+    const canDivide = bucket.form === 'days' || hasSamplesAt(source.storedForms, bucket.start);
+    const [rolledUp, others] = partition(
+      summands.all,
+      (summand) => hasRollupsOf(rollupShard(summand), field) && !(canDivide && changesIn(summand, bucket)),
+    );
+    await this.addRollups({ ...summation, summands: new SummandSet(rolledUp) }, bucket);
+    await this.addFiner({ ...summation, summands: new SummandSet(others) }, bucket);
+  }
+
+  /** Adds the hours of a day, or the rounds of an hour, to its bucket. */
+  private async addFiner(summation: Summation, span: Span): Promise<void> {
+    const { field, sums } = summation;
+    if (sums.bucketMs !== DAY_MS) return this.addRounds(summation, span);
+    const hours = new Sums(span.start, span.end, HOUR_MS);
+    await this.addWhole({ ...summation, sums: hours }, span);
+    const bucket = sums.bucketAt(span.start);
+    sums.measure(bucket, sum(hours.seconds));
+    for (const [group, terms] of hours.byGroup) {
+      for (const term of terms)
+        if (!Number.isNaN(term)) add(sums.of(group), bucket, term, field.worstMember === true);
+    }
+  }
+}
 
 /** Without a value of these kinds, a round was not measured. Without a limit or a request, it still was. */
 const INTERMITTENT_KINDS: readonly SummedField['kind'][] = ['rate', 'cadvisor', 'detail'];
@@ -183,43 +125,49 @@ function witnessOf({ measured: [usage] }: Resource, field: SummedField): SummedF
   return field === usage || INTERMITTENT_KINDS.includes(field.kind) ? undefined : usage;
 }
 
-const columnsFor = (resource: Resource, field: SummedField): number[] =>
-  uniq([field.id, (witnessOf(resource, field) ?? field).id]);
+const columnsFor = ({ source, field }: Summation): number[] =>
+  uniq([field.id, (witnessOf(source.resource, field) ?? field).id]);
 
-function addRollup(
-  resource: Resource,
-  field: SummedField,
-  rollup: Rollup,
-  find: (id: number) => Summand | undefined,
-  time: number,
-  sums: Sums,
-): void {
-  const aggregateOf = rollup.aggregates(field, Statistic.TOTAL);
-  const witness = witnessOf(resource, field);
-  const witnesses = once(() => witness && rollup.aggregates(witness, Statistic.TOTAL));
-  const measuredSeconds = (row: number): number => witnesses()?.(row)?.seconds ?? 0;
-  for (const [row, id] of rollup.components.entries()) {
-    const summand = find(id);
-    if (!summand) continue;
-    const { seconds = 0, sum = NaN } = aggregateOf(row) ?? {};
-    const ofCluster = summand.level === Level.CLUSTER ? measuredSeconds(row) : 0;
-    sums.seconds[0] = Math.max(valueAt(sums.seconds, 0), seconds, ofCluster);
-    const group = groupAt(summand, time);
-    if (group === null) continue;
-    if (needsValue(field, summand) && seconds < measuredSeconds(row)) sums.of(group)[0] = INCOMPLETE;
-    else if (seconds > 0) add(sums.of(group), 0, sum, field);
-  }
+function rollupAdder(
+  { source, field, summands, sums }: Summation,
+  lengthMs: number,
+): (rollup: Rollup) => void {
+  const { all, index } = summands;
+  const witness = witnessOf(source.resource, field);
+  const targetAt = summands.targetsIn(sums);
+  const isWorst = field.worstMember === true;
+  return (rollup) => {
+    const { components, start } = rollup;
+    const bucket = sums.bucketAt(start);
+    const totals = rollup.totals(field);
+    let witnessed: readonly number[] | undefined;
+    let longest = 0;
+    for (let row = 0; row < components.length; row++) {
+      const position = index.positionOf(components[row] ?? 0);
+      if (position < 0) continue;
+      const summand = all[position] as Summand;
+      const seconds = totals.seconds[row] || 0;
+      const isCluster = summand.level === Level.CLUSTER;
+      const needsWitness = witness && (isCluster || needsValue(field, summand));
+      const measured = needsWitness ? (witnessed ??= rollup.totals(witness).seconds)[row] || 0 : 0;
+      longest = Math.max(longest, seconds, isCluster ? measured : 0);
+      const isIncomplete = !isCluster && seconds < measured;
+      const target = seconds > 0 || isIncomplete ? targetAt(position, start + lengthMs / 2) : null;
+      if (!target) continue;
+      if (isIncomplete) target[bucket] = INCOMPLETE;
+      else add(target, bucket, totals.sums[row] ?? 0, isWorst);
+    }
+    sums.measure(bucket, longest);
+  };
 }
 
-function sampleAdder(
-  resource: Resource,
-  field: SummedField,
-  find: (id: number) => Summand | undefined,
-  sums: Sums,
-): SamplesVisitor {
-  const witness = witnessOf(resource, field);
+function sampleAdder({ source, field, summands, sums }: Summation): SamplesVisitor {
+  const { all, index } = summands;
+  const witness = witnessOf(source.resource, field);
+  const targetAt = summands.targetsIn(sums);
+  const isWorst = field.worstMember === true;
   const countedRounds = new Set<number>();
-  let countedSeconds = 0;
+  const countedSeconds: number[] = [];
   return (samples, from, to) => {
     const { components, rounds } = samples;
     const cells = samples.cells(field.id);
@@ -227,8 +175,9 @@ function sampleAdder(
     const isMeasured = rounds.map(() => false);
     let flagCells: typeof cells | undefined;
     for (let series = 0; series < components.length; series++) {
-      const summand = find(components[series] ?? 0);
-      if (!summand || samples.device(series) !== WHOLE) continue;
+      const position = index.positionOf(components[series] ?? 0);
+      if (position < 0 || samples.device(series) !== WHOLE) continue;
+      const summand = all[position] as Summand;
       if (witness && summand.level === Level.CLUSTER) {
         const usage = samples.cells(witness.id)(series);
         for (let round = from; round < to; round++)
@@ -237,31 +186,25 @@ function sampleAdder(
       const values = cells(series);
       const flags = needsValue(field, summand)
         ? (flagCells ??= samples.cells(COLUMN.flags))(series)
-        : undefined;
-      if (values.length === 0 && !flags) continue;
-      let group: string | null = null;
-      let target: number[] | undefined;
+        : NO_COLUMN;
+      if (values.length === 0 && flags.length === 0) continue;
       for (let round = from; round < to; round++) {
         let term = valueAt(values, round);
         if (Number.isNaN(term)) {
-          const flag = flags ? valueAt(flags, round) : NaN;
+          const flag = valueAt(flags, round);
           if (Number.isNaN(flag) || flag & RowFlag.finished) continue;
           term = INCOMPLETE;
         } else isMeasured[round] = true;
         const slot = rounds[round];
-        const current = slot ? groupAt(summand, slot.start) : null;
-        if (current !== group) target = (group = current) === null ? undefined : sums.of(group);
-        if (target && slot) add(target, buckets[round] ?? 0, term * slot.seconds, field);
+        const target = slot && targetAt(position, slot.start);
+        if (target) add(target, buckets[round] ?? 0, term * slot.seconds, isWorst);
       }
     }
     for (const [round, { start, seconds }] of rounds.entries()) {
       if (!isMeasured[round] || countedRounds.has(start)) continue;
       countedRounds.add(start);
-      countedSeconds += seconds;
       const bucket = buckets[round] ?? 0;
-      // The only bucket may have the seconds of a rollup already, which these rounds are part of.
-      const measured = sums.seconds.length === 1 ? countedSeconds : seconds;
-      sums.seconds[bucket] = Math.max(valueAt(sums.seconds, bucket), measured);
+      sums.measure(bucket, (countedSeconds[bucket] = (countedSeconds[bucket] ?? 0) + seconds));
     }
   };
 }

@@ -7,14 +7,13 @@ export const INCOMPLETE = -Infinity;
 /** The heap that a group takes besides its key and its numbers. */
 const GROUP_BYTES = 120;
 
-/** One field, summed for each group of components. The span is divided into buckets, each of at most one round. */
+/** One field, summed for each group of components. The span is divided into buckets: rounds, hours or days. */
 export class Sums implements Span {
   /** For each bucket, the longest time for which any component was measured. */
   readonly seconds: number[];
   /** For each bucket, the stored value times seconds. NaN if no member has a value, or else perhaps INCOMPLETE. */
   readonly byGroup = new Map<string, number[]>();
 
-  /** With a `bucketMs` of the span's length, there is one bucket for all of its rounds. */
   constructor(
     readonly start: number,
     readonly end: number,
@@ -33,6 +32,11 @@ export class Sums implements Span {
     return Math.floor((time - this.start) / this.bucketMs);
   }
 
+  /** Notes that some component was measured for this long. */
+  measure(bucket: number, seconds: number): void {
+    this.seconds[bucket] = Math.max(this.seconds[bucket] ?? 0, seconds);
+  }
+
   /** Returns a group's sums, and adds the group if it is new. */
   of(group: string): number[] {
     let sums = this.byGroup.get(group);
@@ -40,7 +44,7 @@ export class Sums implements Span {
     return sums;
   }
 
-  /** Returns a copy with room for later rounds. */
+  /** Returns a copy with room for later buckets. */
   extendedTo(end: number): Sums {
     const copy = new Sums(this.start, end, this.bucketMs);
     const copyInto = (target: number[], source: readonly number[]): void =>

@@ -26,3 +26,14 @@ export const spanAt = (time: number, lengthMs: number): Span => ({
   start: floorTo(time, lengthMs),
   end: floorTo(time, lengthMs) + lengthMs,
 });
+
+/** Joins the spans that follow one another without a gap. Returns the runs oldest first. */
+export function consecutiveRuns(spans: readonly Span[]): Span[] {
+  const runs: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const run = runs.at(-1);
+    if (run?.end === start) run.end = end;
+    else runs.push({ start, end });
+  }
+  return runs;
+}

@@ -109,6 +109,15 @@ export class Rollup {
     };
   }
 
+  /** Returns each row's seconds and sum, for a field that is not a ratio. They are NaN or missing if it was not measured. */
+  totals(field: SeriesField): { seconds: readonly number[]; sums: readonly number[] } {
+    const read = this.columnsOf(field.id);
+    return {
+      seconds: read(AGGREGATE_COLUMNS.indexOf('seconds')),
+      sums: read(AGGREGATE_COLUMNS.indexOf('sum')),
+    };
+  }
+
   /** A ratio's statistics follow from its dividend's only while its divisor is constant. Otherwise they are unknown. */
   private derivedRatio(field: SeriesField & { kind: 'ratio' }): (row: number) => Aggregate | undefined {
     const { resource } = this;

@@ -1,4 +1,4 @@
-import { memoize, once, pick, uniq } from 'es-toolkit';
+import { memoize, once, pick } from 'es-toolkit';
 import {
   componentKeys,
   isOneOff,
@@ -14,6 +14,7 @@ import {
   findNodeClasses,
   type Catalog,
   type ComponentConditions,
+  type ComponentLocation,
   type HistoryCache,
   type HistoryVersion,
   type LabelHistory,
@@ -78,13 +79,16 @@ export class MemberLoader {
 
   /** The namespaces' and workloads' totals that belong to one group, and the namespaces that need more than totals. */
   private readonly undividedTotals = once(async () => {
-    const { grouping, during, inNamespaces } = this;
-    const conditions = { ...this.ofShares, cluster: this.history.cluster, during };
-    const [shares, named, allNamespaces] = await Promise.all([
-      this.services.labels.distinctShares(conditions, grouping.labelKeys),
+    const { grouping, inNamespaces } = this;
+    const { labels } = this.services;
+    const scope = { cluster: this.history.cluster, during: this.during };
+    const [shares, named, namespacesByKey, workloadsByKey] = await Promise.all([
+      labels.distinctShares({ ...this.ofShares, ...scope }, grouping.labelKeys),
       this.namedWorkloads(),
-      this.find(Level.NAMESPACE, inNamespaces, []),
+      labels.locateByKey({ ...inNamespaces, ...scope, level: Level.NAMESPACE }),
+      labels.locateByKey({ ...this.ofShares, ...scope, level: Level.WORKLOAD }),
     ]);
+    await currentWork()?.reply.charge((shares.length + workloadsByKey.size) * BYTES.component);
     const pods: GroupedPods[] = [];
     await new TimeSlice().forEach(shares, (share) => {
       if (!isOfPods(share) || named?.has(workloadKeyOf(share)) === false) return;
@@ -96,14 +100,12 @@ export class MemberLoader {
       });
     });
     const { namespaces, workloads, others } = divideNamespaces(pods, !named);
-    const groups = new Map(workloads.map(({ workloadKey, group }) => [workloadKey, group]));
-    for (const [name, group] of namespaces) groups.set(componentKeys.namespace(name), group);
-    const divided = uniq(workloads.map(({ namespace }) => namespace));
-    const ofDivided = divided.length > 0 ? await this.find(Level.WORKLOAD, { namespaces: divided }, []) : [];
-    const summands = [...allNamespaces, ...ofDivided].flatMap(({ id, level, shard, key }): Summand[] => {
-      const group = groups.get(key);
-      return group ? [{ id, level, shard, groups: [{ start: 0, group }] }] : [];
-    });
+    const summands: Summand[] = [];
+    const add = (total: ComponentLocation | undefined, group: string | null): void => {
+      if (total && group) summands.push({ ...total, groups: [{ start: 0, group }] });
+    };
+    for (const [name, group] of namespaces) add(namespacesByKey.get(componentKeys.namespace(name)), group);
+    for (const { workloadKey, group } of workloads) add(workloadsByKey.get(workloadKey ?? ''), group);
     return { summands, others };
   });
 

@@ -1,24 +1,27 @@
-import { once, pick, zip } from 'es-toolkit';
+import { once, pick } from 'es-toolkit';
 import { componentKeys, valueAt, type Resource, type SummedField } from '#core/processing';
 import type { ClusterWindow } from '#core/query';
 import {
   endOf,
   floorTo,
+  SummandSet,
   Sums,
   type HistoryCache,
-  type ResourceHistory,
   type Span,
-  type Summand,
   type SumReader,
 } from '#core/storage';
-import { batched } from '#platform/api';
-import { Memo } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
 import type { MemberSource, RemainderTerm } from '../members/members.js';
+import type { Period } from './periods.js';
 
 export interface SumServices {
   sums: SumReader;
   cache: HistoryCache;
+}
+
+interface SummandSets {
+  summands: SummandSet;
+  remainders: SummandSet | undefined;
 }
 
 /** Each stored total is rounded, so a difference of fewer stored units than this counts as nothing. */
@@ -34,6 +37,7 @@ export const isPlainSum = ({ needsEveryMember, worstMember }: SummedField): bool
   !needsEveryMember && !worstMember;
 
 function addRemainders(sums: Sums, terms: Sums): void {
+  const first = sums.bucketAt(terms.start);
   for (const [term, totals] of terms.byGroup) {
     const [role, ...place] = JSON.parse(term) as RemainderTerm;
     if (role !== 'total') continue;
@@ -42,86 +46,86 @@ function addRemainders(sums: Sums, terms: Sums): void {
       const rest = total - (valueAt(parts, bucket) || 0);
       if (!(rest > ROUNDING_UNITS * valueAt(terms.seconds, bucket) + ROUNDING_FRACTION * total)) continue;
       const target = sums.of(place[1]);
-      target[bucket] = (valueAt(target, bucket) || 0) + rest;
+      target[first + bucket] = (valueAt(target, first + bucket) || 0) + rest;
     }
   }
 }
 
-/** Reads the sums of one cluster's groups, an hour or a day at a time, through the cache. */
+/** Reads the sums of one cluster's groups through the cache, at most a day at a time. */
 export class ClusterSums {
   /** The cluster's own total is read with every sum, because it says for how long the cluster was measured. */
   private readonly clusterTotal = once(() => this.cluster.history.componentByKey(componentKeys.cluster));
-  /** The periods that are not in the cache are read together. */
-  private readonly wholeLoaders = new Memo<(period: Sums) => Promise<Sums>>();
+  private readonly sets = new Map<MemberSource, Promise<SummandSets>>();
 
   constructor(
     private readonly cluster: ClusterWindow,
     private readonly services: SumServices,
   ) {}
 
-  /** Returns one sum for each group, for a whole hour or day. */
-  whole(members: MemberSource, resource: Resource, field: SummedField, period: Span): Promise<Sums> {
-    const source = this.cluster.windowHistory.source(resource);
-    const { start, end } = period;
-    const load = this.wholeLoaders.get([resource.name, field.id, members.cacheKey], () =>
-      batched((periods) =>
-        this.fill(members, field, periods, (summands, all) =>
-          this.services.sums.addWhole(source, field, summands, all),
-        ),
-      ),
-    );
-    return this.services.cache.ofSamples(source.storedForms.version, end, {
-      key: `group sums ${resource.name} ${field.id} ${start} ${end} ${members.cacheKey}`,
-      load: () => load(new Sums(start, end, end - start)),
-      bytesOf: ({ bytes }) => bytes,
-    });
+  /** Returns the sums of each bucket of at least a period. The hours of a day share one entry in the cache. */
+  whole(members: MemberSource, resource: Resource, field: SummedField, period: Period): Promise<Sums> {
+    const origin = period.bucketMs === HOUR_MS ? floorTo(period.start, DAY_MS) : period.start;
+    return this.read('addWhole', members, resource, field, { ...period, origin });
   }
 
-  /** Returns the sums of each round, for at least a span within one hour. After a new round, only that round is read. */
+  /** Returns the sums of each round, for at least a span within one hour. */
   rounds(members: MemberSource, resource: Resource, field: SummedField, span: Span): Promise<Sums> {
-    const source = this.cluster.windowHistory.source(resource);
-    const { days, version } = source.storedForms;
+    const { days, newestRound } = this.cluster.windowHistory.source(resource).storedForms;
     const start = floorTo(span.start, HOUR_MS);
-    const end = Math.max(start, endOfRounds(source, span));
+    const end = Math.max(start, Math.min(span.end, newestRound ? endOf(newestRound) : Infinity));
     const intervals = days.find((day) => day.start === floorTo(start, DAY_MS))?.intervals ?? [];
     const bucketMs = 1000 * intervals.reduce(greatestCommonDivisor, HOUR_MS / 1000);
-    return this.services.cache.ofSamples<Sums>(version, end, {
-      key: `group rounds ${resource.name} ${field.id} ${start} ${bucketMs} ${members.cacheKey}`,
-      accepts: (cached) => cached.end >= end,
-      load: async (cached = new Sums(start, start, bucketMs)) => {
-        const extended = cached.extendedTo(end);
-        await this.fill(members, field, [extended], async (summands, all) => {
-          for (const sums of all)
-            await this.services.sums.addRounds(source, { start: cached.end, end }, field, summands, sums);
-        });
-        return extended;
-      },
-      bytesOf: ({ bytes }) => bytes,
-    });
+    return this.read('addRounds', members, resource, field, { start, end, bucketMs, origin: start });
   }
 
-  private async fill(
+  /** Periods with the same origin share an entry, which is extended, so that only a new round or hour is read. */
+  private async read(
+    method: 'addWhole' | 'addRounds',
     members: MemberSource,
+    resource: Resource,
     field: SummedField,
-    periods: readonly Sums[],
-    add: (summands: readonly Summand[], periods: readonly Sums[]) => Promise<void>,
-  ): Promise<Sums[]> {
+    { start, end, bucketMs, origin }: Period & { origin: number },
+  ): Promise<Sums> {
+    const source = this.cluster.windowHistory.source(resource);
+    const { version } = source.storedForms;
+    const extend = async (earlier: Sums, end: number): Promise<Sums> => {
+      const [span, sums] = [{ start: earlier.end, end }, earlier.extendedTo(end)];
+      const { summands, remainders } = await this.setsOf(members);
+      await this.services.sums[method]({ source, field, summands, sums }, span);
+      if (!remainders || !isPlainSum(field)) return sums;
+      const terms = new Sums(span.start, end, bucketMs);
+      await this.services.sums[method]({ source, field, summands: remainders, sums: terms }, span);
+      addRemainders(sums, terms);
+      return sums;
+    };
+    const finalEnd = Math.min(end, start + floorTo(version.finalUntil - start, bucketMs));
+    let sums = new Sums(start, start, bucketMs);
+    if (finalEnd > start) {
+      const empty = sums;
+      sums = await this.services.cache.ofSamples<Sums>(version, finalEnd, {
+        key: `group ${method} ${resource.name} ${field.id} ${origin} ${bucketMs} ${members.cacheKey}`,
+        accepts: (cached) => cached.start <= start && cached.end >= finalEnd,
+        load: (cached) =>
+          extend(cached && cached.start <= start && cached.end >= start ? cached : empty, finalEnd),
+        bytesOf: ({ bytes }) => bytes,
+      });
+    }
+    return sums.end < end ? extend(sums, end) : sums;
+  }
+
+  private setsOf(members: MemberSource): Promise<SummandSets> {
+    let sets = this.sets.get(members);
+    if (!sets) this.sets.set(members, (sets = this.loadSets(members)));
+    return sets;
+  }
+
+  private async loadSets(members: MemberSource): Promise<SummandSets> {
     const [{ summands, remainders }, total] = await Promise.all([members.load(), this.clusterTotal()]);
     const hasTotal = !total || summands[0]?.id === total.id;
-    await add(
-      hasTotal ? summands : [...summands, { ...pick(total, ['id', 'level', 'shard']), groups: [] }],
-      periods,
-    );
-    if (remainders && isPlainSum(field)) {
-      const terms = periods.map(({ start, end, bucketMs }) => new Sums(start, end, bucketMs));
-      await add(remainders, terms);
-      for (const [sums, ofPeriod] of zip(periods, terms)) addRemainders(sums, ofPeriod);
-    }
-    return [...periods];
+    const ofTotal = hasTotal ? [] : [{ ...pick(total, ['id', 'level', 'shard']), groups: [] }];
+    return {
+      summands: new SummandSet([...summands, ...ofTotal]),
+      remainders: remainders && new SummandSet(remainders),
+    };
   }
-}
-
-/** Returns the end of a span, or of the newest round if that is earlier. Only what is before it can be cached. */
-function endOfRounds({ storedForms: { newestRound } }: ResourceHistory, { end }: Span): number {
-  return newestRound ? Math.min(end, endOf(newestRound)) : end;
 }

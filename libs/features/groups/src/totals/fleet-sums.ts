@@ -45,10 +45,11 @@ export class FleetSums {
     this.bucketCount = Math.ceil((period.end - period.start) / bucketMs);
   }
 
-  /** A group that has no value counts as 0 wherever it has one in `present`, which has the same buckets. */
+  /** A group that has no value counts as 0 wherever it has one in `present`, whose buckets are as long. */
   async add(cluster: number, members: Members, sums: Sums, present?: Sums): Promise<void> {
     const { runs, seconds } = this.align(members, sums);
     this.secondsByCluster[cluster] = seconds;
+    const shift = present?.bucketAt(sums.start) ?? 0;
     for (const { clusterPart, buckets } of runs) {
       const groups = this.selection ? (this.selection.get(clusterPart) ?? []) : groupsIn(sums, present);
       await this.timeSlice.forEach(groups, (group) => {
@@ -56,7 +57,8 @@ export class FleetSums {
         let target: GroupSums | undefined;
         for (const { from, to } of buckets) {
           let term = valueAt(terms, from);
-          if (Number.isNaN(term) && witness && sums.seconds[from] && valueAt(witness, from) >= 0) term = 0;
+          if (Number.isNaN(term) && witness && sums.seconds[from] && valueAt(witness, from + shift) >= 0)
+            term = 0;
           if (Number.isNaN(term)) continue;
           target ??= this.open(groupId(clusterPart, group), cluster);
           const total = valueAt(target.totals, to);

@@ -18,7 +18,6 @@ import {
   stepCount,
   visibleSpan,
   type Figure,
-  type Span,
   type StoredForms,
 } from '#core/storage';
 import { batched, currentWork } from '#platform/api';
@@ -28,7 +27,7 @@ import { hasBreakIn, partsOfGroupId, type Members } from '../members/members.js'
 import { ClusterSums, greatestCommonDivisor, isPlainSum, type SumServices } from './cluster-sums.js';
 import { FleetSums, type GroupSelection } from './fleet-sums.js';
 import { GroupScan, type Detail } from './group-scan.js';
-import { periodsOf } from './periods.js';
+import { periodsOf, type Period } from './periods.js';
 
 export interface Metric {
   resource: Resource;
@@ -60,7 +59,7 @@ const WORKING_SET = { resource: memory, field: memory.storedField('workingSetByt
 const STORAGE_USED = { resource: storage, field: storage.storedField('usedBytes') as SummedField };
 
 const PERIODS_AT_ONCE = 4;
-/** A whole period's sums are small, so a few clusters can be read a day at a time. */
+/** A whole day's sums are small, so a few clusters can be read a month at a time. */
 const WHOLE_CLUSTER_PERIODS_AT_ONCE = 32;
 const SCANS_AT_ONCE = 4;
 /** A percentile holds every value, so only this many are gathered at once. Each takes about this much heap. */
@@ -70,6 +69,9 @@ function readingFor(figure: Figure): Reading {
   if (figure === Statistic.AVERAGE || figure === Statistic.TOTAL) return { wholeMs: DAY_MS };
   return { wholeMs: 0, newestOnly: figure === Statistic.LATEST || figure === 'LATEST_AT' };
 }
+
+const keyOf = ({ resource, field }: Metric, { wholeMs, newestOnly = false, detail }: Reading): string =>
+  [resource.name, field.id, wholeMs, newestOnly, detail].join();
 
 function selectionOf(ids: readonly string[]): GroupSelection {
   const byClusterPart = groupBy(ids.map(partsOfGroupId), ([clusterPart]) => clusterPart);
@@ -81,11 +83,13 @@ export class GroupTotals {
   private readonly clusters: ClusterSource[];
   private readonly loaders = new Memo<(id: string) => Promise<GroupScan>>();
   private readonly percentileLoaders = new Memo<(asked: PercentileRequest) => Promise<number | null>>();
+  /** The scans of every group, which also serve the groups of a page. */
+  private readonly fullScans = new Map<string, Promise<GroupScan>>();
   private readonly limit = pLimit(SCANS_AT_ONCE);
 
   /** Finds the groups that were measured. */
   readonly listing = once(() =>
-    this.scan(this.level === Level.CLAIM ? STORAGE_USED : WORKING_SET, { wholeMs: DAY_MS }),
+    this.scanAll(this.level === Level.CLAIM ? STORAGE_USED : WORKING_SET, { wholeMs: DAY_MS }),
   );
 
   constructor(
@@ -103,7 +107,7 @@ export class GroupTotals {
 
   /** Reads a statistic of every group. */
   ranking(metric: Metric, statistic: Statistic): Promise<GroupScan> {
-    return this.scan(metric, readingFor(statistic));
+    return this.scanAll(metric, readingFor(statistic));
   }
 
   async figure(id: string, metric: Metric, figure: Figure): Promise<number | null> {
@@ -150,10 +154,12 @@ export class GroupTotals {
   }
 
   private load(id: string, metric: Metric, reading: Reading): Promise<GroupScan> {
-    const loader = this.loaders.get([metric.resource.name, metric.field.id, reading], () =>
+    const key = keyOf(metric, reading);
+    const loader = this.loaders.get(key, () =>
       batched(async (ids: readonly string[]) => {
-        const scan = await this.window.axis.withinBudget(ids.length, () =>
-          this.scan(metric, reading, selectionOf(ids)),
+        const scan = await this.window.axis.withinBudget(
+          ids.length,
+          () => this.fullScans.get(key) ?? this.scan(metric, reading, selectionOf(ids)),
         );
         const valuesEach = reading.detail ? stepCount(this.window.window) / 10 : 1;
         const results = ids.map(() => scan);
@@ -161,6 +167,13 @@ export class GroupTotals {
       }),
     );
     return loader(id);
+  }
+
+  private scanAll(metric: Metric, reading: Reading): Promise<GroupScan> {
+    const key = keyOf(metric, reading);
+    const scan = this.fullScans.get(key) ?? this.scan(metric, reading);
+    this.fullScans.set(key, scan);
+    return scan;
   }
 
   private async scan(metric: Metric, reading: Reading, selection?: GroupSelection): Promise<GroupScan> {
@@ -172,12 +185,9 @@ export class GroupTotals {
     // Rollups cannot say whether every member had a limit, or which was the highest, in each round.
     const wholeMs = sources.every(isPlainSum) ? reading.wholeMs : 0;
     const days = this.clusters.flatMap(({ storedForms }) => storedForms.days.map(({ start }) => start));
-    const periods = periodsOf(
-      span,
-      days,
-      (day) => wholeMs === DAY_MS && !this.clusters.some(({ members }) => hasBreakIn(members, day)),
-    );
-    const wholeAtOnce = wholeMs > 0 ? WHOLE_CLUSTER_PERIODS_AT_ONCE / (this.clusters.length || 1) : 0;
+    const breaks = this.clusters.flatMap(({ members }) => members.breaks);
+    const periods = periodsOf(span, days, breaks, (day) => wholeMs || (this.hasExpired(day) ? HOUR_MS : 0));
+    const wholeAtOnce = wholeMs === DAY_MS ? WHOLE_CLUSTER_PERIODS_AT_ONCE / (this.clusters.length || 1) : 0;
     return this.limit(async () => {
       for (const some of chunk(periods, Math.max(PERIODS_AT_ONCE, Math.floor(wholeAtOnce)))) {
         const read = await Promise.all(
@@ -189,20 +199,24 @@ export class GroupTotals {
     });
   }
 
+  /** Whether any cluster has only rollups of a day. */
+  private hasExpired(day: number): boolean {
+    return this.clusters.some(({ storedForms }) =>
+      storedForms.days.some(({ start, hasSamples }) => start === day && !hasSamples),
+    );
+  }
+
   private async readPeriod(
     resource: Resource,
     fields: readonly SummedField[],
-    period: Span,
+    period: Period,
     mayBeWhole: boolean,
     selection: GroupSelection | undefined,
   ): Promise<{ start: number; bucketMs: number; sums: FleetSums[] }> {
-    const lengthMs = period.end - period.start;
     const day = floorTo(period.start, DAY_MS);
     const hasDay = ({ storedForms }: ClusterSource) => storedForms.days.some(({ start }) => start === day);
-    const hasExpired = this.clusters.some(
-      (cluster) => hasDay(cluster) && !hasSamplesAt(cluster.storedForms, day),
-    );
-    const isWhole = hasExpired || (mayBeWhole && lengthMs >= HOUR_MS);
+    const hasExpired = this.hasExpired(day);
+    const isWhole = hasExpired || (mayBeWhole && period.bucketMs >= HOUR_MS);
 
     const readAll = (resource: Resource, fields: readonly SummedField[]) =>
       Promise.all(
@@ -225,7 +239,7 @@ export class GroupTotals {
     const present = needsZeros ? await readAll(WORKING_SET.resource, [WORKING_SET.field]) : [];
     const bucketMs =
       hasExpired || mayBeWhole
-        ? lengthMs
+        ? period.bucketMs
         : byCluster
             .flat()
             .map((sums) => sums.bucketMs)
