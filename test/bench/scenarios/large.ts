@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SimulatedCluster } from '#simulator';
 import { cleanUp } from '../harness/cleanup.js';
 import { tempFolder } from '../harness/folders.js';
@@ -6,6 +7,7 @@ import { formatNumber, megabytes, NO_TARGET, progress, verdict, type Table } fro
 import { highest, median, pick, quantile } from '../harness/statistics.js';
 import { floorTo, HOUR, MINUTE, SECOND, type Span } from '../harness/time.js';
 import { memoryDuring, type Usage } from '../harness/usage.js';
+import { loadUnsealedHour, releaseHour } from '../loading/unsealed-hour.js';
 import type { Options } from '../options.js';
 import { containerPathsIn } from '../queries/components.js';
 import { CPU_AND_MEMORY } from '../queries/metrics.js';
@@ -17,6 +19,8 @@ import { runSimulator } from '../systems/simulator.js';
 const QUERIES_PER_SECOND = 20;
 /** Maintenance runs every minute after launch, so this offset makes sealing start at about the same time as a round. */
 const LAUNCH_INTO_MINUTE_MS = 15 * SECOND;
+/** The frames of a full hour take almost a megabyte for each node, so only this share of the nodes have them. */
+const SEALED_SHARE = 1 / 4;
 const API_LATENCY = '500ms';
 /** Part of the simulator's reply for a node that is down. */
 const FAILING_NODE = 'no route to';
@@ -47,15 +51,14 @@ async function distant({ nodes = 5000, rounds = 3, messy, profile }: Options): P
 
 /** Measures round time, memory and query latency, including while an hour is sealed. */
 async function nearby({ nodes = 5000, rounds = 3, messy, profile }: Options): Promise<Table[]> {
+  const hour = await loadUnsealedHour(Math.ceil(nodes * SEALED_SHARE), messy);
   const [cluster] = (await runSimulator({ nodes, messy })).clusters;
   const paths = containerPathsIn(new SimulatedCluster(cluster.options), Date.now());
-  const hourEnd = startOfThisHour();
-  const clockStartsAt = hourEnd - rounds * MINUTE + LAUNCH_INTO_MINUTE_MS;
-  const server = await startKubetide({ dataDir: tempFolder(), clockStartsAt, logLevel: 'debug', profile });
+  const clockStartsAt = hour.loadedUntil + LAUNCH_INTO_MINUTE_MS;
+  const server = await startKubetide({ dataDir: hour.dataDir, clockStartsAt, logLevel: 'debug', profile });
   await server.api.register(cluster.name, cluster.connection);
-  if (server.now() >= hourEnd) throw new Error('The hour ended before the first round. Use more --rounds.');
 
-  const run = untilSealed(server, hourEnd);
+  const run = untilSealed(server, hour.loadedUntil, rounds);
   const [{ sealing, stored }, memory, attempts] = await Promise.all([
     run,
     memoryDuring(server.child.pid, run),
@@ -65,23 +68,25 @@ async function nearby({ nodes = 5000, rounds = 3, messy, profile }: Options): Pr
       return (await ask(server.api)).body.length > 0;
     }),
   ]);
-  const held = stored.filter(({ slot }) => slot < hourEnd).length;
-  return [roundsTable(nodes, stored, memory, sealing, held), latencyTable(attempts, stored, sealing, held)];
+  return [roundsTable(nodes, stored, memory, sealing, hour.nodes), latencyTable(attempts, stored, sealing)];
 }
 
-async function untilSealed({ child, database, now }: Kubetide, hourEnd: number) {
-  const ticker = setInterval(
-    () => progress(`${formatNumber((now() - hourEnd) / MINUTE)} minutes past the hour`),
-    MINUTE,
-  );
+/** Lets this many rounds run, and then has the loaded hour sealed beside those that follow. */
+async function untilSealed({ child, database, now }: Kubetide, start: number, rounds: number) {
+  const ticker = setInterval(() => progress(`${formatNumber((now() - start) / MINUTE)} minutes`), MINUTE);
+  const liveRounds = async () => (await database.rounds()).filter(({ slot }) => slot >= start);
   try {
-    const limitMs = hourEnd - now() + 20 * MINUTE;
-    const { time, ms } = await child.jsonLine<{ time: string; ms: number }>('Sealed an hour', limitMs);
+    await child.waitFor('to collect', (rounds + 3) * MINUTE, async () => {
+      await sleep(SECOND);
+      return (await liveRounds()).filter(({ finishedAt }) => finishedAt !== null).length >= rounds;
+    });
+    await releaseHour(database);
+    const { time, ms } = await child.jsonLine<{ time: string; ms: number }>('Sealed an hour', 20 * MINUTE);
     // The log uses real time, not the shifted clock.
     const end = now() - (Date.now() - Date.parse(time));
     const sealing = { start: end - ms, end };
     const stored = await child.waitFor('to finish its round', 2 * MINUTE, async () => {
-      const all = (await database.rounds()).filter(({ startedAt }) => startedAt < sealing.end);
+      const all = (await liveRounds()).filter(({ startedAt }) => startedAt < sealing.end);
       return all.every(({ finishedAt }) => finishedAt !== null) && all;
     });
     return { sealing, stored };
@@ -114,9 +119,9 @@ function memoryRows(memory: Usage[]): string[][] {
   ];
 }
 
-function roundsTable(nodes: number, rounds: Round[], memory: Usage[], sealing: Span, held: number): Table {
+function roundsTable(nodes: number, rounds: Round[], memory: Usage[], sealing: Span, sealedNodes: number): Table {
   const later = median(rounds.slice(1).map(spanOf).map(secondsOf));
-  const fullHourMinutes = (((sealing.end - sealing.start) / held) * (HOUR / MINUTE)) / MINUTE;
+  const fullHourMinutes = ((sealing.end - sealing.start) * (nodes / sealedNodes)) / MINUTE;
   return {
     caption: `${nodes} nodes at 1m, with rollouts and failing nodes. The first round lists them and fills the catalog.`,
     columns: COLUMNS,
@@ -124,7 +129,7 @@ function roundsTable(nodes: number, rounds: Round[], memory: Usage[], sealing: S
       ...rounds.map(roundRow),
       ['Median of the later rounds', `${formatNumber(later)} s`, "0.6 of 0.1.0's", 'needs a run of 0.1.0'],
       [
-        `Sealing, scaled from ${held} rounds to a full hour`,
+        `Sealing a full hour, scaled from ${sealedNodes} nodes`,
         `${formatNumber(fullHourMinutes)} min`,
         ...verdict('< 15 min', fullHourMinutes < 15),
       ],
@@ -133,7 +138,7 @@ function roundsTable(nodes: number, rounds: Round[], memory: Usage[], sealing: S
   };
 }
 
-function latencyTable(attempts: Attempt[], rounds: Round[], sealing: Span, held: number): Table {
+function latencyTable(attempts: Attempt[], rounds: Round[], sealing: Span): Table {
   const during = (spans: Span[]) =>
     attempts.filter((attempt) => spans.some(({ start, end }) => attempt.start < end && attempt.end > start));
   const row = (name: string, chosen: Attempt[]) => {
@@ -154,7 +159,7 @@ function latencyTable(attempts: Attempt[], rounds: Round[], sealing: Span, held:
   return {
     caption:
       `The last hour of a random pod, ${QUERIES_PER_SECOND} times a second, in ms. ` +
-      `Sealing an hour of ${held} rounds took ${formatNumber(secondsOf(sealing))} s.`,
+      `Sealing took ${formatNumber(secondsOf(sealing))} s.`,
     columns: ['During', 'Queries', 'Empty', 'Failed', 'Median', 'p99', 'Slowest', 'Target', 'Result'],
     rows: [
       row('The first round', during(spans.slice(0, 1))),
