@@ -119,7 +119,13 @@ function memoryRows(memory: Usage[]): string[][] {
   ];
 }
 
-function roundsTable(nodes: number, rounds: Round[], memory: Usage[], sealing: Span, sealedNodes: number): Table {
+function roundsTable(
+  nodes: number,
+  rounds: Round[],
+  memory: Usage[],
+  sealing: Span,
+  sealedNodes: number,
+): Table {
   const later = median(rounds.slice(1).map(spanOf).map(secondsOf));
   const fullHourMinutes = ((sealing.end - sealing.start) * (nodes / sealedNodes)) / MINUTE;
   return {

@@ -18,7 +18,7 @@ import { RoundTotals } from './round-totals.js';
 import { KUBELET_READING, RowFlag, WHOLE } from './sample.js';
 import { clusterComponent } from './components.js';
 import { NotASummaryError } from './summary.js';
-import { ShareKind } from './usage-shares.js';
+import { ShareKind } from './share-kind.js';
 
 const T1 = T0 + MINUTE;
 const NODE = { name: 'a', uid: 'node-1', labels: {}, windows: false, capacityCores: 4 };

@@ -67,4 +67,5 @@ export {
   type NodeClass,
   type NodeSize,
 } from './node-classes.js';
-export { hasShareOf, nodeClassIdOf, ShareKind } from './usage-shares.js';
+export { hasShareOf, nodeClassIdOf } from './usage-shares.js';
+export { ShareKind } from './share-kind.js';

@@ -6,7 +6,8 @@ import { clusterComponent } from './components.js';
 import { isPerNodeLabel, sizeInClassId } from './node-classes.js';
 import { cpu, nodeResources } from './resources/index.js';
 import { RoundTotals } from './round-totals.js';
-import { nodeClassIdOf, ShareKind } from './usage-shares.js';
+import { ShareKind } from './share-kind.js';
+import { nodeClassIdOf } from './usage-shares.js';
 
 const POD = {
   labels: {},

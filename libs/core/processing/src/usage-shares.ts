@@ -10,19 +10,8 @@ import { hashOf } from './hash.js';
 import { cpu, gpu, memory, network, storage } from './resources/index.js';
 import { derivedRow, USAGE_SHARE, type Labels, type Sample, type ComponentInfo } from './sample.js';
 import { isOneOff, namespaceComponent } from './components.js';
+import { ShareKind } from './share-kind.js';
 import { addKnown } from './total.js';
-
-/** The kinds of usage share. The kind is stored as the share's name, so the values must not change. */
-export const ShareKind = {
-  PODS: 'pods',
-  /** Pods on virtual nodes, which do not use any node's allocatable resources. */
-  VIRTUAL_PODS: 'virtual pods',
-  CLAIMS: 'claims',
-  /** The total of a node class. It has nodes' own values, so it must not be added to the shares of pods. */
-  NODES: 'nodes',
-  /** Every round that stores shares has a marker with a CPU request of 0. Rounds stored by version 0.1.0 have none. */
-  MARKER: 'marker',
-};
 
 /** The stored fields that a share of pods has, in the order of its sums. */
 const POD_FIELDS = [

@@ -12,7 +12,7 @@ import {
   type SeriesField,
   type StoredLevel,
   type SampledComponent,
-} from '#core/processing';
+} from '#core/processing/light';
 
 const KINDS = 16;
 const KIND = {

@@ -1,5 +1,5 @@
 // The CPU-bound part of sealing. It takes and returns plain data, so that it can run in a worker thread.
-import { resources, type ResourceName } from '#core/processing';
+import { resources, type ResourceName } from '#core/processing/light';
 import { unlessDamaged } from '../codec/damage.js';
 import type { JoinedParts } from '../codec/parts.js';
 import { packBlock } from '../samples/block.js';

@@ -20,7 +20,8 @@ function hourOf(shard) {
   return { resource: 'cpu', shard, frames };
 }
 
-const inWorker = new Packer(0);
+const inWorker = new Packer();
+inWorker.expect(Infinity);
 afterEach(() => inWorker.close());
 
 const comparable = (packed) =>

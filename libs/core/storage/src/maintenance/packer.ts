@@ -2,27 +2,29 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { sumBy } from 'es-toolkit';
 import { packageRoot } from '#platform/config';
 import { packShard, restoreBuffer, type PackedShard, type ShardHour } from './pack-shard.js';
 
 const WORKER_FILE = join(packageRoot, 'dist/libs/core/storage/src/maintenance/packer-worker.js');
-/** The frames of about 100 nodes for an hour. For less, starting a worker would be a large part of the work. */
-const MAIN_THREAD_BYTES = 64 * 2 ** 20;
+/** The rounds of 100 nodes for an hour. For less, starting a worker would be a large part of the work. */
+const MAIN_THREAD_NODE_ROUNDS = 6000;
 
 /**
  * Packs the shards of one maintenance pass. It starts on the main thread, so that a small installation pays nothing for
- * a worker thread. If the pass turns out to be large, a worker does the rest.
+ * a worker thread. From the hour that makes the pass large, a worker does the rest.
  */
 export class Packer {
   private worker: Worker | undefined;
+  private nodeRounds = 0;
 
-  constructor(private mainThreadBytes = MAIN_THREAD_BYTES) {}
+  /** Announces an hour before its shards, with the sum of the nodes that its rounds read. */
+  expect(nodeRounds: number): void {
+    this.nodeRounds += nodeRounds;
+  }
 
   /** Calls must not overlap. */
   async pack(hours: readonly ShardHour[]): Promise<PackedShard[]> {
-    this.mainThreadBytes -= sumBy(hours, ({ frames }) => sumBy(frames, ({ data }) => data.length));
-    if (this.mainThreadBytes < 0) return this.packInWorker(hours);
+    if (this.nodeRounds > MAIN_THREAD_NODE_ROUNDS) return this.packInWorker(hours);
     const packed = [];
     for (const hour of hours) {
       packed.push(packShard(hour));

@@ -116,6 +116,11 @@ export class Sealer {
     const span = spanAt(start.getTime(), HOUR_MS);
     for (const family of [BLOCKS, SHORT_RETENTION_ROLLUPS, LONG_RETENTION_ROLLUPS])
       await this.partitions.ensure(family, span.start);
+    const [{ nodeRounds }] = await this.dataSource.query<[{ nodeRounds: number }]>(
+      `SELECT coalesce(sum(nodes_collected), 0) AS "nodeRounds" FROM round WHERE ${ROUND_OF_HOUR}`,
+      [clusterId, start],
+    );
+    packer.expect(nodeRounds);
     let hasDamage = false;
     for (const repository of this.repositories.all) {
       const damaged: number[] = [];

@@ -1,5 +1,5 @@
 // A component's allocation in an hour is the larger of its use and its request in that hour.
-import { cpu, memory, type Resource, type SeriesField } from '#core/processing';
+import { cpu, memory, type Resource, type SeriesField } from '#core/processing/light';
 
 const FIELDS = new Map<Resource, [use: SeriesField, request: SeriesField]>([
   [cpu, [cpu.seriesField('usageCores'), cpu.seriesField('requestCores')]],

@@ -1,6 +1,6 @@
 // How a block's columns follow from one another. A stored series names its predictor by position, so a predictor must
 // never change or move, and new ones go at the end of their list. No column may depend on itself, even indirectly.
-import { cpu, memory, network, storage, type Resource } from '#core/processing';
+import { cpu, memory, network, storage, type Resource } from '#core/processing/light';
 import { orNaN } from '#platform/common';
 import { isAllNull, NO_COLUMN, nulls } from '../codec/column.js';
 import type { Predictor } from '../codec/predicted-column.js';

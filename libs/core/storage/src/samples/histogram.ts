@@ -1,5 +1,5 @@
 // Histograms of how long a container spent at each level of CPU use. Sums and peaks cannot give percentiles.
-import { cpu } from '#core/processing';
+import { cpu } from '#core/processing/light';
 import { orNaN } from '#platform/common';
 import { packColumns, type PackedTable } from '../codec/packed-table.js';
 import type { Slot } from '../rounds/slot.js';

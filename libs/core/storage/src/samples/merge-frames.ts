@@ -1,6 +1,6 @@
 // Turns frames, which are ordered by round, into samples that are ordered by series.
 import { memoize, sortBy } from 'es-toolkit';
-import { WHOLE } from '#core/processing';
+import { WHOLE } from '#core/processing/light';
 import { orNaN } from '#platform/common';
 import { fill, NO_COLUMN, nulls } from '../codec/column.js';
 import type { Frame } from './frame.js';

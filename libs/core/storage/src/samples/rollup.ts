@@ -1,5 +1,5 @@
 // A rollup summarizes one shard over an hour or a day. It has a part for each field, with a row for each component.
-import { ratio, valueAt, WHOLE, type Resource, type SeriesField } from '#core/processing';
+import { ratio, valueAt, WHOLE, type Resource, type SeriesField } from '#core/processing/light';
 import { DamagedDataError } from '../codec/bytes.js';
 import { isAllNull, NO_COLUMN, nulls } from '../codec/column.js';
 import { packColumns, packPredicted } from '../codec/packed-table.js';

@@ -1,5 +1,12 @@
 import { uniq } from 'es-toolkit';
-import { valueAt, ratio, type Resource, type Row, type SeriesField, type Values } from '#core/processing';
+import {
+  valueAt,
+  ratio,
+  type Resource,
+  type Row,
+  type SeriesField,
+  type Values,
+} from '#core/processing/light';
 import { orNaN } from '#platform/common';
 import { NO_COLUMN, nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
