@@ -3,6 +3,7 @@ import type { Server as HttpsServer } from 'node:https';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
+import { ClusterRegistry } from '#core/clusters';
 import { Authenticator } from '#features/auth';
 import { RequestBudget } from '#platform/api';
 import { headStarts } from '#platform/common';
@@ -46,6 +47,10 @@ export async function createApp(
   app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
   // /metrics is left out, so that it still answers when the budget is used up.
   app.use(['/graphql', '/export', '/prometheus'], withinBudget(app.get(RequestBudget)));
-  app.use('/graphql', graphqlBody);
+  const registry = app.get(ClusterRegistry);
+  app.use('/graphql', (request: Request, response: Response, next: NextFunction) => {
+    registry.expectLookup();
+    return graphqlBody(request, response, next);
+  });
   return app;
 }

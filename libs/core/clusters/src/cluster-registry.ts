@@ -3,7 +3,8 @@ import { InjectRepository } from '@nestjs/typeorm';
 import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
 import { isId, nameKey, nameProblem, parseId, normalizeName, type Scope } from '#platform/api';
-import { entityColumns, noteSnapshot, readPrepared, recentSnapshot, SNAPSHOT_SQL } from '#platform/database';
+import { hasPriorityWork } from '#platform/common';
+import { entityColumns, noteSnapshot, readPrepared, readSnapshotAhead, recentSnapshot, snapshotArrival, SNAPSHOT_SQL } from '#platform/database';
 import { matchesSelector, type Connection, type LabelSelector } from '#platform/kubernetes';
 import { CredentialCipher } from '#platform/secrets';
 import { ClusterChanges } from './cluster-changes.js';
@@ -39,6 +40,14 @@ export class ClusterRegistry {
   ) {
     this.changes = clusterChanges.ids;
     this.select = `SELECT ${entityColumns(rows.manager.dataSource, ClusterEntity)}, ${SNAPSHOT_SQL} AS snapshot FROM cluster`;
+  }
+
+  /**
+   * Prepares for the current request's first lookup, which the snapshot alone can answer if nothing was committed. That
+   * is never so on Citus, and rarely during a round.
+   */
+  expectLookup(): void {
+    if (this.recent && !hasPriorityWork()) readSnapshotAhead(this.rows.manager.dataSource);
   }
 
   /** Lists the clusters in name order, including paused ones. */
@@ -143,6 +152,7 @@ export class ClusterRegistry {
     values: unknown[] = [],
   ): Promise<readonly ClusterEntity[]> {
     const key = `${condition} ${values.join()}`;
+    if (freshness === 'request') await snapshotArrival();
     const known =
       freshness === 'request' && this.recent?.snapshot === recentSnapshot() && this.recent.rows.get(key);
     if (known) return known;

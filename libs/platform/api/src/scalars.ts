@@ -7,15 +7,15 @@ import { badInput } from './api-error.js';
 
 const TIME_RULE = 'must be an RFC 3339 time with an offset, such as 2026-01-31T08:00:00Z';
 
+const TIME = z.regexes.datetime({ offset: true });
+
 // Parses an RFC 3339 time into milliseconds since the epoch. The RFC allows lower case, and a space for the T (as `date
 // --rfc-3339` writes it).
-export const dateTime = z
-  .string(TIME_RULE)
-  .trim()
-  .toUpperCase()
-  .transform((text) => text.replace(' ', 'T'))
-  .pipe(z.iso.datetime({ offset: true, error: TIME_RULE }))
-  .transform((text) => Date.parse(text));
+export const dateTime = z.string(TIME_RULE).transform((given, context) => {
+  const text = given.trim().toUpperCase().replace(' ', 'T');
+  if (!TIME.test(text)) context.addIssue(TIME_RULE);
+  return Date.parse(text);
+});
 
 function textScalar(
   name: string,

@@ -41,7 +41,7 @@ async function pageByName<Item>(
   toItem: (component: Component) => Item,
 ): Promise<Page<Item>> {
   const { catalog } = history.services;
-  const found = await history.memoize(['page', conditions, size, after, order], () =>
+  const found = await history.memoize(['page', { ...conditions, cluster: null }, size, after, order], () =>
     catalog.inNameOrder(conditions, size + 1, after, order),
   );
   const { items, pageInfo } = cutPage(found, size, (last) => ({ ...pinned, name: nameKeyOf(last) }));
