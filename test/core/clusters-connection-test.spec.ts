@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { ClusterRegistry } from '#core/clusters';
 import { startApp } from '../support/app.js';
@@ -232,6 +233,38 @@ describe('permissions and metrics', () => {
     const api = await startCluster();
     api.forbid(resource);
     expect(await outcome(api.connection)).toEqual(fails(`^Permission: ${resource}: `, metrics));
+  });
+
+  it('asks only about the permissions that the listed rules do not grant', async () => {
+    const api = await startCluster();
+    api.forbid('jobs');
+    api.forbid('pods/log');
+    const resourceRules = [
+      {
+        verbs: ['list', 'watch'],
+        apiGroups: ['', 'apps', 'autoscaling', 'autoscaling.k8s.io'],
+        resources: ['*'],
+      },
+      {
+        verbs: ['*'],
+        apiGroups: ['*'],
+        resources: ['nodes/proxy', 'nodes/stats', 'nodes/metrics', 'nodes', 'pods'],
+      },
+      { verbs: ['*'], apiGroups: ['batch'], resources: ['jobs'], resourceNames: ['one-job'] },
+    ];
+    api.intercept(/selfsubjectrulesreviews/, (_request, response) =>
+      sendJson(response, { status: { resourceRules, incomplete: true } }, 201),
+    );
+    const asked = [];
+    api.intercept(/selfsubjectaccessreviews/, async (request, response) => {
+      const { resourceAttributes } = (await json(request)).spec;
+      asked.push(resourceAttributes);
+      sendJson(response, { status: { allowed: api.allows(resourceAttributes) } }, 201);
+    });
+    expect(await outcome(api.connection)).toEqual(works(/^Permission: jobs: /, /^Permission: pods\/log: /));
+    expect(asked.filter(({ group }) => group === '' || group === 'apps')).toEqual([
+      { group: '', resource: 'pods', subresource: 'log', verb: 'get' },
+    ]);
   });
 
   it('goes by the real read where access reviews are not served', async () => {

@@ -6,7 +6,7 @@ import { currentRequest } from '#platform/common';
 import { poolOf } from '#platform/database';
 import { LOOKUPS_BEFORE_INDEX } from '../../libs/core/query/src/history/name-index.js';
 import { Scanner } from '../../libs/core/storage/src/reading/scanner.js';
-import { startApp } from '../support/app.js';
+import { ADMIN_KEY, startApp } from '../support/app.js';
 import { eventually, iso, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
@@ -197,40 +197,47 @@ test('a key that is limited to a namespace gets nothing that was cached for anot
   });
 });
 
-test("a key's request reuses its cluster only until a commit, on any replica", async () => {
-  const { fleet, prod } = await collecting();
-  const other = await startApp({ databaseUrl: fleet.databaseUrl, clock: fleet.clock });
-  const viewer = graphqlClient(other.url, (await createKey(fleet, { name: 'viewer' })).secret);
-  const query = `{ byName: cluster(name: "prod") { name } byId: cluster(id: "${prod.id}") { name } clusters { name } }`;
-  const change = (mutation) => fleet.app.query(`mutation { ${mutation} { userErrors { message } } }`);
-  try {
-    const [{ hasCitus }] = await sql(
-      fleet.databaseUrl,
-      `SELECT to_regclass('pg_dist_node') IS NOT NULL AS "hasCitus"`,
-    );
-    const pool = poolOf(other.nest.get(DataSource));
-    const connect = pool.connect;
-    let trips = 0;
-    pool.connect = (...given) => {
-      if (currentRequest()) trips++;
-      return connect(...given);
-    };
-    // Other work may commit between two requests.
-    await eventually(async () => {
-      trips = 0;
-      expect((await viewer.query(query)).clusters).toEqual([{ name: 'prod' }]);
-      return trips === (hasCitus ? 3 : 0);
-    });
+test.each([
+  // An API key is looked up before its request begins, so that trip is not counted.
+  ['an API key', 0, async (fleet) => (await createKey(fleet, { name: 'viewer' })).secret],
+  ['the admin key', 1, () => ADMIN_KEY],
+])(
+  'a request with %s reuses its cluster only until a commit, on any replica',
+  async (_, fewestTrips, keyOf) => {
+    const { fleet, prod } = await collecting();
+    const other = await startApp({ databaseUrl: fleet.databaseUrl, clock: fleet.clock });
+    const viewer = graphqlClient(other.url, await keyOf(fleet));
+    const query = `{ byName: cluster(name: "prod") { name } byId: cluster(id: "${prod.id}") { name } clusters { name } }`;
+    const change = (mutation) => fleet.app.query(`mutation { ${mutation} { userErrors { message } } }`);
+    try {
+      const [{ hasCitus }] = await sql(
+        fleet.databaseUrl,
+        `SELECT to_regclass('pg_dist_node') IS NOT NULL AS "hasCitus"`,
+      );
+      const pool = poolOf(other.nest.get(DataSource));
+      const connect = pool.connect;
+      let trips = 0;
+      pool.connect = (...given) => {
+        if (currentRequest()) trips++;
+        return connect(...given);
+      };
+      // Other work may commit between two requests.
+      await eventually(async () => {
+        trips = 0;
+        expect((await viewer.query(query)).clusters).toEqual([{ name: 'prod' }]);
+        return trips === (hasCitus ? 3 : fewestTrips);
+      });
 
-    await change(`clusterUpdate(id: "${prod.id}", input: { name: "next" })`);
-    const next = { name: 'next' };
-    expect(await viewer.query(query)).toEqual({ byName: null, byId: next, clusters: [next] });
-    await change(`clusterDelete(id: "${prod.id}")`);
-    expect(await viewer.query(query)).toEqual({ byName: null, byId: null, clusters: [] });
-  } finally {
-    await other.stop();
-  }
-});
+      await change(`clusterUpdate(id: "${prod.id}", input: { name: "next" })`);
+      const next = { name: 'next' };
+      expect(await viewer.query(query)).toEqual({ byName: null, byId: next, clusters: [next] });
+      await change(`clusterDelete(id: "${prod.id}")`);
+      expect(await viewer.query(query)).toEqual({ byName: null, byId: null, clusters: [] });
+    } finally {
+      await other.stop();
+    }
+  },
+);
 
 test('after many lookups by name, the rest come from memory and give the same answers', async () => {
   const { fleet, rounds } = await collecting();

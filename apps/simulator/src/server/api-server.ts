@@ -14,9 +14,21 @@ import { Watch } from './watch.js';
 
 const PROMETHEUS_TEXT = 'text/plain; version=0.0.4';
 const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+const RULES_PATH = '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews';
 const KUBELET_PATH = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/(stats\/summary|metrics|metrics\/cadvisor)$/;
 const LOG_PATH = /^\/api\/v1\/namespaces\/([^/]+)\/pods\/([^/]+)\/log$/;
 const OBJECTS_PATH = /^(\/api\/v1|\/apis\/[^/]+\/v\d)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
+
+const ALLOWED_VERBS = ['get', 'list', 'watch'];
+const RULES_REVIEW = {
+  kind: 'SelfSubjectRulesReview',
+  apiVersion: 'authorization.k8s.io/v1',
+  status: {
+    resourceRules: [{ verbs: ALLOWED_VERBS, apiGroups: ['*'], resources: ['*'] }],
+    nonResourceRules: [],
+    incomplete: false,
+  },
+};
 
 const accessReview = z.object({
   spec: z.looseObject({ resourceAttributes: z.looseObject({ verb: z.string() }) }),
@@ -46,6 +58,7 @@ export class ApiServer {
     const { request, response, path } = context;
     if (request.headers.authorization !== `Bearer ${this.token}`) throw new StatusError(401, 'Unauthorized');
     if (request.method === 'POST' && path === REVIEW_PATH) return this.reviewAccess(context);
+    if (request.method === 'POST' && path === RULES_PATH) return sendJson(response, RULES_REVIEW, 201);
     if (request.method !== 'GET') throw new StatusError(405, 'a simulated cluster cannot be changed');
 
     const [, node, wanted] = KUBELET_PATH.exec(path) ?? [];
@@ -59,7 +72,7 @@ export class ApiServer {
   private async reviewAccess({ request, response }: RequestContext): Promise<void> {
     const { data } = accessReview.safeParse(await json(request).catch(() => null));
     if (!data) throw new StatusError(400, 'the body is not an access review');
-    const allowed = ['get', 'list', 'watch'].includes(data.spec.resourceAttributes.verb);
+    const allowed = ALLOWED_VERBS.includes(data.spec.resourceAttributes.verb);
     sendJson(
       response,
       {

@@ -4,7 +4,15 @@ import type { Observable } from 'rxjs';
 import { IsNull, Not, QueryFailedError, Repository } from 'typeorm';
 import { isId, nameKey, nameProblem, parseId, normalizeName, type Scope } from '#platform/api';
 import { hasPriorityWork } from '#platform/common';
-import { entityColumns, noteSnapshot, readPrepared, readSnapshotAhead, recentSnapshot, snapshotArrival, SNAPSHOT_SQL } from '#platform/database';
+import {
+  entityColumns,
+  noteSnapshot,
+  readPrepared,
+  readSnapshotAhead,
+  recentSnapshot,
+  snapshotArrival,
+  SNAPSHOT_SQL,
+} from '#platform/database';
 import { matchesSelector, type Connection, type LabelSelector } from '#platform/kubernetes';
 import { CredentialCipher } from '#platform/secrets';
 import { ClusterChanges } from './cluster-changes.js';

@@ -18,4 +18,11 @@ export {
 export { LOCKS, type Lock } from './locks.js';
 export { newerDatabaseError } from './migrate.js';
 export { entityColumns, poolOf, readPrepared } from './prepared.js';
-export { noteSnapshot, passSnapshot, readSnapshotAhead, recentSnapshot, snapshotArrival, SNAPSHOT_SQL } from './snapshot.js';
+export {
+  noteSnapshot,
+  passSnapshot,
+  readSnapshotAhead,
+  recentSnapshot,
+  snapshotArrival,
+  SNAPSHOT_SQL,
+} from './snapshot.js';

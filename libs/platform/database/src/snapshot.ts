@@ -39,7 +39,11 @@ export function readSnapshotAhead(dataSource: DataSource): void {
   const request = currentRequest();
   if (!request || seen.has(request)) return;
   const early: Seen = { snapshot: null, at: performance.now() };
-  early.reading = readPrepared<Pick<Seen, 'snapshot'>>(dataSource, `SELECT ${SNAPSHOT_SQL} AS snapshot`, []).then(
+  early.reading = readPrepared<Pick<Seen, 'snapshot'>>(
+    dataSource,
+    `SELECT ${SNAPSHOT_SQL} AS snapshot`,
+    [],
+  ).then(
     ([row]) => void Object.assign(early, row),
     () => undefined,
   );

@@ -1,20 +1,22 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { KubeError } from '#platform/kubernetes';
+import { grants, readClusterRules, REVIEW_API, type ResourceRule } from './cluster-rules.js';
 import { targetOf, type Permission } from './permissions.js';
 import type { TestContext } from './test-context.js';
 
-const REVIEW_API = 'authorization.k8s.io/v1';
 const CONCURRENT_REVIEWS = 4;
 
 const reviewReply = z.object({ status: z.object({ allowed: z.boolean() }) });
 
 /**
- * Asks the API server what the credentials may do, as `kubectl auth can-i --all-namespaces` does. Answers are cached.
+ * Asks the API server what the credentials may do, as `kubectl auth can-i --all-namespaces` does.
+ * Only what the credentials' listed rules do not grant is asked about, and only once.
  */
 export class AccessReviews {
   private readonly answers = new Map<string, Promise<boolean>>();
   private readonly limit = pLimit(CONCURRENT_REVIEWS);
+  private rules: Promise<ResourceRule[]> | undefined;
 
   constructor(private readonly context: TestContext) {}
 
@@ -28,7 +30,9 @@ export class AccessReviews {
     this.limit.clearQueue();
   }
 
-  private isAllowed(permission: Permission, verb: string): Promise<boolean> {
+  private async isAllowed(permission: Permission, verb: string): Promise<boolean> {
+    const rules = await (this.rules ??= readClusterRules(this.context));
+    if (rules.some((rule) => grants(rule, permission, verb))) return true;
     const key = `${verb} ${targetOf(permission)}`;
     const answer = this.answers.get(key) ?? this.limit(() => this.sendReview(permission, verb));
     this.answers.set(key, answer);

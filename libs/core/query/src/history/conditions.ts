@@ -54,7 +54,9 @@ export function toComponentMatch(filter: ComponentFilter | null | undefined, lev
   for (const [name, levels] of Object.entries(LEVELS) as [keyof typeof LEVELS, Level[]][]) {
     const given = filter?.[name];
     if (!given) continue;
-    const texts = (Array.isArray(given) ? given : [given]).map((text) => checkedText(name, text)).filter(Boolean);
+    const texts = (Array.isArray(given) ? given : [given])
+      .map((text) => checkedText(name, text))
+      .filter(Boolean);
     const [text] = texts;
     // An empty string, as from a blank form field, is ignored.
     if (text === undefined) continue;
