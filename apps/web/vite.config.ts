@@ -1,9 +1,29 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+
+/** GraphiQL imports its editor in two steps, after it has rendered. This lets the browser load and parse both at once. */
+const preloadEditor: Plugin = {
+  name: 'preload-editor',
+  transformIndexHtml(_html, { chunk, bundle = {} }) {
+    const files = new Set(chunk?.dynamicImports);
+    const tags = [];
+    for (const file of files) {
+      const imported = bundle[file];
+      if (imported?.type !== 'chunk' || !imported.moduleIds.some((id) => id.includes('/monaco-'))) continue;
+      for (const next of imported.imports) if (next !== chunk?.fileName) files.add(next);
+      tags.push({
+        tag: 'link',
+        attrs: { rel: 'modulepreload', crossorigin: true, href: `/${file}` },
+        injectTo: 'head' as const,
+      });
+    }
+    return tags;
+  },
+};
 
 export default defineConfig({
   appType: 'mpa',
-  plugins: [react()],
+  plugins: [react(), preloadEditor],
   // Lets a worker load its formatter on demand.
   worker: { format: 'es' },
   build: {

@@ -11,8 +11,8 @@ export const BULK_PAGE_SIZE = 500;
 @ObjectType({ description: 'Where a page ends.' })
 @AllFields('viewer')
 export class PageInfo {
-  @Field({ description: 'Whether more items follow.' })
-  hasNextPage!: boolean;
+  @Field(() => Boolean, { description: 'Whether more items follow.' })
+  hasNextPage!: boolean | Promise<boolean>;
 
   @Field(() => String, {
     nullable: true,

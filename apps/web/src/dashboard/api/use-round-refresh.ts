@@ -28,8 +28,9 @@ const RoundFinished = graphql(`
 export function useRoundRefresh(clusterId: string | undefined): void {
   const client = useClient();
   useEffect(() => {
-    let dueAt = Date.now() + LONGEST_WAIT_MS;
-    let refreshedAt = 0;
+    // Loading counts as a refresh. In a large fleet, some round would otherwise end and load the page twice.
+    let refreshedAt = Date.now();
+    let dueAt = refreshedAt + LONGEST_WAIT_MS;
     let broken = false;
     const clusters = new Set<string>();
     const subscribe = (): { unsubscribe: () => void } =>

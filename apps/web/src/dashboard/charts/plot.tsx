@@ -70,9 +70,11 @@ export function Plot({
     selectByKeyboard(created, element, signal);
     selectByTouch(created, signal);
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => created.redraw(), { signal });
-    const resizes = new ResizeObserver(() =>
-      created.setSize({ width: element.clientWidth, height: PLOT_HEIGHT }),
-    );
+    // An observer also reports the first size, and each new size draws the chart again.
+    const resizes = new ResizeObserver(() => {
+      const width = element.clientWidth;
+      if (width !== created.width) created.setSize({ width, height: PLOT_HEIGHT });
+    });
     resizes.observe(element);
     return () => {
       listening.abort();

@@ -1,5 +1,5 @@
 import { collectionTimesOf } from '../history/collection-times.js';
-import { summaryValue, type Statistics } from '../history/statistics.js';
+import { summaryValue, type Summary } from '../history/statistics.js';
 import type { FleetCluster } from './fleet-query.js';
 
 export type Capacity = Record<'used' | 'requested' | 'allocatable', number | null>;
@@ -10,7 +10,7 @@ export function capacityOf(
   resource: 'cpu' | 'memory' | 'gpu',
   past: boolean,
 ): Capacity {
-  const seriesOf = ({ totals }: FleetCluster): Partial<Record<keyof Capacity, Statistics>> =>
+  const seriesOf = ({ totals }: FleetCluster): Partial<Record<keyof Capacity, Summary>> =>
     totals?.[resource] ?? {};
   function sum(part: keyof Capacity): number | null {
     const known = clusters

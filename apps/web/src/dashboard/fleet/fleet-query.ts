@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../api/graphql.js';
 import { CurrentRound } from '../history/collection-times.js';
-import { Statistics } from '../history/statistics.js';
+import { Summary } from '../history/statistics.js';
 
 export const Fleet = graphql(
   `
@@ -23,40 +23,40 @@ export const Fleet = graphql(
           cpu {
             used: usageCores {
               values
-              ...Statistics
+              ...Summary
             }
             requested: requestCores {
-              ...Statistics
+              ...Summary
             }
             allocatable: allocatableCores {
-              ...Statistics
+              ...Summary
             }
           }
           memory {
             used: workingSetBytes {
               values
-              ...Statistics
+              ...Summary
             }
             requested: requestBytes {
-              ...Statistics
+              ...Summary
             }
             allocatable: allocatableBytes {
-              ...Statistics
+              ...Summary
             }
           }
           gpu {
             requested: requestGpus {
-              ...Statistics
+              ...Summary
             }
             allocatable: allocatableGpus {
-              ...Statistics
+              ...Summary
             }
           }
         }
       }
     }
   `,
-  [CurrentRound, Statistics],
+  [CurrentRound, Summary],
 );
 
 export type FleetCluster = ResultOf<typeof Fleet>['clusters'][number];

@@ -12,6 +12,17 @@ export const Statistics = graphql(`
 
 export type Statistics = ResultOf<typeof Statistics>;
 
+/** What `summaryValue` needs. */
+export const Summary = graphql(`
+  fragment Summary on Series {
+    latest
+    latestAt
+    average
+  }
+`);
+
+export type Summary = ResultOf<typeof Summary>;
+
 export function isStale(
   { latestAt }: Pick<Statistics, 'latestAt'>,
   collectionTimes: CollectionTimes,
@@ -21,7 +32,7 @@ export function isStale(
 
 /** Summarizes a series as one number: its average if the range is in the past, and otherwise its current value. */
 export function summaryValue(
-  series: Statistics | undefined,
+  series: Summary | undefined,
   collectionTimes: CollectionTimes,
   past: boolean,
 ): number | null {

@@ -31,7 +31,10 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
   const linkedView = viewOfMetric(resource, params.get('metric'));
   const view = linkedView ?? findChoice(views, params.get(param));
   const { address, clusterName } = scope;
-  const context = { address, componentId, input, linkTo };
+  const context = useMemo(
+    () => ({ address, componentId, input, linkTo }),
+    [address, componentId, input, linkTo],
+  );
 
   const actions = (
     <>

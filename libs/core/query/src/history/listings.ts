@@ -114,8 +114,13 @@ async function metricsByRank(
   async function pageOfRanks(): Promise<Pick<Page<Rank>, 'items' | 'pageInfo'>> {
     // A caller that wants only the sum in `others` needs no ranking.
     if (size === 0 && !cursor) {
-      const hasNextPage = (await rankedCount(history, windowHistory, match)) > offset;
-      return { items: [], pageInfo: { hasNextPage, endCursor: null } };
+      const pageInfo = {
+        get hasNextPage() {
+          return rankedCount(history, windowHistory, match).then((count) => count > offset);
+        },
+        endCursor: null,
+      };
+      return { items: [], pageInfo };
     }
     const count = offset + size + 1;
     const ranks = await topRanked(history, windowHistory, match, ranking, { count, after: cursor?.rank });

@@ -36,13 +36,10 @@ export interface Plan {
   storedForms: StoredForms;
 }
 
-export function leastCommonMultiple(a: number, b: number): number {
-  let multiple = a;
-  while (multiple % b !== 0) multiple += a;
-  return multiple;
-}
+const greatestCommonDivisor = (a: number, b: number): number =>
+  b === 0 ? a : greatestCommonDivisor(b, a % b);
 
-const greatestCommonDivisor = (a: number, b: number): number => (a * b) / leastCommonMultiple(a, b);
+export const leastCommonMultiple = (a: number, b: number): number => (a / greatestCommonDivisor(a, b)) * b;
 
 /** Rounds to the nearest multiple of the unit. A time that is exactly halfway is rounded down. */
 const nearestTo = (time: number, unitMs: number): number => Math.max(0, ceilTo(time - unitMs / 2, unitMs));
