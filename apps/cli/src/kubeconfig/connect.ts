@@ -65,5 +65,5 @@ export async function connect(context: KubeContext, host: Host): Promise<KubeCli
   const credentials =
     exec && !token && !clientKey ? await runLoginPlugin(exec, context, host) : context.credentials;
   const pool = await openPool(context, credentials);
-  return new KubeClient({ server: context.server, token: credentials.token }, () => Promise.resolve(pool));
+  return new KubeClient({ server: context.server, token: credentials.token }, () => pool);
 }

@@ -1,6 +1,4 @@
-import type { RequestOptions } from 'node:https';
 import type { SecureContext } from 'node:tls';
-import { KubeConfig } from '@kubernetes/client-node';
 import { serverNameOptions, trustContexts } from '#platform/common';
 import { ConnectionPool, type RequestHeaders } from './connection-pool.js';
 import { TlsDialer } from './tls-dialer.js';
@@ -22,40 +20,25 @@ export interface Connection {
   latest?: () => Pick<Connection, 'token' | 'certificateAuthority'>;
 }
 
-const base64 = (pem: string | undefined) => pem && Buffer.from(pem).toString('base64');
-
-/** Only inline fields are given, so the Kubernetes client has no file to read and no command to run. */
-function toKubeConfig(connection: Connection): KubeConfig {
-  const name = 'kubetide';
-  const config = new KubeConfig();
-  config.loadFromOptions({
-    clusters: [{ name, server: connection.server }],
-    users: [
-      {
-        name,
-        token: connection.token,
-        certData: base64(connection.clientCertificate),
-        keyData: base64(connection.clientKey),
-      },
-    ],
-    contexts: [{ name, cluster: name, user: name }],
-    currentContext: name,
-  });
-  return config;
-}
-
 /** Turns the CA and the client certificate into TLS contexts, and the token into headers. */
-export async function prepareCredentials(
-  connection: Connection,
-): Promise<{ contexts: SecureContext[]; headers: RequestHeaders }> {
-  const options: RequestOptions & { headers: RequestHeaders } = { headers: {} };
-  await toKubeConfig(connection).applyToHTTPSOptions(options);
-  const { cert, key, headers } = options;
-  return { contexts: trustContexts(connection.certificateAuthority || undefined, { cert, key }), headers };
+export function prepareCredentials({
+  token,
+  certificateAuthority,
+  clientCertificate,
+  clientKey,
+}: Connection): {
+  contexts: SecureContext[];
+  headers: RequestHeaders;
+} {
+  const identity = { cert: clientCertificate || undefined, key: clientKey || undefined };
+  return {
+    contexts: trustContexts(certificateAuthority || undefined, identity),
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+  };
 }
 
-export async function createPool(connection: Connection): Promise<ConnectionPool> {
-  const { contexts, headers } = await prepareCredentials(connection);
+export function createPool(connection: Connection): ConnectionPool {
+  const { contexts, headers } = prepareCredentials(connection);
   const server = new URL(connection.server);
   const dialer = new TlsDialer(server, contexts, {
     rejectUnauthorized: connection.insecureSkipTlsVerify !== true,

@@ -83,7 +83,7 @@ function queryString(query: Query = {}): string {
 export class KubeClient {
   // These use `#`, so that logging a client cannot print its credentials.
   #connection: Connection;
-  #pool: Promise<ConnectionPool> | undefined;
+  #pool: ConnectionPool | undefined;
   #kubeletPools: KubeletPools | undefined;
   private readonly url: URL;
   /** Node does no DNS lookup for a literal address, so the check in `lookupAllowed` would not run. */
@@ -186,7 +186,7 @@ export class KubeClient {
   /** Returns a client of one node's kubelet, with the same credentials. The caller must close it. */
   kubelet(node: string, url: string): KubeClient {
     const { token, latest } = this.#connection;
-    const openPool = (): Promise<ConnectionPool> => {
+    const openPool = (): ConnectionPool => {
       this.refreshCredentials();
       return (this.#kubeletPools ??= kubeletPools(this.#connection))(node, new URL(url));
     };
@@ -202,7 +202,7 @@ export class KubeClient {
   /** Aborts the requests in progress, refuses further ones and closes the connections. */
   close(): void {
     this.closing.abort();
-    this.closePool();
+    this.#pool?.close();
   }
 
   private async requestJson(
@@ -263,7 +263,7 @@ export class KubeClient {
     if (deadline.error) throw deadline.error;
     if (this.isRefused) throw refusedAddressError(url.hostname);
 
-    const pool = await (this.#pool ??= this.openPool(this.#connection));
+    const pool = (this.#pool ??= this.openPool(this.#connection));
     const request = {
       method: body?.method ?? 'GET',
       path: url.pathname.replace(/\/$/, '') + path + queryString(query),
@@ -289,15 +289,8 @@ export class KubeClient {
     this.#connection = { ...before, token, certificateAuthority };
     // Replies to requests with the old token may still arrive, so it stays redacted too.
     this.quote = quoteWithout(token, before.token);
-    this.closePool();
+    this.#pool?.close();
     this.#pool = this.#kubeletPools = undefined;
-  }
-
-  private closePool(): void {
-    this.#pool?.then(
-      (pool) => pool.close(),
-      () => undefined, // The request that needed the pool has reported this.
-    );
   }
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {

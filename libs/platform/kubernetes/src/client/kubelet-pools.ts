@@ -26,16 +26,16 @@ export function kubeletCa(connection: Connection): string | ErrorWithRemedy {
 }
 
 /** Opens a pool to the kubelet of the named node. */
-export type KubeletPools = (node: string, url: URL) => Promise<ConnectionPool>;
+export type KubeletPools = (node: string, url: URL) => ConnectionPool;
 
 /** All of a cluster's kubelet pools share their TLS contexts, since the CA can be a bundle with one entry per node. */
 export function kubeletPools(connection: Connection): KubeletPools {
   const ca = kubeletCa(connection);
   let credentials: ReturnType<typeof prepareCredentials> | undefined;
-  return async (node, url) => {
+  return (node, url) => {
     if (ca instanceof ErrorWithRemedy) throw ca;
     credentials ??= prepareCredentials({ ...connection, certificateAuthority: ca });
-    const { contexts, headers } = await credentials;
+    const { contexts, headers } = credentials;
     const dialer = new TlsDialer(url, contexts, {
       ...serverNameOptions(url.hostname),
       rejectUnauthorized: true,
