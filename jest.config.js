@@ -1,47 +1,27 @@
 import { availableParallelism } from 'node:os';
+import { swcOptions } from './test/support/jest/swc-options.js';
 
 // As the server does. GraphQL's development checks would take a sixth of each start.
 process.env.NODE_ENV = 'production';
 
-const UNSANDBOXED = '<rootDir>/test/support/jest/unsandboxed';
-
 const shared = {
   globalSetup: '<rootDir>/test/support/jest/setup.js',
   globalTeardown: '<rootDir>/test/support/jest/teardown.js',
-  extensionsToTreatAsEsm: ['.ts'],
-  testEnvironment: '<rootDir>/test/support/jest/environment.js',
-  testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
-  moduleNameMapper: {
-    '^(\\.{1,2}/.*)\\.js$': '$1',
-    // These have hundreds of modules. Outside the sandbox, they are loaded once for all of a worker's files. A package
-    // that registers classes or uses `instanceof Error` must stay inside.
-    '^@kubernetes/client-node$': `${UNSANDBOXED}/kubernetes-client.js`,
-    '^(es-toolkit|rxjs|zod)$': `${UNSANDBOXED}/$1.cjs`,
-    '^rxjs/operators$': `${UNSANDBOXED}/rxjs-operators.cjs`,
-  },
+  testRunner: '<rootDir>/test/support/jest/runner.js',
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
-  transform: {
-    '\\.ts$': [
-      '@swc/jest',
-      {
-        // The default is inline maps, which each test file would have to read and parse again.
-        sourceMaps: true,
-        jsc: {
-          target: 'es2022',
-          parser: { syntax: 'typescript', decorators: true },
-          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
-        },
-      },
-    ],
-  },
+  // The rest is for Jest's sandbox, which --coverage and --watch use.
+  extensionsToTreatAsEsm: ['.ts'],
+  testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  transform: { '\\.ts$': ['@swc/jest', swcOptions] },
 };
 
 export default {
   testTimeout: 60_000,
   // Much of a test's time is spent waiting for its database, so there are more workers than cores.
   maxWorkers: availableParallelism() + 1,
-  // A worker keeps each test file's modules, and slows as its heap grows.
-  workerIdleMemoryLimit: '600MB',
+  // A worker keeps what each test file left in its variables.
+  workerIdleMemoryLimit: '1GB',
   projects: [
     {
       ...shared,

@@ -1,14 +1,27 @@
 // Jest's global setup. The run gets one temporary folder, and each worker gets one PostgreSQL for all of its files.
-import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readFileSync, rmSync, statfsSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, noop, once } from 'es-toolkit';
-// Outside Jest's sandbox, this is the built file.
+// This is the built file.
 import * as database from '#platform/database/light';
 
 /** Durability is turned off, since it matters only if the machine itself fails. */
-const THROWAWAY = { fsync: 0, full_page_writes: 0 };
+const THROWAWAY = { fsync: 0, full_page_writes: 0, wal_level: 'minimal', max_wal_senders: 0 };
+
+const MEMORY_FOLDER = '/dev/shm';
+const NEEDED_BYTES = 8 * 2 ** 30;
+
+/** Databases are many small files, which are much cheaper in memory. Containers have little of it, or forbid programs. */
+function isMemoryUsable() {
+  const mounts = readFileSync('/proc/mounts', 'utf8').split('\n');
+  const { bavail, bsize } = statfsSync(MEMORY_FOLDER);
+  const forbidsPrograms = mounts.some(
+    (line) => line.includes(` ${MEMORY_FOLDER} `) && line.includes('noexec'),
+  );
+  return bavail * bsize >= NEEDED_BYTES && !forbidsPrograms;
+}
 
 const startServer = () =>
   database.startPrivatePostgres({
@@ -28,7 +41,8 @@ async function endServersIn(folder) {
 }
 
 export default async function ({ maxWorkers }) {
-  const folder = mkdtempSync(join(tmpdir(), 'kubetide-'));
+  const [, inMemory] = attempt(isMemoryUsable);
+  const folder = mkdtempSync(join(inMemory ? MEMORY_FOLDER : tmpdir(), 'kubetide-'));
   // These are the permissions of /tmp. Under root, PostgreSQL runs as another user.
   chmodSync(folder, 0o1777);
   process.env.TMPDIR = folder;

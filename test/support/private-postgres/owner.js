@@ -1,10 +1,6 @@
 // A process that owns a private PostgreSQL as the product does, for tests to signal.
-import { register } from 'node:module';
 import pg from 'pg';
-
-register('./typescript-hooks.js', import.meta.url);
-const { startPrivatePostgres } =
-  await import('../../../libs/platform/database/src/private-postgres/private-postgres.js');
+import { startPrivatePostgres } from '#platform/database/light';
 
 const quiet = () => {};
 const log = { info: quiet, warn: quiet, error: quiet };

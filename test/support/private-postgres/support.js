@@ -23,7 +23,7 @@ export function eventually(check) {
     try {
       return await check();
     } catch (cause) {
-      // Under Jest, Node's own errors are not instances of Error, and p-retry gives up on those.
+      // In Jest's sandbox, Node's own errors are not instances of Error, and p-retry gives up on those.
       throw new Error(cause.message, { cause });
     }
   }

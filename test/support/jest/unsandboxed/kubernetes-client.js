@@ -1,1 +1,0 @@
-export const { KubeConfig } = await globalThis.importUnsandboxed('@kubernetes/client-node');
