@@ -25,6 +25,16 @@ test('GPUs are on the pages of the fleet and of a cluster, but not of a node wit
   const frame = page.getByRole('table', { name: 'Nodes' }).locator('..');
   expect(await frame.evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0);
 
+  await page.getByRole('button', { name: 'Workloads' }).click();
+  const workloads = page.getByRole('table', { name: 'Workloads' });
+  await workloads.getByRole('columnheader', { name: 'GPU request' }).waitFor();
+  const overflow = await workloads.locator('..').evaluate((each) => {
+    each.querySelector('.name').textContent = 'kube-prometheus-stack-prometheus-node-exporter';
+    return each.scrollWidth - each.clientWidth;
+  });
+  expect(overflow).toBe(0);
+  await page.getByRole('button', { name: 'Nodes' }).click();
+
   await page.getByRole('table', { name: 'Nodes' }).getByRole('link', { name: 'a', exact: true }).click();
   await page.getByRole('heading', { level: 1, name: 'a', exact: true }).waitFor();
   await legendOf(page, 'CPU');
