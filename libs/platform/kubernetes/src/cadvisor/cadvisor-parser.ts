@@ -2,7 +2,7 @@ import { KubeError } from '../client/kube-error.js';
 import { ownerOfCgroup, type CgroupOwner } from './cgroup-owner.js';
 import { diskTotal } from './disk-total.js';
 import type { CadvisorReading, CgroupReading, InterfaceMetric, InterfaceReading } from './reading.js';
-import { labelName, scanFamilies, type FamilyReader, type SampleLine } from './text-format.js';
+import { copyOf, labelName, scanFamilies, type FamilyReader, type SampleLine } from './text-format.js';
 
 const ID = labelName('id');
 const DEVICE = labelName('device');
@@ -105,7 +105,7 @@ class CadvisorParser {
       const owner = ownerOfCgroup(id, line);
       if (!owner) return null;
       const cgroup = this.entry(this.byOwner, `${owner.pod} ${owner.child}`, () => emptyCgroup(owner));
-      cgroup.reading.container ||= owner.container;
+      cgroup.reading.container ||= copyOf(owner.container);
       return cgroup;
     });
   }
@@ -125,18 +125,18 @@ const blockDevices = ({ devices }: Cgroup) =>
   [...devices].filter(([, { readBytes, writeBytes }]) => (readBytes ?? writeBytes) !== undefined);
 
 const emptyInterface = (name: string): InterfaceReading => ({
-  name,
+  name: copyOf(name),
   receivePackets: 0,
   transmitPackets: 0,
   receiveDrops: 0,
   transmitDrops: 0,
 });
 
-const emptyCgroup = ({ pod, child, container }: CgroupOwner): Cgroup => ({
+const emptyCgroup = ({ pod, child }: CgroupOwner): Cgroup => ({
   reading: {
-    pod,
-    child,
-    container,
+    pod: copyOf(pod),
+    child: copyOf(child),
+    container: '',
     time: NaN,
     startTime: NaN,
     periods: NaN,

@@ -15,7 +15,7 @@ import {
   MAX_SUMMARY_BYTES,
   noSummaryRemedy,
   proxyPath,
-  SUMMARY_MEASURES,
+  SUMMARY_MEASURES, SUMMARY_PODS,
   summaryPath,
 } from './summary.js';
 
@@ -75,7 +75,7 @@ class ApiProxySource implements SourceClient {
     const options = { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES };
     return async ({ name }, onThrottled) => ({
       format: 'summary',
-      parse: await this.client.getUnparsed(summaryPath(name), { ...options, onThrottled }),
+      parse: await this.client.getUnparsed(summaryPath(name), { ...options, onThrottled }, SUMMARY_PODS),
     });
   }
 
