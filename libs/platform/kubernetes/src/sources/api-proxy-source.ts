@@ -15,7 +15,8 @@ import {
   MAX_SUMMARY_BYTES,
   noSummaryRemedy,
   proxyPath,
-  SUMMARY_MEASURES, SUMMARY_PODS,
+  SUMMARY_MEASURES,
+  SUMMARY_PODS,
   summaryPath,
 } from './summary.js';
 
