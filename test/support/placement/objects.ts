@@ -69,10 +69,10 @@ export const zonalDisk = (zone) => ({
   nodeAffinity: { required: where(ZONE, 'In', zone) },
 });
 
-export const csiNode = (name, count) => ({
+export const csiNode = (name, count, driver = DRIVER) => ({
   kind: 'CSINode',
   metadata: { name },
-  spec: { drivers: [{ name: DRIVER, allocatable: count && { count } }] },
+  spec: { drivers: [{ name: driver, allocatable: count && { count } }] },
 });
 
 export const budget = (app, disruptionsAllowed, name = app) => ({

@@ -334,6 +334,25 @@ describe('a node with one pod, beside a node that must stay', () => {
     expect(await reasonFor(options, cluster)).toContain(reason);
   });
 
+  it.each([
+    ['awsElasticBlockStore', 'ebs.csi.aws.com'],
+    ['gcePersistentDisk', 'pd.csi.storage.gke.io'],
+    ['azureDisk', 'disk.csi.azure.com'],
+    ['cinder', 'cinder.csi.openstack.org'],
+    ['portworxVolume', 'pxd.portworx.com'],
+    ['vsphereVolume', 'csi.vsphere.vmware.com'],
+  ])('needs an attachment that no inline %s has taken', async (type, driver) => {
+    const withLimit = (count) => ({
+      others: [
+        ...volume('data', { csi: { driver } }),
+        ...['a', 'b'].map((name) => make.csiNode(name, count, driver)),
+        pod('db-1', 'b', { volumes: [{ name: 'old', [type]: {} }] }),
+      ],
+    });
+    expect(await reasonFor(disk, withLimit(1))).toContain(`too many volumes of ${driver}`);
+    expect(await reasonFor(disk, withLimit(2))).toBeNull();
+  });
+
   it('counts only its own revision under matchLabelKeys', async () => {
     const options = (revision, matchLabelKeys) => ({
       metadata: { labels: { app: 'web', revision } },

@@ -106,12 +106,13 @@ export function nodeFacts(node: V1Node): NodeFacts {
 }
 
 /** The drivers that have taken over Kubernetes' built-in types of volume. */
-const MIGRATED_DRIVERS = {
+export const MIGRATED_DRIVERS: Readonly<Record<string, string>> = {
   awsElasticBlockStore: 'ebs.csi.aws.com',
   gcePersistentDisk: 'pd.csi.storage.gke.io',
   azureDisk: 'disk.csi.azure.com',
   azureFile: 'file.csi.azure.com',
   cinder: 'cinder.csi.openstack.org',
+  portworxVolume: 'pxd.portworx.com',
   vsphereVolume: 'csi.vsphere.vmware.com',
 };
 

@@ -1,6 +1,6 @@
 import type { V1NodeSelectorTerm } from '@kubernetes/client-node';
 import type { PodEntry } from '#core/inventory';
-import type { SchedulingFacts } from '../facts/scheduling-facts.js';
+import { MIGRATED_DRIVERS, type SchedulingFacts } from '../facts/scheduling-facts.js';
 
 export interface PodVolumes {
   /** The CSI driver of each volume that has one. */
@@ -20,7 +20,9 @@ export function volumesOf(
   { claims, scheduling }: PodEntry,
   sharedClaims: ReadonlySet<string>,
 ): PodVolumes {
-  const drivers = (scheduling.volumes ?? []).flatMap(({ driver }) => driver ?? []);
+  const drivers = (scheduling.volumes ?? []).flatMap(
+    ({ type, driver }) => driver ?? MIGRATED_DRIVERS[type] ?? [],
+  );
   const affinities: V1NodeSelectorTerm[][] = [];
   let staysBecause: string | null = null;
   for (const claim of new Set(claims.map(({ name }) => `${namespace}/${name}`))) {
