@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { QueryModule } from '#core/query';
 import { StorageModule } from '#core/storage';
+import { GroupsModule } from '#features/groups';
 import { PricesModule } from '#features/prices';
 import { RecommendationsModule } from '#features/recommendations';
 import { ClusterPoolsResolver, NodePoolResolver, NodesPoolResolver } from './capacity.resolvers.js';
@@ -12,7 +13,7 @@ import { PoolPlacements } from './pool-placements.js';
 import { RecommendedRequests } from './recommended-requests.js';
 
 @Module({
-  imports: [PlacementModule, PricesModule, QueryModule, RecommendationsModule, StorageModule],
+  imports: [GroupsModule, PlacementModule, PricesModule, QueryModule, RecommendationsModule, StorageModule],
   providers: [
     PoolCosts,
     PoolFinder,

@@ -2,14 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { once } from 'es-toolkit';
 import { Level, poolOf } from '#core/processing';
 import { FleetWindow, Histories, type ClusterWindow, type TimeRange, type WindowArgs } from '#core/query';
-import { Catalog, findNodeClasses, floorTo, HistoryCache, LabelHistory, SumReader } from '#core/storage';
+import { findNodeClasses, floorTo } from '#core/storage';
 import {
-  ClusterMembers,
   groupId,
   Grouping,
-  GroupTotals,
+  GroupSummer,
   partsOfGroupId,
   sharesSince,
+  type GroupTotals,
   type Members,
 } from '#features/groups';
 import { HOUR_MS, Settings } from '#platform/config';
@@ -24,18 +24,11 @@ const groupOf = (pool: string | null): string => JSON.stringify([pool === NO_POO
 /** Sums the nodes of each pool, as `Query.groups` does. */
 @Injectable()
 export class PoolHistories {
-  private readonly services;
-
   constructor(
     private readonly histories: Histories,
     private readonly settings: Settings,
-    catalog: Catalog,
-    labels: LabelHistory,
-    sums: SumReader,
-    cache: HistoryCache,
-  ) {
-    this.services = { catalog, labels, sums, cache };
-  }
+    private readonly summer: GroupSummer,
+  ) {}
 
   async of(pool: Pool, args: WindowArgs): Promise<NodePoolMetrics> {
     return new NodePoolMetrics(await this.totalsOf(pool, args), groupId('', groupOf(pool.name)));
@@ -52,20 +45,19 @@ export class PoolHistories {
     return history.memoize(['pool totals', args.range, args.step], async () => {
       const emptyWindow = () => this.histories.emptyWindow(request, args);
       const window = await FleetWindow.plan([history], args, undefined, emptyWindow);
-      const clusters = await Promise.all(
-        window.clusters.map(async (cluster) => ({ ...cluster, members: await this.membersOf(cluster) })),
+      const grouping = new Grouping(
+        [{ kind: 'pool', label: '' }],
+        { level: Level.NODE },
+        this.settings.poolLabels,
       );
-      return new GroupTotals(window, clusters, Level.NODE, this.services);
+      return this.summer.totalsOf(window, grouping, (nodes, cluster) => this.withClasses(nodes, cluster));
     });
   }
 
   /** The stored totals of node classes are far fewer than the nodes, so they are read wherever they tell the pools apart. */
-  private async membersOf(cluster: ClusterWindow): Promise<Members> {
-    const { poolLabels } = this.settings;
-    const grouping = new Grouping([{ kind: 'pool', label: '' }], { level: Level.NODE }, poolLabels);
-    const nodes = await ClusterMembers.open(cluster, grouping, this.services);
+  private async withClasses(nodes: Members, cluster: ClusterWindow): Promise<Members> {
     // Classes always have the well-known pool labels, but may lack one from before it was configured.
-    const classesSince = poolLabels.length > 0 ? Infinity : await sharesSince(cluster.history);
+    const classesSince = this.settings.poolLabels.length > 0 ? Infinity : await sharesSince(cluster.history);
     const classes = { cacheKey: 'node pools', load: once(() => this.loadClasses(cluster)) };
     return {
       breaks: [classesSince],

@@ -14,19 +14,17 @@ import {
   windowCursor,
   type Ranking,
 } from '#core/query';
-import { Catalog, HistoryCache, LabelHistory, Statistic, SumReader } from '#core/storage';
+import { Statistic } from '#core/storage';
 import { badInput, cutPage, decodeCursor, pageSize } from '#platform/api';
 import { TimeSlice } from '#platform/common';
 import { Settings } from '#platform/config';
 import { valuesOrder, type GroupKey, type GroupValues } from './group-keys.js';
-import { ClusterMembers } from './members/cluster-members.js';
+import { GroupSummer } from './group-summer.js';
 import { Grouping } from './members/grouping.js';
-import type { MemberServices } from './members/member-loader.js';
 import { partsOfGroupId } from './members/members.js';
 import { Group, type GroupPage } from './schema/group.js';
 import type { GroupsArgs } from './schema/groups-args.js';
-import type { SumServices } from './totals/cluster-sums.js';
-import { GroupTotals } from './totals/group-totals.js';
+import type { GroupTotals } from './totals/group-totals.js';
 
 /** A group's place in the order. `value` is that of the ranked metric. */
 interface Position {
@@ -55,18 +53,11 @@ function positionOrder(ranking: Ranking | null | undefined): (a: Position, b: Po
 /** Finds, sorts and pages the groups of some clusters. */
 @Injectable()
 export class GroupLister {
-  private readonly services: MemberServices & SumServices;
-
   constructor(
     private readonly histories: Histories,
     private readonly settings: Settings,
-    catalog: Catalog,
-    labels: LabelHistory,
-    sums: SumReader,
-    cache: HistoryCache,
-  ) {
-    this.services = { catalog, labels, sums, cache };
-  }
+    private readonly summer: GroupSummer,
+  ) {}
 
   async list(
     request: object,
@@ -83,7 +74,7 @@ export class GroupLister {
     const window = await FleetWindow.plan(histories, args, cursor?.window, () =>
       this.histories.emptyWindow(request, args),
     );
-    const totals = await this.totalsOf(window, grouping, level);
+    const totals = await this.summer.totalsOf(window, grouping);
 
     const all = await positionsOf(totals, grouping, rankBy);
     const order = positionOrder(rankBy);
@@ -100,16 +91,6 @@ export class GroupLister {
       totalCount: all.length,
       window: new Window(window),
     };
-  }
-
-  private async totalsOf(window: FleetWindow, grouping: Grouping, level: Level): Promise<GroupTotals> {
-    const clusters = await Promise.all(
-      window.clusters.map(async (cluster) => ({
-        ...cluster,
-        members: await ClusterMembers.open(cluster, grouping, this.services),
-      })),
-    );
-    return new GroupTotals(window, clusters, level, this.services);
   }
 }
 

@@ -3,10 +3,12 @@ import { ClustersModule } from '#core/clusters';
 import { QueryModule } from '#core/query';
 import { StorageModule } from '#core/storage';
 import { GroupLister } from './group-lister.js';
+import { GroupSummer } from './group-summer.js';
 import { GroupsResolver } from './groups.resolver.js';
 
 @Module({
   imports: [ClustersModule, QueryModule, StorageModule],
-  providers: [GroupLister, GroupsResolver],
+  providers: [GroupLister, GroupSummer, GroupsResolver],
+  exports: [GroupSummer],
 })
 export class GroupsModule {}
