@@ -42,6 +42,21 @@ test('reads that differ only in their cluster share statements, and each gets it
   expect(sent).toHaveLength(usesCitus ? valueLists.length : 3);
 });
 
+test.each([
+  ['integer', [[], [7], [-3, 5, 7]]],
+  ['text', [['a "b"', 'c,d'], [], ['NULL', '{e}\\', 'é']]],
+])('reads with their own lists of %s share a statement', async (type, lists) => {
+  const text = `SELECT $1::integer + $3 AS id, $2::${type}[] AS list`;
+  const spy = jest.spyOn(pg.Client.prototype, 'query');
+  const results = await readInOneRequest(
+    text,
+    lists.map((list, id) => [id, list, 10]),
+  );
+  expect(results.map(({ value }) => value)).toEqual(lists.map((list, id) => [{ id: id + 10, list }]));
+  const sent = spy.mock.calls.filter(([statement]) => statement.text?.includes('AS list'));
+  expect(sent).toHaveLength(usesCitus ? lists.length : 1);
+});
+
 test("one cluster's damaged rows do not fail the others", async () => {
   await dataSource.query(`CREATE FUNCTION stored_row(id integer) RETURNS integer LANGUAGE plpgsql AS $$
     BEGIN IF id = 2 THEN RAISE data_corrupted; END IF; RETURN id; END $$`);

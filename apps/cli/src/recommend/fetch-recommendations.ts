@@ -28,8 +28,8 @@ const recommendation = z.object({
   historySeconds: z.number(),
   risks: z.array(z.string()),
   reason: z.string(),
-  patch: z.string().nullable(),
-  managedBy: z.string().nullable(),
+  patch: z.string().nullable().default(null),
+  managedBy: z.string().nullable().default(null),
 });
 export type Recommendation = z.output<typeof recommendation>;
 
@@ -48,7 +48,7 @@ const page = z.object({
 export type RecommendationsResult = z.output<typeof page>;
 
 const VARIABLES =
-  '$filter: ComponentFilter, $history: Duration, $atRisk: Boolean, $first: Int, $after: String';
+  '$filter: ComponentFilter, $history: Duration, $atRisk: Boolean, $first: Int, $after: String, $withPatches: Boolean!';
 const ARGUMENTS = 'filter: $filter, history: $history, atRisk: $atRisk, first: $first, after: $after';
 const SELECTION = `{
   freedCpuCores freedMemoryBytes neededCpuCores neededMemoryBytes netCpuCores netMemoryBytes
@@ -58,7 +58,7 @@ const SELECTION = `{
     currentRequests { cpuCores memoryBytes } currentLimits { cpuCores memoryBytes }
     requests { cpuCores memoryBytes } limits { cpuCores memoryBytes }
     replicas freedCpuCores freedMemoryBytes monthlySavings throttledFraction throttledLimitCores
-    historySeconds risks reason patch managedBy } }`;
+    historySeconds risks reason ... @include(if: $withPatches) { patch managedBy } } }`;
 const selected = z.object({ recommendations: page }).transform(({ recommendations }) => recommendations);
 
 const ofFleet: Operation<RecommendationsResult> = {
@@ -78,6 +78,8 @@ export interface RecommendationsQuery {
   filter: { name?: string; namespaces: string[]; labelSelector?: string };
   history?: string;
   atRisk?: boolean;
+  /** Without it, `patch` and `managedBy` are null. Patches take the server longer than all other fields. */
+  withPatches: boolean;
 }
 
 /** Fetches the first `limit` matches, with the totals of all matches. */

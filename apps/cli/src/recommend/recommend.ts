@@ -73,7 +73,7 @@ export async function recommend({ api, terminal }: Session, options: RecommendOp
   await requireVisibility(api, { namespaces });
   const result = await fetchRecommendations(
     api,
-    { id, clusterSelector, filter, history, atRisk: risks },
+    { id, clusterSelector, filter, history, atRisk: risks, withPatches: options.patches !== undefined },
     limit,
   );
   const rows = result.items;

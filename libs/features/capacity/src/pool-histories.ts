@@ -50,7 +50,9 @@ export class PoolHistories {
         { level: Level.NODE },
         this.settings.poolLabels,
       );
-      return this.summer.totalsOf(window, grouping, (nodes, cluster) => this.withClasses(nodes, cluster));
+      return this.summer.totalsOf(window, grouping, Level.NODE, (nodes, cluster) =>
+        this.withClasses(nodes, cluster),
+      );
     });
   }
 

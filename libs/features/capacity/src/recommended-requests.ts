@@ -32,7 +32,7 @@ export class RecommendedRequests {
     await this.recommender.visitMatches(
       [cluster],
       { history: null },
-      { now, request, signal, isBulk: true },
+      { now, request, signal, withoutPrices: true },
       ({ workload: { stored }, role, container, requests }) => {
         if (!requests) return;
         const { namespace, workloadKind, workload } = stored;

@@ -74,7 +74,7 @@ export class GroupLister {
     const window = await FleetWindow.plan(histories, args, cursor?.window, () =>
       this.histories.emptyWindow(request, args),
     );
-    const totals = await this.summer.totalsOf(window, grouping);
+    const totals = await this.summer.totalsOf(window, grouping, level);
 
     const all = await positionsOf(totals, grouping, rankBy);
     const order = positionOrder(rankBy);

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Level } from '#core/processing';
 import type { ClusterWindow, FleetWindow } from '#core/query';
 import { Catalog, HistoryCache, LabelHistory, SumReader } from '#core/storage';
 import { ClusterMembers } from './members/cluster-members.js';
@@ -21,6 +22,7 @@ export class GroupSummer {
   async totalsOf(
     window: FleetWindow,
     grouping: Grouping,
+    level: Level,
     replace?: (members: Members, cluster: ClusterWindow) => Promise<Members>,
   ): Promise<GroupTotals> {
     const clusters = await Promise.all(
@@ -29,6 +31,6 @@ export class GroupSummer {
         return { ...cluster, members: (await replace?.(members, cluster)) ?? members };
       }),
     );
-    return new GroupTotals(window, clusters, grouping.match.level, this.services);
+    return new GroupTotals(window, clusters, level, this.services);
   }
 }

@@ -1,5 +1,5 @@
 export { PriceEditor } from './price-editor.js';
-export { HOURS_PER_MONTH, type PriceList } from './price-list.js';
+export { HOURS_PER_MONTH, type PricedNode, type PriceList } from './price-list.js';
 export { PriceReader } from './price-reader.js';
 export { PricedNodes } from './priced-nodes.js';
 export { PricesModule } from './prices.module.js';

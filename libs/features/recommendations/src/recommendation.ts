@@ -16,7 +16,7 @@ import { GIB } from '#platform/common';
 import { DAY_MS } from '#platform/config';
 import type { ResourceAmounts as Amounts } from '#platform/kubernetes';
 import type { ContainerSizing } from './sizing/pod-sizer.js';
-import type { ReplicaRates } from './savings-pricer.js';
+import type { ReplicaRates } from './replica-rates.js';
 import { toMillionths } from './savings-total.js';
 import type { ContainerEvidence } from './evidence/evidence.js';
 import { managerOf } from './sizing/managed-by.js';

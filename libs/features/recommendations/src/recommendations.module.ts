@@ -15,7 +15,6 @@ import { Autoscaling, ClusterPolicy, NamespacePolicy } from './policies/entities
 import { PolicyReader } from './policies/policy-reader.js';
 import { PolicyRecorder } from './policies/policy-recorder.js';
 import { RecommendationsResolver } from './recommendations.resolver.js';
-import { SavingsPricer } from './savings-pricer.js';
 import { SettingsReader } from './evidence/settings-reader.js';
 import { ThrottlingReader } from './evidence/throttling-reader.js';
 import { WorkloadRecommendationsResolver } from './workload-recommendations.resolver.js';
@@ -38,7 +37,6 @@ import { WorkloadRecommendationsResolver } from './workload-recommendations.reso
     PodFinder,
     PolicyReader,
     PolicyRecorder,
-    SavingsPricer,
     SettingsReader,
     ThrottlingReader,
     RecommendationsResolver,

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Cluster } from '#core/clusters';
 import { Level } from '#core/processing';
 import { Component, Histories, toComponentMatch } from '#core/query';
 import { Calendar, Catalog, floorTo, HistoryCache, type ComponentMatch, type Span } from '#core/storage';
-import { PriceReader } from '#features/prices';
+import { PricedNodes, PriceReader, type PricedNode } from '#features/prices';
 import { badInput } from '#platform/api';
 import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
@@ -14,14 +15,24 @@ import { EvidenceReader } from './evidence/evidence-reader.js';
 import { EvidenceVersion } from './evidence/evidence-version.js';
 import { OrderedRecommendations } from './ordered-recommendations.js';
 import { Recommendation, type RecommendationsArgs } from './recommendation.js';
-import { SavingsPricer } from './savings-pricer.js';
+import { replicaRates } from './replica-rates.js';
 import type { QuotaTaken } from './sizing/headroom.js';
 
 /** Sizing holds all of a cluster's evidence in memory. Small clusters are sized many at once, and share statements. */
 const LARGE_CLUSTERS_AT_ONCE = 2;
 const LARGE_CLUSTER_CONTAINERS = 2000;
+/** One batch of clusters is sized while the database reads for the other. */
+const BATCHES_AT_ONCE = 2;
 /** The heap that one container's sizing takes, with its evidence and its share of the workload. */
 const SIZING_BYTES = 3000;
+/** The heap that a priced node takes, with its labels. */
+const NODE_BYTES = 2000;
+
+interface SizedCluster {
+  sizings: ContainerSizing[];
+  /** The nodes that the replicas run on, by name. It is empty unless there are prices. */
+  nodes: Map<string, PricedNode | null>;
+}
 
 interface Occasion {
   now: number;
@@ -30,6 +41,8 @@ interface Occasion {
   signal: AbortSignal;
   /** Set it if more pages are likely to follow. They can then reuse what this one computes. */
   isBulk?: boolean;
+  /** Set it if savings in money are not needed. They are then null. */
+  withoutPrices?: boolean;
 }
 
 type Wanted = Pick<RecommendationsArgs, 'filter' | 'history' | 'atRisk'>;
@@ -46,7 +59,7 @@ export class Recommender {
     private readonly catalog: Catalog,
     private readonly cache: HistoryCache,
     private readonly prices: PriceReader,
-    private readonly pricer: SavingsPricer,
+    private readonly nodes: PricedNodes,
   ) {}
 
   /** Returns every match as of `now`, sorted. */
@@ -64,34 +77,53 @@ export class Recommender {
   async visitMatches(
     clusters: readonly Cluster[],
     { filter, history, atRisk = null }: Wanted,
-    { now, request, signal, isBulk }: Occasion,
+    { now, request, signal, isBulk, withoutPrices }: Occasion,
     visit: (item: Recommendation) => void,
   ): Promise<void> {
     if (typeof filter?.alive === 'boolean')
       throw badInput('filter.alive makes no sense for recommendations.');
     const match = toComponentMatch(filter, Level.WORKLOAD);
     const span = { start: floorTo(Math.max(0, now - (history ?? 14 * DAY_MS)), HOUR_MS), end: now + 1 };
-    const prices = await this.prices.load();
+    const prices = withoutPrices ? null : await this.prices.load();
+    const isPriced = prices?.isEmpty === false;
     const largeClusters = pLimit(LARGE_CLUSTERS_AT_ONCE);
-    await pLimit(CLUSTERS_PER_STATEMENT).map(clusters, async (cluster) => {
-      const size = () => {
+    const visitCluster = async (cluster: Cluster): Promise<void> => {
+      const size = async (): Promise<SizedCluster> => {
         signal.throwIfAborted();
-        return this.size(cluster, span, match);
+        const sizings = await this.size(cluster, span, match);
+        return { sizings, nodes: await this.nodesOf(cluster, span, isPriced ? sizings : []) };
       };
       const compute = async () =>
         clusters.length > LARGE_CLUSTERS_AT_ONCE && (await this.isLarge(cluster, span))
           ? largeClusters(size)
           : size();
-      const sizings = await (isBulk ? this.cached(cluster, span, match, compute) : compute());
+      const { sizings, nodes } = await (isBulk
+        ? this.cached(cluster, span, [match, isPriced], compute)
+        : compute());
       const clusterHistory = this.histories.of(request, cluster);
-      const matches = sizings.filter(({ risks }) => atRisk === null || atRisk === risks.length > 0);
-      const containers = matches.map(({ evidence }) => evidence);
-      const ratesOf = await this.pricer.open(prices, cluster.id, containers, span);
-      for (const sizing of matches) {
+      const ratesOf = isPriced ? replicaRates(prices, cluster.id, nodes, now) : () => null;
+      await new TimeSlice().forEach(sizings, (sizing) => {
+        if (atRisk !== null && atRisk !== sizing.risks.length > 0) return;
         const workload = new Component(clusterHistory, sizing.pod.workload);
         visit(new Recommendation(workload, sizing, ratesOf(sizing.evidence)));
-      }
-    });
+      });
+    };
+    // Only clusters that begin together reach each statement together, and can share it.
+    await pLimit(BATCHES_AT_ONCE).map(chunk(clusters, CLUSTERS_PER_STATEMENT), (some) =>
+      Promise.all(some.map(visitCluster)),
+    );
+  }
+
+  private async nodesOf(
+    cluster: Cluster,
+    span: Span,
+    sizings: readonly ContainerSizing[],
+  ): Promise<SizedCluster['nodes']> {
+    const names = new Set<string>();
+    for (const { evidence } of sizings) for (const name of evidence.nodes) names.add(name);
+    if (names.size === 0) return new Map();
+    const nodes = await this.nodes.named(cluster.id, [...names], span);
+    return new Map([...names].map((name) => [name, nodes.get(name) ?? null]));
   }
 
   private async isLarge(cluster: Cluster, during: Span): Promise<boolean> {
@@ -102,17 +134,17 @@ export class Recommender {
   private async cached(
     cluster: Cluster,
     span: Span,
-    match: ComponentMatch,
-    load: () => Promise<ContainerSizing[]>,
-  ): Promise<ContainerSizing[]> {
+    otherInputs: unknown[],
+    load: () => Promise<SizedCluster>,
+  ): Promise<SizedCluster> {
     const [{ version }, evidenceVersion] = await Promise.all([
       this.calendar.storedForms(cluster.id, span),
       this.evidenceVersion.of(cluster.id, span),
     ]);
-    return this.cache.ofCatalog<ContainerSizing[]>(version, {
-      key: `sizings ${JSON.stringify([cluster.visibleNamespaces, span, match])} ${evidenceVersion}`,
+    return this.cache.ofCatalog<SizedCluster>(version, {
+      key: `sizings ${JSON.stringify([cluster.visibleNamespaces, span, otherInputs])} ${evidenceVersion}`,
       load,
-      bytesOf: ({ length }) => SIZING_BYTES * length,
+      bytesOf: ({ sizings, nodes }) => SIZING_BYTES * sizings.length + NODE_BYTES * nodes.size,
     });
   }
 

@@ -17,11 +17,16 @@ interface Read {
 
 type Loader = DataLoader<Read, object[] | Promise<object[]>>;
 
+const TYPED_LIST = /\$2(?=::\w+\[\])/g;
+
+const hasOwnList = ({ text, values }: Read): boolean =>
+  Array.isArray(values[1]) && text.search(TYPED_LIST) >= 0;
+
 const loaders = new WeakMap<RequestScope, Loader>();
 
 /**
  * Runs a prepared statement whose $1 is a cluster's id. A request's concurrent calls that differ only in that id
- * share one statement.
+ * share one statement. They may differ in $2 too, if it is a list and always has its type, as in `$2::integer[]`.
  */
 export function readForCluster<Row extends object>(
   dataSource: DataSource,
@@ -64,7 +69,10 @@ function newLoader(dataSource: DataSource): Loader {
 
   function startAll(reads: readonly Read[]): Promise<object[]>[] {
     const results = new Map<Read, Promise<object[]>>();
-    const groups = groupBy(reads, ({ text, values }) => text + JSON.stringify(values.slice(1))).values();
+    const groups = groupBy(
+      reads,
+      (read) => read.text + JSON.stringify(read.values.slice(hasOwnList(read) ? 2 : 1)),
+    ).values();
     for (const alike of [...groups].flatMap((group) => chunk(group, CLUSTERS_PER_STATEMENT))) {
       const together = tryTogether(alike);
       for (const [index, read] of alike.entries()) {
@@ -90,12 +98,21 @@ function newLoader(dataSource: DataSource): Loader {
  * keeps its usual plan and the order of its rows.
  */
 async function readTogether(dataSource: DataSource, reads: readonly [Read, ...Read[]]): Promise<object[][]> {
-  const [{ text, values }] = reads;
+  const [first] = reads;
+  let text = first.text.replaceAll(/\$1\b/g, 'given.cluster');
+  const values = first.values.with(
+    0,
+    reads.map((read) => read.values[0]),
+  );
+  if (hasOwnList(first)) {
+    text = text.replaceAll(TYPED_LIST, 'ARRAY(SELECT json_array_elements_text(($2::json[])[given.number]))');
+    values[1] = reads.map((read) => JSON.stringify(read.values[1]));
+  }
   const rows = await readPrepared<{ readNumber: number }>(
     dataSource,
     `SELECT given.number::integer AS "readNumber", found.* FROM unnest($1::integer[]) WITH ORDINALITY AS given (cluster, number),
-       LATERAL (SELECT * FROM (${text.replaceAll(/\$1\b/g, 'given.cluster')}) AS one OFFSET 0) AS found`,
-    [reads.map((read) => read.values[0]), ...values.slice(1)],
+       LATERAL (SELECT * FROM (${text}) AS one OFFSET 0) AS found`,
+    values,
   );
   const found = reads.map((): object[] => []);
   for (const { readNumber, ...row } of rows) found[readNumber - 1]?.push(row);

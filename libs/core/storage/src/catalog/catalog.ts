@@ -94,7 +94,7 @@ export class Catalog {
   byKeys(clusterId: number, keys: readonly string[]): Promise<ComponentEntity[]> {
     return readForCluster(
       this.dataSource,
-      `${this.select} WHERE cluster_id = $1 AND key = ANY($2) AND ${MEASURED}`,
+      `${this.select} WHERE cluster_id = $1 AND key = ANY($2::text[]) AND ${MEASURED}`,
       [clusterId, keys],
     );
   }
@@ -169,7 +169,13 @@ export class Catalog {
 
   /** Returns the slot of each shard's newest frames. */
   async lastSlots(clusterId: number, shards: readonly number[]): Promise<Map<number, Slot>> {
-    const rows = await findForCluster(this.dataSource, Shard, clusterId, 'shard = ANY($2)', shards);
+    const rows = await findForCluster(
+      this.dataSource,
+      Shard,
+      clusterId,
+      'shard = ANY($2::integer[])',
+      shards,
+    );
     return new Map(
       rows.map(({ shard, lastSlot, seconds }) => [shard, { start: lastSlot.getTime(), seconds }]),
     );

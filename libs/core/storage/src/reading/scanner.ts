@@ -144,8 +144,9 @@ export class Scanner {
           span: { start, end: Math.min(span.end, start + stepMs) },
         };
         const rowCount = some.length * Math.ceil((selection.span.end - start) / rowMs);
-        const isSmall = rowCount * CLUSTERS_PER_STATEMENT <= rows;
-        const release = await request?.startRead(isSmall ? 1 / CLUSTERS_PER_STATEMENT : 1);
+        // A read takes a place in proportion to its size, so that those of many clusters can share a statement.
+        const parts = Math.ceil(CLUSTERS_PER_STATEMENT * Math.min(1, rowCount / rows));
+        const release = await request?.startRead(parts / CLUSTERS_PER_STATEMENT);
         await read(selection).finally(release);
       }
     }

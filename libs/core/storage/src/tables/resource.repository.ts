@@ -38,7 +38,7 @@ export type ShardParts = JoinedParts & { shard: number };
 
 type PartsRow = Record<number, Buffer | null> & { shard: number; start: number };
 
-const SELECTED = 'cluster_id = $1 AND shard = ANY($2) AND start >= $3 AND start < $4';
+const SELECTED = 'cluster_id = $1 AND shard = ANY($2::integer[]) AND start >= $3 AND start < $4';
 /** The driver parses a number much faster than a timestamp. */
 const inMs = (column: string): string => `round(date_part('epoch', ${column}) * 1000)`;
 

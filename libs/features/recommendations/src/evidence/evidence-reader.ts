@@ -11,6 +11,7 @@ import {
   type ContainerGroup,
   type ResourceHistory,
   type Span,
+  type ComponentLocation,
   type ComponentMatch,
 } from '#core/storage';
 import { TimeSlice } from '#platform/common';
@@ -24,6 +25,7 @@ import { SettingsReader } from './settings-reader.js';
 import { ThrottlingReader } from './throttling-reader.js';
 
 const WORKING_SET = memory.seriesField('workingSetBytes');
+const MANY_CONTAINERS = 5000;
 
 function highest(values: readonly (number | null | undefined)[]): number | null {
   return values.reduce<number | null>(
@@ -70,13 +72,17 @@ export class EvidenceReader {
     const keptFrom = storedForms.days.find(({ hasSamples }) => hasSamples)?.start ?? 0;
     const span = { start: Math.max(asked.start, keptFrom), end: asked.end };
     const source = (resource: Resource): ResourceHistory => ({ clusterId, resource, storedForms });
-    const containers = found.flatMap(({ groups }) => groups).flatMap(({ members }) => members);
+    const containers: ComponentLocation[] = [];
+    for (const { groups } of found) for (const { members } of groups) for (const member of members) containers.push(member);
+    // Each read begins by indexing its containers, which would hold up other requests if all did so at once.
+    const inTurn = <Result>(read: () => Promise<Result>) =>
+      containers.length < MANY_CONTAINERS ? read() : new TimeSlice().yield().then(read);
     const workloads = uniq(found.map(({ workload }) => workload));
     const [cpuUse, [peaks], [workloadTotals], settings, fullDayBefore] = await Promise.all([
-      this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100),
-      this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX),
+      inTurn(() => this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100)),
+      inTurn(() => this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX)),
       this.totals.read(source(memory), span, workloads, [WORKING_SET], Statistic.MAX),
-      this.current.read(clusterId, found),
+      inTurn(() => this.current.read(clusterId, found)),
       this.fullDayBefore(clusterId, span),
     ]);
     const newestSettings = ({ members }: ContainerGroup) => settings.get(members[0]?.id ?? 0);

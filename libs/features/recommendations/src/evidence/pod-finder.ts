@@ -98,7 +98,7 @@ export class PodFinder {
       this.kills.during(clusterId, during),
     ]);
     const keys = new Set([...groups, ...kills].map((group) => workloadKeyOf(controllerOf(group))));
-    const stored = await findForCluster(this.dataSource, WorkloadSpec, clusterId, 'key = ANY($2)', [...keys]);
+    const stored = await findForCluster(this.dataSource, WorkloadSpec, clusterId, 'key = ANY($2::text[])', [...keys]);
     const specs = new Map(stored.map((spec) => [spec.key, spec]));
     const [groupsOf, killsByWorkload] = [groupBy(groups, workloadKeyOf), groupBy(kills, workloadKeyOf)];
 
