@@ -29,8 +29,8 @@ export { findNodeClasses, type StoredNodeClass } from './catalog/node-classes.js
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryCache, type Cacheable } from './history-cache.js';
 export { HistoryStore } from './history-store.js';
-export { AllocationReader, type HourVisitor } from './reading/allocation-reader.js';
 export { Distribution } from './reading/distribution.js';
+export { PartReader, type HourVisitor } from './reading/part-reader.js';
 export { PopulationReader, type Population } from './reading/population-reader.js';
 export { PercentileReader } from './reading/percentile-reader.js';
 export { Candidates, Ranker, rankOrder, type Rank } from './reading/ranker.js';

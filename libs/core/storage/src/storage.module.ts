@@ -8,7 +8,7 @@ import { LabelHistory } from './catalog/label-history.js';
 import { NameSearch } from './catalog/name-search.js';
 import { HistoryCache } from './history-cache.js';
 import { HistoryStore } from './history-store.js';
-import { AllocationReader } from './reading/allocation-reader.js';
+import { PartReader } from './reading/part-reader.js';
 import { ExcerptReader } from './reading/excerpt-reader.js';
 import { PopulationReader } from './reading/population-reader.js';
 import { PartialRollups } from './reading/partial-rollups.js';
@@ -75,7 +75,7 @@ const exported = [
   SampleReader,
   SumReader,
   TotalReader,
-  AllocationReader,
+  PartReader,
   PercentileReader,
   ReadingsReader,
   Maintenance,

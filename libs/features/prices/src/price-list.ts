@@ -68,7 +68,7 @@ export class PriceList<Price extends StoredPrice = StoredPrice> {
 
   /**
    * Cuts a span at the whole hours at which a price changes for the cluster, or for one of these nodes. Their rates are
-   * constant within each part. A report reads each part separately, so prices for other nodes must not cut it.
+   * constant within each part. A day that is cut has to be read by the hour, so prices for other nodes must not cut it.
    */
   partsOf(clusterId: number, nodes: readonly PricedNode[], { start, end }: Span): Span[] {
     const isUsed = ({ selector }: History<Price>): boolean =>

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { sumBy } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import { Level } from '#core/processing';
 import {
@@ -11,10 +10,11 @@ import {
   type ComponentEntity,
 } from '#core/storage';
 import { groupBy, TimeSlice } from '#platform/common';
+import { HOUR_MS } from '#platform/config';
 import type { LabelSources } from '#platform/kubernetes';
 import { UsageReader, GIB_HOUR, HOUR_SECONDS, type ReadScope } from './usage-reader.js';
 import { USAGE_METRICS, remainderOf } from './usage-metrics.js';
-import type { Share, ShareOwner } from './share.js';
+import type { Share, ShareOwner, ShareSource } from './share.js';
 
 /** `component` is a workload, a PVC, or the namespace itself for what remains of its total. */
 function ownerOf(
@@ -44,8 +44,11 @@ class Remainders {
     );
   };
 
-  allocated(namespace: number): number {
-    return sumBy([...(this.byNamespace.get(namespace)?.values() ?? [])], (hour) => Math.max(...hour));
+  allocated(namespace: number, { start, end }: Span): number {
+    const hours = this.byNamespace.get(namespace);
+    let sum = 0;
+    for (let hour = start; hour < end; hour += HOUR_MS) sum += Math.max(...(hours?.get(hour) ?? [0]));
+    return sum;
   }
 }
 
@@ -61,8 +64,8 @@ export class LegacyShareReader {
     private readonly usage: UsageReader,
   ) {}
 
-  /** Returns a function that reads the shares of any span within `during`. */
-  async open(cluster: Cluster, during: Span, now: number): Promise<(scope: ReadScope) => Promise<Share[]>> {
+  /** Returns a source of the shares of any span within `during`. */
+  async open(cluster: Cluster, during: Span, now: number): Promise<ShareSource> {
     const find = (level: Level) =>
       this.catalog.inNameOrder({ cluster, level, during }, Number.MAX_SAFE_INTEGER);
     const [namespaces, workloads, pvcs] = await Promise.all([
@@ -77,7 +80,7 @@ export class LegacyShareReader {
     // The sizes of PVCs are known only from rounds after the upgrade.
     const span = { start: during.start, end: now + 1 };
     const storedForms = await this.calendar.storedForms(cluster.id, span);
-    const sizeOf = await this.usage.pvcSizes({ clusterId: cluster.id, storedForms, span }, pvcs);
+    const sizeOf = await this.usage.pvcSizes({ clusterId: cluster.id, storedForms }, span, pvcs);
     const labelsOf = ({ id, labels }: ComponentEntity) => frozen.get(id) ?? labels;
     const [workloadsIn, pvcsIn] = [workloads, pvcs].map((members) =>
       groupBy(members, ({ namespace }) => namespace),
@@ -89,7 +92,7 @@ export class LegacyShareReader {
       ),
     );
 
-    return async (scope) => {
+    const read = async (scope: ReadScope) => {
       const [cores, bytes] = [new Remainders(namespaceOf), new Remainders(namespaceOf)];
       const [ofPods, ofPvcs] = await Promise.all([
         this.usage.ofPods(scope, [...namespaces, ...workloads], {
@@ -98,34 +101,45 @@ export class LegacyShareReader {
         }),
         this.usage.ofFilesystems(scope, pvcs, sizeOf),
       ]);
-      const shares: Share[] = [];
-      const timeSlice = new TimeSlice();
-      for (const parent of namespaces) {
-        const namespace = labelsOf(parent);
-        const owned = (workloadsIn?.get(parent.name) ?? []).map((workload) => ({
-          owner: ownerOf(workload, { workload: labelsOf(workload), namespace }),
-          values: ofPods(workload.id),
-        }));
-        for (const share of owned) shares.push(share);
-        // Bare pods and ownerless Jobs are known only as what remains of their namespace's total.
-        const rest = remainderOf(
-          ofPods(parent.id),
-          owned.map(({ values }) => values),
-        );
-        const values = {
-          ...rest,
-          allocatedCoreHours:
-            rest.usedCoreHours || rest.requestedCoreHours ? cores.allocated(parent.id) / HOUR_SECONDS : null,
-          allocatedGibHours:
-            rest.usedGibHours || rest.requestedGibHours ? bytes.allocated(parent.id) / GIB_HOUR : null,
-        };
-        if (USAGE_METRICS.some((metric) => values[metric]))
-          shares.push({ owner: ownerOf(parent, { namespace }), values });
-        for (const pvc of pvcsIn?.get(parent.name) ?? [])
-          shares.push({ owner: ownerOf(pvc, { own: labelsOf(pvc), namespace }), values: ofPvcs(pvc.id) });
-        if (timeSlice.isUsedUp()) await timeSlice.yield();
-      }
-      return shares;
+      return async (part: number) => {
+        const inPart = scope.parts[part] as Span;
+        const shares: Share[] = [];
+        const timeSlice = new TimeSlice();
+        for (const parent of namespaces) {
+          const namespace = labelsOf(parent);
+          const owned = (workloadsIn?.get(parent.name) ?? []).map((workload) => ({
+            owner: ownerOf(workload, { workload: labelsOf(workload), namespace }),
+            values: ofPods(part, workload.id),
+          }));
+          for (const share of owned) shares.push(share);
+          // Bare pods and ownerless Jobs are known only as what remains of their namespace's total.
+          const rest = remainderOf(
+            ofPods(part, parent.id),
+            owned.map(({ values }) => values),
+          );
+          const values = {
+            ...rest,
+            allocatedCoreHours:
+              rest.usedCoreHours || rest.requestedCoreHours
+                ? cores.allocated(parent.id, inPart) / HOUR_SECONDS
+                : null,
+            allocatedGibHours:
+              rest.usedGibHours || rest.requestedGibHours
+                ? bytes.allocated(parent.id, inPart) / GIB_HOUR
+                : null,
+          };
+          if (USAGE_METRICS.some((metric) => values[metric]))
+            shares.push({ owner: ownerOf(parent, { namespace }), values });
+          for (const pvc of pvcsIn?.get(parent.name) ?? [])
+            shares.push({
+              owner: ownerOf(pvc, { own: labelsOf(pvc), namespace }),
+              values: ofPvcs(part, pvc.id),
+            });
+          if (timeSlice.isUsedUp()) await timeSlice.yield();
+        }
+        return shares;
+      };
     };
+    return { size: namespaces.length + workloads.length + pvcs.length, read };
   }
 }

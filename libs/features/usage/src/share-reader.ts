@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { partition } from 'es-toolkit';
+import { chunk, once, partition } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import { Level, nodeClassIdOf, ShareKind, USAGE_SHARE, type NodeClass } from '#core/processing';
 import {
@@ -17,9 +17,9 @@ import {
 import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
 import { LegacyShareReader } from './legacy-share-reader.js';
-import { UsageReader, type ReadScope } from './usage-reader.js';
+import { UsageReader, type ClusterHistory } from './usage-reader.js';
 import { isKnown } from './usage-metrics.js';
-import type { ClusterUsage, NodeUsage, Share, ShareOwner } from './share.js';
+import type { ClusterUsage, NodeUsage, Share, ShareOwner, ShareSource } from './share.js';
 
 /** Part of a period, and whether all of its rounds stored usage shares. */
 interface Segment extends Span {
@@ -34,11 +34,19 @@ interface StoredShare {
 
 /** Reads any span of whole hours within the one that it was opened for. */
 export interface ClusterReader {
-  /** Yields the hours that have usage shares apart from those that do not. */
-  read(span: Span): AsyncIterable<ClusterUsage>;
+  /** Yields each of a span's consecutive parts. Hours that have usage shares come apart from those that do not. */
+  read(parts: readonly Span[]): AsyncIterable<ClusterUsage>;
   classesIn(span: Span): NodeClass[];
   coverage(span: Span): number;
 }
+
+/** Parts are read together until they have this many sums of a series, which is about what one statement fetches. */
+const SUMS_PER_READ = 65_536;
+
+const within = (span: Span, parts: readonly Span[]): Span[] =>
+  parts
+    .map(({ start, end }) => ({ start: Math.max(start, span.start), end: Math.min(end, span.end) }))
+    .filter(({ start, end }) => start < end);
 
 const existsIn = ({ firstSeenAt, goneAt }: ComponentEntity, { start, end }: Span): boolean =>
   firstSeenAt.getTime() < end && (goneAt?.getTime() ?? Infinity) > start;
@@ -71,7 +79,8 @@ export class ShareReader {
     ]);
     const stored = withOwners(components, classes);
     const seesNodes = !visible.visibleNamespaces;
-    let legacy: ReturnType<LegacyShareReader['open']> | undefined;
+    const history = { clusterId, storedForms };
+    const legacy = once(() => this.legacy.open(visible, during, now));
 
     const { newestRound } = storedForms;
     const dueUntil = Math.max(
@@ -84,28 +93,47 @@ export class ShareReader {
 
     const classesIn = (span: Span) => classes.filter(({ total }) => existsIn(total, span));
 
-    const readSegment = async (scope: ReadScope, total: ComponentLocation, hasShares: boolean) => {
-      const totals = hasShares
-        ? classesIn(scope.span).map((nodeClass) => ({ nodeClass, total: nodeClass.total }))
+    const { usage } = this;
+    const storedIn = (span: Span) =>
+      this.sourceOf(stored.filter(({ component }) => existsIn(component, span)));
+    const segmentsOf = (span: Span, total: ComponentLocation) => this.segments(history, span, total, marker);
+
+    async function* readSegment(segment: Segment, allParts: readonly Span[], total: ComponentLocation) {
+      const source = segment.hasShares ? storedIn(segment) : await legacy();
+      const ofNodes: (Pick<NodeUsage, 'nodeClass'> & { total: ComponentLocation })[] = segment.hasShares
+        ? classesIn(segment).map((nodeClass) => ({ nodeClass, total: nodeClass.total }))
         : [{ nodeClass: null, total }];
-      const [shares, nodes] = await Promise.all([
-        hasShares
-          ? this.readShares(scope, stored)
-          : (await (legacy ??= this.legacy.open(visible, during, now)))(scope),
-        this.readNodes(scope, seesNodes ? totals : []),
-      ]);
-      return { shares: shares.filter(({ values }) => isKnown(values)), nodes };
-    };
-    const segmentsOf = (scope: ReadScope, total: ComponentLocation) => this.segments(scope, total, marker);
+      const totals = seesNodes ? ofNodes : [];
+      const partsPerRead = Math.ceil(SUMS_PER_READ / (1 + source.size + totals.length));
+      for (const parts of chunk(within(segment, allParts), partsPerRead)) {
+        const scope = { ...history, parts };
+        const [sharesIn, nodesIn] = await Promise.all([
+          source.read(scope),
+          usage.ofNodes(
+            scope,
+            totals.map(({ total }) => total),
+          ),
+        ]);
+        for (const [part, span] of parts.entries()) {
+          const shares = (await sharesIn(part)).filter(({ values }) => isKnown(values));
+          const nodes = totals.map(({ nodeClass, total }) => ({
+            nodeClass,
+            values: nodesIn(part, total.id),
+          }));
+          yield { span, shares, nodes };
+        }
+      }
+    }
 
     return {
-      async *read({ start, end }) {
-        const span = { start, end: Math.min(end, settledUntil(storedForms)) };
+      async *read(parts) {
+        const span = {
+          start: parts[0]?.start ?? 0,
+          end: Math.min(parts.at(-1)?.end ?? 0, settledUntil(storedForms)),
+        };
         // With no data, nothing below would yield to the event loop, and a year of empty days would block it.
-        if (!cluster || span.end <= start || daysIn(span).length === 0) return;
-        const scope = { clusterId, storedForms, span };
-        for (const { hasShares, ...segment } of await segmentsOf(scope, cluster))
-          yield await readSegment({ ...scope, span: segment }, cluster, hasShares);
+        if (!cluster || span.end <= span.start || daysIn(span).length === 0) return;
+        for (const segment of await segmentsOf(span, cluster)) yield* readSegment(segment, parts, cluster);
       },
       classesIn,
       coverage(period) {
@@ -121,30 +149,29 @@ export class ShareReader {
     };
   }
 
-  private async readShares(scope: ReadScope, stored: readonly StoredShare[]): Promise<Share[]> {
-    const present = stored.filter(({ component }) => existsIn(component, scope.span));
-    const [pvcs, pods] = partition(present, ({ component }) => component.name === ShareKind.CLAIMS);
+  private sourceOf(stored: readonly StoredShare[]): ShareSource {
+    const [pvcs, pods] = partition(stored, ({ component }) => component.name === ShareKind.CLAIMS);
     const componentsOf = (some: StoredShare[]) => some.map(({ component }) => component);
-    const [ofPods, ofPvcs] = await Promise.all([
-      this.usage.ofPods(scope, componentsOf(pods)),
-      this.usage.ofPvcs(scope, componentsOf(pvcs)),
-    ]);
-    const shares: Share[] = [];
-    const timeSlice = new TimeSlice();
-    await timeSlice.forEach(pods, ({ owner }) => shares.push({ owner, values: ofPods(owner.id) }));
-    await timeSlice.forEach(pvcs, ({ owner }) => shares.push({ owner, values: ofPvcs(owner.id) }));
-    return shares;
-  }
-
-  private async readNodes(
-    scope: ReadScope,
-    totals: readonly (Pick<NodeUsage, 'nodeClass'> & { total: ComponentLocation })[],
-  ): Promise<NodeUsage[]> {
-    const valuesOf = await this.usage.ofNodes(
-      scope,
-      totals.map(({ total }) => total),
-    );
-    return totals.map(({ nodeClass, total }) => ({ nodeClass, values: valuesOf(total.id) }));
+    return {
+      size: stored.length,
+      read: async (scope) => {
+        const [ofPods, ofPvcs] = await Promise.all([
+          this.usage.ofPods(scope, componentsOf(pods)),
+          this.usage.ofPvcs(scope, componentsOf(pvcs)),
+        ]);
+        return async (part) => {
+          const shares: Share[] = [];
+          const timeSlice = new TimeSlice();
+          await timeSlice.forEach(pods, ({ owner }) =>
+            shares.push({ owner, values: ofPods(part, owner.id) }),
+          );
+          await timeSlice.forEach(pvcs, ({ owner }) =>
+            shares.push({ owner, values: ofPvcs(part, owner.id) }),
+          );
+          return shares;
+        };
+      },
+    };
   }
 
   /**
@@ -152,13 +179,14 @@ export class ShareReader {
    * having none.
    */
   private async segments(
-    scope: ReadScope,
+    history: ClusterHistory,
+    span: Span,
     cluster: ComponentLocation,
     marker: ComponentLocation | undefined,
   ): Promise<Segment[]> {
-    const { start, end } = scope.span;
+    const { start, end } = span;
     if (!marker) return [{ start, end, hasShares: false }];
-    const [collected = 0, marked = 0] = await this.usage.secondsMeasured(scope, [cluster, marker]);
+    const [collected = 0, marked = 0] = await this.usage.secondsMeasured(history, span, [cluster, marker]);
     const hasShares = marked >= collected;
     if (hasShares || marked === 0 || end - start <= HOUR_MS) return [{ start, end, hasShares }];
     const middle = Math.max(
@@ -166,8 +194,8 @@ export class ShareReader {
       floorTo((start + end) / 2, end - start > 2 * DAY_MS ? DAY_MS : HOUR_MS),
     );
     return [
-      ...(await this.segments({ ...scope, span: { start, end: middle } }, cluster, marker)),
-      ...(await this.segments({ ...scope, span: { start: middle, end } }, cluster, marker)),
+      ...(await this.segments(history, { start, end: middle }, cluster, marker)),
+      ...(await this.segments(history, { start: middle, end }, cluster, marker)),
     ];
   }
 }

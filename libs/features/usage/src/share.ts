@@ -1,6 +1,8 @@
 import type { ComponentInfo, NodeClass } from '#core/processing';
+import type { Span } from '#core/storage';
 import type { LabelSources } from '#platform/kubernetes';
 import type { UsageValues } from './usage-metrics.js';
+import type { ReadScope } from './usage-reader.js';
 
 /** Whose usage a share is. */
 export interface ShareOwner extends Pick<ComponentInfo, 'namespace' | 'workloadKind' | 'workload'> {
@@ -19,6 +21,14 @@ export interface Share {
   values: UsageValues;
 }
 
+/** Reads one cluster's shares. */
+export interface ShareSource {
+  /** How many components a read has to sum. */
+  size: number;
+  /** Returns a function that gives the shares of a part, by its index. */
+  read(scope: ReadScope): Promise<(part: number) => Promise<Share[]>>;
+}
+
 /** The totals of a node class, or of all nodes in hours that have no classes. */
 export interface NodeUsage {
   nodeClass: NodeClass | null;
@@ -28,6 +38,7 @@ export interface NodeUsage {
 
 /** One cluster's usage over a span, divided into shares. */
 export interface ClusterUsage {
+  span: Span;
   shares: Share[];
   /** Empty for a key that is limited to some namespaces. */
   nodes: NodeUsage[];

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { cpu, gpu, memory, network, storage, type Resource } from '#core/processing';
 import {
-  AllocationReader,
+  PartReader,
   Statistic,
   TotalReader,
   type HourVisitor,
@@ -15,17 +15,23 @@ import { UNKNOWN, type UsageValues } from './usage-metrics.js';
 export const HOUR_SECONDS = 3600;
 export const GIB_HOUR = HOUR_SECONDS * GIB;
 
-/** The cluster and time span to read. The span begins on a whole hour. */
-export interface ReadScope {
+const CPU_OF_NODES = ['usageCores', 'requestCores', 'allocatableCores'];
+
+export interface ClusterHistory {
   clusterId: number;
   storedForms: StoredForms;
-  span: Span;
 }
 
-/** Looks up a component's usage by its id. */
-export type UsageById = (id: number) => UsageValues;
+/** A cluster, and the consecutive parts of a span. Each part begins on a whole hour. */
+export interface ReadScope extends ClusterHistory {
+  parts: readonly Span[];
+}
 
-const per = (total: number | null, unit: number): number | null => (total === null ? null : total / unit);
+/** Looks up a component's usage by the index of a part, and by its id. */
+export type UsageIn = (part: number, id: number) => UsageValues;
+
+const per = (total: number | null | undefined, unit: number): number | null =>
+  typeof total === 'number' ? total / unit : null;
 
 /**
  * Converts the stored totals of components into the values of a report. It reads only data that is kept after samples
@@ -34,7 +40,7 @@ const per = (total: number | null, unit: number): number | null => (total === nu
 @Injectable()
 export class UsageReader {
   constructor(
-    private readonly allocations: AllocationReader,
+    private readonly parts: PartReader,
     private readonly totals: TotalReader,
   ) {}
 
@@ -43,34 +49,31 @@ export class UsageReader {
     scope: ReadScope,
     components: readonly ComponentLocation[],
     visit?: Record<'cpu' | 'memory', HourVisitor>,
-  ): Promise<UsageById> {
-    const { clusterId, storedForms, span } = scope;
-    const [cpuOf, memoryOf, sentBy, gpusOf] = await Promise.all([
-      this.allocations.read({ clusterId, resource: cpu, storedForms }, span, components, visit?.cpu),
-      this.allocations.read({ clusterId, resource: memory, storedForms }, span, components, visit?.memory),
+  ): Promise<UsageIn> {
+    const { parts, ...history } = scope;
+    const [cores, bytes, [sent], [gpus]] = await Promise.all([
+      this.parts.allocations({ ...history, resource: cpu }, { parts, components }, visit?.cpu),
+      this.parts.allocations({ ...history, resource: memory }, { parts, components }, visit?.memory),
       this.sums(scope, components, network, ['transmitBytesPerSecond']),
       this.sums(scope, components, gpu, ['requestGpus']),
     ]);
-    return (id) => {
-      const [cores, bytes] = [cpuOf(id), memoryOf(id)];
-      return {
-        usedCoreHours: per(cores.used, HOUR_SECONDS),
-        requestedCoreHours: per(cores.requested, HOUR_SECONDS),
-        allocatedCoreHours: per(cores.allocated, HOUR_SECONDS),
-        usedGibHours: per(bytes.used, GIB_HOUR),
-        requestedGibHours: per(bytes.requested, GIB_HOUR),
-        allocatedGibHours: per(bytes.allocated, GIB_HOUR),
-        claimGibHours: null,
-        sentBytes: sentBy(id, 0),
-        gpuHours: per(gpusOf(id, 0), HOUR_SECONDS),
-      };
-    };
+    return (part, id) => ({
+      usedCoreHours: per(cores.used.total(part, id), HOUR_SECONDS),
+      requestedCoreHours: per(cores.requested.total(part, id), HOUR_SECONDS),
+      allocatedCoreHours: per(cores.allocated.total(part, id), HOUR_SECONDS),
+      usedGibHours: per(bytes.used.total(part, id), GIB_HOUR),
+      requestedGibHours: per(bytes.requested.total(part, id), GIB_HOUR),
+      allocatedGibHours: per(bytes.allocated.total(part, id), GIB_HOUR),
+      claimGibHours: null,
+      sentBytes: per(sent?.total(part, id), 1),
+      gpuHours: per(gpus?.total(part, id), HOUR_SECONDS),
+    });
   }
 
   /** Reads GiB-hours for the usage shares of PVCs. */
-  async ofPvcs(scope: ReadScope, shares: readonly ComponentLocation[]): Promise<UsageById> {
-    const sumOf = await this.sums(scope, shares, storage, ['claimBytes']);
-    return (id) => ({ ...UNKNOWN, claimGibHours: per(sumOf(id, 0), GIB_HOUR) });
+  async ofPvcs(scope: ReadScope, shares: readonly ComponentLocation[]): Promise<UsageIn> {
+    const [sizes] = await this.sums(scope, shares, storage, ['claimBytes']);
+    return (part, id) => ({ ...UNKNOWN, claimGibHours: per(sizes?.total(part, id), GIB_HOUR) });
   }
 
   /**
@@ -80,73 +83,68 @@ export class UsageReader {
     scope: ReadScope,
     pvcs: readonly ComponentLocation[],
     sizeOf: (id: number) => number | null,
-  ): Promise<UsageById> {
-    const [capacities] = await this.readTotals(scope, pvcs, storage, ['capacityBytes']);
-    return (id) => {
-      const { seconds = 0, sum = 0 } = capacities?.of(id) ?? {};
-      const byteSeconds = seconds > 0 ? Math.min(sum, (sizeOf(id) ?? Infinity) * seconds) : null;
+  ): Promise<UsageIn> {
+    const [capacities] = await this.sums(scope, pvcs, storage, ['capacityBytes']);
+    return (part, id) => {
+      const [seconds = 0, sum] = [capacities?.seconds(part, id), capacities?.total(part, id)];
+      const byteSeconds = sum && Math.min(sum, (sizeOf(id) ?? Infinity) * seconds);
       return { ...UNKNOWN, claimGibHours: per(byteSeconds, GIB_HOUR) };
     };
   }
 
   /** Reads the smallest size in bytes that each PVC had. */
   async pvcSizes(
-    scope: ReadScope,
+    history: ClusterHistory,
+    span: Span,
     pvcs: readonly ComponentLocation[],
   ): Promise<(id: number) => number | null> {
-    const [sizes] = await this.readTotals(scope, pvcs, storage, ['claimBytes'], Statistic.MIN);
+    const fields = [storage.seriesField('claimBytes')];
+    const [sizes] = await this.totals.read(
+      { ...history, resource: storage },
+      span,
+      pvcs,
+      fields,
+      Statistic.MIN,
+    );
     return (id) => sizes?.of(id)?.get(Statistic.MIN) ?? null;
   }
 
   /** Reads the totals of node classes or of a cluster. The allocated values and the GPU-hours hold what was allocatable. */
-  async ofNodes(scope: ReadScope, totals: readonly ComponentLocation[]): Promise<UsageById> {
-    const [cores, bytes, gpus] = await Promise.all([
-      this.sums(scope, totals, cpu, ['usageCores', 'requestCores', 'allocatableCores']),
+  async ofNodes(scope: ReadScope, totals: readonly ComponentLocation[]): Promise<UsageIn> {
+    const [cores, bytes, [gpus]] = await Promise.all([
+      this.sums(scope, totals, cpu, CPU_OF_NODES),
       this.sums(scope, totals, memory, ['workingSetBytes', 'requestBytes', 'allocatableBytes']),
       this.sums(scope, totals, gpu, ['allocatableGpus']),
     ]);
-    return (id) => ({
+    return (part, id) => ({
       ...UNKNOWN,
-      usedCoreHours: per(cores(id, 0), HOUR_SECONDS),
-      requestedCoreHours: per(cores(id, 1), HOUR_SECONDS),
-      allocatedCoreHours: per(cores(id, 2), HOUR_SECONDS),
-      usedGibHours: per(bytes(id, 0), GIB_HOUR),
-      requestedGibHours: per(bytes(id, 1), GIB_HOUR),
-      allocatedGibHours: per(bytes(id, 2), GIB_HOUR),
-      gpuHours: per(gpus(id, 0), HOUR_SECONDS),
+      usedCoreHours: per(cores[0]?.total(part, id), HOUR_SECONDS),
+      requestedCoreHours: per(cores[1]?.total(part, id), HOUR_SECONDS),
+      allocatedCoreHours: per(cores[2]?.total(part, id), HOUR_SECONDS),
+      usedGibHours: per(bytes[0]?.total(part, id), GIB_HOUR),
+      requestedGibHours: per(bytes[1]?.total(part, id), GIB_HOUR),
+      allocatedGibHours: per(bytes[2]?.total(part, id), GIB_HOUR),
+      gpuHours: per(gpus?.total(part, id), HOUR_SECONDS),
     });
   }
 
   /** Returns how many seconds each component had any CPU value for. */
-  async secondsMeasured(scope: ReadScope, components: readonly ComponentLocation[]): Promise<number[]> {
-    const totals = await this.readTotals(scope, components, cpu, [
-      'usageCores',
-      'requestCores',
-      'allocatableCores',
-    ]);
-    return components.map(({ id }) => Math.max(...totals.map((total) => total.of(id)?.seconds ?? 0)));
+  async secondsMeasured(
+    history: ClusterHistory,
+    span: Span,
+    components: readonly ComponentLocation[],
+  ): Promise<number[]> {
+    const byField = await this.sums({ ...history, parts: [span] }, components, cpu, CPU_OF_NODES);
+    return components.map(({ id }) => Math.max(...byField.map((sums) => sums.seconds(0, id))));
   }
 
-  /** Returns a lookup of value multiplied by seconds, by component id and by the index of the series in `names`. */
-  private async sums(
-    scope: ReadScope,
+  private sums(
+    { parts, ...history }: ReadScope,
     components: readonly ComponentLocation[],
     resource: Resource,
-    names: string[],
-  ) {
-    const totals = await this.readTotals(scope, components, resource, names);
-    return (id: number, series: number): number | null =>
-      totals[series]?.of(id)?.get(Statistic.TOTAL) ?? null;
-  }
-
-  private readTotals(
-    { clusterId, storedForms, span }: ReadScope,
-    components: readonly ComponentLocation[],
-    resource: Resource,
-    names: string[],
-    statistic = Statistic.TOTAL,
+    names: readonly string[],
   ) {
     const fields = names.map((name) => resource.seriesField(name));
-    return this.totals.read({ clusterId, resource, storedForms }, span, components, fields, statistic);
+    return this.parts.sums({ ...history, resource }, { parts, components }, fields);
   }
 }

@@ -4,6 +4,7 @@ import type { Cluster } from '#core/clusters';
 import type { Span } from '#core/storage';
 import { PriceReader } from '#features/prices';
 import { ApiError } from '#platform/api';
+import { TimeSlice } from '#platform/common';
 import { Clock, Settings } from '#platform/config';
 import { Charges } from './charges.js';
 import { shareOut } from './cost-sharing.js';
@@ -94,10 +95,11 @@ async function chargesOf(
   signal: AbortSignal,
 ): Promise<Charges> {
   const charges = new Charges();
-  for (const part of pricing.partsOf(id, reader.classesIn(period), period)) {
+  const timeSlice = new TimeSlice();
+  for await (const usage of reader.read(pricing.partsOf(id, reader.classesIn(period), period))) {
+    await charges.add(usage, (nodeClass) => pricing.ratesAt(id, nodeClass, usage.span.start));
+    if (timeSlice.isUsedUp()) await timeSlice.yield();
     signal.throwIfAborted();
-    for await (const usage of reader.read(part))
-      await charges.add(usage, (nodeClass) => pricing.ratesAt(id, nodeClass, part.start));
   }
   return charges;
 }

@@ -131,5 +131,5 @@ export class Statistics implements Aggregate {
 }
 
 /** Above 2^53, the last digits of a sum depend on the order of its terms, so they are rounded away. */
-const roundInexactSum = (sum: number): number =>
+export const roundInexactSum = (sum: number): number =>
   sum <= Number.MAX_SAFE_INTEGER ? sum : Number(sum.toPrecision(12));
