@@ -175,3 +175,17 @@ test('GPU-seconds are the same at every level, from samples and from rollups', a
     expect(await gpuHours('NODE', step, 'allocatableGpus')).toBe(12);
   }
 });
+
+test('what has a ResourceClaim and no other GPUs has an unknown number, and not 0', async () => {
+  const train = pod('train', { node: 'b', namespace: 'ml' });
+  train.spec.resourceClaims = [{ name: 'gpu', resourceClaimTemplateName: 'one-gpu' }];
+  // Node b has moved from the device plugin to Dynamic Resource Allocation.
+  const { prod } = await collecting([gpuNode('a', 1), gpuNode('b', 0), train]);
+  await prod.register();
+  expect(await gpus(prod, 'WORKLOAD')).toEqual({ train: [null], web: [0] });
+  expect(await gpus(prod, 'NAMESPACE')).toEqual({ ml: [null], shop: [0] });
+  expect(await gpus(prod, 'NODE')).toEqual({ a: [0], b: [null] });
+  expect(await gpus(prod, 'NODE', 'allocatableGpus')).toEqual({ a: [1], b: [null] });
+  expect(await gpus(prod, 'CLUSTER')).toEqual({ prod: [null] });
+  expect(await gpus(prod, 'CLUSTER', 'allocatableGpus')).toEqual({ prod: [1] });
+});

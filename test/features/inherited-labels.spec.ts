@@ -182,6 +182,22 @@ test('a relabeled namespace moves what inherits from it, and remote write ends t
   expect(store.faults).toEqual([]);
 });
 
+test('after a relabel, groups divides a history between the teams, and metrics gives it all to the new one', async () => {
+  async function roundsOf(team) {
+    const args = `level: WORKLOAD, range: ${SO_FAR}, step: "1m", ${filter(`team=${team}`)}`;
+    const items = 'items { cpu { usageCores { values } } }';
+    const { groups, cluster: one } = await fleet.app.query(
+      `{ groups(by: [], ${args}) { ${items} } cluster(id: "${cluster.id}") { metrics(${args}) { ${items} } } }`,
+    );
+    return [groups, one.metrics].map(({ items }) =>
+      items.flatMap(({ cpu }) => cpu.usageCores.values).filter(Boolean),
+    );
+  }
+  const [[before, listedBefore], [after, listedAfter]] = [await roundsOf('core'), await roundsOf('retail')];
+  expect([before.length > 0, after.length > 0, listedBefore]).toEqual([true, true, []]);
+  expect(listedAfter).toEqual([...before, ...after]);
+});
+
 test("a workload keeps its pods' labels after the pods have expired", async () => {
   await sql(
     fleet.databaseUrl,

@@ -1,5 +1,6 @@
 // Usage reports by the nodes that pods ran on: pools, GPUs, stored prices, and costs that are shared out.
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, jest, test } from '@jest/globals';
+import { PartReader } from '#core/storage';
 import { ADMIN_KEY } from '../support/app.js';
 import { useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
@@ -7,6 +8,7 @@ import { createKey } from '../support/keys.js';
 import { T0 } from '../support/manual-clock.js';
 import { node, object, pod, podStats } from '../support/objects.js';
 import { DAY, HOUR, upkeep } from '../support/past.js';
+import { simulatedPast } from '../support/simulated-past.js';
 import { sql } from '../support/sql.js';
 
 const startFleet = useFleets();
@@ -147,6 +149,21 @@ describe('in an hour on four nodes', () => {
     expect(await column('cost', 'sharedNamespaces: ["shop", "ml", "kube-system"]')).toEqual(near(FIRST_HOUR));
   });
 
+  test('a shared namespace must be in some cluster that the key can see', async () => {
+    const other = await fleet.cluster('other', { nodes: [] });
+    await other.register({ enabled: false });
+    const { secret } = await createKey(fleet, { name: 'other', role: 'VIEWER', clusterIds: [other.id] });
+    async function refusal(key, name) {
+      const args = `${hours(0, 1)} clusterId: "${other.id}" sharedNamespaces: ["${name}"]`;
+      const { errors } = await graphqlClient(fleet.app.url, key).request(reportOf('cost', args));
+      return errors?.[0].message.replace(name, 'NAME');
+    }
+    const misspelt = await refusal(ADMIN_KEY, 'kube-sytem');
+    expect(misspelt).toMatch(/^Cannot share out the namespace "NAME"/);
+    expect(await refusal(ADMIN_KEY, 'kube-system')).toBeUndefined();
+    expect(await refusal(secret, 'kube-system')).toBe(misspelt);
+  });
+
   test('the CSV has the same pools, GPU-hours and shared costs', async () => {
     const query = `start=${at(0)}&end=${at(1)}&groupBy=pool&coreHour=1&gpuHour=10&shareIdle=true`;
     const reply = await fetch(`${fleet.app.url}/export/usage.csv?${query}`, {
@@ -208,4 +225,23 @@ test('past hours keep their prices and pools after a crash, a new price, a relab
   await upkeep(fleet);
   expect(await sql(fleet.databaseUrl, 'SELECT FROM day WHERE NOT has_samples')).toHaveLength(1);
   expect(await reports()).toEqual(expected);
+});
+
+test('hourly prices take no more reads than one change of price', async () => {
+  const fleet = await startFleet({ intervalMs: HOUR });
+  const span = { start: T0, end: T0 + 6 * HOUR, intervalMs: HOUR };
+  await simulatedPast(fleet, { name: 'prod', seed: 1, nodes: 1, podsPerNode: 3 }, span);
+  await upkeep(fleet, span.end + HOUR);
+  const { scanner } = fleet.app.nest.get(PartReader).pieces;
+  const spies = [jest.spyOn(scanner, 'rollups'), jest.spyOn(scanner, 'piece')];
+  async function readsAfterChanges(...changes) {
+    for (const hour of changes)
+      await setPrice(fleet, { from: at(hour), nodeHour: 1 + hour, changeFinishedMonths: true });
+    for (const spy of spies) spy.mockClear();
+    const { TOTAL } = await columnOf(fleet, 'cost', hours(0, 6));
+    return { cost: TOTAL, reads: spies.flatMap(({ mock }) => mock.calls).length };
+  }
+  const { reads } = await readsAfterChanges(0, 3);
+  expect(reads).toBeGreaterThan(0);
+  expect(await readsAfterChanges(1, 2, 4, 5)).toEqual({ cost: expect.closeTo(21, 6), reads });
 });

@@ -63,6 +63,8 @@ export async function top(
   terminal.print(await render(columnsFor(query, clusters.length > 1), rows.slice(0, limit), options));
 
   missing.report(terminal);
+  if (range && options.selector?.trim())
+    terminal.note('-l matched the labels last seen. For totals by the labels at the time, add --by.');
   if (clusters.length === 0) terminal.note(whyNoCluster(options));
   else if (rows.length === 0) terminal.note(`No ${level.toLowerCase()}s were found.`);
 }

@@ -55,6 +55,7 @@ export class Inventory implements ClusterFacts {
   private chains = new Map<PodEntry['owner'], { namespace: string; chain: OwnerLink[] }>();
   /** The labels of each recurring job seen in this round, by component key. They are taken from one of its runs. */
   private jobLabels = new Map<string, Labels>();
+  private keysWithResourceClaims = new Set<string>();
   /** The deleted pods that had restarted. They are kept for longer than any interval, so that a round counts them. */
   private readonly restartedPods = new LRUCache<PodEntry, PodEntry>({
     maxSize: 10_000,
@@ -155,6 +156,7 @@ export class Inventory implements ClusterFacts {
     if (!Node.watch.listed) return null;
     this.chains = new Map();
     this.jobLabels = new Map();
+    this.keysWithResourceClaims = new Set();
     const podsByNode = Pod.watch.listed ? await this.unfinishedPodsByNode() : null;
     const nodes: InventoryNode[] = [];
     await new TimeSlice().forEach([...Node.watch.items.values()], ({ path, owner, ...node }) => {
@@ -210,6 +212,10 @@ export class Inventory implements ClusterFacts {
     return findEntry(this.caches, kind, `${namespace}/${name}`)?.labels ?? this.jobLabels.get(key) ?? null;
   }
 
+  hasResourceClaims({ key }: Pick<ComponentInfo, 'key'>): boolean {
+    return this.keysWithResourceClaims.has(key);
+  }
+
   *claims(): Generator<PvcFacts> {
     for (const { bound } of this.caches.PersistentVolumeClaim.watch.items.values()) if (bound) yield bound;
   }
@@ -244,8 +250,19 @@ export class Inventory implements ClusterFacts {
       const pods = byNode.get(pod.node) ?? [];
       byNode.set(pod.node, pods);
       pods.push(pod);
+      if (pod.scheduling.hasResourceClaims) this.noteResourceClaims(pod, pod.node);
     });
     return byNode;
+  }
+
+  private noteResourceClaims(pod: PodEntry, node: string): void {
+    const { namespace, name } = referenceTo(pod);
+    const workload = this.workloadOf(namespace, name, pod);
+    this.keysWithResourceClaims
+      .add(componentKeys.cluster)
+      .add(componentKeys.node(node))
+      .add(componentKeys.namespace(namespace))
+      .add(componentKeys.workload(namespace, workload.kind, workload.name));
   }
 
   private workloadOf(namespace: string, name: string, pod: PodEntry): WorkloadFacts {

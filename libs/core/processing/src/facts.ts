@@ -70,6 +70,8 @@ export interface GroupFacts {
   labelsOf(group: ComponentInfo): Labels | null;
   /** Lists every bound PVC, whether it is mounted or not. */
   claims?(): Iterable<PvcFacts>;
+  /** Whether a cluster, node, namespace or workload has a scheduled, unfinished pod with a ResourceClaim. */
+  hasResourceClaims?(component: Pick<ComponentInfo, 'key'>): boolean;
 }
 
 /** What processing needs to know from the API server. */

@@ -38,7 +38,7 @@ export class NodeProcessor {
     const component = nodeComponent(node.name, node.labels);
     builder.addNode(component, summary.node);
     this.hasHadGpus ||= hasGpus(node);
-    if (this.hasHadGpus) builder.addNodeGpus(component);
+    if (this.hasHadGpus) builder.addNodeGpus(component, cluster);
     const present = new Set<string>();
     for (const stats of summary.pods) {
       const facts = cluster.pod(stats.namespace, stats.name, stats.uid);

@@ -1,5 +1,5 @@
 import type { ResourceAmounts } from '#platform/kubernetes';
-import type { SpecAmounts, NodeFacts, PodFacts } from './facts.js';
+import type { GroupFacts, SpecAmounts, NodeFacts, PodFacts } from './facts.js';
 import { fieldValue, knownOr, type Resource, type ResourceName, type Values } from './fields.js';
 import { filesystemDevices, filesystemUsage, directoryUsage, volumeDevice } from './filesystems.js';
 import { gpuRequestRow, nodeGpuRow } from './gpu-rows.js';
@@ -73,8 +73,8 @@ export class SampleBuilder {
     );
   }
 
-  addNodeGpus(component: ComponentInfo): void {
-    this.sample.rows.gpu.push(nodeGpuRow(component, this.node));
+  addNodeGpus(component: ComponentInfo, facts: GroupFacts): void {
+    this.sample.rows.gpu.push(nodeGpuRow(component, this.node, facts));
   }
 
   addPod(components: PodComponents, stats: PodStats, facts: PodFacts | null): void {

@@ -1,4 +1,5 @@
-import { badInput } from '#platform/api';
+import { uniq } from 'es-toolkit';
+import { badInput, selectorArgument } from '#platform/api';
 import { isGeneratedLabel, labelKeyProblem } from '#platform/kubernetes';
 import type { Sharing } from './cost-sharing.js';
 import { namesIn, shareFilterOf, type ShareFilter } from './share-filter.js';
@@ -8,6 +9,8 @@ import { UsageGrouping, type Prices, type UsageArgs } from './usage-args.js';
 export interface ReportLayout {
   by: ReadonlySet<UsageGrouping>;
   label: string | null;
+  /** The labels that the grouping and the filter look at. */
+  labelKeys: string[];
   prices: Prices | null;
   filter: ShareFilter | null;
   sharing: Sharing | null;
@@ -37,5 +40,14 @@ export function layoutOf(args: UsageArgs): ReportLayout {
     if ((price ?? 0) < 0 || (price ?? 0) > 1e12)
       throw badInput(`prices.${name} must be from 0 to a trillion.`);
   }
-  return { by, label, prices, filter: shareFilterOf(args), sharing: sharingOf(args) };
+  const selector = selectorArgument('labelSelector', args.labelSelector);
+  const labelKeys = uniq([...(label === null ? [] : [label]), ...selector.map(({ key }) => key)]);
+  return {
+    by,
+    label,
+    labelKeys,
+    prices,
+    filter: shareFilterOf(args.namespaces, selector),
+    sharing: sharingOf(args),
+  };
 }

@@ -88,7 +88,8 @@ export class RowBuilder {
   }
 
   private addTo(identity: RowIdentity, values: RowValues): void {
-    const key = JSON.stringify(identity);
+    // No stored name has a NUL.
+    const key = Object.values(identity).join('\0');
     let group = this.groups.get(key);
     if (!group) this.groups.set(key, (group = { identity, values: emptyRowValues() }));
     addRowValues(group.values, values);

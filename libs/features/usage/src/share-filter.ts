@@ -1,6 +1,6 @@
 import type { Labels } from '#core/processing';
-import { badInput, selectorArgument } from '#platform/api';
-import { isGeneratedLabel, matchesSelector, selectableLabel } from '#platform/kubernetes';
+import { badInput } from '#platform/api';
+import { isGeneratedLabel, matchesSelector, selectableLabel, type LabelSelector } from '#platform/kubernetes';
 import type { ShareOwner } from './share.js';
 import type { UsageArgs } from './usage-args.js';
 
@@ -10,9 +10,11 @@ export const namesIn = (list: readonly string[] | null | undefined): Set<string>
   new Set(list?.flatMap((name) => name.trim() || []));
 
 /** Returns the filter for the namespace and label arguments, or null if the report covers whole clusters. */
-export function shareFilterOf({ namespaces, labelSelector }: UsageArgs): ShareFilter | null {
+export function shareFilterOf(
+  namespaces: UsageArgs['namespaces'],
+  selector: LabelSelector,
+): ShareFilter | null {
   const names = namesIn(namespaces);
-  const selector = selectorArgument('labelSelector', labelSelector);
   const generated = selector.find(({ key }) => isGeneratedLabel(key));
   if (generated) {
     throw badInput(

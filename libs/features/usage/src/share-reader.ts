@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { chunk, once, partition } from 'es-toolkit';
+import { chunk, once, partition, sortBy } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import { Level, nodeClassIdOf, ShareKind, USAGE_SHARE, type NodeClass } from '#core/processing';
 import {
@@ -7,6 +7,8 @@ import {
   Catalog,
   endOf,
   findNodeClasses,
+  LabelHistory,
+  type LabelledComponent,
   floorTo,
   type ComponentLocation,
   type Span,
@@ -16,6 +18,7 @@ import {
 } from '#core/storage';
 import { TimeSlice } from '#platform/common';
 import { DAY_MS, HOUR_MS, Settings } from '#platform/config';
+import { CLUSTERS_PER_STATEMENT } from '#platform/database';
 import { LegacyShareReader } from './legacy-share-reader.js';
 import { UsageReader, type ClusterHistory } from './usage-reader.js';
 import { isKnown } from './usage-metrics.js';
@@ -28,7 +31,7 @@ interface Segment extends Span {
 
 /** A usage share in the catalog. */
 interface StoredShare {
-  component: ComponentEntity;
+  component: LabelledComponent;
   owner: ShareOwner;
 }
 
@@ -42,6 +45,9 @@ export interface ClusterReader {
 
 /** Parts are read together until they have this many sums of a series, which is about what one statement fetches. */
 const SUMS_PER_READ = 65_536;
+
+/** A share takes about a kilobyte while its cluster is read. */
+const SHARES_PER_BATCH = 32_768;
 
 const within = (span: Span, parts: readonly Span[]): Span[] =>
   parts
@@ -59,13 +65,41 @@ const existsIn = ({ firstSeenAt, goneAt }: ComponentEntity, { start, end }: Span
 export class ShareReader {
   constructor(
     private readonly catalog: Catalog,
+    private readonly labels: LabelHistory,
     private readonly calendar: Calendar,
     private readonly usage: UsageReader,
     private readonly legacy: LegacyShareReader,
     private readonly settings: Settings,
   ) {}
 
-  async open(visible: Cluster, during: Span, now: number): Promise<ClusterReader> {
+  /** Divides clusters, in order, into batches whose readers share statements and fit in memory together. */
+  async inBatches(clusters: readonly Cluster[], during: Span): Promise<Cluster[][]> {
+    if (clusters.length === 1) return [[...clusters]];
+    const counts = await Promise.all(
+      clusters.map((cluster) => this.catalog.count({ cluster, level: USAGE_SHARE, during })),
+    );
+    const batches: Cluster[][] = [];
+    let shares = 0;
+    for (const [index, cluster] of clusters.entries()) {
+      const count = Math.max(counts[index] ?? 0, SHARES_PER_BATCH / CLUSTERS_PER_STATEMENT);
+      shares += count;
+      const last = batches.at(-1);
+      if (last && shares <= SHARES_PER_BATCH) last.push(cluster);
+      else {
+        batches.push([cluster]);
+        shares = count;
+      }
+    }
+    return batches;
+  }
+
+  /** Of the shares' labels, only those in `labelKeys` are read. */
+  async open(
+    visible: Cluster,
+    during: Span,
+    labelKeys: readonly string[],
+    now: number,
+  ): Promise<ClusterReader> {
     const clusterId = visible.id;
     // The stored forms are read first, so that every component in their rounds is already in the catalog.
     const storedForms = await this.calendar.storedForms(clusterId, during);
@@ -73,7 +107,7 @@ export class ShareReader {
     const [[cluster], [marker], components, classes, covered] = await Promise.all([
       this.catalog.locate({ cluster: wholeCluster, level: Level.CLUSTER }),
       this.catalog.locate({ cluster: wholeCluster, level: USAGE_SHARE, name: ShareKind.MARKER }),
-      this.catalog.inNameOrder({ cluster: visible, level: USAGE_SHARE, during }, Number.MAX_SAFE_INTEGER),
+      this.labels.find({ cluster: visible, level: USAGE_SHARE, during }, labelKeys),
       findNodeClasses(this.catalog, clusterId, during),
       this.calendar.coveredSeconds(clusterId, during, HOUR_MS),
     ]);
@@ -95,7 +129,9 @@ export class ShareReader {
 
     const { usage } = this;
     const storedIn = (span: Span) =>
-      this.sourceOf(stored.filter(({ component }) => existsIn(component, span)));
+      this.sourceOf(
+        stored.filter(({ component }) => component.start < span.end && component.end > span.start),
+      );
     const segmentsOf = (span: Span, total: ComponentLocation) => this.segments(history, span, total, marker);
 
     async function* readSegment(segment: Segment, allParts: readonly Span[], total: ComponentLocation) {
@@ -203,20 +239,20 @@ export class ShareReader {
 const OWNED_KINDS = new Set([ShareKind.PODS, ShareKind.VIRTUAL_PODS, ShareKind.CLAIMS]);
 
 function withOwners(
-  components: readonly ComponentEntity[],
+  components: readonly LabelledComponent[],
   classes: readonly StoredNodeClass[],
 ): StoredShare[] {
   const byId = new Map<string | null, StoredNodeClass>(classes.map((nodeClass) => [nodeClass.id, nodeClass]));
-  return components
-    .filter(({ name }) => OWNED_KINDS.has(name))
-    .map((component) => {
-      const { id, name, namespace, workloadKind, workload, labels } = component;
-      const nodeClass = byId.get(nodeClassIdOf(component)) ?? null;
-      const virtual = name === ShareKind.VIRTUAL_PODS;
-      // A share's labels already include those that it inherits.
-      const owner = { id, namespace, workloadKind, workload, labels: { own: labels }, nodeClass, virtual };
-      return { component, owner };
-    });
+  const owned = components.filter(({ name }) => OWNED_KINDS.has(name));
+  // Rows of equal size keep this order in a report.
+  return sortBy(owned, ['name', 'namespace']).map((component) => {
+    const { id, name, namespace, workloadKind, workload, labels } = component;
+    const nodeClass = byId.get(nodeClassIdOf(component)) ?? null;
+    const virtual = name === ShareKind.VIRTUAL_PODS;
+    // A share's labels already include those that it inherits.
+    const owner = { id, namespace, workloadKind, workload, labels: { own: labels }, nodeClass, virtual };
+    return { component, owner };
+  });
 }
 
 /**

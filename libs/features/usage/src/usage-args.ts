@@ -133,7 +133,7 @@ export class UsageArgs {
   @Field(() => [String], {
     nullable: true,
     description:
-      "Namespaces, such as kube-system, whose cost is shared among the other pods of their cluster, in proportion to what those pods' CPU, memory and GPUs cost.",
+      "Namespaces, such as kube-system, whose cost is shared among the other pods of their cluster, in proportion to what those pods' CPU, memory and GPUs cost. A name that none of your clusters has had is an error.",
   })
   sharedNamespaces?: string[] | null;
 }

@@ -86,7 +86,7 @@ export class UsageRow implements RowValues {
   sentBytes!: number | null;
 
   @valueField(
-    'GPUs requested, times hours. It does not say how busy they were. For IDLE, the GPUs that no pod requested.',
+    'GPUs requested, times hours. It does not say how busy they were, and leaves out GPUs from ResourceClaims. For IDLE, the GPUs that no pod requested.',
   )
   gpuHours!: number | null;
 

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { chunk, sumBy } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import type { Span } from '#core/storage';
 import { PriceReader } from '#features/prices';
-import { ApiError } from '#platform/api';
+import { ApiError, type Scope } from '#platform/api';
 import { TimeSlice } from '#platform/common';
 import { Clock, Settings } from '#platform/config';
 import { Charges } from './charges.js';
@@ -13,25 +13,30 @@ import { fixedPricing, type Pricing } from './pricing.js';
 import { layoutOf } from './report-layout.js';
 import { RowBuilder } from './row-builder.js';
 import { ShareReader, type ClusterReader } from './share-reader.js';
+import { SharedNamespaces } from './shared-namespaces.js';
 import type { UsageArgs } from './usage-args.js';
 import type { ClusterCoverage, UsageReport } from './usage-report.js';
 
 const MAX_ROWS = 100_000;
-/** Clusters that are read together share statements, but all their shares are in memory at once. */
-const CLUSTERS_AT_ONCE = 8;
 
 /** Builds usage and cost reports. */
 @Injectable()
 export class UsageReporter {
   constructor(
     private readonly shares: ShareReader,
+    private readonly sharedNamespaces: SharedNamespaces,
     private readonly prices: PriceReader,
     private readonly settings: Settings,
     private readonly clock: Clock,
   ) {}
 
   /** Reports on the given clusters. The caller applies `args.clusterId` and `args.clusterSelector`. */
-  async report(clusters: readonly Cluster[], args: UsageArgs, signal: AbortSignal): Promise<UsageReport> {
+  async report(
+    clusters: readonly Cluster[],
+    args: UsageArgs,
+    scope: Scope,
+    signal: AbortSignal,
+  ): Promise<UsageReport> {
     const now = this.clock.now();
     const [layout, timeZone] = [layoutOf(args), timeZoneOf(args.timeZone)];
     if (layout.sharing && clusters.some(({ visibleNamespaces }) => visibleNamespaces)) {
@@ -46,11 +51,15 @@ export class UsageReporter {
       covered: [] as ClusterCoverage[],
     }));
     const span = { start: drafts[0]?.period.start ?? 0, end: drafts.at(-1)?.period.end ?? 0 };
+    await this.sharedNamespaces.check(layout.sharing?.namespaces ?? [], scope);
     const pricing = layout.prices ? fixedPricing(layout.prices) : await this.prices.load();
 
-    for (const some of chunk(clusters, CLUSTERS_AT_ONCE)) {
+    for (const some of await this.shares.inBatches(clusters, span)) {
       const readers = await Promise.all(
-        some.map(async (cluster) => ({ cluster, reader: await this.shares.open(cluster, span, now) })),
+        some.map(async (cluster) => ({
+          cluster,
+          reader: await this.shares.open(cluster, span, layout.labelKeys, now),
+        })),
       );
       for (const { period, builder, covered } of drafts) {
         signal.throwIfAborted();

@@ -22,7 +22,7 @@ export class UsageResolver {
     @CurrentCaller() caller: Caller,
     @RequestSignal() signal: AbortSignal,
   ): Promise<UsageReport> {
-    return this.reporter.report(await this.clustersOf(args, caller), args, signal);
+    return this.reporter.report(await this.clustersOf(args, caller), args, caller, signal);
   }
 
   private async clustersOf({ clusterId, clusterSelector }: UsageArgs, caller: Caller): Promise<Cluster[]> {

@@ -29,7 +29,7 @@ interface RoundEnding {
   problems: RoundProblem[];
   warnings: string[];
   /** Supplies the labels of namespaces, workloads and PVCs. */
-  facts: Pick<ClusterFacts, 'labelsOf'>;
+  facts: Pick<ClusterFacts, 'labelsOf' | 'hasResourceClaims'>;
   /** Absent if the pods are unknown. */
   status?: StatusSource | null;
 }
@@ -99,7 +99,7 @@ export class RoundAssembler {
   async finish({ facts, status, ...outcome }: RoundEnding): Promise<AssembledRound> {
     const { listed, nodesCollected } = this;
     const totals = await this.totals.toSample(outcome.finishedAt, facts);
-    if (this.writer.hasHadGpus(totals)) addZeroGpus(totals);
+    if (this.writer.hasHadGpus(totals)) addZeroGpus(totals, facts);
     for (const [{ name }, row] of this.carriedOver) {
       totals.components.push(row.component);
       totals.rows[name].push(row);

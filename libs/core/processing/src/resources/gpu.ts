@@ -3,7 +3,7 @@ import { COMPUTE_LEVELS, NODE_LEVELS, NODES_ONLY, requestOfAllocatable } from '.
 
 export const gpu = new Resource(
   'gpu',
-  'GPUs, from extended resources such as nvidia.com/gpu. This is allocation, not utilization. Null for a cluster, node, pod or container that has never had any, and for everything in such a cluster.',
+  'GPUs, from extended resources such as nvidia.com/gpu. This is allocation, not utilization. GPUs from ResourceClaims are not counted, so a total with such a claim is null instead of 0. Null for a cluster, node, pod or container that has never had any, and for everything in such a cluster.',
   COMPUTE_LEVELS,
   [
     {

@@ -73,7 +73,7 @@ export class ComponentFilter {
   search?: string | null;
 
   @OptionalText(
-    "A Kubernetes label selector. It matches the labels last seen, including inherited ones: the workload's, or else the pod's, or else the namespace's.",
+    "A Kubernetes label selector. It matches the labels last seen, including inherited ones: the workload's, or else the pod's, or else the namespace's. A match comes with all its history, even from before a relabel. For what a label's value used at the time, use `groups` or `usage`.",
   )
   @NotSecret()
   labelSelector?: string | null;

@@ -96,6 +96,7 @@ export class ReportTables {
     const { periods } = await this.reporter.report(
       await this.clusters.choose(parameters, scope),
       args,
+      scope,
       signal,
     );
     return {
