@@ -18,12 +18,15 @@ function addServerCommands(program: Command): void {
   const demoCommand = program
     .command('demo')
     .description('run the server with three simulated clusters that already have history')
-    .option('--history <duration>', 'how much history to simulate, up to 30d', '25h');
+    .option(
+      '--history <duration>',
+      'how much history to simulate, up to 30d (default: 25h, and 7d for staging)',
+    );
   const demoFlags = addSettingFlags(demoCommand, {
     ...settingSources,
     dataDir: { ...settingSources.dataDir, ifUnset: 'kubetide-demo, beside the usual data folder' },
   });
-  demoCommand.action(async ({ history }: { history: string }) => {
+  demoCommand.action(async ({ history }: { history?: string }) => {
     const { demo } = await import('./demo/demo.js');
     await demo(demoFlags(), history);
   });

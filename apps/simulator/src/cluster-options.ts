@@ -39,6 +39,8 @@ export const clusterOptions = z.object({
   provider: z.enum(PROVIDERS).optional(),
   /** Adds this many tainted nodes and their workloads: in turn with four whole GPUs, MIG slices and a shared GPU. */
   gpuNodes: z.int().nonnegative().default(0),
+  /** True adds a pool of one node, whose workload requests more memory every day. */
+  growing: z.boolean().default(false),
   /** True leaves the label `team` to namespaces, apart from a few workloads and pods that override it. */
   inheritedTeams: z.boolean().default(false),
   /** Changes to objects' labels. Each lasts from its time on. */

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { poolOf } from '#core/processing';
+import { parseQuantity } from '#platform/common';
 import { SimulatedCluster } from './index.js';
 import { PROVIDERS } from './model/providers.js';
 import { HOUR } from './model/units.js';
@@ -14,6 +15,20 @@ test.each(PROVIDERS)('the pools of %s are recognized', (provider) => {
   const nodes = objectsOf(make({ provider, gpuNodes: 4 }), 'Node');
   const pools = nodes.map(({ metadata }) => poolOf(metadata.labels, []));
   expect(pools).toEqual(['general', 'general', 'gpu', 'gpu', 'mig', 'shared-gpu']);
+});
+
+test('a growing pool leaves the other nodes as they were, and its requests rise daily within its node', () => {
+  const [plain, growing] = [false, true].map((growing) => make({ growing, provider: 'aks' }));
+  for (const name of plain.nodeNames) expect(growing.summary(name, T0)).toEqual(plain.summary(name, T0));
+  const { metadata, status } = objectsOf(growing, 'Node').at(-1);
+  const requests = Array.from({ length: 300 }, (_, day) => {
+    const pod = objectsOf(growing, 'Pod', T0 + day * 24 * HOUR).find(
+      ({ spec }) => spec.nodeName === metadata.name,
+    );
+    return parseQuantity(pod.spec.containers[0].resources.requests.memory);
+  });
+  expect(requests.filter((bytes, day) => bytes - requests[day - 1] === 64 * 2 ** 20)).toHaveLength(298);
+  expect(Math.max(...requests)).toBeLessThan(parseQuantity(status.allocatable.memory));
 });
 
 test('GPU nodes leave the rest of a cluster as it was, and their pods may run on them', () => {

@@ -43,8 +43,9 @@ export class SimulatedCluster {
     const plan = planFaults(this.topology, faults === 'daily' ? undefined : faults?.kinds);
     this.faults = plan.faults;
     this.calmRanges = plan.calmRanges;
-    // GPU nodes come last, so that the rest of the cluster is the same with and without them.
+    // These nodes come last, so that the rest of the cluster is the same with and without them.
     if (world.gpuNodes > 0) this.topology.deployGpuPools();
+    if (world.growing) this.topology.deployGrowingPool();
     this.collections = withRelabels(collectionsOf(this.topology), relabels, this.topology);
     this.fixedNodes = new Map(
       this.topology.fixedNodes.map((node) => [node.instanceAt(world.foundedAt).name, node]),

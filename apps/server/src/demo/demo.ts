@@ -26,8 +26,8 @@ function parseHistory(text: string): number {
 }
 
 /** Runs the server with simulated clusters, until it is told to stop. */
-export async function demo(flags: Partial<Record<SettingName, string>>, history: string): Promise<void> {
-  const historyMs = parseHistory(history);
+export async function demo(flags: Partial<Record<SettingName, string>>, history?: string): Promise<void> {
+  const historyMs = history === undefined ? undefined : parseHistory(history);
   const dataDir =
     (flags.dataDir ?? process.env.KUBETIDE_DATA_DIR)?.trim() || demoDataDir(parseSettings({}).dataDir);
   const fleet = createFleet();

@@ -30,6 +30,7 @@ const FLEET = [
     nodes: 2,
     podsPerNode: 20,
     provider: 'aks',
+    growing: true,
     env: 'staging',
     region: 'eu-west',
   },

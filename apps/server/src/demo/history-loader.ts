@@ -2,18 +2,22 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { sumBy } from 'es-toolkit';
 import { Backfill, Collector } from '#core/collection';
 import { endOf, floorTo, Rounds, slotOf } from '#core/storage';
-import { Clock, HOUR_MS, Settings } from '#platform/config';
+import { Clock, DAY_MS, HOUR_MS, Settings } from '#platform/config';
 import { planHistory, roundsIn, type RoundSpan } from './history-plan.js';
 import type { Registration } from './registrations.js';
 
 type Task = Registration & { span: RoundSpan };
+
+/** A forecast needs a week. That takes long to load, so only a cluster that has a growing pool gets it. */
+const usualHistoryMs = ({ model }: Registration): number =>
+  model.topology.world.growing ? 7 * DAY_MS : 25 * HOUR_MS;
 
 /** Backfills the missing history of the simulated clusters, which must be paused. */
 export class HistoryLoader {
   constructor(
     private readonly app: INestApplicationContext,
     private readonly registrations: readonly Registration[],
-    private readonly historyMs: number,
+    private readonly historyMs: number | undefined,
   ) {}
 
   /**
@@ -32,12 +36,12 @@ export class HistoryLoader {
   private async missingHistory(): Promise<Task[]> {
     const now = this.app.get(Clock).now();
     const { intervalMs } = this.app.get(Settings);
-    const oldest = floorTo(now - this.historyMs, HOUR_MS);
     const ids = this.registrations.map(({ cluster }) => cluster.id);
     const lastRounds = await this.app.get(Rounds).last(ids, now);
     return this.registrations
       .flatMap((registration) => {
         const last = lastRounds.get(registration.cluster.id)?.round;
+        const oldest = floorTo(now - (this.historyMs ?? usualHistoryMs(registration)), HOUR_MS);
         const start = Math.max(oldest, last ? endOf(slotOf(last)) : 0);
         return planHistory(start, now, intervalMs).map((span) => ({ ...registration, span }));
       })

@@ -6,7 +6,7 @@ const THINNING = [
   { olderThanMs: 20 * MINUTE_MS, minIntervalMs: MINUTE_MS },
   { olderThanMs: 90 * MINUTE_MS, minIntervalMs: 5 * MINUTE_MS },
   { olderThanMs: 8 * HOUR_MS, minIntervalMs: 10 * MINUTE_MS },
-  { olderThanMs: 48 * HOUR_MS, minIntervalMs: 30 * MINUTE_MS },
+  { olderThanMs: 25 * HOUR_MS, minIntervalMs: HOUR_MS },
 ];
 
 /** A span of consecutive rounds that have the same interval. */

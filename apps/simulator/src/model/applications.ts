@@ -11,6 +11,7 @@ export type Quirk =
   | 'leaks'
   | 'crashes'
   | 'fills'
+  | 'grows'
   | 'nocturnal'
   | 'everyMinute'
   | 'hostNetwork'
@@ -107,6 +108,10 @@ export const SERVICES = [
 export const REPORT_JOB = ofKind('CronJob')('analytics/sales-report', 'busy', 1, 480);
 export const SHORT_JOB = ofKind('CronJob')('ci/build', 'busy', 20, 200, 'everyMinute');
 export const STUCK_TRAINER = deployment('analytics/model-trainer', 'busy', 1, 6000, 'unschedulable');
+export const GROWING_SERVICE = {
+  ...deployment('search/crawler', 'quiet', 1, 800, 'grows'),
+  hasLimits: false,
+};
 
 export const SIDECARS = ['mesh-proxy', 'metrics-exporter', 'config-reloader'];
 

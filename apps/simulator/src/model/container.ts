@@ -20,6 +20,9 @@ const THROTTLED: Record<Activity | 'chronic', Range> = {
   idle: [0, 0],
 };
 
+/** A growing workload requests this much more with each rollout. It starts over after this many, so that it always fits. */
+const GROWTH = { bytes: 64 * MIB, rollouts: 300 };
+
 const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 /** One container of a workload's pods: its requests, limits and typical usage. */
@@ -34,7 +37,8 @@ export class Container {
   readonly swingBytes: number;
   readonly requestMillicores: number;
   readonly limitMillicores: number | undefined;
-  readonly requestBytes: number;
+  private readonly requestBytes: number;
+  private readonly growthBytes: number;
   readonly limitBytes: number | undefined;
   /** The mean share of its CFS periods that are throttled, if it has a CPU limit. */
   readonly throttledShare: number;
@@ -65,6 +69,7 @@ export class Container {
     const millicores = this.meanCores * 1000;
     this.requestMillicores = roundUp(millicores * within([0.8, 3]), isMain ? 50 : 10);
     this.requestBytes = roundUp(this.baseBytes * within([0.9, 2.5]), (isMain ? 64 : 16) * MIB);
+    this.growthBytes = isMain && application.quirk === 'grows' ? GROWTH.bytes : 0;
     const cpuLimit = roundUp(Math.max(millicores * PEAK_OVER_MEAN * 1.1, this.requestMillicores), 100);
     const memoryLimit = roundUp(Math.max(this.baseBytes * within([1.7, 3]), this.requestBytes), 64 * MIB);
     const hasLimits = application.quirk === 'underQuota' ? true : application.hasLimits;
@@ -73,6 +78,14 @@ export class Container {
       (hasLimits ?? (application.quirk === 'leaks' || dice.chance(0.85))) ? memoryLimit : undefined;
     const isChronic = this.activity === 'busy' && dice.chance(0.1);
     this.throttledShare = within(THROTTLED[isChronic ? 'chronic' : this.activity]);
+  }
+
+  requestBytesIn(revision: number): number {
+    return this.requestBytes + (revision % GROWTH.rollouts) * this.growthBytes;
+  }
+
+  get highestRequestBytes(): number {
+    return this.requestBytesIn(GROWTH.rollouts - 1);
   }
 
   get isChronicallyThrottled(): boolean {

@@ -24,8 +24,8 @@ export interface Machine {
   allocatableBytes: number;
 }
 
-/** Only messy clusters and GPU nodes have named pools. */
-export type Pool = 'general' | 'spot' | 'daytime' | 'virtual' | GpuPoolName;
+/** Only messy clusters and the nodes that options add have named pools. */
+export type Pool = 'general' | 'spot' | 'daytime' | 'virtual' | 'growing' | GpuPoolName;
 
 /** A node. In an autoscaled pool, it stands for a succession of Node objects, each of which is a NodeInstance. */
 export class Node implements ReplicaHost {
@@ -132,7 +132,7 @@ export class Node implements ReplicaHost {
     let [millicores, bytes] = [RESERVED.millicores, RESERVED.bytes];
     for (const container of this.replicas.flatMap(({ workload }) => workload.containers)) {
       millicores += Math.max(container.requestMillicores, container.meanCores * 2500);
-      bytes += Math.max(container.requestBytes, container.baseBytes * 1.6);
+      bytes += Math.max(container.highestRequestBytes, container.baseBytes * 1.6);
     }
     const cores =
       2 **

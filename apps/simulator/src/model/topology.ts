@@ -1,4 +1,12 @@
-import { DAEMONS, REPORT_JOB, SERVICES, SHORT_JOB, STUCK_TRAINER, type Application } from './applications.js';
+import {
+  DAEMONS,
+  GROWING_SERVICE,
+  REPORT_JOB,
+  SERVICES,
+  SHORT_JOB,
+  STUCK_TRAINER,
+  type Application,
+} from './applications.js';
 import { DEVICE_PLUGIN, GPU_POOL_NAMES, GPU_POOLS } from './gpu-pools.js';
 import { MESSY_SERVICES, SCALED_SERVICE, VIRTUAL_SERVICE } from './messy-applications.js';
 import { Node, type Pool } from './node.js';
@@ -76,6 +84,10 @@ export class Topology {
       return nodes;
     });
     this.deploy(DEVICE_PLUGIN, 0, gpuNodes);
+  }
+
+  deployGrowingPool(): void {
+    this.deploy(GROWING_SERVICE, 0, this.addNodes(1, 'growing'));
   }
 
   private deployShortJobs(): void {

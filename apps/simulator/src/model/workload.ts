@@ -196,6 +196,7 @@ export class Workload {
     if (this.kind === 'Workflow')
       return new Cycle(foundedAt, WORKFLOW_PERIOD, (foundedAt + 2 * MINUTE) % WORKFLOW_PERIOD);
     if (this.quirk === 'everyMinute') return new Cycle(foundedAt, MINUTE, inSeconds(dice.between(0, MINUTE)));
+    if (this.quirk === 'grows') return new Cycle(foundedAt, DAY);
     if (!eventful) return new Cycle(foundedAt, Infinity);
     if (this.kind === 'CronJob') {
       return new Cycle(foundedAt, HOUR, (foundedAt + Math.floor(dice.between(0, 60)) * MINUTE) % HOUR);

@@ -9,6 +9,8 @@ export interface World {
   messy: boolean;
   provider?: Provider;
   gpuNodes: number;
+  /** Whether it has a pool whose requests grow every day. */
+  growing: boolean;
   /** Whether most workloads and pods lack the label `team`, so that they inherit their namespace's. */
   inheritedTeams: boolean;
   /** When its faults happen, or null if none were asked for. */

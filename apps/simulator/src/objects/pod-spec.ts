@@ -44,7 +44,7 @@ export function podSpec(workload: Workload, revision: number) {
       ports: [{ containerPort: PORT + container.position, protocol: 'TCP' }],
       resources: {
         requests: {
-          ...amounts(container.requestMillicores, container.requestBytes),
+          ...amounts(container.requestMillicores, container.requestBytesIn(revision)),
           ...(container.position === 0 && gpu?.devices),
         },
         limits: {

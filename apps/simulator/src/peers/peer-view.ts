@@ -136,10 +136,11 @@ export class PeerView {
       emitBlock(emit, CONTAINER.storage, own.with('device', filesystemDevices.ROOTFS), container.rootfs);
       emitBlock(emit, CONTAINER.storage, own.with('device', filesystemDevices.LOGS), container.logs);
     }
-    for (const { name, requestMillicores, limitMillicores, requestBytes, limitBytes } of containers) {
+    for (const container of containers) {
+      const { name, requestMillicores, limitMillicores, limitBytes } = container;
       const own = labels.with('container', name);
       emit(REQUEST_CORES, own, requestMillicores / 1000);
-      emit(REQUEST_BYTES, own, requestBytes);
+      emit(REQUEST_BYTES, own, container.requestBytesIn(pod.revision));
       if (limitMillicores !== undefined) emit(LIMIT_CORES, own, limitMillicores / 1000);
       if (limitBytes !== undefined) emit(LIMIT_BYTES, own, limitBytes);
     }
