@@ -31,6 +31,12 @@ test('pools show before their placements, and lead to their charts and nodes', a
   expect(await column('Removable')).toEqual(['1 · saves 73.00', '0']);
   expect(await column('If right-sized')).toEqual(['2 · saves 146.00', '0']);
 
+  const viewport = page.viewportSize();
+  await page.setViewportSize({ width: 360, height: 800 });
+  const { x, width } = await page.getByText('saves 146.00').boundingBox();
+  expect(x + width).toBeLessThan(360);
+  await page.setViewportSize(viewport);
+
   await page.getByRole('link', { name: 'general' }).click();
   expect(await legendOf(page, 'CPU')).toMatchObject([
     { label: 'Used', value: '3' },

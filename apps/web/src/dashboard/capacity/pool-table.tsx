@@ -120,6 +120,7 @@ export function PoolTable({ rows }: { rows: PoolRow[] }): ReactNode {
   return (
     <Table
       label="Node pools"
+      stacks
       columns={columns}
       rows={rows}
       rowKey={({ cluster, name }) => `${cluster.id} ${name}`}

@@ -18,14 +18,16 @@ interface TableProps<Row> {
   rowKey: (row: Row) => string;
   /** A totals row, with one entry for each column. */
   footer?: ReactNode[];
+  /** On a phone, each row takes several lines and does not scroll. It suits a table with few rows. */
+  stacks?: boolean;
 }
 
 const classOf = ({ numeric, wraps }: Pick<Column<never>, 'numeric' | 'wraps'>): string | undefined =>
   numeric ? 'numeric' : wraps ? 'wraps' : undefined;
 
-export function Table<Row>({ label, columns, rows, rowKey, footer }: TableProps<Row>): ReactNode {
+export function Table<Row>({ label, columns, rows, rowKey, footer, stacks }: TableProps<Row>): ReactNode {
   return (
-    <div className="table">
+    <div className={stacks ? 'table stacks' : 'table'}>
       <table aria-label={label}>
         <thead>
           <tr>
@@ -46,7 +48,7 @@ export function Table<Row>({ label, columns, rows, rowKey, footer }: TableProps<
           {rows.map((row) => (
             <tr key={rowKey(row)}>
               {columns.map((column, index) => (
-                <td key={index} className={classOf(column)}>
+                <td key={index} className={classOf(column)} data-header={stacks ? column.header : undefined}>
                   {column.cell(row)}
                 </td>
               ))}
