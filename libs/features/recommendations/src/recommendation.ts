@@ -67,6 +67,8 @@ export class Recommendation {
   readonly workload: Component;
 
   private readonly evidence: ContainerEvidence;
+  /** Sorting and totals ask for these several times. */
+  private readonly freed: Record<'cpuCores' | 'memoryBytes', number | null>;
 
   constructor(
     workload: Component,
@@ -75,6 +77,11 @@ export class Recommendation {
   ) {
     this.workload = workload;
     this.evidence = sizing.evidence;
+    const { requests } = this;
+    this.freed = {
+      cpuCores: this.freedBy(requests, 'cpuCores'),
+      memoryBytes: this.freedBy(requests, 'memoryBytes'),
+    };
   }
 
   @OptionalText(
@@ -175,12 +182,12 @@ export class Recommendation {
 
   @amount(`The cores that the recommendation frees ${FREED}`)
   get freedCpuCores(): number | null {
-    return this.freed('cpuCores');
+    return this.freed.cpuCores;
   }
 
   @amount(`The bytes of memory that the recommendation frees ${FREED}`)
   get freedMemoryBytes(): number | null {
-    return this.freed('memoryBytes');
+    return this.freed.memoryBytes;
   }
 
   @amount(
@@ -218,9 +225,9 @@ export class Recommendation {
       : null;
   }
 
-  private freed(resource: 'cpuCores' | 'memoryBytes'): number | null {
+  private freedBy(requests: Amounts | null, resource: 'cpuCores' | 'memoryBytes'): number | null {
     const { current, replicas } = this.evidence;
-    const recommended = this.requests?.[resource] ?? null;
+    const recommended = requests?.[resource] ?? null;
     return recommended === null
       ? null
       : toMillionths(((current.requests[resource] ?? 0) - recommended) * replicas);

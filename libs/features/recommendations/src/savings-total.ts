@@ -1,5 +1,6 @@
-/** Rounds away the floating-point error that adding decimal fractions leaves. */
-export const toMillionths = (value: number): number => Number(value.toFixed(6));
+/** Rounds away the floating-point error that adding decimal fractions leaves. It never gives -0. */
+export const toMillionths = (value: number): number =>
+  Number.isInteger(value) ? value + 0 : Number(value.toFixed(6));
 
 /** Totals how much of one resource the recommendations free, and how much more they need. */
 export class SavingsTotal {

@@ -73,7 +73,8 @@ export class EvidenceReader {
     const span = { start: Math.max(asked.start, keptFrom), end: asked.end };
     const source = (resource: Resource): ResourceHistory => ({ clusterId, resource, storedForms });
     const containers: ComponentLocation[] = [];
-    for (const { groups } of found) for (const { members } of groups) for (const member of members) containers.push(member);
+    for (const { groups } of found)
+      for (const { members } of groups) for (const member of members) containers.push(member);
     // Each read begins by indexing its containers, which would hold up other requests if all did so at once.
     const inTurn = <Result>(read: () => Promise<Result>) =>
       containers.length < MANY_CONTAINERS ? read() : new TimeSlice().yield().then(read);
@@ -110,9 +111,8 @@ export class EvidenceReader {
     const evidence: PodEvidence[] = [];
     const timeSlice = new TimeSlice();
     for (const pods of found) {
-      const { groups: ofRole, ...known } = pods;
       let mixed = false;
-      const ofContainers = ofRole.map((group): ContainerEvidence => {
+      const ofContainers = pods.groups.map((group): ContainerEvidence => {
         const { name, living, firstSeenAt, lastSeenAt } = group;
         const members = group.members.map(({ id }, index): PodContainerUsage => {
           const statistics = peaks?.of(id);
@@ -151,13 +151,20 @@ export class EvidenceReader {
           kills: group.kills,
           throttling: throttling.get(group.members[0]?.id) ?? [],
           inTemplate: templateOf(pods, group),
-          ...policies.autoscalersOf(group),
+          scaledByHpa: policies.scaledByHpa(group),
+          setByVpa: policies.setByVpa(group),
         };
       });
+      const { workload, role, controllerKind, batch, template, quotaScope } = pods;
       evidence.push({
-        ...known,
+        workload,
+        role,
+        controllerKind,
+        batch,
+        template,
+        quotaScope,
         mixed,
-        policies: policies.of(pods.workload.namespace ?? ''),
+        policies: policies.of(workload.namespace ?? ''),
         containers: ofContainers,
       });
       if (timeSlice.isUsedUp()) await timeSlice.yield();

@@ -98,7 +98,9 @@ export class PodFinder {
       this.kills.during(clusterId, during),
     ]);
     const keys = new Set([...groups, ...kills].map((group) => workloadKeyOf(controllerOf(group))));
-    const stored = await findForCluster(this.dataSource, WorkloadSpec, clusterId, 'key = ANY($2::text[])', [...keys]);
+    const stored = await findForCluster(this.dataSource, WorkloadSpec, clusterId, 'key = ANY($2::text[])', [
+      ...keys,
+    ]);
     const specs = new Map(stored.map((spec) => [spec.key, spec]));
     const [groupsOf, killsByWorkload] = [groupBy(groups, workloadKeyOf), groupBy(kills, workloadKeyOf)];
 
@@ -106,10 +108,9 @@ export class PodFinder {
     const timeSlice = new TimeSlice();
     for (const each of workloads) {
       const [own = [], killed = []] = [groupsOf.get(each.key), killsByWorkload.get(each.key)];
-      const all = [...own, ...unmeasuredGroups(own, killed)].map((group) => ({
-        ...group,
-        kills: killsOf(group, killed),
-      }));
+      const all = [...own, ...unmeasuredGroups(own, killed)].map((group) =>
+        Object.assign(group, { kills: killsOf(group, killed) }),
+      );
       const isIdle = own.every(({ living }) => living === 0);
       const byRole = groupBy(all, ({ role }) => role);
       for (const ofRole of byRole.values())

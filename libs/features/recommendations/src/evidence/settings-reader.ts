@@ -33,7 +33,12 @@ export class SettingsReader {
       pods.groups.flatMap(({ members, living, lastSeenAt }) =>
         members
           .slice(0, areKnownReplicas(pods) ? 1 : Math.max(1, living))
-          .map(({ id, level, shard }, index) => ({ id, level, shard, round: index === 0 ? lastSeenAt : null })),
+          .map(({ id, level, shard }, index) => ({
+            id,
+            level,
+            shard,
+            round: index === 0 ? lastSeenAt : null,
+          })),
       ),
     );
     const settings = await this.readAt(clusterId, latest);

@@ -13,7 +13,8 @@ const POLICY_KINDS = ['VerticalPodAutoscaler', 'ResourceQuota', 'LimitRange'] as
 /** Looks up a cluster's stored policies by namespace or by container. */
 export interface ClusterPolicies {
   of(namespace: string): NamespaceConstraints;
-  autoscalersOf(group: ContainerGroup): Pick<ContainerEvidence, 'scaledByHpa' | 'setByVpa'>;
+  scaledByHpa(group: ContainerGroup): ContainerEvidence['scaledByHpa'];
+  setByVpa(group: ContainerGroup): ContainerEvidence['setByVpa'];
 }
 
 /** While ReplicationControllers cannot be read, only the name shows that `web-3` is a revision of DeploymentConfig `web`. */
@@ -24,6 +25,7 @@ const likelyOwnerOf = (group: ContainerGroup): ContainerGroup[] =>
 
 /** Returns a function that lists which of a container's resources are covered by any of the targets. */
 function coverageBy(targets: readonly AutoscaledResource[]): (group: ContainerGroup) => string[] {
+  if (targets.length === 0) return () => [];
   const byWorkload = groupBy(targets, workloadKeyOf);
   return (group) =>
     [group, ...likelyOwnerOf(group)]
@@ -68,7 +70,8 @@ export class PolicyReader {
         nodeSizes: cluster?.nodeSizes ?? null,
         unreadable,
       }),
-      autoscalersOf: (group) => ({ scaledByHpa: byHpa(group), setByVpa: byVpa(group) }),
+      scaledByHpa: byHpa,
+      setByVpa: byVpa,
     };
   }
 }
