@@ -36,12 +36,16 @@ interface CpuUse {
 export class PercentileReader {
   constructor(private readonly pieces: PieceReader) {}
 
-  /** Returns the use of each measured container, by id. `quantile` is 0.95 for the 95th percentile. */
+  /**
+   * Returns the use of each measured container, by id. `quantile` is 0.95 for the 95th percentile. `areAll` is as in
+   * `TotalReader`.
+   */
   async read(
     source: ResourceHistory,
     span: Span,
     containers: readonly ComponentLocation[],
     quantile: number,
+    areAll = false,
   ): Promise<Map<number, CpuUse>> {
     const found = new Map<number, CpuUse>();
     const scale = HISTOGRAM_FIELD.scale ?? 1;
@@ -56,7 +60,7 @@ export class PercentileReader {
       const plan = planRead(source.storedForms, span, {
         hours: true,
         days: true,
-        digests: shards.prefersDigests,
+        digests: areAll || shards.prefersDigests,
       });
       await this.pieces.read(source, plan, shards, [HISTOGRAM_FIELD, THROTTLED], {
         extraParts: [COLUMN.histograms],

@@ -26,21 +26,27 @@ export class TotalReader {
     components: readonly ComponentLocation[],
     fields: readonly SeriesField[],
     statistic: Statistic,
+    areAll = false,
   ): Promise<Totals> {
     return this.readEach(
       source,
       span,
       components,
       fields.map((field) => ({ field, statistic })),
+      areAll,
     );
   }
 
-  /** Every field must have rollups for these components. */
+  /**
+   * Every field must have rollups for these components. `areAll` says that the cluster has few others of their level, so
+   * that digests are cheaper to read however few nodes it has.
+   */
   async readEach(
     source: ResourceHistory,
     span: Span,
     components: readonly ComponentLocation[],
     wanted: readonly { field: SeriesField; statistic: Statistic }[],
+    areAll = false,
   ): Promise<Totals> {
     const index = new IdIndex(components);
     const shards = new ShardSet(components);
@@ -51,7 +57,7 @@ export class TotalReader {
     const plan = planRead(source.storedForms, span, {
       hours: true,
       days: true,
-      digests: shards.prefersDigests,
+      digests: areAll || shards.prefersDigests,
     });
     await withMemory(components.length * wanted.length * STATISTICS_BYTES, () =>
       this.pieces.read(source, plan, shards, fields, visitorOfAll(index, byField)),

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { sumBy, uniq } from 'es-toolkit';
 import type { Cluster } from '#core/clusters';
 import type { ContainerTemplate } from '#core/inventory';
-import { cpu, memory, type Resource } from '#core/processing';
+import { cpu, Level, memory, type Resource } from '#core/processing';
+import { hasOnlyConditions } from '#core/query';
 import {
   Calendar,
   PercentileReader,
@@ -75,13 +76,17 @@ export class EvidenceReader {
     const containers: ComponentLocation[] = [];
     for (const { groups } of found)
       for (const { members } of groups) for (const member of members) containers.push(member);
+    const areAll =
+      cluster.visibleNamespaces === null && hasOnlyConditions({ ...match, level: Level.WORKLOAD });
     // Each read begins by indexing its containers, which would hold up other requests if all did so at once.
     const inTurn = <Result>(read: () => Promise<Result>) =>
       containers.length < MANY_CONTAINERS ? read() : new TimeSlice().yield().then(read);
     const workloads = uniq(found.map(({ workload }) => workload));
     const [cpuUse, [peaks], [workloadTotals], settings, fullDayBefore] = await Promise.all([
-      inTurn(() => this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100)),
-      inTurn(() => this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX)),
+      inTurn(() =>
+        this.percentiles.read(source(cpu), span, containers, this.settings.cpuPercentile / 100, areAll),
+      ),
+      inTurn(() => this.totals.read(source(memory), span, containers, [WORKING_SET], Statistic.MAX, areAll)),
       this.totals.read(source(memory), span, workloads, [WORKING_SET], Statistic.MAX),
       inTurn(() => this.current.read(clusterId, found)),
       this.fullDayBefore(clusterId, span),
