@@ -48,7 +48,7 @@ export const pvcState = ({ accessModes, selectedNode }: PvcTraits, isWritten: ()
 });
 
 const pvcKeysOf = (pod: PodEntry, wanted: (mount: PodEntry['claims'][number]) => boolean): string[] =>
-  pod.claims.filter(wanted).map(({ name }) => componentKeys.claim(referenceTo(pod).namespace, name));
+  pod.claims.filter(wanted).map(({ name }) => componentKeys.claim(pod.namespace, name));
 
 /**
  * Reports the health of a cluster's objects. A list is null while its kind cannot be read, because the cache may be

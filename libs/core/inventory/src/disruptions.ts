@@ -1,6 +1,6 @@
 import { componentKeys } from '#core/processing';
 import type { Caches } from './caches.js';
-import { referenceTo, type PodEntry } from './entries.js';
+import type { PodEntry } from './entries.js';
 import { isDisrupted, type NodeStatuses } from './node-statuses.js';
 import { ownerChain } from './owner-chain.js';
 
@@ -78,7 +78,7 @@ export class Disruptions {
     for (const pod of this.caches.Pod.watch.items.values()) {
       const category = this.classify(pod);
       if (!category) continue;
-      const { namespace } = referenceTo(pod);
+      const { namespace } = pod;
       for (const { kind, name } of ownerChain(this.caches, namespace, pod.owner)) {
         const key = componentKeys.workload(namespace, kind, name);
         const counts = countsByOwner.get(key) ?? { disrupted: 0, failing: 0, unaffected: 0 };

@@ -1,4 +1,5 @@
 // An entry is an API object trimmed to the fields that kubetide uses, because the largest clusters have 150,000 pods.
+// Entries are extended with Object.assign. With `{ ...entry, more }`, V8 would give each a hidden class of its own.
 import { identity } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import {
@@ -79,6 +80,7 @@ export interface NodeEntry extends ObjectEntry {
 
 export interface PodEntry
   extends ObjectEntry, PodResources, Pick<SourcePod, 'startedAt' | 'running' | 'runningContainers'> {
+  namespace: string;
   node: string | null;
   hostNetwork: boolean;
   /** The requests and limits in its spec, which a resize changes. The images are left out. */
@@ -135,7 +137,8 @@ export function trimObject({ metadata = {} }: KubernetesObject, trimLabels = val
     throw new Error('An object has a name that cannot be stored');
   const owner = ownerOf({ metadata });
   return {
-    path: namespace ? `${namespace}/${name}` : name,
+    // A template literal would make three strings: the result, and its two halves.
+    path: namespace ? [namespace, name].join('/') : name,
     uid,
     labels: trimLabels(labels ?? {}),
     owner,
@@ -146,8 +149,7 @@ export function trimObject({ metadata = {} }: KubernetesObject, trimLabels = val
 export function trimNode(object: KubernetesObject): NodeEntry {
   const { status } = object as V1Node;
   const entry = trimObject(object);
-  return {
-    ...entry,
+  return Object.assign(entry, {
     ready: isNodeReady(object),
     health: nodeHealth(object),
     virtual: isVirtualNode(object),
@@ -157,24 +159,21 @@ export function trimNode(object: KubernetesObject): NodeEntry {
     allocatable: toResources(status?.allocatable),
     gpuCapacity: toGpuDevices(status?.capacity),
     gpuAllocatable: toGpuDevices(status?.allocatable),
-  };
+  });
 }
 
-export const trimScaled = (object: KubernetesObject): ScaledEntry => ({
-  ...trimObject(object),
-  desiredPods: desiredPods(object),
-});
+export const trimScaled = (object: KubernetesObject): ScaledEntry =>
+  Object.assign(trimObject(object), { desiredPods: desiredPods(object) });
 
 /** `find` returns the previous entry. Replicas that were read for it still hold if the spec has not changed. */
 export function trimReplicaSet(
   object: KubernetesObject,
   find: (path: string) => ReplicaSetEntry | undefined,
 ): ReplicaSetEntry {
-  const entry = {
-    ...trimScaled(object),
+  const entry = Object.assign(trimScaled(object), {
     generation: object.metadata?.generation ?? null,
     argo: argoRevisionOf(object),
-  };
+  });
   const before = find(entry.path);
   if (before?.uid === entry.uid && entry.generation !== null && before.generation === entry.generation)
     entry.desiredPods ??= before.desiredPods;
@@ -183,11 +182,10 @@ export function trimReplicaSet(
 
 export function trimController(object: KubernetesObject): ControllerEntry {
   const labels = podTemplateOf(object)?.metadata?.labels;
-  return {
-    ...trimScaled(object),
+  return Object.assign(trimScaled(object), {
     missing: object.kind === 'CronJob' ? null : missingReplicas(object),
     templateLabels: labels ? validLabels(labels) : null,
-  };
+  });
 }
 
 export function trimPvc(object: KubernetesObject): PvcEntry {
@@ -199,18 +197,19 @@ export function trimPvc(object: KubernetesObject): PvcEntry {
   const isBound = (status?.phase ?? 'Bound') === 'Bound' && bytes >= 0 && bytes < 2 ** 62;
   const provisioner = PROVISIONER_ANNOTATIONS.map((key) => metadata?.annotations?.[key]).find(Boolean);
   const hasNoInodeLimit = /cephfs/i.test(provisioner ?? spec?.storageClassName ?? '');
-  return {
-    ...entry,
+  return Object.assign(entry, {
     bound: isBound ? { namespace, name, labels: entry.labels, bytes, hasNoInodeLimit } : null,
     traits: pvcTraits(object),
-  };
+  });
 }
 
 /**
  * Returns `derive` with a cache. The replicas of a workload have equal labels, owners and resources, so each is computed
  * once, and they share one copy of it.
  */
-function shared<Source, Part extends object>(derive: (source: Source) => Part): (source: Source) => Part {
+function shared<Source, Part extends object | string>(
+  derive: (source: Source) => Part,
+): (source: Source) => Part {
   const parts = new LRUCache<string, Part>({
     maxSize: SHARED_PARTS_BYTES,
     sizeCalculation: (_, key) => key.length + SHARED_PART_BYTES,
@@ -224,8 +223,8 @@ function shared<Source, Part extends object>(derive: (source: Source) => Part): 
 }
 
 const sharedResources = shared((pod: V1Pod) => ({
-  ...podResources(pod),
   specified: containersOf(pod),
+  ...podResources(pod),
   gpuRequests: podGpuDevices(pod),
   resourceSpec: pod,
 }));
@@ -233,7 +232,9 @@ const sharedLabels = shared(validLabels);
 const sharedOwner = shared<Owner, Owner>(identity);
 const sharedStatus = shared<PodStatus, PodStatus>(identity);
 const sharedScheduling = shared<PodScheduling, PodScheduling>(identity);
+const sharedText = shared<string, string>(identity);
 const sharedNames = shared<string[], string[]>(identity);
+const sharedOrNull = (text: string | null = null): string | null => text && sharedText(text);
 
 export function trimPod(object: KubernetesObject): PodEntry {
   const pod = object as V1Pod;
@@ -258,7 +259,8 @@ export function trimPod(object: KubernetesObject): PodEntry {
     gpuRequests,
     resourceSpec,
     scheduling: sharedScheduling(podScheduling(pod)),
-    node: pod.spec?.nodeName ?? null,
+    namespace: sharedText(pod.metadata?.namespace ?? ''),
+    node: sharedOrNull(pod.spec?.nodeName),
     hostNetwork: pod.spec?.hostNetwork ?? false,
     runsToCompletion: (pod.spec?.restartPolicy ?? 'Always') !== 'Always',
     ownRole: ownRoleOf(pod, labels),

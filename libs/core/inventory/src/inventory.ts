@@ -163,7 +163,7 @@ export class Inventory implements ClusterFacts {
       const pods = podsByNode?.get(path) ?? [];
       const idlePods = pods.filter(({ idle }) => idle).map(referenceTo);
       const gpuRequests = sumGpuDevices(pods.map((pod) => pod.gpuRequests?.pod));
-      nodes.push({ ...node, name: path, idlePods, gpuRequests, ...(podsByNode && allocatedOnNode(pods)) });
+      nodes.push({ name: path, ...node, idlePods, gpuRequests, ...(podsByNode && allocatedOnNode(pods)) });
     });
     return nodes;
   }
@@ -183,7 +183,7 @@ export class Inventory implements ClusterFacts {
     if (!listed) return null;
     return [...items.values()].flatMap((pod) => {
       const { node, startedAt, running, runningContainers } = pod;
-      return node === null ? [] : { ...referenceTo(pod), node, startedAt, running, runningContainers };
+      return node === null ? [] : { node, startedAt, running, runningContainers, ...referenceTo(pod) };
     });
   }
 
@@ -233,7 +233,11 @@ export class Inventory implements ClusterFacts {
         componentOf: (pod) => {
           const reference = referenceTo(pod);
           const workload = this.workloadOf(reference.namespace, reference.name, pod);
-          return podComponent(pod.node, reference, { ...pod, workload });
+          return podComponent(pod.node, reference, {
+            labels: pod.labels,
+            hostNetwork: pod.hostNetwork,
+            workload,
+          });
         },
       }
     );

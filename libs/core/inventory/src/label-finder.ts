@@ -31,7 +31,8 @@ export class LabelFinder {
   sourcesOf(component: ComponentInfo): LabelSources {
     const { level, labels } = component;
     const namespace = this.facts.labelsOf(namespaceComponent(component.namespace ?? ''));
-    if (level === Level.POD || level === Level.CONTAINER) return { ...this.ofPod(component), namespace };
+    if (level === Level.POD || level === Level.CONTAINER)
+      return Object.assign(this.ofPod(component), { namespace });
     const own = this.facts.labelsOf(component) ?? labels;
     if (level !== Level.WORKLOAD) return { workload: NONE, own, namespace };
     const ofPods = this.podLabelsOf(component);
@@ -64,7 +65,7 @@ export class LabelFinder {
 
   /** Returns pods by their workload's key. Finding owners is the slow part, so it is done only where it is needed. */
   private readonly newestPodsIn = memoize((namespace: string): Map<string, PodEntry> => {
-    this.pods ??= groupBy([...this.caches.Pod.watch.items.values()], (pod) => referenceTo(pod).namespace);
+    this.pods ??= groupBy([...this.caches.Pod.watch.items.values()], (pod) => pod.namespace);
     const newest = new Map<string, PodEntry>();
     for (const pod of this.pods.get(namespace) ?? []) {
       const workload = this.facts.pod(namespace, referenceTo(pod).name, pod.uid)?.workload;

@@ -24,7 +24,7 @@ export function ownerChain(caches: Caches, namespace: string, first: Owner | nul
       kind?.namespaced && isOfKind(owner, kind)
         ? (findEntry(caches, owner.kind, `${namespace}/${owner.name}`) ?? 'missing')
         : 'unwatched';
-    chain.push({ ...owner, entry });
+    chain.push({ entry, ...owner });
     owner = typeof entry === 'string' ? null : entry.owner;
   }
   return chain;

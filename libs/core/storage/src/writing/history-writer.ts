@@ -17,6 +17,7 @@ import { columnsOf, rowReader } from '../samples/samples.js';
 import { holdsUsageShares } from '../shards.js';
 import { FRAMES, type Partitions } from '../tables/partitions.js';
 import type { ResourceRepositories } from '../tables/resource-repositories.js';
+import type { SpareCells } from './digests.js';
 import { RoundWriter, type RoundContext } from './round-writer.js';
 import type { WriteActivity } from './write-activity.js';
 import { WriteBatch } from './write-batch.js';
@@ -48,6 +49,7 @@ export interface Replay {
 export class HistoryWriter {
   private lastWrite: Promise<void> = Promise.resolve();
   private sharedBatch: WriteBatch | null = null;
+  private readonly spareCells: SpareCells = new Map();
 
   constructor(
     private readonly services: WriterServices,
@@ -74,11 +76,11 @@ export class HistoryWriter {
 
   /** Returns the writer for a slot that is reserved but not finished. */
   async resumeRound(slot: Slot): Promise<RoundWriter> {
-    const { clusterId, live, gpus, services } = this;
+    const { clusterId, live, gpus, spareCells, services } = this;
     // This must follow the reservation, which keeps the partition from being dropped.
     await services.partitions.ensure(FRAMES, slot.start);
     return new RoundWriter(
-      { clusterId, live, gpus, rounds: services.rounds, transact: (work) => this.transact(work) },
+      { clusterId, live, gpus, spareCells, rounds: services.rounds, transact: (work) => this.transact(work) },
       slot,
     );
   }

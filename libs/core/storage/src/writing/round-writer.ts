@@ -16,7 +16,7 @@ import type { Slot } from '../rounds/slot.js';
 import { packFrame } from '../samples/frame.js';
 import type { RoundStamp } from '../samples/samples.js';
 import type { ComponentLocation } from '../shards.js';
-import { Digests } from './digests.js';
+import { Digests, type SpareCells } from './digests.js';
 import { StatusWriter } from './status-writer.js';
 import type { PackedFrame, WriteBatch } from './write-batch.js';
 
@@ -35,6 +35,7 @@ export interface RoundContext {
   live: LiveComponents;
   /** Whether the cluster's history has any GPUs. It outlasts the round. */
   gpus: { seen: boolean };
+  spareCells: SpareCells;
   rounds: Rounds;
   /** Runs the work in a transaction, after all earlier work. */
   transact: (work: (batch: WriteBatch) => Promise<void>) => Promise<void>;
@@ -56,7 +57,7 @@ const TOTALS_PER_STATEMENT = 1000;
 
 /** Writes one round: each node as it is scraped, and then the totals and digests. */
 export class RoundWriter {
-  private readonly digests = new Digests();
+  private readonly digests: Digests;
   private readonly locate = (component: SampledComponent): ComponentLocation =>
     this.context.live.locate(component);
   private readonly idOf = (component: SampledComponent): number => this.locate(component).id;
@@ -68,7 +69,9 @@ export class RoundWriter {
   constructor(
     private readonly context: RoundContext,
     private readonly slot: Slot,
-  ) {}
+  ) {
+    this.digests = new Digests(context.spareCells);
+  }
 
   /**
    * Adds a node's frames to the next commit. The promise only slows the caller down: it waits while the database
@@ -134,7 +137,7 @@ export class RoundWriter {
         await live.recordMeasured(changes, components);
       await new StatusWriter(live, changes, this.digests).write(status);
       await this.storeTotals(batch, totals);
-      await this.store(batch, this.digests.frames({ ...this.slot, collectedAt: outcome.finishedAt }));
+      await this.store(batch, this.digests.frames(this.stampAt(outcome.finishedAt)));
     });
   }
 
@@ -164,9 +167,13 @@ export class RoundWriter {
     return this.lastCommit;
   }
 
+  private stampAt(collectedAt: number): RoundStamp {
+    return { collectedAt, ...this.slot };
+  }
+
   private packNode(sample: Sample): PackedFrame[] {
     for (const resource of nodeResources) this.addStoredRows(resource, sample.rows[resource.name]);
-    const round = { ...this.slot, collectedAt: sample.collectedAt };
+    const round = this.stampAt(sample.collectedAt);
     const { shard } = this.locate(sample.components[0] as SampledComponent);
     return nodeResources.flatMap((resource) => {
       const rows = sample.rows[resource.name];
@@ -175,7 +182,7 @@ export class RoundWriter {
   }
 
   private async storeTotals(batch: WriteBatch, { rows, collectedAt }: Sample): Promise<void> {
-    const round = { ...this.slot, collectedAt };
+    const round = this.stampAt(collectedAt);
     const timeSlice = new TimeSlice();
     for (const resource of nodeResources) {
       const byShard = new Map<number, Row[]>();
