@@ -41,8 +41,28 @@ export interface RoundContext {
   transact: (work: (batch: WriteBatch) => Promise<void>) => Promise<void>;
 }
 
+/**
+ * A frame's bytes wait for their commit as Latin-1 text. A Buffer that waits that long is freed only by a full garbage
+ * collection, and V8 starts one for every 64 MiB of them, which is less than one round of the largest clusters.
+ */
+type WaitingFrame = Omit<PackedFrame, 'data'> & { bytes: string };
+
+const toWaiting = ({ resource, shard, round, data }: PackedFrame): WaitingFrame => ({
+  resource,
+  shard,
+  round,
+  bytes: data.toString('latin1'),
+});
+
+const fromWaiting = ({ resource, shard, round, bytes }: WaitingFrame): PackedFrame => ({
+  resource,
+  shard,
+  round,
+  data: Buffer.from(bytes, 'latin1'),
+});
+
 interface WaitingNodes {
-  packed: PackedFrame[];
+  packed: WaitingFrame[];
   /** The nodes with new or changed components. They can be packed only after the catalog has assigned ids. */
   changed: Sample[];
 }
@@ -80,7 +100,7 @@ export class RoundWriter {
   writeNode(sample: Sample): Promise<void> {
     const { packed, changed } = this.waiting;
     // Packing immediately keeps the rows short-lived, which makes them cheap to garbage-collect.
-    if (this.context.live.isUpToDate(sample.components)) packed.push(...this.packNode(sample));
+    if (this.context.live.isUpToDate(sample.components)) packed.push(...this.packNode(sample).map(toWaiting));
     else changed.push(sample);
     if (packed.length >= FRAMES_PER_COMMIT || changed.length >= CHANGED_NODES_PER_COMMIT)
       void this.commitNodes();
@@ -157,8 +177,8 @@ export class RoundWriter {
       );
       await live.recordMeasured(changes, components);
       await live.record(changes, missing.filter(this.isPodActive), { idle: true });
-      packed.push(...changed.flatMap((sample) => this.packNode(sample)));
-      await this.store(batch, packed);
+      await this.store(batch, packed.splice(0).map(fromWaiting));
+      for (const sample of changed.splice(0)) await this.store(batch, this.packNode(sample));
     };
     this.commitBeforeLast = this.lastCommit;
     this.lastCommit = this.lastCommit.then(() => transact(commit));
