@@ -13,6 +13,8 @@ export class Timing {
   readonly nodeMs: number;
   /** After this long, a read no longer counts against the concurrency limits, so that dead nodes cannot hold up live ones. */
   readonly slowReadMs: number;
+  /** The same for cAdvisor, whose replies take a kubelet several times as long. */
+  readonly slowCadvisorReadMs: number;
   /** The time allowed for a whole round. */
   readonly roundMs: number;
   /** How long before a round its cAdvisor reads start. */
@@ -27,6 +29,7 @@ export class Timing {
     this.preparationMs = Math.min(20_000, intervalMs / 3);
     this.nodeMs = Math.min(20_000, intervalMs / 2);
     this.slowReadMs = this.nodeMs / 20;
+    this.slowCadvisorReadMs = 3 * this.slowReadMs;
     this.cadvisorLeadMs = Math.min(10_000, intervalMs / 4);
     this.roundMs = intervalMs * 0.9;
     this.offsetMs = (((clusterId * GOLDEN_RATIO) % 1) * intervalMs) / 2;
@@ -44,14 +47,14 @@ export class Timing {
   }
 }
 
-/** Resolves when `work` has settled or `ms` have passed, whichever is first. The work is not canceled. */
-export function waitAtMost(work: Promise<unknown>, ms: number): Promise<void> {
+/** Resolves with true when `work` has settled, or with false after `ms`. The work is not canceled. */
+export function waitAtMost(work: Promise<unknown>, ms: number): Promise<boolean> {
   // p-timeout would build an error with a stack trace for each read of a node.
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
+    const timer = setTimeout(resolve, ms, false);
     const end = (): void => {
       clearTimeout(timer);
-      resolve();
+      resolve(true);
     };
     work.then(end, end);
   });

@@ -18,13 +18,16 @@ const DEFAULTS = {
   run: null,
 };
 
-/** Builds the keys that identify components within a cluster. */
+/**
+ * Builds the keys that identify components within a cluster. Those of pods and containers are joined, because a
+ * template literal would keep a second string in memory for each.
+ */
 export const componentKeys = {
   cluster: 'cluster',
   node: (name: string) => `node/${name}`,
   namespace: (name: string) => `namespace/${name}`,
   workload: (namespace: string, kind: string, name: string) => `workload/${namespace}/${kind}/${name}`,
-  container: (podKey: string, name: string) => `${podKey}/${name}`,
+  container: (podKey: string, name: string) => [podKey, name].join('/'),
   claim: (namespace: string, name: string) => `claim/${namespace}/${name}`,
 };
 
@@ -37,7 +40,7 @@ export function nodeComponent(name: string, labels: Labels | null): ComponentInf
 }
 
 /** A static pod's UID can repeat on other nodes, so the node is part of a pod's identity. */
-export const podKey = (node: string, uid: string): string => `pod/${node}/${uid}`;
+export const podKey = (node: string, uid: string): string => ['pod', node, uid].join('/');
 
 export const uidInPodKey = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
 

@@ -8,7 +8,7 @@ import { containerComponent, podKey } from './components.js';
  * identity.
  */
 export class PodComponents {
-  private readonly containers: ComponentInfo[] = [];
+  private containers: readonly ComponentInfo[] = [];
 
   constructor(readonly pod: ComponentInfo) {}
 
@@ -64,7 +64,9 @@ export class PodComponents {
 
   container(name: string): ComponentInfo {
     let component = this.containers.find((container) => container.name === name);
-    if (!component) this.containers.push((component = containerComponent(this.pod, name)));
+    // `push` would reserve room for 16 more.
+    if (!component)
+      this.containers = this.containers.concat((component = containerComponent(this.pod, name)));
     return component;
   }
 }

@@ -86,7 +86,7 @@ export class CadvisorReader {
     const running = cadvisorPool
       .readAll(
         queued,
-        this.timing.slowReadMs,
+        this.timing.slowCadvisorReadMs,
         ({ node, reads }, onThrottled) => this.read(target.read, node, reads, round, onThrottled),
         () => this.pause,
       )

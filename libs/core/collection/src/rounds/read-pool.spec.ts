@@ -58,6 +58,15 @@ describe('with simulated time', () => {
     return { starts, startsIn, peakIn, peak: peakIn(0), endedAt: Date.now() };
   }
 
+  test('slow reads keep their places while replies are waiting to be processed', async () => {
+    const pool = new ReadPool();
+    jest.spyOn(pool, 'backlog').mockImplementation(() => (Date.now() < 4500 ? 30 : 0));
+    const reading = readCluster(pool, 64, () => sleep(10_000));
+    await jest.runAllTimersAsync();
+    const { startsIn } = await reading;
+    expect([startsIn(0, 5000).length, startsIn(5000, 5001).length]).toEqual([32, 32]);
+  });
+
   async function run(...clusters) {
     const pool = new ReadPool();
     const results = Promise.all(clusters.map(([nodeCount, answer]) => readCluster(pool, nodeCount, answer)));

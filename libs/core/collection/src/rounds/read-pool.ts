@@ -10,11 +10,15 @@ const EXTRA_READS_PER_PROCESS = 256;
 /** A cluster that can be read in the time of this many slow reads, or 10 s by default, needs no extra reads. */
 const UNHURRIED_SLOW_READS = 10;
 
+/** With this many replies waiting to be processed, it is kubetide that makes reads slow, and more would only wait too. */
+const BACKLOG_REPLIES = 16;
+
 /** Starts a read, and resolves when it has ended or has become slow. */
 async function readUntilSlow(
   read: (onThrottled: () => void) => Promise<boolean>,
   outcome: ReadOutcome,
   slowReadMs: number,
+  backlog: () => number,
 ): Promise<{ reading: Promise<void>; isThrottled: boolean }> {
   const startedAt = performance.now();
   let latencyMs = Infinity;
@@ -25,7 +29,9 @@ async function readUntilSlow(
   }).then((wasRead) => {
     if (wasRead) latencyMs = performance.now() - startedAt;
   });
-  await waitAtMost(reading, slowReadMs);
+  let hasEnded: boolean;
+  do hasEnded = await waitAtMost(reading, slowReadMs);
+  while (!hasEnded && backlog() >= BACKLOG_REPLIES);
   outcome.ended(latencyMs);
   return { reading, isThrottled };
 }
@@ -33,6 +39,8 @@ async function readUntilSlow(
 /** Limits how many nodes are read at once. Proxied requests bypass API Priority and Fairness, so there is no other limit. */
 @Injectable()
 export class ReadPool {
+  /** Returns the number of replies that are waiting to be processed. */
+  readonly backlog = waitingReplies;
   private readonly usual = pLimit(USUAL_READS_PER_PROCESS);
   /** Reads above a cluster's usual limit queue here, so that a large cluster takes no places from the others. */
   private readonly extra = pLimit(EXTRA_READS_PER_PROCESS);
@@ -53,7 +61,7 @@ export class ReadPool {
     const limit = new ReadLimit(
       nodes.length,
       UNHURRIED_SLOW_READS * slowReadMs,
-      waitingReplies,
+      this.backlog,
       (concurrency) => {
         cluster.concurrency = concurrency;
       },
@@ -66,7 +74,7 @@ export class ReadPool {
       const isUsual = usualReads < USUAL_READS;
       if (isUsual) usualReads++;
       const { reading, isThrottled } = await (isUsual ? this.usual : this.extra)(() =>
-        readUntilSlow((onThrottled) => read(node, onThrottled), limit.start(), slowReadMs),
+        readUntilSlow((onThrottled) => read(node, onThrottled), limit.start(), slowReadMs, this.backlog),
       );
       if (isUsual) usualReads--;
       reads.push(reading);
