@@ -21,7 +21,7 @@ export default {
   // Much of a test's time is spent waiting for its database, so there are more workers than cores.
   maxWorkers: availableParallelism() + 1,
   // A worker keeps what each test file left in its variables.
-  workerIdleMemoryLimit: '1GB',
+  workerIdleMemoryLimit: '1500MB',
   projects: [
     {
       ...shared,
