@@ -128,6 +128,17 @@ test.each(['NaN', '-1', '+Inf', '1.8446744073709552e+19', 'text', ''])(
   },
 );
 
+test('reads every whole line of a long family, and none of the next', () => {
+  const values = Array.from({ length: 3000 }, (_, index) => index * 2 ** 41 + 1);
+  const lines = values.map(
+    (value, index) =>
+      `container_memory_cache{id="/kubepods/pod${index}",image="${index % 2000 ? '' : '#'}"} ${value}\n`,
+  );
+  const family = `# TYPE container_memory_cache gauge\n${lines.join('')}`;
+  for (const after of ['# TYPE other gauge\nother{id="/"} 1\n', 'container_memory_cache{id="/"} 1'])
+    expect(parseText(family + after).map(({ cacheBytes }) => cacheBytes)).toEqual(values);
+});
+
 test('refuses what is not a reply of cAdvisor, or has no end', () => {
   expect(() => parseText('<html>Sign in</html>\n')).toThrow('no metrics of containers');
   expect(() => parseText(`# ${'x'.repeat(100_000)}\n`)).toThrow('text format');
