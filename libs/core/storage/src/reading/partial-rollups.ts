@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
-import { chunk, once, range, uniq } from 'es-toolkit';
+import { chunk, memoize, once, range, uniq } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { SeriesField } from '#core/processing';
 import { groupBy, TimeSlice } from '#platform/common';
@@ -12,30 +12,38 @@ import { sourceColumns } from '../samples/samples.js';
 import { rollupShard, type ComponentLocation } from '../shards.js';
 import { GrowingIndex, IdIndex, type Positions } from './id-index.js';
 import { PARTIALS, ROLLUP_MS, type PartialForm, type RollupPiece } from './read-plan.js';
-import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js';
+import { Scanner, type ResourceHistory, type ShardSamplesVisitor } from './scanner.js';
 import { StatisticsByComponent } from './statistics-by-component.js';
 
-/** Each read keeps the statistics of one shard for all its periods in memory. */
-const READS_AT_ONCE = 4;
-const PERIODS_AT_ONCE = 12;
+/** A batch keeps the statistics of all its shards and periods in memory, which takes a few megabytes. */
+const BATCH = { shards: 16, periods: 6 };
+const BATCHES_AT_ONCE = 2;
 
-/** Returns the statistics of the period that contains a time. */
-type StatisticsAt = (time: number) => StatisticsByComponent;
+/** Identifies the rollup of one shard in one period. */
+interface Place {
+  shard: number;
+  start: number;
+}
 
-/** The source of one rollup in each period. `key` tells it from the other sources of the same field. */
+/** Returns the statistics of a shard in the period that contains a time, or undefined if they are not wanted. */
+type StatisticsAt = (shard: number, time: number) => StatisticsByComponent | undefined;
+
+/** What one field's rollups are built from. */
 interface RollupSource {
+  /** Tells it from the other sources of the same field. */
   key: string;
-  newIndex: () => Positions;
-  /** Reads some consecutive periods. */
-  read: (span: Span, statisticsAt: StatisticsAt, form: RollupPiece['form']) => Promise<void>;
+  shards: readonly number[];
+  indexOf: (shard: number) => Positions;
+  /** Reads some consecutive periods of some shards. */
+  read: (piece: RollupPiece, shards: readonly number[], statisticsAt: StatisticsAt) => Promise<void>;
 }
 
 /** A frame or block is always within one period. */
 const adderTo =
-  (statisticsAt: StatisticsAt): SamplesVisitor =>
-  (samples, from, to) => {
+  (statisticsAt: StatisticsAt): ShardSamplesVisitor =>
+  (samples, from, to, shard) => {
     const first = samples.rounds[from];
-    if (first && from < to) statisticsAt(first.start).samples(samples, from, to);
+    if (first && from < to) statisticsAt(shard, first.start)?.samples(samples, from, to);
   };
 
 /**
@@ -58,20 +66,16 @@ export class PartialRollups {
     visit: (rollup: Rollup) => void,
   ): Promise<void> {
     const form = PARTIALS[piece.form].from;
-    const sources = shards.map((shard): RollupSource => {
-      const scan = { shards: [shard], columns: [field.id] };
-      return {
-        key: String(shard),
-        newIndex: () => new GrowingIndex(),
-        read: (span, statisticsAt) =>
-          form === 'hours'
-            ? this.scanner.rollups(history, { ...span, form }, scan, (hour) =>
-                statisticsAt(hour.start).rollup(hour),
-              )
-            : this.scanner.piece(history, { ...span, form }, scan, adderTo(statisticsAt)),
-      };
-    });
-    return this.visitEach(history, [piece], field, sources, visit);
+    const read: RollupSource['read'] = (span, shards, statisticsAt) => {
+      const scan = { shards, columns: [field.id] };
+      return form === 'hours'
+        ? this.scanner.rollups(history, { ...span, form }, scan, (hour, shard) =>
+            statisticsAt(shard, hour.start)?.rollup(hour),
+          )
+        : this.scanner.piece(history, { ...span, form }, scan, adderTo(statisticsAt));
+    };
+    const source = { key: '', shards, indexOf: () => new GrowingIndex(), read };
+    return this.visitEach(history, [piece], field, source, visit);
   }
 
   /**
@@ -86,69 +90,79 @@ export class PartialRollups {
     visit: (rollup: Rollup) => void,
   ): Promise<void> {
     const columns = sourceColumns(history.resource, [field]);
-    const sources = [...groupBy(components, rollupShard)].map(([shard, members]): RollupSource => ({
-      key: `${shard} ${key}`,
-      newIndex: once(() => new IdIndex(members)),
-      read: (span, statisticsAt, form) => {
-        const scan = { span, columns, shards: uniq(members.map((member) => member.shard)) };
-        // A block would span several periods of ten minutes, so those come from frames.
-        return form === 'tenMinutes'
-          ? this.scanner.piece(history, { ...span, form: 'frames' }, scan, adderTo(statisticsAt))
-          : this.scanner.samples(history, scan, adderTo(statisticsAt));
-      },
-    }));
-    return this.visitEach(history, pieces, field, sources, visit);
+    const members = groupBy(components, rollupShard);
+    const read: RollupSource['read'] = (span, shards, statisticsAt) => {
+      const digestOf = new Map<number, number>();
+      for (const digest of shards) for (const { shard } of members.get(digest) ?? []) digestOf.set(shard, digest);
+      const scan = { span, columns, shards: [...digestOf.keys()] };
+      const add = adderTo((shard, time) => statisticsAt(digestOf.get(shard) ?? 0, time));
+      // A block would span several periods of ten minutes, so those come from frames.
+      return span.form === 'tenMinutes'
+        ? this.scanner.piece(history, { ...span, form: 'frames' }, scan, add)
+        : this.scanner.samples(history, scan, add);
+    };
+    const indexOf = memoize((shard: number) => new IdIndex(members.get(shard) ?? []));
+    return this.visitEach(history, pieces, field, { key, shards: [...members.keys()], indexOf, read }, visit);
   }
 
   private async visitEach(
     history: ResourceHistory,
     pieces: readonly RollupPiece[],
     field: SeriesField,
-    sources: readonly RollupSource[],
+    source: RollupSource,
     visit: (rollup: Rollup) => void,
   ): Promise<void> {
     const { resource, storedForms } = history;
-    const timeSlice = new TimeSlice();
-    const reads = sources.flatMap((source) =>
-      pieces.flatMap(({ form, start, end }) =>
-        chunk(range(start, end, ROLLUP_MS[form]), PERIODS_AT_ONCE).map((starts) => ({
-          source,
+    const batches = pieces.flatMap(({ form, start, end }) =>
+      chunk(range(start, end, ROLLUP_MS[form]), BATCH.periods).flatMap((starts) =>
+        chunk(source.shards, BATCH.shards).map((shards) => ({
           form,
-          starts,
+          places: starts.flatMap((start) => shards.map((shard): Place => ({ shard, start }))),
         })),
       ),
     );
-    await pLimit(READS_AT_ONCE).map(reads, async ({ source, form, starts }) => {
+    await pLimit(BATCHES_AT_ONCE).map(batches, async ({ form, places }) => {
       const loader = once(
-        () => new DataLoader((missing: readonly number[]) => build(history, field, source, form, missing)),
+        () => new DataLoader((missing: readonly Place[]) => build(history, field, source, form, missing)),
       );
-      const open = async (start: number): Promise<Rollup> => {
-        const parts = await this.cache.ofSamples(storedForms.version, start + ROLLUP_MS[form], {
-          key: `${form} ${resource.name} ${field.id} ${start} ${source.key}`,
-          load: () => loader().load(start),
+      const get = async (place: Place) => ({
+        start: place.start,
+        parts: await this.cache.ofSamples(storedForms.version, place.start + ROLLUP_MS[form], {
+          key: `${form} ${resource.name} ${field.id} ${place.start} ${place.shard} ${source.key}`,
+          load: () => loader().load(place),
           bytesOf: ({ offsets, data }) => Float64Array.BYTES_PER_ELEMENT * offsets.length + data.length,
-        });
-        return new Rollup(resource, start, openParts(parts));
-      };
-      await timeSlice.forEach(await Promise.all(starts.map(open)), visit);
+        }),
+      });
+      const found = await Promise.all(places.map(get));
+      await new TimeSlice().forEach(found, ({ start, parts }) => {
+        if (parts.data.length > 0) visit(new Rollup(resource, start, openParts(parts)));
+      });
     });
   }
 }
 
-/** Builds the rollups of the periods with these starts. Consecutive ones are read together. */
+const EMPTY: JoinedParts = { offsets: [], data: Buffer.alloc(0) };
+
+/** Builds some rollups. Consecutive periods are read together. */
 async function build(
   { resource }: ResourceHistory,
   field: SeriesField,
   source: RollupSource,
   form: RollupPiece['form'],
-  starts: readonly number[],
+  places: readonly Place[],
 ): Promise<JoinedParts[]> {
   const lengthMs = ROLLUP_MS[form];
-  const byStart = new Map(
-    starts.map((start) => [start, new StatisticsByComponent(source.newIndex(), resource, field)]),
-  );
-  const statisticsAt: StatisticsAt = (time) => byStart.get(floorTo(time, lengthMs)) as StatisticsByComponent;
-  for (const run of consecutiveRuns(starts.map((start) => ({ start, end: start + lengthMs }))))
-    await source.read(run, statisticsAt, form);
-  return [...byStart.values()].map((statistics) => statistics.pack());
+  const positions = new Map(places.map(({ shard, start }, position) => [`${shard} ${start}`, position]));
+  const built: (StatisticsByComponent | undefined)[] = [];
+  const statisticsAt: StatisticsAt = (shard, time) => {
+    const position = positions.get(`${shard} ${floorTo(time, lengthMs)}`);
+    if (position === undefined) return undefined;
+    return (built[position] ??= new StatisticsByComponent(source.indexOf(shard), resource, field));
+  };
+  const shards = uniq(places.map(({ shard }) => shard));
+  const periods = uniq(places.map(({ start }) => start)).map((start) => ({ start, end: start + lengthMs }));
+  for (const run of consecutiveRuns(periods)) await source.read({ ...run, form }, shards, statisticsAt);
+  const packed: JoinedParts[] = [];
+  await new TimeSlice().forEach(places.keys(), (position) => packed.push(built[position]?.pack() ?? EMPTY));
+  return packed;
 }

@@ -36,7 +36,7 @@ export interface Scan {
 /** Receives a frame or block. The rounds with indexes from `from` up to, but excluding, `to` are in the span. */
 export type SamplesVisitor = (samples: Samples, from: number, to: number) => void;
 
-type ShardSamplesVisitor = (...found: [...Parameters<SamplesVisitor>, shard: number]) => void;
+export type ShardSamplesVisitor = (...found: [...Parameters<SamplesVisitor>, shard: number]) => void;
 
 /** Returns the `from` and `to` of the rounds that start in a span. */
 export function roundsIn({ rounds }: Samples, span: Span): [from: number, to: number] {
@@ -62,7 +62,7 @@ export class Scanner {
   constructor(private readonly repositories: ResourceRepositories) {}
 
   /** Visits every sample in a span, from frames or blocks. */
-  async samples(source: ResourceHistory, scan: Scan & { span: Span }, visit: SamplesVisitor): Promise<void> {
+  async samples(source: ResourceHistory, scan: Scan & { span: Span }, visit: ShardSamplesVisitor): Promise<void> {
     for (const piece of planRead(source.storedForms, scan.span)) await this.piece(source, piece, scan, visit);
   }
 
@@ -94,7 +94,7 @@ export class Scanner {
   }
 
   /** Visits the rollups of a piece whose form is hours or days. */
-  rollups(source: ResourceHistory, piece: Piece, scan: Scan, visit: (rollup: Rollup) => void): Promise<void> {
+  rollups(source: ResourceHistory, piece: Piece, scan: Scan, visit: (rollup: Rollup, shard: number) => void): Promise<void> {
     const repository = this.repositories.of(source.resource);
     const rowMs = piece.form === 'days' ? DAY_MS : HOUR_MS;
     return this.run(
