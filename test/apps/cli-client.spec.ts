@@ -58,7 +58,11 @@ test('every operation and ranking is valid in the schema', () => {
     metricColumnsFor('POD', false),
     metricColumnsFor('POD', true),
   ];
-  for (const { query } of [...Object.values(operations), getCurrentRound, ...figures.map(metricsPage)])
+  for (const { query } of [
+    ...Object.values(operations),
+    getCurrentRound,
+    ...figures.map((columns) => metricsPage(columns)),
+  ])
     expect(validate(schema, parse(query))).toEqual([]);
   for (const { metric, by } of figures.flat().map(rankingBy)) {
     const query = `{ top(level: POD, rankBy: { metric: ${metric}, by: ${by} }) { __typename } }`;

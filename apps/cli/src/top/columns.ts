@@ -34,8 +34,8 @@ export function columnsFor(
     runsOnNode && {
       key: 'status',
       header: 'STATUS',
-      value: ({ component, measuredAt }) =>
-        component.status ?? (component.alive && measuredAt ? 'Running' : null),
+      value: ({ component, isMeasured }) =>
+        component.status ?? (component.alive && isMeasured ? 'Running' : null),
     },
   ];
   return columns.filter((column) => column !== false);

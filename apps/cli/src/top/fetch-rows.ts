@@ -19,8 +19,8 @@ export interface TopQuery {
   /** If this is omitted, rows are sorted by name. */
   sort?: MetricColumn;
   limit: number;
-  /** Whether the output shows each row's workload or its kind. */
-  withWorkload: boolean;
+  /** A table has fewer columns than JSON and CSV. */
+  isTable: boolean;
 }
 
 export type Row = Item & { cluster: string };
@@ -40,12 +40,17 @@ export async function fetchRows(
   query: TopQuery,
   range: Range,
 ): Promise<Row[]> {
-  const { level, metricColumns, filter, sort, limit } = query;
+  const { level, metricColumns, filter, sort, limit, isTable } = query;
   const isCurrent = !query.range;
   const unreadNodes = new Set(isCurrent ? collection.problems.flatMap(({ node }) => node ?? []) : []);
   const isStale = ({ component: { node } }: Item): boolean => node !== null && unreadNodes.has(node);
 
-  const operation = metricsPage(metricColumns, query.withWorkload);
+  const operation = metricsPage(metricColumns, {
+    workload: !isTable || level === 'WORKLOAD',
+    node: !isTable || unreadNodes.size > 0,
+    alive: !isCurrent,
+    measuredAt: !isTable,
+  });
   const variables = {
     id,
     level,
@@ -64,10 +69,10 @@ export async function fetchRows(
       after,
     });
     for (const item of cluster?.metrics.items ?? []) {
-      const { component, measuredAt, values } = item;
+      const { component, isMeasured, measuredAt, values } = item;
       const isFresh = !isStale(item);
       if (isFresh) freshRows++;
-      rows.push({ cluster: name, component, measuredAt, values: isFresh ? values : {} });
+      rows.push({ cluster: name, component, isMeasured, measuredAt, values: isFresh ? values : {} });
     }
     if (!cluster?.metrics.pageInfo.hasNextPage) break;
     after = cluster.metrics.pageInfo.endCursor;

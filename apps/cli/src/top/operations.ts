@@ -17,11 +17,11 @@ export const getCurrentRound = {
 const component = z.object({
   name: z.string(),
   namespace: z.string().nullable(),
-  node: z.string().nullable(),
+  node: z.string().nullable().default(null),
   pod: z.string().nullable(),
   workloadKind: z.string().nullable().default(null),
   workload: z.string().nullable().default(null),
-  alive: z.boolean(),
+  alive: z.boolean().default(true),
   status: z.string().nullable(),
 });
 export type Component = z.output<typeof component>;
@@ -29,21 +29,35 @@ export type Component = z.output<typeof component>;
 const page = z
   .object({
     items: z.array(z.object({ component })),
-    measured: z.object({ latestAt: z.array(z.string().nullable()) }),
+    measured: z.object({ latestAt: z.array(z.string().nullable()) }).optional(),
     pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
   })
   .catchall(z.object({ values: z.array(z.number().nullable()) }));
 
 export interface Item {
   component: Component;
+  isMeasured: boolean;
   /** The start of the newest round that measured it. */
   measuredAt: string | null;
   /** The values, by column key. */
   values: Record<string, number | null>;
 }
 
-/** Each field of an item costs time in a long list, so the workload is fetched only if it will be printed. */
-export function metricsPage(metricColumns: MetricColumn[], withWorkload: boolean) {
+/** Each field of an item costs time in a long list, so these are fetched only if they are needed. */
+const ALL_DETAILS = { workload: true, node: true, alive: true, measuredAt: true };
+
+/** Whatever is measured has a value of this metric. */
+const WORKING_SET = 'MEMORY_WORKING_SET_BYTES';
+
+export function metricsPage(metricColumns: MetricColumn[], details = ALL_DETAILS) {
+  const witness = details.measuredAt
+    ? undefined
+    : metricColumns.find((column) => metricOf(column) === WORKING_SET);
+  const fields = [
+    details.workload && 'workloadKind workload',
+    details.node && 'node',
+    details.alive && 'alive',
+  ];
   const selections = metricColumns.map(
     (column) => `${column.key}: column(metric: ${metricOf(column)}) { values: ${column.statistic} }`,
   );
@@ -52,7 +66,13 @@ export function metricsPage(metricColumns: MetricColumn[], withWorkload: boolean
     items: given.items.map(({ component }, index): Item => {
       const values: Item['values'] = {};
       for (const { key } of metricColumns) values[key] = given[key]?.values[index] ?? null;
-      return { component, measuredAt: given.measured.latestAt[index] ?? null, values };
+      const measuredAt = given.measured?.latestAt[index] ?? null;
+      return {
+        component,
+        isMeasured: (witness ? values[witness.key] : measuredAt) !== null,
+        measuredAt,
+        values,
+      };
     }),
   }));
   return {
@@ -60,8 +80,8 @@ export function metricsPage(metricColumns: MetricColumn[], withWorkload: boolean
       cluster(id: $id) {
         metrics(level: $level, filter: $filter, range: $range, rankBy: $rankBy, first: $first, after: $after) {
           pageInfo { hasNextPage endCursor }
-          items { component { name namespace node pod alive status ${withWorkload ? 'workloadKind workload' : ''} } }
-          measured: column(metric: MEMORY_WORKING_SET_BYTES) { latestAt }
+          items { component { name namespace pod status ${fields.filter(Boolean).join(' ')} } }
+          ${witness ? '' : `measured: column(metric: ${WORKING_SET}) { latestAt }`}
           ${selections.join(' ')} } } }`,
     data: z.object({ cluster: z.object({ metrics }).nullable() }),
   };

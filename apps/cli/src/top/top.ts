@@ -25,8 +25,7 @@ async function toQuery(level: Level, name: string | undefined, options: TopOptio
     options,
   );
   const filter = { name, node, pod, namespaces: namespacesOf(options), labelSelector: selector };
-  const withWorkload = level === 'WORKLOAD' || options.output !== 'table';
-  return { level, metricColumns, range, limit, sort, filter, withWorkload };
+  return { level, metricColumns, range, limit, sort, filter, isTable: options.output === 'table' };
 }
 
 export async function top(

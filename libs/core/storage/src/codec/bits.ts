@@ -97,6 +97,13 @@ export class BitReader {
   }
 
   small(): number {
+    const word = this.peek();
+    const length = 2 * Math.clz32(word) + 1;
+    // Most numbers are whole in one word.
+    if (length <= CHUNK_BITS) {
+      this.position += length;
+      return (word >>> (32 - length)) - 1;
+    }
     let zeros = 0;
     while (!this.flag()) if (++zeros > MAX_ZEROS) throw new DamagedDataError('a number does not end');
     return twoTo(zeros) + this.bits(zeros) - 1;

@@ -93,7 +93,8 @@ export class PartialRollups {
     const members = groupBy(components, rollupShard);
     const read: RollupSource['read'] = (span, shards, statisticsAt) => {
       const digestOf = new Map<number, number>();
-      for (const digest of shards) for (const { shard } of members.get(digest) ?? []) digestOf.set(shard, digest);
+      for (const digest of shards)
+        for (const { shard } of members.get(digest) ?? []) digestOf.set(shard, digest);
       const scan = { span, columns, shards: [...digestOf.keys()] };
       const add = adderTo((shard, time) => statisticsAt(digestOf.get(shard) ?? 0, time));
       // A block would span several periods of ten minutes, so those come from frames.

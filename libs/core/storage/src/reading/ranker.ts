@@ -119,8 +119,9 @@ export class Ranker {
     }
     const isContender = contenderFilter(bounds, page);
     const chosen = components.filter(({ id }) => isContender(bounds[index.positionOf(id)] as ScoreBounds));
+    const unfinished = chosen.filter(({ id }) => unread?.at(index.positionOf(id), ofUnread).seconds);
     // This also adds samples to the other components of the same nodes, which is harmless.
-    await this.pieces.read(source, partialHours, new ShardSet(chosen), [field], read);
+    await this.pieces.read(source, partialHours, new ShardSet(unfinished), [field], read);
     return chosen.map(({ id }) => ({ id, value: read.of(id)?.get(statistic) ?? null }));
   }
 

@@ -62,7 +62,11 @@ export class Scanner {
   constructor(private readonly repositories: ResourceRepositories) {}
 
   /** Visits every sample in a span, from frames or blocks. */
-  async samples(source: ResourceHistory, scan: Scan & { span: Span }, visit: ShardSamplesVisitor): Promise<void> {
+  async samples(
+    source: ResourceHistory,
+    scan: Scan & { span: Span },
+    visit: ShardSamplesVisitor,
+  ): Promise<void> {
     for (const piece of planRead(source.storedForms, scan.span)) await this.piece(source, piece, scan, visit);
   }
 
@@ -94,7 +98,12 @@ export class Scanner {
   }
 
   /** Visits the rollups of a piece whose form is hours or days. */
-  rollups(source: ResourceHistory, piece: Piece, scan: Scan, visit: (rollup: Rollup, shard: number) => void): Promise<void> {
+  rollups(
+    source: ResourceHistory,
+    piece: Piece,
+    scan: Scan,
+    visit: (rollup: Rollup, shard: number) => void,
+  ): Promise<void> {
     const repository = this.repositories.of(source.resource);
     const rowMs = piece.form === 'days' ? DAY_MS : HOUR_MS;
     return this.run(

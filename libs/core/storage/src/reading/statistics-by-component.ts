@@ -1,4 +1,5 @@
 import { WHOLE, type Resource, type SeriesField } from '#core/processing';
+import { orNaN } from '#platform/common';
 import { packTable } from '../codec/packed-table.js';
 import { joinParts, type JoinedParts } from '../codec/parts.js';
 import { WEIGHTED_COLUMNS } from '../samples/rollup-predictors.js';
@@ -22,7 +23,7 @@ function matchesIn(samples: Samples, index: Positions): Matches {
   const { components } = samples;
   const matches: Matches = { series: [], positions: [] };
   for (let series = 0; series < components.length; series++) {
-    const position = index.positionOf(components[series] ?? 0);
+    const position = index.positionOf(orNaN(components[series]));
     if (position < 0 || samples.device(series) !== WHOLE) continue;
     matches.series.push(series);
     matches.positions.push(position);
@@ -86,7 +87,7 @@ export class StatisticsByComponent implements PieceVisitor {
     const aggregates = rollup.aggregates(this.field, this.only);
     for (let row = 0; row < components.length; row++) {
       const aggregate = aggregates(row);
-      const position = aggregate ? this.index.positionOf(components[row] ?? 0) : -1;
+      const position = aggregate ? this.index.positionOf(orNaN(components[row])) : -1;
       if (aggregate && position >= 0) this.all.merge(position, aggregate);
     }
   };
@@ -102,7 +103,7 @@ export class StatisticsByComponent implements PieceVisitor {
       if (seconds === 0) continue;
       const cells = [seconds, sum, min, max, latest, latestAt, weight, weightedSum];
       for (let column = 0; column < cells.length; column++)
-        (columns[column] as Float64Array)[rowCount] = cells[column] ?? NaN;
+        (columns[column] as Float64Array)[rowCount] = orNaN(cells[column]);
       measured[rowCount++] = ids[position] ?? 0;
     }
     const tableOf = (all: Float64Array[]): Buffer =>

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { partition, range, sum, uniq } from 'es-toolkit';
 import { RowFlag, Level, valueAt, WHOLE, type Resource, type SummedField } from '#core/processing';
+import { orNaN } from '#platform/common';
 import { DAY_MS, HOUR_MS } from '#platform/config';
 import { NO_COLUMN } from '../codec/column.js';
 import { hasSamplesAt } from '../rounds/calendar.js';
@@ -26,7 +27,7 @@ const needsValue = ({ needsEveryMember }: SummedField, { level }: Summand): bool
   needsEveryMember === true && level !== Level.NODE && level !== Level.CLUSTER;
 
 function add(sums: number[], bucket: number, term: number, isWorst: boolean): void {
-  const sum = sums[bucket] ?? NaN;
+  const sum = orNaN(sums[bucket]);
   if (Number.isNaN(sum)) sums[bucket] = term;
   else sums[bucket] = isWorst ? Math.max(sum, term) : sum + term;
 }
@@ -143,10 +144,10 @@ function rollupAdder(
     let witnessed: readonly number[] | undefined;
     let longest = 0;
     for (let row = 0; row < components.length; row++) {
-      const position = index.positionOf(components[row] ?? 0);
+      const position = index.positionOf(orNaN(components[row]));
       if (position < 0) continue;
       const summand = all[position] as Summand;
-      const seconds = totals.seconds[row] || 0;
+      const seconds = orNaN(totals.seconds[row]) || 0;
       const isCluster = summand.level === Level.CLUSTER;
       const needsWitness = witness && (isCluster || needsValue(field, summand));
       const measured = needsWitness ? (witnessed ??= rollup.totals(witness).seconds)[row] || 0 : 0;
@@ -155,7 +156,7 @@ function rollupAdder(
       const target = seconds > 0 || isIncomplete ? targetAt(position, start + lengthMs / 2) : null;
       if (!target) continue;
       if (isIncomplete) target[bucket] = INCOMPLETE;
-      else add(target, bucket, totals.sums[row] ?? 0, isWorst);
+      else add(target, bucket, orNaN(totals.sums[row]), isWorst);
     }
     sums.measure(bucket, longest);
   };
@@ -175,7 +176,7 @@ function sampleAdder({ source, field, summands, sums }: Summation): SamplesVisit
     const isMeasured = rounds.map(() => false);
     let flagCells: typeof cells | undefined;
     for (let series = 0; series < components.length; series++) {
-      const position = index.positionOf(components[series] ?? 0);
+      const position = index.positionOf(orNaN(components[series]));
       if (position < 0 || samples.device(series) !== WHOLE) continue;
       const summand = all[position] as Summand;
       if (witness && summand.level === Level.CLUSTER) {

@@ -1,3 +1,4 @@
+import { orNaN } from '#platform/common';
 import { nulls } from '../codec/column.js';
 import type { Slot } from '../rounds/slot.js';
 import { Statistics, type Aggregate, type Measure, type Statistic } from './statistics.js';
@@ -67,12 +68,12 @@ export class StatisticsArray {
     const cells = this.chunks[Math.floor(index / PER_CHUNK)] ?? EMPTY_CHUNK;
     const first = WIDTH * (index % PER_CHUNK);
     into.measure = this.measure;
-    into.seconds = cells[first] ?? NaN;
-    into.sum = cells[first + 1] ?? NaN;
-    into.min = cells[first + 2] ?? NaN;
-    into.max = cells[first + 3] ?? NaN;
-    into.latest = cells[first + 4] ?? NaN;
-    into.latestAt = cells[first + 5] ?? NaN;
+    into.seconds = orNaN(cells[first]);
+    into.sum = orNaN(cells[first + 1]);
+    into.min = orNaN(cells[first + 2]);
+    into.max = orNaN(cells[first + 3]);
+    into.latest = orNaN(cells[first + 4]);
+    into.latestAt = orNaN(cells[first + 5]);
     const weights = this.weightChunks[Math.floor(index / PER_CHUNK)];
     into.weight = weights?.[2 * (index % PER_CHUNK)] ?? 0;
     into.weightedSum = weights?.[2 * (index % PER_CHUNK) + 1] ?? 0;

@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { memoize, uniq } from 'es-toolkit';
 import { isOneOff, Level, poolOf, USAGE_SHARE, type Labels } from '#core/processing';
 import type { LevelMatch } from '#core/query';
 import type { LabelledComponent, Summand } from '#core/storage';
@@ -37,6 +37,8 @@ export class Grouping {
   readonly nodeLabelKeys: readonly string[];
   /** Most components never change their group, and they share one list to save memory. */
   private readonly constantGroups = new Map<string | null | undefined, Summand['groups']>();
+  /** Many pods share one node's labels. */
+  private readonly poolOf = memoize((labels: Labels) => poolOf(labels, this.poolLabels));
 
   constructor(
     readonly allKeys: readonly GroupKey[],
@@ -100,7 +102,7 @@ export class Grouping {
       this.keys.map(({ kind, label }) => {
         if (kind === 'label') return labelOf(label);
         if (kind === 'node-label') return ownLabel(node, label);
-        if (kind === 'pool') return node && poolOf(node, this.poolLabels);
+        if (kind === 'pool') return node && this.poolOf(node);
         if (kind === 'workload') return workloadOf(component);
         return component.namespace;
       }),

@@ -92,17 +92,20 @@ export class MemberLoader {
     const pods: GroupedPods[] = [];
     await new TimeSlice().forEach(shares, (share) => {
       if (!isOfPods(share) || named?.has(workloadKeyOf(share)) === false) return;
-      const own = { labels: share.labels, pastLabels: [] };
+      const { namespace, workloadKind, workload, labels } = share;
+      const member = { level: USAGE_SHARE, namespace, workloadKind, workload, run: null } as const;
       pods.push({
-        namespace: share.namespace ?? '',
-        workloadKey: share.workload && workloadKeyOf(share),
-        group: grouping.groupAt({ ...share, level: USAGE_SHARE, run: null }, { own }, 0),
+        namespace: namespace ?? '',
+        workloadKey: workload && workloadKeyOf(share),
+        group: grouping.groupAt(member, { own: { labels, pastLabels: [] } }, 0),
       });
     });
     const { namespaces, workloads, others } = divideNamespaces(pods, !named);
     const summands: Summand[] = [];
     const add = (total: ComponentLocation | undefined, group: string | null): void => {
-      if (total && group) summands.push({ ...total, groups: [{ start: 0, group }] });
+      if (!total || !group) return;
+      const { id, level, shard } = total;
+      summands.push({ id, level, shard, groups: [{ start: 0, group }] });
     };
     for (const [name, group] of namespaces) add(namespacesByKey.get(componentKeys.namespace(name)), group);
     for (const { workloadKey, group } of workloads) add(workloadsByKey.get(workloadKey ?? ''), group);
