@@ -58,7 +58,10 @@ export class ApiServer {
     const { request, response, path } = context;
     if (request.headers.authorization !== `Bearer ${this.token}`) throw new StatusError(401, 'Unauthorized');
     if (request.method === 'POST' && path === REVIEW_PATH) return this.reviewAccess(context);
-    if (request.method === 'POST' && path === RULES_PATH) return sendJson(response, RULES_REVIEW, 201);
+    if (request.method === 'POST' && path === RULES_PATH) {
+      sendJson(response, RULES_REVIEW, 201);
+      return;
+    }
     if (request.method !== 'GET') throw new StatusError(405, 'a simulated cluster cannot be changed');
 
     const [, node, wanted] = KUBELET_PATH.exec(path) ?? [];

@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout';
 import { sources } from '#platform/kubernetes';
 import type { MetricSource } from '../metric-source.js';
 import { checkAuthentication } from './check-authentication.js';
@@ -8,6 +9,9 @@ import { checkServer } from './check-server.js';
 import type { ConnectionReport } from './connection-report.js';
 import { outcomeOf, type TestContext } from './test-context.js';
 import { sampleNodes } from './sample-nodes.js';
+
+/** Checks take turns on one connection, because opening another costs more than they do. A slow one is not waited for. */
+const TURN = { milliseconds: 250, message: false } as const;
 
 /** Runs the checks of a connection test. It stops early if the server check or authentication fails. */
 export async function runChecks(
@@ -24,9 +28,13 @@ export async function runChecks(
   checks.push(authentication);
   if (!authentication.ok) return earlyFailure;
 
+  const identifying = checkIdentity(context, findIdentityProblem);
+  await pTimeout(identifying, TURN);
+  const reviewing = checkPermissions(context, source);
+  await pTimeout(reviewing, TURN);
   const [identity, { checks: permissions, allowedSources }, metrics] = await Promise.all([
-    checkIdentity(context, findIdentityProblem),
-    checkPermissions(context, source),
+    identifying,
+    reviewing,
     checkMetrics(context, sources[source], nodes),
   ]);
   checks.push(identity.check, ...permissions, metrics);
