@@ -37,12 +37,22 @@ const NO_ROW_VALUES = Object.fromEntries(ROW_METRICS.map((metric) => [metric, nu
 
 export const emptyRowValues = (): RowValues => ({ ...NO_ROW_VALUES });
 
+/** Hourly prices make this run millions of times, and a loop over the names is several times slower. */
 export function addUsage(sums: UsageValues, terms: UsageValues): void {
-  for (const metric of USAGE_METRICS) sums[metric] = plus(sums[metric], terms[metric]);
+  sums.usedCoreHours = plus(sums.usedCoreHours, terms.usedCoreHours);
+  sums.requestedCoreHours = plus(sums.requestedCoreHours, terms.requestedCoreHours);
+  sums.allocatedCoreHours = plus(sums.allocatedCoreHours, terms.allocatedCoreHours);
+  sums.usedGibHours = plus(sums.usedGibHours, terms.usedGibHours);
+  sums.requestedGibHours = plus(sums.requestedGibHours, terms.requestedGibHours);
+  sums.allocatedGibHours = plus(sums.allocatedGibHours, terms.allocatedGibHours);
+  sums.claimGibHours = plus(sums.claimGibHours, terms.claimGibHours);
+  sums.sentBytes = plus(sums.sentBytes, terms.sentBytes);
+  sums.gpuHours = plus(sums.gpuHours, terms.gpuHours);
 }
 
 export function addRowValues(sums: RowValues, terms: RowValues): void {
-  for (const metric of ROW_METRICS) sums[metric] = plus(sums[metric], terms[metric]);
+  addUsage(sums, terms);
+  for (const metric of COST_METRICS) sums[metric] = plus(sums[metric], terms[metric]);
 }
 
 /** Stored totals are rounded, so a difference below this fraction of the whole counts as 0. */

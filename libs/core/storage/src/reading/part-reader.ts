@@ -23,11 +23,12 @@ class PartSums {
   private readonly cells: Float64Array;
 
   constructor(
-    private readonly index: IdIndex,
+    /** Each component's position, by its id. */
+    private readonly positions: ReadonlyMap<number, number>,
     partCount: number,
     private readonly scale = 1,
   ) {
-    this.cells = new Float64Array(2 * partCount * index.ids.length);
+    this.cells = new Float64Array(2 * partCount * positions.size);
   }
 
   add(part: number, position: number, seconds: number, sum: number): void {
@@ -38,17 +39,17 @@ class PartSums {
 
   /** Returns for how long the component was measured. */
   seconds(part: number, id: number): number {
-    return this.cells[this.cellOf(part, this.index.positionOf(id))] ?? 0;
+    return this.cells[this.cellOf(part, this.positions.get(id))] ?? 0;
   }
 
   /** Returns null if the component was not measured. */
   total(part: number, id: number): number | null {
-    const cell = this.cellOf(part, this.index.positionOf(id));
+    const cell = this.cellOf(part, this.positions.get(id));
     return this.cells[cell] ? roundInexactSum(this.cells[cell + 1] ?? 0) / this.scale : null;
   }
 
-  private cellOf(part: number, position: number): number {
-    return position < 0 ? -1 : 2 * (part * this.index.ids.length + position);
+  private cellOf(part: number, position: number | undefined): number {
+    return position === undefined ? -1 : 2 * (part * this.positions.size + position);
   }
 }
 
@@ -68,7 +69,7 @@ interface PartRead {
 
 type Measured = Pick<Aggregate, 'seconds' | 'sum'> | undefined;
 
-/** Receives one component's values in an hour or a day. Only a rollup comes with its allocation. */
+/** Receives one component's values in an hour or a day. Only a day comes with its allocation. */
 type PeriodVisitor = (
   place: { part: number; start: number; position: number },
   byField: readonly Measured[],
@@ -86,7 +87,8 @@ export class PartReader {
   sums(source: ResourceHistory, read: PartRead, fields: readonly SeriesField[]): Promise<PartSums[]> {
     const index = new IdIndex(read.components);
     return withMemory(bytesOf(read, fields.length), async () => {
-      const sums = fields.map(({ scale }) => new PartSums(index, read.parts.length, scale));
+      const positions = positionsIn(index);
+      const sums = fields.map(({ scale }) => new PartSums(positions, read.parts.length, scale));
       await this.scan(source, read, index, fields, { days: true }, ({ part, position }, byField) =>
         byField.forEach(
           (found, field) => found && sums[field]?.add(part, position, found.seconds, found.sum),
@@ -104,7 +106,8 @@ export class PartReader {
     const scale = fields[0].scale ?? 1;
     const days = !visitHour && read.components.every(({ shard }) => holdsUsageShares(shard));
     return withMemory(bytesOf(read, 3), async () => {
-      const newSums = () => new PartSums(index, read.parts.length, scale);
+      const positions = positionsIn(index);
+      const newSums = () => new PartSums(positions, read.parts.length, scale);
       const [used, requested, allocated] = [newSums(), newSums(), newSums()];
       const visit: PeriodVisitor = ({ part, start, position }, [use, request], stored) => {
         if (use) used.add(part, position, use.seconds, use.sum);
@@ -127,6 +130,8 @@ export class PartReader {
     visit: PeriodVisitor,
   ): Promise<void> {
     const partAt = (time: number): number => parts.findLastIndex(({ start }) => start <= time);
+    const plan = planOf(source.storedForms, parts, days);
+    const isDay = (time: number): boolean => plan.find(({ end }) => time < end)?.form === 'days';
     const unsealed = new Map<number, StatisticsByComponent[]>();
     const visitor: PieceVisitor = {
       extraParts: allocationOf ? [COLUMN.allocation] : [],
@@ -134,13 +139,15 @@ export class PartReader {
         const { start } = rollup;
         const part = partAt(start);
         const columns = fields.map((field) => rollup.aggregates(field, Statistic.TOTAL));
-        const stored = allocationOf && rollup.allocations(allocationOf);
-        rollup.components.forEach((id, row) => {
-          const position = index.positionOf(id);
-          if (position < 0) return;
-          const byField = columns.map((column) => column(row));
+        const stored = allocationOf && isDay(start) ? rollup.allocations(allocationOf) : undefined;
+        const { components } = rollup;
+        const byField: Measured[] = [];
+        for (let row = 0; row < components.length; row++) {
+          const position = index.positionOf(components[row] ?? 0);
+          if (position < 0) continue;
+          for (let field = 0; field < columns.length; field++) byField[field] = columns[field]?.(row);
           visit({ part, start, position }, byField, stored && valueAt(stored, row));
-        });
+        }
       },
       samples(samples, from, to) {
         const hour = floorTo(samples.rounds[0]?.start ?? 0, HOUR_MS);
@@ -151,7 +158,6 @@ export class PartReader {
         visitorOfAll(index, byField).samples(samples, from, to);
       },
     };
-    const plan = planOf(source.storedForms, parts, days);
     await this.pieces.read(source, plan, new ShardSet(components), fields, visitor);
     for (const [start, byField] of unsealed) {
       const part = partAt(start);
@@ -164,6 +170,8 @@ export class PartReader {
     }
   }
 }
+
+const positionsIn = ({ ids }: IdIndex) => new Map(Array.from(ids, (id, position) => [id, position]));
 
 const bytesOf = ({ components, parts }: PartRead, sums: number): number =>
   components.length * parts.length * sums * CELL_BYTES;
