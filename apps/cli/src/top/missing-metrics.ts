@@ -47,6 +47,9 @@ export class MissingMetrics {
   report(terminal: Terminal): void {
     for (const note of this.notes) terminal.note(note);
     if (this.incomplete.size > 0)
-      throw new CommandError(`Metrics are missing for ${[...this.incomplete].join(', ')}.`, EXIT.incomplete);
+      throw new CommandError(
+        `Some values are missing for ${[...this.incomplete].join(', ')}.`,
+        EXIT.incomplete,
+      );
   }
 }
