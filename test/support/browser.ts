@@ -5,6 +5,16 @@ import { findChromium } from '../../scripts/find-chromium.js';
 const HOST = 'kubetide.test';
 const PATIENCE_MS = 60_000;
 
+/**
+ * The first line's are the address bar's own pages, which each window would load for a second of CPU time. The list
+ * replaces Playwright's, so the other lines repeat that.
+ */
+const DISABLED_FEATURES = `
+  WebUIOmniboxPopup, WebUIOmniboxAimPopup,
+  AimEnabled, AvoidCorsURLLoaderRestartOnRedirect, AvoidUnnecessaryBeforeUnloadCheckSync, DestroyProfileOnBrowserClose,
+  HttpsFirstBalancedModeAutoEnable, HttpsUpgrades, LensOverlay, MediaRouter, NetworkTimeServiceQuerying, OptimizationHints,
+  PaintHolding, PreconnectToSearch, SuppressFullscreenFromUnfocusedView, ThirdPartyStoragePartitioning`;
+
 /** A Chromium that can reach only this address. */
 export const launchChromium = (address) =>
   chromium.launch({
@@ -12,6 +22,7 @@ export const launchChromium = (address) =>
     args: [
       // Without a GPU, Chromium would emulate one, which costs more than drawing in software.
       '--disable-gpu',
+      `--disable-features=${DISABLED_FEATURES.replaceAll(/\s/g, '')}`,
       '--no-proxy-server',
       `--host-resolver-rules=MAP ${HOST} ${address}, MAP * ~NOTFOUND`,
     ],
