@@ -71,7 +71,7 @@ interface WaitingNodes {
 const COMMIT_INTERVAL_MS = 250;
 const FRAMES_PER_COMMIT = 512;
 /** Small enough that recording them delays no query, and that the next nodes are scraped while the database works. */
-const CHANGED_NODES_PER_COMMIT = 8;
+const CHANGED_NODES_PER_COMMIT = 16;
 /** In a cluster's first round, every total is new. Recording this many delays no query. */
 const TOTALS_PER_STATEMENT = 1000;
 
@@ -177,8 +177,9 @@ export class RoundWriter {
       );
       await live.recordMeasured(changes, components);
       await live.record(changes, missing.filter(this.isPodActive), { idle: true });
-      await this.store(batch, packed.splice(0).map(fromWaiting));
-      for (const sample of changed.splice(0)) await this.store(batch, this.packNode(sample));
+      const timeSlice = new TimeSlice();
+      await this.store(batch, packed.splice(0).map(fromWaiting), timeSlice);
+      for (const sample of changed.splice(0)) await this.store(batch, this.packNode(sample), timeSlice);
     };
     this.commitBeforeLast = this.lastCommit;
     this.lastCommit = this.lastCommit.then(() => transact(commit));
