@@ -6,6 +6,7 @@ import { useFleets } from '../support/fleet.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { containerStats, GIB, MIB, object, pod, podStats } from '../support/objects.js';
 import { clusterWithPast, DAY, HOUR, upkeep } from '../support/past.js';
+import { setPrice } from '../support/pool-cluster.js';
 import { simulatedPast } from '../support/simulated-past.js';
 import { sql } from '../support/sql.js';
 
@@ -64,6 +65,15 @@ test("on the simulator's history, advice equals a calculation from the raw sampl
       current: members.at(-1).cpu.requestCores.latest,
     });
   }
+
+  // Unsealed rounds are read from digests for a whole cluster, and from the node's own frames for a part of it.
+  const fields =
+    '{ items { workload { namespace name } container cpuPercentileCores peakMemoryBytes reason } }';
+  const { all, shop } = await cluster.get(`
+    all: recommendations(first: 1000) ${fields}
+    shop: recommendations(first: 1000, filter: { namespace: "shop" }) ${fields}`);
+  expect(shop.items.length).toBeGreaterThan(1);
+  expect(shop.items).toEqual(all.items.filter(({ workload }) => workload.namespace === 'shop'));
 });
 
 test('a percentile is never below the exact one, nor 5% above it, whatever the use and the window', async () => {
@@ -469,6 +479,14 @@ describe('of a live cluster', () => {
     await fleet.rounds(1);
     expect(await cached()).toEqual(await computed());
     expect(reads).toHaveBeenCalledTimes(2);
+
+    const savings = async (first) =>
+      (await prod.get(`recommendations(first: ${first}, ${after}) { netMonthlySavings }`)).recommendations
+        .netMonthlySavings;
+    expect(await savings(500)).toBeNull();
+    await setPrice(fleet, { from: '2000-01', changeFinishedMonths: true, coreHour: 0.03, gibHour: 0.004 });
+    expect(await savings(500)).not.toBeNull();
+    expect(await savings(500)).toBe(await savings(499));
   });
 
   test("a deleted CronJob gets no advice, and an operator's StatefulSet is autoscaled and rolled out as its owner", async () => {

@@ -27,7 +27,7 @@ export class PoolPlacements {
       if (pool.nodes.length === 0) return { nodes: [], kept: [], reason: 'The pool has no nodes.' };
       const names = pool.nodes.map(({ name }) => name);
       try {
-        const requests = withRecommendations ? await this.recommended.of(pool, signal) : undefined;
+        const requests = withRecommendations ? this.recommended.of(pool, signal) : undefined;
         const { removals, kept, reason } = await this.placements.ofPool(
           pool.history.cluster,
           names,

@@ -29,7 +29,7 @@ export class RecommendedRequests {
     signal: AbortSignal,
   ): Promise<ReplacementRequests> {
     const byRole = new Map<string, Map<string, ResourceAmounts>>();
-    await this.recommender.visitMatches(
+    const visited = this.recommender.visitMatches(
       [cluster],
       { history: null },
       { now, request, signal, withoutPrices: true },
@@ -40,8 +40,9 @@ export class RecommendedRequests {
         byRole.set(key, (byRole.get(key) ?? new Map<string, ResourceAmounts>()).set(container, requests));
       },
     );
+    const [living] = await Promise.all([this.catalog.livingReplicas(cluster), visited]);
     const byPod = new Map<string, ContainerRequests>();
-    for (const replicas of byRole.size > 0 ? await this.catalog.livingReplicas(cluster) : []) {
+    for (const replicas of living) {
       const requests = byRole.get(keyOf(replicas));
       if (requests) for (const pod of replicas.pods) byPod.set(`${replicas.namespace}/${pod}`, requests);
     }

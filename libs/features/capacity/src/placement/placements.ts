@@ -38,10 +38,10 @@ export class Placements {
   async ofPool(
     cluster: Cluster,
     nodes: readonly string[],
-    requests?: ReplacementRequests,
+    pendingRequests?: Promise<ReplacementRequests>,
   ): Promise<Placement> {
     const reading = this.readingOf(cluster);
-    const pods = await awaitCluster(reading.pods);
+    const [pods, requests] = await Promise.all([awaitCluster(reading.pods), pendingRequests]);
     if (requests) return placePool(pods, nodes, requests);
     return reading.placements.get(nodes.toSorted(), () =>
       reading.inTurn(() => outsideRequest(() => placePool(pods, nodes))),
