@@ -21,14 +21,16 @@ test('a growing pool leaves the other nodes as they were, and its requests rise 
   const [plain, growing] = [false, true].map((growing) => make({ growing, provider: 'aks' }));
   for (const name of plain.nodeNames) expect(growing.summary(name, T0)).toEqual(plain.summary(name, T0));
   const { metadata, status } = objectsOf(growing, 'Node').at(-1);
-  const requests = Array.from({ length: 300 }, (_, day) => {
+  const requests = Array.from({ length: 200 }, (_, day) => {
     const pod = objectsOf(growing, 'Pod', T0 + day * 24 * HOUR).find(
       ({ spec }) => spec.nodeName === metadata.name,
     );
     return parseQuantity(pod.spec.containers[0].resources.requests.memory);
   });
-  expect(requests.filter((bytes, day) => bytes - requests[day - 1] === 64 * 2 ** 20)).toHaveLength(298);
+  expect(requests.filter((bytes, day) => bytes - requests[day - 1] === 128 * 2 ** 20)).toHaveLength(198);
   expect(Math.max(...requests)).toBeLessThan(parseQuantity(status.allocatable.memory));
+  // A forecast looks a year ahead.
+  expect(parseQuantity(status.allocatable.memory) / (128 * 2 ** 20)).toBeLessThan(365);
 });
 
 test('GPU nodes leave the rest of a cluster as it was, and their pods may run on them', () => {

@@ -21,7 +21,7 @@ const THROTTLED: Record<Activity | 'chronic', Range> = {
 };
 
 /** A growing workload requests this much more with each rollout. It starts over after this many, so that it always fits. */
-const GROWTH = { bytes: 64 * MIB, rollouts: 300 };
+const GROWTH = { bytes: 128 * MIB, rollouts: 200 };
 
 const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
