@@ -41,7 +41,7 @@ export type { Percentile, PercentileRequest } from './reading/sample-percentiles
 export { SampleReader } from './reading/sample-reader.js';
 export type { ResourceHistory } from './reading/scanner.js';
 export { SeriesReader, type SeriesRequest, type SeriesResult } from './reading/series-reader.js';
-export { SumReader, type Summation } from './reading/sum-reader.js';
+export { SumReader } from './reading/sum-reader.js';
 export { SummandSet, type Summand } from './reading/summands.js';
 export { INCOMPLETE, Sums } from './reading/sums.js';
 export { TotalReader } from './reading/total-reader.js';

@@ -15,7 +15,7 @@ import { changesIn, SummandSet, type Summand } from './summands.js';
 import { INCOMPLETE, Sums } from './sums.js';
 
 /** What to add up, and where. */
-export interface Summation {
+interface Summation {
   source: ResourceHistory;
   field: SummedField;
   summands: SummandSet;
