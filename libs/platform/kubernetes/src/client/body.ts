@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { createGunzip, gunzipSync, inflateRawSync, type Zlib, type ZlibOptions } from 'node:zlib';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { headStarts, isRecord } from '#platform/common';
 import type { ReplyReservation } from './reply-budget.js';
@@ -178,33 +178,13 @@ function takeOnce(buffer: Buffer, bytes: number): () => Buffer {
 /** For ASCII, latin1 gives the same text as utf8, and is a plain copy. */
 export const decode = (bytes: Buffer): string => bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
 
-/** How gzip data begins if its header has no optional fields. */
-const PLAIN_GZIP = Buffer.from([0x1f, 0x8b, 8, 0]);
-const [GZIP_HEADER_BYTES, GZIP_TRAILER_BYTES] = [10, 8];
-
-/**
- * Decompresses gzip as a kubelet writes it, and returns null for any other kind. It skips gzip's checksum, which takes
- * two fifths of the time, because TLS has already verified the bytes.
- */
-function inflateOnlyMember(gzip: Buffer, statedBytes: number, options: ZlibOptions): Buffer | null {
-  if (!PLAIN_GZIP.equals(gzip.subarray(0, PLAIN_GZIP.length))) return null;
-  const deflated = gzip.subarray(GZIP_HEADER_BYTES, -GZIP_TRAILER_BYTES);
-  // Node's types do not know that `info` changes the result.
-  const { buffer, engine } = inflateRawSync(deflated, { ...options, info: true }) as unknown as {
-    buffer: Buffer;
-    engine: Zlib;
-  };
-  return engine.bytesWritten === deflated.length && buffer.length === statedBytes ? buffer : null;
-}
-
 /** Decompresses a whole body, which takes half the CPU of a stream. Returns null if the result exceeds `maxBytes`. */
 export function gunzipWhole(compressed: Buffer, maxBytes: number): Buffer | null {
   // The last four bytes state the result's size. One chunk that is a little larger holds it without a copy.
   const statedBytes = compressed.length < 4 ? 0 : compressed.readUInt32LE(compressed.length - 4);
   const chunkSize = Math.min(statedBytes, maxBytes) + GUNZIP_CHUNK_BYTES;
   try {
-    const options = { chunkSize, maxOutputLength: maxBytes };
-    return inflateOnlyMember(compressed, statedBytes, options) ?? gunzipSync(compressed, options);
+    return gunzipSync(compressed, { chunkSize, maxOutputLength: maxBytes });
   } catch (error) {
     if (isRecord(error) && error.code === 'ERR_BUFFER_TOO_LARGE') return null;
     throw error;

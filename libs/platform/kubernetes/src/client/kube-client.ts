@@ -17,7 +17,6 @@ import { createPool, type Connection } from './connection.js';
 import { Deadline } from './deadline.js';
 import { refuseTooManyValues } from './heap.js';
 import { KubeError } from './kube-error.js';
-import { parseInPieces, type LastArray } from './parse-in-pieces.js';
 import { quoteWithout, sentence, type Quote } from './quote.js';
 import { isRefusedAddress, refusedAddressError } from './refused-address.js';
 import { ReplyBudget } from './reply-budget.js';
@@ -108,18 +107,15 @@ export class KubeClient {
     return this.requestJson(path, undefined, options);
   }
 
-  /** Like `get`, but lets the caller choose when to parse the reply, which is expected to end in an array. */
-  async getUnparsed(path: string, options: RequestOptions, array: LastArray): Promise<Unparsed> {
-    const take = await this.receive(path, undefined, options, gunzipped);
-    return () => {
-      const bytes = take();
-      return parseInPieces(bytes, array) ?? this.parse(this.textOf(bytes));
-    };
+  /** Like `get`, but lets the caller choose when to parse the reply. */
+  async getUnparsed(path: string, options: RequestOptions): Promise<Unparsed> {
+    const text = await this.request(path, undefined, options);
+    return () => this.parse(text());
   }
 
   /** Like `get`, for a caller that parses the reply in pieces. */
   async getText(path: string, options: RequestOptions): Promise<string> {
-    return this.textOf((await this.receive(path, undefined, options, gunzipped))());
+    return (await this.request(path, undefined, options))();
   }
 
   /**
@@ -214,13 +210,21 @@ export class KubeClient {
     body: RequestBody | undefined,
     options: RequestOptions,
   ): Promise<unknown> {
-    return this.parse(this.textOf((await this.receive(path, body, options, gunzipped))()));
+    return this.parse((await this.request(path, body, options))());
   }
 
-  private textOf(bytes: Buffer): string {
-    const json = decode(bytes);
-    refuseTooManyValues(json, `The reply from ${this.url.host}`);
-    return json;
+  /** Resolves with a function that returns the reply's text, and can be called once. */
+  private async request(
+    path: string,
+    body: RequestBody | undefined,
+    options: RequestOptions,
+  ): Promise<() => string> {
+    const take = await this.receive(path, body, options, gunzipped);
+    return () => {
+      const json = decode(take());
+      refuseTooManyValues(json, `The reply from ${this.url.host}`);
+      return json;
+    };
   }
 
   /** Buffers a whole reply. `wrap` can decompress it on its way to the buffer. */

@@ -16,7 +16,6 @@ import {
   noSummaryRemedy,
   proxyPath,
   SUMMARY_MEASURES,
-  SUMMARY_PODS,
   summaryPath,
 } from './summary.js';
 
@@ -76,7 +75,7 @@ class ApiProxySource implements SourceClient {
     const options = { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES };
     return async ({ name }, onThrottled) => ({
       format: 'summary',
-      parse: await this.client.getUnparsed(summaryPath(name), { ...options, onThrottled }, SUMMARY_PODS),
+      parse: await this.client.getUnparsed(summaryPath(name), { ...options, onThrottled }),
     });
   }
 

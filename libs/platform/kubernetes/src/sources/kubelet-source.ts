@@ -14,7 +14,7 @@ import {
   type SourceNode,
   type SourceRound,
 } from './source.js';
-import { describeSummary, MAX_SUMMARY_BYTES, SUMMARY_MEASURES, SUMMARY_PODS } from './summary.js';
+import { describeSummary, MAX_SUMMARY_BYTES, SUMMARY_MEASURES } from './summary.js';
 
 export const kubelet: SourceDescriptor = {
   description:
@@ -72,7 +72,7 @@ class KubeletSource implements SourceClient {
     this.keepOnly(nodes);
     return async (node) => {
       const parseJson = await this.clientOf(node)
-        .getUnparsed('/stats/summary', { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES }, SUMMARY_PODS)
+        .getUnparsed('/stats/summary', { timeoutMs, signal, maxBytes: MAX_SUMMARY_BYTES })
         .catch((error: unknown) => {
           throw addRemedy(error);
         });

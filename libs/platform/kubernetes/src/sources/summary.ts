@@ -1,12 +1,9 @@
 // What the two sources that read a kubelet's stats/summary have in common.
 import { MIB } from '../client/body.js';
 import type { KubeError } from '../client/kube-error.js';
-import type { LastArray } from '../client/parse-in-pieces.js';
 
 /** A pod takes 2.5 to 5.5 kB, so this is ample for the fullest node. */
 export const MAX_SUMMARY_BYTES = 16 * MIB;
-
-export const SUMMARY_PODS: LastArray = { name: 'pods', firstKey: 'podRef' };
 
 /** The API server's path to a node's kubelet. */
 export const proxyPath = (nodeName: string): string => `/api/v1/nodes/${encodeURIComponent(nodeName)}/proxy`;
