@@ -9,9 +9,9 @@ import { COLUMN } from '../samples/samples.js';
 import { roundInexactSum, Statistic, type Aggregate } from '../samples/statistics.js';
 import { holdsUsageShares, type ComponentLocation } from '../shards.js';
 import { IdIndex } from './id-index.js';
-import { PieceReader, ShardSet, type PieceVisitor } from './piece-reader.js';
+import { PieceReader, ShardSet } from './piece-reader.js';
 import { planRead, type Piece } from './read-plan.js';
-import type { ResourceHistory } from './scanner.js';
+import type { PieceVisitor, ResourceHistory } from './scanner.js';
 import { StatisticsByComponent, visitorOfAll } from './statistics-by-component.js';
 
 /** Receives one hour of one component, in core-seconds or byte-seconds. */

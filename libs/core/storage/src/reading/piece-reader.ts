@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Level, status, type Resource, type SeriesField } from '#core/processing';
-import type { Rollup } from '../samples/rollup.js';
 import { sourceColumns } from '../samples/samples.js';
 import { rollupShard, statusShards, type ComponentLocation } from '../shards.js';
 import { PartialRollups } from './partial-rollups.js';
 import type { Piece } from './read-plan.js';
-import { Scanner, type SamplesVisitor, type ResourceHistory } from './scanner.js';
+import { Scanner, type PieceVisitor, type ResourceHistory } from './scanner.js';
 
 /** A digest covers 32 nodes, so for fewer nodes than this it is cheaper to read their own frames. */
 const MIN_NODES_PER_DIGEST = 6;
@@ -38,15 +37,6 @@ export class ShardSet {
     const shards = statusShards(this.rolledUp);
     return { own: shards, rolledUp: shards };
   }
-}
-
-/** Receives the samples and rollups that a read plan yields. */
-export interface PieceVisitor {
-  /** The ids of other rollup parts to fetch, besides those of the fields. */
-  extraParts?: readonly number[];
-  samples: SamplesVisitor;
-  /** A rollup may hold only some of the fields. */
-  rollup: (rollup: Rollup) => void;
 }
 
 /** Reads fields from the pieces of a read plan, in any stored form. Pieces are visited in no particular order. */

@@ -38,6 +38,15 @@ export type SamplesVisitor = (samples: Samples, from: number, to: number) => voi
 
 export type ShardSamplesVisitor = (...found: [...Parameters<SamplesVisitor>, shard: number]) => void;
 
+/** Receives the samples and rollups that a read plan yields. */
+export interface PieceVisitor {
+  /** The ids of other rollup parts to fetch, besides those of the fields. */
+  extraParts?: readonly number[];
+  samples: SamplesVisitor;
+  /** A rollup may hold only some of the fields. */
+  rollup: (rollup: Rollup) => void;
+}
+
 /** Returns the `from` and `to` of the rounds that start in a span. */
 export function roundsIn({ rounds }: Samples, span: Span): [from: number, to: number] {
   const before = (time: number) => rounds.findLastIndex(({ start }) => start < time) + 1;

@@ -8,7 +8,7 @@ import { COLUMN, fieldCells, weightCells, type Samples } from '../samples/sample
 import { StatisticsArray } from '../samples/statistics-array.js';
 import { Statistics, type Aggregate, type Statistic } from '../samples/statistics.js';
 import type { Positions } from './id-index.js';
-import type { PieceVisitor } from './piece-reader.js';
+import type { PieceVisitor } from './scanner.js';
 
 /** The memory that one component's statistics take, including its entry in an IdIndex. */
 export const STATISTICS_BYTES = 120;
