@@ -2,7 +2,6 @@ export { ClusterProcessor } from './cluster-processor.js';
 export type { PvcFacts, ClusterFacts, NodeFacts, PodFacts, PodReference, WorkloadFacts } from './facts.js';
 export {
   valueAt,
-  ratio,
   storedValue,
   type Resource,
   type ResourceName,
