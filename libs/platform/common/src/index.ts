@@ -7,7 +7,7 @@ export { exportedLabelName, isDnsName, labelKeyProblem, labelValueProblem } from
 export { Memo } from './memo.js';
 export { labelsAt, type PastLabels } from './past-labels.js';
 export { orNaN } from './or-nan.js';
-export { TimeSlice } from './time-slice.js';
+export { REQUEST_SLICE_MS, TimeSlice } from './time-slice.js';
 export { plainText } from './plain-text.js';
 export { addQuantities, bytesQuantity, coresQuantity, parseQuantity } from './quantity.js';
 export {

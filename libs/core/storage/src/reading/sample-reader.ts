@@ -42,9 +42,12 @@ export class SampleReader {
     const values = fields.map(() => NaN);
     const visitSamples: SamplesVisitor = (samples, from, to) => {
       const readers = fields.map((field) => fieldCells(source.resource, field, samples));
-      for (const [series, id] of samples.components.entries()) {
+      const flagCells = samples.cells(COLUMN.flags);
+      const { components } = samples;
+      for (let series = 0; series < components.length; series++) {
+        const id = valueAt(components, series);
         if (!ids.has(id) || samples.device(series) !== WHOLE) continue;
-        const flags = samples.cells(COLUMN.flags)(series);
+        const flags = flagCells(series);
         const columns = readers.map((cells) => cells(series));
         for (let round = from; round < to; round++) {
           if (Number.isNaN(valueAt(flags, round))) continue;

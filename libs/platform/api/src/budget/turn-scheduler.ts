@@ -1,9 +1,8 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { clamp } from 'es-toolkit';
-import { hasPriorityWork } from '#platform/common';
+import { hasPriorityWork, REQUEST_SLICE_MS } from '#platform/common';
 import type { KeyId } from './fair-pool.js';
 
-const SLICE_MS = 5;
 /**
  * While a round keeps the thread busy, each turn is followed by a pause this many times as long. Requests then get a
  * quarter of the thread.
@@ -63,7 +62,7 @@ export class TurnScheduler {
         this.next()?.();
         await afterMicrotasks();
         lastMs = performance.now() - start;
-      } while (this.queues.size > 0 && lastMs < SLICE_MS && !hasPriorityWork());
+      } while (this.queues.size > 0 && lastMs < REQUEST_SLICE_MS && !hasPriorityWork());
       this.usedMs += lastMs;
       const creditMs = clamp(start - this.pauseEndsAt, 0, MAX_CREDIT_MS);
       this.pauseEndsAt = performance.now() + PAUSE_PER_TURN * Math.max(lastMs, SHORTEST_TURN_MS) - creditMs;

@@ -1,4 +1,4 @@
-import { TimeSlice } from '#platform/common';
+import { REQUEST_SLICE_MS, TimeSlice } from '#platform/common';
 
-/** A placement is busy for up to a second, and a small query needs the thread about six times, so it yields every ms. */
-export const shortSlice = (): TimeSlice => new TimeSlice(1);
+/** A placement that requests share runs outside them, and must yield as often as they do. */
+export const shortSlice = (): TimeSlice => new TimeSlice(() => REQUEST_SLICE_MS);
