@@ -11,6 +11,8 @@ const createRig = useRigs();
 const chance = new Chance();
 /** Each takes three of the kills. */
 const NEW_FOLDERS = Math.ceil(KILLS / 17);
+const REQUIRED_PHASES = ['round', 'sealing'];
+const MAX_EXTRA_KILLS = 4;
 
 test('kill -9 of the server during its first start and its migrations', async () => {
   const hits = [];
@@ -47,7 +49,18 @@ test('kill -9 of the server during rounds, sealing and restarts', async () => {
   const hits = [];
   let startMs = 1000;
 
-  for (const aim of aims.filter((aim) => aim !== 'restart')) {
+  function* kills() {
+    yield* aims.filter((aim) => aim !== 'restart');
+    // A kill can come just after the phase that it aimed at.
+    for (let extra = 0; extra < MAX_EXTRA_KILLS; extra++) {
+      const missed = REQUIRED_PHASES.find((phase) => !hits.includes(phase));
+      if (!missed) return;
+      aims.push(missed);
+      yield missed;
+    }
+  }
+
+  for (const aim of kills()) {
     const afterwards = await AIMS[aim](rig, chance);
     await rig.server.stop('SIGKILL');
     await afterwards?.();
@@ -72,5 +85,5 @@ test('kill -9 of the server during rounds, sealing and restarts', async () => {
   report('kill -9 of the server', { ...tally(hits), ...oracle.counts });
   expect(await phaseHit(rig)).toBe('other');
   expect(hits).toHaveLength(aims.length);
-  expect(hits).toEqual(expect.arrayContaining(['round', 'sealing']));
+  expect(hits).toEqual(expect.arrayContaining(REQUIRED_PHASES));
 }, 1_800_000);
