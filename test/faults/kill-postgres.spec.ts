@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { eventually } from '../support/fleet.js';
 import { Chance, KILLS } from './support/chance.js';
-import { AIMS, intoMigration, phaseHit, plan, SHAPE } from './support/kills.js';
+import { AIMS, intoMigration, phaseHit, plan, REQUIRED_PHASES, SHAPE, untilHit } from './support/kills.js';
 import { report, tally } from './support/report.js';
 import { useRigs } from './support/rig.js';
 
@@ -31,7 +31,8 @@ async function kill(rig, victim) {
 
 test('kill -9 of PostgreSQL during the migrations', async () => {
   const hits = [];
-  for (let folder = 0; folder < NEW_FOLDERS; folder++) {
+  // A kill can come just after the last migration, so up to three more folders are tried.
+  for (let folder = 0; folder < NEW_FOLDERS + (hits.includes('migration') ? 0 : 3); folder++) {
     const rig = createRig();
     const server = rig.launch();
     await intoMigration(rig, server, chance);
@@ -54,7 +55,8 @@ test('kill -9 of PostgreSQL during rounds and sealing', async () => {
   const { oracle } = await rig.addCluster('prod', SHAPE);
   const [hits, victims] = [[], []];
 
-  for (const aim of plan(chance, KILLS - NEW_FOLDERS, { round: 5, sealing: 3, 'daily rollup': 1 })) {
+  const aims = plan(chance, KILLS - NEW_FOLDERS, { round: 5, sealing: 3, 'daily rollup': 1 });
+  for (const aim of untilHit(aims, hits)) {
     victims.push(chance.pick(Object.keys(VICTIMS)));
     const afterwards = await AIMS[aim](rig, chance);
     await kill(rig, victims.at(-1));
@@ -73,5 +75,5 @@ test('kill -9 of PostgreSQL during rounds and sealing', async () => {
   await oracle.checkAll();
   report('kill -9 of PostgreSQL', { ...tally(hits), victims: tally(victims), ...oracle.counts });
   expect(await phaseHit(rig)).toBe('other');
-  expect(hits).toEqual(expect.arrayContaining(['round', 'sealing']));
+  expect(hits).toEqual(expect.arrayContaining(REQUIRED_PHASES));
 }, 1_800_000);

@@ -3,7 +3,17 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { Chance, KILLS } from './support/chance.js';
-import { AIMS, hasDraft, intoFirstStart, intoMigration, phaseHit, plan, SHAPE } from './support/kills.js';
+import {
+  AIMS,
+  hasDraft,
+  intoFirstStart,
+  intoMigration,
+  phaseHit,
+  plan,
+  REQUIRED_PHASES,
+  SHAPE,
+  untilHit,
+} from './support/kills.js';
 import { report, tally } from './support/report.js';
 import { useRigs } from './support/rig.js';
 
@@ -11,12 +21,13 @@ const createRig = useRigs();
 const chance = new Chance();
 /** Each takes three of the kills. */
 const NEW_FOLDERS = Math.ceil(KILLS / 17);
-const REQUIRED_PHASES = ['round', 'sealing'];
-const MAX_EXTRA_KILLS = 4;
 
 test('kill -9 of the server during its first start and its migrations', async () => {
   const hits = [];
-  for (let folder = 0; folder < NEW_FOLDERS; folder++) {
+  const phases = ['initdb', 'migration'];
+  // A kill can come just after its phase, so up to three more folders are tried.
+  const hasMissed = () => phases.some((phase) => !hits.includes(phase));
+  for (let folder = 0; folder < NEW_FOLDERS + (hasMissed() ? 3 : 0); folder++) {
     const rig = createRig();
     const first = rig.launch();
     await intoFirstStart(rig, chance);
@@ -38,7 +49,7 @@ test('kill -9 of the server during its first start and its migrations', async ()
     await rig.server.stop();
   }
   report('kill -9 of a new server', tally(hits));
-  expect(hits).toEqual(expect.arrayContaining(['initdb', 'migration']));
+  expect(hits).toEqual(expect.arrayContaining(phases));
 }, 600_000);
 
 test('kill -9 of the server during rounds, sealing and restarts', async () => {
@@ -49,18 +60,10 @@ test('kill -9 of the server during rounds, sealing and restarts', async () => {
   const hits = [];
   let startMs = 1000;
 
-  function* kills() {
-    yield* aims.filter((aim) => aim !== 'restart');
-    // A kill can come just after the phase that it aimed at.
-    for (let extra = 0; extra < MAX_EXTRA_KILLS; extra++) {
-      const missed = REQUIRED_PHASES.find((phase) => !hits.includes(phase));
-      if (!missed) return;
-      aims.push(missed);
-      yield missed;
-    }
-  }
-
-  for (const aim of kills()) {
+  for (const aim of untilHit(
+    aims.filter((aim) => aim !== 'restart'),
+    hits,
+  )) {
     const afterwards = await AIMS[aim](rig, chance);
     await rig.server.stop('SIGKILL');
     await afterwards?.();
@@ -84,6 +87,6 @@ test('kill -9 of the server during rounds, sealing and restarts', async () => {
   await oracle.checkAll();
   report('kill -9 of the server', { ...tally(hits), ...oracle.counts });
   expect(await phaseHit(rig)).toBe('other');
-  expect(hits).toHaveLength(aims.length);
+  expect(hits.length).toBeGreaterThanOrEqual(aims.length);
   expect(hits).toEqual(expect.arrayContaining(REQUIRED_PHASES));
 }, 1_800_000);

@@ -82,6 +82,19 @@ export async function intoMigration(rig, server, chance) {
   await sleep(chance.between(0, 5));
 }
 
+export const REQUIRED_PHASES = ['round', 'sealing'];
+const MAX_EXTRA_KILLS = 4;
+
+/** Yields `aims`, and then each required phase that `hits` lacks, because a kill can come just after its phase. */
+export function* untilHit(aims, hits) {
+  yield* aims;
+  for (let extra = 0; extra < MAX_EXTRA_KILLS; extra++) {
+    const missed = REQUIRED_PHASES.find((phase) => !hits.includes(phase));
+    if (!missed) return;
+    yield missed;
+  }
+}
+
 /** `count` aims in a random order, in about these shares. */
 export function plan(chance, count, shares) {
   const cycle = Object.entries(shares).flatMap(([aim, share]) =>
