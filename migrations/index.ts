@@ -26,6 +26,7 @@ import { PastLabels1767571220000 } from './1767571220000-past-labels.js';
 import { NewestPod1767571225000 } from './1767571225000-newest-pod.js';
 import { Prices1767571230000 } from './1767571230000-prices.js';
 import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
+import { ConfigFile1767571300003 } from './1767571300003-config-file.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -56,4 +57,5 @@ export const migrations = [
   NewestPod1767571225000,
   Prices1767571230000,
   AlertsByTeam1767571240000,
+  ConfigFile1767571300003,
 ];

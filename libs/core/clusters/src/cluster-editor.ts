@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isEqual } from 'es-toolkit';
 import { Repository } from 'typeorm';
-import { InputErrors, type UserError } from '#platform/api';
+import { InputErrors, refuseIfInConfigFile, type UserError } from '#platform/api';
 import { Clock, Log, Settings } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { Broadcast } from '#platform/replicas';
@@ -23,10 +23,17 @@ type Write = (rows: Repository<ClusterEntity>, errors: InputErrors) => Promise<C
 const MAX_PAST_LABELS = 1000;
 
 /** Returns the row's past labels with its present ones, which end now. The times rise even if the clock was set back. */
-function withPastLabels({ labels, pastLabels }: ClusterEntity, now: number): ClusterEntity['pastLabels'] {
+export function withPastLabels(
+  { labels, pastLabels }: ClusterEntity,
+  now: number,
+): ClusterEntity['pastLabels'] {
   const earlier = pastLabels.map((past) => ({ ...past, endsAt: Math.min(past.endsAt, now) }));
   return [...earlier, { endsAt: now, labels }].slice(-MAX_PAST_LABELS);
 }
+
+/** A cluster's UID is no part of the configuration file, so this is allowed for a read-only cluster too. */
+const onlyAcceptsRebuild = ({ acceptRebuiltCluster, ...others }: Readonly<ClusterUpdateInput>): boolean =>
+  Boolean(acceptRebuiltCluster) && Object.values<unknown>(others).every((value) => value === undefined);
 
 /** Creates, updates and deletes clusters. */
 @Injectable()
@@ -58,7 +65,7 @@ export class ClusterEditor {
   update(id: string, input: ClusterUpdateInput): Promise<Readonly<ClusterPayload>> {
     return this.commit('Updated a cluster', async (rows, errors) => {
       const row = await findRow(rows, id, errors);
-      if (!row) return null;
+      if (!row || (!onlyAcceptsRebuild(input) && refuseIfInConfigFile(row, errors.at('id')))) return null;
       const columns = await new ClusterDraft(rows, this.cipher, row, errors.at('input')).columnsFor(input);
       if (errors.found) return null;
       if (columns.labels && !isEqual(columns.labels, row.labels))
@@ -72,6 +79,7 @@ export class ClusterEditor {
   async delete(id: string): Promise<Readonly<ClusterDeletePayload>> {
     const { cluster, userErrors } = await this.commit('Deleted a cluster', async (rows, errors) => {
       const row = await findRow(rows, id, errors);
+      if (row && refuseIfInConfigFile(row, errors.at('id'))) return null;
       if (row && isOwnCluster(row) && this.settings.inCluster) {
         errors
           .at('id')

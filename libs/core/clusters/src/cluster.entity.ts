@@ -76,6 +76,9 @@ export class ClusterEntity implements Endpoint {
   @Column('integer', { name: 'connection_version' })
   connectionVersion!: number;
 
+  @Column('boolean', { name: 'in_config_file', default: false })
+  inConfigFile!: boolean;
+
   @Column('timestamptz', { name: 'created_at' })
   createdAt!: Date;
 

@@ -1,5 +1,12 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
-import { Access, DateTimeScalar, FilteredByScope, seesCluster, type Scope } from '#platform/api';
+import {
+  Access,
+  DateTimeScalar,
+  FilteredByScope,
+  InConfigFileField,
+  seesCluster,
+  type Scope,
+} from '#platform/api';
 import type { PastLabels } from '#platform/common';
 import { CadvisorMode } from './cadvisor-mode.js';
 import type { ClusterEntity } from './cluster.entity.js';
@@ -77,6 +84,10 @@ export class Cluster {
   @Access('viewer')
   createdAt!: Date;
 
+  @InConfigFileField()
+  @Access('viewer')
+  inConfigFile!: boolean;
+
   labelMap!: Record<string, string>;
 
   /** The labels that were replaced, oldest first. */
@@ -110,6 +121,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     insecureSkipTlsVerify: row.insecureSkipTlsVerify,
     hasKubeletCertificateAuthority: row.kubeletCertificateAuthority !== null,
     createdAt: row.createdAt,
+    inConfigFile: row.inConfigFile,
     labelMap: row.labels,
     pastLabels: row.pastLabels,
     connectionVersion: row.connectionVersion,

@@ -4,7 +4,7 @@ import type { DateTime } from 'luxon';
 import { IsNull, Repository } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#core/clusters';
 import { OwnsClusterData, type ClusterDataOwner } from '#core/storage';
-import { InputErrors, parseId, UserErrorCode } from '#platform/api';
+import { InputErrors, parseId, refuseIfInConfigFile, UserErrorCode } from '#platform/api';
 import { Clock } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { eachAmount, hasAmounts, haveSameAmounts, type Amounts } from './amounts.js';
@@ -20,7 +20,7 @@ import { PriceEntity } from './price.entity.js';
 import type { Price } from './price.js';
 import { localNow, readAmounts, readFrom, readNodeSelector, wholeHour } from './read-price-input.js';
 
-const MAX_PRICES = 5000;
+export const MAX_PRICES = 5000;
 
 type Rows = Repository<PriceEntity>;
 type Target = Pick<StoredPrice, 'clusterId' | 'nodeSelector' | 'from'>;
@@ -32,9 +32,9 @@ async function historyOf(rows: Rows, { clusterId, nodeSelector }: Target): Promi
 }
 
 /** Adds an error if a change from `target.from` on would alter the report of a month that has ended. */
-function protectFinishedMonths(
+export function protectFinishedMonths(
   { clusterId, from }: Target,
-  clusters: readonly Cluster[],
+  clusters: readonly Pick<Cluster, 'id' | 'createdAt'>[],
   now: DateTime,
   errors: InputErrors,
 ): void {
@@ -84,6 +84,7 @@ export class PriceEditor implements ClusterDataOwner {
         errors.at('id').addNotFound('price');
         return;
       }
+      if (refuseIfInConfigFile(price, errors.at('id'))) return;
       const earlier = (await historyOf(rows, price)).find(({ from }) => from < price.from);
       if (!changeFinishedMonths && !haveSameAmounts(earlier, price))
         protectFinishedMonths(price, clusters, now, errors.at('id'));
@@ -113,6 +114,8 @@ export class PriceEditor implements ClusterDataOwner {
 
     return this.underLock(async (rows) => {
       const history = await historyOf(rows, target);
+      // A later price would override the file's, and an earlier one is part of the same history.
+      if (history.some((price) => refuseIfInConfigFile(price, errors))) return refused;
       const current = history.find(({ from }) => from <= target.from);
       const sameHour = current?.from.getTime() === target.from.getTime() ? current : undefined;
       const isSame = haveSameAmounts(current, amounts);
@@ -133,7 +136,11 @@ export class PriceEditor implements ClusterDataOwner {
 
       const { id } = await rows.save({ ...target, ...amounts, id: sameHour?.id });
       const until = history.findLast(({ from }) => from > target.from)?.from ?? null;
-      return { price: { ...target, ...amounts, id, until }, replaced: current ?? null, userErrors: [] };
+      return {
+        price: { ...target, ...amounts, id, until, inConfigFile: false },
+        replaced: current ?? null,
+        userErrors: [],
+      };
     });
   }
 

@@ -19,6 +19,9 @@ export class PriceEntity implements StoredPrice {
   @Column('timestamptz', { name: 'applies_from' })
   from!: Date;
 
+  @Column('boolean', { name: 'in_config_file', default: false })
+  inConfigFile!: boolean;
+
   @amount('node_hour')
   nodeHour!: number | null;
 

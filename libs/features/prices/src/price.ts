@@ -1,5 +1,5 @@
 import { Field, Float, ID, ObjectType } from '@nestjs/graphql';
-import { AllFields, DateTimeScalar, OptionalText } from '#platform/api';
+import { AllFields, DateTimeScalar, InConfigFileField, OptionalText } from '#platform/api';
 import type { AmountName, Amounts } from './amounts.js';
 
 const MEANINGS: Record<AmountName, string> = {
@@ -58,4 +58,7 @@ export class Price extends AmountFields {
     description: 'When the next price with the same cluster and selector replaces it. Null if none does.',
   })
   until!: Date | null;
+
+  @InConfigFileField()
+  inConfigFile!: boolean;
 }

@@ -8,6 +8,7 @@ export enum UserErrorCode {
   NOT_FOUND = 'NOT_FOUND',
   UNSUPPORTED_CREDENTIALS = 'UNSUPPORTED_CREDENTIALS',
   MONTH_FINISHED = 'MONTH_FINISHED',
+  READ_ONLY = 'READ_ONLY',
 }
 
 registerEnumType(UserErrorCode, {
@@ -22,6 +23,7 @@ registerEnumType(UserErrorCode, {
       description: 'The kubeconfig needs a program, a file or a proxy, which kubetide does not support.',
     },
     MONTH_FINISHED: { description: 'The change would alter the cost of a month that has ended.' },
+    READ_ONLY: { description: 'The configuration file defines the object, so it can be changed only there.' },
   },
 });
 

@@ -112,6 +112,10 @@ export const schema = z.object({
     .string()
     .default(envPaths('kubetide', { suffix: '' }).data)
     .transform((path) => resolve(path)),
+  config: z
+    .string()
+    .transform((path) => resolve(path))
+    .optional(),
   databaseUrl: z
     .string()
     .regex(

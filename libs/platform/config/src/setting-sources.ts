@@ -48,6 +48,11 @@ export const settingSources: Record<SettingName, SettingSource> = {
     help: 'folder for the key files and the private database',
     ifUnset: "the user's data folder",
   },
+  config: {
+    variable: 'KUBETIDE_CONFIG',
+    flag: '--config <path>',
+    help: 'YAML file that defines clusters, alert rules, receivers, prices and role bindings',
+  },
   databaseUrl: {
     variable: 'KUBETIDE_DATABASE_URL',
     flag: '--database-url <url>',

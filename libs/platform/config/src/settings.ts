@@ -76,6 +76,8 @@ export abstract class Settings {
   /** The host that links use instead of the listen address, so that they match the TLS certificate. */
   abstract readonly linkHost?: string;
   abstract readonly allowedOrigins?: readonly string[];
+  /** The absolute path of the configuration file. */
+  abstract readonly config?: string;
   /** The name under which to register the cluster that the server runs in. */
   abstract readonly inCluster?: string;
   abstract readonly inClusterSource: SourceName;

@@ -22,6 +22,9 @@ export const LOCKS = {
   /** Held while expired history is removed, and by jobs during which none may be removed. */
   retention: { name: 'kubetide retention', id: 0 },
 
+  /** Held while the configuration file is applied, and taken before the locks of the edits. */
+  configFile: { name: 'kubetide configuration file' },
+
   // Each of these is held during an edit, so that limits and unique names that were checked still hold at the commit.
   clusters: { name: 'kubetide clusters' },
   apiKeys: { name: 'kubetide keys' },

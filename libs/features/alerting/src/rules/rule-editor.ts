@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { InputErrors, parseId, UserErrorCode } from '#platform/api';
+import { InputErrors, parseId, refuseIfInConfigFile, UserErrorCode } from '#platform/api';
 import { Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { AlertLedger } from '../alerts/alert-ledger.js';
 import { defineRule } from './define-rule.js';
 import type { AlertRuleDeletePayload, AlertRuleInput, AlertRulePayload } from './rule-input.js';
-import { AlertRule } from './rule.js';
+import { AlertRule, type RuleDefinition } from './rule.js';
 
-const MAX_RULES = 500;
+export const MAX_RULES = 500;
 const IDENTITY_FIELDS = ['severity', 'signal', 'level', 'metric'] as const;
 
 /** Returns the rule that it wrote, or null after adding an error. */
@@ -63,6 +63,7 @@ export class RuleEditor {
   }
 }
 
+/** Returns the rule that a mutation may change, or null after adding an error. */
 async function find(
   rules: Repository<AlertRule>,
   text: string,
@@ -71,7 +72,7 @@ async function find(
   const id = parseId(text);
   const rule = id === null ? null : await rules.findOneBy({ id });
   if (!rule) errors.at('id').addNotFound('rule');
-  return rule;
+  return rule && refuseIfInConfigFile(rule, errors.at('id')) ? null : rule;
 }
 
 async function save(
@@ -87,6 +88,14 @@ async function save(
     errors.at('name').add(`is taken by the rule "${sameName.name}".`, UserErrorCode.NAME_TAKEN);
     return null;
   }
+  return saveDefinition(rules, stored, definition);
+}
+
+export function saveDefinition(
+  rules: Repository<AlertRule>,
+  stored: AlertRule | null,
+  definition: RuleDefinition & Partial<AlertRule>,
+): Promise<AlertRule> {
   const isSame = IDENTITY_FIELDS.every((name) => definition[name] === stored?.[name]);
   return rules.save({
     ...definition,

@@ -4,7 +4,7 @@ import type { Cluster } from '#core/clusters';
 import { Level, type Labels } from '#core/processing';
 import { metricEnum } from '#core/query';
 import { AlertFilter, Severity } from '#features/notifications';
-import { AllFields, DurationScalar, OptionalText } from '#platform/api';
+import { AllFields, DurationScalar, InConfigFileField, OptionalText } from '#platform/api';
 import { matchesSelector, parseLabelSelector } from '#platform/kubernetes';
 import { AlertSignal, Comparison } from './signals.js';
 
@@ -101,12 +101,16 @@ export class AlertRule {
   @OptionalText(RULE_DESCRIPTIONS.clusterSelector)
   clusterSelector!: string | null;
 
+  @Column('boolean', { name: 'in_config_file', default: false })
+  @InConfigFileField()
+  inConfigFile!: boolean;
+
   /** Increases when the severity, signal, level or metric is edited. Alerts of an earlier generation then resolve. */
   @Column('integer')
   generation!: number;
 }
 
-export type RuleDefinition = Omit<AlertRule, 'id' | 'generation'>;
+export type RuleDefinition = Omit<AlertRule, 'id' | 'generation' | 'inConfigFile'>;
 
 export const selectsCluster = ({ clusterSelector }: RuleDefinition, { labelMap }: Cluster): boolean =>
   matchesSelector(parseLabelSelector(clusterSelector ?? ''), labelMap);

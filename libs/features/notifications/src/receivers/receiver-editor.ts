@@ -2,7 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { InputErrors, nameKey, nameProblem, normalizeName, UserErrorCode } from '#platform/api';
+import {
+  InputErrors,
+  nameKey,
+  nameProblem,
+  normalizeName,
+  refuseIfInConfigFile,
+  UserErrorCode,
+} from '#platform/api';
 import { Clock, Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { NOT_LEASED } from '#platform/replicas';
@@ -25,7 +32,7 @@ import type { ReceiverDeletePayload, ReceiverPayload } from './receiver.js';
 type Rows = Repository<ReceiverEntity>;
 type Columns = Partial<ReceiverEntity>;
 
-const DEFAULTS = {
+export const DEFAULTS = {
   enabled: true,
   minimumSeverity: Severity.INFO,
   clusterSelector: null,
@@ -44,57 +51,70 @@ export class ReceiverEditor {
   ) {}
 
   create(input: ReceiverCreateInput): Promise<ReceiverPayload> {
-    return this.commit('Added a receiver', async (rows, errors) => {
-      const columns = await nonTargetColumns(rows, input, null, errors.at('input'));
-      const target = mergeTarget(input, null, null, errors.at('input'));
-      return target && rows.save(rows.create({ ...DEFAULTS, ...columns, ...this.targetColumns(target) }));
-    });
+    return this.commit('Added a receiver', (rows, errors) => this.insertRow(rows, input, errors.at('input')));
   }
 
   update(id: string, input: ReceiverUpdateInput): Promise<ReceiverPayload> {
     return this.commit('Updated a receiver', async (rows, errors) => {
       const row = await lockRow(rows, id, errors);
-      if (!row) return null;
-      for (const field of ['name', 'enabled', 'minimumSeverity'] as const) {
-        if (input[field] === null)
-          errors.at('input').at(field).add('cannot be cleared. Leave it out to keep it.');
-      }
-      const columns = await nonTargetColumns(rows, input, row, errors.at('input'));
-      const stored = storedTarget(row, this.cipher);
-      // A receiver whose address cannot be decrypted can still be renamed or disabled.
-      const changesTarget = [input.kind, input.url, input.token, input.certificateAuthority].some(
-        (value) => value !== undefined,
-      );
-      const target = changesTarget ? mergeTarget(input, row, stored, errors.at('input')) : null;
-      if (errors.found) return null;
-
-      if (target && !isDeepStrictEqual(target, stored)) {
-        Object.assign(columns, this.targetColumns(target));
-        if (target.url !== stored?.url || target.kind !== row.kind) {
-          columns.lastSuccessAt = null;
-          await resetBacklog(rows.manager, row.id, this.clock.now());
-        }
-      }
-      if (columns.filter && !isDeepStrictEqual(columns.filter, row.filter))
-        await holdBackUntold(rows.manager, row.id);
-      if (columns.enabled === false) {
-        Object.assign(columns, NOT_FAILING, NOT_LEASED);
-        await discardBacklog(rows.manager, row.id);
-      }
-      if (Object.keys(columns).length > 0) await rows.update(row.id, columns);
-      return Object.assign(row, columns);
+      return row && this.updateRow(rows, row, input, errors.at('input'));
     });
   }
 
   async delete(id: string): Promise<ReceiverDeletePayload> {
     const { receiver, userErrors } = await this.commit('Deleted a receiver', async (rows, errors) => {
       const row = await lockRow(rows, id, errors);
-      if (!row) return null;
-      await discardBacklog(rows.manager, row.id);
-      await rows.delete(row.id);
+      if (row) await deleteRow(rows, row);
       return row;
     });
     return { deletedId: receiver?.id ?? null, userErrors };
+  }
+
+  /** The transaction of `rows` must hold the receivers' lock. Returns null after adding an error. */
+  async insertRow(
+    rows: Rows,
+    input: ReceiverCreateInput,
+    errors: InputErrors,
+  ): Promise<ReceiverEntity | null> {
+    const columns = await nonTargetColumns(rows, input, null, errors);
+    const target = mergeTarget(input, null, null, errors);
+    return target && rows.save(rows.create({ ...DEFAULTS, ...columns, ...this.targetColumns(target) }));
+  }
+
+  /** Like `insertRow`, for a row that the transaction has locked too. */
+  async updateRow(
+    rows: Rows,
+    row: ReceiverEntity,
+    input: ReceiverUpdateInput,
+    errors: InputErrors,
+  ): Promise<ReceiverEntity | null> {
+    for (const field of ['name', 'enabled', 'minimumSeverity'] as const) {
+      if (input[field] === null) errors.at(field).add('cannot be cleared. Leave it out to keep it.');
+    }
+    const columns = await nonTargetColumns(rows, input, row, errors);
+    const stored = storedTarget(row, this.cipher);
+    // A receiver whose address cannot be decrypted can still be renamed or disabled.
+    const changesTarget = [input.kind, input.url, input.token, input.certificateAuthority].some(
+      (value) => value !== undefined,
+    );
+    const target = changesTarget ? mergeTarget(input, row, stored, errors) : null;
+    if (errors.found) return null;
+
+    if (target && !isDeepStrictEqual(target, stored)) {
+      Object.assign(columns, this.targetColumns(target));
+      if (target.url !== stored?.url || target.kind !== row.kind) {
+        columns.lastSuccessAt = null;
+        await resetBacklog(rows.manager, row.id, this.clock.now());
+      }
+    }
+    if (columns.filter && !isDeepStrictEqual(columns.filter, row.filter))
+      await holdBackUntold(rows.manager, row.id);
+    if (columns.enabled === false) {
+      Object.assign(columns, NOT_FAILING, NOT_LEASED);
+      await discardBacklog(rows.manager, row.id);
+    }
+    if (Object.keys(columns).length > 0) await rows.update(row.id, columns);
+    return Object.assign(row, columns);
   }
 
   /**
@@ -130,12 +150,18 @@ export class ReceiverEditor {
 /** Locks a receiver's row. This waits for rounds that are queuing notifications for it, and blocks later ones. */
 async function lockRow(rows: Rows, id: string, errors: InputErrors): Promise<ReceiverEntity | null> {
   const row = await findRow(rows, id, errors);
-  return row && rows.findOne({ where: { id: row.id }, lock: { mode: 'pessimistic_write' } });
+  if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
+  return rows.findOne({ where: { id: row.id }, lock: { mode: 'pessimistic_write' } });
+}
+
+export async function deleteRow(rows: Rows, { id }: ReceiverEntity): Promise<void> {
+  await discardBacklog(rows.manager, id);
+  await rows.delete(id);
 }
 
 /** Returns the columns that do not affect where messages go. */
-async function nonTargetColumns(
-  rows: Rows,
+export async function nonTargetColumns(
+  rows: Pick<Rows, 'findOneBy'>,
   { name, enabled, minimumSeverity, filter, ...input }: Readonly<ReceiverUpdateInput>,
   row: ReceiverEntity | null,
   errors: InputErrors,
@@ -151,7 +177,7 @@ async function nonTargetColumns(
 }
 
 async function nameColumns(
-  rows: Rows,
+  rows: Pick<Rows, 'findOneBy'>,
   name: string,
   row: ReceiverEntity | null,
   errors: InputErrors,

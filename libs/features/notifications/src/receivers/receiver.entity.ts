@@ -55,6 +55,9 @@ export class ReceiverEntity extends LeasableRow {
   @Column('jsonb', { default: {} })
   filter!: AlertFilter;
 
+  @Column('boolean', { name: 'in_config_file', default: false })
+  inConfigFile!: boolean;
+
   @Column('timestamptz', { name: 'last_success_at', nullable: true })
   lastSuccessAt!: Date | null;
 

@@ -1,5 +1,13 @@
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
-import { Access, CostWeight, DateTimeScalar, DeletePayload, OptionalText, Payload } from '#platform/api';
+import {
+  Access,
+  CostWeight,
+  DateTimeScalar,
+  DeletePayload,
+  InConfigFileField,
+  OptionalText,
+  Payload,
+} from '#platform/api';
 import { AlertFilter } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
 import { ReceiverKind } from './receiver-kind.js';
@@ -65,6 +73,9 @@ export class Receiver {
 
   @Field(() => AlertFilter, { description: 'It gets only the alerts that match.' })
   filter!: AlertFilter;
+
+  @InConfigFileField()
+  inConfigFile!: boolean;
 }
 
 @ObjectType({ description: 'The result of saving a receiver.' })
