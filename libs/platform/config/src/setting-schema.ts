@@ -2,13 +2,14 @@ import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import {
+  certificatesIn,
   DEFAULT_SOURCE,
   exportedLabelName,
   labelKeyProblem,
   parseQuantity,
   SOURCE_NAMES,
 } from '#platform/common';
-import { DAY_MS, duration, HOUR_MS } from './duration.js';
+import { DAY_MS, duration, HOUR_MS, MINUTE_MS } from './duration.js';
 
 const LISTEN_ERROR = 'must be HOST:PORT, such as 127.0.0.1:4000, 0.0.0.0:4000 or [::1]:4000';
 
@@ -102,6 +103,24 @@ const levels = z
   )
   .pipe(z.array(z.enum(LEVELS, LEVELS_ERROR)).min(1, LEVELS_ERROR));
 
+const ISSUER_ERROR = 'must be an https URL, such as https://accounts.google.com; http works only on loopback';
+
+/** The discovery document's URL is accepted too, since that is what some providers offer to copy. */
+const issuer = z
+  .url({ protocol: /^https?$/, error: ISSUER_ERROR, abort: true })
+  .transform((text) => new URL(text))
+  .refine(
+    ({ protocol, hostname }) => protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname),
+    ISSUER_ERROR,
+  )
+  .refine(
+    ({ username, password, search, hash }) => !(username || password || search || hash),
+    'must not have a user, a password, a query (?) or a fragment (#)',
+  )
+  .transform(({ origin, pathname }) => origin + pathname.replace(/(\/\.well-known\/.*|\/+)$/, ''));
+
+const SESSION_LENGTH_ERROR = 'must be from 1m to 90d';
+
 export const schema = z.object({
   listen: listenAddress.prefault('127.0.0.1:4000'),
   publicUrl: publicUrl.optional(),
@@ -127,6 +146,24 @@ export const schema = z.object({
   secretKey: key.optional(),
   previousSecretKey: z.string().optional(),
   forgetSecretKey: z.string().optional(),
+  oidcIssuer: issuer.optional(),
+  oidcClientId: z.string().optional(),
+  oidcClientSecret: z.string().optional(),
+  oidcClientSecretFile: z.string().optional(),
+  oidcScopes: list.optional(),
+  oidcGroupsClaims: list.prefault('groups'),
+  oidcCa: z
+    .string()
+    .refine((text) => certificatesIn(text).length > 0, 'must be the text of a certificate in PEM form')
+    .optional(),
+  sessionLengthMs: duration
+    .pipe(
+      z
+        .number()
+        .min(MINUTE_MS, SESSION_LENGTH_ERROR)
+        .max(90 * DAY_MS, SESSION_LENGTH_ERROR),
+    )
+    .prefault('12h'),
   inCluster: z.string().optional(),
   inClusterSource: z
     .string()

@@ -23,7 +23,7 @@ export const settingSources: Record<SettingName, SettingSource> = {
   publicUrl: {
     variable: 'KUBETIDE_PUBLIC_URL',
     flag: '--public-url <url>',
-    help: 'URL at which people open the dashboard, used for links in notifications',
+    help: 'URL at which people open the dashboard, used for links in notifications and for single sign-on',
     ifUnset: 'the listen address',
   },
   tlsCertFile: {
@@ -166,6 +166,51 @@ export const settingSources: Record<SettingName, SettingSource> = {
     variable: 'KUBETIDE_FORGET_SECRET_KEY',
     flag: '--forget-secret-key <code>',
     help: 'start without a lost secret key, using the code that the failed start printed',
+  },
+  oidcIssuer: {
+    variable: 'KUBETIDE_OIDC_ISSUER',
+    flag: '--oidc-issuer <url>',
+    help: 'issuer URL of an OpenID Connect provider, for single sign-on',
+    ifUnset: 'only keys sign in',
+  },
+  oidcClientId: {
+    variable: 'KUBETIDE_OIDC_CLIENT_ID',
+    flag: '--oidc-client-id <id>',
+    help: "kubetide's client ID at the provider",
+  },
+  oidcClientSecret: {
+    variable: 'KUBETIDE_OIDC_CLIENT_SECRET',
+    help: "kubetide's client secret at the provider",
+    ifUnset: 'a public client',
+  },
+  oidcClientSecretFile: {
+    variable: 'KUBETIDE_OIDC_CLIENT_SECRET_FILE',
+    flag: '--oidc-client-secret-file <path>',
+    help: 'file with the client secret, read at each sign-in',
+  },
+  oidcScopes: {
+    variable: 'KUBETIDE_OIDC_SCOPES',
+    flag: '--oidc-scopes <scopes>',
+    help: 'comma-separated scopes to request besides openid',
+    ifUnset: 'profile, email, and groups if offered',
+  },
+  oidcGroupsClaims: {
+    variable: 'KUBETIDE_OIDC_GROUPS_CLAIM',
+    flag: '--oidc-groups-claim <claims>',
+    help: "comma-separated claims with a person's groups; dots reach a nested claim",
+    default: 'groups',
+  },
+  oidcCa: {
+    variable: 'KUBETIDE_OIDC_CA',
+    flag: '--oidc-ca <pem>',
+    help: 'CA certificate in PEM form that verifies the provider',
+    ifUnset: 'the public CAs',
+  },
+  sessionLengthMs: {
+    variable: 'KUBETIDE_SESSION_LENGTH',
+    flag: '--session-length <duration>',
+    help: 'how long a single sign-on lasts',
+    default: '12h',
   },
   remoteWriteUrl: {
     variable: 'KUBETIDE_REMOTE_WRITE_URL',

@@ -11,6 +11,20 @@ function inClusterServerUrl(environment: Record<string, string | undefined>): st
   return host ? `https://${host.includes(':') ? `[${host}]` : host}:${port}` : undefined;
 }
 
+function signInProblems(given: Partial<Record<SettingName, string>>): string[] {
+  const { oidcIssuer, oidcClientId, oidcClientSecret, oidcClientSecretFile, publicUrl } = given;
+  return [
+    !oidcIssuer !== !oidcClientId &&
+      'KUBETIDE_OIDC_ISSUER and KUBETIDE_OIDC_CLIENT_ID must be given together',
+    oidcIssuer &&
+      !publicUrl &&
+      'KUBETIDE_PUBLIC_URL is required with KUBETIDE_OIDC_ISSUER, since the provider sends people back to it',
+    oidcClientSecret &&
+      oidcClientSecretFile &&
+      'KUBETIDE_OIDC_CLIENT_SECRET cannot be given together with KUBETIDE_OIDC_CLIENT_SECRET_FILE',
+  ].filter((problem) => typeof problem === 'string');
+}
+
 /**
  * Validates the settings. Flags override variables, and an empty value counts as unset. Errors name the setting, but
  * never show its value.
@@ -45,6 +59,7 @@ export function parseSettings(
   if (given.remoteWriteToken && (given.remoteWriteUsername || given.remoteWritePassword)) {
     problems.push('KUBETIDE_REMOTE_WRITE_TOKEN cannot be given together with a user or a password');
   }
+  problems.push(...signInProblems(given));
   if (!result.success || problems.length > 0) {
     throw new StartupError(['These settings are not valid:', ...new Set(problems)].join('\n  '));
   }
@@ -78,6 +93,15 @@ export abstract class Settings {
   abstract readonly allowedOrigins?: readonly string[];
   /** The absolute path of the configuration file. */
   abstract readonly config?: string;
+  /** The issuer's URL, without a trailing slash. With it, the client ID and the public URL are set too. */
+  abstract readonly oidcIssuer?: string;
+  abstract readonly oidcClientId?: string;
+  abstract readonly oidcClientSecret?: string;
+  abstract readonly oidcClientSecretFile?: string;
+  abstract readonly oidcScopes?: readonly string[];
+  abstract readonly oidcGroupsClaims: readonly string[];
+  abstract readonly oidcCa?: string;
+  abstract readonly sessionLengthMs: number;
   /** The name under which to register the cluster that the server runs in. */
   abstract readonly inCluster?: string;
   abstract readonly inClusterSource: SourceName;
