@@ -27,6 +27,7 @@ import { NewestPod1767571225000 } from './1767571225000-newest-pod.js';
 import { Prices1767571230000 } from './1767571230000-prices.js';
 import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
 import { ConfigFile1767571300003 } from './1767571300003-config-file.js';
+import { RoleBindings1767572100001 } from './1767572100001-role-bindings.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -58,4 +59,5 @@ export const migrations = [
   Prices1767571230000,
   AlertsByTeam1767571240000,
   ConfigFile1767571300003,
+  RoleBindings1767572100001,
 ];

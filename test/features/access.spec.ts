@@ -2,7 +2,7 @@ import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { buildSchema, graphql, isInputObjectType } from 'graphql';
 import { Gate } from '#features/auth';
-import { accessDeclaredOn, accessOfField } from '#platform/api';
+import { accessDeclaredOn, accessOfField, ADMIN_RIGHTS } from '#platform/api';
 import { accessOverview, objectTypesOf } from '../support/access-overview.js';
 import { alertingOf } from '../support/alerting.js';
 import { FakeLogs } from '../support/fake-logs.js';
@@ -140,7 +140,7 @@ describe('the policy', () => {
         schema: guarded,
         source: `{ permissions { name added ${type === 'Label' ? '{ key }' : ''} } }`,
         rootValue: { permissions: { name: 'key' } },
-        contextValue: { caller: { isAdmin, clusterIds: null, namespaces: null } },
+        contextValue: { caller: { ...ADMIN_RIGHTS, isAdmin } },
       });
     expect((await ask(false)).errors.map(({ message }) => message)).toEqual(['added needs an admin key.']);
     expect((await ask(true)).errors).toBeUndefined();
@@ -244,13 +244,19 @@ describe('along every field of the schema', () => {
       'logs needs a key that may read logs.',
       'receivers needs an admin key.',
       'remoteWrite needs an admin key.',
+      'roleBindings needs an admin key.',
     ]);
   });
 });
 
 test('a viewer can run no mutation, and cannot search what it cannot read', async () => {
   const { request } = await viewer({ namespaces: ['lab'] });
-  const context = { caller: { isAdmin: false, readsLogs: true, clusterIds: null, namespaces: null } };
+  const context = {
+    caller: {
+      isAdmin: false,
+      grants: [{ clusterIds: null, namespaces: null, readsLogs: true, operates: false }],
+    },
+  };
   for (const { resolve } of Object.values(schema.getMutationType().getFields())) {
     expect(() => resolve(undefined, {}, context, {})).toThrow('needs an admin key');
   }

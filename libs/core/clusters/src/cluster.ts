@@ -4,6 +4,7 @@ import {
   DateTimeScalar,
   FilteredByScope,
   InConfigFileField,
+  namespacesIn,
   seesCluster,
   type Scope,
 } from '#platform/api';
@@ -102,7 +103,9 @@ export class Cluster {
 
 /** Returns the cluster limited to the scope's namespaces, or null if the scope excludes the cluster. */
 export function withinScope(scope: Scope, cluster: Readonly<Cluster>): Readonly<Cluster> | null {
-  return seesCluster(scope, cluster.id) ? { ...cluster, visibleNamespaces: scope.namespaces } : null;
+  return seesCluster(scope, cluster.id)
+    ? { ...cluster, visibleNamespaces: namespacesIn(scope, cluster.id) }
+    : null;
 }
 
 export function toCluster(row: ClusterEntity): Readonly<Cluster> {

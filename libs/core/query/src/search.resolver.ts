@@ -85,10 +85,7 @@ export class SearchResolver {
     const clusters = visible
       .filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)))
       .sort((a, b) => a.name.length - b.name.length);
-    const found = await this.names.find(
-      { clusters: visible, namespaces: caller.namespaces, words },
-      size + 1,
-    );
+    const found = await this.names.find({ clusters: visible, words }, size + 1);
     const byId = new Map(visible.map((cluster) => [cluster.id, cluster]));
     return {
       clusters: clusters.slice(0, size),

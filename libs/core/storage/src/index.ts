@@ -16,7 +16,8 @@ export { UNMEASURED } from './catalog/catalog-changes.js';
 export { Catalog, nameKeyOf, type NameKey, type Replicas } from './catalog/catalog.js';
 export {
   matchesComponent,
-  namespaceTerms,
+  visibilityTerms,
+  type VisibleCluster,
   componentTerms,
   type ComponentConditions,
   type ComponentMatch,

@@ -1,20 +1,17 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RequestHandler, Response } from 'express';
-import type { Caller } from '#platform/api';
+import { ADMIN_RIGHTS, type Caller } from '#platform/api';
 import { Clock, Settings } from '#platform/config';
 import { noteSnapshot } from '#platform/database';
-import { ApiKeyRole } from './keys/api-key.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { digestOf, isWellFormed } from './keys/secret.js';
+import { toRights } from './rights.js';
 
 const ADMIN_KEY_CALLER: Caller = {
   keyId: null,
   name: 'admin key',
-  isAdmin: true,
-  readsLogs: true,
-  clusterIds: null,
-  namespaces: null,
+  ...ADMIN_RIGHTS,
 };
 
 /** Each message must fit in the reason of a WebSocket close frame, which is at most 123 bytes. */
@@ -57,8 +54,7 @@ export class Authenticator {
     if (key.revokedAt) return REFUSALS.revoked;
     if (key.expiresAt && key.expiresAt.getTime() <= now) return REFUSALS.expired;
     await this.keys.recordUse(key, now);
-    const { id: keyId, name, role, logs: readsLogs, clusterIds, namespaces } = key;
-    const caller = { keyId, name, isAdmin: role === ApiKeyRole.ADMIN, readsLogs, clusterIds, namespaces };
+    const caller = { keyId: key.id, name: key.name, ...toRights([key]) };
     noteSnapshot(key.snapshot, caller);
     return caller;
   }

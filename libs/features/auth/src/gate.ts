@@ -17,6 +17,8 @@ import {
   accessOfField,
   ApiError,
   isLimited,
+  logScope,
+  readsLogsOf,
   type AccessLevel,
   type Caller,
   type CallerContext,
@@ -29,7 +31,7 @@ type Resolver = GraphQLFieldResolver<unknown, CallerContext, Record<string, unkn
 
 const LEVELS: Record<AccessLevel, { allows: (caller: Caller) => boolean; key: string }> = {
   viewer: { allows: () => true, key: 'a key' },
-  logs: { allows: ({ readsLogs }) => readsLogs, key: 'a key that may read logs' },
+  logs: { allows: (caller) => logScope(caller).grants.length > 0, key: 'a key that may read logs' },
   fleet: {
     allows: (caller) => !isLimited(caller),
     key: 'a key that is not limited to some clusters or namespaces',
@@ -60,8 +62,10 @@ export class Gate {
     for (const type of Object.values(schema.getTypeMap())) {
       if (!isObjectType(type) || type.name.startsWith('__')) continue;
       const isMutation = type === schema.getMutationType();
+      const isRoot = type === schema.getQueryType() || type === schema.getSubscriptionType();
       for (const field of Object.values(type.getFields()) as Field[]) {
         if (isMutation) field.resolve = this.audit.wrapMutation(field);
+        if (!isRoot && accessDeclaredOn(field).access === 'logs') requireLogsOfParent(field);
         guardField(field, isMutation ? 'admin' : (accessOfField(type, field) ?? 'admin'));
       }
     }
@@ -95,6 +99,14 @@ function withinScope(field: Field, filter: ScopeFilter, caller: Caller, result: 
     if (!visible) throw new Error(`${field.name} listed what the caller may not see`);
     return visible;
   });
+}
+
+function requireLogsOfParent(field: Field): void {
+  const { resolve = defaultFieldResolver as Resolver } = field;
+  field.resolve = (source, args, context, info) => {
+    if (readsLogsOf(context.caller, info.parentType, source)) return resolve(source, args, context, info);
+    throw new ApiError('FORBIDDEN', `${field.name} needs permission to read logs in that namespace.`);
+  };
 }
 
 function guardField(field: Field, fieldLevel: AccessLevel): void {

@@ -1,5 +1,6 @@
 import { Args, Query, Resolver } from '@nestjs/graphql';
 import { ClusterRegistry } from '#core/clusters';
+import { Level } from '#core/processing';
 import {
   Access,
   CostWeight,
@@ -32,11 +33,14 @@ export class GroupsResolver {
     @CurrentCaller() caller: Caller,
     @Execution() request: object,
   ): Promise<GroupPage> {
-    const keys = parseKeys(args.by, args.level, caller.namespaces === null);
     const selector = selectorArgument('clusterSelector', args.clusterSelector);
     const { clusterId } = args;
     const clusters = await this.registry.visibleTo(caller, selector);
     const chosen = clusters.filter(({ id }) => !clusterId || id === parseId(clusterId));
-    return this.lister.list(request, chosen, keys, args);
+    const whole = chosen.filter(({ visibleNamespaces }) => visibleNamespaces === null);
+    // The other clusters have no nodes that the caller may see.
+    const counted = args.level === Level.NODE && whole.length > 0 ? whole : chosen;
+    const keys = parseKeys(args.by, args.level, counted.length === whole.length);
+    return this.lister.list(request, counted, keys, args);
   }
 }

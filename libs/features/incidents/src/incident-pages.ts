@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { Cluster } from '#core/clusters';
+import { withinScope, type Cluster } from '#core/clusters';
 import { Histories, toSpan, toComponentMatch } from '#core/query';
-import { badInput, cutPage, decodeCursor, pageOffset, pageSize } from '#platform/api';
+import { badInput, cutPage, decodeCursor, logScope, pageOffset, pageSize, type Rights } from '#platform/api';
 import { Clock } from '#platform/config';
 import { Incident, type IncidentPage } from './schema/incident.js';
 import type { IncidentsArgs } from './schema/inputs.js';
@@ -39,19 +39,25 @@ export class IncidentPages {
     private readonly clock: Clock,
   ) {}
 
-  async page(request: object, clusters: readonly Cluster[], args: IncidentsArgs): Promise<IncidentPage> {
+  async page(
+    request: object,
+    clusters: readonly Cluster[],
+    args: IncidentsArgs,
+    rights: Rights,
+  ): Promise<IncidentPage> {
     const size = pageSize(args.first);
     const cursor = decodeCursor(args.after, cursorSchema);
     const span = cursor?.span ?? toSpan(args.range, this.clock.now());
+    const text = toSearch(args.search);
     const conditions = {
-      clusterIds: clusters.map(({ id }) => id),
-      // All of one caller's clusters have the same visible namespaces.
-      namespaces: clusters[0]?.visibleNamespaces ?? null,
+      // A search reads logs, so it covers only the namespaces whose logs the caller may read.
+      clusters:
+        text === null ? clusters : clusters.flatMap((each) => withinScope(logScope(rights), each) ?? []),
       span,
       match: toComponentMatch(args.filter),
       alive: args.filter?.alive ?? null,
       kinds: args.kinds?.length ? args.kinds : null,
-      text: toSearch(args.search),
+      text,
     };
     const found = await this.log.newestFirst(conditions, size + 1, cursor?.incident, pageOffset(args.offset));
     const { items, pageInfo } = cutPage(found, size, ({ at, id }) => ({

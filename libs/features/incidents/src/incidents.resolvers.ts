@@ -16,7 +16,7 @@ import {
 import { MAX_EVENTS_KEPT } from './evidence/evidence-reader.js';
 import { LAST_LINES } from './evidence/last-lines.js';
 import { IncidentPages } from './incident-pages.js';
-import { Incident, IncidentEvent, IncidentPage } from './schema/incident.js';
+import { Incident, IncidentEvent, placeOf, IncidentPage } from './schema/incident.js';
 import { DEFAULT_BEFORE_MS, FleetIncidentsArgs, IncidentsArgs, LeadUpArgs } from './schema/inputs.js';
 import { IncidentReader } from './storage/incident-reader.js';
 import type { Evidence } from './storage/incident.entity.js';
@@ -46,7 +46,7 @@ export class ClusterIncidentsResolver {
     const wanted = args.clusterId
       ? clusters.filter(({ id }) => id === parseId(args.clusterId ?? ''))
       : clusters;
-    return this.pages.page(request, wanted, args);
+    return this.pages.page(request, wanted, args, caller);
   }
 
   @Query(() => Incident, { nullable: true, description: 'One incident. Null once it has expired.' })
@@ -66,9 +66,10 @@ export class ClusterIncidentsResolver {
   incidents(
     @Parent() cluster: Cluster,
     @Args() args: IncidentsArgs,
+    @CurrentCaller() caller: Caller,
     @Execution() request: object,
   ): Promise<IncidentPage> {
-    return this.pages.page(request, [cluster], args);
+    return this.pages.page(request, [cluster], args, caller);
   }
 }
 
@@ -123,7 +124,8 @@ export class IncidentResolver {
   })
   @Access('viewer')
   async events(@Parent() incident: Incident, @Execution() request: object): Promise<IncidentEvent[] | null> {
-    return (await this.evidence(incident, request))?.events ?? null;
+    const place = placeOf(incident);
+    return (await this.evidence(incident, request))?.events?.map((event) => ({ ...event, place })) ?? null;
   }
 
   @ResolveField(() => [LogLine], {

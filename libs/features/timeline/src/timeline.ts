@@ -24,12 +24,6 @@ const cursorSchema = z.object({
   change: z.tuple([spanCursor.shape.end, z.int32(), z.int()]),
 });
 
-/** All of one caller's clusters have the same visible namespaces. */
-const scopeOf = (clusters: readonly Cluster[]) => ({
-  clusterIds: clusters.map(({ id }) => id),
-  namespaces: clusters[0]?.visibleNamespaces ?? null,
-});
-
 function toChange(history: ClusterHistory, found: FoundChange): Change {
   history.budget.components.spend(1);
   return new Change(history, found);
@@ -51,7 +45,7 @@ export class Timeline {
     { kinds, limit = 200 }: { kinds?: ChangeKind[]; limit?: number } = {},
   ): Promise<Change[]> {
     const found = await this.reader.newestFirst(
-      { ...scopeOf([history.cluster]), span, kinds, around: stored },
+      { clusters: [history.cluster], span, kinds, around: stored },
       limit,
     );
     return found.map((each) => toChange(history, each));
@@ -70,7 +64,7 @@ export class Timeline {
     const cursor = decodeCursor(args.after, cursorSchema);
     const span = cursor?.span ?? toSpan(args.range, this.clock.now());
     const conditions = {
-      ...scopeOf(clusters),
+      clusters,
       span,
       around,
       match: toComponentMatch(args.filter),

@@ -1,32 +1,13 @@
 import { createParamDecorator } from '@nestjs/common';
 import { currentRequest } from '#platform/common';
-
-/** The clusters and namespaces that an API key may see. Null means all, including those that are added later. */
-export interface Scope {
-  readonly clusterIds: readonly number[] | null;
-  readonly namespaces: readonly string[] | null;
-}
+import type { Rights } from './scope.js';
 
 /** The key that made a request, and its permissions. */
-export interface Caller extends Scope {
+export interface Caller extends Rights {
   /** The API key's id, or null for the server's own admin key. */
   readonly keyId: number | null;
   readonly name: string;
-  readonly isAdmin: boolean;
-  readonly readsLogs: boolean;
 }
-
-/** Whether a key is limited to some clusters or namespaces. */
-export const isLimited = ({ clusterIds, namespaces }: Scope): boolean =>
-  clusterIds !== null || namespaces !== null;
-
-export const seesCluster = ({ clusterIds }: Scope, id: number): boolean => clusterIds?.includes(id) ?? true;
-
-/** Whether a key may see a namespace. A cluster-scoped object, such as a node, needs a key for all namespaces. */
-export const seesNamespace = (
-  { namespaces }: Pick<Scope, 'namespaces'>,
-  namespace: string | null | undefined,
-): boolean => namespaces === null || (typeof namespace === 'string' && namespaces.includes(namespace));
 
 export interface CallerContext {
   caller: Caller;

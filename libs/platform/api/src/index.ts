@@ -5,16 +5,7 @@ export { neverSettles } from './budget/reply-pacer.js';
 export { replyText } from './budget/reply-text.js';
 export { RequestBudget } from './budget/request-budget.js';
 export { awaitCluster, currentWork, type RequestWork } from './budget/request-work.js';
-export {
-  CurrentCaller,
-  RequestSignal,
-  isLimited,
-  seesCluster,
-  seesNamespace,
-  type Caller,
-  type CallerContext,
-  type Scope,
-} from './caller.js';
+export { CurrentCaller, RequestSignal, type Caller, type CallerContext } from './caller.js';
 export {
   Access,
   accessDeclaredOn,
@@ -22,6 +13,7 @@ export {
   AllFields,
   FilteredByScope,
   LocatedBy,
+  readsLogsOf,
   WithheldIf,
   type AccessLevel,
   type ScopeFilter,
@@ -51,4 +43,20 @@ export {
   type Page,
 } from './paging.js';
 export { dateTime, DateTimeScalar, DurationScalar, JsonScalar } from './scalars.js';
+export {
+  ADMIN_RIGHTS,
+  isLimited,
+  logScope,
+  namespacesIn,
+  operatorScope,
+  seesCluster,
+  seesNamespace,
+  seesPlace,
+  unionOf,
+  type Area,
+  type Grant,
+  type Place,
+  type Rights,
+  type Scope,
+} from './scope.js';
 export { DeletePayload, Payload, UserError, UserErrorCode } from './user-error.js';

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { filter, map, Subject, type Observable } from 'rxjs';
+import type { EntityManager } from 'typeorm';
 import { Log } from '#platform/config';
 import { Connections } from '#platform/database';
 import { CHANNEL, ListenConnection } from './listen-connection.js';
 
-export type Topic = 'cluster-changed' | 'round-finished' | 'leases-changed';
+export type Topic = 'cluster-changed' | 'round-finished' | 'leases-changed' | 'bindings-changed';
 
 /** Sends an event to every replica with NOTIFY, and to this one synchronously. Delivery is not guaranteed. */
 @Injectable()
@@ -30,6 +31,11 @@ export class Broadcast {
       .catch((error: unknown) =>
         this.log.debug({ topic, err: error }, 'Could not notify the other replicas'),
       );
+  }
+
+  /** Sends an event if the transaction commits. It names no sender, so that this replica receives it too. */
+  async sendAtCommit(transaction: EntityManager, topic: Topic): Promise<void> {
+    await transaction.query('SELECT pg_notify($1, $2)', [CHANNEL, `/${topic}/0`]);
   }
 
   /** Emits the cluster ID of each event on this topic. */

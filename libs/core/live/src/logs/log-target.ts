@@ -1,5 +1,5 @@
 import type { Cluster, ClusterClients, ClusterRegistry } from '#core/clusters';
-import { badInput, type Scope } from '#platform/api';
+import { ApiError, badInput, logScope, seesPlace, type Rights } from '#platform/api';
 import { isFinished, type KubeClient } from '#platform/kubernetes';
 import { trimmed } from '../finding/filter.js';
 import { findPod, findWorkload, workloadKindArgument } from '../finding/lookups.js';
@@ -72,12 +72,14 @@ export class LogTarget {
     this.first = this.toState(object, pods);
   }
 
-  static async find(services: TargetServices, args: FollowArgs, scope: Scope): Promise<LogTarget> {
+  static async find(services: TargetServices, args: FollowArgs, rights: Rights): Promise<LogTarget> {
     const spec = toTargetSpec(args);
-    const cluster = await services.registry.findVisible(scope, args.clusterId);
+    const cluster = await services.registry.findVisible(rights, args.clusterId);
     if (!cluster) throw badInput('No cluster has that id.');
     const object = await find(services, cluster, spec);
     if (!object) throw badInput(`That namespace has no ${spec.kind} of that name.`);
+    if (!seesPlace(logScope(rights), object))
+      throw new ApiError('FORBIDDEN', 'logs needs permission to read logs in that namespace.');
     const pods = await podsIn(object);
     checkContainerName(pods, spec.container);
     return new LogTarget(services, cluster, spec, object, pods);

@@ -1,7 +1,7 @@
 import type { V1Container, V1ContainerStateTerminated, V1ContainerStatus } from '@kubernetes/client-node';
 import { Field, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { componentKeys } from '#core/processing';
-import { AllFields } from '#platform/api';
+import { AllFields, LocatedBy } from '#platform/api';
 import { textOrNull } from '#platform/common';
 import { toResources, type PodResources, type V1Pod } from '#platform/kubernetes';
 import {
@@ -81,6 +81,7 @@ function toTermination({ reason, exitCode, startedAt, finishedAt }: V1ContainerS
 
 @ObjectType({ description: 'A container of a live pod. Its command and environment are never served.' })
 @AllFields('viewer')
+@LocatedBy(({ pod }: Container) => pod)
 export class Container {
   @Field(() => ContainerRole, { description: 'Its role in its pod.' })
   readonly role: ContainerRole;

@@ -1,5 +1,5 @@
 import { Field, Float, Int, type FieldMiddleware } from '@nestjs/graphql';
-import { DateTimeScalar, type CallerContext } from '#platform/api';
+import { DateTimeScalar, readsLogsOf, type CallerContext } from '#platform/api';
 import { plainText } from '#platform/common';
 import { withoutOutput } from '#platform/kubernetes';
 
@@ -16,9 +16,11 @@ export const optionalAmount = (description: string) => Field(() => Float, { null
 export const optionalTime = (description: string) =>
   Field(() => DateTimeScalar, { nullable: true, description });
 
-const withholdOutput: FieldMiddleware<unknown, CallerContext> = async ({ context }, next) => {
+const withholdOutput: FieldMiddleware<unknown, CallerContext> = async ({ context, info, source }, next) => {
   const message = (await next()) as string | null;
-  return message === null || context.caller.readsLogs ? message : withoutOutput(message);
+  if (message === null) return null;
+  const isShown = info && readsLogsOf(context.caller, info.parentType, source);
+  return isShown ? message : withoutOutput(message);
 };
 
 /** Declares a field that has a kubelet's message. Only a key that may read logs sees the output in it. */

@@ -1,4 +1,5 @@
 import { Level, type StoredLevel, type ComponentInfo } from '#core/processing';
+import { groupBy } from '#platform/common';
 import { matchesSelector, type LabelSelector } from '#platform/kubernetes';
 import type { Span } from '../rounds/slot.js';
 import { inheritedLabelSql, type LabeledRows } from './inherited-label.js';
@@ -80,8 +81,25 @@ export function componentTerms(match: ComponentMatch, values: unknown[], inherit
 }
 
 /** Returns the terms that limit a query to some namespaces, which excludes nodes and clusters. Null is no limit. */
-export const namespaceTerms = (visible: readonly string[] | null, values: unknown[]): string[] =>
+const namespaceTerms = (visible: readonly string[] | null, values: unknown[]): string[] =>
   visible ? [`namespace = ANY($${values.push(visible)})`] : [];
+
+/**
+ * Returns the terms that limit each cluster's rows to its own visible namespaces. The query must also keep to these
+ * clusters.
+ */
+export function visibilityTerms(clusters: readonly VisibleCluster[], values: unknown[]): string[] {
+  const groups = [
+    ...groupBy(clusters, ({ visibleNamespaces }) => JSON.stringify(visibleNamespaces)).values(),
+  ];
+  const termsOf = (alike: readonly VisibleCluster[] = []) =>
+    namespaceTerms(alike[0]?.visibleNamespaces ?? null, values);
+  if (groups.length <= 1) return termsOf(groups[0]);
+  const choices = groups.map((alike) =>
+    [`cluster_id = ANY($${values.push(alike.map(({ id }) => id))})`, ...termsOf(alike)].join(' AND '),
+  );
+  return [`(${choices.join(' OR ')})`];
+}
 
 /**
  * The in-memory equivalent of `componentTerms`. It ignores `id` and `podId`, which only the database knows, and inherits

@@ -2,13 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { Level } from '#core/processing';
 import { entityColumns } from '#platform/database';
-import { namespaceTerms } from './conditions.js';
+import { visibilityTerms, type VisibleCluster } from './conditions.js';
 import { ComponentEntity } from './entities.js';
 
 export interface NameQuery {
-  clusters: readonly { id: number; name: string }[];
-  /** The namespaces that the caller may see. Null means all of them. */
-  namespaces: readonly string[] | null;
+  clusters: readonly (VisibleCluster & { name: string })[];
   /**
    * Lowercase words. Each must occur in the component's name, its namespace or its cluster's name, and at least one
    * must occur in the component's name.
@@ -85,7 +83,7 @@ export class NameSearch {
   }
 
   private async read(
-    { clusters, namespaces, words }: NameQuery,
+    { clusters, words }: NameQuery,
     names: string[] | null,
     { condition, order }: SearchStep,
     limit: number,
@@ -100,7 +98,7 @@ export class NameSearch {
       inCluster,
       'level = ANY($2)',
       condition,
-      ...namespaceTerms(namespaces, values),
+      ...visibilityTerms(clusters, values),
       names ? `name = ANY(${parameter(names)})` : nameHasAny(words, values),
       ...words.map(
         (word) =>

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { ClusterRegistry, type Cluster } from '#core/clusters';
 import { Level, type ComponentInfo } from '#core/processing';
 import { toSpan, toComponentMatch } from '#core/query';
-import { matchesComponent, namespaceTerms, componentTerms, type ComponentMatch } from '#core/storage';
+import { matchesComponent, visibilityTerms, componentTerms, type ComponentMatch } from '#core/storage';
 import {
   badInput,
   cutPage,
@@ -45,7 +45,7 @@ export class AlertList {
     const match = toComponentMatch(args.filter);
     const where = [
       'cluster_id = ANY($1)',
-      ...ofAnySubject([...namespaceTerms(scope.namespaces, values), ...componentTerms(match, values)]),
+      ...ofAnySubject([...visibilityTerms([...clusters.values()], values), ...componentTerms(match, values)]),
       ...termsOf(args, now, values),
     ].join(' AND ');
 
@@ -69,7 +69,7 @@ export class AlertList {
           alert,
           { cluster: clusters.get(alert.clusterId) as Cluster },
           asSeenBy(
-            scope,
+            clusters.get(alert.clusterId) as Cluster,
             match,
             alert,
             alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
@@ -114,7 +114,7 @@ function ofAnySubject(terms: readonly string[]): string[] {
  * may see, and is shown under one that matches the filter.
  */
 function asSeenBy(
-  { namespaces }: Scope,
+  { visibleNamespaces: namespaces }: Cluster,
   match: ComponentMatch,
   alert: AlertEntity,
   silence: Silence | null,

@@ -10,16 +10,22 @@ import {
   Payload,
 } from '#platform/api';
 
+/** The roles, from the one that may do most to the one that may do least. */
 export enum ApiKeyRole {
   ADMIN = 'ADMIN',
+  OPERATOR = 'OPERATOR',
   VIEWER = 'VIEWER',
 }
 
 registerEnumType(ApiKeyRole, {
   name: 'ApiKeyRole',
-  description: 'What a key may do.',
+  description: 'What a key or a person may do.',
   valuesMap: {
     ADMIN: { description: 'Full access, including creating keys.' },
+    OPERATOR: {
+      description:
+        'A viewer who may also silence, and manage rules and receivers, within its own clusters and namespaces.',
+    },
     VIEWER: { description: 'Read-only access to the clusters and namespaces of the key.' },
   },
 });
@@ -97,7 +103,7 @@ export class ApiKey {
 
 @InputType({
   description:
-    'A new key. Only a viewer can be limited. Keys cannot be edited: create another, and revoke the old one.',
+    'A new key. An admin cannot be limited. Keys cannot be edited: create another, and revoke the old one.',
 })
 export class ApiKeyInput {
   @Field({ description: NAME })
@@ -114,7 +120,7 @@ export class ApiKeyInput {
   @NotSecret()
   namespaces?: string[] | null;
 
-  @Field(() => Boolean, { nullable: true, description: `${LOGS} For a viewer, false if omitted.` })
+  @Field(() => Boolean, { nullable: true, description: `${LOGS} False if omitted, except for an admin.` })
   logs?: boolean | null;
 
   @time('When the key expires. Without this or expiresIn, it never expires.')
@@ -136,7 +142,29 @@ export class ApiKeyCreatePayload extends ApiKeyPayload {
   secret!: string | null;
 }
 
-@ObjectType({ description: 'What the key of this request may do.' })
+@ObjectType({ description: 'What an API key, or one role binding of a person, allows.' })
+@AllFields('viewer')
+export class AccessGrant {
+  @Field(() => ApiKeyRole, { description: 'The role in these clusters and namespaces.' })
+  role!: ApiKeyRole;
+
+  @Field(() => [ID], { nullable: true, description: 'The clusters that it covers now. Null means all.' })
+  clusterIds!: readonly number[] | null;
+
+  @Field(() => [String], {
+    nullable: true,
+    description: 'The namespaces that it covers in those clusters. Null means the whole clusters.',
+  })
+  namespaces!: readonly string[] | null;
+
+  @Field({ description: 'Whether logs may be read there.' })
+  logs!: boolean;
+}
+
+@ObjectType({
+  description:
+    'What the key or person of this request may do. A person can have several grants. The other fields then say what any of them has.',
+})
 @AllFields('viewer')
 export class Permissions {
   @Field(() => ID, { nullable: true, description: "The API key's id. Null for the server's admin key." })
@@ -156,4 +184,9 @@ export class Permissions {
 
   @Field({ description: LOGS })
   logs!: boolean;
+
+  @Field(() => [AccessGrant], {
+    description: 'Each applies only to its own clusters and namespaces. A key has exactly one.',
+  })
+  grants!: AccessGrant[];
 }

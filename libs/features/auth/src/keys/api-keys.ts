@@ -7,6 +7,7 @@ import { ClusterRegistry } from '#core/clusters';
 import { InputErrors, nameKey, nameProblem, parseId, normalizeName, UserErrorCode } from '#platform/api';
 import { Clock, DAY_MS } from '#platform/config';
 import { entityColumns, LOCKS, readPrepared, SNAPSHOT_SQL, takeLock } from '#platform/database';
+import { MAX_SCOPE_ITEMS, NAMESPACE } from '../rights.js';
 import {
   ApiKey,
   ApiKeyRole,
@@ -17,10 +18,8 @@ import {
 import { digestOf, newSecret } from './secret.js';
 
 const MAX_KEYS = 10_000;
-const MAX_SCOPE_ITEMS = 1000;
 const MAX_LIFETIME_MS = 36_500 * DAY_MS;
 const LAST_USED_RESOLUTION_MS = 60_000;
-const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 type FoundKey = ApiKey & { snapshot: string | null };
 

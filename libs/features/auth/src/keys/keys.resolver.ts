@@ -1,5 +1,6 @@
 import { Args, ID, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { Access, Audited, CurrentCaller, type Caller } from '#platform/api';
+import { Access, Audited, CurrentCaller, unionOf, type Caller } from '#platform/api';
+import { toAccessGrants } from '../rights.js';
 import {
   ApiKey,
   ApiKeyCreatePayload,
@@ -16,16 +17,17 @@ export class KeysResolver {
 
   @Query(() => Permissions, { description: 'What the key of this request may do.' })
   @Access('viewer')
-  permissions(
-    @CurrentCaller() { keyId, name, isAdmin, clusterIds, namespaces, readsLogs }: Caller,
-  ): Permissions {
+  permissions(@CurrentCaller() caller: Caller): Permissions {
+    const grants = toAccessGrants(caller);
+    const held = Object.values(ApiKeyRole).find((role) => grants.some((grant) => grant.role === role));
     return {
-      keyId,
-      name,
-      role: isAdmin ? ApiKeyRole.ADMIN : ApiKeyRole.VIEWER,
-      clusterIds,
-      namespaces,
-      logs: readsLogs,
+      keyId: caller.keyId,
+      name: caller.name,
+      role: held ?? ApiKeyRole.VIEWER,
+      clusterIds: unionOf(grants.map(({ clusterIds }) => clusterIds)),
+      namespaces: unionOf(grants.map(({ namespaces }) => namespaces)),
+      logs: grants.some(({ logs }) => logs),
+      grants,
     };
   }
 

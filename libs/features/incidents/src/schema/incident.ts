@@ -3,7 +3,17 @@ import { Cluster } from '#core/clusters';
 import { EventType, kubeletMessage, Resources } from '#core/live';
 import { Level } from '#core/processing';
 import type { ClusterHistory } from '#core/query';
-import { AllFields, DateTimeScalar, LocatedBy, OptionalText, PageOf, WithheldIf } from '#platform/api';
+import {
+  AllFields,
+  DateTimeScalar,
+  LocatedBy,
+  logScope,
+  seesPlace,
+  type Place,
+  OptionalText,
+  PageOf,
+  WithheldIf,
+} from '#platform/api';
 import { IncidentKind } from '../incident-kind.js';
 import type { StoredIncident } from '../storage/incident-reader.js';
 
@@ -11,7 +21,11 @@ const OptionalTime = (description: string) => Field(() => DateTimeScalar, { null
 
 @ObjectType({ description: 'A Kubernetes event, as it was when an incident was recorded.' })
 @AllFields('viewer')
+@LocatedBy(({ place }: IncidentEvent) => place)
 export class IncidentEvent {
+  /** Where its incident is. */
+  place!: Place;
+
   @Field(() => EventType, {
     nullable: true,
     description: 'Whether it is a normal event or a warning. Null if the event has no type.',
@@ -44,7 +58,7 @@ export class IncidentEvent {
   description: "A container's or pod's death, or a node's outage, with what was known at the time.",
 })
 @AllFields('viewer')
-@LocatedBy(({ cluster, stored }: Incident) => ({ cluster, namespace: stored.subject.namespace }))
+@LocatedBy(placeOf)
 export class Incident {
   constructor(
     readonly history: ClusterHistory,
@@ -126,7 +140,10 @@ export class Incident {
   @OptionalText(
     "The termination message, the probe's result, the cause of the eviction or the node's condition.",
   )
-  @WithheldIf(({ readsLogs }, { stored }: Incident) => !readsLogs && stored.subject.level === Level.CONTAINER)
+  @WithheldIf(
+    (caller, incident: Incident) =>
+      incident.stored.subject.level === Level.CONTAINER && !seesPlace(logScope(caller), placeOf(incident)),
+  )
   get message(): string | null {
     return this.stored.details.message;
   }
@@ -158,4 +175,8 @@ export class Incident {
 export class IncidentPage extends PageOf(Incident) {
   @Field(() => Int, { description: 'The sum of the counts of the incidents that match, over all pages.' })
   readonly occurrenceCount!: Promise<number>;
+}
+
+export function placeOf({ cluster, stored }: Incident): Place {
+  return { cluster, namespace: stored.subject.namespace };
 }

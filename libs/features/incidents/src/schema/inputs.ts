@@ -23,7 +23,7 @@ export class IncidentsArgs extends PageArgs {
   // A search reads the logs, so repeated guesses would reveal what they say.
   @OptionalText(
     "Text in the logs, events, message or reason, or in the namespace's, pod's or component's name. " +
-      'It ignores case, and is not a pattern.',
+      'It ignores case, and is not a pattern. Only namespaces whose logs you may read are searched.',
   )
   @Access('logs')
   search?: string | null;

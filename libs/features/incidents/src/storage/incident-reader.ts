@@ -1,7 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { ComponentInfo } from '#core/processing';
-import { namespaceTerms, componentTerms, type Span, type ComponentMatch } from '#core/storage';
+import {
+  visibilityTerms,
+  type VisibleCluster,
+  componentTerms,
+  type Span,
+  type ComponentMatch,
+} from '#core/storage';
 import { readPrepared } from '#platform/database';
 import type { IncidentKind } from '../incident-kind.js';
 import { toSearchText } from '../text.js';
@@ -19,8 +25,7 @@ export interface StoredIncident extends Pick<
 
 /** The conditions of a search for incidents, combined with AND. */
 export interface IncidentConditions {
-  clusterIds: readonly number[];
-  namespaces: readonly string[] | null;
+  clusters: readonly VisibleCluster[];
   span: Span;
   match: ComponentMatch;
   alive: boolean | null;
@@ -38,14 +43,14 @@ export const INCIDENT_COLUMNS = `cluster_id AS "clusterId", id, kind, at, first_
 const SELECT = `SELECT ${INCIDENT_COLUMNS} FROM incident`;
 
 function whereClause(
-  { clusterIds, namespaces, span, match, alive, kinds, text }: IncidentConditions,
+  { clusters, span, match, alive, kinds, text }: IncidentConditions,
   values: unknown[],
 ): string {
   const parameter = (value: unknown): string => `$${values.push(value)}`;
   const terms = [
-    `cluster_id = ANY(${parameter(clusterIds)})`,
+    `cluster_id = ANY(${parameter(clusters.map(({ id }) => id))})`,
     `at >= ${parameter(new Date(span.start))} AND at < ${parameter(new Date(span.end))}`,
-    ...namespaceTerms(namespaces, values),
+    ...visibilityTerms(clusters, values),
     ...componentTerms(match, values, { table: 'incident' }),
   ];
   if (kinds) terms.push(`kind = ANY(${parameter(kinds)})`);

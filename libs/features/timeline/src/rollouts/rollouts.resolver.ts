@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Cluster, ClusterRegistry } from '#core/clusters';
 import { Level } from '#core/processing';
 import { Histories, spanCursor, toSpan, toComponentMatch } from '#core/query';
-import { namespaceTerms, componentTerms } from '#core/storage';
+import { visibilityTerms, componentTerms } from '#core/storage';
 import {
   Access,
   badInput,
@@ -46,7 +46,7 @@ export class RolloutsResolver {
       caller,
       selectorArgument('clusterSelector', args.clusterSelector),
     );
-    return this.page(clusters, caller.namespaces, args, request);
+    return this.page(clusters, args, request);
   }
 
   @ResolveField(() => RolloutPage, {
@@ -59,12 +59,11 @@ export class RolloutsResolver {
     @Args() args: RolloutsArgs,
     @Execution() request: object,
   ): Promise<RolloutPage> {
-    return this.page([cluster], cluster.visibleNamespaces, args, request);
+    return this.page([cluster], args, request);
   }
 
   private async page(
     clusters: readonly Cluster[],
-    visibleNamespaces: readonly string[] | null,
     args: RolloutsArgs,
     request: object,
   ): Promise<RolloutPage> {
@@ -75,7 +74,7 @@ export class RolloutsResolver {
     const span = cursor?.span ?? toSpan(args.range, this.clock.now());
     const values: unknown[] = [[...byId.keys()], new Date(span.start), new Date(span.end)];
     const terms = [
-      ...namespaceTerms(visibleNamespaces, values),
+      ...visibilityTerms(clusters, values),
       ...componentTerms(toComponentMatch(args.filter, Level.WORKLOAD), values, { table: 'rollout' }),
     ];
     const matching = `FROM rollout WHERE ${['cluster_id = ANY($1) AND last_at >= $2 AND at < $3', ...terms].join(' AND ')}`;

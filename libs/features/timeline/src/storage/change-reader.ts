@@ -2,7 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { isUndefined, omitBy, sum } from 'es-toolkit';
 import { DataSource } from 'typeorm';
 import { Level, type ComponentInfo } from '#core/processing';
-import { componentTerms, namespaceTerms, type ComponentMatch, type Span } from '#core/storage';
+import {
+  componentTerms,
+  visibilityTerms,
+  type VisibleCluster,
+  type ComponentMatch,
+  type Span,
+} from '#core/storage';
 import { toStorableText } from '#features/incidents';
 import type { ChangeKind } from '../change-kind.js';
 import { SOURCES, type ChangeSource, type StoredChange } from './change-sources.js';
@@ -13,8 +19,7 @@ const AFTER_POD = `interval '10 minutes'`;
 
 /** The conditions of a search of the timeline, combined with AND. */
 export interface ChangeConditions {
-  clusterIds: readonly number[];
-  namespaces: readonly string[] | null;
+  clusters: readonly VisibleCluster[];
   span: Span;
   match?: ComponentMatch;
   /** Only the changes that concern this component. */
@@ -99,12 +104,12 @@ function aroundTerm(
 }
 
 function fromClause(source: ChangeSource, conditions: ChangeConditions, values: unknown[]): string {
-  const { clusterIds, namespaces, span, around, kinds, text } = conditions;
+  const { clusters, span, around, kinds, text } = conditions;
   const parameter = parameterOf(values);
   const terms = [
-    `cluster_id = ANY(${parameter(clusterIds)})`,
+    `cluster_id = ANY(${parameter(clusters.map(({ id }) => id))})`,
     `${source.lastAt} >= ${parameter(new Date(span.start))} AND ${source.at} < ${parameter(new Date(span.end))}`,
-    ...namespaceTerms(namespaces, values),
+    ...visibilityTerms(clusters, values),
     ...matchTerms(source, conditions, values),
   ];
   if (around) terms.push(aroundTerm(around, source, span, parameter));

@@ -4,12 +4,14 @@ import type { Type } from '@nestjs/common';
 import { Extensions, getFieldsAndDecoratorForType } from '@nestjs/graphql';
 import { memoize } from 'es-toolkit';
 import type { GraphQLField, GraphQLObjectType } from 'graphql';
-import { seesCluster, seesNamespace, type Caller, type Scope } from '../caller.js';
+import type { Caller } from '../caller.js';
+import { logScope, seesPlace, type Place, type Scope } from '../scope.js';
 
 /**
  * The API key that is needed.
  * - `viewer`: any key.
- * - `logs`: a key that may read logs.
+ * - `logs`: a key that may read logs. On a field of an object, it must be able to where that object is. A root field or
+ *   an argument must keep to `logScope` itself.
  * - `fleet`: a key that is not limited to some clusters or namespaces.
  * - `admin`: an admin key.
  */
@@ -18,17 +20,12 @@ export type AccessLevel = 'viewer' | 'logs' | 'fleet' | 'admin';
 /** Returns the object as a key with this scope may see it, or null if the object is outside the scope. */
 export type ScopeFilter<Value = object> = (scope: Scope, value: Value) => Value | null;
 
-interface ObjectLocation {
-  cluster: { id: number };
-  /** An object without a namespace, such as a node, is hidden from keys that are limited to namespaces. */
-  namespace?: string | null;
-}
-
 interface AccessExtensions {
   access?: AccessLevel;
   /** The class that has `@AllFields`. */
   openClass?: Type;
   scopeFilter?: ScopeFilter;
+  locate?: (value: unknown) => Place;
   isWithheld?: (caller: Caller, source: unknown) => boolean;
 }
 
@@ -62,11 +59,18 @@ export const FilteredByScope = <Value>(filter: ScopeFilter<Value>): DecoratorOfC
  * This is the second line of defense. A resolver that reads from several clusters must start from
  * `ClusterRegistry.visibleTo`, and one that reads from a cluster must keep to that cluster's `visibleNamespaces`.
  */
-export const LocatedBy = <Value>(locate: (value: Value) => ObjectLocation): DecoratorOfClass<Value> =>
-  FilteredByScope<Value>((scope, value) => {
-    const { cluster, namespace } = locate(value);
-    return seesCluster(scope, cluster.id) && seesNamespace(scope, namespace) ? value : null;
+export const LocatedBy = <Value>(locate: (value: Value) => Place): DecoratorOfClass<Value> =>
+  Extensions({
+    locate,
+    scopeFilter: (scope: Scope, value: Value) => (seesPlace(scope, locate(value)) ? value : null),
   });
+
+/** Whether the caller may read logs where an object is. Its type must have `@LocatedBy`. */
+export function readsLogsOf(caller: Caller, type: GraphQLObjectType, value: unknown): boolean {
+  const { locate } = accessDeclaredOn(type);
+  if (!locate) throw new Error(`${type.name} has logs, so it needs @LocatedBy`);
+  return seesPlace(logScope(caller), locate(value));
+}
 
 /** Makes a field null, without an error, when the condition holds. */
 export const WithheldIf = (isWithheld: (caller: Caller, source: never) => boolean) =>

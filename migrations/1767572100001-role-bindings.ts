@@ -1,0 +1,22 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class RoleBindings1767572100001 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE role_binding (
+        position integer CONSTRAINT role_binding_pkey PRIMARY KEY,
+        groups text[] NOT NULL,
+        emails text[] NOT NULL,
+        role text NOT NULL,
+        clusters text[],
+        cluster_selector text,
+        namespaces text[],
+        logs boolean NOT NULL
+      )
+    `);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE role_binding');
+  }
+}
