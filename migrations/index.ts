@@ -28,6 +28,7 @@ import { Prices1767571230000 } from './1767571230000-prices.js';
 import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
 import { ConfigFile1767571300003 } from './1767571300003-config-file.js';
 import { RoleBindings1767572100001 } from './1767572100001-role-bindings.js';
+import { Proxies1767571400004 } from './1767571400004-proxies.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -60,4 +61,5 @@ export const migrations = [
   AlertsByTeam1767571240000,
   ConfigFile1767571300003,
   RoleBindings1767572100001,
+  Proxies1767571400004,
 ];

@@ -1,8 +1,8 @@
+import type { KubeContext, ContextCredentials } from '#platform/kubernetes';
 import type { ConnectionReport } from '../api/operations.js';
 import type { Session } from '../client-command.js';
 import { CommandError } from '../command-error.js';
 import { connect } from '../kubeconfig/connect.js';
-import type { KubeContext, Credentials } from '../kubeconfig/context.js';
 import { ServiceAccountInstaller } from './service-account.js';
 import type { AddOptions } from './add-options.js';
 import {
@@ -21,7 +21,7 @@ import { DELETE_RBAC_COMMAND } from './remove.js';
 import { describeAllowedSources } from './sources.js';
 
 interface Tested {
-  credentials: Credentials;
+  credentials: ContextCredentials;
   report: ConnectionReport;
 }
 

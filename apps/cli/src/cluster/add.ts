@@ -1,14 +1,18 @@
+import { ContextError, readContext } from '#platform/kubernetes';
 import { requireAdmin } from '../api/permissions.js';
 import type { Session } from '../client-command.js';
 import { EXIT, CommandError } from '../command-error.js';
-import { chooseContexts, readContext } from '../kubeconfig/context.js';
-import { loadKubeconfig } from '../kubeconfig/load.js';
+import { chooseContexts, loadKubeconfig } from '../kubeconfig/load.js';
 import { printable } from '../output/printable.js';
 import { counted } from '../output/units.js';
 import { addContext } from './add-context.js';
 import type { AddOptions } from './add-options.js';
 
-export async function addClusters(session: Session, options: AddOptions): Promise<void> {
+function asCommandError(error: unknown): never {
+  throw error instanceof ContextError ? new CommandError(error.message) : error;
+}
+
+async function addEach(session: Session, options: AddOptions): Promise<void> {
   const { terminal, host } = session;
   const files = loadKubeconfig(options.kubeconfig, host.env);
   const contexts = chooseContexts(files, options);
@@ -28,7 +32,7 @@ export async function addClusters(session: Session, options: AddOptions): Promis
   const failed: string[] = [];
   for (const context of contexts) {
     try {
-      terminal.print(`${printable(await add(context))}\n`);
+      terminal.print(`${printable(await add(context).catch(asCommandError))}\n`);
     } catch (error) {
       // Any other kind of failure would be the same for every context.
       if (!options.allContexts || !(error instanceof CommandError) || error.exitCode !== EXIT.failed)
@@ -43,3 +47,6 @@ export async function addClusters(session: Session, options: AddOptions): Promis
     failed.length < contexts.length ? EXIT.incomplete : EXIT.failed,
   );
 }
+
+export const addClusters = (session: Session, options: AddOptions): Promise<void> =>
+  addEach(session, options).catch(asCommandError);

@@ -1,8 +1,8 @@
+import type { KubeContext, ContextCredentials } from '#platform/kubernetes';
 import { connectionReport } from '../api/clusters.js';
 import type { Check, ConnectionReport } from '../api/operations.js';
 import type { Session } from '../client-command.js';
 import { CommandError } from '../command-error.js';
-import type { KubeContext, Credentials } from '../kubeconfig/context.js';
 import type { Registration } from './registration.js';
 import { showFailedChecks } from './failed-checks.js';
 import { poll } from './poll.js';
@@ -15,7 +15,7 @@ const ROUTE_CHECKS = ['Reachability', 'TLS'];
 export const testRegistration = (
   { api }: Session,
   { existing, endpoint }: Registration,
-  credentials: Credentials,
+  credentials: ContextCredentials,
 ): Promise<ConnectionReport> =>
   connectionReport(api, { id: existing?.id, connection: { ...endpoint, ...credentials } });
 

@@ -1,5 +1,4 @@
-import { sources, type RbacObject, type RbacRule } from '#platform/kubernetes';
-import type { KubeContext } from '../kubeconfig/context.js';
+import { sources, type KubeContext, type RbacObject, type RbacRule } from '#platform/kubernetes';
 import type { Terminal } from '../output/terminal.js';
 import type { Registration } from './registration.js';
 

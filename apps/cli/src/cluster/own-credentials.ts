@@ -1,10 +1,10 @@
+import type { KubeContext, ContextCredentials } from '#platform/kubernetes';
 import { CommandError } from '../command-error.js';
-import type { KubeContext, Credentials } from '../kubeconfig/context.js';
 
 const INSTEAD = 'Leave out --use-my-credentials, and kubetide gets its own ServiceAccount.';
 
 /** Returns the context's credentials, or throws if the server could not keep using them. */
-export function ownCredentials({ user, credentials }: KubeContext): Credentials {
+export function ownCredentials({ user, credentials }: KubeContext): ContextCredentials {
   if (user.as)
     throw new CommandError(`This context impersonates another user, which the server cannot do. ${INSTEAD}`);
   if (credentials.token) return { token: credentials.token };

@@ -1,4 +1,5 @@
 import { DEFAULT_SOURCE } from '#platform/common';
+import { readNamedFile, type KubeContext } from '#platform/kubernetes';
 import type { ApiClient } from '../api/api-client.js';
 import { toCommandError } from '../api/clusters.js';
 import {
@@ -11,8 +12,6 @@ import {
   type Label,
 } from '../api/operations.js';
 import { CommandError } from '../command-error.js';
-import type { KubeContext } from '../kubeconfig/context.js';
-import { readNamedFile } from '../kubeconfig/named-file.js';
 import type { AddOptions } from './add-options.js';
 import { namesFor } from './names.js';
 

@@ -1,61 +1,37 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { z } from 'zod';
-import {
-  KubeconfigError,
-  kubeconfigSchema,
-  parseKubeconfigYaml,
-  normalizeKubeconfigText,
-  type KubeconfigDocument,
-} from '#platform/kubernetes';
+import { readKubeconfigFile, type KubeconfigFile } from '#platform/kubernetes';
 import { CommandError } from '../command-error.js';
 import type { Host } from '../host.js';
-
-export type KubeconfigFile = KubeconfigDocument & { path: string };
-
-/** As in kubectl, the file is UTF-8 unless a byte-order mark says UTF-16, which PowerShell's > operator writes. */
-function readText(path: string): string {
-  try {
-    return legacyHookDecode(readFileSync(path));
-  } catch (error) {
-    throw new KubeconfigError(`cannot be read: ${(error as Error).message}.`);
-  }
-}
-
-function readFile(path: string): KubeconfigFile {
-  try {
-    const text = readText(path);
-    // Other encodings decode to these characters, which would silently corrupt a name.
-    if (text.includes('\ufffd') || text.includes('\0'))
-      throw new KubeconfigError('is neither UTF-8, nor UTF-16 with a byte-order mark. Save it as UTF-8.');
-    const { data, error } = kubeconfigSchema.safeParse(
-      parseKubeconfigYaml(normalizeKubeconfigText(text)) ?? {},
-    );
-    if (data) return { ...data, path };
-    const place = z.core.toDotPath(error.issues[0]?.path ?? []);
-    throw new KubeconfigError(
-      place ? `has a missing or malformed ${place}.` : 'is not a YAML or JSON mapping.',
-    );
-  } catch (error) {
-    throw error instanceof KubeconfigError
-      ? new CommandError(`The kubeconfig ${path} ${error.message}`)
-      : error;
-  }
-}
 
 /**
  * Loads the kubeconfig files by kubectl's rules and in its order. If two files define the same name, the first is used.
  */
 export function loadKubeconfig(flag: string | undefined, env: Host['env']): KubeconfigFile[] {
-  if (flag) return [readFile(resolve(flag))];
+  if (flag) return [readKubeconfigFile(resolve(flag))];
   const paths = env.KUBECONFIG
     ? env.KUBECONFIG.split(delimiter).filter(Boolean)
     : [join(env.HOME || homedir(), '.kube', 'config')];
-  const files = paths.filter((path) => existsSync(path)).map((path) => readFile(resolve(path)));
+  const files = paths.filter((path) => existsSync(path)).map((path) => readKubeconfigFile(resolve(path)));
   if (files.length > 0) return files;
   throw new CommandError(
     `There is no kubeconfig at ${paths.join(' or ')}. Give one in --kubeconfig or KUBECONFIG.`,
   );
+}
+
+export function chooseContexts(
+  files: KubeconfigFile[],
+  options: { context?: string; allContexts?: boolean },
+): string[] {
+  const names = [...new Set(files.flatMap(({ contexts }) => contexts.map(({ name }) => name)))];
+  if (names.length === 0)
+    throw new CommandError(`There is no context in ${files.map(({ path }) => path).join(' or ')}.`);
+  if (options.allContexts) return names;
+
+  const current = files.map((file) => file['current-context']).find(Boolean);
+  const chosen = options.context ?? current ?? (names.length === 1 ? names[0] : undefined);
+  if (chosen !== undefined && names.includes(chosen)) return [chosen];
+  const lacking = chosen === undefined ? 'current-context' : `context "${chosen}"`;
+  throw new CommandError(`The kubeconfig has no ${lacking}. Give --context one of: ${names.join(', ')}.`);
 }

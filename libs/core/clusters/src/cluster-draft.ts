@@ -4,11 +4,17 @@ import { nameKey, nameProblem, normalizeName, UserErrorCode, type InputErrors } 
 import type { CredentialCipher } from '#platform/secrets';
 import type { ClusterUpdateInput, ConnectionInput } from './cluster-inputs.js';
 import type { ClusterEntity } from './cluster.entity.js';
+import { FileConnection } from './file-connection/file-connection.js';
 import { mergeLabels } from './input/labels.js';
 import { mergeConnection } from './input/merge-connection.js';
-import { columnsOfSetup, setupOfRow } from './stored-setup.js';
+import { columnsOfFile, columnsOfSetup, setupOfRow } from './stored-setup.js';
 
 export type Columns = Partial<ClusterEntity>;
+
+/** Only the configuration file can give a FileConnection. */
+export type DraftInput = Omit<ClusterUpdateInput, 'connection'> & {
+  connection?: ConnectionInput | FileConnection | null;
+};
 
 /** Validates an input, and computes the columns that it changes in `row`, which is null for a new cluster. */
 export class ClusterDraft {
@@ -19,7 +25,7 @@ export class ClusterDraft {
     private readonly errors: InputErrors,
   ) {}
 
-  async columnsFor(input: Readonly<ClusterUpdateInput>): Promise<Columns> {
+  async columnsFor(input: Readonly<DraftInput>): Promise<Columns> {
     for (const field of ['name', 'connection', 'enabled', 'captureLogs', 'cadvisor'] as const) {
       if (input[field] === null) this.errors.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
@@ -55,14 +61,28 @@ export class ClusterDraft {
     return columns;
   }
 
-  private async connectionColumns(input: ConnectionInput): Promise<Columns> {
+  private async connectionColumns(input: ConnectionInput | FileConnection): Promise<Columns> {
+    if (input instanceof FileConnection) return this.fileColumns(input);
     const stored = this.row && setupOfRow(this.row, this.cipher);
     const { setup, server } = mergeConnection(input, stored, this.errors.at('connection'));
-    const other = server && (await this.findOtherCluster({ server: server.url }));
-    if (other) server.errors.add(`is already registered, as "${other.name}".`, UserErrorCode.SERVER_TAKEN);
+    if (server) await this.requireFreeServer(server.url, server.errors);
     // Sending the same connection again must not restart collection.
     if (!setup || isDeepStrictEqual(setup, stored)) return {};
     return { ...columnsOfSetup(setup, this.cipher), connectionVersion: this.nextVersion };
+  }
+
+  private async fileColumns(connection: FileConnection): Promise<Columns> {
+    await this.requireFreeServer(connection.endpoint.server, this.errors.at('connection').at('server'));
+    const columns = columnsOfFile(connection);
+    const isSame = Object.entries(columns).every(
+      ([name, value]) => this.row?.[name as keyof typeof columns] === value,
+    );
+    return isSame ? {} : { ...columns, connectionVersion: this.nextVersion };
+  }
+
+  private async requireFreeServer(server: string, errors: InputErrors): Promise<void> {
+    const other = await this.findOtherCluster({ server });
+    if (other) errors.add(`is already registered, as "${other.name}".`, UserErrorCode.SERVER_TAKEN);
   }
 
   private async findOtherCluster(

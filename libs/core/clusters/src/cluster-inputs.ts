@@ -75,8 +75,17 @@ export class ConnectionInput {
   @Field(
     () => String,
     optional(
-      'A kubeconfig, as YAML or JSON, with inline credentials. It replaces the whole connection, apart from source and ' +
-        'kubeletCertificateAuthority.',
+      'An http, https or socks5 proxy, such as http://USER:PASSWORD@proxy.example.com:3128, or `direct` for none. ' +
+        "If null, the server's HTTPS_PROXY and NO_PROXY apply. It overrides a kubeconfig's proxy-url.",
+    ),
+  )
+  proxyUrl?: string | null;
+
+  @Field(
+    () => String,
+    optional(
+      'A kubeconfig, as YAML or JSON, with inline credentials. It replaces the whole connection, apart from source, ' +
+        'kubeletCertificateAuthority and, unless it has a proxy-url, proxyUrl.',
     ),
   )
   kubeconfig?: string | null;

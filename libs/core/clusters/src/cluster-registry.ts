@@ -19,7 +19,9 @@ import { ClusterChanges } from './cluster-changes.js';
 import { ClusterEntity } from './cluster.entity.js';
 import { withinScope, toCluster, type Cluster } from './cluster.js';
 import { CredentialsError, UNREADABLE_CREDENTIALS } from './credentials-error.js';
+import { AuthenticationKind } from './credentials.js';
 import { toConnection } from './endpoint.js';
+import { FileConnections } from './file-connection/file-connections.js';
 import { identityProblem } from './identity.js';
 import { isOwnCluster, OwnCluster } from './own-cluster/own-cluster.js';
 
@@ -45,6 +47,7 @@ export class ClusterRegistry {
     private readonly cipher: CredentialCipher,
     private readonly clusterChanges: ClusterChanges,
     private readonly own: OwnCluster,
+    private readonly files: FileConnections,
   ) {
     this.changes = clusterChanges.ids;
     this.select = `SELECT ${entityColumns(rows.manager.dataSource, ClusterEntity)}, ${SNAPSHOT_SQL} AS snapshot FROM cluster`;
@@ -95,6 +98,8 @@ export class ClusterRegistry {
     const row = await this.row(id);
     if (!row) throw new CredentialsError('The cluster has been deleted.');
     if (isOwnCluster(row)) return this.own.connectionFor(row);
+    if (row.authentication === AuthenticationKind.FILE)
+      return this.files.connectionFor(row.server, row.source);
     const credentials = this.cipher.open(row.sealedCredentials, row.server);
     if (!credentials) {
       throw new CredentialsError(`${UNREADABLE_CREDENTIALS.message} ${UNREADABLE_CREDENTIALS.remedy}`);

@@ -58,6 +58,10 @@ export class ClusterEntity implements Endpoint {
   @Column('text', { name: 'kubelet_certificate_authority', nullable: true })
   kubeletCertificateAuthority!: string | null;
 
+  /** Without the user name and password, which are encrypted with the credentials. */
+  @Column('text', { name: 'proxy_url', nullable: true })
+  proxyUrl!: string | null;
+
   @Column('text')
   authentication!: AuthenticationKind;
 

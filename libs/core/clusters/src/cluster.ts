@@ -81,6 +81,14 @@ export class Cluster {
   @Access('viewer')
   hasKubeletCertificateAuthority!: boolean;
 
+  @Field(() => String, {
+    nullable: true,
+    description:
+      "Its proxy's URL, without the user name and password, or `direct`. If null, the server's HTTPS_PROXY and NO_PROXY apply.",
+  })
+  @Access('viewer')
+  proxyUrl!: string | null;
+
   @Field(() => DateTimeScalar, { description: 'When it was registered.' })
   @Access('viewer')
   createdAt!: Date;
@@ -123,6 +131,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     tlsServerName: row.tlsServerName,
     insecureSkipTlsVerify: row.insecureSkipTlsVerify,
     hasKubeletCertificateAuthority: row.kubeletCertificateAuthority !== null,
+    proxyUrl: row.proxyUrl,
     createdAt: row.createdAt,
     inConfigFile: row.inConfigFile,
     labelMap: row.labels,

@@ -10,6 +10,7 @@ import { ClusterEntity } from './cluster.entity.js';
 import { ClustersResolver } from './clusters.resolver.js';
 import { ConnectionTestResolver } from './connection-test/connection-test.resolver.js';
 import { ConnectionTester } from './connection-test/connection-tester.js';
+import { FileConnections } from './file-connection/file-connections.js';
 import { OwnCluster } from './own-cluster/own-cluster.js';
 import { OwnClusterRegistrar } from './own-cluster/registrar.js';
 
@@ -23,9 +24,10 @@ import { OwnClusterRegistrar } from './own-cluster/registrar.js';
     ClustersResolver,
     ConnectionTester,
     ConnectionTestResolver,
+    FileConnections,
     OwnCluster,
     OwnClusterRegistrar,
   ],
-  exports: [ClusterRegistry, ClusterClients],
+  exports: [ClusterRegistry, ClusterClients, FileConnections],
 })
 export class ClustersModule {}

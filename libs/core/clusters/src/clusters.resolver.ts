@@ -96,7 +96,7 @@ export class ClustersResolver {
   @Mutation(() => ClusterPayload, {
     description:
       'Changes a cluster. Omitted fields are unchanged, also inside connection, and null clears a field. ' +
-      'The credentials must be given again with a new server, weaker or changed TLS checking, or a switch to ' +
+      'The credentials must be given again with a new server or proxy, weaker or changed TLS checking, or a switch to ' +
       'the source KUBELET. An API server that turns out to belong to a different cluster is not collected.',
   })
   @Audited('Edit cluster', { table: 'cluster' })

@@ -3,13 +3,17 @@ import { registerEnumType } from '@nestjs/graphql';
 import type { Connection } from '#platform/kubernetes';
 import { jwtExpiry } from '#platform/secrets';
 
-/** The secret part of a connection. A kubeconfig may have both a token and a certificate, as those of AKS do. */
-export type Credentials = Pick<Connection, 'token' | 'clientCertificate' | 'clientKey'>;
+/**
+ * The secret part of a connection. A kubeconfig may have both a token and a certificate, as those of AKS do. `proxyUrl`
+ * is here only if it has a user name or password.
+ */
+export type Credentials = Pick<Connection, 'token' | 'clientCertificate' | 'clientKey' | 'proxyUrl'>;
 
 export enum AuthenticationKind {
   TOKEN = 'TOKEN',
   CLIENT_CERTIFICATE = 'CLIENT_CERTIFICATE',
   IN_CLUSTER = 'IN_CLUSTER',
+  FILE = 'FILE',
 }
 
 registerEnumType(AuthenticationKind, {
@@ -18,6 +22,10 @@ registerEnumType(AuthenticationKind, {
   valuesMap: {
     TOKEN: { description: 'With a bearer token.' },
     CLIENT_CERTIFICATE: { description: 'With a TLS client certificate and its key.' },
+    FILE: {
+      description:
+        'With the files or the login plugin that the configuration file names. The credentials are renewed, and never stored.',
+    },
     IN_CLUSTER: {
       description:
         "With the ServiceAccount of kubetide's own pod, so nothing is stored. Only KUBETIDE_IN_CLUSTER registers a cluster this way.",

@@ -9,6 +9,8 @@ export interface Endpoint {
   tlsServerName: string | null;
   insecureSkipTlsVerify: boolean;
   kubeletCertificateAuthority: string | null;
+  /** The proxy's URL without its login, or DIRECT. Null means that HTTPS_PROXY applies. */
+  proxyUrl: string | null;
 }
 
 export function toConnection(endpoint: Endpoint, credentials: Credentials): Connection {
@@ -16,6 +18,7 @@ export function toConnection(endpoint: Endpoint, credentials: Credentials): Conn
     endpoint;
   return {
     server,
+    ...(endpoint.proxyUrl && { proxyUrl: endpoint.proxyUrl }),
     ...credentials,
     // A stored CA is not used while verification is off.
     ...(certificateAuthority && !insecureSkipTlsVerify && { certificateAuthority }),
@@ -27,6 +30,7 @@ export function toConnection(endpoint: Endpoint, credentials: Credentials): Conn
 
 function exposingEndpointChange(before: Endpoint, after: Endpoint): string | null {
   if (after.server !== before.server) return 'the server changes';
+  if (after.proxyUrl !== before.proxyUrl) return 'the proxy changes';
   if (after.tlsServerName !== before.tlsServerName) return 'tlsServerName changes';
   if (after.kubeletCertificateAuthority !== before.kubeletCertificateAuthority) {
     return 'kubeletCertificateAuthority changes';

@@ -6,6 +6,13 @@ export { ClusterRegistry } from './cluster-registry.js';
 export { withinScope, Cluster } from './cluster.js';
 export { ClustersModule } from './clusters.module.js';
 export { CredentialsError } from './credentials-error.js';
+export {
+  namesCredentialFiles,
+  type FileConnection,
+  type FileConnectionInput,
+} from './file-connection/file-connection.js';
+export { FileConnections } from './file-connection/file-connections.js';
+export { readFileConnection } from './file-connection/read-file-connection.js';
 export { readLabels } from './input/labels.js';
 export { MetricSource } from './metric-source.js';
 export { readOwnClusterSettings } from './own-cluster/own-cluster-settings.js';

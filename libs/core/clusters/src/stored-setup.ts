@@ -2,7 +2,8 @@ import type { Repository } from 'typeorm';
 import { parseId, type InputErrors } from '#platform/api';
 import type { CredentialCipher } from '#platform/secrets';
 import type { ClusterEntity } from './cluster.entity.js';
-import { authenticationKind, credentialsExpiry } from './credentials.js';
+import { AuthenticationKind, authenticationKind, credentialsExpiry } from './credentials.js';
+import type { FileConnection } from './file-connection/file-connection.js';
 import type { ConnectionSetup, StoredSetup } from './input/merge-connection.js';
 import { isOwnCluster } from './own-cluster/own-cluster.js';
 
@@ -26,6 +27,7 @@ export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): Stored
     tlsServerName,
     insecureSkipTlsVerify,
     kubeletCertificateAuthority,
+    proxyUrl,
     source,
   } = row;
   return {
@@ -35,10 +37,12 @@ export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): Stored
       tlsServerName,
       insecureSkipTlsVerify,
       kubeletCertificateAuthority,
+      proxyUrl,
     },
     source,
     credentials: cipher.open(row.sealedCredentials, server),
     ...(isOwnCluster(row) && { isOwnCluster: true }),
+    ...(row.authentication === AuthenticationKind.FILE && { isFromFile: true }),
   };
 }
 
@@ -50,5 +54,16 @@ export function columnsOfSetup({ endpoint, source, credentials }: ConnectionSetu
     authentication: authenticationKind(credentials),
     sealedCredentials: cipher.seal(credentials, endpoint.server),
     credentialsExpireAt: credentialsExpiry(credentials),
+  } satisfies Partial<ClusterEntity>;
+}
+
+/** The endpoint is stored only for display, and any stored credentials are removed. */
+export function columnsOfFile({ endpoint, source }: FileConnection) {
+  return {
+    ...endpoint,
+    source,
+    authentication: AuthenticationKind.FILE,
+    sealedCredentials: null,
+    credentialsExpireAt: null,
   } satisfies Partial<ClusterEntity>;
 }

@@ -19,7 +19,7 @@ export {
   type InterfaceReading,
 } from './cadvisor/reading.js';
 export { waitingReplies } from './client/body.js';
-export type { Connection } from './client/connection.js';
+export type { Connection, Renewal } from './client/connection.js';
 export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';
 export { Deadline } from './client/deadline.js';
 export { addressOf, TCP_KEEP_ALIVE_MS, TlsDialer, type Tunnel } from './client/tls-dialer.js';
@@ -34,6 +34,11 @@ export {
 } from './client/kubeconfig-text.js';
 export { isRefusedAddress, lookupAllowed, refusedAddressError } from './client/refused-address.js';
 export { transportError } from './client/transport-error.js';
+export { ContextError } from './kubeconfig/context-error.js';
+export { decodePem, readContext, type ContextCredentials, type KubeContext } from './kubeconfig/context.js';
+export { readKubeconfigFile, type KubeconfigFile } from './kubeconfig/kubeconfig-file.js';
+export { logIn, usesPlugin } from './kubeconfig/login.js';
+export { readNamedFile } from './kubeconfig/named-file.js';
 export { Backoff } from './lists/backoff.js';
 export { listEach } from './lists/list-each.js';
 export { acceptMetadata, followPages, listPage, listPages, type ListPage } from './lists/list-pages.js';
@@ -108,6 +113,8 @@ export {
   type LabelSelector,
   type SelectorRequirement,
 } from './objects/selector.js';
+export { chooseProxy, throughProxy } from './proxy/choose-proxy.js';
+export { DIRECT, ProxyServer, ProxyUrlError } from './proxy/proxy-url.js';
 export { rbacManifest, rbacObjects, type RbacObject, type RbacOptions } from './rbac/rbac-manifest.js';
 export { APPLY_RBAC_MANIFEST, type RbacRule } from './rbac/rbac-rule.js';
 export { kubeletUrl } from './sources/kubelet-url.js';

@@ -22,6 +22,7 @@ import { sources } from './sources.js';
 const CREDENTIALS = {
   TOKEN: 'Token',
   CLIENT_CERTIFICATE: 'Client certificate',
+  FILE: 'From the configuration file',
   IN_CLUSTER: 'Its pod’s ServiceAccount',
 };
 

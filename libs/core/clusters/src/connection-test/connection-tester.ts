@@ -10,6 +10,7 @@ import type { ConnectionInput } from '../cluster-inputs.js';
 import { ClusterEntity } from '../cluster.entity.js';
 import { UNREADABLE_CREDENTIALS } from '../credentials-error.js';
 import { toConnection } from '../endpoint.js';
+import { FileConnections } from '../file-connection/file-connections.js';
 import { identityProblem } from '../identity.js';
 import { mergeConnection, type StoredSetup } from '../input/merge-connection.js';
 import { NOT_IN_CLUSTER, OwnCluster } from '../own-cluster/own-cluster.js';
@@ -32,6 +33,7 @@ export class ConnectionTester implements OnModuleDestroy {
     @InjectRepository(ClusterEntity) private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
     private readonly own: OwnCluster,
+    private readonly files: FileConnections,
     private readonly clock: Clock,
   ) {}
 
@@ -51,8 +53,15 @@ export class ConnectionTester implements OnModuleDestroy {
     for (const close of this.closers) close();
   }
 
-  private connectionOf({ endpoint, credentials, isOwnCluster }: StoredSetup): Connection | null {
+  private connectionOf({
+    endpoint,
+    source,
+    credentials,
+    isOwnCluster,
+    isFromFile,
+  }: StoredSetup): Connection | null {
     if (isOwnCluster) return this.own.connection();
+    if (isFromFile) return this.files.connectionFor(endpoint.server, source);
     return credentials && toConnection(endpoint, credentials);
   }
 

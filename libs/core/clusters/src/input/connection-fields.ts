@@ -1,5 +1,6 @@
 import type { InputErrors } from '#platform/api';
 import { parseCertificates, parsePrivateKey, parseToken, trimPasted } from '#platform/secrets';
+import { parseProxyUrl } from './proxy-url.js';
 import { parseServer, parseTlsServerName } from './server-url.js';
 
 const PARSERS = {
@@ -9,6 +10,7 @@ const PARSERS = {
   clientCertificate: (text: string) => parseCertificates(text, 'clientKey'),
   clientKey: (text: string) => parsePrivateKey(text, 'clientCertificate'),
   tlsServerName: parseTlsServerName,
+  proxyUrl: parseProxyUrl,
 };
 
 export type TextField = keyof typeof PARSERS;

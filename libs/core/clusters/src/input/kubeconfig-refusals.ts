@@ -8,7 +8,6 @@ const FLATTEN = '`kubectl config view --raw --minify --flatten` embeds the conte
 type Refusal = [keys: string[], reason: string];
 
 const UNSUPPORTED_IN_CLUSTER: Refusal[] = [
-  [['proxy-url'], 'kubetide uses no proxy. Remove it, and give a server that can be reached directly.'],
   [['certificate-authority'], `kubetide reads no files. ${FLATTEN}`],
 ];
 

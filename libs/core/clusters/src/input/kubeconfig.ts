@@ -17,10 +17,13 @@ const ALLOWED: Record<TextField, [section: 'cluster' | 'user', key: string]> = {
   server: ['cluster', 'server'],
   certificateAuthority: ['cluster', 'certificate-authority-data'],
   tlsServerName: ['cluster', 'tls-server-name'],
+  proxyUrl: ['cluster', 'proxy-url'],
   token: ['user', 'token'],
   clientCertificate: ['user', 'client-certificate-data'],
   clientKey: ['user', 'client-key-data'],
 };
+
+export const kubeconfigKey = (field: TextField): string => ALLOWED[field][1];
 
 // kubectl reads YAML 1.1, in which yes and on are true.
 const flag = z.union([z.boolean(), z.stringbool()]);
@@ -64,7 +67,7 @@ export function readKubeconfig(
   const errorsOfKey = (key: string): InputErrors => errors.about(`The kubeconfig's ${key}`);
   const skipKey = 'insecure-skip-tls-verify';
   const fields: ConnectionFields = {
-    errorsOf: (field) => errorsOfKey(ALLOWED[field][1]),
+    errorsOf: (field) => errorsOfKey(kubeconfigKey(field)),
     insecureSkipTlsVerify: readFlag(sections.cluster[skipKey], errorsOfKey(skipKey)),
   };
   for (const field of TEXT_FIELDS) {

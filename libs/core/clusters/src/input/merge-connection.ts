@@ -13,6 +13,7 @@ import {
   type FieldValue,
 } from './connection-fields.js';
 import { mergeCredentials } from './merge-credentials.js';
+import { proxyAddress, proxyLogin } from './proxy-url.js';
 import { readConnectionInput } from './read-connection-input.js';
 
 /** A complete, valid connection: the API server, the metric source and the credentials. */
@@ -28,6 +29,8 @@ export interface StoredSetup extends Omit<ConnectionSetup, 'credentials'> {
   credentials: Credentials | null;
   /** Set for the cluster that kubetide runs in. The pod's token is never merged with a caller's input. */
   isOwnCluster?: true;
+  /** Set if the configuration file supplies the credentials. They are never merged with a caller's input either. */
+  isFromFile?: true;
 }
 
 export interface MergedConnection {
@@ -38,7 +41,7 @@ export interface MergedConnection {
 }
 
 /** A kubeconfig has no field for the kubelet CA, so it is merged separately, even when a kubeconfig is given. */
-function mergeKubeletCa(
+export function mergeKubeletCa(
   input: ConnectionInput,
   stored: Endpoint | undefined,
   errors: InputErrors,
@@ -47,7 +50,7 @@ function mergeKubeletCa(
   return orStored(parseField('certificateAuthority', input[field], errors.at(field)), stored?.[field]);
 }
 
-function mergeEndpoint(
+export function mergeEndpoint(
   fields: ConnectionFields,
   kubeletCa: FieldValue,
   stored: Endpoint | undefined,
@@ -55,6 +58,7 @@ function mergeEndpoint(
   const server = orStored(fields.server, stored?.server);
   const certificateAuthority = orStored(fields.certificateAuthority, stored?.certificateAuthority) ?? null;
   const tlsServerName = orStored(fields.tlsServerName, stored?.tlsServerName) ?? null;
+  const proxyUrl = orStored(fields.proxyUrl, stored?.proxyUrl) ?? null;
   const insecureSkipTlsVerify =
     orStored(fields.insecureSkipTlsVerify, stored?.insecureSkipTlsVerify) ?? false;
 
@@ -69,6 +73,7 @@ function mergeEndpoint(
     server === INVALID ||
     certificateAuthority === INVALID ||
     tlsServerName === INVALID ||
+    proxyUrl === INVALID ||
     kubeletCa === INVALID
   ) {
     return undefined;
@@ -79,6 +84,7 @@ function mergeEndpoint(
     tlsServerName,
     insecureSkipTlsVerify,
     kubeletCertificateAuthority: kubeletCa ?? null,
+    proxyUrl: proxyUrl && proxyAddress(proxyUrl),
   };
 }
 
@@ -95,22 +101,24 @@ export function mergeConnection(
   if (!fields) return {};
 
   const endpoint = mergeEndpoint(fields, kubeletCa, stored?.endpoint);
-  if (stored?.isOwnCluster && !(fields.token || fields.clientCertificate || fields.clientKey)) {
+  if (
+    (stored?.isOwnCluster || stored?.isFromFile) &&
+    !(fields.token || fields.clientCertificate || fields.clientKey)
+  ) {
     if (source !== stored.source || !isDeepStrictEqual(endpoint, stored.endpoint)) {
-      fields
-        .errorsOf('token')
-        .add(
-          "is needed to connect in another way: the ServiceAccount of kubetide's pod is used only with the " +
-            'KUBETIDE_IN_CLUSTER settings.',
-        );
+      const reason = stored.isOwnCluster
+        ? "the ServiceAccount of kubetide's pod is used only with the KUBETIDE_IN_CLUSTER settings"
+        : 'the credentials that the configuration file names are used only as it says';
+      fields.errorsOf('token').add(`is needed to connect in another way: ${reason}.`);
     }
     return {};
   }
   const exposure = stored && endpoint ? exposingChange(stored, { endpoint, source }) : null;
   const credentials = mergeCredentials(fields, stored ? stored.credentials : {}, exposure);
+  const login = proxyLogin(fields.proxyUrl, stored?.credentials ?? null);
   const isValid = endpoint && credentials && errors.all.length === errorsBefore;
   return {
-    ...(isValid && { setup: { endpoint, source, credentials } }),
+    ...(isValid && { setup: { endpoint, source, credentials: { ...credentials, ...login } } }),
     ...(typeof fields.server === 'string' && {
       server: { url: fields.server, errors: fields.errorsOf('server') },
     }),

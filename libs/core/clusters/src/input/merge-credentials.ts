@@ -3,8 +3,9 @@ import { UNREADABLE_CREDENTIALS } from '../credentials-error.js';
 import type { Credentials } from '../credentials.js';
 import { INVALID, orStored, type ConnectionFields, type FieldValue } from './connection-fields.js';
 
-type Draft = Partial<Record<keyof Credentials, FieldValue>>;
-type Problem = [field: keyof Credentials, message: string];
+type Field = Exclude<keyof Credentials, 'proxyUrl'>;
+type Draft = Partial<Record<Field, FieldValue>>;
+type Problem = [field: Field, message: string];
 
 /**
  * Credentials of one kind replace those of the other. A certificate or key given alone is paired with the stored half.

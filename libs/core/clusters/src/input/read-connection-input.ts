@@ -18,27 +18,26 @@ function readSeparateFields(input: ConnectionInput, errors: InputErrors): Connec
   return fields;
 }
 
-/** The two TLS options override the kubeconfig's, as kubectl's flags do. */
-function readWithKubeconfig(
-  kubeconfig: string,
+/** The two TLS options and the proxy override the kubeconfig's, as kubectl's flags do. */
+export function overrideKubeconfig(
   input: ConnectionInput,
   errors: InputErrors,
+  read: () => ConnectionFields | undefined,
 ): ConnectionFields | undefined {
   for (const field of TEXT_FIELDS) {
-    if (field !== 'tlsServerName' && isFilled(input[field])) {
+    if (field !== 'tlsServerName' && field !== 'proxyUrl' && isFilled(input[field])) {
       errors.at(field).add('cannot be given together with a kubeconfig. Give one or the other.');
     }
   }
   const tlsServerName = parseField('tlsServerName', input.tlsServerName, errors.at('tlsServerName'));
-  const fields = readKubeconfig(
-    kubeconfig,
-    isFilled(input.context) ? trimPasted(input.context) : null,
-    errors,
-  );
+  const proxyUrl = parseField('proxyUrl', input.proxyUrl, errors.at('proxyUrl'));
+  const fields = read();
   if (!fields) return undefined;
   return {
     ...fields,
     tlsServerName: tlsServerName ?? fields.tlsServerName,
+    // The proxy belongs to kubetide's network, so a kubeconfig without one keeps the stored one.
+    proxyUrl: proxyUrl ?? fields.proxyUrl ?? proxyUrl,
     insecureSkipTlsVerify: input.insecureSkipTlsVerify ?? fields.insecureSkipTlsVerify,
   };
 }
@@ -50,7 +49,11 @@ export function readConnectionInput(
   input: ConnectionInput,
   errors: InputErrors,
 ): ConnectionFields | undefined {
-  if (isFilled(input.kubeconfig)) return readWithKubeconfig(input.kubeconfig, input, errors);
+  const { kubeconfig, context } = input;
+  if (isFilled(kubeconfig)) {
+    const name = isFilled(context) ? trimPasted(context) : null;
+    return overrideKubeconfig(input, errors, () => readKubeconfig(kubeconfig, name, errors));
+  }
   if (typeof input.kubeconfig === 'string' && !TEXT_FIELDS.some((field) => isFilled(input[field]))) {
     errors.at('kubeconfig').add('is empty.');
     return undefined;

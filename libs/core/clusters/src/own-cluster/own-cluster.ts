@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '#platform/config';
-import { KubeClient, KubeError, readClusterUid, type Connection } from '#platform/kubernetes';
+import { DIRECT, KubeClient, KubeError, readClusterUid, type Connection } from '#platform/kubernetes';
 import type { ClusterEntity } from '../cluster.entity.js';
 import { CredentialsError } from '../credentials-error.js';
 import { AuthenticationKind } from '../credentials.js';
@@ -46,7 +46,7 @@ export class OwnCluster {
   connection(): Connection | null {
     if (!this.setup) return null;
     const { server, kubeletCertificateAuthority, latest } = this.setup;
-    return { server, kubeletCertificateAuthority, ...latest(), latest };
+    return { server, kubeletCertificateAuthority, proxyUrl: DIRECT, ...latest(), latest };
   }
 
   /**

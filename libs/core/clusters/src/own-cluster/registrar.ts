@@ -20,6 +20,7 @@ const connectionColumns = ({ server, source, kubeletCertificateAuthority }: OwnC
   authentication: AuthenticationKind.IN_CLUSTER,
   certificateAuthority: null,
   tlsServerName: null,
+  proxyUrl: null,
   insecureSkipTlsVerify: false,
   sealedCredentials: null,
   credentialsExpireAt: null,

@@ -1,7 +1,9 @@
 import type { SecureContext } from 'node:tls';
 import { serverNameOptions, trustContexts } from '#platform/common';
+import { chooseProxy, throughProxy } from '../proxy/choose-proxy.js';
+import { openTunnel } from '../proxy/tunnel.js';
 import { ConnectionPool, type RequestHeaders } from './connection-pool.js';
-import { TlsDialer } from './tls-dialer.js';
+import { TlsDialer, type Tunnel } from './tls-dialer.js';
 
 /** The address of an API server, and the credentials and TLS settings for it. */
 export interface Connection {
@@ -16,8 +18,30 @@ export interface Connection {
   insecureSkipTlsVerify?: boolean;
   /** PEM. It is trusted for kubelets instead of `certificateAuthority`, and never for the API server. */
   kubeletCertificateAuthority?: string;
+  /** A proxy's URL, which may hold a password, or DIRECT. Without it, HTTPS_PROXY and NO_PROXY apply. */
+  proxyUrl?: string;
+  /** More headers for each request, such as those for impersonation. */
+  headers?: RequestHeaders;
+  /** If set, it supplies all of the other settings but `server`. */
+  renewal?: Renewal;
   /** Returns the current token and CA, if they rotate. It is called before each request. */
   latest?: () => Pick<Connection, 'token' | 'certificateAuthority'>;
+}
+
+/** Supplies a connection whose credentials expire. */
+export interface Renewal {
+  /** It is called before each request, and returns the same object until something changes. Rejects with a KubeError. */
+  current: () => Promise<Connection>;
+  /** Reports that the server answered 401 to these credentials. Returns whether `current` may now have others. */
+  refused: (connection: Connection) => boolean;
+}
+
+/** Returns the tunnel to the API server or to one of its kubelets, or undefined for a direct connection. */
+export function tunnelTo(target: URL, { server, proxyUrl }: Connection): Tunnel | undefined {
+  // NO_PROXY seldom lists the nodes of a cluster whose API server it lists.
+  const proxy = chooseProxy(new URL(server), proxyUrl) && chooseProxy(target, proxyUrl);
+  if (!proxy) return undefined;
+  return { open: (address, signal) => openTunnel(proxy, address, signal), description: throughProxy(proxy) };
 }
 
 /** Turns the CA and the client certificate into TLS contexts, and the token into headers. */
@@ -26,6 +50,7 @@ export function prepareCredentials({
   certificateAuthority,
   clientCertificate,
   clientKey,
+  headers,
 }: Connection): {
   contexts: SecureContext[];
   headers: RequestHeaders;
@@ -33,16 +58,16 @@ export function prepareCredentials({
   const identity = { cert: clientCertificate || undefined, key: clientKey || undefined };
   return {
     contexts: trustContexts(certificateAuthority || undefined, identity),
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }) },
   };
 }
 
 export function createPool(connection: Connection): ConnectionPool {
   const { contexts, headers } = prepareCredentials(connection);
   const server = new URL(connection.server);
-  const dialer = new TlsDialer(server, contexts, {
+  const tls = {
     rejectUnauthorized: connection.insecureSkipTlsVerify !== true,
     ...serverNameOptions(connection.tlsServerName || server.hostname),
-  });
-  return new ConnectionPool(dialer, headers);
+  };
+  return new ConnectionPool(new TlsDialer(server, contexts, tls, tunnelTo(server, connection)), headers);
 }

@@ -15,9 +15,17 @@ export class Deadline {
   /** Called on abort. It costs far less than a listener on `signal`, which most requests then never create. */
   onAbort: ((error: KubeError) => void) | undefined;
 
-  constructor(timeoutMs: number, timeoutMessage: string, ...parents: (AbortSignal | undefined)[]) {
+  constructor(
+    timeoutMs: number,
+    timeoutMessage: string | (() => string),
+    ...parents: (AbortSignal | undefined)[]
+  ) {
     this.endsAt = performance.now() + timeoutMs;
-    this.timer = setTimeout(() => this.abort(new KubeError('timeout', timeoutMessage)), timeoutMs);
+    this.timer = setTimeout(() => {
+      this.abort(
+        new KubeError('timeout', typeof timeoutMessage === 'string' ? timeoutMessage : timeoutMessage()),
+      );
+    }, timeoutMs);
     this.parents = parents.filter((parent) => parent !== undefined);
     for (const parent of this.parents) {
       // One signal serves every request of a round, so Node would warn of a listener leak.

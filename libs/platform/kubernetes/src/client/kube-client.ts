@@ -13,14 +13,15 @@ import {
   type ReplyBody,
 } from './body.js';
 import type { ConnectionPool } from './connection-pool.js';
-import { createPool, type Connection } from './connection.js';
+import { createPool, type Connection, type Renewal } from './connection.js';
 import { Deadline } from './deadline.js';
 import { refuseTooManyValues } from './heap.js';
-import { KubeError } from './kube-error.js';
+import { ErrorWithRemedy, KubeError } from './kube-error.js';
 import { quoteWithout, sentence, type Quote } from './quote.js';
 import { isRefusedAddress, refusedAddressError } from './refused-address.js';
 import { ReplyBudget } from './reply-budget.js';
 import { replyError } from './reply-error.js';
+import { withRenewal } from './renewal.js';
 import { send } from './send.js';
 import { kubeletPools, type KubeletPools } from './kubelet-pools.js';
 import { transportError } from './transport-error.js';
@@ -83,6 +84,8 @@ function queryString(query: Query = {}): string {
 export class KubeClient {
   // These use `#`, so that logging a client cannot print its credentials.
   #connection: Connection;
+  /** What the connection's renewal last supplied. */
+  #renewed: Connection | undefined;
   #pool: ConnectionPool | undefined;
   #kubeletPools: KubeletPools | undefined;
   private readonly url: URL;
@@ -91,7 +94,6 @@ export class KubeClient {
   private quote: Quote;
   private readonly closing = new AbortController();
 
-  /** The CLI passes its own `openPool`, since an operator's kubeconfig may name a proxy. */
   constructor(
     connection: Connection,
     private readonly openPool = createPool,
@@ -185,12 +187,13 @@ export class KubeClient {
 
   /** Returns a client of one node's kubelet, with the same credentials. The caller must close it. */
   kubelet(node: string, url: string): KubeClient {
-    const { token, latest } = this.#connection;
+    const { token, latest, renewal: own } = this.#connection;
+    const renewal = own && { current: () => this.renew(own), refused: own.refused };
     const openPool = (): ConnectionPool => {
       this.refreshCredentials();
       return (this.#kubeletPools ??= kubeletPools(this.#connection))(node, new URL(url));
     };
-    return new KubeClient({ server: url, token, latest }, openPool, this.replyBudget);
+    return new KubeClient({ server: url, token, latest, renewal }, openPool, this.replyBudget);
   }
 
   /** Converts a Status object, such as the one in a watch's ERROR event, to an error. */
@@ -253,7 +256,15 @@ export class KubeClient {
     }
   }
 
-  private async send<Result>(
+  private send<Result>(request: ApiRequest, deadline: Deadline, read: ReadBody<Result>): Promise<Result> {
+    const { renewal } = this.#connection;
+    if (!renewal) return this.sendOnce(request, deadline, read);
+    return withRenewal({ current: () => this.renew(renewal), refused: renewal.refused }, deadline, () =>
+      this.sendOnce(request, deadline, read),
+    );
+  }
+
+  private async sendOnce<Result>(
     { path, query, accept, encoding, body, onThrottled }: ApiRequest,
     deadline: Deadline,
     read: ReadBody<Result>,
@@ -286,15 +297,26 @@ export class KubeClient {
     const before = this.#connection;
     const { token, certificateAuthority } = before.latest?.() ?? before;
     if (token === before.token && certificateAuthority === before.certificateAuthority) return;
-    this.#connection = { ...before, token, certificateAuthority };
+    this.switchTo({ ...before, token, certificateAuthority });
+  }
+
+  private async renew(renewal: Renewal): Promise<Connection> {
+    const current = await renewal.current();
+    if (current !== this.#renewed) this.switchTo({ ...current, server: this.#connection.server, renewal });
+    return (this.#renewed = current);
+  }
+
+  private switchTo(connection: Connection): void {
     // Replies to requests with the old token may still arrive, so it stays redacted too.
-    this.quote = quoteWithout(token, before.token);
+    this.quote = quoteWithout(connection.token, this.#connection.token);
+    this.#connection = connection;
     this.#pool?.close();
     this.#pool = this.#kubeletPools = undefined;
   }
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
-    const message = `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s.`;
+    const message = (): string =>
+      `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s${this.#pool?.dialer.tunnel?.description ?? ''}.`;
     return new Deadline(timeoutMs, message, signal, this.closing.signal);
   }
 
@@ -316,6 +338,7 @@ export class KubeClient {
   }
 
   private failure(error: unknown, deadline: Deadline): KubeError {
+    if (error instanceof ErrorWithRemedy) return error;
     return deadline.error ?? transportError(error, this.url.host, this.quote);
   }
 }

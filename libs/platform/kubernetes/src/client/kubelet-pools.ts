@@ -1,7 +1,7 @@
-import { checkServerIdentity } from 'node:tls';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { serverNameOptions } from '#platform/common';
 import { ConnectionPool } from './connection-pool.js';
-import { prepareCredentials, type Connection } from './connection.js';
+import { prepareCredentials, tunnelTo, type Connection } from './connection.js';
 import { ErrorWithRemedy } from './kube-error.js';
 import { holdsPublicCa } from './public-ca.js';
 import { TlsDialer } from './tls-dialer.js';
@@ -36,13 +36,13 @@ export function kubeletPools(connection: Connection): KubeletPools {
     if (ca instanceof ErrorWithRemedy) throw ca;
     credentials ??= prepareCredentials({ ...connection, certificateAuthority: ca });
     const { contexts, headers } = credentials;
-    const dialer = new TlsDialer(url, contexts, {
+    const tls = {
       ...serverNameOptions(url.hostname),
       rejectUnauthorized: true,
       // A kubelet's self-signed certificate has its node's name, but none of its addresses.
-      checkServerIdentity: (host, certificate) =>
+      checkServerIdentity: (host: string, certificate: PeerCertificate) =>
         checkServerIdentity(node, certificate) && checkServerIdentity(host, certificate),
-    });
-    return new ConnectionPool(dialer, headers);
+    };
+    return new ConnectionPool(new TlsDialer(url, contexts, tls, tunnelTo(url, connection)), headers);
   };
 }

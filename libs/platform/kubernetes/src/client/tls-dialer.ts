@@ -6,21 +6,24 @@ import { isUntrustedCertificate } from './transport-error.js';
 /** How long a connection is idle before TCP probes it. NATs and load balancers drop one after a minute or more. */
 export const TCP_KEEP_ALIVE_MS = 15_000;
 /** Node's default of 250 ms abandons the first address of a server that is merely far away. */
-const NEXT_ADDRESS_AFTER_MS = 1000;
-const HTTPS_PORT = 443;
+export const NEXT_ADDRESS_AFTER_MS = 1000;
 
 export interface Address {
   host: string;
   port: number;
 }
 
-/** Opens a TCP connection to the address by another route, such as through a proxy. */
-export type Tunnel = (address: Address, signal: AbortSignal) => Promise<Socket>;
+/** Another route than a direct connection, such as through a proxy. */
+export interface Tunnel {
+  open: (address: Address, signal: AbortSignal) => Promise<Socket>;
+  /** Words that name the route in a message, with a leading space. */
+  description: string;
+}
 
 /** Returns a URL's host, without the brackets of an IPv6 address, and its port. */
-export const addressOf = ({ hostname, port }: URL, defaultPort = HTTPS_PORT): Address => ({
+export const addressOf = ({ protocol, hostname, port }: URL): Address => ({
   host: hostname.replace(/^\[|\]$/g, ''),
-  port: Number(port) || defaultPort,
+  port: Number(port) || (protocol === 'http:' || protocol === 'ws:' ? 80 : 443),
 });
 
 /** Opens TLS connections to one server. Each resumes the session of an earlier one, if the server allows it. */
@@ -36,7 +39,7 @@ export class TlsDialer {
     readonly server: URL,
     readonly contexts: readonly SecureContext[],
     private readonly tls: ConnectionOptions & { rejectUnauthorized: boolean },
-    private readonly tunnel?: Tunnel,
+    readonly tunnel?: Tunnel,
   ) {}
 
   /** Resolves when the server has been verified. The signal destroys the socket, before or after that. */
@@ -46,7 +49,7 @@ export class TlsDialer {
     const options = {
       ...address,
       ...this.tls,
-      socket: await this.tunnel?.(address, signal),
+      socket: await this.tunnel?.open(address, signal),
       secureContext: this.contexts[index],
       session: this.session,
       lookup: lookupAllowed,

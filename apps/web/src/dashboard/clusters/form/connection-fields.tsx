@@ -14,6 +14,7 @@ const KEPT = 'Stored. Leave empty to keep it.';
 const TOKEN_HINTS = {
   TOKEN: undefined,
   CLIENT_CERTIFICATE: 'A client certificate is stored. A token would replace it.',
+  FILE: 'The configuration file supplies the credentials. A token would replace them.',
   IN_CLUSTER: 'kubetide runs in this cluster, and uses its pod’s ServiceAccount. A token would replace that.',
 };
 

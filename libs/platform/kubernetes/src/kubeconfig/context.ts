@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { CommandError } from '../command-error.js';
-import type { KubeconfigFile } from './load.js';
+import { ContextError } from './context-error.js';
+import type { KubeconfigFile } from './kubeconfig-file.js';
 import { readNamedFile } from './named-file.js';
 import { clusterSection, userSection, type ClusterSection, type UserSection } from './sections.js';
 
 /** Certificates and keys are PEM in base64. */
-export interface Credentials {
+export interface ContextCredentials {
   token?: string;
   clientCertificate?: string;
   clientKey?: string;
@@ -18,7 +18,7 @@ export interface KubeContext {
   /** The API server's URL, without a trailing slash. */
   server: string;
   certificateAuthority?: string;
-  credentials: Credentials;
+  credentials: ContextCredentials;
   cluster: ClusterSection;
   user: UserSection;
   /** The folder that relative paths in `user` are resolved against. */
@@ -27,21 +27,8 @@ export interface KubeContext {
 
 const PLACEHOLDERS = ['REDACTED', 'DATA+OMITTED'];
 
-export function chooseContexts(
-  files: KubeconfigFile[],
-  options: { context?: string; allContexts?: boolean },
-): string[] {
-  const names = [...new Set(files.flatMap(({ contexts }) => contexts.map(({ name }) => name)))];
-  if (names.length === 0)
-    throw new CommandError(`There is no context in ${files.map(({ path }) => path).join(' or ')}.`);
-  if (options.allContexts) return names;
-
-  const current = files.map((file) => file['current-context']).find(Boolean);
-  const chosen = options.context ?? current ?? (names.length === 1 ? names[0] : undefined);
-  if (chosen !== undefined && names.includes(chosen)) return [chosen];
-  const lacking = chosen === undefined ? 'current-context' : `context "${chosen}"`;
-  throw new CommandError(`The kubeconfig has no ${lacking}. Give --context one of: ${names.join(', ')}.`);
-}
+export const decodePem = (base64: string | undefined): string | undefined =>
+  base64 && Buffer.from(base64, 'base64').toString();
 
 function firstNamed<Entry extends { name: string }>(
   files: KubeconfigFile[],
@@ -49,14 +36,14 @@ function firstNamed<Entry extends { name: string }>(
   kind: string,
   name: string | null | undefined,
 ): Entry & { path: string } {
-  if (!name) throw new CommandError(`The context names no ${kind}.`);
+  if (!name) throw new ContextError(`The context names no ${kind}.`);
   for (const file of files) {
     const [entry, duplicate] = entriesOf(file).filter((each) => each.name === name);
     if (duplicate)
-      throw new CommandError(`The kubeconfig ${file.path} has more than one ${kind} named "${name}".`);
+      throw new ContextError(`The kubeconfig ${file.path} has more than one ${kind} named "${name}".`);
     if (entry) return { ...entry, path: file.path };
   }
-  throw new CommandError(`The kubeconfig lacks the ${kind} "${name}", which the context names.`);
+  throw new ContextError(`The kubeconfig lacks the ${kind} "${name}", which the context names.`);
 }
 
 function parseSection<Section>(
@@ -66,7 +53,7 @@ function parseSection<Section>(
 ): Section {
   const { success, data, error } = schema.safeParse(section ?? {});
   if (success) return data;
-  throw new CommandError(
+  throw new ContextError(
     `${owner} has a missing or malformed ${z.core.toDotPath(error.issues[0]?.path ?? [])}.`,
   );
 }
@@ -80,7 +67,7 @@ function inlineOrFile(
   encoding?: BufferEncoding,
 ): string | undefined {
   if (inline && PLACEHOLDERS.includes(inline)) {
-    throw new CommandError(
+    throw new ContextError(
       `The kubeconfig holds the placeholder ${inline}. Save it again with \`kubectl config view --raw\`.`,
     );
   }
@@ -100,7 +87,7 @@ export function readContext(files: KubeconfigFile[], name: string): KubeContext 
 
   const { protocol, origin, pathname } = new URL(cluster.server);
   if (protocol !== 'https:')
-    throw new CommandError(`${origin} must use https://, or credentials would travel unencrypted.`);
+    throw new ContextError(`${origin} must use https://, or credentials would travel unencrypted.`);
   const userFolder = dirname(userEntry.path);
   const userPem = (key: 'client-certificate' | 'client-key') =>
     inlineOrFile(key, user[`${key}-data`], user[key], userFolder);

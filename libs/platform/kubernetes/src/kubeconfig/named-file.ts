@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CommandError } from '../command-error.js';
+import { ContextError } from './context-error.js';
 
 /** Reads the file that a setting refers to. Errors never quote the path, because people paste keys there by mistake. */
 export function readNamedFile(
@@ -13,7 +13,7 @@ export function readNamedFile(
     return readFileSync(resolve(folder, path), encoding).trim();
   } catch (error) {
     const { code = 'unknown cause' } = error as NodeJS.ErrnoException;
-    throw new CommandError(
+    throw new ContextError(
       `The file that ${setting} names cannot be read (${code}). A relative path starts from ${folder}.`,
     );
   }
