@@ -1,4 +1,4 @@
-import { KubeError } from '#platform/kubernetes';
+import { ErrorWithRemedy, KubeError } from '#platform/kubernetes';
 import { credentialsExpiry } from '../credentials.js';
 import type { Check } from './connection-report.js';
 import { failed, passed, type Finding, type TestContext } from './test-context.js';
@@ -8,6 +8,12 @@ const NAME = 'Authentication';
 const LONG_LIVED_TOKEN_HINT = 'clusterAccessManifest creates a token that does not expire.';
 
 function whyRefused(error: KubeError, { connection, now }: TestContext): Finding | null {
+  if (error.status === 401 && connection.renewal) {
+    const remedy =
+      'Check that the cluster knows the identity that the configuration file names, such as its cloud role.';
+    return { message: error.message, remedy };
+  }
+  if (error instanceof ErrorWithRemedy) return findingOf(error);
   if (error.kind === 'unauthorized' && connection.latest) {
     const remedy = "Check that the ServiceAccount of kubetide's pod still exists, then replace the pod.";
     return { message: error.message, remedy };
@@ -49,8 +55,9 @@ function whyRefused(error: KubeError, { connection, now }: TestContext): Finding
 export function checkAuthentication(outcome: unknown, context: TestContext): Check {
   const finding = outcome instanceof KubeError ? whyRefused(outcome, context) : null;
   if (finding) return failed(NAME, finding);
+  const { connection } = context;
   // A token that rotates is replaced before it expires.
-  const expiry = context.connection.latest ? null : credentialsExpiry(context.connection);
+  const expiry = connection.latest || connection.renewal ? null : credentialsExpiry(connection);
   return passed(
     NAME,
     `The credentials are accepted${expiry ? `, and expire at ${expiry.toISOString()}` : ''}.`,

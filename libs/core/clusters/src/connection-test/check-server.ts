@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import { plainText } from '#platform/common';
-import { KubeError, type Connection, type KubeErrorKind } from '#platform/kubernetes';
+import {
+  chooseProxy,
+  KubeError,
+  throughProxy,
+  type Connection,
+  type KubeErrorKind,
+} from '#platform/kubernetes';
 import type { Check } from './connection-report.js';
 import { failed, outcomeOf, passed, type TestContext } from './test-context.js';
 import { findingOf, NOT_KUBERNETES } from './remedies.js';
@@ -44,7 +50,11 @@ export async function checkServer({
   if (reply instanceof KubeError && NO_ANSWER.includes(reply.kind)) {
     return { checks: [failed('Reachability', findingOf(reply))] };
   }
-  const reached = passed('Reachability', `${new URL(connection.server).host} answers.`);
+  const url = new URL(connection.server);
+  const reached = passed(
+    'Reachability',
+    `${url.host} answers${throughProxy(chooseProxy(url, connection.proxyUrl))}.`,
+  );
   if (reply instanceof KubeError && reply.kind === 'tls') {
     return { checks: [reached, failed('TLS', findingOf(reply))] };
   }

@@ -1,4 +1,4 @@
-import { APPLY_RBAC_MANIFEST, type KubeError } from '#platform/kubernetes';
+import { APPLY_RBAC_MANIFEST, ErrorWithRemedy, type KubeError } from '#platform/kubernetes';
 import type { Finding } from './test-context.js';
 
 export const NOT_KUBERNETES =
@@ -67,6 +67,7 @@ function generalRemedy(error: KubeError): string {
 
 /** Explains a failure whose meaning does not depend on which request failed. */
 export function findingOf(error: KubeError): Finding {
+  if (error instanceof ErrorWithRemedy) return { message: error.message, remedy: error.remedy };
   const remedy = TRANSPORT_REMEDIES.find(([codes]) => codes.test(error.code ?? ''))?.[1];
   return {
     message: error.kind === 'aborted' ? 'The test ran out of time before this was answered.' : error.message,

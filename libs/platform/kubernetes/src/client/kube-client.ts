@@ -21,7 +21,7 @@ import { quoteWithout, sentence, type Quote } from './quote.js';
 import { isRefusedAddress, refusedAddressError } from './refused-address.js';
 import { ReplyBudget } from './reply-budget.js';
 import { replyError } from './reply-error.js';
-import { withRenewal } from './renewal.js';
+import { currentWithin, withRenewal } from './renewal.js';
 import { send } from './send.js';
 import { kubeletPools, type KubeletPools } from './kubelet-pools.js';
 import { transportError } from './transport-error.js';
@@ -194,6 +194,17 @@ export class KubeClient {
       return (this.#kubeletPools ??= kubeletPools(this.#connection))(node, new URL(url));
     };
     return new KubeClient({ server: url, token, latest, renewal }, openPool, this.replyBudget);
+  }
+
+  /** Waits for the credentials of a connection that renews them, and returns its present settings. */
+  async renewed(timeoutMs: number): Promise<Connection | undefined> {
+    const { renewal } = this.#connection;
+    const deadline = this.deadline(timeoutMs, undefined);
+    try {
+      return renewal && (await currentWithin(renewal, deadline));
+    } finally {
+      deadline.release();
+    }
   }
 
   /** Converts a Status object, such as the one in a watch's ERROR event, to an error. */

@@ -10,7 +10,7 @@ const slowPluginError = (): KubeError =>
   );
 
 /** The request stops waiting at its deadline. The plugin continues, so that a later request can use its result. */
-function currentWithin({ current }: Renewal, deadline: Deadline): Promise<Connection> {
+export function currentWithin({ current }: Renewal, deadline: Deadline): Promise<Connection> {
   return new Promise((resolve, reject) => {
     if (deadline.error) throw deadline.error;
     deadline.onAbort = (error) => reject(error.kind === 'timeout' ? slowPluginError() : error);
