@@ -19,7 +19,7 @@ export {
   type InterfaceReading,
 } from './cadvisor/reading.js';
 export { waitingReplies } from './client/body.js';
-export type { Connection, Renewal } from './client/connection.js';
+export type { Connection } from './client/connection.js';
 export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';
 export { Deadline } from './client/deadline.js';
 export { addressOf, TCP_KEEP_ALIVE_MS, TlsDialer, type Tunnel } from './client/tls-dialer.js';
@@ -32,7 +32,7 @@ export {
   normalizeKubeconfigText,
   type KubeconfigDocument,
 } from './client/kubeconfig-text.js';
-export { isRefusedAddress, lookupAllowed, refusedAddressError } from './client/refused-address.js';
+export { isRefusedAddress } from './client/refused-address.js';
 export { transportError } from './client/transport-error.js';
 export { ContextError } from './kubeconfig/context-error.js';
 export { decodePem, readContext, type ContextCredentials, type KubeContext } from './kubeconfig/context.js';
@@ -114,6 +114,9 @@ export {
   type SelectorRequirement,
 } from './objects/selector.js';
 export { chooseProxy, throughProxy } from './proxy/choose-proxy.js';
+export { isForwarded, outboundAgent } from './proxy/outbound-agent.js';
+export { outboundDispatcher } from './proxy/outbound-dispatcher.js';
+export { loginError, PROXY_LOGIN_NEEDED } from './proxy/proxy-errors.js';
 export { DIRECT, ProxyServer, ProxyUrlError } from './proxy/proxy-url.js';
 export { rbacManifest, rbacObjects, type RbacObject, type RbacOptions } from './rbac/rbac-manifest.js';
 export { APPLY_RBAC_MANIFEST, type RbacRule } from './rbac/rbac-rule.js';

@@ -1,5 +1,4 @@
-import { Agent as HttpAgent, type IncomingHttpHeaders } from 'node:http';
-import { Agent as HttpsAgent } from 'node:https';
+import type { Agent, IncomingHttpHeaders } from 'node:http';
 import {
   parseReceiverUrl,
   post,
@@ -9,6 +8,7 @@ import {
 } from '#features/notifications';
 import { InvalidValueError } from '#platform/api';
 import { settingSources, StartupError, type Settings } from '#platform/config';
+import { outboundAgent } from '#platform/kubernetes';
 import { encodeWriteRequest, type TimeSeries } from './write-request.js';
 
 /** This is shorter than servers' own idle timeouts, so that a reused connection has not already been closed. */
@@ -69,7 +69,7 @@ export class RemoteStore {
   readonly host: string;
   private readonly destination: Destination;
   private readonly headers: Record<string, string>;
-  private readonly agent: HttpAgent;
+  private readonly agent: Agent;
   /**
    * The store's time in its last reply, in ms since the epoch. It is Infinity if the reply had no valid Date header.
    */
@@ -89,10 +89,7 @@ export class RemoteStore {
       'x-prometheus-remote-write-version': '0.1.0',
       ...(settings.remoteWriteTenant && { 'x-scope-orgid': settings.remoteWriteTenant }),
     };
-    this.agent = new (url.protocol === 'https:' ? HttpsAgent : HttpAgent)({
-      keepAlive: true,
-      timeout: IDLE_MS,
-    });
+    this.agent = outboundAgent(url, { keepAlive: true, timeout: IDLE_MS });
   }
 
   /**

@@ -9,10 +9,14 @@ import { unescape } from 'node:querystring';
 import { serverNameOptions, plainText, trustContext } from '#platform/common';
 import { version } from '#platform/config';
 import {
+  chooseProxy,
   Deadline,
-  isRefusedAddress,
-  lookupAllowed,
-  refusedAddressError,
+  isForwarded,
+  loginError,
+  outboundAgent,
+  PROXY_LOGIN_NEEDED,
+  throughProxy,
+  type ProxyServer,
   transportError,
 } from '#platform/kubernetes';
 import type { ReceiverAddress } from '../receivers/receiver.entity.js';
@@ -29,7 +33,7 @@ export interface Destination extends ReceiverAddress {
 export interface Message {
   headers: Record<string, string>;
   body: string | Uint8Array;
-  /** An agent that reuses connections. Set it only for messages that are safe to deliver twice. */
+  /** An `outboundAgent` that reuses connections. Set it only for messages that are safe to deliver twice. */
   agent?: Agent;
   /** Matches the text that may be quoted from an error reply's body. The default is Slack's error codes. */
   codes?: RegExp;
@@ -45,24 +49,23 @@ function authorization({ username, password }: URL, token: string | null): { aut
 
 function send(
   url: URL,
+  forwarder: ProxyServer | null,
   destination: Destination,
   { headers, body, agent }: Message,
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
-  // Node does not call `lookup` for an IP address, so it is checked here.
-  if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.host);
   const isHttps = url.protocol === 'https:';
   const options: RequestOptions = {
     method: 'POST',
-    path: url.pathname + url.search,
+    path: (forwarder ? url.origin : '') + url.pathname + url.search,
     headers: {
       ...headers,
+      ...forwarder?.headers(),
       'user-agent': `kubetide/${version}`,
       ...authorization(url, destination.token),
     },
     // A reused connection may have been dropped, and a message that fails on one cannot safely be resent at once.
-    agent: agent ?? false,
-    lookup: lookupAllowed,
+    agent: agent ?? outboundAgent(url),
     ...(isHttps && {
       secureContext: trustContext(destination.certificateAuthority ?? undefined),
       ...serverNameOptions(url.hostname),
@@ -72,6 +75,8 @@ function send(
     signal,
   };
   return new Promise((resolve, reject) => {
+    // A request that is waiting for its proxy does not notice the signal.
+    signal.addEventListener('abort', () => reject(signal.reason as Error));
     (isHttps ? httpsRequest : httpRequest)(url.origin, options, resolve)
       .on('error', reject)
       // A protocol upgrade ends the request with neither a reply nor an error.
@@ -96,10 +101,13 @@ export async function post(
   signal?: AbortSignal,
 ): Promise<SendFailure | null> {
   const url = new URL(destination.url);
-  const late = `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s.`;
+  let proxy: ProxyServer | null = null;
+  const late = (): string => `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s${throughProxy(proxy)}.`;
   const deadline = new Deadline(REQUEST_LIMIT_MS, late, signal);
   try {
-    const response = await send(url, destination, message, deadline.signal);
+    proxy = chooseProxy(url);
+    const forwarder = isForwarded(url, proxy) ? proxy : null;
+    const response = await send(url, forwarder, destination, message, deadline.signal);
     message.onReply?.(response.headers);
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) {
@@ -110,7 +118,10 @@ export async function post(
     }
     // The status is enough even if the body is cut off.
     const body = await readStart(response).catch(() => '');
-    return replyFailure(url.host, status, response.headers, body, message.codes);
+    if (forwarder && status === PROXY_LOGIN_NEEDED) throw loginError(forwarder, `HTTP ${status}`);
+    // A forwarding proxy's own errors look the same as the receiver's.
+    const sender = forwarder ? `${url.host}, or the proxy ${forwarder.address},` : url.host;
+    return replyFailure(sender, status, response.headers, body, message.codes);
   } catch (error) {
     const cause =
       deadline.error ?? transportError(error, url.host, (text) => plainText(text, MAX_DETAIL_LENGTH));

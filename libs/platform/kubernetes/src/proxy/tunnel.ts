@@ -6,13 +6,12 @@ import { Deadline } from '../client/deadline.js';
 import { KubeError } from '../client/kube-error.js';
 import { lookupAllowed, refusedAddressError } from '../client/refused-address.js';
 import { NEXT_ADDRESS_AFTER_MS, TCP_KEEP_ALIVE_MS, type Address } from '../client/tls-dialer.js';
-import { loginError, proxyError, unreachableProxyError } from './proxy-errors.js';
+import { loginError, PROXY_LOGIN_NEEDED, proxyError, unreachableProxyError } from './proxy-errors.js';
 import type { ProxyServer } from './proxy-url.js';
 import { isRefusedTarget } from './target-guard.js';
 
 /** This is shorter than most requests' own limits, so that the error can name the proxy. */
 const TUNNEL_LIMIT_MS = 8000;
-export const PROXY_LOGIN_NEEDED = 407;
 
 /** Asks the proxy, on an open connection, to connect to the target. */
 type Handshake = (socket: Socket, proxy: ProxyServer, target: Address) => Promise<void>;
