@@ -71,6 +71,7 @@ export interface ConnectionInput {
   tlsServerName: string | null;
   insecureSkipTlsVerify: boolean;
   kubeletCertificateAuthority?: string;
+  proxyUrl?: string;
   token?: string;
   clientCertificate?: string;
   clientKey?: string;

@@ -6,7 +6,7 @@ import { connect } from '../kubeconfig/connect.js';
 import { ServiceAccountInstaller } from './service-account.js';
 import type { AddOptions } from './add-options.js';
 import {
-  requireReachable,
+  reachableRegistration,
   testExistingServiceAccount,
   testRegistration,
   testNewServiceAccount,
@@ -34,7 +34,6 @@ async function withOwnCredentials(
 ): Promise<Tested | null> {
   const { api, terminal } = session;
   const credentials = ownCredentials(context);
-  await requireReachable(session, registration, context);
   describeAccess(terminal, { context, registration, manifest: null, url: api.url });
   if (options.dryRun) return null;
   await terminal.confirm('Store your credentials?', options);
@@ -90,7 +89,6 @@ async function withServiceAccount(
   options: AddOptions,
 ): Promise<Tested | null> {
   const { api, terminal, host } = session;
-  await requireReachable(session, registration, context);
   const manifest = await fetchManifest(api, { source: registration.endpoint.source, logs: options.logs });
   const account = new ServiceAccountInstaller(await connect(context, host), manifest);
   try {
@@ -110,7 +108,10 @@ export async function addContext(
   context: KubeContext,
   options: AddOptions,
 ): Promise<{ name: string; outcome: string }> {
-  const registration = await planRegistration(session.api, context, options);
+  // Credentials that the server cannot keep are reported before anything is tested.
+  if (options.useMyCredentials) ownCredentials(context);
+  const planned = await planRegistration(session.api, context, options);
+  const registration = await reachableRegistration(session, planned, options);
   const obtain = options.useMyCredentials ? withOwnCredentials : withServiceAccount;
   const tested = await obtain(session, context, registration, options);
   if (!tested) {

@@ -8,6 +8,7 @@ export interface AddOptions {
   label?: Label[];
   source?: Source;
   kubeletCa?: string;
+  proxyUrl?: string;
   /** A value of the GraphQL enum CadvisorMode. */
   cadvisor?: string;
   logs: boolean;

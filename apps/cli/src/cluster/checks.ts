@@ -1,8 +1,9 @@
-import type { KubeContext, ContextCredentials } from '#platform/kubernetes';
+import type { ContextCredentials } from '#platform/kubernetes';
 import { connectionReport } from '../api/clusters.js';
 import type { Check, ConnectionReport } from '../api/operations.js';
 import type { Session } from '../client-command.js';
 import { CommandError } from '../command-error.js';
+import type { AddOptions } from './add-options.js';
 import type { Registration } from './registration.js';
 import { showFailedChecks } from './failed-checks.js';
 import { poll } from './poll.js';
@@ -19,26 +20,35 @@ export const testRegistration = (
 ): Promise<ConnectionReport> =>
   connectionReport(api, { id: existing?.id, connection: { ...endpoint, ...credentials } });
 
+async function routeFailures(session: Session, registration: Registration): Promise<Check[]> {
+  const { checks } = await session.terminal.step(
+    `Checking that kubetide can reach ${registration.endpoint.server}`,
+    () => testRegistration(session, registration, { token: 'kubetide-reachability-check' }),
+  );
+  return checks.filter(({ name, ok }) => !ok && ROUTE_CHECKS.includes(name));
+}
+
 /**
  * Checks that the kubetide server, which may be on a different network from the operator, can reach the cluster. This
- * needs no real credentials.
+ * needs no real credentials. A kubeconfig's proxy may serve only the operator's machine, so the registration that is
+ * returned lacks it if the server can connect only without it.
  */
-export async function requireReachable(
+export async function reachableRegistration(
   session: Session,
   registration: Registration,
-  context: KubeContext,
-): Promise<void> {
-  const { checks } = await session.terminal.step(`Checking that kubetide can reach ${context.server}`, () =>
-    testRegistration(session, registration, { token: 'kubetide-reachability-check' }),
-  );
-  const failed = checks.filter(({ name, ok }) => !ok && ROUTE_CHECKS.includes(name));
-  if (failed.length === 0) return;
+  options: AddOptions,
+): Promise<Registration> {
+  const failed = await routeFailures(session, registration);
+  if (failed.length === 0) return registration;
+  const { proxyUrl, ...endpoint } = registration.endpoint;
+  if (proxyUrl && !options.proxyUrl) {
+    const withoutProxy = { ...registration, endpoint };
+    if ((await routeFailures(session, withoutProxy)).length === 0) return withoutProxy;
+  }
   showFailedChecks(session.terminal, failed);
-  const proxy = context.cluster['proxy-url']
-    ? " It connects directly, without the kubeconfig's proxy-url."
-    : '';
+  const hint = options.proxyUrl ? '' : ' If it needs a proxy, give one in --proxy-url.';
   throw new CommandError(
-    `The kubetide server cannot reach ${context.server}, so nothing was changed.${proxy}`,
+    `The kubetide server cannot reach ${endpoint.server}, so nothing was changed.${hint}`,
   );
 }
 

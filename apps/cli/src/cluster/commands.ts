@@ -74,6 +74,10 @@ export function addClusterCommands(program: Command, host: Host): void {
       '--kubelet-ca <path>',
       "PEM file with the CA that signs the kubelets' certificates (default: the cluster's CA)",
     )
+    .option(
+      '--proxy-url <url>',
+      "http, https or socks5 proxy for the kubetide server to use, or direct (default: the kubeconfig's proxy-url, if the server can use it)",
+    )
     .addOption(cadvisorOption(' (default: auto)'))
     .addOption(noLogsOption().conflicts('useMyCredentials'))
     .option(

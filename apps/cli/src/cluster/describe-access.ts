@@ -34,6 +34,9 @@ export function describeAccess(
   terminal.note(
     `Name: ${registration.name}${registration.existing ? ' (already registered; its credentials will be replaced)' : ''}`,
   );
+  const { proxyUrl } = registration.endpoint;
+  // The URL may hold a password.
+  if (proxyUrl) terminal.note(`Proxy: ${proxyUrl.replace(/^(\w+:\/\/)?.*@/s, '$1')}`);
   if (manifest) {
     terminal.note('These will be created or updated in the cluster:');
     terminal.note(list(manifest.map(({ kind, metadata }) => `${kind} ${metadata.name}`)), 1);

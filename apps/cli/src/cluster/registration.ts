@@ -65,6 +65,8 @@ export async function planRegistration(
       certificateAuthority: context.certificateAuthority ?? null,
       tlsServerName: context.cluster['tls-server-name'] ?? null,
       insecureSkipTlsVerify: Boolean(context.cluster['insecure-skip-tls-verify']),
+      // A registered cluster keeps its proxy.
+      proxyUrl: options.proxyUrl ?? (existing ? undefined : context.cluster['proxy-url']),
       kubeletCertificateAuthority:
         options.kubeletCa && readNamedFile('--kubelet-ca', options.kubeletCa, process.cwd()),
     },

@@ -5,11 +5,7 @@ import type { Host } from '../host.js';
  * Connects to the cluster with the operator's credentials. A login plugin may prompt, so nothing else may be using the
  * terminal.
  */
-export async function connect(
-  context: KubeContext,
-  { env, stdin }: Host,
-  proxyUrl?: string,
-): Promise<KubeClient> {
+export async function connect(context: KubeContext, { env, stdin }: Host): Promise<KubeClient> {
   const { server, certificateAuthority, cluster } = context;
   // Despite its type, isTTY is undefined for a pipe.
   const { isTTY = false } = stdin as { isTTY?: boolean };
@@ -18,7 +14,7 @@ export async function connect(
     certificateAuthority: decodePem(certificateAuthority),
     tlsServerName: cluster['tls-server-name'],
     insecureSkipTlsVerify: Boolean(cluster['insecure-skip-tls-verify']),
-    proxyUrl: cluster['proxy-url'] ?? proxyUrl,
+    proxyUrl: cluster['proxy-url'],
     ...(await logIn(context, { env, person: { hasTerminal: isTTY } })),
   });
 }

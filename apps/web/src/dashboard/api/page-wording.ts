@@ -7,6 +7,7 @@ const FIELD_NAMES: Record<string, string> = {
   clientCertificate: 'the client certificate',
   clientKey: 'the client key',
   tlsServerName: 'the TLS server name',
+  proxyUrl: 'the proxy URL',
   insecureSkipTlsVerify: '“Skip verification”',
   clusterSelector: 'the cluster selector',
   labelSelector: 'the label selector',

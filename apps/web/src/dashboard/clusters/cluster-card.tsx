@@ -38,6 +38,7 @@ function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
       ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
       : credentials,
     Server: cluster.server,
+    ...(cluster.proxyUrl && cluster.proxyUrl !== 'direct' && { Proxy: cluster.proxyUrl }),
   };
 }
 

@@ -14,6 +14,7 @@ const SavedCluster = graphql(`
     hasCertificateAuthority
     hasKubeletCertificateAuthority
     tlsServerName
+    proxyUrl
     insecureSkipTlsVerify
     labels {
       key

@@ -39,6 +39,7 @@ const NAMES: Record<string, string> = {
   certificateAuthority: 'CA certificate',
   kubeletCertificateAuthority: 'kubelet CA certificate',
   tlsServerName: 'TLS server name',
+  proxyUrl: 'proxy URL',
   insecureSkipTlsVerify: 'skip verification',
   acceptRebuiltCluster: 'the cluster was rebuilt',
 };

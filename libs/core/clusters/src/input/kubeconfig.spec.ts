@@ -77,6 +77,7 @@ describe('a kubeconfig', () => {
           tlsServerName: null,
           insecureSkipTlsVerify: false,
           kubeletCertificateAuthority: null,
+          proxyUrl: null,
         },
       },
     });
@@ -131,7 +132,6 @@ describe('a kubeconfig', () => {
     ['user', 'as-uid', '1'],
     ['user', 'as-groups', ['admins']],
     ['user', 'as-user-extra', { scope: ['a'] }],
-    ['cluster', 'proxy-url', 'socks5://proxy.example'],
     ['cluster', 'certificate-authority', 'ca.crt'],
   ])('is refused by name if its %s has %s', (section, name, value) => {
     expect(read(config({ [section]: { [name]: value } }))).toEqual(

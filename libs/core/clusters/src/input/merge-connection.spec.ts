@@ -16,6 +16,7 @@ const endpoint = {
   tlsServerName: 'kubernetes',
   insecureSkipTlsVerify: false,
   kubeletCertificateAuthority: null,
+  proxyUrl: null,
 };
 const withToken = { endpoint, source: 'API_PROXY', credentials: { token: 'old' } };
 const withPair = { ...withToken, credentials: pair };

@@ -102,7 +102,8 @@ export async function post(
 ): Promise<SendFailure | null> {
   const url = new URL(destination.url);
   let proxy: ProxyServer | null = null;
-  const late = (): string => `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s${throughProxy(proxy)}.`;
+  const late = (): string =>
+    `${url.host} did not answer within ${REQUEST_LIMIT_MS / 1000} s${throughProxy(proxy)}.`;
   const deadline = new Deadline(REQUEST_LIMIT_MS, late, signal);
   try {
     proxy = chooseProxy(url);

@@ -13,7 +13,10 @@ export const isForwarded = (url: URL, proxy: ProxyServer | null): proxy is Proxy
   url.protocol === 'http:' && proxy !== null && proxy.protocol !== 'socks5:';
 
 /** Resolves with a connection through the URL's proxy, or undefined if it has none. Rejects with a KubeError. */
-export async function proxiedSocket(url: URL, { forwards }: { forwards: boolean }): Promise<Socket | undefined> {
+export async function proxiedSocket(
+  url: URL,
+  { forwards }: { forwards: boolean },
+): Promise<Socket | undefined> {
   // Node does not call `lookup` for an IP address, so it is checked here.
   if (isRefusedAddress(url.hostname)) throw refusedAddressError(url.host);
   const proxy = chooseProxy(url);

@@ -53,7 +53,10 @@ export function ConnectionFields({
           <TextField
             label="Server"
             placeholder="https://k8s.example.com:6443"
-            hint={saved && 'If you change the address or the CA certificate, enter the credentials again.'}
+            hint={
+              saved &&
+              'If you change the address, the proxy or the CA certificate, enter the credentials again.'
+            }
             {...field('server')}
           />
           <TextField
@@ -98,6 +101,16 @@ export function ConnectionFields({
           )}
         </>
       )}
+      <TextField
+        label="Proxy URL"
+        placeholder="http://user:password@proxy.example.com:3128"
+        hint={
+          saved?.proxyUrl?.includes('://')
+            ? 'Its user name and password are not shown. They are kept unless you change this field.'
+            : 'Optional. An http, https or socks5 proxy, or “direct” for none. If empty, the kubeconfig’s proxy or the server’s HTTPS_PROXY applies.'
+        }
+        {...field('proxyUrl')}
+      />
       <details
         open={advancedOpen || hasAdvancedError}
         onToggle={(event) => setAdvancedOpen(event.currentTarget.open)}

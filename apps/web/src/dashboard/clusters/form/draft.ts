@@ -18,6 +18,7 @@ export interface ConnectionDraft {
   clearCa: boolean;
   kubeletCertificateAuthority: string;
   clearKubeletCa: boolean;
+  proxyUrl: string;
   tlsServerName: string;
   insecureSkipTlsVerify: boolean;
 }
@@ -48,6 +49,7 @@ export const clusterDraftOf = (saved?: SavedCluster): ClusterDraft => ({
   clearCa: false,
   kubeletCertificateAuthority: '',
   clearKubeletCa: false,
+  proxyUrl: saved?.proxyUrl ?? '',
   tlsServerName: saved?.tlsServerName ?? '',
   insecureSkipTlsVerify: saved?.insecureSkipTlsVerify ?? false,
 });
@@ -59,13 +61,14 @@ const caInput = (text: string, clear: boolean): string | null | undefined =>
 
 /** Only the fields that the form shows are sent. */
 export function connectionInput(draft: ConnectionDraft): ConnectionInput {
-  const { source, server, tlsServerName, insecureSkipTlsVerify } = draft;
+  const { source, server, proxyUrl, tlsServerName, insecureSkipTlsVerify } = draft;
   const kubeletCertificateAuthority =
     source === 'KUBELET' ? caInput(draft.kubeletCertificateAuthority, draft.clearKubeletCa) : undefined;
   if (draft.method === 'kubeconfig') {
     return {
       source,
       kubeletCertificateAuthority,
+      proxyUrl,
       kubeconfig: draft.kubeconfig,
       context: unlessBlank(draft.context),
       // Unless the user sets these two, they must not override the kubeconfig's values.
@@ -77,6 +80,7 @@ export function connectionInput(draft: ConnectionDraft): ConnectionInput {
     source,
     kubeletCertificateAuthority,
     server,
+    proxyUrl,
     tlsServerName,
     insecureSkipTlsVerify,
     token: unlessBlank(draft.token),
@@ -105,8 +109,8 @@ export const createInput = (draft: ClusterDraft): CreateInput => ({
  */
 export function connectionChanges(draft: ConnectionDraft, saved: SavedCluster): ConnectionInput | undefined {
   const opened = connectionInput(clusterDraftOf(saved));
-  // A kubeconfig replaces everything but the source, so the TLS options in the form are sent even if unchanged.
-  const kept = draft.method === 'kubeconfig' ? { source: opened.source } : opened;
+  // A kubeconfig replaces everything but the source and the proxy, so the TLS options in the form are sent even if unchanged.
+  const kept = draft.method === 'kubeconfig' ? { source: opened.source, proxyUrl: opened.proxyUrl } : opened;
   const changes = changedFields(kept, connectionInput(draft));
   return Object.keys(changes).length > 0 ? changes : undefined;
 }
@@ -145,7 +149,9 @@ export function updateInput(draft: ClusterDraft, saved: SavedCluster): UpdateInp
 export function keepsCredentials(draft: ConnectionDraft, saved: SavedCluster): boolean {
   const changes = connectionChanges(draft, saved) ?? {};
   const weakensTls = changes.insecureSkipTlsVerify === true || 'certificateAuthority' in changes;
+  const proxyAddress = draft.proxyUrl.trim().replace(/\/\/.*@/, '//');
   return !(
+    proxyAddress !== (saved.proxyUrl ?? '') ||
     changes.source === 'KUBELET' ||
     ['server', 'tlsServerName', 'kubeletCertificateAuthority'].some((name) => name in changes) ||
     (weakensTls && !saved.insecureSkipTlsVerify)

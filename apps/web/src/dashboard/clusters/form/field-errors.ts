@@ -29,7 +29,7 @@ export function mapLabelErrorsToRows(
 }
 
 export function hasField(path: string, { method, source }: ConnectionDraft): boolean {
-  const shown = ['name', 'tlsServerName', ...FIELDS_BY_METHOD[method]];
+  const shown = ['name', 'proxyUrl', 'tlsServerName', ...FIELDS_BY_METHOD[method]];
   if (source === 'KUBELET') shown.push('kubeletCertificateAuthority');
   return shown.includes(path) || /^labels\.\d+\./.test(path);
 }
