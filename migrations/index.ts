@@ -29,6 +29,7 @@ import { AlertsByTeam1767571240000 } from './1767571240000-alerts-by-team.js';
 import { ConfigFile1767571300003 } from './1767571300003-config-file.js';
 import { RoleBindings1767572100001 } from './1767572100001-role-bindings.js';
 import { Proxies1767571400004 } from './1767571400004-proxies.js';
+import { PersonSessions1767572200002 } from './1767572200002-person-sessions.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -62,4 +63,5 @@ export const migrations = [
   ConfigFile1767571300003,
   RoleBindings1767572100001,
   Proxies1767571400004,
+  PersonSessions1767572200002,
 ];

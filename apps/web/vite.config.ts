@@ -13,7 +13,7 @@ const preloadEditor: Plugin = {
       for (const next of imported.imports) if (next !== chunk?.fileName) files.add(next);
       tags.push({
         tag: 'link',
-        attrs: { rel: 'modulepreload', crossorigin: true, href: `/${file}` },
+        attrs: { rel: 'modulepreload', crossorigin: true, href: `./${file}` },
         injectTo: 'head' as const,
       });
     }
@@ -23,6 +23,8 @@ const preloadEditor: Plugin = {
 
 export default defineConfig({
   appType: 'mpa',
+  // The server puts the public URL's path before the pages' assets, and those find the others by relative URLs.
+  base: './',
   plugins: [react(), preloadEditor],
   // Lets a worker load its formatter on demand.
   worker: { format: 'es' },

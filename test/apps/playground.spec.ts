@@ -17,7 +17,7 @@ describe('the web pages', () => {
   const assetPaths = () => readdirSync(join(packageRoot, 'dist/web/assets')).map((file) => `/assets/${file}`);
 
   beforeAll(async () => {
-    server = express().use(securityHeaders, webPages()).listen(0, '127.0.0.1');
+    server = express().use(securityHeaders, webPages({})).listen(0, '127.0.0.1');
     await once(server, 'listening');
   });
 

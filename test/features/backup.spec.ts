@@ -33,7 +33,7 @@ async function contents(url) {
     `SELECT relname, reloptions, pg_get_expr(relpartbound, oid) AS bounds,
        ARRAY(SELECT attstorage::text FROM pg_attribute WHERE attrelid = oid AND attnum > 0 ORDER BY attnum) AS storage,
        query_to_xml(format('SELECT t::text FROM %I t ORDER BY 1', relname), false, false, '') AS rows
-     FROM ${OUR_RELATIONS} AND relkind = 'r' AND relname NOT IN ('migrations', 'lease', 'replica') ORDER BY 1`,
+     FROM ${OUR_RELATIONS} AND relkind = 'r' AND relname NOT IN ('migrations', 'lease', 'replica', 'person_session') ORDER BY 1`,
   );
   const sequences = await sql(
     url,

@@ -20,6 +20,7 @@ const LOCAL_TABLES = [
   'cluster',
   'secret_key',
   'api_key',
+  'person_session',
   'role_binding',
   'audit_entry',
   // An alert commits together with its messages, and a receiver's messages are ordered across clusters.

@@ -76,7 +76,7 @@ test('every column of bytes is either re-encrypted by a rotation, or known to ho
      WHERE atttypid IN ('bytea'::regtype, 'bytea[]'::regtype) AND relkind IN ('r', 'p') AND NOT relispartition
        AND relnamespace = current_schema()::regnamespace`,
   );
-  const others = ['api_key.digest', 'secret_key.proof'];
+  const others = ['api_key.digest', 'person_session.digest', 'secret_key.proof'];
   const sealed = sealedColumns(app.nest.get(DataSource)).map(({ table, column }) => `${table}.${column}`);
   const names = columns.map(({ name }) => name).filter((name) => !/_(frame|block|rollup)\.data$/.test(name));
   expect(names.sort()).toEqual([...sealed, ...others].sort());

@@ -15,6 +15,7 @@ import { HttpAdapter } from './http-adapter.js';
 import { HttpErrorsFilter } from './http-errors.filter.js';
 import { RequestMetrics } from './monitoring/request-metrics.js';
 import { nestLogger } from './nest-logger.js';
+import { acceptPublicPath } from './public-path.js';
 import type { TlsCertificate } from './tls-certificate.js';
 import { securityHeaders, webPages } from './web-pages.js';
 
@@ -34,11 +35,12 @@ export async function createApp(
     },
   );
   certificate?.reloadOn(app.getHttpServer() as HttpsServer);
+  acceptPublicPath(app.getHttpServer(), options.settings.publicUrl);
   // An ETag is useless on the reply to a POST. Static files get their own ETags.
   app.disable('etag');
   app.useGlobalFilters(new HttpErrorsFilter(options.log));
   app.use(app.get(RequestMetrics).middleware);
-  app.use(securityHeaders, webPages());
+  app.use(securityHeaders, webPages(options.settings));
   allowOrigins(app, options.settings);
   app.use('/graphql', (_request: Request, response: Response, next: NextFunction) => {
     response.on('close', headStarts.begin());

@@ -1,7 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { escape } from 'es-toolkit';
 import express, { Router, type RequestHandler } from 'express';
 import helmet from 'helmet';
-import { packageRoot } from '#platform/config';
+import { packageRoot, type Settings } from '#platform/config';
+import { publicPathOf } from './public-path.js';
 
 const webRoot = join(packageRoot, 'dist', 'web');
 
@@ -56,17 +59,29 @@ export const securityHeaders = helmet({
   originAgentCluster: false,
 });
 
-function page(file: string): RequestHandler {
-  // Without `root`, a dot folder anywhere in the install path (~/.nvm) would hide the file.
-  return (_request, response) =>
-    response.sendFile(file, { root: webRoot, headers: { 'Cache-Control': 'no-cache' } });
+/** Serves a page, and tells it where its assets are and whether to offer single sign-on. */
+function page(file: string, { publicUrl, oidcIssuer }: Settings): RequestHandler {
+  const path = escape(publicPathOf(publicUrl));
+  const tags =
+    (path && `<meta name="kubetide-public-path" content="${path}" />`) +
+    (oidcIssuer
+      ? `<meta name="kubetide-sign-in-url" content="${escape(`${publicUrl}/auth/sign-in`)}" />`
+      : '');
+  return async (_request, response) => {
+    const html = await readFile(join(webRoot, file), 'utf8');
+    response
+      .set('Cache-Control', 'no-cache')
+      .send(
+        html.replaceAll('"./assets/', () => `"${path}/assets/`).replace('<title>', (title) => tags + title),
+      );
+  };
 }
 
 /** Serves the built pages, which need no key. */
-export function webPages(): RequestHandler {
+export function webPages(settings: Settings): RequestHandler {
   const pages = Router()
-    .get(DASHBOARD_PATHS, page('index.html'))
-    .get('/playground', playgroundPolicy, page('playground.html'))
+    .get(DASHBOARD_PATHS, page('index.html', settings))
+    .get('/playground', playgroundPolicy, page('playground.html', settings))
     .use(
       '/assets',
       // Each name holds a hash of the content, so a file never changes.

@@ -6,9 +6,10 @@ import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { Interval } from '@nestjs/schedule';
 import { sumBy } from 'es-toolkit';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
+import { auditTime, type Subscription } from 'rxjs';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { Authenticator } from '#features/auth';
-import { createErrorFormatter, RequestBudget } from '#platform/api';
+import { createErrorFormatter, RequestBudget, type Caller } from '#platform/api';
 import { Log, Settings } from '#platform/config';
 import { mayOpenSocket } from '../cross-origin.js';
 import { explainError } from '../explain-error.js';
@@ -19,6 +20,8 @@ import { createProtocol } from './protocol.js';
 
 /** Pings also keep an idle socket open through proxies, which commonly time out after 60 s. */
 const PING_MS = 20_000;
+/** Changes come in bursts, and one check serves them all. */
+const RECHECK_DELAY_MS = 200;
 const GOING_AWAY = 1001;
 const FOREIGN_ORIGIN = 'That origin is in neither KUBETIDE_PUBLIC_URL nor KUBETIDE_ALLOWED_ORIGINS.';
 
@@ -32,6 +35,7 @@ const isWebSocketUpgrade = ({ url = '', headers }: IncomingMessage): boolean =>
 @Injectable()
 export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly peers = new Set<Peer>();
+  private rechecks?: Subscription;
   private readonly sockets = new WebSocketServer({
     noServer: true,
     clientTracking: false,
@@ -50,6 +54,9 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   onApplicationBootstrap(): void {
+    this.rechecks = this.authenticator.changes
+      .pipe(auditTime(RECHECK_DELAY_MS))
+      .subscribe(() => void this.closeSocketsOfInvalidKeys());
     const formatter = createErrorFormatter(this.log, explainError);
     const protocol = createProtocol(
       this.schemaHost.schema,
@@ -66,6 +73,7 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   async onModuleDestroy(): Promise<void> {
+    this.rechecks?.unsubscribe();
     this.sockets.close();
     for (const peer of this.peers) peer.close(GOING_AWAY, 'The server is stopping.');
     await Promise.all([...this.peers].map(({ closed }) => closed));
@@ -82,22 +90,20 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /**
-   * Closes the sockets whose API key has expired or been revoked. While the database is down, keys cannot be checked
-   * and sockets stay open.
+   * Closes the sockets whose key or session has ended, or whose rights have changed. While the database is down, they
+   * cannot be checked and stay open.
    */
   @Interval(PING_MS)
   async closeSocketsOfInvalidKeys(): Promise<void> {
-    const identities = new Map<number, Promise<unknown>>();
+    const identities = new Map<string, Promise<Caller | string | null>>();
     for (const peer of this.peers) {
-      const { keyId = null, authorization } = peer.session ?? {};
-      if (keyId === null) continue;
-      if (!identities.has(keyId))
-        identities.set(
-          keyId,
-          this.authenticator.identify(authorization).catch(() => null),
-        );
-      const identity = await identities.get(keyId);
-      if (typeof identity === 'string') peer.close(CloseCode.Forbidden, identity);
+      if (!peer.session) continue;
+      const { credential } = peer.session;
+      const id = JSON.stringify(credential);
+      const lookup = identities.get(id) ?? this.authenticator.identify(credential).catch(() => null);
+      identities.set(id, lookup);
+      const identity = await lookup;
+      if (identity) peer.closeUnlessSame(identity);
     }
   }
 

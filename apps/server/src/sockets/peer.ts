@@ -1,6 +1,9 @@
 import type { IncomingMessage } from 'node:http';
+import { isEqual } from 'es-toolkit';
 import { CloseCode } from 'graphql-ws';
 import type { WebSocket } from 'ws';
+import type { Credential } from '#features/auth';
+import type { Caller } from '#platform/api';
 
 /** The limits on a client that has not yet sent a valid key. */
 const UNAUTHENTICATED_TIMEOUT_MS = 5000;
@@ -12,12 +15,14 @@ const MAX_UNAUTHENTICATED_BYTES = 16 * 1024;
 const MAX_UNSENT_BYTES = 64 * 1024 * 1024;
 /** How long a client has to answer a close frame. */
 const CLOSE_TIMEOUT_MS = 1000;
+/** Clients connect again after this close code. */
+const SERVICE_RESTART = 1012;
 
 /** The state of an authenticated socket. */
 export interface Session {
-  /** The Authorization value as the client sent it, kept so that the key can be checked again. */
-  authorization: string | undefined;
-  keyId: number | null;
+  /** This is kept so that it can be checked again. */
+  credential: Credential;
+  caller: Caller;
   operations: () => number;
   isRunning: (id: string) => boolean;
 }
@@ -57,6 +62,18 @@ export class Peer {
     this.session = session;
     clearTimeout(this.authenticationTimer);
     this.upgrade.socket.off('data', this.countUnauthenticatedBytes);
+  }
+
+  /**
+   * Takes the result of checking the credential again. Closes the socket and returns why, unless the caller is the same
+   * as before, because running subscriptions keep the rights that they started with.
+   */
+  closeUnlessSame(identity: Caller | string): string | null {
+    if (isEqual(identity, this.session?.caller)) return null;
+    const isRefused = typeof identity === 'string';
+    const reason = isRefused ? identity : 'Your permissions have changed. Connect again.';
+    this.close(isRefused ? CloseCode.Forbidden : SERVICE_RESTART, reason);
+    return reason;
   }
 
   recordOperation(id: string): void {

@@ -15,13 +15,15 @@ import { socketAuthorization, type Authenticator } from '#features/auth';
 import {
   ApiError,
   eventStream,
+  limitKeyOf,
   parseQuery,
   operationLimitError,
+  type Caller,
   type createErrorFormatter,
   type RequestBudget,
 } from '#platform/api';
 import { executeAndSend, type SocketContext } from './execute-and-send.js';
-import type { Peer } from './peer.js';
+import type { Peer, Session } from './peer.js';
 
 const MAX_OPERATIONS_PER_SOCKET = 100;
 const MAX_OPERATIONS_PER_KEY = 1000;
@@ -48,10 +50,11 @@ function readDocument(schema: GraphQLSchema, query: string): DocumentNode | Grap
   }
 }
 
-function exceededLimitMessage({ session }: Peer, peers: ReadonlySet<Peer>): string | null {
-  if ((session?.operations() ?? 0) > MAX_OPERATIONS_PER_SOCKET)
+function exceededLimitMessage(session: Session, peers: ReadonlySet<Peer>): string | null {
+  if (session.operations() > MAX_OPERATIONS_PER_SOCKET)
     return `A socket may run ${MAX_OPERATIONS_PER_SOCKET} operations at a time.`;
-  const peersOfKey = [...peers].filter((other) => other.session && other.session.keyId === session?.keyId);
+  const key = limitKeyOf(session.caller);
+  const peersOfKey = [...peers].filter((other) => other.session && limitKeyOf(other.session.caller) === key);
   const total = (of: (peer: Peer) => number): number => sumBy(peersOfKey, of);
   if (total((peer) => peer.session?.operations() ?? 0) > MAX_OPERATIONS_PER_KEY)
     return `A key may run ${MAX_OPERATIONS_PER_KEY} operations at a time over one replica's sockets.`;
@@ -91,12 +94,13 @@ export function createProtocol(
     connectionInitWaitTimeout: 0,
     async onConnect({ extra: peer, connectionParams, subscriptions }) {
       const authorization = socketAuthorization(peer.upgrade, connectionParams);
-      const caller = await authenticator.identify(authorization);
+      const credential = authenticator.credentialOf(peer.upgrade.headers, authorization);
+      const caller = await authenticator.identify(credential);
       if (typeof caller === 'string') peer.close(CloseCode.Forbidden, caller);
       else
         peer.startSession({
-          authorization,
-          keyId: caller.keyId,
+          credential,
+          caller,
           operations: () => Object.keys(subscriptions).length,
           isRunning: (id) => id in subscriptions,
         });
@@ -104,16 +108,18 @@ export function createProtocol(
     },
     async onSubscribe({ extra: peer }, id, { query, operationName, variables }) {
       peer.recordOperation(id);
-      const limitMessage = exceededLimitMessage(peer, peers);
+      // graphql-ws accepts no operation before onConnect has succeeded.
+      const session = peer.session as Session;
+      const limitMessage = exceededLimitMessage(session, peers);
       if (limitMessage) return [new ApiError('LIMIT_EXCEEDED', limitMessage)];
-      const caller = await authenticator.identify(peer.session?.authorization);
-      if (typeof caller === 'string') {
-        peer.close(CloseCode.Forbidden, caller);
-        return [new ApiError('FORBIDDEN', caller)];
-      }
+      const identity = await authenticator.identify(session.credential);
+      const reason = peer.closeUnlessSame(identity);
+      if (reason !== null) return [new ApiError('FORBIDDEN', reason)];
+      // Unlike the session's caller, this one carries the database's current snapshot.
+      const caller = identity as Caller;
 
       // Parsing and validating can take a tenth of a second, so they wait for the key's turn.
-      await new Promise<void>((resolve) => budget.turns.enqueue(caller.keyId, peer, resolve));
+      await new Promise<void>((resolve) => budget.turns.enqueue(limitKeyOf(caller), peer, resolve));
       const document = readDocument(schema, query);
       if (Array.isArray(document)) return document;
       const operation = getOperationAST(document, operationName);

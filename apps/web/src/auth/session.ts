@@ -1,16 +1,27 @@
+import { BASE_PATH } from '../base-path.js';
 import { clearPlaygroundItems, withStorage } from '../browser-storage.js';
 import { keyInLink } from './key-text.js';
 import { retryWhenBusy } from './retry-when-busy.js';
+import {
+  endPersonSession,
+  fetchPerson,
+  goToProvider,
+  hasSingleSignOn,
+  takeProblemFromUrl,
+  type Person,
+} from './single-sign-on.js';
 
-export const GRAPHQL_PATH = '/graphql';
+export const GRAPHQL_PATH = `${BASE_PATH}/graphql`;
 
 // The key is kept in local storage. A cookie would go to every port of the host, and with requests that other sites
 // start.
 const STORAGE_NAME = 'kubetide:key';
+/** For a person, this and their id are stored in place of a key, which has no spaces. It opens nothing. */
+const PERSON_MARK = 'person ';
 const CHECK_TIMEOUT_MS = 10_000;
 
 export interface SignInProblem {
-  kind: 'refused' | 'unreachable';
+  kind: 'refused' | 'unreachable' | 'single-sign-on';
   message: string;
 }
 
@@ -19,19 +30,33 @@ const UNREACHABLE: SignInProblem = {
   kind: 'unreachable',
   message: 'The server did not answer. Check that it is running, then try again.',
 };
+const ENDED: SignInProblem = { kind: 'single-sign-on', message: 'Your session has ended. Sign in again.' };
+const NOT_SIGNED_OUT: SignInProblem = {
+  kind: 'single-sign-on',
+  message:
+    'The server did not answer, so this browser may still be signed in. Reload the page, and sign out again.',
+};
 
 export type SessionState =
   | { status: 'checking' }
-  | { status: 'signed-in'; key: string }
+  | { status: 'signed-in'; identity: string; key: string | null; person?: Person }
+  | { status: 'no-access'; person: Person }
   | { status: 'signed-out'; problem?: SignInProblem; keyToRetry?: string };
 
-export const rememberedKey = (): string | null => withStorage((storage) => storage.getItem(STORAGE_NAME));
+/** The key or the person that this browser last signed in with. */
+export const rememberedIdentity = (): string | null =>
+  withStorage((storage) => storage.getItem(STORAGE_NAME));
 
-/** Stores or removes the key. Playground tabs may contain secrets, so they are cleared when the key changes. */
-function rememberKey(key: string | null): void {
-  if (key === null || key !== rememberedKey()) clearPlaygroundItems();
+function rememberedKey(): string | null {
+  const identity = rememberedIdentity();
+  return identity?.startsWith(PERSON_MARK) ? null : identity;
+}
+
+/** Stores or removes the identity. Playground tabs may contain secrets, so they are cleared when it changes. */
+function remember(identity: string | null): void {
+  if (identity === null || identity !== rememberedIdentity()) clearPlaygroundItems();
   withStorage((storage) =>
-    key === null ? storage.removeItem(STORAGE_NAME) : storage.setItem(STORAGE_NAME, key),
+    identity === null ? storage.removeItem(STORAGE_NAME) : storage.setItem(STORAGE_NAME, identity),
   );
 }
 
@@ -41,9 +66,10 @@ function takeKeyFromUrl(): string | null {
   return key;
 }
 
-function fetchWithKey(key: string, input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+/** Without a key, the server uses the session's cookie. */
+function fetchWithKey(key: string | null, input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const headers = new Headers(init?.headers);
-  headers.set('Authorization', `Bearer ${key}`);
+  if (key !== null) headers.set('Authorization', `Bearer ${key}`);
   return retryWhenBusy(() => fetch(input, { ...init, headers }), init?.signal);
 }
 
@@ -74,7 +100,7 @@ async function problemWithKey(key: string): Promise<SignInProblem | null> {
   }
 }
 
-/** Holds the page's API key, and keeps it in sync with the other tabs of the same origin. */
+/** Holds the page's API key or person, and keeps it in sync with the other tabs of the same origin. */
 export class Session {
   private current: SessionState = { status: 'checking' };
   private readonly listeners = new Set<() => void>();
@@ -92,7 +118,11 @@ export class Session {
     addEventListener('pageshow', ({ persisted }) => {
       if (persisted) this.resume(rememberedKey());
     });
-    this.resume(takeKeyFromUrl() || rememberedKey());
+    const message = takeProblemFromUrl();
+    this.resume(
+      takeKeyFromUrl() || rememberedKey(),
+      message ? { kind: 'single-sign-on', message } : undefined,
+    );
   }
 
   readonly state = (): SessionState => this.current;
@@ -112,14 +142,38 @@ export class Session {
     } else if (problem) {
       this.enter({ status: 'signed-out', problem, keyToRetry: key });
     } else {
-      rememberKey(key);
-      this.enter({ status: 'signed-in', key });
+      remember(key);
+      this.enter({ status: 'signed-in', identity: key, key });
     }
   }
 
-  signOut(): void {
-    rememberKey(null);
-    this.resume(null);
+  /** A remembered key would be used in place of the new session, so it is forgotten. */
+  readonly signInAtProvider = (): void => {
+    if (rememberedKey()) remember(null);
+    goToProvider();
+  };
+
+  /** Also ends a session that the browser has beside a key. Other tabs hear of it only once it has ended. */
+  readonly signOut = (): void => {
+    const attempt = ++this.latestAttempt;
+    const finish = (problem?: SignInProblem): void => {
+      remember(null);
+      if (attempt === this.latestAttempt) this.enter({ status: 'signed-out', problem });
+    };
+    if (!hasSingleSignOn) {
+      finish();
+      return;
+    }
+    this.enter({ status: 'checking' });
+    endPersonSession().then(
+      () => finish(),
+      () => finish(NOT_SIGNED_OUT),
+    );
+  };
+
+  /** Finds out why the server has refused the person: the session has ended, or they have lost their access. */
+  recheckPerson(): void {
+    if (this.current.status === 'signed-in' && this.current.person) void this.resumePerson(ENDED);
   }
 
   /** `fetch` with the Authorization header added. A 401, such as for a revoked key, ends the session. */
@@ -128,21 +182,38 @@ export class Session {
     if (sentIn.status !== 'signed-in') throw new Error('Sign in first.');
     const response = await fetchWithKey(sentIn.key, input, init);
     const refusal = response.status === 401 && (await problemFromResponse(response));
-    if (refusal && this.current === sentIn) this.refuse(sentIn.key, refusal);
+    if (refusal && this.current === sentIn) {
+      if (sentIn.key === null) this.recheckPerson();
+      else this.refuse(sentIn.key, refusal);
+    }
     return response;
   };
 
-  private resume(key: string | null): void {
-    if (key) {
-      void this.signIn(key);
+  private resume(key: string | null, problem?: SignInProblem): void {
+    if (key) void this.signIn(key);
+    else void this.resumePerson(problem);
+  }
+
+  /** `problem` is shown if nobody is signed in. */
+  private async resumePerson(problem?: SignInProblem): Promise<void> {
+    const attempt = ++this.latestAttempt;
+    const person = hasSingleSignOn ? await fetchPerson().catch(() => undefined) : null;
+    if (attempt !== this.latestAttempt) return;
+    if (!person) {
+      this.enter({ status: 'signed-out', problem: person === null ? problem : (problem ?? UNREACHABLE) });
       return;
     }
-    this.latestAttempt++;
-    this.enter({ status: 'signed-out' });
+    const identity = PERSON_MARK + person.subject;
+    remember(identity);
+    this.enter(
+      person.hasAccess
+        ? { status: 'signed-in', identity, key: null, person }
+        : { status: 'no-access', person },
+    );
   }
 
   private refuse(key: string, problem: SignInProblem): void {
-    if (rememberedKey() === key) rememberKey(null);
+    if (rememberedKey() === key) remember(null);
     this.enter({ status: 'signed-out', problem });
   }
 

@@ -2,8 +2,9 @@ import { createTransport } from '@graphiql/toolkit';
 import { GraphiQL, HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN } from 'graphiql';
 import 'graphiql/style.css';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
-import { GRAPHQL_PATH, rememberedKey, type Session } from '../auth/session.js';
+import { GRAPHQL_PATH, rememberedIdentity, type Session } from '../auth/session.js';
 import { subscriptionClient } from '../auth/subscription-client.js';
+import { BASE_PATH } from '../base-path.js';
 import iconUrl from '../icon.svg';
 import { operationInFragment } from '../playground-link.js';
 import { exampleTabs } from './example-tabs.js';
@@ -17,7 +18,7 @@ const plugins = [HISTORY_PLUGIN, QUERY_BUILDER_PLUGIN];
 const linked = operationInFragment(location.hash);
 
 function Editor({ session }: { session: Session }): ReactNode {
-  const [storage] = useState(() => workspaceStorage(rememberedKey()));
+  const [storage] = useState(() => workspaceStorage(rememberedIdentity()));
   // GraphiQL never sees the key, so it can neither show nor save it.
   const transport = useMemo(
     () =>
@@ -50,10 +51,10 @@ function Editor({ session }: { session: Session }): ReactNode {
         <>
           <img src={iconUrl} alt="" width={20} height={20} />
           <span className="graphiql-top-bar-wordmark">kubetide</span>
-          <a className="top-bar-action" href="/">
+          <a className="top-bar-action" href={`${BASE_PATH}/`}>
             Dashboard
           </a>
-          <button type="button" className="top-bar-action" onClick={() => session.signOut()}>
+          <button type="button" className="top-bar-action" onClick={session.signOut}>
             Sign out
           </button>
         </>

@@ -1,5 +1,5 @@
 import type { Storage as GraphiQLStorage } from '@graphiql/toolkit';
-import { rememberedKey } from '../auth/session.js';
+import { rememberedIdentity } from '../auth/session.js';
 import { clearPlaygroundItems, playgroundItemNames, withStorage } from '../browser-storage.js';
 import { redactCredentials } from './redact-credentials.js';
 
@@ -18,13 +18,14 @@ function redactItem(name: string, value: string): string {
  * Stores the playground's tabs and history between visits. Cluster credentials are removed first, because a token is
  * close to cluster admin.
  */
-export function workspaceStorage(key: string | null): GraphiQLStorage {
+export function workspaceStorage(identity: string | null): GraphiQLStorage {
   return {
     getItem: (name) => withStorage((storage) => storage.getItem(name)),
     // Errors are not caught here: GraphiQL catches them, and trims its history if the storage quota is exceeded.
     setItem(name, value) {
-      // GraphiQL saves after a delay, which may end after the key has signed out.
-      if (key !== null && key === rememberedKey()) localStorage.setItem(name, redactItem(name, value));
+      // GraphiQL saves after a delay, which may end after a sign-out.
+      if (identity !== null && identity === rememberedIdentity())
+        localStorage.setItem(name, redactItem(name, value));
     },
     removeItem(name) {
       withStorage((storage) => storage.removeItem(name));

@@ -3,10 +3,10 @@ import type { ClientBase } from 'pg';
 import type { Manifest, Table } from './manifest.js';
 
 /**
- * A restore rebuilds `migrations`. The other tables describe the running replicas, and which clusters each one
- * collects.
+ * A restore rebuilds `migrations`. `lease` and `replica` describe the running replicas, and which clusters each one
+ * collects. Sessions are left out so that a restore cannot undo a sign-out.
  */
-const EXCLUDED_TABLES = ['migrations', 'lease', 'replica'];
+const EXCLUDED_TABLES = ['migrations', 'lease', 'replica', 'person_session'];
 
 /**
  * A condition on `pg_class AS class`. It excludes the tables that extensions such as PostGIS keep in the same schema.

@@ -2,12 +2,18 @@ import { createParamDecorator } from '@nestjs/common';
 import { currentRequest } from '#platform/common';
 import type { Rights } from './scope.js';
 
-/** The key that made a request, and its permissions. */
+/** The key or the person that made a request, and its permissions. */
 export interface Caller extends Rights {
-  /** The API key's id, or null for the server's own admin key. */
+  /** The API key's id, or null for the server's own admin key and for a person. */
   readonly keyId: number | null;
   readonly name: string;
+  /** Present after single sign-on. `subject` is the provider's id for the person, and `email` is a verified one. */
+  readonly person?: { readonly subject: string; readonly email: string | null };
 }
+
+/** Tells callers apart for their limits. A person has the same limits as a key, across all of their sessions. */
+export const limitKeyOf = ({ keyId, person }: Pick<Caller, 'keyId' | 'person'>): number | string | null =>
+  person ? `person ${person.subject}` : keyId;
 
 export interface CallerContext {
   caller: Caller;

@@ -6,8 +6,8 @@ export type Release = () => void;
 
 /** One request's access to the budget that all requests share. Once the request has ended, each method rejects. */
 export interface RequestScope {
-  /** The id of the API key whose limits apply, or null for the admin key. */
-  readonly key: number | null;
+  /** The id of the API key whose limits apply, text for a person, or null for the admin key. */
+  readonly key: number | string | null;
   /** Aborts when the request has been answered or rejected, or its client has disconnected. */
   readonly signal: AbortSignal;
   /** Resolves when the request may use the event loop again for a few milliseconds. */

@@ -5,7 +5,8 @@ import { Log } from '#platform/config';
 import { Connections } from '#platform/database';
 import { CHANNEL, ListenConnection } from './listen-connection.js';
 
-export type Topic = 'cluster-changed' | 'round-finished' | 'leases-changed' | 'bindings-changed';
+export type Topic =
+  'cluster-changed' | 'round-finished' | 'leases-changed' | 'session-ended' | 'bindings-changed';
 
 /** Sends an event to every replica with NOTIFY, and to this one synchronously. Delivery is not guaranteed. */
 @Injectable()

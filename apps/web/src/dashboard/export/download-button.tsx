@@ -1,4 +1,5 @@
 import { createContext, use, useState, type ReactNode } from 'react';
+import { BASE_PATH } from '../../base-path.js';
 import { pageWording } from '../api/page-wording.js';
 import { Button } from '../ui/button.js';
 import './download-button.css';
@@ -26,7 +27,9 @@ async function save(
   const given = Object.entries(params).flatMap(([key, value]) =>
     value == null ? [] : [[key, String(value)]],
   );
-  const response = await authenticatedFetch(`/export/${file}.csv?${new URLSearchParams(given).toString()}`);
+  const response = await authenticatedFetch(
+    `${BASE_PATH}/export/${file}.csv?${new URLSearchParams(given).toString()}`,
+  );
   if (!response.ok) {
     const { errors, message } = (await response.json()) as {
       errors?: { message: string }[];

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from 'react';
 import { navigate } from 'wouter/use-browser-location';
+import { BASE_PATH } from '../../base-path.js';
 import { errorText, pageWording } from '../api/page-wording.js';
 import { refreshQueries } from '../api/refresh.js';
 import { sessionState } from '../api/session-state.js';
@@ -25,7 +26,7 @@ export function useAfterSave(listPath?: string): (what: string, result: FormResu
   return (what, result) => {
     const { userErrors = [], error } = result;
     if (succeeded(result)) {
-      if (isOpen.current && listPath) navigate(listPath);
+      if (isOpen.current && listPath) navigate(BASE_PATH + listPath);
       refreshQueries();
     } else if (!isOpen.current) {
       // After an error, the server may have saved it and failed only to reply.

@@ -25,7 +25,14 @@ const OUTCOMES: Record<AuditEntry['outcome'], { tone: Tone; children: string }> 
 const COLUMNS: Column<AuditEntry>[] = [
   { header: 'When', cell: ({ at }) => `${formatDate(at)}, ${formatTime(at)}` },
   // The id is shown because a name may be reused, or may imitate the server's admin key.
-  { header: 'Key', cell: ({ keyName, keyId }) => (keyId ? `${keyName} (#${keyId})` : keyName) },
+  {
+    header: 'Who',
+    wraps: true,
+    cell: ({ keyName, keyId, personId, personEmail }) => {
+      if (personId) return `${keyName} (${personEmail ?? `person ${personId}`})`;
+      return keyId ? `${keyName} (#${keyId})` : keyName;
+    },
+  },
   { header: 'Action', cell: ({ action }) => action },
   {
     header: 'Object',

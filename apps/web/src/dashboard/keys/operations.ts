@@ -75,6 +75,8 @@ export const ListAudit = graphql(`
         at
         keyId
         keyName
+        personId
+        personEmail
         action
         arguments
         outcome

@@ -1,5 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
 import { stringifyDocument } from 'urql';
+import { BASE_PATH } from '../../base-path.js';
 import { playgroundLink } from '../../playground-link.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { TimeChart } from '../charts/time-chart.js';
@@ -52,7 +53,7 @@ export function ResourceChart({ resource, scope, componentId }: ResourceChartPro
         download={{ file: 'metrics', params: { cluster: clusterName, ...view.csv(address), ...input } }}
       />
       <a
-        href={playgroundLink(stringifyDocument(view.query), view.variables(context))}
+        href={BASE_PATH + playgroundLink(stringifyDocument(view.query), view.variables(context))}
         target="_blank"
         aria-label={`Open the ${title} query in the playground`}
         title="Open in the playground"

@@ -1,6 +1,7 @@
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
+import { BASE_PATH } from '../../base-path.js';
 import './fleet-search.css';
 import { useMatches } from './use-matches.js';
 import { useSlashKey } from './use-slash-key.js';
@@ -44,7 +45,7 @@ export function FleetSearch(): ReactNode {
     setWantsToOpen(false);
     if (!activeHref) return;
     finish();
-    navigate(activeHref);
+    navigate(BASE_PATH + activeHref);
   }, [wantsToOpen, isCurrent, activeHref]);
 
   function handleKey(event: KeyboardEvent): void {

@@ -1,6 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { Provider } from 'urql';
+import { Router } from 'wouter';
 import type { Session } from '../../auth/session.js';
+import { BASE_PATH } from '../../base-path.js';
 import { createApiClient } from '../api/client.js';
 import { WithPermissions } from '../api/permissions.js';
 import { AuthenticatedFetch } from '../export/download-button.js';
@@ -13,9 +15,11 @@ export function App({ session }: { session: Session }): ReactNode {
     <Provider value={client}>
       <AuthenticatedFetch value={session.fetch}>
         <WithPermissions>
-          <Layout signOut={() => session.signOut()}>
-            <Routes />
-          </Layout>
+          <Router base={BASE_PATH}>
+            <Layout session={session}>
+              <Routes />
+            </Layout>
+          </Router>
         </WithPermissions>
       </AuthenticatedFetch>
     </Provider>

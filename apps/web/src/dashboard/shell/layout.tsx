@@ -1,5 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, useLocation, useRoute } from 'wouter';
+import type { Session } from '../../auth/session.js';
+import { BASE_PATH } from '../../base-path.js';
 import iconUrl from '../../icon.svg';
 import { FiringCount } from '../alerts/firing-count.js';
 import { usePermissions } from '../api/permissions.js';
@@ -16,7 +18,7 @@ import './layout.css';
 import { SettingsNav, settingsSectionAt } from './settings-nav.js';
 import { SimulatedBanner } from './simulated-banner.js';
 
-export function Layout({ signOut, children }: { signOut: () => void; children: ReactNode }): ReactNode {
+export function Layout({ session, children }: { session: Session; children: ReactNode }): ReactNode {
   const [path] = useLocation();
   const [, drillDown] = useRoute('/cluster/:clusterId/*?');
   useRoundRefresh(drillDown?.clusterId);
@@ -24,6 +26,8 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
   const alerting = path.startsWith('/alerts') && !settings;
   const { keyName, seesNodes } = usePermissions();
   const { linkTo } = useRange();
+  const state = session.state();
+  const person = state.status === 'signed-in' ? state.person : undefined;
 
   useScrollRestoration(path);
   // After navigation, Tab starts from the top of the content, as it does after a page load.
@@ -70,10 +74,19 @@ export function Layout({ signOut, children }: { signOut: () => void; children: R
           <Link href="/clusters" aria-current={settings !== undefined}>
             Settings
           </Link>
-          <a href="/playground">Playground</a>
+          <a href={`${BASE_PATH}/playground`}>Playground</a>
         </nav>
         <FleetSearch />
-        <Button variant="quiet" title={`Signed in with “${keyName}”`} onClick={signOut}>
+        {person && (
+          <span className="person" title={`Signed in as ${person.email ?? person.name}`}>
+            {person.name}
+          </span>
+        )}
+        <Button
+          variant="quiet"
+          title={`Signed in ${person ? 'as' : 'with'} “${keyName}”`}
+          onClick={session.signOut}
+        >
           Sign out
         </Button>
       </header>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
+import { withoutBasePath } from '../../base-path.js';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
 import { excludes, usePermissions, type Permissions } from '../api/permissions.js';
 import { CapacityPage } from '../capacity/capacity-page.js';
@@ -48,7 +49,7 @@ function isAllowed(
 
 /** The server's web-pages.ts must know the first segment of every path here. */
 export function Routes(): ReactNode {
-  const path = usePathname();
+  const path = withoutBasePath(usePathname());
   const params = useParams();
   const address = addressFromPath(path);
   const permissions = usePermissions();

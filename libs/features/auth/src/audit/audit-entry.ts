@@ -38,13 +38,21 @@ export class AuditEntry {
   @Column('integer', { name: 'key_id', nullable: true })
   @Field(() => ID, {
     nullable: true,
-    description: "The id of the API key. Null for the server's own admin key.",
+    description: "The id of the API key. Null for the server's own admin key, and for a person.",
   })
   keyId!: number | null;
 
   @Column('text', { name: 'key_name' })
-  @Field({ description: 'The name of the key.' })
+  @Field({ description: 'The name of the key, or of the person.' })
   keyName!: string;
+
+  @Column('text', { name: 'person_id', nullable: true })
+  @OptionalText("The identity provider's permanent id for the person (the claim sub). Null for a key.")
+  personId!: string | null;
+
+  @Column('text', { name: 'person_email', nullable: true })
+  @OptionalText("The person's email, if it was verified.")
+  personEmail!: string | null;
 
   @Column('text')
   @Field({ description: 'The name of the mutation, such as clusterUpdate.' })
@@ -89,7 +97,7 @@ export class AuditTrailArgs extends PageArgs {
   mutation?: string | null;
 
   @OptionalText(
-    "Only entries that contain all of these words, ignoring case. It searches the action, the object's name, the key's name, the outcome, the reason and the text of the arguments.",
+    "Only entries that contain all of these words, ignoring case. It searches the action, the object's name, the key's name, the person's name, id and email, the outcome, the reason and the text of the arguments.",
   )
   search?: string | null;
 

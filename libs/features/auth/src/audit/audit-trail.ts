@@ -32,15 +32,15 @@ export class AuditTrail {
     const { name, args: inputs, resolve } = mutation;
     const nameQuery = auditDeclaredOn(mutation).audit?.nameQuery;
     return async (source, args, context, info) => {
-      const { keyId, name: keyName } = context.caller;
+      const { keyId, name: keyName, person } = context.caller;
+      const actor = { keyId, keyName, personId: person?.subject, personEmail: person?.email };
       const storedArguments = withoutSecrets(inputs, args);
       // The name is read first, since the mutation may change it or delete the object.
       const subjectName =
         (await findName(this.entries.manager, nameQuery, args.id)) ?? nameIn(storedArguments);
       const { id } = await this.entries.save({
         at: new Date(this.clock.now()),
-        keyId,
-        keyName,
+        ...actor,
         mutation: name,
         arguments: storedArguments,
         subjectName,
@@ -64,7 +64,7 @@ export class AuditTrail {
         throw error;
       } finally {
         // The entry is also logged, because the database's admins cannot alter the log.
-        this.log.info({ auditId: id, keyId, keyName, mutation: name, ...result }, 'Ran a mutation');
+        this.log.info({ auditId: id, ...actor, mutation: name, ...result }, 'Ran a mutation');
         await this.recordResult(id, result).catch((err: unknown) =>
           this.log.warn({ err, auditId: id }, 'The outcome of a mutation was not recorded'),
         );

@@ -8,7 +8,7 @@ const MAX_SEARCH_LENGTH = 253;
 const MAX_WORDS = 10;
 
 /** Only the string values of the arguments are searched, since their field names would match nearly every entry. */
-const SEARCHED_TEXT = `lower(concat_ws(' ', subject_name, key_name, outcome, reason,
+const SEARCHED_TEXT = `lower(concat_ws(' ', subject_name, key_name, person_id, person_email, outcome, reason,
   jsonb_path_query_array(arguments, 'strict $.** ? (@.type() == "string")')))`;
 
 /** Keeps the entries that have every word of `search`. */

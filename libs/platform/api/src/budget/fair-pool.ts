@@ -1,5 +1,5 @@
-/** An API key's id, or null for the admin key. */
-export type KeyId = number | null;
+/** An API key's id, text for a person, or null for the admin key. */
+export type KeyId = number | string | null;
 
 interface Waiter {
   amount: number;

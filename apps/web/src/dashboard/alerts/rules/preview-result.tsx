@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { BASE_PATH } from '../../../base-path.js';
 import type { Metric } from '../../api/graphql.js';
 import { formatAge, formatDateTime } from '../../format/time.js';
 import { formatCount } from '../../format/units.js';
@@ -45,7 +46,7 @@ export function PreviewResult({ preview, metric }: { preview: Preview; metric: M
         return (
           <>
             {/* Opens in a new tab, because leaving the page would discard the form. */}
-            <a className="name" href={linkOf(firing)} target="_blank">
+            <a className="name" href={BASE_PATH + linkOf(firing)} target="_blank">
               {name}
             </a>
             <div>
