@@ -55,7 +55,8 @@ describe('the web pages', () => {
     const references = matchesOf(html, /(?:src|href)="([^"]*)"/g);
     for (const path of assets.filter((asset) => asset.endsWith('.css'))) {
       const css = await (await get(path)).text();
-      references.push(...matchesOf(css, /(?:url\(|@import\s*(?=["']))["']?([^"')]*)/g));
+      const urls = matchesOf(css, /(?:url\(|@import\s*(?=["']))["']?([^"')]*)/g);
+      references.push(...urls.map((url) => url.replace(/^\.\//, '/assets/')));
     }
 
     expect(references).toContainEqual(expect.stringMatching(/\.js$/));
