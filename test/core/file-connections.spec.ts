@@ -2,7 +2,13 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { ClusterClients, ClusterEditor, ClusterRegistry, FileConnections, readFileConnection } from '#core/clusters';
+import {
+  ClusterClients,
+  ClusterEditor,
+  ClusterRegistry,
+  FileConnections,
+  readFileConnection,
+} from '#core/clusters';
 import { InputErrors } from '#platform/api';
 import { CredentialCipher } from '#platform/secrets';
 import { ClusterDraft } from '../../libs/core/clusters/src/cluster-draft.js';
@@ -38,14 +44,19 @@ async function setUp({ user = undefined, cluster = {}, ...options } = {}) {
   write(
     'kubeconfig',
     JSON.stringify({
-      clusters: [{ name: 'c', cluster: { server: prod.api.url, 'certificate-authority': 'ca.crt', ...cluster } }],
+      clusters: [
+        { name: 'c', cluster: { server: prod.api.url, 'certificate-authority': 'ca.crt', ...cluster } },
+      ],
       users: [{ name: 'u', user: user ?? { exec } }],
       contexts: [{ name: 'us', context: { cluster: 'c', user: 'u' } }],
     }),
   );
   function parse(input) {
     const errors = new InputErrors();
-    return readFileConnection(input, folder, errors) ?? errors.all.map(({ field, message }) => `${field}: ${message}`);
+    return (
+      readFileConnection(input, folder, errors) ??
+      errors.all.map(({ field, message }) => `${field}: ${message}`)
+    );
   }
   /** Registers the cluster as the configuration file does, and returns its client. */
   async function register(input = { kubeconfigFile: 'kubeconfig', context: 'us' }, enabled = false) {
@@ -77,7 +88,10 @@ test('one run of a login plugin serves the watches and kubelets, and its token i
   process.env.KUBETIDE_SECRET_KEY = process.env.PGPASSWORD = 'own-secret';
   process.env.AWS_ROLE_ARN = 'role';
   const proxy = await FakeProxy.start();
-  const { prod, register, runs, read, gives } = await setUp({ nodes: [], cluster: { 'proxy-url': proxy.url } });
+  const { prod, register, runs, read, gives } = await setUp({
+    nodes: [],
+    cluster: { 'proxy-url': proxy.url },
+  });
   const kubelet = await addKubelet(fleet, prod, 'a');
   gives({ token: prod.api.token, expirationTimestamp: new Date(fleet.clock.now() + 30_000) });
   await register({ kubeconfigFile: 'kubeconfig', source: 'KUBELET' }, true);
@@ -92,7 +106,9 @@ test('one run of a login plugin serves the watches and kubelets, and its token i
   expect(await prod.get('authentication')).toEqual({ authentication: 'FILE' });
   expect((await testConnection(prod.id)).report.ok).toBe(true);
   const stored = await sql(fleet.databaseUrl, 'SELECT cluster::text, sealed_credentials FROM cluster');
-  expect(stored).toEqual([{ cluster: expect.not.stringMatching(/kubeconfig|token/), sealed_credentials: null }]);
+  expect(stored).toEqual([
+    { cluster: expect.not.stringMatching(/kubeconfig|token/), sealed_credentials: null },
+  ]);
   await prod.update({ enabled: false });
   await proxy.stop();
 });
@@ -111,7 +127,11 @@ test('after a 401, requests succeed with what one more run gives, which may be a
 test('a token file is read again after a 401', async () => {
   const { prod, register, write } = await setUp();
   write('token', `${prod.api.token}\n`);
-  const client = await register({ server: prod.api.url, tokenFile: 'token', certificateAuthorityFile: 'ca.crt' });
+  const client = await register({
+    server: prod.api.url,
+    tokenFile: 'token',
+    certificateAuthorityFile: 'ca.crt',
+  });
   await client.get('/version', WAIT);
   write('token', (prod.api.token = 'rotated'));
   expect(await client.get('/version', WAIT)).toMatchObject({ major: '1' });
@@ -120,13 +140,19 @@ test('a token file is read again after a 401', async () => {
 test.each([
   ['echo s3cret; echo "s3cret (AccessDenied)" >&2; exit 3', 'failed (exit code 3, AccessDenied).'],
   [`echo '{"status": {"token": s3cret'`, 'printed no ExecCredential with a token or a certificate.'],
-  [`echo '{"status": {"clientCertificateData": "s3cret", "clientKeyData": "s3cret"}}'`, 'cannot be used together.'],
+  [
+    `echo '{"status": {"clientCertificateData": "s3cret", "clientKeyData": "s3cret"}}'`,
+    'cannot be used together.',
+  ],
 ])('a plugin that does `%s` gives a clear problem without its output', async (text, message) => {
   const { prod, register, script, runs } = await setUp();
   script(text);
   await register(undefined, true);
   const [status, { report }] = [await prod.status(), await testConnection(prod.id)];
-  expect(status).toMatchObject({ state: 'FAILING', problems: [{ message: expect.stringContaining(message) }] });
+  expect(status).toMatchObject({
+    state: 'FAILING',
+    problems: [{ message: expect.stringContaining(message) }],
+  });
   expect(report.checks).toEqual([{ name: 'Credentials', message: expect.stringContaining(message) }]);
   expect(JSON.stringify([status, report, fleet.app.logged])).not.toContain('s3cret');
   expect(runs()).toBe(1);

@@ -44,9 +44,13 @@ describe.each(['http', 'socks5'])('a cluster behind a proxy of the kind %s', (sc
     const proxy = kept(await FakeProxy.start(scheme, LOGIN));
     const prod = await fleet.cluster(`${scheme}-kubelets`, { nodes: [] });
     const kubelet = await addKubelet(fleet, prod, 'a');
-    await prod.register({ connection: { ...prod.api.connection, source: 'KUBELET', proxyUrl: ` "${proxy.url}"\n` } });
+    await prod.register({
+      connection: { ...prod.api.connection, source: 'KUBELET', proxyUrl: ` "${proxy.url}"\n` },
+    });
     expect(await prod.status()).toMatchObject({ state: 'HEALTHY' });
-    await eventually(() => prod.api.openWatches > 0 && proxy.targets.length === prod.api.connections + kubelet.connections);
+    await eventually(
+      () => prod.api.openWatches > 0 && proxy.targets.length === prod.api.connections + kubelet.connections,
+    );
     expect(new Set(proxy.targets).size).toBe(2);
     expect(proxy.seen).not.toContain(prod.api.token);
 
@@ -62,16 +66,22 @@ describe.each(['http', 'socks5'])('a cluster behind a proxy of the kind %s', (sc
     const { api } = await fleet.cluster();
     async function failure(proxyUrl) {
       const { report } = await testConnection({ connection: { ...api.connection, proxyUrl } });
-      expect(report.checks).toMatchObject([{ name: 'Reachability', remedy: expect.stringMatching(/proxy|PASSWORD/) }]);
+      expect(report.checks).toMatchObject([
+        { name: 'Reachability', remedy: expect.stringMatching(/proxy|PASSWORD/) },
+      ]);
       expect(JSON.stringify(report)).not.toContain('pr0xy');
       return report.checks[0].message;
     }
     expect(await failure(proxy.address)).toMatch(`The proxy ${proxy.address} needs a user name and password`);
-    expect(await failure(proxy.url.replace('me:', 'you:'))).toMatch('did not accept the user name and password');
+    expect(await failure(proxy.url.replace('me:', 'you:'))).toMatch(
+      'did not accept the user name and password',
+    );
     proxy.refusal = 403;
     expect(await failure(proxy.url)).toMatch(/did not connect to 127.0.0.1:\d+ \((HTTP 403|NotAllowed)\)/);
     await proxy.stop();
-    expect(await failure(proxy.url)).toBe(`The proxy cannot be used. ${proxy.address} refused the connection.`);
+    expect(await failure(proxy.url)).toBe(
+      `The proxy cannot be used. ${proxy.address} refused the connection.`,
+    );
     expect(api.connections).toBe(0);
   });
 });
@@ -83,17 +93,27 @@ test('a timeout names the proxy, and the server is still verified through one', 
   const client = new KubeClient({ ...api.connection, certificateAuthority, proxyUrl: proxy.url });
   await expect(client.get('/version', { timeoutMs: 10_000 })).rejects.toMatchObject({ kind: 'tls' });
   proxy.refusal = 'hang';
-  await expect(client.get('/version', { timeoutMs: 50 })).rejects.toThrow(`through the proxy ${proxy.address}.`);
+  await expect(client.get('/version', { timeoutMs: 50 })).rejects.toThrow(
+    `through the proxy ${proxy.address}.`,
+  );
   client.close();
 });
 
 test("a kubeconfig's proxy-url is used, and another proxy gets neither the stored token nor the stored password", async () => {
-  const [first, second] = [kept(await FakeProxy.start('http', LOGIN)), kept(await FakeProxy.start('http', LOGIN))];
+  const [first, second] = [
+    kept(await FakeProxy.start('http', LOGIN)),
+    kept(await FakeProxy.start('http', LOGIN)),
+  ];
   const prod = await fleet.cluster('moved');
   const { server, token, certificateAuthority } = prod.api.connection;
   const kubeconfig = (cluster) =>
     JSON.stringify({
-      clusters: [{ name: 'c', cluster: { server, 'certificate-authority-data': btoa(certificateAuthority), ...cluster } }],
+      clusters: [
+        {
+          name: 'c',
+          cluster: { server, 'certificate-authority-data': btoa(certificateAuthority), ...cluster },
+        },
+      ],
       users: [{ name: 'u', user: { token } }],
       contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
     });
@@ -122,7 +142,9 @@ describe('HTTPS_PROXY and HTTP_PROXY', () => {
     const { lookup } = dns;
     jest
       .spyOn(dns, 'lookup')
-      .mockImplementation((host, ...rest) => (host === 'far.test' ? rest.at(-1)(null, found) : lookup(host, ...rest)));
+      .mockImplementation((host, ...rest) =>
+        host === 'far.test' ? rest.at(-1)(null, found) : lookup(host, ...rest),
+      );
     jest.spyOn(dns.promises, 'lookup').mockResolvedValue(found);
     syncBuiltinESMExports();
     const proxy = kept(await FakeProxy.start(scheme, LOGIN));
@@ -136,7 +158,9 @@ describe('HTTPS_PROXY and HTTP_PROXY', () => {
     const proxy = await setUp();
     const { api } = await fleet.cluster('far', { names: ['far.test'] });
     async function isProxied(change) {
-      const { report } = await testConnection({ connection: { ...api.connection, server: named(api.url), ...change } });
+      const { report } = await testConnection({
+        connection: { ...api.connection, server: named(api.url), ...change },
+      });
       expect(report.ok).toBe(true);
       return proxy.targets.splice(0).length > 0;
     }
@@ -145,22 +169,27 @@ describe('HTTPS_PROXY and HTTP_PROXY', () => {
     expect(await isProxied()).toBe(false);
   });
 
-  test.each(['http', 'socks5'])('of the kind %s apply to receivers and fetch, with TLS end to end', async (scheme) => {
-    const proxy = await setUp(scheme);
-    const authority = await createCa();
-    const receiver = kept(await FakeReceiver.start(await authority.issueForServer({ names: ['far.test'] })));
-    const url = named(receiver.origin);
-    expect(await send(url, authority.certificate)).toBeNull();
-    expect((await send(url)).message).toMatch('is not signed by a trusted');
-    const dispatcher = outboundDispatcher(authority.certificate);
-    expect(await (await fetch(url, { dispatcher, method: 'POST', body: '"fetched"' })).text()).toBe('ok');
-    await dispatcher.close();
-    expect([receiver.take(), proxy.targets.length]).toEqual([['hello', 'fetched'], 3]);
-    expect(proxy.seen).not.toContain('receiver-token');
-    expect(receiver.requests[0].headers).not.toHaveProperty('proxy-authorization');
-    proxy.login = 'me:other';
-    expect((await send(url)).message).toMatch(`The proxy ${proxy.address} did not accept`);
-  });
+  test.each(['http', 'socks5'])(
+    'of the kind %s apply to receivers and fetch, with TLS end to end',
+    async (scheme) => {
+      const proxy = await setUp(scheme);
+      const authority = await createCa();
+      const receiver = kept(
+        await FakeReceiver.start(await authority.issueForServer({ names: ['far.test'] })),
+      );
+      const url = named(receiver.origin);
+      expect(await send(url, authority.certificate)).toBeNull();
+      expect((await send(url)).message).toMatch('is not signed by a trusted');
+      const dispatcher = outboundDispatcher(authority.certificate);
+      expect(await (await fetch(url, { dispatcher, method: 'POST', body: '"fetched"' })).text()).toBe('ok');
+      await dispatcher.close();
+      expect([receiver.take(), proxy.targets.length]).toEqual([['hello', 'fetched'], 3]);
+      expect(proxy.seen).not.toContain('receiver-token');
+      expect(receiver.requests[0].headers).not.toHaveProperty('proxy-authorization');
+      proxy.login = 'me:other';
+      expect((await send(url)).message).toMatch(`The proxy ${proxy.address} did not accept`);
+    },
+  );
 
   test('forward plain HTTP to a receiver and to remote write, but not to loopback', async () => {
     const proxy = await setUp();
@@ -173,8 +202,12 @@ describe('HTTPS_PROXY and HTTP_PROXY', () => {
     client.close();
     expect(proxy.targets).toEqual([url, named(store.url), named(store.url)]);
     proxy.refusal = 503;
-    expect((await send(url)).message).toMatch(`or the proxy ${proxy.address}, answered with an error (HTTP 503)`);
+    expect((await send(url)).message).toMatch(
+      `or the proxy ${proxy.address}, answered with an error (HTTP 503)`,
+    );
     proxy.login = 'me:other';
-    expect((await send(url)).message).toBe(`The proxy ${proxy.address} did not accept the user name and password (HTTP 407).`);
+    expect((await send(url)).message).toBe(
+      `The proxy ${proxy.address} did not accept the user name and password (HTTP 407).`,
+    );
   });
 });

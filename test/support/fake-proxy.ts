@@ -65,7 +65,14 @@ export class FakeProxy {
     this.targets.push(request.url);
     const { port, pathname, search } = new URL(request.url);
     const { 'proxy-authorization': _, ...headers } = request.headers;
-    const options = { host: HOST, port, path: pathname + search, method: request.method, headers, agent: false };
+    const options = {
+      host: HOST,
+      port,
+      path: pathname + search,
+      method: request.method,
+      headers,
+      agent: false,
+    };
     const onward = httpRequest(options, (reply) => reply.pipe(response.writeHead(reply.statusCode)));
     request.pipe(onward.on('error', () => response.writeHead(502).end()));
   }

@@ -26,7 +26,13 @@ function setUp(lifetimeMs = 10 * MINUTE) {
 
 it('renews in the background before the expiry, and waits for new credentials after it', async () => {
   const { after } = setUp();
-  const tokens = [await after(0), await after(7 * MINUTE), await after(MINUTE), await after(0), await after(10 * MINUTE)];
+  const tokens = [
+    await after(0),
+    await after(7 * MINUTE),
+    await after(MINUTE),
+    await after(0),
+    await after(10 * MINUTE),
+  ];
   expect(tokens).toEqual(['token-1', 'token-1', 'token-1', 'token-2', 'token-3']);
 });
 

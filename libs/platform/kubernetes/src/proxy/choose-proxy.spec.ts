@@ -60,9 +60,13 @@ describe('the environment', () => {
   });
 
   it.each(
-    'localhost a.localhost 127.0.0.2 [::1] [::ffff:127.0.0.1] alertmanager am.ops.svc am.ops.svc.cluster.local. 10.96.0.1'.split(' '),
+    'localhost a.localhost 127.0.0.2 [::1] [::ffff:127.0.0.1] alertmanager am.ops.svc am.ops.svc.cluster.local. 10.96.0.1'.split(
+      ' ',
+    ),
   )('does not apply to %s', (host) => {
-    expect(chosen(`https://${host}`, { HTTPS_PROXY: PROXY, KUBERNETES_SERVICE_HOST: '10.96.0.1' })).toBeNull();
+    expect(
+      chosen(`https://${host}`, { HTTPS_PROXY: PROXY, KUBERNETES_SERVICE_HOST: '10.96.0.1' }),
+    ).toBeNull();
   });
 
   it.each([
@@ -86,7 +90,9 @@ describe('the environment', () => {
     ['2.3', '10.1.2.3', false],
     [',', 'a.example', false],
   ])('NO_PROXY=%s for %s is %s', (noProxy, host, isDirect) => {
-    expect(chosen(`https://${host}`, { HTTPS_PROXY: PROXY, no_proxy: noProxy })).toBe(isDirect ? null : PROXY);
+    expect(chosen(`https://${host}`, { HTTPS_PROXY: PROXY, no_proxy: noProxy })).toBe(
+      isDirect ? null : PROXY,
+    );
   });
 
   it('sends kubelets through the proxy only if their API server goes through it', () => {
