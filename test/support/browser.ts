@@ -24,7 +24,7 @@ export const launchChromium = (address) =>
       '--disable-gpu',
       `--disable-features=${DISABLED_FEATURES.replaceAll(/\s/g, '')}`,
       '--no-proxy-server',
-      `--host-resolver-rules=MAP ${HOST} ${address}, MAP * ~NOTFOUND`,
+      `--host-resolver-rules=MAP ${HOST} ${address}, MAP * ~NOTFOUND, EXCLUDE ${address}`,
     ],
   });
 

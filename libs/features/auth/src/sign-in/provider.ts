@@ -3,13 +3,14 @@ import { readFile } from 'node:fs/promises';
 import { uniq } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import * as oidc from 'openid-client';
+import { fetch } from 'undici';
 import { isRecord } from '#platform/common';
 import { MINUTE_MS, type Log, type Settings } from '#platform/config';
+import { outboundDispatcher } from '#platform/kubernetes';
 import type { Attempt } from './attempts.js';
 import { groupsIn, leavesOutGroups, profileOf, type Claims } from './claims.js';
 import type { Profile } from './person-session.js';
 import { explainProviderError, refusesClient } from './provider-errors.js';
-import { providerFetch } from './provider-fetch.js';
 import { SignInError } from './sign-in-error.js';
 
 const TIMEOUT_SECONDS = 10;
@@ -35,7 +36,8 @@ export class Provider {
     private readonly settings: ProviderSettings,
     private readonly log: Log,
   ) {
-    this.fetch = providerFetch(settings.oidcCa);
+    const dispatcher = outboundDispatcher(settings.oidcCa);
+    this.fetch = (url, options) => fetch(url, { ...options, dispatcher });
     this.redirectUri = `${settings.publicUrl}/auth/callback`;
     // eslint-disable-next-line @typescript-eslint/no-deprecated
     this.extensions = settings.oidcIssuer.startsWith('http:') ? [oidc.allowInsecureRequests] : [];
