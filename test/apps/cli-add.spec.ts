@@ -1,7 +1,4 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { stringify } from 'yaml';
@@ -10,6 +7,7 @@ import { ADMIN_KEY } from '../support/app.js';
 import { createCa } from '../support/certificates.js';
 import { useOperator } from '../support/cli.js';
 import { FakeAccounts } from '../support/fake-api-apply.js';
+import { FakeProxy } from '../support/fake-proxy.js';
 import { useFleets } from '../support/fleet.js';
 import { useKubelets } from '../support/source-fakes.js';
 
@@ -346,24 +344,30 @@ describe('kubeconfigs', () => {
     expect(await registered()).toHaveLength(1);
   });
 
-  test('proxy-url and impersonation are honoured', async () => {
-    const tunnelled = [];
-    const proxy = createServer().on('connect', (request, socket) => {
-      tunnelled.push(request.url);
-      socket.write('HTTP/1.1 200 OK\r\n\r\n');
-      const upstream = connect(new URL(prod.api.url).port, '127.0.0.1');
-      for (const end of [socket, upstream]) end.on('error', () => end.destroy());
-      socket.pipe(upstream).pipe(socket);
-    });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const storedProxy = async () => (await fleet.app.query('{ clusters { proxyUrl } }')).clusters[0].proxyUrl;
+
+  test('proxy-url and impersonation are honoured, and --proxy-url gives the server another proxy', async () => {
+    const [own, other] = [await FakeProxy.start(), await FakeProxy.start('socks5', 'me:s3cret')];
     const user = { token: prod.accounts.operatorToken, as: 'root', 'as-groups': ['admins'] };
-    save(['prod', prod, { 'proxy-url': `http://127.0.0.1:${proxy.address().port}` }, user]);
-    expect((await add().finally(() => proxy.close())).code).toBe(0);
-    expect(tunnelled).toContain(new URL(prod.api.url).host);
+    save(['prod', prod, { 'proxy-url': own.url }, user]);
+    expect([(await add()).code, await storedProxy()]).toEqual([0, own.address]);
+    expect(own.targets).toContain(new URL(prod.api.url).host);
     expect(prod.accounts.headers).toMatchObject({
       'impersonate-user': 'root',
       'impersonate-group': 'admins',
     });
+    const { code, stderr } = await add(`--proxy-url ${other.url}`);
+    expect([code, await storedProxy()]).toEqual([0, other.address]);
+    expect(stderr).toContain(`Proxy: ${other.address}`);
+    expect(stderr).not.toContain('s3cret');
+    await Promise.all([own.stop(), other.stop()]);
+  });
+
+  test('a proxy-url that the server cannot use is left out', async () => {
+    const stopped = await FakeProxy.start();
+    await stopped.stop();
+    save(['prod', prod, { 'proxy-url': stopped.url }, { token: prod.api.token }]);
+    expect([(await add('--use-my-credentials')).code, await storedProxy()]).toEqual([0, null]);
   });
 
   test('a byte-order mark, UTF-16, CRLF, no-break spaces and JSON are read', async () => {

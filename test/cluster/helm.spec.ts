@@ -132,9 +132,19 @@ test.each([
   [{ ...LEAST, secrets: MOST.secrets }, /not both/],
   [{ ...LEAST, settings: { KUBETIDE_ADMIN_KEY: 'x' } }, /would be shown in the Deployment/],
   [{ ...LEAST, settings: { KUBETIDE_IN_CLUSTER: 'home' } }, /is set by the chart/],
+  [{ ...LEAST, proxy: { https: 'http://me:x@proxy:3128' } }, /would be shown in the Deployment/],
   [{ ...LEAST, replicaCount: 2 }, /replicaCount/],
 ])('%j is refused', (values, message) => {
   expect(() => render(values)).toThrow(message);
+});
+
+test('the proxy values become the usual variables', () => {
+  const proxy = { https: 'http://proxy:3128', noProxy: ['.corp.example', '10.0.0.0/8'] };
+  const [{ env }] = byKind(render({ ...LEAST, proxy })).Deployment.spec.template.spec.containers;
+  expect(env.filter(({ name }) => name.endsWith('_PROXY'))).toEqual([
+    { name: 'HTTPS_PROXY', value: 'http://proxy:3128' },
+    { name: 'NO_PROXY', value: '.corp.example,10.0.0.0/8' },
+  ]);
 });
 
 test("the default tag is the product's version", () => {

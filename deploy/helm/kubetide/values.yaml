@@ -21,6 +21,16 @@ databaseUrlSecret:
 # Settings that are not secret, by environment variable (docs/reference/settings.md), such as KUBETIDE_RETENTION: 30d.
 settings: {}
 
+# A proxy for clusters, receivers, remote write and sign-in (docs/reference/proxies.md). If its URL has a password, put
+# HTTPS_PROXY or HTTP_PROXY in the Secret instead.
+proxy:
+  # For https:// targets, such as http://proxy.example.com:3128.
+  https: ''
+  # For http:// targets.
+  http: ''
+  # Hosts, domains and CIDRs to connect to directly. This cluster's API server and its .svc names need no entry.
+  noProxy: []
+
 # Monitors the cluster that the chart is installed in, with the pod's ServiceAccount.
 inCluster:
   # The cluster's name in kubetide. If this is empty, the pod gets no token and no RBAC permissions.

@@ -11,6 +11,12 @@
 {{- if .Values.tls.existingSecret }}
   {{- $plain = merge $plain (dict "KUBETIDE_TLS_CERT_FILE" "/tls/tls.crt" "KUBETIDE_TLS_KEY_FILE" "/tls/tls.key") }}
 {{- end }}
+{{- with .Values.proxy }}
+  {{- if contains "@" (print .https .http) }}
+    {{- fail "A proxy's password would be shown in the Deployment. Put HTTPS_PROXY or HTTP_PROXY in secrets, or in the existing Secret." }}
+  {{- end }}
+  {{- $plain = merge $plain (dict "HTTPS_PROXY" (.https | default "") "HTTP_PROXY" (.http | default "") "NO_PROXY" (join "," .noProxy)) }}
+{{- end }}
 {{- with .Values.inCluster }}
   {{- if .name }}
     {{- $plain = merge $plain (dict "KUBETIDE_IN_CLUSTER" .name "KUBETIDE_IN_CLUSTER_SOURCE" .source "KUBETIDE_IN_CLUSTER_KUBELET_CA" .kubeletCa) }}

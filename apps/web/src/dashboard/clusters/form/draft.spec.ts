@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { clusterDraftOf, updateInput } from './draft.js';
+import { clusterDraftOf, keepsCredentials, updateInput } from './draft.js';
 
 const saved = {
   name: 'prod',
@@ -24,6 +24,19 @@ test('an empty field keeps what is stored, which only forgetting it clears', () 
   expect(sentFor({ token: 'new' })).not.toHaveProperty('certificateAuthority');
   expect(sentFor({ clearCa: true })).toMatchObject({ certificateAuthority: null });
   expect(sentFor({ clearCa: true })).not.toHaveProperty('token');
+});
+
+test("a proxy's password is kept until the field changes, and only another address needs the credentials", () => {
+  const proxied = { ...saved, proxyUrl: 'http://proxy:3128' };
+  const draft = clusterDraftOf(proxied);
+  const { connection } = updateInput({ ...draft, method: 'kubeconfig', kubeconfig: 'text' }, proxied);
+  expect(connection).not.toHaveProperty('proxyUrl');
+  const urls = ['http://me:new@proxy:3128', 'http://other:3128', ''];
+  expect(urls.map((proxyUrl) => keepsCredentials({ ...draft, proxyUrl }, proxied))).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test('what was typed in fields that are now hidden is not sent', () => {
