@@ -76,6 +76,8 @@ describe.each(['http', 'socks5'])('a cluster behind a proxy of the kind %s', (sc
     expect(await failure(proxy.url.replace('me:', 'you:'))).toMatch(
       'did not accept the user name and password',
     );
+    proxy.refusal = 401;
+    if (scheme === 'http') expect(await failure(proxy.url)).toMatch('password (HTTP 401)');
     proxy.refusal = 403;
     expect(await failure(proxy.url)).toMatch(/did not connect to 127.0.0.1:\d+ \((HTTP 403|NotAllowed)\)/);
     await proxy.stop();

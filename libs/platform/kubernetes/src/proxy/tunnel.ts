@@ -28,7 +28,9 @@ const httpHandshake: Handshake = async (socket, proxy, target) => {
   try {
     const headers = { ...proxy.headers(), host: path };
     const { statusCode } = await client.connect({ path, headers });
-    if (statusCode === PROXY_LOGIN_NEEDED) throw loginError(proxy, `HTTP ${statusCode}`);
+    // Tinyproxy answers 401 to a wrong password.
+    if (statusCode === PROXY_LOGIN_NEEDED || statusCode === 401)
+      throw loginError(proxy, `HTTP ${statusCode}`);
     if (statusCode >= 300) throw proxyError(proxy, `did not connect to ${path} (HTTP ${statusCode})`);
   } finally {
     void client.destroy();
@@ -86,17 +88,19 @@ async function open(
   // Whoever uses the socket learns of a failure when it closes.
   socket.on('error', () => undefined);
   deadline.onAbort = () => socket.destroy();
+  let step = 'answer';
   try {
     await once(socket, isTls ? 'secureConnect' : 'connect', { signal }).catch((error: unknown) => {
       throw unreachableProxyError(proxy, error);
     });
     socket.setNoDelay().setKeepAlive(true, TCP_KEEP_ALIVE_MS);
+    step = `connect to ${authority(target)}`;
     await handshake?.(socket, proxy, target);
     return socket;
   } catch (error) {
     socket.destroy();
     if (deadline.error?.kind === 'timeout')
-      throw proxyError(proxy, `did not connect to ${authority(target)} within ${TUNNEL_LIMIT_MS / 1000} s`);
+      throw proxyError(proxy, `did not ${step} within ${TUNNEL_LIMIT_MS / 1000} s`);
     if (error instanceof KubeError) throw deadline.error ?? error;
     throw proxyError(proxy, 'closed the connection, or does not use the protocol that its URL names');
   } finally {
