@@ -4,7 +4,8 @@ export class PersonSessions1767572200002 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE person_session (
-        digest bytea CONSTRAINT person_session_pkey PRIMARY KEY,
+        id serial CONSTRAINT person_session_pkey PRIMARY KEY,
+        digest bytea NOT NULL,
         issuer text NOT NULL,
         subject text NOT NULL,
         name text NOT NULL,
@@ -15,6 +16,7 @@ export class PersonSessions1767572200002 implements MigrationInterface {
         created_at timestamptz NOT NULL,
         expires_at timestamptz NOT NULL
       )`);
+    await runner.query('CREATE UNIQUE INDEX person_session_digest ON person_session (digest)');
     await runner.query('ALTER TABLE audit_entry ADD person_id text, ADD person_email text');
   }
 

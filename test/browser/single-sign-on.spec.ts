@@ -140,15 +140,23 @@ test('a link to the playground survives sign-in, and signing out there also ends
   expect(await page.evaluate('Object.keys(localStorage)')).toEqual([]);
 });
 
-test('a person whom no binding matches sees which groups arrived, and can still use a key', async () => {
+test('a person whom no binding matches sees which groups arrived, and an admin can use a key and sign them out', async () => {
   const { page, mishaps } = await open('/');
   await signIn(page, 'sam');
   await page.getByText('sam@example.test (not verified').waitFor();
   expect(await page.getByRole('listitem').allTextContents()).toEqual([...MANY].sort());
   await button(page, 'Sign out').click();
-  await page.getByLabel('Key').fill(ADMIN_KEY);
-  await button(page, 'Sign in').click();
-  await page.getByRole('navigation', { name: 'Main' }).waitFor();
+  await signIn(page, 'sam');
+  await button(page, 'Sign in again').waitFor();
+
+  const { page: admin } = await open('/keys?search=SAM');
+  await admin.getByLabel('Key').fill(ADMIN_KEY);
+  await button(admin, 'Sign in').click();
+  await button(admin.getByRole('row', { name: '300 groups' }), 'Sign out').click();
+  await button(admin.getByRole('dialog'), 'Sign out').click();
+  await admin.getByText('Nobody matches').waitFor();
+  await page.reload();
+  await button(page, 'Use single sign-on').waitFor();
   expect(mishaps()).toEqual([]);
 });
 
@@ -165,6 +173,8 @@ test('a bad code or audience is explained, the next attempt still leads to the p
   provider.quirks.code = (code) => (used = code);
   await button(page, 'Use single sign-on').click();
   await button(page, 'Sign out').click();
+  await button(page, 'Use single sign-on').waitFor();
+  await page.reload();
   for (const replace of [() => 'wrong', () => used, (code) => provider.expireCode(code).then(() => code)]) {
     provider.quirks.code = replace;
     await Promise.all([page.waitForEvent('load'), button(page, 'Use single sign-on').click()]);

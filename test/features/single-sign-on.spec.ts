@@ -1,8 +1,10 @@
 // Two replicas behind an https public URL with a path, and a real provider with a private CA.
+import dns from 'node:dns';
 import { mkdtempSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
 import { parseSetCookie } from 'cookie';
 import { DataSource } from 'typeorm';
 import { Agent, fetch } from 'undici';
@@ -11,6 +13,7 @@ import { GraphqlSockets } from '../../apps/server/src/sockets/graphql-sockets.js
 import { Sessions } from '../../libs/features/auth/src/sign-in/sessions.js';
 import { ADMIN_KEY, startApp } from '../support/app.js';
 import { createCa } from '../support/certificates.js';
+import { FakeProxy } from '../support/fake-proxy.js';
 import { eventually, useFleets } from '../support/fleet.js';
 import { CLIENT_SECRET, newSigningKey, startIdentityProvider } from '../support/identity-provider.js';
 import { MINUTE } from '../support/manual-clock.js';
@@ -38,6 +41,9 @@ const accounts = {
 let provider, dispatcher, settings, fleet, replicas, secretFile;
 const extras = [];
 afterEach(async () => {
+  jest.restoreAllMocks();
+  syncBuiltinESMExports();
+  delete process.env.HTTPS_PROXY;
   for (const name of Object.keys(provider.quirks)) delete provider.quirks[name];
   await Promise.all(extras.splice(0).map((app) => app.stop()));
 });
@@ -50,7 +56,7 @@ const startFleet = useFleets();
 
 beforeAll(async () => {
   const ca = await createCa();
-  const tls = await ca.issueForServer({ names: ['127.0.0.1'] });
+  const tls = await ca.issueForServer({ names: ['127.0.0.1', 'far.test'] });
   provider = await startIdentityProvider({
     publicUrls: [PUBLIC_URL],
     accounts,
@@ -404,6 +410,22 @@ test("sign-out ends the session's subscriptions on both replicas, and no other's
   await setRoleBindings(fleet.app, BINDINGS);
 });
 
+test("an admin finds a person's sessions, and ends them all", async () => {
+  accounts.leaver = { name: 'Lee Leaver', groups: ['shop'] };
+  const visitors = [await signedIn('leaver'), await signedIn('leaver'), await signedIn('ann')];
+  const client = await visitors[0].subscribe(replicas[1]);
+  const { sessions } = await fleet.app.query('{ sessions(search: " LEE l") { id personId groups } }');
+  expect(sessions).toMatchObject(Array(2).fill({ personId: 'leaver', groups: ['shop'] }));
+  const revoke = `mutation { sessionRevoke(id: ${sessions[0].id}) { deletedId userErrors { code } } }`;
+  for (const query of [revoke, '{ sessions { name } }'])
+    expect((await visitors[2].graphql(query)).errors).toMatchObject([{ extensions: { code: 'FORBIDDEN' } }]);
+
+  expect((await fleet.app.query(revoke)).sessionRevoke.deletedId).toBe(sessions[0].id);
+  expect((await client.closed).code).toBe(4403);
+  expect(await Promise.all(visitors.map(async (each) => (await each.graphql()).status))).toEqual([401, 401, 200]);
+  expect((await fleet.app.query(revoke)).sessionRevoke.userErrors).toEqual([{ code: 'NOT_FOUND' }]);
+});
+
 test('expiry ends requests and subscriptions, and expired sessions are deleted', async () => {
   const visitor = await signedIn('ann');
   const client = await visitor.subscribe(replicas[1]);
@@ -437,6 +459,30 @@ test('while the provider is down, the server starts, keys and sessions work, and
   expect(problemIn(await new Visitor([app]).signIn('ann'))).toBe('misconfigured');
   delete provider.quirks.metadata;
   expect(await new Visitor([app]).signIn('ann')).toBe(`${PUBLIC_URL}/`);
+});
+
+test("the provider is reached through HTTPS_PROXY, and another issuer's sessions do not count", async () => {
+  const { ours } = await signedIn('ann');
+  const proxy = await FakeProxy.start();
+  // Loopback never goes through this proxy, so the provider gets a name, which DNS is not asked for.
+  const found = [{ address: '127.0.0.1', family: 4 }];
+  const { lookup } = dns;
+  jest.spyOn(dns.promises, 'lookup').mockResolvedValue(found);
+  jest
+    .spyOn(dns, 'lookup')
+    .mockImplementation((host, ...rest) => (host === 'far.test' ? rest.at(-1)(null, found) : lookup(host, ...rest)));
+  syncBuiltinESMExports();
+  Object.assign(process.env, { HTTPS_PROXY: proxy.url, NO_PROXY: 'near.test' });
+  const issuer = provider.url.replace('127.0.0.1', 'far.test');
+  provider.quirks.metadata = { issuer };
+  const app = await startReplica({ oidcIssuer: issuer });
+  extras.push(app, proxy);
+
+  const visitor = Object.assign(new Visitor([app]), { ours });
+  expect((await visitor.send(`${PUBLIC_URL}/auth/sign-in`)).location).toContain(`${issuer}/auth?`);
+  expect(proxy.targets).toContain(new URL(issuer).host);
+  expect(proxy.seen).not.toContain('openid-configuration');
+  expect((await visitor.graphql()).status).toBe(401);
 });
 
 test('the issuer may be pasted in several forms, and settings that cannot work are refused', () => {

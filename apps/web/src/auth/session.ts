@@ -105,6 +105,8 @@ export class Session {
   private current: SessionState = { status: 'checking' };
   private readonly listeners = new Set<() => void>();
   private latestAttempt = 0;
+  /** After a sign-out, the provider is told to ask for an account, or it would sign the same person in again. */
+  private hasSignedOut = false;
 
   constructor() {
     addEventListener('hashchange', () => {
@@ -150,11 +152,12 @@ export class Session {
   /** A remembered key would be used in place of the new session, so it is forgotten. */
   readonly signInAtProvider = (): void => {
     if (rememberedKey()) remember(null);
-    goToProvider();
+    goToProvider({ otherAccount: this.hasSignedOut });
   };
 
   /** Also ends a session that the browser has beside a key. Other tabs hear of it only once it has ended. */
   readonly signOut = (): void => {
+    this.hasSignedOut = true;
     const attempt = ++this.latestAttempt;
     const finish = (problem?: SignInProblem): void => {
       remember(null);

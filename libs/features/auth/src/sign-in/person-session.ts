@@ -1,4 +1,6 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Field, ID, ObjectType } from '@nestjs/graphql';
+import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
+import { Access, DateTimeScalar, OptionalText } from '#platform/api';
 
 /** What the provider said about a person when they signed in. */
 export interface Profile {
@@ -14,36 +16,50 @@ export interface Profile {
 
 /** One browser's sign-in. It holds no token of the provider, and no rights: those follow from the role bindings. */
 @Entity('person_session')
+@Index('person_session_digest', ['digest'], { unique: true })
+@ObjectType('Session', { description: "A person's single sign-on in one browser." })
+@Access('admin')
 export class PersonSession implements Profile {
+  @PrimaryGeneratedColumn({ primaryKeyConstraintName: 'person_session_pkey' })
+  @Field(() => ID, { description: 'The id of the session.' })
+  id!: number;
+
   /** The hash of the secret in the cookie. */
-  @PrimaryColumn('bytea', { primaryKeyConstraintName: 'person_session_pkey' })
+  @Column('bytea')
   digest!: Buffer;
 
   @Column('text')
   issuer!: string;
 
   @Column('text')
+  @Field({ name: 'personId', description: "The identity provider's permanent id for the person (the claim sub)." })
   subject!: string;
 
   @Column('text')
+  @Field({ description: "The person's name." })
   name!: string;
 
   @Column('text', { nullable: true })
+  @OptionalText("The person's email.")
   email!: string | null;
 
   @Column('boolean', { name: 'email_verified' })
+  @Field({ description: 'Whether the provider has verified the email, so that role bindings can match it.' })
   emailVerified!: boolean;
 
   @Column('text', { array: true })
+  @Field(() => [String], { description: 'The groups that the provider sent at sign-in.' })
   groups!: string[];
 
   @Column('boolean', { name: 'groups_incomplete' })
   groupsIncomplete!: boolean;
 
   @Column('timestamptz', { name: 'created_at' })
+  @Field(() => DateTimeScalar, { description: 'When the person signed in.' })
   createdAt!: Date;
 
   @Column('timestamptz', { name: 'expires_at' })
+  @Field(() => DateTimeScalar, { description: 'When the session ends.' })
   expiresAt!: Date;
 }
 

@@ -4,7 +4,7 @@ import { Interval } from '@nestjs/schedule';
 import { InjectRepository } from '@nestjs/typeorm';
 import pLimit from 'p-limit';
 import type { Observable } from 'rxjs';
-import { LessThanOrEqual, Repository } from 'typeorm';
+import { LessThanOrEqual, MoreThan, Repository, type FindOptionsWhere } from 'typeorm';
 import { Clock, Log, MINUTE_MS, Settings } from '#platform/config';
 import { entityColumns, readPrepared, SNAPSHOT_SQL } from '#platform/database';
 import { Broadcast } from '#platform/replicas';
@@ -12,6 +12,7 @@ import { digestOf } from '../keys/secret.js';
 import { PersonSession, type Profile } from './person-session.js';
 
 const SECRET_BYTES = 32;
+const MAX_LISTED = 100;
 const CLEANUP_MS = 10 * MINUTE_MS;
 
 type FoundSession = PersonSession & { snapshot: string | null };
@@ -50,26 +51,37 @@ export class Sessions {
     return secret;
   }
 
-  /** Finds a session that has not ended. Another issuer's does not count, since its groups mean something else. */
+  /** Finds a session that has not ended. */
   async find(secret: string): Promise<FoundSession | undefined> {
     const { dataSource } = this.sessions.manager;
     const text = `SELECT ${entityColumns(dataSource, PersonSession)}, ${SNAPSHOT_SQL} AS snapshot FROM person_session WHERE digest = $1`;
     const [found] = await this.limitLookups(() =>
       readPrepared<FoundSession>(dataSource, text, [digestOf(secret)]),
     );
-    if (!found || found.issuer !== this.settings.oidcIssuer) return undefined;
-    // A length that was shortened also applies to earlier sessions.
-    const end = Math.min(
-      found.expiresAt.getTime(),
-      found.createdAt.getTime() + this.settings.sessionLengthMs,
-    );
-    return end > this.clock.now() ? { ...found, expiresAt: new Date(end) } : undefined;
+    return found && this.ifCurrent(found);
   }
 
-  /** Also has every replica close the session's WebSockets. */
-  async end(secret: string): Promise<void> {
-    const { affected } = await this.sessions.delete({ digest: digestOf(secret) });
-    if (affected) this.broadcast.send('session-ended');
+  /** The newest sessions whose person's name, email or id contains `search`, ignoring case. */
+  async list(search: string): Promise<PersonSession[]> {
+    const found = await this.sessions
+      .createQueryBuilder('session')
+      .where({ expiresAt: MoreThan(new Date(this.clock.now())) })
+      .andWhere(`strpos(lower(concat_ws(' ', name, email, subject)), lower(:search)) > 0`, { search })
+      .orderBy('session.id', 'DESC')
+      .limit(MAX_LISTED)
+      .getMany();
+    return found.flatMap((session) => this.ifCurrent(session) ?? []);
+  }
+
+  /** Ends a session and the same person's others. Returns false if there is no such session. */
+  async revoke(id: number): Promise<boolean> {
+    const session = await this.sessions.findOneBy({ id });
+    if (session) await this.delete({ issuer: session.issuer, subject: session.subject });
+    return session !== null;
+  }
+
+  end(secret: string): Promise<void> {
+    return this.delete({ digest: digestOf(secret) });
   }
 
   /** This also runs without a provider, for the sessions from when there was one. */
@@ -78,5 +90,19 @@ export class Sessions {
     await this.sessions
       .delete({ expiresAt: LessThanOrEqual(new Date(this.clock.now())) })
       .catch((err: unknown) => this.log.debug({ err }, 'Could not delete the expired sessions'));
+  }
+
+  /** Also has every replica close the sessions' WebSockets. */
+  private async delete(where: FindOptionsWhere<PersonSession>): Promise<void> {
+    const { affected } = await this.sessions.delete(where);
+    if (affected) this.broadcast.send('session-ended');
+  }
+
+  /** Another issuer's session does not count, since its groups mean something else. */
+  private ifCurrent<Found extends PersonSession>(session: Found): Found | undefined {
+    const { oidcIssuer, sessionLengthMs } = this.settings;
+    // A length that was shortened also applies to earlier sessions.
+    const end = Math.min(session.expiresAt.getTime(), session.createdAt.getTime() + sessionLengthMs);
+    return session.issuer === oidcIssuer && end > this.clock.now() ? { ...session, expiresAt: new Date(end) } : undefined;
   }
 }
