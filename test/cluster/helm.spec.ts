@@ -16,6 +16,12 @@ const MOST = {
   databaseUrlSecret: { name: 'database' },
   settings: { KUBETIDE_RETENTION: '30d', KUBETIDE_MEMORY_MARGIN: 1.2 },
   inCluster: { name: 'yes: "home"', source: 'KUBELET', kubeletCa: 'two\nlines' },
+  oidc: {
+    issuer: 'https://id.example.com/',
+    clientId: '0123',
+    scopes: ['email', 'roles'],
+    sessionLength: '8h',
+  },
   replicas: 3,
   ipv6: true,
   tls: { existingSecret: 'certificate' },
@@ -110,6 +116,10 @@ test('an install makes up nothing, and gives settings that the server takes', ()
     inCluster: 'yes: "home"',
     inClusterSource: 'KUBELET',
     inClusterKubeletCa: 'two\nlines',
+    oidcIssuer: 'https://id.example.com',
+    oidcClientId: '0123',
+    oidcScopes: ['email', 'roles'],
+    sessionLengthMs: 8 * 3_600_000,
     retentionDays: 30,
     memoryMargin: 1.2,
   });
@@ -133,6 +143,8 @@ test.each([
   [{ ...LEAST, settings: { KUBETIDE_ADMIN_KEY: 'x' } }, /would be shown in the Deployment/],
   [{ ...LEAST, settings: { KUBETIDE_IN_CLUSTER: 'home' } }, /is set by the chart/],
   [{ ...LEAST, proxy: { https: 'http://me:x@proxy:3128' } }, /would be shown in the Deployment/],
+  [{ ...LEAST, settings: { KUBETIDE_OIDC_CLIENT_SECRET: 'x' } }, /would be shown in the Deployment/],
+  [{ ...LEAST, oidc: MOST.oidc }, /Single sign-on needs/],
   [{ ...LEAST, replicaCount: 2 }, /replicaCount/],
 ])('%j is refused', (values, message) => {
   expect(() => render(values)).toThrow(message);

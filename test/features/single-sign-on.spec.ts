@@ -422,7 +422,9 @@ test("an admin finds a person's sessions, and ends them all", async () => {
 
   expect((await fleet.app.query(revoke)).sessionRevoke.deletedId).toBe(sessions[0].id);
   expect((await client.closed).code).toBe(4403);
-  expect(await Promise.all(visitors.map(async (each) => (await each.graphql()).status))).toEqual([401, 401, 200]);
+  expect(await Promise.all(visitors.map(async (each) => (await each.graphql()).status))).toEqual([
+    401, 401, 200,
+  ]);
   expect((await fleet.app.query(revoke)).sessionRevoke.userErrors).toEqual([{ code: 'NOT_FOUND' }]);
 });
 
@@ -470,7 +472,9 @@ test("the provider is reached through HTTPS_PROXY, and another issuer's sessions
   jest.spyOn(dns.promises, 'lookup').mockResolvedValue(found);
   jest
     .spyOn(dns, 'lookup')
-    .mockImplementation((host, ...rest) => (host === 'far.test' ? rest.at(-1)(null, found) : lookup(host, ...rest)));
+    .mockImplementation((host, ...rest) =>
+      host === 'far.test' ? rest.at(-1)(null, found) : lookup(host, ...rest),
+    );
   syncBuiltinESMExports();
   Object.assign(process.env, { HTTPS_PROXY: proxy.url, NO_PROXY: 'near.test' });
   const issuer = provider.url.replace('127.0.0.1', 'far.test');

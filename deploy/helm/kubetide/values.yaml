@@ -31,6 +31,20 @@ proxy:
   # Hosts, domains and CIDRs to connect to directly. This cluster's API server and its .svc names need no entry.
   noProxy: []
 
+# Single sign-on (docs/guides/single-sign-on.md). It needs ingress.host or KUBETIDE_PUBLIC_URL, and role bindings.
+# The client secret goes in the Secret above, as KUBETIDE_OIDC_CLIENT_SECRET.
+oidc:
+  issuer: ''
+  clientId: ''
+  # By default profile, email, and groups if the provider offers it.
+  scopes: []
+  # By default, groups. Dots reach a nested claim.
+  groupsClaim: ''
+  # The CA that signs the provider's certificate, in PEM form, if it is not a public one.
+  ca: ''
+  # By default, 12h.
+  sessionLength: ''
+
 # Monitors the cluster that the chart is installed in, with the pod's ServiceAccount.
 inCluster:
   # The cluster's name in kubetide. If this is empty, the pod gets no token and no RBAC permissions.

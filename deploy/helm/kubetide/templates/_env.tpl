@@ -1,6 +1,6 @@
 {{- define "kubetide.env" -}}
 {{- range $name, $_ := .Values.settings }}
-  {{- if regexMatch "_(KEY|TOKEN|PASSWORD|DATABASE_URL)$" $name }}
+  {{- if regexMatch "_(KEY|TOKEN|SECRET|PASSWORD|DATABASE_URL)$" $name }}
     {{- fail (printf "settings.%s would be shown in the Deployment. Put it in secrets, or in the existing Secret." $name) }}
   {{- else if regexMatch "^KUBETIDE_(LISTEN|DATA_DIR|TLS_.*|IN_CLUSTER(_SOURCE|_KUBELET_CA)?)$" $name }}
     {{- fail (printf "settings.%s is set by the chart. See service, tls and inCluster in values.yaml." $name) }}
@@ -16,6 +16,15 @@
     {{- fail "A proxy's password would be shown in the Deployment. Put HTTPS_PROXY or HTTP_PROXY in secrets, or in the existing Secret." }}
   {{- end }}
   {{- $plain = merge $plain (dict "HTTPS_PROXY" (.https | default "") "HTTP_PROXY" (.http | default "") "NO_PROXY" (join "," .noProxy)) }}
+{{- end }}
+{{- with .Values.oidc }}
+  {{- if or .issuer .clientId }}
+    {{- if not (and .issuer .clientId $plain.KUBETIDE_PUBLIC_URL) }}
+      {{- fail "Single sign-on needs oidc.issuer, oidc.clientId, and either ingress.host or settings.KUBETIDE_PUBLIC_URL." }}
+    {{- end }}
+    {{- $plain = merge $plain (dict "KUBETIDE_OIDC_ISSUER" .issuer "KUBETIDE_OIDC_CLIENT_ID" .clientId "KUBETIDE_OIDC_SCOPES" (join "," .scopes)) }}
+    {{- $plain = merge $plain (dict "KUBETIDE_OIDC_GROUPS_CLAIM" .groupsClaim "KUBETIDE_OIDC_CA" .ca "KUBETIDE_SESSION_LENGTH" .sessionLength) }}
+  {{- end }}
 {{- end }}
 {{- with .Values.inCluster }}
   {{- if .name }}

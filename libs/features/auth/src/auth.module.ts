@@ -18,6 +18,7 @@ import { Attempts } from './sign-in/attempts.js';
 import { Cookies } from './sign-in/cookies.js';
 import { PersonSession } from './sign-in/person-session.js';
 import { Sessions } from './sign-in/sessions.js';
+import { SessionsResolver } from './sign-in/sessions.resolver.js';
 import { SignInController } from './sign-in/sign-in.controller.js';
 
 @Module({
@@ -40,6 +41,7 @@ import { SignInController } from './sign-in/sign-in.controller.js';
     KeysResolver,
     RoleBindings,
     Sessions,
+    SessionsResolver,
   ],
   exports: [Authenticator, Gate, RoleBindings],
 })

@@ -76,7 +76,10 @@ export function SessionsPanel(): ReactNode {
             return { error, userErrors: data?.sessionRevoke.userErrors };
           }}
         >
-          <p>This ends all of their sessions. To keep them out, first disable their account at the identity provider.</p>
+          <p>
+            This ends all of their sessions. To keep them out, first disable their account at the identity
+            provider.
+          </p>
         </DeleteButton>
       ),
     },
@@ -87,7 +90,9 @@ export function SessionsPanel(): ReactNode {
       {!sessions ? (
         <LoadingOrError query={query} />
       ) : sessions.length === 0 ? (
-        <Empty title={search ? 'Nobody matches' : 'Nobody is signed in'}>Only single sign-on is listed here.</Empty>
+        <Empty title={search ? 'Nobody matches' : 'Nobody is signed in'}>
+          Only single sign-on is listed here.
+        </Empty>
       ) : (
         <Table label="Sessions" columns={columns} rows={sessions} rowKey={({ id }) => id} />
       )}

@@ -32,7 +32,10 @@ export class PersonSession implements Profile {
   issuer!: string;
 
   @Column('text')
-  @Field({ name: 'personId', description: "The identity provider's permanent id for the person (the claim sub)." })
+  @Field({
+    name: 'personId',
+    description: "The identity provider's permanent id for the person (the claim sub).",
+  })
   subject!: string;
 
   @Column('text')

@@ -1,15 +1,20 @@
-import { Args, ID, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { Args, ID, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { Access, Audited, badInput, DeletePayload, InputErrors, parseId } from '#platform/api';
 import { PersonSession } from './person-session.js';
 import { Sessions } from './sessions.js';
 
 const MAX_SEARCH_LENGTH = 320;
 
+@ObjectType({ description: "The result of ending a person's sessions." })
+class SessionRevokePayload extends DeletePayload {}
+
 @Resolver()
 export class SessionsResolver {
   constructor(private readonly store: Sessions) {}
 
-  @Query(() => [PersonSession], { description: 'The newest 100 sessions of single sign-on that have not ended.' })
+  @Query(() => [PersonSession], {
+    description: 'The newest 100 sessions of single sign-on that have not ended.',
+  })
   @Access('admin')
   sessions(
     @Args('search', {
@@ -25,13 +30,14 @@ export class SessionsResolver {
     return this.store.list(text);
   }
 
-  @Mutation(() => DeletePayload, {
-    description: 'Ends a session and all others of the same person, with their subscriptions. They can sign in again.',
+  @Mutation(() => SessionRevokePayload, {
+    description:
+      'Ends a session and all others of the same person, with their subscriptions. They can sign in again.',
   })
   @Audited('Sign out a person', { table: 'person_session' })
   async sessionRevoke(
     @Args('id', { type: () => ID, description: "The session's id." }) text: string,
-  ): Promise<DeletePayload> {
+  ): Promise<SessionRevokePayload> {
     const errors = new InputErrors();
     const id = parseId(text) ?? 0;
     const existed = await this.store.revoke(id);

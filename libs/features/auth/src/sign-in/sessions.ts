@@ -103,6 +103,8 @@ export class Sessions {
     const { oidcIssuer, sessionLengthMs } = this.settings;
     // A length that was shortened also applies to earlier sessions.
     const end = Math.min(session.expiresAt.getTime(), session.createdAt.getTime() + sessionLengthMs);
-    return session.issuer === oidcIssuer && end > this.clock.now() ? { ...session, expiresAt: new Date(end) } : undefined;
+    return session.issuer === oidcIssuer && end > this.clock.now()
+      ? { ...session, expiresAt: new Date(end) }
+      : undefined;
   }
 }
