@@ -37,8 +37,9 @@ function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
     Credentials: credentialsExpireAt
       ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
       : credentials,
-    Server: cluster.server,
-    ...(cluster.proxyUrl && cluster.proxyUrl !== 'direct' && { Proxy: cluster.proxyUrl }),
+    Server: cluster.proxyUrl?.includes('://')
+      ? `${cluster.server} through ${cluster.proxyUrl}`
+      : cluster.server,
   };
 }
 
