@@ -1,5 +1,7 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+const CONFINED = ['alert_rule', 'silence', 'receiver'];
+
 export class RoleBindings1767572100001 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
@@ -14,9 +16,11 @@ export class RoleBindings1767572100001 implements MigrationInterface {
         logs boolean NOT NULL
       )
     `);
+    for (const table of CONFINED) await runner.query(`ALTER TABLE ${table} ADD COLUMN scope jsonb`);
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query('DROP TABLE role_binding');
+    for (const table of CONFINED) await runner.query(`ALTER TABLE ${table} DROP COLUMN scope`);
   }
 }

@@ -42,7 +42,7 @@ beforeAll(async () => {
 
 test('a link to what the key does not show says so, and not that it is deleted or empty', async () => {
   const { page, mishaps } = await openDashboard(fleet, '/', { key });
-  const refusal = 'Your key does not open this page';
+  const refusal = 'You do not have access to this page';
   for (const [path, text] of [
     [`/cluster/${stagingId}`, refusal],
     [`/cluster/${stagingId}/namespaces/shop`, refusal],
@@ -52,9 +52,9 @@ test('a link to what the key does not show says so, and not that it is deleted o
     [`/incidents?cluster=${stagingId}`, refusal],
     [`/recommendations?cluster=${stagingId}`, refusal],
     ['/incidents?namespace=bank', refusal],
-    ['/timeline?namespace=bank', 'Your key does not show this namespace'],
-    [`/incidents/${incidentIds.bank}`, 'Your key shows no such incident'],
-    ['/recommendations?namespace=bank', 'Your key does not show this namespace'],
+    ['/timeline?namespace=bank', 'You do not have access to this namespace'],
+    [`/incidents/${incidentIds.bank}`, 'You have access to no such incident'],
+    ['/recommendations?namespace=bank', 'You do not have access to this namespace'],
   ]) {
     await page.goto(path);
     await page.getByText(text).waitFor();

@@ -1,5 +1,6 @@
 import { GraphQLSchemaHost } from '@nestjs/graphql';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { partition } from 'es-toolkit';
 import { buildSchema, graphql, isInputObjectType } from 'graphql';
 import { Gate } from '#features/auth';
 import { accessDeclaredOn, accessOfField, ADMIN_RIGHTS } from '#platform/api';
@@ -13,10 +14,12 @@ import { disk, MIB, node, object, pod, podStats } from '../support/objects.js';
 import { setPrice } from '../support/prices.js';
 import { everyQuery } from '../support/schema-walk.js';
 import { signedInSocket } from '../support/socket-client.js';
+import { person, setBindings, useSessionSettings } from '../support/people.js';
 
 const startFleet = useFleets();
+const sessionSettings = useSessionSettings();
 const LEVELS = ['CLUSTER', 'NODE', 'NAMESPACE', 'WORKLOAD', 'POD', 'CONTAINER', 'CLAIM'];
-let fleet, schema, prod, vault;
+let fleet, schema, prod, vault, edge;
 
 /** One of everything, named after its namespace: live, in history, with an incident, an alert and a rollout. */
 function furnish(cluster, namespaces, image = 'v1') {
@@ -31,14 +34,19 @@ function furnish(cluster, namespaces, image = 'v1') {
     if (image !== 'v1') continue;
     const spec = { volumes: [{ name: 'v', persistentVolumeClaim: { claimName: name } }] };
     const made = pod(`${name}-0`, { namespace, labels, spec, owner: `StatefulSet/${name}` });
-    const terminated = { exitCode: 1, message: 'quoted password', startedAt: iso(-9), finishedAt: iso(0) };
+    const terminated = {
+      exitCode: 1,
+      message: `quoted ${namespace} password`,
+      startedAt: iso(-9),
+      finishedAt: iso(0),
+    };
     made.status.containerStatuses = [
       { name: 'main', restartCount: 1, state: { running: {} }, lastState: { terminated } },
     ];
     logs
       .addPod(`${name}-1`, { namespace, labels, owner: `StatefulSet/${name}` })
       .main.start()
-      .write('logged password');
+      .write(`logged ${namespace} password`);
     for (const item of [
       made,
       { kind: 'Namespace', metadata: { name: namespace } },
@@ -47,6 +55,7 @@ function furnish(cluster, namespaces, image = 'v1') {
       {
         ...object('Event', name, { namespace }),
         involvedObject: { kind: 'Pod', namespace, name: `${name}-0`, uid: made.metadata.uid },
+        message: `Readiness probe failed: ${namespace} password`,
       },
       { ...object('Event', `${name}-node`, { namespace }), involvedObject: { kind: 'Node', name: 'a' } },
     ])
@@ -68,23 +77,38 @@ const viewer = async (limits) => {
 };
 
 beforeAll(async () => {
-  fleet = await startFleet({ keep: true });
+  fleet = await startFleet({ keep: true, ...sessionSettings });
   ({ schema } = fleet.app.nest.get(GraphQLSchemaHost));
   [prod, vault] = [await fleet.cluster('prod'), await fleet.cluster('hidden-vault')];
+  edge = await fleet.cluster('edge');
   for (const level of ['NODE', 'POD'])
     await alertingOf(fleet).create({ name: level, level, metric: 'MEMORY_WORKING_SET_BYTES', threshold: 1 });
   for (const [cluster, namespaces] of [
     [prod, ['hidden', 'lab', 'shop']],
     [vault, ['shop']],
+    [edge, ['web']],
   ]) {
     furnish(cluster, namespaces);
-    cluster.api.apply(node('a', { labels: { rack: 'hidden-rack', agentpool: 'general' } }));
-    await cluster.register();
+    const rack = cluster === edge ? 'open-rack' : 'hidden-rack';
+    cluster.api.apply(node('a', { labels: { rack, agentpool: 'general' } }));
+    await cluster.register({ labels: [{ key: 'site', value: cluster.name }] });
     await cluster.change(() => furnish(cluster, namespaces, 'v2'));
   }
   await fleet.app.query(`mutation { silenceCreate(input: {
     duration: "1d", comment: "Moving hidden-vault", filter: { labelSelector: "app in (shop, hidden)" }
   }) { silence { id } } }`);
+  const otherTeam = await viewer({ role: 'OPERATOR', namespaces: ['hidden'] });
+  await otherTeam.query(`mutation {
+    alertRuleCreate(input: { name: "hidden rule", level: POD, metric: MEMORY_WORKING_SET_BYTES, threshold: 1 }) { rule { id } }
+    silenceCreate(input: { duration: "1h", comment: "hidden work" }) { silence { id } }
+    receiverCreate(input: { name: "hidden hook", kind: WEBHOOK, url: "${sessionSettings.oidcIssuer}", enabled: false }) { receiver { id } }
+  }`);
+  await setBindings(fleet.app, [
+    { groups: ['shop'], role: 'OPERATOR', clusters: ['PROD'], namespaces: ['shop'] },
+    { groups: ['edge'], role: 'VIEWER', clusterSelector: 'site=edge', logs: true },
+    { groups: ['lab'], role: 'VIEWER', clusters: ['prod'], namespaces: ['lab'], logs: true },
+    { groups: ['hidden'], role: 'ADMIN' },
+  ]);
   await setPrice(fleet, { nodeSelector: 'rack=hidden-rack', nodeHour: 1 });
   await fleet.rounds(1);
 });
@@ -161,6 +185,14 @@ describe('along every field of the schema', () => {
         .map(({ field }) => field),
     ),
   ];
+  const miscounted = (replies) => {
+    const pages = [];
+    JSON.stringify(
+      replies,
+      (_, value) => (value?.items && 'totalCount' in value && pages.push(value), value),
+    );
+    return pages.filter(({ items, totalCount }) => totalCount !== items.length);
+  };
   const codes = (replies) => [
     ...new Set(replies.flatMap(({ errors = [] }) => errors.map(({ extensions }) => extensions.code))),
   ];
@@ -171,10 +203,10 @@ describe('along every field of the schema', () => {
     const ids = ({ items }) => items.map(({ id }) => `id: ${id}`);
     const atLevels = (more = '') => LEVELS.map((level) => `level: ${level} ${more}`);
     const inEach = (make) =>
-      ['shop', 'hidden'].map((namespace) => `namespace: "${namespace}" ${make(`${namespace}-app`)}`);
+      ['shop', 'hidden', 'web'].map((namespace) => `namespace: "${namespace}" ${make(`${namespace}-app`)}`);
     const ranked = 'rankBy: { metric: STORAGE_USED_BYTES }';
     const ARGUMENTS = {
-      'Query.cluster': [prod, vault].map(({ id }) => `id: ${id}`),
+      'Query.cluster': [prod, vault, edge].map(({ id }) => `id: ${id}`),
       'Query.clusterCreateErrors': ['input: { name: "new", connection: {} }'],
       'Query.top': atLevels(ranked),
       'Query.metrics': [...atLevels(), ...atLevels(ranked)],
@@ -214,24 +246,28 @@ describe('along every field of the schema', () => {
     );
   });
 
-  test.each([[['shop']], [['lab', 'shop']]])(
-    'a viewer of %j in one cluster gets nothing else, no node and no log',
-    async (namespaces) => {
-      const replies = await ask(await viewer({ clusterIds: [prod.id], namespaces }));
-      expect(
-        mentioning(replies, /hidden|password|"level":"(NODE|CLUSTER)"|"(ClusterNode|NodePool|SYSTEM|IDLE)"/),
-      ).toEqual([]);
-      expect(codes(replies)).toEqual(['FORBIDDEN']);
-      expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
+  test.each([
+    ['VIEWER', ['shop']],
+    ['OPERATOR', ['lab', 'shop']],
+  ])('the %s of %j in one cluster gets nothing else, no node and no log', async (role, namespaces) => {
+    const replies = await ask(await viewer({ role, clusterIds: [prod.id], namespaces }));
+    expect(
+      mentioning(replies, /hidden|password|"level":"(NODE|CLUSTER)"|"(ClusterNode|NodePool|SYSTEM|IDLE)"/),
+    ).toEqual([]);
+    expect(codes(replies)).toEqual(['FORBIDDEN']);
+    expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
+    expect(miscounted(replies)).toEqual([]);
+  });
 
-      const pages = [];
-      JSON.stringify(
-        replies,
-        (_, value) => (value?.items && 'totalCount' in value && pages.push(value), value),
-      );
-      expect(pages.filter(({ items, totalCount }) => totalCount !== items.length)).toEqual([]);
-    },
-  );
+  test('a whole cluster with logs, and a namespace of another without, do not widen each other', async () => {
+    const replies = await ask(await person(fleet.app, ['shop', 'edge']));
+    expect(mentioning(replies, /hidden|lab-app|shop password/)).toEqual([]);
+    expect(codes(replies)).toEqual(['FORBIDDEN']);
+    expect(miscounted(replies)).toEqual([]);
+    expect(mentioning(replies, /shop-app/).length).toBeGreaterThan(30);
+    expect(mentioning(replies, /web-app/).length).toBeGreaterThan(15);
+    expect(mentioning(replies, /web password/)).toContain('Query.incidents');
+  });
 
   test('a viewer of the whole fleet is refused only logs and what is for admins', async () => {
     const replies = await ask(await viewer({}));
@@ -242,7 +278,7 @@ describe('along every field of the schema', () => {
       'auditTrail needs an admin key.',
       'clusterCreateErrors needs an admin key.',
       'logs needs a key that may read logs.',
-      'receivers needs an admin key.',
+      'receivers needs an admin key, or the role OPERATOR.',
       'remoteWrite needs an admin key.',
       'roleBindings needs an admin key.',
     ]);
@@ -274,11 +310,92 @@ test('a viewer can run no mutation, and cannot search what it cannot read', asyn
   });
 });
 
+test('an operator can run only the mutations of alerting', () => {
+  const grants = [{ clusterIds: null, namespaces: null, readsLogs: true, operates: true }];
+  const [open, closed] = partition(
+    Object.values(schema.getMutationType().getFields()),
+    (field) => accessDeclaredOn(field).access === 'operator',
+  );
+  expect(open.map(({ name }) => name).join(' ')).toBe(
+    'alertRuleCreate alertRuleDelete alertRuleUpdate receiverCreate receiverDelete receiverTest receiverUpdate silenceCreate silenceDelete',
+  );
+  for (const { resolve } of closed)
+    expect(() => resolve(undefined, {}, { caller: { isAdmin: false, grants } }, {})).toThrow(
+      'needs an admin key.',
+    );
+});
+
+test('several bindings show the sum of what each shows alone, in totals, rankings and exports', async () => {
+  const lists = `{
+    top(level: NAMESPACE, rankBy: { metric: MEMORY_WORKING_SET_BYTES }, range: ${SO_FAR}) { component { id } }
+    nodes: metrics(level: NODE, range: ${SO_FAR}) { items { component { id } } }
+    totals: metrics(level: CLUSTER, range: ${SO_FAR}) { items { component { id } } }
+    groups(level: POD, by: ["cluster", "namespace"], range: ${SO_FAR}) { items { values memory { workingSetBytes { average } } } }
+    racks: groups(level: POD, by: ["cluster", "pool"], range: ${SO_FAR}) { items { values } }
+    alerts { items { id } } timeline(range: ${SO_FAR}) { items { id } } rollouts(range: ${SO_FAR}) { items { id } }
+    incidents(range: ${SO_FAR}) { items { id } } search(text: "app") { items: components { id } }
+  }`;
+  const paths = [
+    '/export/metrics.csv?level=POD&metric=STORAGE_USED_BYTES',
+    '/export/usage.csv?groupBy=CLUSTER,NAMESPACE',
+    '/export/recommendations.csv',
+    '/prometheus/prod',
+    '/prometheus/edge',
+  ];
+  const seenBy = async (groups) => {
+    const client = await person(fleet.app, groups);
+    const rows = Object.entries(await client.query(lists)).flatMap(([name, list]) =>
+      (list.items ?? list).map((item) => `${name} ${JSON.stringify(item)}`),
+    );
+    for (const path of paths) {
+      const reply = await client.get(path);
+      if (reply.ok) rows.push(...(await reply.text()).split('\n').map((line) => `${path} ${line}`));
+    }
+    return rows;
+  };
+  const [shop, whole] = [await seenBy(['shop']), await seenBy(['edge'])];
+  expect(new Set(await seenBy(['shop', 'edge']))).toEqual(new Set([...shop, ...whole]));
+  expect([shop.join(), whole.join()]).toEqual([
+    expect.stringContaining('shop-app'),
+    expect.stringContaining('web-app'),
+  ]);
+});
+
+test('logs in one namespace give none in another of the same cluster, to read, search or follow', async () => {
+  const client = await person(fleet.app, ['shop', 'lab']);
+  const { data, errors } = await client.request(`{ cluster(id: ${prod.id}) {
+    ${['shop', 'lab'].map((name) => `${name}: pod(namespace: "${name}", name: "${name}-app-1") { logs { lines { text } } }`).join(' ')}
+    events { items { message } }
+    all: incidents(range: ${SO_FAR}) { totalCount items { message } }
+    found: incidents(range: ${SO_FAR}, search: "password") { totalCount items { message } } } }`);
+  expect(errors.map(({ message }) => message)).toEqual([
+    'logs needs permission to read logs in that namespace.',
+  ]);
+  expect(data.cluster).toMatchObject({
+    shop: { logs: null },
+    lab: { logs: { lines: [{ text: 'logged lab password' }] } },
+    all: { totalCount: 2 },
+    found: { totalCount: 1, items: [{ message: 'quoted lab password' }] },
+  });
+  expect(data.cluster.events.items).toContainEqual({ message: 'Readiness probe failed: lab password' });
+  expect(JSON.stringify(data)).not.toContain('shop password');
+
+  const socket = await client.socket();
+  const follow = (name) =>
+    socket.start(
+      `subscription { logs(clusterId: ${prod.id}, namespace: "${name}", pod: "${name}-app-1") { lines { text } } }`,
+    );
+  expect((await follow('shop').errors())[0].extensions.code).toBe('FORBIDDEN');
+  const allowed = follow('lab');
+  expect((await eventually(() => allowed.results()[0])).data.logs.lines).toHaveLength(1);
+  socket.socket.terminate();
+});
+
 test('a limited viewer learns that an alert is silenced, but not what else the silence names', async () => {
   const silenceFor = async (limits) => {
     const { request } = await viewer({ ...limits, logs: false });
     const { data } = await request('{ alerts { items { silence { comment filter { labelSelector } } } } }');
-    return data.alerts.items.find(({ silence }) => silence).silence;
+    return data.alerts.items.findLast(({ silence }) => silence).silence;
   };
   expect(await silenceFor({})).toMatchObject({ comment: 'Moving hidden-vault' });
   expect(await silenceFor({ namespaces: ['shop'] })).toEqual({
@@ -300,7 +417,7 @@ test('subscriptions keep to the same limits', async () => {
 
   const allowed = follow(reader, prod, 'shop');
   expect((await eventually(() => allowed.results()[0])).data.logs.lines).toEqual([
-    { text: 'logged password' },
+    { text: 'logged shop password' },
   ]);
   expect((await follow(reader, prod, 'hidden').errors())[0].message).toBe(
     'That namespace has no Pod of that name.',
@@ -357,6 +474,13 @@ test('so do exports, and every HTTP route that is not a public one needs a key',
     .router.stack.flatMap(({ route }) => route?.path ?? []);
   const open = [];
   for (const route of routes) if ((await get(route, 'wrong')).status !== 401) open.push(route);
-  expect(open).toEqual(['/healthz', '/readyz']);
+  expect(open).toEqual([
+    '/healthz',
+    '/readyz',
+    '/auth/session',
+    '/auth/sign-in',
+    '/auth/callback',
+    '/auth/sign-out',
+  ]);
   expect(routes).toContain('/prometheus/:cluster');
 });

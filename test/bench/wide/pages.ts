@@ -98,6 +98,7 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     'Groups, a workload across clusters': '/groups?by=cluster&namespace=shop&workload=storefront',
     Prices: '/prices',
     Keys: '/keys',
+    'Role bindings': '/keys/bindings',
     'Audit trail': '/keys/audit',
     Playground: '/playground',
   };

@@ -39,7 +39,7 @@ const report = z.object({
 const userErrors = z.array(
   z.object({ code: z.string(), field: z.array(z.string()).nullable(), message: z.string() }),
 );
-const role = z.enum(['ADMIN', 'VIEWER']);
+const role = z.enum(['ADMIN', 'OPERATOR', 'VIEWER']);
 const apiKey = z.object({
   id: z.string(),
   name: z.string(),

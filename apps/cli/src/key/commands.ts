@@ -13,7 +13,15 @@ export function addKeyCommands(program: Command, host: Host): void {
   clientCommand(key, 'create', 'create an API key, by default a viewer key, and print its secret once')
     .argument('<name>', 'a name that says who or what uses the key')
     .addOption(
-      new Option('--admin', 'create an admin key, which has full access').conflicts(['cluster', 'namespace']),
+      new Option('--admin', 'create an admin key, which has full access').conflicts([
+        'operator',
+        'cluster',
+        'namespace',
+      ]),
+    )
+    .option(
+      '--operator',
+      'create an operator key, which can also silence alerts, and manage rules and receivers, in its clusters and namespaces',
     )
     .option('--cluster <name>', 'limit the key to this cluster; may be repeated', collectName)
     .option(

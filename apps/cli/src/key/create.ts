@@ -5,6 +5,7 @@ import { printable } from '../output/printable.js';
 
 export interface CreateOptions {
   admin?: boolean;
+  operator?: boolean;
   cluster?: string[];
   namespace?: string[];
   logs?: boolean;
@@ -20,7 +21,7 @@ export async function create(
     options.cluster && (await Promise.all(options.cluster.map((each) => clusterNamed(api, each))));
   const input = {
     name,
-    role: options.admin ? 'ADMIN' : 'VIEWER',
+    role: options.admin ? 'ADMIN' : options.operator ? 'OPERATOR' : 'VIEWER',
     clusterIds: clusters?.map(({ id }) => id),
     namespaces: options.namespace,
     logs: options.logs,

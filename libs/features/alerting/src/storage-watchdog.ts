@@ -6,7 +6,6 @@ import { Repository } from 'typeorm';
 import { ClusterRegistry, type Cluster } from '#core/clusters';
 import { CollectionStatuses } from '#core/collection';
 import type { ComponentInfo } from '#core/processing';
-import { toComponentMatch } from '#core/query';
 import { matchesComponent } from '#core/storage';
 import { DirectSender, PLACEHOLDER_CLUSTER, type OutgoingAlert } from '#features/notifications';
 import { Clock, Log, Settings } from '#platform/config';
@@ -18,7 +17,7 @@ import { ruleFieldsOf } from './alerts/notification.js';
 import { completeOutcome } from './checks/check.js';
 import { clusterSubjectOf } from './checks/status-checks.js';
 import { sentLabels } from './rules/rule-labels.js';
-import { AlertRule, appliesTo } from './rules/rule.js';
+import { AlertRule, appliesTo, matchOf } from './rules/rule.js';
 import { AlertSignal } from './rules/signals.js';
 import { Silences } from './silences/silences.js';
 
@@ -144,8 +143,8 @@ export class StorageWatchdog implements OnModuleDestroy {
     this.watches = rules.flatMap((rule) =>
       clusters.flatMap((cluster) => {
         const subject = { ...clusterSubjectOf(cluster), shared: null, ruleLabels: rule.labelMap };
-        if (!appliesTo(rule, cluster) || !matchesComponent(toComponentMatch(rule.filter), subject)) return [];
-        const silence = silenceOf({ ...subject, ruleId: rule.id, clusterId: cluster.id });
+        if (!appliesTo(rule, cluster) || !matchesComponent(matchOf(rule, cluster), subject)) return [];
+        const silence = silenceOf({ ...subject, ruleId: rule.id, clusterId: cluster.id }, cluster);
         return {
           rule,
           cluster,

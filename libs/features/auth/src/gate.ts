@@ -23,6 +23,7 @@ import {
   type Caller,
   type CallerContext,
   type ScopeFilter,
+  isOperator,
 } from '#platform/api';
 import { AuditTrail } from './audit/audit-trail.js';
 
@@ -36,6 +37,11 @@ const LEVELS: Record<AccessLevel, { allows: (caller: Caller) => boolean; key: st
     allows: (caller) => !isLimited(caller),
     key: 'a key that is not limited to some clusters or namespaces',
   },
+  rules: {
+    allows: (caller) => !isLimited(caller) || isOperator(caller),
+    key: 'the role OPERATOR, or a key that is not limited to some clusters or namespaces',
+  },
+  operator: { allows: isOperator, key: 'an admin key, or the role OPERATOR' },
   admin: { allows: ({ isAdmin }) => isAdmin, key: 'an admin key' },
 };
 
@@ -66,7 +72,8 @@ export class Gate {
       for (const field of Object.values(type.getFields()) as Field[]) {
         if (isMutation) field.resolve = this.audit.wrapMutation(field);
         if (!isRoot && accessDeclaredOn(field).access === 'logs') requireLogsOfParent(field);
-        guardField(field, isMutation ? 'admin' : (accessOfField(type, field) ?? 'admin'));
+        const level = accessOfField(type, field) ?? 'admin';
+        guardField(field, isMutation && level !== 'operator' ? 'admin' : level);
       }
     }
     return schema;

@@ -6,12 +6,13 @@ export const MAX_SCOPE_ITEMS = 1000;
 export const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 /** Adds up what an API key, or the role bindings of one person, allow. */
-export function toRights(given: readonly AccessGrant[]): Rights {
+export function toRights(given: readonly (AccessGrant & { clusterSelector?: string | null })[]): Rights {
   if (given.some(({ role }) => role === ApiKeyRole.ADMIN)) return ADMIN_RIGHTS;
   return {
     isAdmin: false,
-    grants: given.map(({ role, clusterIds, namespaces, logs }) => ({
+    grants: given.map(({ role, clusterIds, clusterSelector = null, namespaces, logs }) => ({
       clusterIds,
+      clusterSelector,
       namespaces,
       readsLogs: logs,
       operates: role === ApiKeyRole.OPERATOR,

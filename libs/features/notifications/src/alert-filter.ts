@@ -5,11 +5,9 @@ import { ComponentFilter, toComponentMatch } from '#core/query';
 import {
   AllFields,
   ApiError,
-  isLimited,
   NotSecret,
   OptionalText,
   selectorArgument,
-  WithheldIf,
   type InputErrors,
 } from '#platform/api';
 import { isDnsName } from '#platform/common';
@@ -19,7 +17,7 @@ const NOT_STORED = ['alive', 'id', 'podId'] as const;
 const NAMESPACES = 'Matches any of these namespaces.';
 const SELECTOR =
   'A Kubernetes label selector. Labels are inherited from workloads and namespaces, as in usage reports.';
-const WITHHELD = 'Null for an API key that is limited to some clusters or namespaces.';
+const WITHHELD = 'In a silence, null for a limited caller who does not manage it.';
 
 @InputType({ description: DESCRIPTION })
 export class AlertFilterInput extends OmitType(ComponentFilter, NOT_STORED) {
@@ -38,13 +36,10 @@ export class AlertFilterInput extends OmitType(ComponentFilter, NOT_STORED) {
 @ObjectType({ description: DESCRIPTION })
 @AllFields('viewer')
 export class AlertFilter extends OmitType(ComponentFilter, NOT_STORED, ObjectType) {
-  // These two may name clusters and namespaces that the caller may not see.
   @Field(() => [String], { nullable: true, description: `${NAMESPACES} ${WITHHELD}` })
-  @WithheldIf(isLimited)
   override namespaces?: string[] | null;
 
   @OptionalText(`${SELECTOR} ${WITHHELD}`)
-  @WithheldIf(isLimited)
   override labelSelector?: string | null;
 }
 

@@ -5,6 +5,17 @@ export {
   type OutgoingAlert,
   type ResolvedAlert,
 } from './alert-notification.js';
+export { checkQuota, confine } from './confine.js';
+export {
+  confinedNamespaces,
+  confineMatch,
+  forgetClusterIn,
+  manages,
+  ScopeField,
+  seesWhole,
+  type Confinement,
+  type LabeledCluster,
+} from './confinement.js';
 export { isIdentityLabel, type IdentityLabel } from './identity-labels.js';
 export { NotificationsModule } from './notifications.module.js';
 export { Outbox } from './outbox/outbox.js';

@@ -12,6 +12,7 @@ import { ReceiversResolver } from './receivers/receivers.resolver.js';
 import { NotificationSender } from './sending/notification-sender.js';
 import { DirectSender } from './sending/direct-sender.js';
 import { DeliveryAttempts } from './sending/delivery-attempts.js';
+import { ReceiverClient } from './sending/receiver-client.js';
 
 @Module({
   imports: [SecretsModule, TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity])],
@@ -20,6 +21,7 @@ import { DeliveryAttempts } from './sending/delivery-attempts.js';
     DirectSender,
     Outbox,
     OutboxGauges,
+    ReceiverClient,
     ReceiverEditor,
     ReceiversResolver,
     ReceiverTester,

@@ -46,6 +46,7 @@ export { dateTime, DateTimeScalar, DurationScalar, JsonScalar } from './scalars.
 export {
   ADMIN_RIGHTS,
   isLimited,
+  isOperator,
   logScope,
   namespacesIn,
   operatorScope,
@@ -53,8 +54,6 @@ export {
   seesNamespace,
   seesPlace,
   unionOf,
-  type Area,
-  type Grant,
   type Place,
   type Rights,
   type Scope,

@@ -1,13 +1,15 @@
 import { uniq } from 'es-toolkit';
 
 /** Some namespaces in each of some clusters. Null means all, including those that are added later. */
-export interface Area {
+interface Area {
   readonly clusterIds: readonly number[] | null;
   readonly namespaces: readonly string[] | null;
 }
 
 /** What one API key or one role binding allows. Its holder may view the whole area. */
-export interface Grant extends Area {
+interface Grant extends Area {
+  /** The label selector that `clusterIds` was worked out from, if any. */
+  readonly clusterSelector?: string | null;
   readonly readsLogs: boolean;
   /** Whether its holder may silence the area's alerts, and manage rules and receivers for it. */
   readonly operates: boolean;
@@ -39,9 +41,12 @@ export const ADMIN_RIGHTS: Rights = {
 export const logScope = ({ grants }: Rights): Scope => ({ grants: grants.filter((each) => each.readsLogs) });
 
 /** The part of a caller's scope in which it is an operator. */
-export const operatorScope = ({ grants }: Rights): Scope => ({
+export const operatorScope = ({ grants }: Rights): Pick<Rights, 'grants'> => ({
   grants: grants.filter((each) => each.operates),
 });
+
+/** Whether a caller is an operator anywhere. An admin is one everywhere. */
+export const isOperator = ({ grants }: Rights): boolean => grants.some(({ operates }) => operates);
 
 /** Whether a scope leaves out any cluster or namespace, now or in the future. */
 export const isLimited = ({ grants }: Scope): boolean =>

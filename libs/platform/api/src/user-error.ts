@@ -1,5 +1,5 @@
 import { Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
-import { Access } from './declarations/access.js';
+import { Access, AllFields } from './declarations/access.js';
 
 export enum UserErrorCode {
   INVALID = 'INVALID',
@@ -9,6 +9,7 @@ export enum UserErrorCode {
   UNSUPPORTED_CREDENTIALS = 'UNSUPPORTED_CREDENTIALS',
   MONTH_FINISHED = 'MONTH_FINISHED',
   READ_ONLY = 'READ_ONLY',
+  OUT_OF_SCOPE = 'OUT_OF_SCOPE',
 }
 
 registerEnumType(UserErrorCode, {
@@ -23,12 +24,13 @@ registerEnumType(UserErrorCode, {
       description: 'The kubeconfig needs a program, a file or a proxy, which kubetide does not support.',
     },
     MONTH_FINISHED: { description: 'The change would alter the cost of a month that has ended.' },
+    OUT_OF_SCOPE: { description: "It reaches beyond the operator's own clusters and namespaces." },
     READ_ONLY: { description: 'The configuration file defines the object, so it can be changed only there.' },
   },
 });
 
 @ObjectType({ description: 'An error in the input of a mutation. If there are any, nothing was saved.' })
-@Access('admin')
+@AllFields('operator')
 export class UserError {
   @Field(() => UserErrorCode, { description: 'The kind of error.' })
   code!: UserErrorCode;

@@ -32,7 +32,7 @@ export {
   normalizeKubeconfigText,
   type KubeconfigDocument,
 } from './client/kubeconfig-text.js';
-export { isRefusedAddress } from './client/refused-address.js';
+export { isLoopbackAddress, isRefusedAddress, lookupAllowed } from './client/refused-address.js';
 export { transportError } from './client/transport-error.js';
 export { ContextError } from './kubeconfig/context-error.js';
 export { decodePem, readContext, type ContextCredentials, type KubeContext } from './kubeconfig/context.js';

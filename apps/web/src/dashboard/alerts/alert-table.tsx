@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { usePermissions } from '../api/permissions.js';
+import { usePermissions, allowedAt } from '../api/permissions.js';
 import { DIAGNOSE } from '../diagnosis/diagnose-button.js';
 import { formatAge, formatDateTime } from '../format/time.js';
 import { pathOf } from '../navigation/paths.js';
@@ -83,14 +83,15 @@ interface AlertTableProps {
 }
 
 export function AlertTable({ alerts, state, onSilence }: AlertTableProps): ReactNode {
-  const { isAdmin, seesRules } = usePermissions();
+  const permissions = usePermissions();
   const silence: Column<Alert> = {
     header: 'Silence',
     numeric: true,
     cell: (alert) => {
-      if (!alert.silence) return isAdmin && <Button onClick={() => onSilence(alert)}>Silence…</Button>;
+      const { operates } = allowedAt(permissions, alert.cluster.id, alert.namespace);
+      if (!alert.silence) return operates && <Button onClick={() => onSilence(alert)}>Silence…</Button>;
       const text = `Silenced until ${formatDateTime(alert.silence.endsAt)}`;
-      return seesRules ? (
+      return !permissions.isLimited || alert.silence.editable ? (
         <Link href="/alerts/silences" title={alert.silence.comment ?? undefined}>
           {text}
         </Link>

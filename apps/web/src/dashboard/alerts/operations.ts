@@ -51,6 +51,7 @@ export const ListAlerts = graphql(`
         silence {
           endsAt
           comment
+          editable
         }
       }
     }

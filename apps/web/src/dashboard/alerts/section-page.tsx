@@ -12,13 +12,13 @@ const SECTIONS = {
 
 interface SectionPageProps {
   section: keyof typeof SECTIONS;
-  /** Shown only to admins. */
+  /** Shown only to operators and admins. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
 export function SectionPage({ section, actions, children }: SectionPageProps): ReactNode {
-  const { isAdmin, seesRules } = usePermissions();
+  const { isOperator, seesRules } = usePermissions();
   return (
     <>
       {seesRules && (
@@ -30,7 +30,7 @@ export function SectionPage({ section, actions, children }: SectionPageProps): R
           ))}
         </nav>
       )}
-      <Page title={section} actions={isAdmin && actions}>
+      <Page title={section} actions={isOperator && actions}>
         {children}
       </Page>
     </>

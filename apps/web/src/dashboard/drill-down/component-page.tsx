@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { usePermissions } from '../api/permissions.js';
+import { usePermissions, namespacesIn } from '../api/permissions.js';
 import { SelectionAction } from '../charts/time-chart.js';
 import { DiagnoseButton, useIsDiagnosing } from '../diagnosis/diagnose-button.js';
 import { ComponentDiagnosis } from '../diagnosis/diagnosis-panel.js';
@@ -43,7 +43,7 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
   const { range, input, linkTo, past } = useRange();
   const { query, sameName, component, searching } = useComponent(address);
   const { live, liveKnown, nameReused } = useLiveObject(clusterId, component);
-  const { namespaces } = usePermissions();
+  const namespaces = namespacesIn(usePermissions(), clusterId);
   const chosenId = useParams().get('id');
   const isDiagnosing = useIsDiagnosing();
 
@@ -140,7 +140,7 @@ export function ComponentPage({ address }: { address: ComponentAddress }): React
         </ChangeMarkers>
       )}
       {level === 'CLUSTER' && namespaces ? (
-        <p className="muted">Your key shows only these namespaces: {namespaces.join(', ')}.</p>
+        <p className="muted">You can see only these namespaces: {namespaces.join(', ')}.</p>
       ) : (
         !inRange && (searching ? <Loading /> : <NoSamplesPanel level={level} component={component} />)
       )}

@@ -1,7 +1,7 @@
 import { upperFirst } from 'es-toolkit';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
-import { usePermissions } from '../api/permissions.js';
+import { usePermissions, allowedAt, namespacesIn } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { SelectionAction } from '../charts/time-chart.js';
 import { DiagnoseButton, useIsDiagnosing } from '../diagnosis/diagnose-button.js';
@@ -80,18 +80,20 @@ function factsOf(incident: Incident): Record<string, ReactNode> {
 }
 
 export function IncidentPage({ id }: { id: string }): ReactNode {
-  const { readsLogs, seesNodes, clusterIds, namespaces } = usePermissions();
+  const permissions = usePermissions();
+  // If logs are allowed only in some places, they are asked for once the incident's place is known.
+  const [readsLogs, setReadsLogs] = useState(permissions.grants.every(({ logs }) => logs));
   const query = useRefreshingQuery({ query: OneIncident, variables: { id, readsLogs } });
   const { range } = useRange();
   const isDiagnosing = useIsDiagnosing();
   const incident = query.data?.incident;
   if (incident === null && !query.error) {
-    const isLimited = clusterIds !== null || namespaces !== null;
+    const { isLimited } = permissions;
     return (
       <Page title="Not found">
-        <Empty title={isLimited ? 'Your key shows no such incident' : 'There is no such incident'}>
+        <Empty title={isLimited ? 'You have access to no such incident' : 'There is no such incident'}>
           {isLimited
-            ? 'It may be in a cluster or namespace that your key does not show, or it may have expired.'
+            ? 'It may be in a cluster or namespace that you have no access to, or it may have expired.'
             : 'It may have expired, or its cluster been deleted.'}{' '}
           See the <Link href={RECENT_INCIDENTS}>recent ones</Link>.
         </Empty>
@@ -101,6 +103,9 @@ export function IncidentPage({ id }: { id: string }): ReactNode {
   if (!incident) return <LoadingOrError query={query} />;
 
   const { kind, cluster, component } = incident;
+  const mayReadLogs = allowedAt(permissions, cluster.id, component.namespace).readsLogs;
+  if (mayReadLogs !== readsLogs) setReadsLogs(mayReadLogs);
+  const seesNodes = namespacesIn(permissions, cluster.id) === null;
   return (
     <Page
       title={component.pod ?? component.name}
@@ -120,7 +125,7 @@ export function IncidentPage({ id }: { id: string }): ReactNode {
       <SelectionAction value={<DiagnoseButton />}>
         <IncidentCharts incident={incident} />
       </SelectionAction>
-      {readsLogs && kind !== 'NODE_NOT_READY' && <IncidentLogs incident={incident} />}
+      {readsLogs && !query.outdated && kind !== 'NODE_NOT_READY' && <IncidentLogs incident={incident} />}
       <IncidentEvents incident={incident} />
     </Page>
   );

@@ -14,7 +14,11 @@ import { NamespaceWarnings } from './key-namespace-warning.js';
 import { newKeys } from './key-secrets.js';
 import { CreateKey, type NamedCluster } from './operations.js';
 
-const ROLES = choicesOf({ VIEWER: 'Viewer: only reads', ADMIN: 'Admin: does everything' });
+const ROLES = choicesOf({
+  VIEWER: 'Viewer: only reads',
+  OPERATOR: 'Operator: also manages its own alerting',
+  ADMIN: 'Admin: does everything',
+});
 const LIFETIMES = choicesOf<string>({
   '1d': 'In 1 day',
   '30d': 'In 30 days',
@@ -59,7 +63,7 @@ export function KeyDialog({ clusters, onClose }: KeyDialogProps): ReactNode {
       name,
       role,
       expiresIn: expiresIn === 'never' ? null : expiresIn,
-      ...(role === 'VIEWER' && { clusterIds, logs, namespaces: namespaceList }),
+      ...(role !== 'ADMIN' && { clusterIds, logs, namespaces: namespaceList }),
     };
     const { data, error } = await client.mutation(CreateKey, { input });
     const { apiKey, secret, userErrors } = data?.apiKeyCreate ?? {};
@@ -81,7 +85,7 @@ export function KeyDialog({ clusters, onClose }: KeyDialogProps): ReactNode {
             <SelectField label="Role" choices={ROLES} {...form.field('role')} />
             <SelectField label="Expires" choices={LIFETIMES} {...form.field('expiresIn')} />
           </div>
-          {role === 'VIEWER' && (
+          {role !== 'ADMIN' && (
             <>
               <Checkbox
                 label="All clusters"

@@ -14,6 +14,7 @@ import { Panel } from '../ui/panel.js';
 import { Empty } from '../ui/states.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { Table, type Column } from '../ui/table.js';
+import { describeRole } from './describe-role.js';
 import { KeyDialog } from './key-dialog.js';
 import { NewSecrets, useForgetSecret } from './key-secrets.js';
 import { ListKeys, RevokeKey, type ApiKey } from './operations.js';
@@ -47,10 +48,7 @@ export function KeysPage(): ReactNode {
       ),
     },
     { header: 'Secret', cell: ({ hint }) => <code>{hint}</code> },
-    {
-      header: 'Role',
-      cell: ({ role, logs }) => (role === 'ADMIN' ? 'Admin' : logs ? 'Viewer, with logs' : 'Viewer'),
-    },
+    { header: 'Role', cell: describeRole },
     {
       header: 'Clusters',
       wraps: true,

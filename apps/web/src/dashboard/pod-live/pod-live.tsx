@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { errorText } from '../api/page-wording.js';
-import { usePermissions } from '../api/permissions.js';
+import { usePermissions, allowedAt } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { Button } from '../ui/button.js';
 import { Panel } from '../ui/panel.js';
@@ -23,7 +23,9 @@ interface PodLiveProps extends PodAddress {
 
 function LiveParts({ superseded, ...address }: PodLiveProps): ReactNode {
   const { data, error, retry } = useRefreshingQuery({ query: ReadLivePod, variables: { ...address } });
-  const { isAdmin, readsLogs } = usePermissions();
+  const permissions = usePermissions();
+  const { isAdmin } = permissions;
+  const { readsLogs } = allowedAt(permissions, address.clusterId, address.namespace);
   const pod = data?.cluster?.pod;
   // Pods that are deleted while the page is open keep their log panels, because those lines exist nowhere else.
   const [seen, setSeen] = useState<LivePod[]>([]);

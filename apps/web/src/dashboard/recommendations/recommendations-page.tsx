@@ -93,7 +93,9 @@ export function RecommendationsPage(): ReactNode {
         {clusterId && ofCluster.data?.cluster === null && !query.error ? (
           <Empty title="There is no such cluster">It may have been deleted. Choose another.</Empty>
         ) : excludes(namespaces, filter.namespace) ? (
-          <Empty title="Your key does not show this namespace">It shows only {namespaces?.join(', ')}.</Empty>
+          <Empty title="You do not have access to this namespace">
+            You can see only {namespaces?.join(', ')}.
+          </Empty>
         ) : !page || query.error ? (
           <LoadingOrError query={query} />
         ) : page.items.length === 0 ? (

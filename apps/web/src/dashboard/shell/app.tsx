@@ -14,7 +14,7 @@ export function App({ session }: { session: Session }): ReactNode {
   return (
     <Provider value={client}>
       <AuthenticatedFetch value={session.fetch}>
-        <WithPermissions>
+        <WithPermissions session={session}>
           <Router base={BASE_PATH}>
             <Layout session={session}>
               <Routes />

@@ -3,7 +3,13 @@ import { Link, Redirect, Route, Switch } from 'wouter';
 import { usePathname } from 'wouter/use-browser-location';
 import { withoutBasePath } from '../../base-path.js';
 import { alertsRoutes } from '../alerts/alerts-routes.js';
-import { excludes, usePermissions, type Permissions } from '../api/permissions.js';
+import {
+  excludes,
+  usePermissions,
+  type Permissions,
+  namespacesIn,
+  seesWholeClusters,
+} from '../api/permissions.js';
 import { CapacityPage } from '../capacity/capacity-page.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
@@ -15,6 +21,7 @@ import { GroupsPage } from '../groups/groups-page.js';
 import { IncidentPage } from '../incidents/incident-page.js';
 import { IncidentsPage } from '../incidents/incidents-page.js';
 import { AuditPage } from '../keys/audit-page.js';
+import { BindingsPage } from '../keys/bindings-page.js';
 import { KeysPage } from '../keys/keys-page.js';
 import { addressFromPath, type ComponentAddress } from '../navigation/paths.js';
 import { useParams } from '../navigation/use-params.js';
@@ -25,7 +32,8 @@ import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
 
-const ADMIN_PATHS = /^\/(keys|prices|clusters\/.|alerts\/(receivers|rules\/.))/i;
+const ADMIN_PATHS = /^\/(keys|prices|clusters\/.)/i;
+const OPERATOR_PATHS = /^\/alerts\/(receivers|rules\/.)/i;
 const RULE_PATHS = /^\/alerts\/(rules|silences)/i;
 
 /**
@@ -36,11 +44,16 @@ function isAllowed(
   path: string,
   params: URLSearchParams,
   address: ComponentAddress | null,
-  { isAdmin, seesRules, seesNodes, clusterIds, namespaces }: Permissions,
+  permissions: Permissions,
 ): boolean {
-  if (excludes(clusterIds, address?.clusterId ?? params.get('cluster'))) return false;
+  const { isAdmin, isOperator, seesRules, clusterIds } = permissions;
+  const clusterId = address?.clusterId ?? params.get('cluster');
+  if (excludes(clusterIds, clusterId)) return false;
+  const namespaces = clusterId ? namespacesIn(permissions, clusterId) : permissions.namespaces;
+  const seesNodes = namespaces === null;
   if (path === '/capacity') return seesNodes;
   if (path === '/incidents') return !excludes(namespaces, params.get('namespace'));
+  if (OPERATOR_PATHS.test(path)) return isOperator;
   if (!address) return (isAdmin || !ADMIN_PATHS.test(path)) && (seesRules || !RULE_PATHS.test(path));
   if (address.level === 'CLUSTER') return true;
   if (address.level === 'NODE') return seesNodes;
@@ -56,8 +69,8 @@ export function Routes(): ReactNode {
   if (!isAllowed(path, params, address, permissions)) {
     return (
       <Page title="Not allowed">
-        <Empty title="Your key does not open this page">
-          Sign in with another, or start from the <Link href="/">fleet</Link>.
+        <Empty title="You do not have access to this page">
+          Ask an admin for access, or start from the <Link href="/">fleet</Link>.
         </Empty>
       </Page>
     );
@@ -76,6 +89,7 @@ export function Routes(): ReactNode {
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>
       <Route path="/keys" component={KeysPage} />
       <Route path="/keys/audit" component={AuditPage} />
+      <Route path="/keys/bindings" component={BindingsPage} />
       <Route path="/prices" component={PricesPage} />
       <Route path="/recommendations" component={RecommendationsPage} />
       <Route path="/settings">
@@ -83,7 +97,7 @@ export function Routes(): ReactNode {
       </Route>
       <Route path="/timeline" component={TimelinePage} />
       <Route path="/usage" component={UsagePage} />
-      <Route path="/" component={permissions.seesNodes ? FleetPage : NamespacesPage} />
+      <Route path="/" component={seesWholeClusters(permissions) ? FleetPage : NamespacesPage} />
       <Route>
         <Page title="Not found">
           <Empty title="There is no such page">

@@ -3,12 +3,13 @@ import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
 
 const SECTIONS = [
-  { label: 'Clusters', href: '/clusters', needsAdmin: false },
-  { label: 'Keys', href: '/keys', needsAdmin: true },
-  { label: 'Audit trail', href: '/keys/audit', needsAdmin: true },
-  { label: 'Prices', href: '/prices', needsAdmin: true },
-  { label: 'Receivers', href: '/alerts/receivers', needsAdmin: true },
-];
+  { label: 'Clusters', href: '/clusters', needs: null },
+  { label: 'Keys', href: '/keys', needs: 'isAdmin' },
+  { label: 'Role bindings', href: '/keys/bindings', needs: 'isAdmin' },
+  { label: 'Audit trail', href: '/keys/audit', needs: 'isAdmin' },
+  { label: 'Prices', href: '/prices', needs: 'isAdmin' },
+  { label: 'Receivers', href: '/alerts/receivers', needs: 'isOperator' },
+] as const;
 
 type Section = (typeof SECTIONS)[number];
 
@@ -17,10 +18,10 @@ export const settingsSectionAt = (path: string): Section | undefined =>
   SECTIONS.findLast(({ href }) => `${path}/`.toLowerCase().startsWith(`${href}/`));
 
 export function SettingsNav({ current }: { current: Section }): ReactNode {
-  const { isAdmin } = usePermissions();
+  const permissions = usePermissions();
   return (
     <nav className="section-nav row" aria-label="Settings">
-      {SECTIONS.filter(({ needsAdmin }) => isAdmin || !needsAdmin).map((section) => (
+      {SECTIONS.filter(({ needs }) => !needs || permissions[needs]).map((section) => (
         <Link key={section.href} href={section.href} aria-current={section === current}>
           {section.label}
         </Link>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { usePermissions } from '../api/permissions.js';
+import { usePermissions, namespacesIn } from '../api/permissions.js';
 import { levelNames } from '../history/component-identity.js';
 import { childLevels } from '../history/filters.js';
 import type { PageScope } from '../history/page-scope.js';
@@ -21,7 +21,7 @@ const tabOf = (level: Level): string => levelNames[level].many.toLowerCase();
 /** Lists the components inside this one, with a tab for each level. */
 export function ChildrenPanel({ scope }: { scope: PageScope }): ReactNode {
   const params = useParams();
-  const { seesNodes } = usePermissions();
+  const seesNodes = namespacesIn(usePermissions(), scope.address.clusterId) === null;
   const levels = childLevels[scope.address.level].filter((each) => seesNodes || each !== 'NODE');
   const level = levels.find((each) => tabOf(each) === params.get('tab')) ?? levels[0];
   if (!level) return null;

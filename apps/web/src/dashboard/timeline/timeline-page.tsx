@@ -72,7 +72,9 @@ export function TimelinePage(): ReactNode {
         {!query.data || query.error ? (
           <LoadingOrError query={query} />
         ) : !componentId && excludes(namespaces, namespace) ? (
-          <Empty title="Your key does not show this namespace">It shows only {namespaces?.join(', ')}.</Empty>
+          <Empty title="You do not have access to this namespace">
+            You can see only {namespaces?.join(', ')}.
+          </Empty>
         ) : !page || (page.items.length === 0 && !after) ? (
           <Empty
             title={

@@ -144,11 +144,12 @@ export class AlertLedger {
       const resolved = after.filter(({ state }) => state === AlertState.RESOLVED);
       if (firing.length + resolved.length === 0) return;
       const silenceOf = await this.silences.activeSilenceFinder(now, transaction);
-      const [audible, silenced] = partition(firing, (alert) => !silenceOf(alert));
+      const labeled = cluster ?? { id: clusterId, name: resolved[0]?.identity.cluster ?? '', labelMap: {} };
+      const [audible, silenced] = partition(firing, (alert) => !silenceOf(alert, labeled));
       const outgoing = (alert: AlertEntity) =>
         toOutgoing(alert, rules.get(alert.ruleId), this.settings.exportedLabels);
       await this.outbox.post(transaction, {
-        cluster: cluster ?? { id: clusterId, name: resolved[0]?.identity.cluster ?? '', labelMap: {} },
+        cluster: labeled,
         firing: audible.map(outgoing),
         silenced: silenced.map(outgoing),
         resolved: resolved.map(outgoing),

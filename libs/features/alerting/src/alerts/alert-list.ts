@@ -64,18 +64,11 @@ export class AlertList {
         await this.dataSource.query<[{ count: number }]>(`SELECT count(*) FROM alert WHERE ${where}`, values)
       )[0].count;
     return {
-      items: items.map((alert): Alert =>
-        Object.assign(
-          alert,
-          { cluster: clusters.get(alert.clusterId) as Cluster },
-          asSeenBy(
-            clusters.get(alert.clusterId) as Cluster,
-            match,
-            alert,
-            alert.state === AlertState.RESOLVED ? null : (silenceOf(alert) ?? null),
-          ),
-        ),
-      ),
+      items: items.map((alert): Alert => {
+        const cluster = clusters.get(alert.clusterId) as Cluster;
+        const silence = alert.state === AlertState.RESOLVED ? null : (silenceOf(alert, cluster) ?? null);
+        return Object.assign(alert, { cluster }, asSeenBy(cluster, match, alert, silence));
+      }),
       pageInfo,
       get totalCount() {
         return count();

@@ -4,12 +4,12 @@ import * as status from './status-checks.js';
 import type { Cluster } from '#core/clusters';
 import type { RoundReport } from '#core/collection';
 import { Level, WHOLE, type ComponentInfo, type Sample } from '#core/processing';
-import { FillForecast, toComponentMatch, type Forecast } from '#core/query';
+import { FillForecast, type Forecast } from '#core/query';
 import { Catalog, matchesComponent, type ComponentEntity } from '#core/storage';
 import { IncidentKind, IncidentReader } from '#features/incidents';
 import { HOUR_MS } from '#platform/config';
 import { subjectsOf } from '../alerts/shared-filesystem.js';
-import type { AlertRule } from '../rules/rule.js';
+import { matchOf, type AlertRule } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
 import { formatTime } from '../summary.js';
 import { completeOutcome, type ActiveAlert, type Check, type Outcome } from './check.js';
@@ -58,7 +58,7 @@ export class Checks {
     alerting: ReadonlySet<string>,
     labels: SubjectLabels,
   ): Check {
-    const match = toComponentMatch(rule.filter, rule.level);
+    const match = matchOf(rule, cluster);
     const unselected = new Set<string>();
     const selects = (subject: ComponentInfo): boolean => {
       const isMatch = matchesComponent(match, match.selector?.length ? labels.inherit(subject) : subject);

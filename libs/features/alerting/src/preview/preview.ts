@@ -6,7 +6,7 @@ export const MAX_PREVIEWED_COMPONENTS = 100;
 export const MAX_LISTED_FIRINGS = 100;
 
 @ObjectType({ description: 'An alert that a rule would have fired.' })
-@AllFields('fleet')
+@AllFields('rules')
 export class PreviewedAlert {
   @Field(() => Component, { description: 'The component that the alert would have been about.' })
   component!: Component;
@@ -30,7 +30,7 @@ export class PreviewedAlert {
 }
 
 @ObjectType({ description: 'The alerts that a rule would have fired in a past range.' })
-@AllFields('fleet')
+@AllFields('rules')
 @CostWeight(50_000)
 @ComputedAsReport()
 export class AlertRulePreview {

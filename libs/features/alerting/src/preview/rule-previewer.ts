@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { ClusterRegistry } from '#core/clusters';
-import { Component, Histories, toSpan, toComponentMatch, type TimeRange } from '#core/query';
+import { Component, Histories, toSpan, type TimeRange } from '#core/query';
 import { Calendar, Candidates, Catalog, Ranker, Rounds, SampleReader, Statistic } from '#core/storage';
-import { badInput } from '#platform/api';
+import { badInput, type Scope } from '#platform/api';
 import { groupBy } from '#platform/common';
 import { Clock, DAY_MS, HOUR_MS } from '#platform/config';
 import { isAboutFullPvcs } from '../checks/pvc-check.js';
 import { Threshold } from '../checks/threshold.js';
-import { selectsCluster, type RuleDefinition } from '../rules/rule.js';
+import { selectsCluster, type RuleDefinition, matchOf } from '../rules/rule.js';
 import { AlertSignal } from '../rules/signals.js';
 import { FullPvcPreview } from './full-pvc-preview.js';
 import { PastRounds } from './past-rounds.js';
@@ -45,6 +45,7 @@ export class RulePreviewer {
   async preview(
     rule: RuleDefinition,
     range: TimeRange | null | undefined,
+    scope: Scope,
     request: object,
     signal: AbortSignal,
   ): Promise<AlertRulePreview> {
@@ -55,7 +56,9 @@ export class RulePreviewer {
     }
     const threshold = new Threshold(rule);
     const { end } = toSpan(range ?? DEFAULT_RANGE, this.clock.now());
-    const clusters = (await this.registry.list()).filter((cluster) => selectsCluster(rule, cluster));
+    const clusters = (await this.registry.visibleTo(scope)).filter((cluster) =>
+      selectsCluster(rule, cluster),
+    );
     const starts: number[] = [];
     const found = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster) => {
       signal.throwIfAborted();
@@ -112,10 +115,10 @@ export class RulePreviewer {
     rule: RuleDefinition,
     threshold: Threshold,
   ) {
-    const { level, filter } = rule;
+    const { level } = rule;
     const { field, above } = threshold;
     const components = await this.catalog.locate({
-      ...toComponentMatch(filter, level),
+      ...matchOf(rule, cluster),
       level,
       cluster,
       during: span,

@@ -59,6 +59,7 @@ export function defineRule(
     duration: given.duration ?? null,
     filter: normalizeFilter(given.filter, level, errors.at('filter')),
     clusterSelector: normalizeSelector(given.clusterSelector, errors.at('clusterSelector')),
+    scope: null,
   };
 }
 

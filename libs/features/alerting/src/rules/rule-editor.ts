@@ -1,15 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { InputErrors, parseId, refuseIfInConfigFile, UserErrorCode } from '#platform/api';
+import {
+  ADMIN_RIGHTS,
+  InputErrors,
+  parseId,
+  refuseIfInConfigFile,
+  UserErrorCode,
+  type Rights,
+} from '#platform/api';
 import { Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
+import { checkQuota, confine, forgetClusterIn, manages, seesWhole } from '#features/notifications';
+import { OwnsClusterData, type ClusterDataOwner } from '#core/storage';
 import { AlertLedger } from '../alerts/alert-ledger.js';
 import { defineRule } from './define-rule.js';
 import type { AlertRuleDeletePayload, AlertRuleInput, AlertRulePayload } from './rule-input.js';
 import { AlertRule, type RuleDefinition } from './rule.js';
 
 export const MAX_RULES = 500;
+const MAX_RULES_OF_OPERATOR = 100;
 const IDENTITY_FIELDS = ['severity', 'signal', 'level', 'metric'] as const;
 
 /** Returns the rule that it wrote, or null after adding an error. */
@@ -17,31 +27,37 @@ type Write = (rules: Repository<AlertRule>, errors: InputErrors) => Promise<Aler
 
 /** Creates, updates and deletes alert rules. */
 @Injectable()
-export class RuleEditor {
+@OwnsClusterData()
+export class RuleEditor implements ClusterDataOwner {
   constructor(
     @InjectRepository(AlertRule) private readonly rules: Repository<AlertRule>,
     private readonly ledger: AlertLedger,
     private readonly log: Log,
   ) {}
 
-  create(input: AlertRuleInput): Promise<AlertRulePayload> {
+  eraseCluster(clusterId: number): Promise<void> {
+    return forgetClusterIn(this.rules.manager, 'alert_rule', clusterId);
+  }
+
+  create(input: AlertRuleInput, rights: Rights = ADMIN_RIGHTS): Promise<AlertRulePayload> {
     return this.commit('Created an alert rule', async (rules, errors) => {
-      if ((await rules.count()) >= MAX_RULES)
-        errors.at('input').add(`would pass the limit of ${MAX_RULES} rules.`);
-      return save(rules, null, input, errors.at('input'));
+      const existing = await rules.find();
+      checkQuota(rights, existing, MAX_RULES_OF_OPERATOR, 'rules', errors.at('input'));
+      if (existing.length >= MAX_RULES) errors.at('input').add(`would pass the limit of ${MAX_RULES} rules.`);
+      return save(rules, null, input, rights, errors.at('input'));
     });
   }
 
-  update(id: string, input: AlertRuleInput): Promise<AlertRulePayload> {
+  update(id: string, input: AlertRuleInput, rights: Rights): Promise<AlertRulePayload> {
     return this.commit('Updated an alert rule', async (rules, errors) => {
-      const stored = await find(rules, id, errors);
-      return stored && save(rules, stored, input, errors.at('input'));
+      const stored = await find(rules, id, rights, errors);
+      return stored && save(rules, stored, input, rights, errors.at('input'));
     });
   }
 
-  async delete(id: string): Promise<AlertRuleDeletePayload> {
+  async delete(id: string, rights: Rights): Promise<AlertRuleDeletePayload> {
     const { rule, userErrors } = await this.commit('Deleted an alert rule', async (rules, errors) => {
-      const stored = await find(rules, id, errors);
+      const stored = await find(rules, id, rights, errors);
       if (stored) await rules.delete(stored.id);
       return stored;
     });
@@ -67,21 +83,29 @@ export class RuleEditor {
 async function find(
   rules: Repository<AlertRule>,
   text: string,
+  rights: Rights,
   errors: InputErrors,
 ): Promise<AlertRule | null> {
   const id = parseId(text);
   const rule = id === null ? null : await rules.findOneBy({ id });
-  if (!rule) errors.at('id').addNotFound('rule');
-  return rule && refuseIfInConfigFile(rule, errors.at('id')) ? null : rule;
+  if (!rule || !seesWhole(rights, rule)) errors.at('id').addNotFound('rule');
+  else if (!manages(rights, rule))
+    errors
+      .at('id')
+      .addMessage('That rule applies where you are not an operator.', UserErrorCode.OUT_OF_SCOPE);
+  else if (!refuseIfInConfigFile(rule, errors.at('id'))) return rule;
+  return null;
 }
 
 async function save(
   rules: Repository<AlertRule>,
   stored: AlertRule | null,
   input: AlertRuleInput,
+  rights: Rights,
   errors: InputErrors,
 ): Promise<AlertRule | null> {
   const definition = defineRule(stored, input, errors);
+  if (!errors.found) definition.scope = confine(rights, definition, stored, errors);
   if (errors.found) return null;
   const sameName = await rules.findOneBy({ nameKey: definition.nameKey });
   if (sameName && sameName.id !== stored?.id) {

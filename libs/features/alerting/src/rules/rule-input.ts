@@ -3,7 +3,7 @@ import { LabelInput } from '#core/clusters';
 import { Level } from '#core/processing';
 import { metricEnum } from '#core/query';
 import { AlertFilterInput, Severity } from '#features/notifications';
-import { DeletePayload, DurationScalar, NotSecret, OptionalText, Payload } from '#platform/api';
+import { DeletePayload, DurationScalar, NotSecret, OptionalText, Payload, AllFields } from '#platform/api';
 import { RULE_DESCRIPTIONS, AlertRule } from './rule.js';
 import { AlertSignal, Comparison } from './signals.js';
 
@@ -71,10 +71,12 @@ export class AlertRuleInput {
 }
 
 @ObjectType({ description: 'The result of saving a rule.' })
+@AllFields('operator')
 export class AlertRulePayload extends Payload {
   @Field(() => AlertRule, { nullable: true, description: 'The rule as saved. Null if there are userErrors.' })
   rule!: AlertRule | null;
 }
 
 @ObjectType({ description: 'The result of deleting a rule.' })
+@AllFields('operator')
 export class AlertRuleDeletePayload extends DeletePayload {}

@@ -2,9 +2,18 @@ import { Field, Float, ID, ObjectType } from '@nestjs/graphql';
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { Cluster } from '#core/clusters';
 import { Level, type Labels } from '#core/processing';
-import { metricEnum } from '#core/query';
-import { AlertFilter, Severity } from '#features/notifications';
-import { AllFields, DurationScalar, InConfigFileField, OptionalText } from '#platform/api';
+import { metricEnum, toComponentMatch } from '#core/query';
+import type { ComponentMatch } from '#core/storage';
+import {
+  AlertFilter,
+  Severity,
+  confinedNamespaces,
+  confineMatch,
+  ScopeField,
+  seesWhole,
+  type Confinement,
+} from '#features/notifications';
+import { AllFields, DurationScalar, InConfigFileField, OptionalText, FilteredByScope } from '#platform/api';
 import { matchesSelector, parseLabelSelector } from '#platform/kubernetes';
 import { AlertSignal, Comparison } from './signals.js';
 
@@ -33,7 +42,8 @@ export const RULE_DESCRIPTIONS = {
 @ObjectType({
   description: 'A condition that is evaluated after each round, for each component that it applies to.',
 })
-@AllFields('fleet')
+@AllFields('rules')
+@FilteredByScope((rights, rule: AlertRule) => (seesWhole(rights, rule) ? rule : null))
 export class AlertRule {
   @PrimaryGeneratedColumn({ primaryKeyConstraintName: 'alert_rule_pkey' })
   @Field(() => ID, { description: "The rule's id, which never changes and is never reused." })
@@ -101,6 +111,10 @@ export class AlertRule {
   @OptionalText(RULE_DESCRIPTIONS.clusterSelector)
   clusterSelector!: string | null;
 
+  @Column('jsonb', { nullable: true })
+  @ScopeField()
+  scope!: Confinement;
+
   @Column('boolean', { name: 'in_config_file', default: false })
   @InConfigFileField()
   inConfigFile!: boolean;
@@ -112,8 +126,13 @@ export class AlertRule {
 
 export type RuleDefinition = Omit<AlertRule, 'id' | 'generation' | 'inConfigFile'>;
 
-export const selectsCluster = ({ clusterSelector }: RuleDefinition, { labelMap }: Cluster): boolean =>
-  matchesSelector(parseLabelSelector(clusterSelector ?? ''), labelMap);
+export const selectsCluster = ({ clusterSelector, scope }: RuleDefinition, cluster: Cluster): boolean =>
+  matchesSelector(parseLabelSelector(clusterSelector ?? ''), cluster.labelMap) &&
+  confinedNamespaces(scope, cluster)?.length !== 0;
+
+/** The components of one cluster that a rule applies to. */
+export const matchOf = ({ filter, level, scope }: RuleDefinition, cluster: Cluster): ComponentMatch =>
+  confineMatch(toComponentMatch(filter, level), scope, cluster);
 
 export const appliesTo = (rule: AlertRule, cluster: Cluster): boolean =>
   rule.enabled && cluster.enabled && selectsCluster(rule, cluster);

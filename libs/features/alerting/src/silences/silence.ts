@@ -1,16 +1,22 @@
 import { ArgsType, Field, ID, InputType, ObjectType, PickType } from '@nestjs/graphql';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import { AlertFilter, AlertFilterInput } from '#features/notifications';
+import {
+  AlertFilter,
+  AlertFilterInput,
+  ScopeField,
+  seesWhole,
+  type Confinement,
+} from '#features/notifications';
 import {
   AllFields,
   DateTimeScalar,
   DeletePayload,
   DurationScalar,
-  isLimited,
   NotSecret,
   OptionalText,
   Payload,
-  WithheldIf,
+  FilteredByScope,
+  type Rights,
 } from '#platform/api';
 
 const RULE = { nullable: true, description: "Matches only this rule's alerts. Null matches all rules." };
@@ -27,6 +33,7 @@ const COMMENT = 'A note on why the silence exists and who created it.';
     'Mutes the notifications of matching alerts until it ends. The alerts still fire and are listed.',
 })
 @AllFields('viewer')
+@FilteredByScope(withoutHiddenText)
 export class Silence {
   @PrimaryGeneratedColumn({ primaryKeyConstraintName: 'silence_pkey' })
   @Field(() => ID, { description: "The silence's id, which is never reused." })
@@ -44,11 +51,12 @@ export class Silence {
   @Field(() => AlertFilter, { description: FILTER })
   filter!: AlertFilter;
 
-  // A limited caller can reach a silence through an alert, and the comment may name clusters and namespaces that the
-  // caller may not see.
+  @Column('jsonb', { nullable: true })
+  @ScopeField()
+  scope!: Confinement;
+
   @Column('text', { nullable: true })
   @OptionalText(COMMENT)
-  @WithheldIf(isLimited)
   comment!: string | null;
 
   @Column('timestamptz', { name: 'created_at' })
@@ -58,6 +66,13 @@ export class Silence {
   @Column('timestamptz', { name: 'ends_at' })
   @Field(() => DateTimeScalar, { description: 'When it ends.' })
   endsAt!: Date;
+}
+
+/** A limited caller can reach any silence through an alert, and these fields may name what it may not see. */
+function withoutHiddenText(rights: Rights, silence: Silence): Silence {
+  if (seesWhole(rights, silence)) return silence;
+  const filter = Object.assign({}, silence.filter, { namespaces: null, labelSelector: null });
+  return Object.assign(new Silence(), silence, { filter, comment: null, scope: null });
 }
 
 @InputType({ description: 'A silence that begins at once. Give either endsAt or duration.' })
@@ -90,6 +105,7 @@ export class SilenceConditionArgs extends PickType(
 ) {}
 
 @ObjectType({ description: 'The result of creating a silence.' })
+@AllFields('operator')
 export class SilencePayload extends Payload {
   @Field(() => Silence, {
     nullable: true,
@@ -99,4 +115,5 @@ export class SilencePayload extends Payload {
 }
 
 @ObjectType({ description: 'The result of ending a silence.' })
+@AllFields('operator')
 export class SilenceDeletePayload extends DeletePayload {}

@@ -1,31 +1,52 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
+import { memoize } from 'es-toolkit';
 import { LessThan, MoreThan, Repository, type EntityManager } from 'typeorm';
 import { ClusterRegistry } from '#core/clusters';
 import type { ComponentInfo } from '#core/processing';
 import { toComponentMatch } from '#core/query';
 import { matchesComponent, OwnsClusterData, type ClusterDataOwner, type ComponentMatch } from '#core/storage';
-import { normalizeFilter } from '#features/notifications';
-import { InputErrors, parseId } from '#platform/api';
+import {
+  normalizeFilter,
+  checkQuota,
+  confine,
+  confinedNamespaces,
+  forgetClusterIn,
+  manages,
+  seesWhole,
+  type LabeledCluster,
+} from '#features/notifications';
+import { InputErrors, parseId, seesNamespace, UserErrorCode, type Rights } from '#platform/api';
 import { Clock, DAY_MS } from '#platform/config';
 import { labeledSubjectsOf, type LabeledAlert } from '../alerts/alert-labels.js';
+import { subjectsOf } from '../alerts/shared-filesystem.js';
 import { normalizeNote } from '../note.js';
 import { AlertRule } from '../rules/rule.js';
 import { Silence, type SilenceDeletePayload, type SilenceInput, type SilencePayload } from './silence.js';
 
 const MAX_SILENCES = 1000;
+const MAX_SILENCES_OF_OPERATOR = 200;
 const MAX_LENGTH_MS = 366 * DAY_MS;
 
 type Silenceable = LabeledAlert & { ruleId: number; clusterId: number };
 
-export type SilenceConditions = Pick<Silence, 'ruleId' | 'clusterId' | 'filter'>;
+export type SilenceConditions = Pick<Silence, 'ruleId' | 'clusterId' | 'filter' | 'scope'>;
+
+type Matcher<Result> = (alert: Silenceable, cluster: LabeledCluster) => Result;
 
 /** Returns a function that says whether an alert matches a silence's conditions. */
-export function matcherOf({ ruleId, clusterId, filter }: SilenceConditions): (alert: Silenceable) => boolean {
+export function matcherOf({ ruleId, clusterId, filter, scope }: SilenceConditions): Matcher<boolean> {
   const match = toComponentMatch(filter);
-  return (alert) =>
+  const namespacesIn = memoize((cluster: LabeledCluster) => confinedNamespaces(scope, cluster));
+  // An operator cannot mute a shared filesystem that also has PVCs of others.
+  const isInScope: Matcher<boolean> = (alert, cluster) =>
+    subjectsOf(alert).every(({ namespace }) =>
+      seesNamespace({ namespaces: namespacesIn(cluster) }, namespace),
+    );
+  return (alert, cluster) =>
     (ruleId ?? alert.ruleId) === alert.ruleId &&
     (clusterId ?? alert.clusterId) === alert.clusterId &&
+    (scope === null || isInScope(alert, cluster)) &&
     covers(match, alert);
 }
 
@@ -42,6 +63,7 @@ export class Silences implements ClusterDataOwner {
 
   async eraseCluster(clusterId: number): Promise<void> {
     await this.silences.delete({ clusterId });
+    await forgetClusterIn(this.silences.manager, 'silence', clusterId);
   }
 
   /** Returns the active silences, with the latest end time first. */
@@ -53,18 +75,15 @@ export class Silences implements ClusterDataOwner {
   }
 
   /** Returns a function that finds an alert's silence. If several match, it picks the one that ends last. */
-  async activeSilenceFinder(
-    now: number,
-    manager?: EntityManager,
-  ): Promise<(alert: Silenceable) => Silence | undefined> {
+  async activeSilenceFinder(now: number, manager?: EntityManager): Promise<Matcher<Silence | undefined>> {
     const matchers = (await this.list(now, manager)).map((silence) => ({
       silence,
       matches: matcherOf(silence),
     }));
-    return (alert) => matchers.find(({ matches }) => matches(alert))?.silence;
+    return (alert, cluster) => matchers.find(({ matches }) => matches(alert, cluster))?.silence;
   }
 
-  async create(input: SilenceInput): Promise<SilencePayload> {
+  async create(input: SilenceInput, rights: Rights): Promise<SilencePayload> {
     const errors = new InputErrors().at('input');
     const now = this.clock.now();
     const draft = {
@@ -72,25 +91,37 @@ export class Silences implements ClusterDataOwner {
         this.rules.findOneBy({ id }),
       ),
       clusterId: await existingId(input.clusterId, errors.at('clusterId'), 'cluster', (id) =>
-        this.registry.find(id),
+        this.registry.findVisible(rights, String(id)),
       ),
       filter: normalizeFilter(input.filter, undefined, errors.at('filter')),
       comment: normalizeNote(input.comment, errors.at('comment')),
       createdAt: new Date(now),
       endsAt: new Date(endOf(input, now, errors)),
     };
+    const level =
+      errors.found || draft.ruleId === null
+        ? undefined
+        : (await this.rules.findOneBy({ id: draft.ruleId }))?.level;
+    const scope = errors.found ? null : confine(rights, { ...draft, level }, null, errors);
     await this.silences.delete({ endsAt: LessThan(new Date(now)) });
-    if ((await this.silences.count()) >= MAX_SILENCES)
-      errors.add(`would pass the limit of ${MAX_SILENCES} silences.`);
-    return { silence: errors.found ? null : await this.silences.save(draft), userErrors: errors.all };
+    const existing = await this.silences.find({ select: { id: true, scope: true } });
+    checkQuota(rights, existing, MAX_SILENCES_OF_OPERATOR, 'silences', errors);
+    if (existing.length >= MAX_SILENCES) errors.add(`would pass the limit of ${MAX_SILENCES} silences.`);
+    return {
+      silence: errors.found ? null : await this.silences.save({ ...draft, scope }),
+      userErrors: errors.all,
+    };
   }
 
-  async delete(text: string): Promise<SilenceDeletePayload> {
-    const errors = new InputErrors();
+  async delete(text: string, rights: Rights): Promise<SilenceDeletePayload> {
+    const errors = new InputErrors().at('id');
     const id = parseId(text);
-    const found = id !== null && (await this.silences.delete(id)).affected === 1;
-    if (!found) errors.at('id').addNotFound('silence');
-    return { deletedId: found ? id : null, userErrors: errors.all };
+    const silence = id === null ? null : await this.silences.findOneBy({ id });
+    if (!silence || !seesWhole(rights, silence)) errors.addNotFound('silence');
+    else if (!manages(rights, silence))
+      errors.addMessage('That silence applies where you are not an operator.', UserErrorCode.OUT_OF_SCOPE);
+    else if ((await this.silences.delete(silence.id)).affected !== 1) errors.addNotFound('silence');
+    return { deletedId: errors.found ? null : id, userErrors: errors.all };
   }
 }
 

@@ -57,7 +57,7 @@ export class Outbox {
     // The lock blocks edits and deletions of receivers, but does not block the sender.
     const receivers = await transaction.query<ReceiverRow[]>(
       `SELECT id AS "receiverId", kind, minimum_severity AS "minimumSeverity", cluster_selector AS "clusterSelector",
-              filter, digest, refreshed_at AS "refreshedAt"
+              filter, scope, digest, refreshed_at AS "refreshedAt"
        FROM receiver LEFT JOIN outbox_group ON cluster_id = $1 AND receiver_id = id
        WHERE enabled ORDER BY id FOR KEY SHARE OF receiver`,
       [alerts.cluster.id],

@@ -9,11 +9,13 @@ import {
   normalizeName,
   refuseIfInConfigFile,
   UserErrorCode,
+  type Rights,
 } from '#platform/api';
 import { Clock, Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { NOT_LEASED } from '#platform/replicas';
 import { CredentialCipher, blockKeyRotation } from '#platform/secrets';
+import { OwnsClusterData, type ClusterDataOwner } from '#core/storage';
 import { normalizeFilter } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
 import { discardBacklog, holdBackUntold, resetBacklog } from '../outbox/backlog.js';
@@ -28,6 +30,10 @@ import {
 import type { ReceiverCreateInput, ReceiverUpdateInput } from './receiver-inputs.js';
 import { NOT_FAILING, receiverAudience, ReceiverEntity } from './receiver.entity.js';
 import type { ReceiverDeletePayload, ReceiverPayload } from './receiver.js';
+import { checkQuota, confine } from '../confine.js';
+import { forgetClusterIn } from '../confinement.js';
+
+const MAX_RECEIVERS_OF_OPERATOR = 50;
 
 type Rows = Repository<ReceiverEntity>;
 type Columns = Partial<ReceiverEntity>;
@@ -42,7 +48,8 @@ export const DEFAULTS = {
 
 /** Creates, updates and deletes receivers. */
 @Injectable()
-export class ReceiverEditor {
+@OwnsClusterData()
+export class ReceiverEditor implements ClusterDataOwner {
   constructor(
     @InjectRepository(ReceiverEntity) private readonly rows: Rows,
     private readonly cipher: CredentialCipher,
@@ -50,33 +57,45 @@ export class ReceiverEditor {
     private readonly log: Log,
   ) {}
 
-  create(input: ReceiverCreateInput): Promise<ReceiverPayload> {
-    return this.commit('Added a receiver', (rows, errors) => this.insertRow(rows, input, errors.at('input')));
+  eraseCluster(clusterId: number): Promise<void> {
+    return forgetClusterIn(this.rows.manager, 'receiver', clusterId);
   }
 
-  update(id: string, input: ReceiverUpdateInput): Promise<ReceiverPayload> {
-    return this.commit('Updated a receiver', async (rows, errors) => {
-      const row = await lockRow(rows, id, errors);
-      return row && this.updateRow(rows, row, input, errors.at('input'));
+  create(input: ReceiverCreateInput, rights: Rights): Promise<ReceiverPayload> {
+    return this.commit('Added a receiver', async (rows, errors) => {
+      checkQuota(rights, await rows.find(), MAX_RECEIVERS_OF_OPERATOR, 'receivers', errors.at('input'));
+      return this.insertRow(rows, input, errors.at('input'), rights);
     });
   }
 
-  async delete(id: string): Promise<ReceiverDeletePayload> {
+  update(id: string, input: ReceiverUpdateInput, rights: Rights): Promise<ReceiverPayload> {
+    return this.commit('Updated a receiver', async (rows, errors) => {
+      const row = await lockRow(rows, id, rights, errors);
+      return row && this.updateRow(rows, row, input, errors.at('input'), rights);
+    });
+  }
+
+  async delete(id: string, rights: Rights): Promise<ReceiverDeletePayload> {
     const { receiver, userErrors } = await this.commit('Deleted a receiver', async (rows, errors) => {
-      const row = await lockRow(rows, id, errors);
+      const row = await lockRow(rows, id, rights, errors);
       if (row) await deleteRow(rows, row);
       return row;
     });
     return { deletedId: receiver?.id ?? null, userErrors };
   }
 
-  /** The transaction of `rows` must hold the receivers' lock. Returns null after adding an error. */
+  /**
+   * The transaction of `rows` must hold the receivers' lock. Returns null after adding an error. The configuration file
+   * gives no `rights`, and its receivers are not confined.
+   */
   async insertRow(
     rows: Rows,
     input: ReceiverCreateInput,
     errors: InputErrors,
+    rights?: Rights,
   ): Promise<ReceiverEntity | null> {
     const columns = await nonTargetColumns(rows, input, null, errors);
+    columns.scope = rights ? confine(rights, { filter: columns.filter ?? {} }, null, errors) : null;
     const target = mergeTarget(input, null, null, errors);
     return target && rows.save(rows.create({ ...DEFAULTS, ...columns, ...this.targetColumns(target) }));
   }
@@ -87,11 +106,14 @@ export class ReceiverEditor {
     row: ReceiverEntity,
     input: ReceiverUpdateInput,
     errors: InputErrors,
+    rights?: Rights,
   ): Promise<ReceiverEntity | null> {
     for (const field of ['name', 'enabled', 'minimumSeverity'] as const) {
       if (input[field] === null) errors.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
     const columns = await nonTargetColumns(rows, input, row, errors);
+    const scope = rights ? confine(rights, { filter: columns.filter ?? row.filter }, row, errors) : null;
+    if (!isDeepStrictEqual(scope, row.scope)) columns.scope = scope;
     const stored = storedTarget(row, this.cipher);
     // A receiver whose address cannot be decrypted can still be renamed or disabled.
     const changesTarget = [input.kind, input.url, input.token, input.certificateAuthority].some(
@@ -105,6 +127,8 @@ export class ReceiverEditor {
       if (target.url !== stored?.url || target.kind !== row.kind) {
         columns.lastSuccessAt = null;
         await resetBacklog(rows.manager, row.id, this.clock.now());
+        // The backlog may be from a time when the receiver had a wider scope, and other operators.
+        if (scope) await holdBackUntold(rows.manager, row.id);
       }
     }
     if (columns.filter && !isDeepStrictEqual(columns.filter, row.filter))
@@ -148,8 +172,13 @@ export class ReceiverEditor {
 }
 
 /** Locks a receiver's row. This waits for rounds that are queuing notifications for it, and blocks later ones. */
-async function lockRow(rows: Rows, id: string, errors: InputErrors): Promise<ReceiverEntity | null> {
-  const row = await findRow(rows, id, errors);
+async function lockRow(
+  rows: Rows,
+  id: string,
+  rights: Rights,
+  errors: InputErrors,
+): Promise<ReceiverEntity | null> {
+  const row = await findRow(rows, id, rights, errors);
   if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
   return rows.findOne({ where: { id: row.id }, lock: { mode: 'pessimistic_write' } });
 }

@@ -1,5 +1,5 @@
 import type { Repository } from 'typeorm';
-import { InvalidValueError, parseId, type InputErrors } from '#platform/api';
+import { InvalidValueError, parseId, type InputErrors, type Rights } from '#platform/api';
 import { formatLabelSelector, parseLabelSelector, SelectorError } from '#platform/kubernetes';
 import { parseCertificates, parseToken, type CredentialCipher } from '#platform/secrets';
 import type { Destination } from '../sending/post-json.js';
@@ -7,6 +7,7 @@ import type { ReceiverUpdateInput } from './receiver-inputs.js';
 import type { ReceiverKind } from './receiver-kind.js';
 import { parseReceiverUrl } from './receiver-url.js';
 import { receiverAudience, UNREADABLE_ADDRESS, type ReceiverEntity } from './receiver.entity.js';
+import { managesReceiver } from './receiver.js';
 
 /** Where a receiver's messages are sent, and in which format. */
 export interface ReceiverTarget extends Destination {
@@ -17,12 +18,14 @@ export interface ReceiverTarget extends Destination {
 export async function findRow(
   rows: Repository<ReceiverEntity>,
   idArgument: string,
+  rights: Rights,
   errors: InputErrors,
 ): Promise<ReceiverEntity | null> {
   const id = parseId(idArgument);
   const row = id === null ? null : await rows.findOneBy({ id });
-  if (!row) errors.at('id').addNotFound('receiver');
-  return row;
+  if (row && managesReceiver(rights, row)) return row;
+  errors.at('id').addNotFound('receiver');
+  return null;
 }
 
 /** Returns a saved receiver's target, or null if its address cannot be decrypted. */
@@ -84,6 +87,9 @@ export function mergeTarget(
 
   if (url && row?.hasToken && input.token === undefined) {
     if (!stored) errors.at('token').add('cannot be decrypted. Give it again, or clear it.');
+    // Several operators share a receiver, and one must not be able to send another's token to a path of its own.
+    else if (row.scope && url.href !== stored.url)
+      errors.at('token').add('must be given again, or cleared, since the URL has changed.');
     else if (url.origin === row.origin) token = stored.token;
     else errors.at('token').add('must be given again, or cleared, since the URL has a new origin.');
   }

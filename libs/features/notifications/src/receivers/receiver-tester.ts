@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { InputErrors } from '#platform/api';
+import { InputErrors, type Rights } from '#platform/api';
 import { Clock } from '#platform/config';
 import { CredentialCipher } from '#platform/secrets';
 import { MessageComposer } from '../formats/message-composer.js';
 import type { MessageContent } from '../formats/message-content.js';
 import { Severity, type AlertNotification } from '../alert-notification.js';
-import { postJson } from '../sending/post-json.js';
+import { ReceiverClient } from '../sending/receiver-client.js';
 import { findRow, mergeTarget, storedTarget } from './receiver-target.js';
 import type { ReceiverUpdateInput } from './receiver-inputs.js';
 import { ReceiverKind } from './receiver-kind.js';
@@ -40,19 +40,25 @@ export class ReceiverTester {
     @InjectRepository(ReceiverEntity) private readonly rows: Repository<ReceiverEntity>,
     private readonly cipher: CredentialCipher,
     private readonly composer: MessageComposer,
+    private readonly client: ReceiverClient,
     private readonly clock: Clock,
   ) {}
 
-  async test(id: string | null, input: ReceiverUpdateInput | null): Promise<ReceiverTestPayload> {
+  async test(
+    id: string | null,
+    input: ReceiverUpdateInput | null,
+    rights: Rights,
+  ): Promise<ReceiverTestPayload> {
     const errors = new InputErrors();
-    const row = id === null ? null : await findRow(this.rows, id, errors);
+    const row = id === null ? null : await findRow(this.rows, id, rights, errors);
     const stored = row && storedTarget(row, this.cipher);
     const target = errors.found ? null : mergeTarget(input ?? {}, row, stored, errors.at('input'));
     if (!target) return { delivered: false, failure: null, userErrors: errors.all };
 
+    const ofOperator = row ? row.scope !== null : !rights.isAdmin;
     const name = row?.name ?? 'test';
     for (const body of this.composer.compose(target.kind, name, testContent(target.kind, this.clock.now()))) {
-      const failure = await postJson(target, body);
+      const failure = await this.client.post(target, body, { ofOperator });
       if (failure) return { delivered: false, failure: failure.message, userErrors: [] };
     }
     // The receiver works, so its backlog does not need to wait for the next retry.

@@ -3,6 +3,7 @@ import { LeasableRow } from '#platform/replicas';
 import { SealedColumn, type Sealed } from '#platform/secrets';
 import type { AlertFilter } from '../alert-filter.js';
 import type { Severity } from '../alert-notification.js';
+import type { Confinement } from '../confinement.js';
 import type { ReceiverKind } from './receiver-kind.js';
 
 /** The secret part of a receiver. */
@@ -54,6 +55,9 @@ export class ReceiverEntity extends LeasableRow {
 
   @Column('jsonb', { default: {} })
   filter!: AlertFilter;
+
+  @Column('jsonb', { nullable: true })
+  scope!: Confinement;
 
   @Column('boolean', { name: 'in_config_file', default: false })
   inConfigFile!: boolean;

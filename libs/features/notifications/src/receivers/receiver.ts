@@ -1,21 +1,24 @@
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
 import {
-  Access,
   CostWeight,
   DateTimeScalar,
   DeletePayload,
   InConfigFileField,
   OptionalText,
   Payload,
+  AllFields,
+  FilteredByScope,
+  type Rights,
 } from '#platform/api';
 import { AlertFilter } from '../alert-filter.js';
 import { Severity } from '../alert-notification.js';
 import { ReceiverKind } from './receiver-kind.js';
+import { manages, ScopeField, type Confinement } from '../confinement.js';
 
 const OptionalTime = (description: string) => Field(() => DateTimeScalar, { nullable: true, description });
 
 @ObjectType({ description: 'The delivery status of a receiver. Test alerts do not affect it.' })
-@Access('admin')
+@AllFields('operator')
 export class ReceiverStatus {
   @OptionalTime('When it last accepted a message. Null if it never has.')
   lastSuccessAt!: Date | null;
@@ -42,7 +45,8 @@ export class ReceiverStatus {
 }
 
 @ObjectType({ description: 'A destination for alert notifications. Its URL and token are never returned.' })
-@Access('admin')
+@AllFields('operator')
+@FilteredByScope((rights, receiver: Receiver) => (managesReceiver(rights, receiver) ? receiver : null))
 export class Receiver {
   @Field(() => ID, { description: "The receiver's id, which never changes." })
   id!: number;
@@ -74,11 +78,15 @@ export class Receiver {
   @Field(() => AlertFilter, { description: 'It gets only the alerts that match.' })
   filter!: AlertFilter;
 
+  @ScopeField()
+  scope!: Confinement;
+
   @InConfigFileField()
   inConfigFile!: boolean;
 }
 
 @ObjectType({ description: 'The result of saving a receiver.' })
+@AllFields('operator')
 export class ReceiverPayload extends Payload {
   @Field(() => Receiver, {
     nullable: true,
@@ -88,14 +96,21 @@ export class ReceiverPayload extends Payload {
 }
 
 @ObjectType({ description: 'The result of deleting a receiver.' })
+@AllFields('operator')
 export class ReceiverDeletePayload extends DeletePayload {}
 
 @ObjectType({ description: 'The result of sending a test alert.' })
 @CostWeight(10_000)
+@AllFields('operator')
 export class ReceiverTestPayload extends Payload {
   @Field({ description: 'Whether the receiver accepted it.' })
   delivered!: boolean;
 
   @OptionalText('Why it was not delivered. Null if it was, or if there are userErrors.')
   failure!: string | null;
+}
+
+/** No operator may see a receiver that an admin made, since it could send that receiver's token elsewhere. */
+export function managesReceiver(rights: Rights, receiver: Pick<Receiver, 'scope'>): boolean {
+  return rights.isAdmin || (receiver.scope !== null && manages(rights, receiver));
 }

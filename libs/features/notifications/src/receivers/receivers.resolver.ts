@@ -1,7 +1,7 @@
 import { Args, ID, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { Access, Audited } from '#platform/api';
+import { Access, Audited, CurrentCaller, type Caller } from '#platform/api';
 import { countWaiting } from '../outbox/backlog.js';
 import { ReceiverEditor } from './receiver-editor.js';
 import { ReceiverCreateInput, ReceiverUpdateInput } from './receiver-inputs.js';
@@ -13,6 +13,7 @@ import {
   ReceiverPayload,
   ReceiverStatus,
   ReceiverTestPayload,
+  managesReceiver,
 } from './receiver.js';
 
 const ID_ARGUMENT = { type: () => ID, description: "The receiver's id." };
@@ -25,45 +26,60 @@ export class ReceiversResolver {
     private readonly tester: ReceiverTester,
   ) {}
 
-  @Query(() => [Receiver], { description: 'All receivers of alert notifications, in name order.' })
-  @Access('admin')
-  async receivers(): Promise<Receiver[]> {
-    return (await this.rows.find()).sort((a, b) => (a.nameKey < b.nameKey ? -1 : 1));
+  @Query(() => [Receiver], {
+    description:
+      'The receivers of alert notifications, in name order. An operator gets those that it manages.',
+  })
+  @Access('operator')
+  async receivers(@CurrentCaller() caller: Caller): Promise<Receiver[]> {
+    return (await this.rows.find())
+      .filter((row) => managesReceiver(caller, row))
+      .sort((a, b) => (a.nameKey < b.nameKey ? -1 : 1));
   }
 
   @Mutation(() => ReceiverPayload, {
     description:
       "Saves a receiver without contacting it. It is notified of firing alerts after each cluster's next round.",
   })
+  @Access('operator')
   @Audited('Add receiver', { table: 'receiver' })
   receiverCreate(
+    @CurrentCaller() caller: Caller,
     @Args('input', { description: 'The new receiver.' }) input: ReceiverCreateInput,
   ): Promise<ReceiverPayload> {
-    return this.editor.create(input);
+    return this.editor.create(input, caller);
   }
 
   @Mutation(() => ReceiverPayload, {
     description: 'Changes a receiver. A new URL is sent the unsent notifications and all firing alerts.',
   })
+  @Access('operator')
   @Audited('Edit receiver', { table: 'receiver' })
   receiverUpdate(
+    @CurrentCaller() caller: Caller,
     @Args('id', ID_ARGUMENT) id: string,
     @Args('input', { description: 'What to change.' }) input: ReceiverUpdateInput,
   ): Promise<ReceiverPayload> {
-    return this.editor.update(id, input);
+    return this.editor.update(id, input, caller);
   }
 
   @Mutation(() => ReceiverDeletePayload, { description: 'Removes a receiver and its unsent notifications.' })
+  @Access('operator')
   @Audited('Delete receiver', { table: 'receiver' })
-  receiverDelete(@Args('id', ID_ARGUMENT) id: string): Promise<ReceiverDeletePayload> {
-    return this.editor.delete(id);
+  receiverDelete(
+    @CurrentCaller() caller: Caller,
+    @Args('id', ID_ARGUMENT) id: string,
+  ): Promise<ReceiverDeletePayload> {
+    return this.editor.delete(id, caller);
   }
 
   @Mutation(() => ReceiverTestPayload, {
     description: 'Sends a test alert at once, even to a disabled receiver. The input is not saved.',
   })
+  @Access('operator')
   @Audited('Test receiver', { table: 'receiver' })
   receiverTest(
+    @CurrentCaller() caller: Caller,
     @Args('id', { ...ID_ARGUMENT, nullable: true, description: 'A saved receiver.' })
     id: string | null = null,
     @Args('input', {
@@ -73,10 +89,11 @@ export class ReceiversResolver {
     })
     input: ReceiverUpdateInput | null = null,
   ): Promise<ReceiverTestPayload> {
-    return this.tester.test(id, input);
+    return this.tester.test(id, input, caller);
   }
 
   @ResolveField(() => ReceiverStatus, { description: 'Its delivery status.' })
+  @Access('operator')
   async status(@Parent() row: ReceiverEntity): Promise<ReceiverStatus> {
     const { lastSuccessAt, failure, failingSince, retryAt, dropped } = row;
     const waiting = await countWaiting(this.rows.manager, row.id);

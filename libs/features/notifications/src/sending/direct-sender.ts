@@ -10,7 +10,7 @@ import { repeatMs } from '../outbox/schedule.js';
 import { storedTarget } from '../receivers/receiver-target.js';
 import { ReceiverEntity } from '../receivers/receiver.entity.js';
 import { receiverFilter } from '../receivers/receiver-filter.js';
-import { postJson } from './post-json.js';
+import { ReceiverClient } from './receiver-client.js';
 
 /** Takes the place of a cluster in messages, since the alert is about kubetide itself. */
 export const PLACEHOLDER_CLUSTER = { id: 0, name: 'kubetide' };
@@ -33,6 +33,7 @@ export class DirectSender implements OnModuleDestroy {
     @InjectRepository(ReceiverEntity) private readonly rows: Repository<ReceiverEntity>,
     private readonly cipher: CredentialCipher,
     private readonly composer: MessageComposer,
+    private readonly client: ReceiverClient,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -79,7 +80,10 @@ export class DirectSender implements OnModuleDestroy {
     const told = this.told.has(receiver.id);
     const content = toMessageContent(PLACEHOLDER_CLUSTER, [{ notification, told, queued: !told }]);
     for (const body of this.composer.compose(receiver.kind, receiver.name, content)) {
-      const failure = await postJson(target, body, this.stopping.signal);
+      const failure = await this.client.post(target, body, {
+        ofOperator: receiver.scope !== null,
+        signal: this.stopping.signal,
+      });
       if (failure) {
         this.log.warn({ receiver: receiver.name, cause: failure.message }, 'Cannot deliver alerts');
         return false;

@@ -9,8 +9,9 @@ import { toMessageContent } from '../formats/message-content.js';
 import { moveFutureTimesBack, sweepIdleGroups } from '../outbox/backlog.js';
 import { storedTarget } from '../receivers/receiver-target.js';
 import { UNREADABLE_ADDRESS } from '../receivers/receiver.entity.js';
-import { postJson, REQUEST_LIMIT_MS } from './post-json.js';
+import { REQUEST_LIMIT_MS } from './post-json.js';
 import { DeliveryAttempts, type DeliveryAttempt } from './delivery-attempts.js';
+import { ReceiverClient } from './receiver-client.js';
 
 const TICK_MS = 3000;
 /**
@@ -33,6 +34,7 @@ export class NotificationSender implements OnModuleDestroy {
     private readonly dataSource: DataSource,
     private readonly attempts: DeliveryAttempts,
     private readonly composer: MessageComposer,
+    private readonly client: ReceiverClient,
     private readonly cipher: CredentialCipher,
     private readonly clock: Clock,
     private readonly log: Log,
@@ -98,7 +100,7 @@ export class NotificationSender implements OnModuleDestroy {
       // If this replica was paused meanwhile, another may have taken the lease and sent the message.
       const isLate = performance.now() - attempt.takenAt > REQUEST_LIMIT_MS;
       if ((index > 0 || isLate) && !(await this.attempts.extend(attempt))) return;
-      const failure = await postJson(target, body, signal);
+      const failure = await this.client.post(target, body, { ofOperator: receiver.scope !== null, signal });
       if (failure)
         return signal.aborted ? this.attempts.abandon(attempt) : this.attempts.fail(attempt, failure);
     }

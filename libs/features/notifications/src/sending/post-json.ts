@@ -131,10 +131,3 @@ export async function post(
     deadline.release();
   }
 }
-
-export const postJson = (
-  destination: Destination,
-  body: unknown,
-  signal?: AbortSignal,
-): Promise<SendFailure | null> =>
-  post(destination, { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }, signal);

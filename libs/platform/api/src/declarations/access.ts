@@ -5,7 +5,7 @@ import { Extensions, getFieldsAndDecoratorForType } from '@nestjs/graphql';
 import { memoize } from 'es-toolkit';
 import type { GraphQLField, GraphQLObjectType } from 'graphql';
 import type { Caller } from '../caller.js';
-import { logScope, seesPlace, type Place, type Scope } from '../scope.js';
+import { logScope, seesPlace, type Place, type Rights, type Scope } from '../scope.js';
 
 /**
  * The API key that is needed.
@@ -13,12 +13,14 @@ import { logScope, seesPlace, type Place, type Scope } from '../scope.js';
  * - `logs`: a key that may read logs. On a field of an object, it must be able to where that object is. A root field or
  *   an argument must keep to `logScope` itself.
  * - `fleet`: a key that is not limited to some clusters or namespaces.
+ * - `rules`: a `fleet` key, or an operator. The resolver must show a limited operator only what it manages.
+ * - `operator`: an operator anywhere, or an admin. The resolver must keep to `operatorScope`.
  * - `admin`: an admin key.
  */
-export type AccessLevel = 'viewer' | 'logs' | 'fleet' | 'admin';
+export type AccessLevel = 'viewer' | 'logs' | 'fleet' | 'rules' | 'operator' | 'admin';
 
 /** Returns the object as a key with this scope may see it, or null if the object is outside the scope. */
-export type ScopeFilter<Value = object> = (scope: Scope, value: Value) => Value | null;
+export type ScopeFilter<Value = object> = (rights: Rights, value: Value) => Value | null;
 
 interface AccessExtensions {
   access?: AccessLevel;
@@ -35,7 +37,8 @@ type DecoratorOfClass<Instance> = (target: abstract new (...args: never[]) => In
  * Declares the key that is needed for a field, a type, or an argument in an `@ArgsType` class. A caller needs the level
  * of the field and also that of the type that it returns. On a type, it opens none of the type's fields.
  *
- * An argument without it is open to whoever may read the field. Mutations always need an admin key.
+ * An argument without it is open to whoever may read the field. A mutation needs an admin key, unless it
+ * declares `operator`.
  */
 export const Access = (level: AccessLevel) => Extensions({ access: level } satisfies AccessExtensions);
 

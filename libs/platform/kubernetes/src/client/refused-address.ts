@@ -16,6 +16,10 @@ export function isRefusedAddress(ip: string): boolean {
   return address.range() === 'linkLocal' || IPV6_METADATA.includes(address.toString());
 }
 
+/** Whether a connection to this IP address stays on this machine. */
+export const isLoopbackAddress = (ip: string): boolean =>
+  ['loopback', 'unspecified'].includes(ipaddr.process(ip).range());
+
 export function refusedAddressError(host: string): KubeError {
   return new KubeError(
     'refused-address',

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import { isLoopbackAddress } from '../client/refused-address.js';
 import type { Address } from '../client/tls-dialer.js';
 
 /** The names of Services, which only the DNS of kubetide's own cluster can resolve. */
@@ -7,7 +8,7 @@ const LOCAL_NAME = /\.(localhost|svc|cluster\.local)$/;
 
 /** Whether the host means something else, or nothing, to a proxy. A name without a dot is a Service or a container. */
 export function isLocalHost(host: string): boolean {
-  if (isIP(host)) return ['loopback', 'unspecified'].includes(ipaddr.process(host).range());
+  if (isIP(host)) return isLoopbackAddress(host);
   return !host.includes('.') || LOCAL_NAME.test(host);
 }
 

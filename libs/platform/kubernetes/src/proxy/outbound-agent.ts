@@ -29,7 +29,7 @@ export async function proxiedSocket(
  * never contacts a refused address. If `isForwarded`, a request needs the whole URL as its path, and the proxy's headers.
  */
 export function outboundAgent(url: URL, options?: AgentOptions): HttpAgent {
-  const agent = new (isEncrypted(url) ? HttpsAgent : HttpAgent)({ ...options, lookup: lookupAllowed });
+  const agent = new (isEncrypted(url) ? HttpsAgent : HttpAgent)({ lookup: lookupAllowed, ...options });
   const connect = agent.createConnection.bind(agent);
   const open = async (request: ClientRequestArgs): Promise<Duplex> => {
     const socket = await proxiedSocket(url, { forwards: true });

@@ -1,5 +1,6 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
 import { AlertFilter } from '../alert-filter.js';
+import { ScopeArea } from '../operator-scope.js';
 
 const SavedReceiver = graphql(
   `
@@ -13,6 +14,9 @@ const SavedReceiver = graphql(
       enabled
       minimumSeverity
       clusterSelector
+      scope {
+        ...ScopeAreaFields
+      }
       filter {
         ...AlertFilterFields
       }
@@ -26,7 +30,7 @@ const SavedReceiver = graphql(
       }
     }
   `,
-  [AlertFilter],
+  [AlertFilter, ScopeArea],
 );
 
 export const ListReceivers = graphql(

@@ -16,6 +16,7 @@ import { describeFilter } from '../alert-filter.js';
 import { DeleteReceiver, TestReceiver, UpdateReceiver, type Receiver } from './operations.js';
 import { TestNotice } from './test-notice.js';
 import { minimumSeverityNames, RECEIVER_KINDS } from './wording.js';
+import { OperatorScope } from '../operator-scope.js';
 
 function badgeOf({ enabled, status }: Receiver): ReactNode {
   if (!enabled) return <StatusBadge tone="neutral">Off</StatusBadge>;
@@ -60,13 +61,14 @@ export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
             Kind: RECEIVER_KINDS[receiver.kind].name,
             At: receiver.origin,
             Alerts: minimumSeverityNames[receiver.minimumSeverity],
-            Clusters: receiver.clusterSelector ?? 'All',
+            Clusters: receiver.clusterSelector ?? (receiver.scope ? null : 'All'),
             About: describeFilter(receiver.filter).join(', ') || 'Anything',
             'Last delivery': status.lastSuccessAt && <Ago time={status.lastSuccessAt} />,
             Waiting: formatCount(status.waiting),
             Dropped: status.dropped > 0 ? formatCount(status.dropped) : null,
           }}
         />
+        {receiver.scope && <OperatorScope scope={receiver.scope} />}
         {status.failure && (
           <Notice tone="bad">
             <p>{pageWording(status.failure)}</p>

@@ -1,6 +1,7 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
 import { ComponentIdentity } from '../../history/component-identity.js';
 import { AlertFilter } from '../alert-filter.js';
+import { ScopeArea } from '../operator-scope.js';
 
 const SavedRule = graphql(
   `
@@ -23,12 +24,16 @@ const SavedRule = graphql(
       within
       duration
       clusterSelector
+      editable
+      scope {
+        ...ScopeAreaFields
+      }
       filter {
         ...AlertFilterFields
       }
     }
   `,
-  [AlertFilter],
+  [AlertFilter, ScopeArea],
 );
 
 export const ListRules = graphql(

@@ -17,6 +17,7 @@ import { SectionPage } from '../section-page.js';
 import { SeverityBadge } from '../severity-badge.js';
 import { DeleteRule, ListRules, UpdateRule, type Rule } from './operations.js';
 import { describeCondition } from './signals.js';
+import { OperatorScope } from '../operator-scope.js';
 
 const describeScope = ({ clusterSelector, filter }: Rule): string =>
   [...(clusterSelector ? [`clusters ${clusterSelector}`] : []), ...describeFilter(filter)].join(', ');
@@ -25,14 +26,14 @@ export function RulesPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListRules, variables: {} });
   const [updated, update] = useMutation(UpdateRule);
   const [, remove] = useMutation(DeleteRule);
-  const { isAdmin } = usePermissions();
+  const { isLimited } = usePermissions();
   const rules = query.data?.alertRules;
 
   const columns: Column<Rule>[] = [
     {
       header: 'Rule',
-      cell: ({ id, name, description }) =>
-        !isAdmin ? (
+      cell: ({ id, name, description, editable }) =>
+        !editable ? (
           <span className="name" title={description ?? name}>
             {name}
           </span>
@@ -44,8 +45,8 @@ export function RulesPage(): ReactNode {
     },
     {
       header: 'On',
-      cell: ({ id, name, enabled }) =>
-        !isAdmin ? (
+      cell: ({ id, name, enabled, editable }) =>
+        !editable ? (
           enabled ? (
             'Yes'
           ) : (
@@ -68,6 +69,7 @@ export function RulesPage(): ReactNode {
         <>
           <div className={rule.enabled ? undefined : 'muted'}>{describeCondition(rule)}</div>
           {describeScope(rule) && <div className="muted">Only {describeScope(rule)}</div>}
+          {rule.scope && <OperatorScope scope={rule.scope} />}
           {rule.labels.length > 0 && <div className="muted">Labeled {describeLabels(rule.labels)}</div>}
           {rule.runbookUrl && <RunbookLink url={rule.runbookUrl} />}
         </>
@@ -76,10 +78,10 @@ export function RulesPage(): ReactNode {
     {
       header: 'Actions',
       numeric: true,
-      cell: ({ id, name }) => (
+      cell: ({ id, name, editable }) => (
         <div className="row row-actions">
           <ButtonLink href={`/alerts?rule=${id}`}>Alerts</ButtonLink>
-          {isAdmin && (
+          {editable && (
             <>
               <ButtonLink href={`/alerts/rules/${id}/edit`}>Edit</ButtonLink>
               <DeleteButton name={name} remove={() => remove({ id })}>
@@ -104,7 +106,14 @@ export function RulesPage(): ReactNode {
       {updated.error && <ErrorNotice error={updated.error} />}
       <UserErrorsNotice userErrors={updated.data?.saved.userErrors ?? []} />
       {!rules && <LoadingOrError query={query} />}
-      {rules?.length === 0 && <Empty title="There are no rules">Nothing can fire until one is added.</Empty>}
+      {rules?.length === 0 &&
+        (isLimited ? (
+          <Empty title="You have no rules of your own">
+            The rules that admins made still apply to your namespaces.
+          </Empty>
+        ) : (
+          <Empty title="There are no rules">Nothing can fire until one is added.</Empty>
+        ))}
       {rules && rules.length > 0 && (
         <div className="panel">
           <Table label="Rules" columns={columns} rows={rules} rowKey={({ id }) => id} />

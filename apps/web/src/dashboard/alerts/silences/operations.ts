@@ -1,5 +1,6 @@
 import { graphql, type ResultOf } from '../../api/graphql.js';
 import { AlertFilter } from '../alert-filter.js';
+import { ScopeArea } from '../operator-scope.js';
 
 export const ListSilences = graphql(
   `
@@ -10,6 +11,11 @@ export const ListSilences = graphql(
         clusterId
         comment
         alertCount
+        ruleName
+        editable
+        scope {
+          ...ScopeAreaFields
+        }
         createdAt
         endsAt
         filter {
@@ -18,7 +24,7 @@ export const ListSilences = graphql(
       }
     }
   `,
-  [AlertFilter],
+  [AlertFilter, ScopeArea],
 );
 
 export const CountAlerts = graphql(`

@@ -1,5 +1,7 @@
+import { uniqBy } from 'es-toolkit';
 import type { ReactNode } from 'react';
 import { useClient } from 'urql';
+import { usePermissions } from '../../api/permissions.js';
 import { choicesOf, choicesWithAll } from '../../forms/choices.js';
 import { Form, FormButtons, FormErrors } from '../../forms/form.js';
 import { SelectField } from '../../forms/select-field.js';
@@ -54,6 +56,12 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
   const { duration, ruleId, clusterId, comment } = form.draft;
   const filter = filterInput(form.draft.filter);
   const conditions = { ruleId: ruleId || null, clusterId: clusterId || null, filter };
+  const { isAdmin } = usePermissions();
+  // An operator can silence the alerts of rules that it cannot list.
+  const rules = uniqBy(
+    [...(choices?.alertRules ?? []), ...(alert ? [{ id: alert.ruleId, name: alert.ruleName }] : [])],
+    ({ id }) => id,
+  );
   const everything = !ruleId && !clusterId && Object.keys(filter).length === 0;
 
   async function save(close: () => void): Promise<FormResult> {
@@ -71,12 +79,13 @@ export function SilenceDialog({ alert, choices, onClose }: SilenceDialogProps): 
         <Form form={form} onSubmit={() => form.run('saving', () => save(close))}>
           <p className="muted">
             Alerts that match every condition are not sent to receivers, but still show here.
+            {!isAdmin && ' It applies only where you are an operator.'}
           </p>
           <div className="field-grid">
             <SelectField label="For" choices={DURATIONS} {...form.field('duration')} />
             <SelectField
               label="Rule"
-              choices={choicesWithAll('Any', choices?.alertRules, ruleId)}
+              choices={choicesWithAll('Any', rules, ruleId)}
               {...form.field('ruleId')}
             />
             <SelectField

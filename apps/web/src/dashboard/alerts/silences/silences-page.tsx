@@ -16,22 +16,32 @@ import { ListChoices } from '../operations.js';
 import { SectionPage } from '../section-page.js';
 import { EndSilence, ListSilences, type Silence } from './operations.js';
 import { SilenceDialog } from './silence-dialog.js';
+import { OperatorScope } from '../operator-scope.js';
 
 const nameIn = (items: Parameters<typeof choicesWithAll>[1], id: string | null) =>
   choicesWithAll('Any', items, id).find((choice) => choice.id === (id ?? ''))?.label;
 
 export function SilencesPage(): ReactNode {
   const query = useRefreshingQuery({ query: ListSilences, variables: {} });
-  const { isAdmin, seesRules } = usePermissions();
+  const { isAdmin, isOperator, seesRules } = usePermissions();
   const choices = useRefreshingQuery({ query: ListChoices, variables: { isAdmin, seesRules } }).data;
   const [{ error }, endSilence] = useMutation(EndSilence);
   const [adding, setAdding] = useState(false);
   const silences = query.data?.silences;
 
   const columns: Column<Silence>[] = [
-    { header: 'Rule', cell: ({ ruleId }) => nameIn(choices?.alertRules, ruleId) },
+    { header: 'Rule', cell: ({ ruleId, ruleName }) => ruleName ?? nameIn([], ruleId) },
     { header: 'Cluster', cell: ({ clusterId }) => nameIn(choices?.clusters, clusterId) },
-    { header: 'About', wraps: true, cell: ({ filter }) => describeFilter(filter).join(', ') || 'Anything' },
+    {
+      header: 'About',
+      wraps: true,
+      cell: ({ filter, scope }) => (
+        <>
+          {describeFilter(filter).join(', ') || 'Anything'}
+          {scope && <OperatorScope scope={scope} />}
+        </>
+      ),
+    },
     { header: 'Matching alerts', numeric: true, cell: ({ alertCount }) => formatCount(alertCount) },
     { header: 'Comment', wraps: true, cell: ({ comment }) => comment },
     { header: 'Began', cell: ({ createdAt }) => <Ago time={createdAt} /> },
@@ -40,7 +50,8 @@ export function SilencesPage(): ReactNode {
   const actions: Column<Silence> = {
     header: 'Actions',
     numeric: true,
-    cell: ({ id }) => <Button onClick={() => void endSilence({ id }).then(refreshQueries)}>End now</Button>,
+    cell: ({ id, editable }) =>
+      editable && <Button onClick={() => void endSilence({ id }).then(refreshQueries)}>End now</Button>,
   };
 
   return (
@@ -63,7 +74,7 @@ export function SilencesPage(): ReactNode {
         <div className="panel">
           <Table
             label="Silences"
-            columns={isAdmin ? [...columns, actions] : columns}
+            columns={isOperator ? [...columns, actions] : columns}
             rows={silences}
             rowKey={({ id }) => id}
           />
