@@ -22,6 +22,8 @@ const MOST = {
     scopes: ['email', 'roles'],
     sessionLength: '8h',
   },
+  config: { prices: [{ coreHour: 0.00001, gibHour: 0 }] },
+  configSecrets: ['tokens', 'urls'],
   replicas: 3,
   ipv6: true,
   tls: { existingSecret: 'certificate' },
@@ -112,6 +114,7 @@ test('an install makes up nothing, and gives settings that the server takes', ()
   expect(parseSettings({ ...variables, KUBERNETES_SERVICE_HOST: '203.0.113.1' })).toMatchObject({
     listen: { host: '::', port: 4000 },
     publicUrl: 'https://kubetide.example.com',
+    config: '/config/kubetide.yaml',
     tlsCertFile: '/tls/tls.crt',
     inCluster: 'yes: "home"',
     inClusterSource: 'KUBELET',
@@ -157,6 +160,13 @@ test('the proxy values become the usual variables', () => {
     { name: 'HTTPS_PROXY', value: 'http://proxy:3128' },
     { name: 'NO_PROXY', value: '.corp.example,10.0.0.0/8' },
   ]);
+});
+
+test('the configuration file has every section', () => {
+  expect(parse(byKind(render(MOST)).ConfigMap.data['kubetide.yaml'])).toEqual({
+    ...{ clusters: [], alertRules: [], deletedBuiltInRules: [], receivers: [], roleBindings: [] },
+    ...MOST.config,
+  });
 });
 
 test("the default tag is the product's version", () => {

@@ -45,6 +45,13 @@ oidc:
   # By default, 12h.
   sessionLength: ''
 
+# The configuration file (docs/reference/configuration-file.md): clusters, alertRules, receivers, prices and roleBindings.
+# Give either config or existingConfigMap, which names a ConfigMap with the key kubetide.yaml.
+config: {}
+existingConfigMap: ''
+# The names of Secrets whose keys become files that the configuration can name, such as tokenFile: secrets/KEY.
+configSecrets: []
+
 # Monitors the cluster that the chart is installed in, with the pod's ServiceAccount.
 inCluster:
   # The cluster's name in kubetide. If this is empty, the pod gets no token and no RBAC permissions.

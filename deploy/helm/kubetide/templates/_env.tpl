@@ -26,6 +26,9 @@
     {{- $plain = merge $plain (dict "KUBETIDE_OIDC_GROUPS_CLAIM" .groupsClaim "KUBETIDE_OIDC_CA" .ca "KUBETIDE_SESSION_LENGTH" .sessionLength) }}
   {{- end }}
 {{- end }}
+{{- if or .Values.config .Values.existingConfigMap }}
+  {{- $plain = merge $plain (dict "KUBETIDE_CONFIG" "/config/kubetide.yaml") }}
+{{- end }}
 {{- with .Values.inCluster }}
   {{- if .name }}
     {{- $plain = merge $plain (dict "KUBETIDE_IN_CLUSTER" .name "KUBETIDE_IN_CLUSTER_SOURCE" .source "KUBETIDE_IN_CLUSTER_KUBELET_CA" .kubeletCa) }}

@@ -77,6 +77,12 @@ spec:
             {{- if .Values.tls.existingSecret }}
             - { name: tls, mountPath: /tls, readOnly: true }
             {{- end }}
+            {{- if or .Values.config .Values.existingConfigMap }}
+            - { name: config, mountPath: /config, readOnly: true }
+            {{- end }}
+            {{- if .Values.configSecrets }}
+            - { name: config-secrets, mountPath: /config/secrets, readOnly: true }
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -88,6 +94,19 @@ spec:
         - name: tls
           secret:
             secretName: {{ quote . }}
+        {{- end }}
+        {{- if or .Values.config .Values.existingConfigMap }}
+        - name: config
+          configMap:
+            name: {{ .Values.existingConfigMap | default (include "kubetide.name" .) | quote }}
+        {{- end }}
+        {{- with .Values.configSecrets }}
+        - name: config-secrets
+          projected:
+            sources:
+              {{- range . }}
+              - secret: { name: {{ quote . }} }
+              {{- end }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
