@@ -201,7 +201,7 @@ async function readGraphGroups(
     JSON.stringify({ securityEnabledOnly: false }),
     new Headers({ 'content-type': 'application/json' }),
   );
-  const reply: unknown = await response.json();
+  const reply = await response.json();
   if (!response.ok || !isRecord(reply)) throw new Error(`status ${response.status}`);
   return groupsIn(reply.value);
 }

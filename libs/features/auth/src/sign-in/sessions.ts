@@ -104,7 +104,7 @@ export class Sessions {
     // A length that was shortened also applies to earlier sessions.
     const end = Math.min(session.expiresAt.getTime(), session.createdAt.getTime() + sessionLengthMs);
     return session.issuer === oidcIssuer && end > this.clock.now()
-      ? { ...session, expiresAt: new Date(end) }
+      ? Object.assign(session, { expiresAt: new Date(end) })
       : undefined;
   }
 }
