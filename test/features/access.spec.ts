@@ -14,7 +14,8 @@ import { disk, MIB, node, object, pod, podStats } from '../support/objects.js';
 import { setPrice } from '../support/prices.js';
 import { everyQuery } from '../support/schema-walk.js';
 import { signedInSocket } from '../support/socket-client.js';
-import { person, setBindings, useSessionSettings } from '../support/people.js';
+import { person,  useSessionSettings } from '../support/people.js';
+import { setRoleBindings } from '../support/role-bindings.js';
 
 const startFleet = useFleets();
 const sessionSettings = useSessionSettings();
@@ -103,7 +104,7 @@ beforeAll(async () => {
     silenceCreate(input: { duration: "1h", comment: "hidden work" }) { silence { id } }
     receiverCreate(input: { name: "hidden hook", kind: WEBHOOK, url: "${sessionSettings.oidcIssuer}", enabled: false }) { receiver { id } }
   }`);
-  await setBindings(fleet.app, [
+  await setRoleBindings(fleet.app, [
     { groups: ['shop'], role: 'OPERATOR', clusters: ['PROD'], namespaces: ['shop'] },
     { groups: ['edge'], role: 'VIEWER', clusterSelector: 'site=edge', logs: true },
     { groups: ['lab'], role: 'VIEWER', clusters: ['prod'], namespaces: ['lab'], logs: true },

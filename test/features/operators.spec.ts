@@ -11,7 +11,8 @@ import { eventually, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { pod, podStats } from '../support/objects.js';
-import { person, setBindings, useSessionSettings } from '../support/people.js';
+import { person,  useSessionSettings } from '../support/people.js';
+import { setRoleBindings } from '../support/role-bindings.js';
 
 const startFleet = useFleets();
 const sessionSettings = useSessionSettings();
@@ -78,7 +79,7 @@ beforeAll(async () => {
   ({ rule: podRule } = await admin.create({ name: 'Big', ...BIG }));
   await admin.create({ name: 'Big node', ...BIG, level: 'NODE' });
   [eu, us] = [await addCluster('eu', 'prod'), await addCluster('us', 'dev')];
-  await setBindings(fleet.app, BINDINGS);
+  await setRoleBindings(fleet.app, BINDINGS);
   await fleet.rounds(1);
 });
 afterAll(() => hook.stop());
@@ -139,10 +140,10 @@ describe('role bindings', () => {
       };
       expect(await clustersAfter(() => us.update(inEnv('prod')))).toEqual([1012, ['eu', 'us']]);
       expect(await clustersAfter(() => us.update(inEnv('dev')))).toEqual([1012, ['eu']]);
-      expect(await clustersAfter(() => setBindings(fleet.app, []))).toEqual([4403, undefined]);
+      expect(await clustersAfter(() => setRoleBindings(fleet.app, []))).toEqual([4403, undefined]);
     } finally {
       await other.stop();
-      await setBindings(fleet.app, BINDINGS);
+      await setRoleBindings(fleet.app, BINDINGS);
     }
   }, 15_000);
 });
@@ -210,7 +211,7 @@ describe("an operator's rule", () => {
 
   test('stays with its operators when one of its clusters is deleted', async () => {
     const spare = await addCluster('spare', 'dev');
-    await setBindings(fleet.app, [...BINDINGS, { ...BINDINGS[1], clusters: ['spare'] }]);
+    await setRoleBindings(fleet.app, [...BINDINGS, { ...BINDINGS[1], clusters: ['spare'] }]);
     const bank = await signIn('bank');
     const { rule } = await bank.create({ name: 'Two clusters', ...BIG, enabled: false });
     await fleet.app.query(`mutation { clusterDelete(id: ${spare.id}) { deletedId } }`);

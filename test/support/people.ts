@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll } from '@jest/globals';
-import { DataSource } from 'typeorm';
-import { RoleBindings, roleBindingSchema } from '#features/auth';
 import { Cookies, SESSION_COOKIE } from '../../libs/features/auth/src/sign-in/cookies.js';
 import { Sessions } from '../../libs/features/auth/src/sign-in/sessions.js';
 import { graphqlClient } from './graphql-client.js';
@@ -19,13 +17,6 @@ export function useSessionSettings() {
   afterAll(() => void issuer.close());
   return settings;
 }
-
-export const setBindings = ({ nest }, bindings) =>
-  nest
-    .get(DataSource)
-    .transaction((transaction) =>
-      nest.get(RoleBindings).replaceAll(transaction, roleBindingSchema.array().parse(bindings)),
-    );
 
 /** A client with the cookie of a person who has signed in. */
 export async function person({ nest, url }, groups, more = {}) {
