@@ -92,29 +92,38 @@ test('the key is not offered to share costs out, but can clear that from a link'
 
 test('an operator key from the form silences its own alert, and adds a rule of its own', async () => {
   await setRoleBindings(fleet.app, [
-    { groups: ['shop-on-call'], role: 'OPERATOR', clusters: ['prod', 'later'], namespaces: ['shop'], logs: true },
+    {
+      groups: ['shop-on-call'],
+      role: 'OPERATOR',
+      clusters: ['prod', 'later'],
+      namespaces: ['shop'],
+      logs: true,
+    },
     { emails: ['kim@example.com'], role: 'VIEWER', clusterSelector: 'env!=prod' },
   ]);
   const { page: admin } = await openDashboard(fleet, '/keys/bindings');
-  await admin.getByRole('row', { name: /shop-on-call Operator, with logs prod, later Now matches prod shop/ }).waitFor();
-  await admin.screenshot({ path: '/tmp/access-1.png' });
+  await admin
+    .getByRole('row', { name: /shop-on-call Operator, with logs prod, later Now matches prod shop/ })
+    .waitFor();
   await admin.getByRole('link', { name: 'Keys', exact: true }).click();
   await admin.getByRole('button', { name: 'Create a key' }).click();
   await admin.getByLabel('Name', { exact: true }).fill('On call');
   await admin.getByLabel('Role').selectOption('OPERATOR');
   await admin.getByLabel('Namespaces').fill('shop');
-  await admin.screenshot({ path: '/tmp/access-2.png' });
-  const created = admin.waitForResponse((reply) => reply.request().postData()?.includes('CreateKey') ?? false);
+  const created = admin.waitForResponse(
+    (reply) => reply.request().postData()?.includes('CreateKey') ?? false,
+  );
   await admin.getByRole('button', { name: 'Create', exact: true }).click();
   const { secret } = (await (await created).json()).data.apiKeyCreate;
 
   const { page, mishaps } = await openDashboard(fleet, '/alerts', { key: secret });
   await page.getByRole('row', { name: /Big/ }).getByRole('button', { name: 'Silence…' }).click();
-  await page.screenshot({ path: '/tmp/access-3.png' });
   await page.getByRole('button', { name: 'Silence', exact: true }).click();
-  await page.getByRole('link', { name: /Silenced until/ }).first().click();
+  await page
+    .getByRole('link', { name: /Silenced until/ })
+    .first()
+    .click();
   await page.getByRole('row', { name: /^Big .*Made by an operator, for shop in prod/ }).waitFor();
-  await page.screenshot({ path: '/tmp/access-4.png' });
   await page.getByRole('button', { name: 'End now' }).click();
   await page.getByText('Nothing is silenced').waitFor();
 
@@ -122,13 +131,14 @@ test('an operator key from the form silences its own alert, and adds a rule of i
   await page.getByText('You have no rules of your own').waitFor();
   await page.getByRole('link', { name: 'Add a rule' }).click();
   await page.getByLabel('Name', { exact: true }).fill('Ours');
-  await page.screenshot({ path: '/tmp/access-5.png', fullPage: true });
   await page.getByLabel(/^Threshold/).fill('90');
   await page.getByRole('button', { name: 'Add rule' }).click();
   await page.getByRole('row', { name: /^Ours .*for shop in every cluster/ }).waitFor();
-  await page.screenshot({ path: '/tmp/access-6.png' });
   await page.goto('/alerts/receivers');
   await page.getByText('No receivers yet').waitFor();
-  expect(await page.getByRole('navigation', { name: 'Settings' }).getByRole('link').allInnerTexts()).toEqual(['Clusters', 'Receivers']);
+  expect(await page.getByRole('navigation', { name: 'Settings' }).getByRole('link').allInnerTexts()).toEqual([
+    'Clusters',
+    'Receivers',
+  ]);
   expect(mishaps).toEqual([]);
 });

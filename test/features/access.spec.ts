@@ -14,7 +14,7 @@ import { disk, MIB, node, object, pod, podStats } from '../support/objects.js';
 import { setPrice } from '../support/prices.js';
 import { everyQuery } from '../support/schema-walk.js';
 import { signedInSocket } from '../support/socket-client.js';
-import { person,  useSessionSettings } from '../support/people.js';
+import { person, useSessionSettings } from '../support/people.js';
 import { setRoleBindings } from '../support/role-bindings.js';
 
 const startFleet = useFleets();

@@ -11,7 +11,7 @@ import { eventually, useFleets } from '../support/fleet.js';
 import { graphqlClient } from '../support/graphql-client.js';
 import { createKey } from '../support/keys.js';
 import { pod, podStats } from '../support/objects.js';
-import { person,  useSessionSettings } from '../support/people.js';
+import { person, useSessionSettings } from '../support/people.js';
 import { setRoleBindings } from '../support/role-bindings.js';
 
 const startFleet = useFleets();
@@ -284,6 +284,18 @@ describe("an operator's receiver", () => {
       .splice(0)
       .flatMap(({ body }) => body.alerts.map(({ labels }) => placeOf(labels)));
     expect(told).toEqual(['us/bank']);
+  });
+
+  test('is refused past the limit for one operator', async () => {
+    const bank = await signIn('bank');
+    const create = (number) =>
+      `r${number}: receiverCreate(input: { name: "r${number}", ${target('/')}, enabled: false }) { userErrors { message } }`;
+    const replies = await bank.query(
+      `mutation { ${Array.from({ length: 50 }, (_, number) => create(number)).join(' ')} }`,
+    );
+    expect(Object.values(replies).flatMap(({ userErrors }) => userErrors)).toEqual([
+      { message: "input would pass an operator's limit of 50 receivers." },
+    ]);
   });
 
   test("cannot reach the server's own machine once others can reach the server", async () => {

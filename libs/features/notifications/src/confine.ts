@@ -1,7 +1,14 @@
 // Works out the confinement of a rule, silence or receiver that is being saved.
 import { intersection, isEqual, uniqWith } from 'es-toolkit';
 import { Level } from '#core/processing';
-import { operatorScope, seesNamespace, UserErrorCode, type InputErrors, type Rights } from '#platform/api';
+import {
+  operatorScope,
+  seesNamespace,
+  UserErrorCode,
+  type InputErrors,
+  type Rights,
+  isLimited,
+} from '#platform/api';
 import type { AlertFilter } from './alert-filter.js';
 import { manages, type Confinement, type ScopeArea } from './confinement.js';
 
@@ -79,6 +86,9 @@ export function checkQuota(
   noun: string,
   errors: InputErrors,
 ): void {
-  if (!rights.isAdmin && existing.filter((each) => each.scope && manages(rights, each)).length >= limit)
+  if (
+    isLimited(operatorScope(rights)) &&
+    existing.filter((each) => each.scope && manages(rights, each)).length >= limit
+  )
     errors.add(`would pass an operator's limit of ${limit} ${noun}.`);
 }
