@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer, request as httpRequest } from 'node:http';
 import { connect, createServer } from 'node:net';
+import { omit } from 'es-toolkit';
 
 const HOST = '127.0.0.1';
 
@@ -64,7 +65,7 @@ export class FakeProxy {
     if (refusal) return response.writeHead(refusal).end();
     this.targets.push(request.url);
     const { port, pathname, search } = new URL(request.url);
-    const { 'proxy-authorization': _, ...headers } = request.headers;
+    const headers = omit(request.headers, ['proxy-authorization']);
     const options = {
       host: HOST,
       port,

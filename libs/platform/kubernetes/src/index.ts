@@ -20,9 +20,8 @@ export {
 } from './cadvisor/reading.js';
 export { waitingReplies } from './client/body.js';
 export type { Connection } from './client/connection.js';
-export { ConnectionPool, type RequestHeaders } from './client/connection-pool.js';
 export { Deadline } from './client/deadline.js';
-export { addressOf, TCP_KEEP_ALIVE_MS, TlsDialer, type Tunnel } from './client/tls-dialer.js';
+export { TCP_KEEP_ALIVE_MS } from './client/tls-dialer.js';
 export { KubeClient, type RequestOptions } from './client/kube-client.js';
 export { ErrorWithRemedy, KubeError, messageWithRemedy, type KubeErrorKind } from './client/kube-error.js';
 export {

@@ -14,7 +14,7 @@ export const FILE_FIELDS = [
   'certificateAuthorityFile',
 ] as const;
 
-export type FileConnectionInput = ConnectionInput &
+export type FileConnectionInput = Pick<ConnectionInput, keyof ConnectionInput> &
   Partial<Record<(typeof FILE_FIELDS)[number], string | null>>;
 
 /** What the files held when they were read. With a login plugin, `credentials` has no token or certificate. */
