@@ -131,3 +131,9 @@ test('a viewer of one namespace reads it, and is told why the rest is missing', 
       stderr: expect.stringContaining('only these namespaces: shop.'),
     });
 });
+
+test('--operator makes an operator key, and cannot be combined with --admin', async () => {
+  await holderOf('On-call --operator -n shop');
+  expect(await listed('On-call')).toMatchObject({ role: 'OPERATOR', namespaces: 'shop' });
+  expect((await operator.run('key create Both --operator --admin')).code).toBe(2);
+});

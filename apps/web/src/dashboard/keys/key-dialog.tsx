@@ -16,7 +16,7 @@ import { CreateKey, type NamedCluster } from './operations.js';
 
 const ROLES = choicesOf({
   VIEWER: 'Viewer: only reads',
-  OPERATOR: 'Operator: also manages its own alerting',
+  OPERATOR: 'Operator: also manages alerts',
   ADMIN: 'Admin: does everything',
 });
 const LIFETIMES = choicesOf<string>({
