@@ -30,6 +30,7 @@ import { ConfigFile1767571300003 } from './1767571300003-config-file.js';
 import { RoleBindings1767572100001 } from './1767572100001-role-bindings.js';
 import { Proxies1767571400004 } from './1767571400004-proxies.js';
 import { PersonSessions1767572200002 } from './1767572200002-person-sessions.js';
+import { Relay1767572500005 } from './1767572500005-relay.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -64,4 +65,5 @@ export const migrations = [
   RoleBindings1767572100001,
   Proxies1767571400004,
   PersonSessions1767572200002,
+  Relay1767572500005,
 ];

@@ -17,6 +17,7 @@ import { large } from './scenarios/large.js';
 import { placement } from './scenarios/placement.js';
 import { queries } from './scenarios/queries.js';
 import { real } from './scenarios/real.js';
+import { relay } from './scenarios/relay.js';
 import { sizing } from './scenarios/sizing.js';
 import { wide } from './scenarios/wide.js';
 import { FLEETS } from './wide/fleets.js';
@@ -35,6 +36,7 @@ const scenarios = {
   sizing,
   wide,
   clients,
+  relay,
   real,
 };
 type Name = keyof typeof scenarios;
@@ -58,12 +60,12 @@ const program = new Command('bench')
   .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
   .option(
     '--rounds <count>',
-    'for ingest, large, fleet, alerts, groups, placement, sizing and real: rounds measured',
+    'for ingest, large, fleet, alerts, groups, placement, sizing, relay and real: rounds measured',
     between(1, 50),
   )
   .option(
     '--interval <duration>',
-    'for ingest, fleet, alerts, sizing and clients: time between rounds',
+    'for ingest, fleet, alerts, sizing, clients and relay: time between rounds',
     parsedBy(duration),
   )
   .option('--seed <number>', 'for diagnosis: the seed of the faults', between(0, 2 ** 31))

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addClientCommands, createProgram } from '#cli';
 import { settingSources } from '#platform/config/light';
+import { addRelayCommand } from '#relay';
 import { addBackupCommands } from './backup-commands.js';
 import { addSettingFlags } from './setting-flags.js';
 
@@ -54,6 +55,7 @@ function addDatabaseCommands(program: Command): void {
 export function createCommands(): Command {
   const program = createProgram(process);
   addServerCommands(program);
+  addRelayCommand(program);
   addDatabaseCommands(program);
   addBackupCommands(program);
   addClientCommands(program, process);

@@ -1,11 +1,8 @@
 #!/usr/bin/env node
-import { runProgram } from '#cli';
-import { StartupError } from '#platform/config/light';
-import { createCommands } from './commands.js';
-
-try {
-  process.exitCode = await runProgram(createCommands(), process.argv.slice(2), process);
-} catch (error) {
-  console.error(error instanceof StartupError ? `kubetide: ${error.message}` : error);
-  process.exit(1);
+if (process.argv[2] === 'relay') {
+  // The other commands' modules would take a sixth of the relay's memory.
+  const [{ Command }, { addRelayCommand }] = await Promise.all([import('commander'), import('#relay')]);
+  await addRelayCommand(new Command('kubetide')).parseAsync();
+} else {
+  await import('./run-command.js');
 }

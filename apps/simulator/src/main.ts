@@ -17,6 +17,7 @@ interface Flags {
   provider?: Provider;
   gpuNodes: number;
   inheritedTeams?: true;
+  kubelets?: true;
   aligned?: number;
   latency?: number;
 }
@@ -54,6 +55,7 @@ const program = new Command('simulator')
   )
   .option('--gpu-nodes <count>', 'GPU nodes to add to each cluster', atLeast(0), 0)
   .option('--inherited-teams', 'leave the label team to namespaces, with a few overrides')
+  .option('--kubelets', 'give each kubelet a port on loopback, for the source KUBELET')
   .option(
     '--aligned <duration>',
     'keep every value constant within slots of this length, such as 1m',
@@ -83,6 +85,7 @@ const served = Array.from({ length: flags.clusters }, (_, index) => {
 const simulator = await startSimulator({
   clusters: served.map(({ cluster }) => cluster),
   hanging: served.slice(flags.clusters - flags.hanging).map(({ cluster }) => cluster.name),
+  kubelets: flags.kubelets,
   latencyMs: latency,
   sampleTime: (now) => (aligned ? now - (now % aligned) : now),
 });

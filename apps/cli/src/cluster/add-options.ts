@@ -1,6 +1,14 @@
 import type { Label, Source } from '../api/operations.js';
 
-export interface AddOptions {
+/** The options that shape a relay's manifest. */
+export interface RelayOptions {
+  relayUrl?: string;
+  image?: string;
+  logs: boolean;
+}
+
+export interface AddOptions extends RelayOptions {
+  relay?: boolean;
   kubeconfig?: string;
   context?: string;
   allContexts?: boolean;
@@ -11,7 +19,6 @@ export interface AddOptions {
   proxyUrl?: string;
   /** A value of the GraphQL enum CadvisorMode. */
   cadvisor?: string;
-  logs: boolean;
   useMyCredentials?: boolean;
   dryRun?: boolean;
   yes?: boolean;

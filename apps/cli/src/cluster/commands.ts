@@ -6,7 +6,7 @@ import { clientCommand, openSession, withOutputOptions } from '../client-command
 import type { Host } from '../host.js';
 import { Terminal } from '../output/terminal.js';
 import { withClusterArgument, withClusterListOptions } from '../scope-options.js';
-import type { AddOptions } from './add-options.js';
+import type { AddOptions, RelayOptions } from './add-options.js';
 import { listRegistered, type ListOptions } from './list.js';
 import { removeCluster } from './remove.js';
 import { testClusters } from './test.js';
@@ -21,7 +21,7 @@ function parseSource(text: string): Source {
 const sourceOption = (): Option =>
   new Option(
     '--source <source>',
-    'where to read metrics: api-proxy, kubelet or metrics-api (default: api-proxy)',
+    'where to read metrics: api-proxy, kubelet or metrics-api (default: api-proxy, or kubelet with --relay)',
   ).argParser(parseSource);
 
 const CADVISOR_MODES = ['auto', 'every-round', 'every-5-minutes', 'off'];
@@ -39,6 +39,14 @@ const cadvisorOption = (note = ''): Option =>
   ).argParser(parseCadvisorMode);
 
 const noLogsOption = (): Option => new Option('--no-logs', 'do not grant permission to read container logs');
+
+const relayUrlOption = (note = ' (default: the URL that this command uses)'): Option =>
+  new Option('--relay-url <url>', `the server's URL, as the relay reaches it${note}`);
+
+const imageOption = (): Option =>
+  new Option('--image <image>', "kubetide's image, for the relay to run (default: kubetide:VERSION)");
+
+const KUBECONFIG_OPTIONS = ['kubeconfig', 'context', 'allContexts', 'kubeletCa', 'useMyCredentials', 'dryRun', 'proxyUrl'];
 
 function collectLabels(text: string, earlier: Label[] = []): Label[] {
   const labels = text.split(',').map((pair) => {
@@ -84,10 +92,16 @@ export function addClusterCommands(program: Command, host: Host): void {
       '--use-my-credentials',
       "register the context's own token or client certificate, and change nothing in the cluster",
     )
+    .addOption(
+      new Option('--relay', 'contact no cluster: register one that connects through a relay, and print its manifest').conflicts(KUBECONFIG_OPTIONS),
+    )
+    .addOption(relayUrlOption().implies({ relay: true }))
+    .addOption(imageOption().implies({ relay: true }))
     .option('--dry-run', 'run the checks and show the permissions that would be granted, but change nothing')
     .option('-y, --yes', 'do not ask for confirmation')
     .action(async (options: AddOptions & ServerOptions) => {
       const session = openSession(options, host);
+      if (options.relay) return (await import('./relay.js')).addRelayCluster(session, options);
       // Only this command needs the Kubernetes client, which is slow to load.
       const { addClusters } = await import('./add.js');
       await addClusters(session, options);
@@ -98,9 +112,26 @@ export function addClusterCommands(program: Command, host: Host): void {
     .description('print the RBAC manifest that `cluster add` applies, without contacting a server or cluster')
     .addOption(sourceOption())
     .addOption(noLogsOption())
-    .action(async ({ source = DEFAULT_SOURCE, logs }: Pick<AddOptions, 'source' | 'logs'>) => {
-      const { rbacManifest } = await import('#platform/kubernetes');
-      new Terminal(host).print(rbacManifest({ source, logs }));
+    .option('--relay', "print the relay's manifest instead, without its token")
+    .addOption(relayUrlOption('').implies({ relay: true }))
+    .addOption(imageOption().implies({ relay: true }))
+    .action(async (options: AddOptions) => {
+      const { source, logs, relay } = options;
+      const terminal = new Terminal(host);
+      if (relay) (await import('./relay.js')).manifestPrinter(terminal, options)(source ?? 'KUBELET');
+      else terminal.print((await import('#platform/kubernetes')).rbacManifest({ source: source ?? DEFAULT_SOURCE, logs }));
+    });
+
+  clientCommand(cluster, 'relay-token', "replace the token of a cluster's relay, and print its manifest")
+    .argument('<name>', "the cluster's name")
+    .option('--revoke', 'only revoke the token')
+    .addOption(relayUrlOption())
+    .addOption(imageOption())
+    .addOption(noLogsOption())
+    .option('-y, --yes', 'do not ask for confirmation')
+    .action(async (name: string, options: RelayOptions & ServerOptions) => {
+      const { changeRelayToken } = await import('./relay.js');
+      await changeRelayToken(openSession(options, host), name, options);
     });
 
   const list = clientCommand(cluster, 'list', 'list the registered clusters and their collection status');

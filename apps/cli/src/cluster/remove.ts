@@ -17,6 +17,10 @@ export async function removeCluster(
   const { userErrors } = (await api.run(deleteCluster, { id })).result;
   if (userErrors.length > 0) throw toCommandError(userErrors);
   terminal.print(`Removed "${printable(name)}".\n`);
+  if (server === 'relay') {
+    terminal.note('Its relay can no longer connect. To delete that, run `kubectl delete -f` on its manifest.');
+    return;
+  }
   terminal.note(
     'If kubetide has a ServiceAccount in that cluster, its token still works. To delete it, run there:',
   );

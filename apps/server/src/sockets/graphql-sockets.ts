@@ -8,6 +8,7 @@ import { sumBy } from 'es-toolkit';
 import { CloseCode, handleProtocols, type Server } from 'graphql-ws';
 import { auditTime, type Subscription } from 'rxjs';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { RelayEndpoint } from '#core/clusters';
 import { Authenticator } from '#features/auth';
 import { createErrorFormatter, RequestBudget, type Caller } from '#platform/api';
 import { Log, Settings } from '#platform/config';
@@ -49,6 +50,7 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly schemaHost: GraphQLSchemaHost,
     private readonly authenticator: Authenticator,
     private readonly budget: RequestBudget,
+    private readonly relays: RelayEndpoint,
     private readonly settings: Settings,
     private readonly log: Log,
   ) {}
@@ -67,6 +69,7 @@ export class GraphqlSockets implements OnApplicationBootstrap, OnModuleDestroy {
     );
     const server = this.adapterHost.httpAdapter.getHttpServer() as HttpServer;
     server.on('upgrade', (request: IncomingMessage, connection: Duplex, rest: Buffer) => {
+      if (this.relays.handle(request, connection, rest)) return;
       if (!isWebSocketUpgrade(request)) declineUpgrade(server, request, connection, rest);
       else this.sockets.handleUpgrade(request, connection, rest, (ws) => this.serve(protocol, ws, request));
     });

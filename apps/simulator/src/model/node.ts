@@ -39,6 +39,8 @@ export class Node implements ReplicaHost {
   readonly scaling: Scaling | null;
   /** Its stalls, if a fault makes it short of a resource. */
   script: Script | undefined;
+  /** Where its kubelet listens, if the simulator serves kubelets directly. */
+  kubeletEndpoint?: { host: string; port: number };
   private readonly instance: NodeInstance;
   private sized: Machine | undefined;
 

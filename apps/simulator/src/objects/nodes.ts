@@ -90,9 +90,10 @@ function nodeObject(node: Node, time: number): ApiObject {
       ...nodeResources(node),
       conditions: conditionsOf(node, time),
       addresses: [
-        { type: 'InternalIP', address: node.address },
+        { type: 'InternalIP', address: node.kubeletEndpoint?.host ?? node.address },
         { type: 'Hostname', address: name },
       ],
+      ...(node.kubeletEndpoint && { daemonEndpoints: { kubeletEndpoint: { Port: node.kubeletEndpoint.port } } }),
       nodeInfo: {
         architecture: 'amd64',
         operatingSystem: 'linux',

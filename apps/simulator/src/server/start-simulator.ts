@@ -7,6 +7,7 @@ import { MINUTE } from '../model/units.js';
 import type { SimulatedCluster } from '../simulated-cluster.js';
 import { ApiServer } from './api-server.js';
 import { createCa } from './certificates.js';
+import { KubeletPorts } from './kubelet-ports.js';
 import { StatusError } from './replies.js';
 
 const HOST = '127.0.0.1';
@@ -22,6 +23,8 @@ export interface SimulatorOptions {
   hanging?: readonly string[];
   /** How long every request waits before it is answered. */
   latencyMs?: number;
+  /** Whether each kubelet also has a port of its own. */
+  kubelets?: boolean;
   now?: () => number;
   /** Maps the current time to the simulated time. Rounding down gives every reader in a slot the same values. */
   sampleTime?: (now: number) => number;
@@ -39,6 +42,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   const hangingNames = new Set(hanging);
   const apis = new Map(clusters.map((cluster) => [cluster.name, new ApiServer(cluster, hangingNames)]));
   if (apis.size < clusters.length) throw new Error('Two simulated clusters have the same name.');
+  const kubelets = new KubeletPorts();
   const modelTime = () => Math.floor(sampleTime(now()));
 
   function apiOf(name: string): ApiServer {
@@ -50,7 +54,8 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (latencyMs) await sleep(latencyMs);
     try {
-      const { pathname, searchParams: query } = new URL(request.url ?? '', `https://${HOST}`);
+      const prefix = kubelets.pathPrefix(request.socket.localPort, modelTime());
+      const { pathname, searchParams: query } = new URL(prefix + (request.url ?? ''), `https://${HOST}`);
       const [, name = '', path = ''] = /^\/clusters\/([^/]+)(.*)$/.exec(pathname) ?? [];
       await apiOf(name).answer({ request, response, path, query, time: modelTime() });
     } catch (error) {
@@ -67,6 +72,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
   );
   await once(server.listen({ host: HOST, port: 0, backlog: BACKLOG }), 'listening');
   const { port } = server.address() as AddressInfo;
+  if (options.kubelets) await kubelets.open(clusters, HOST, server);
   const urlOf = (name: string) => `https://${HOST}:${port}/clusters/${name}`;
 
   const ticker = setInterval(() => {
@@ -83,6 +89,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Simulat
     metricsUrl: (clusterName, nodeName) => `${urlOf(clusterName)}/api/v1/nodes/${nodeName}/proxy/metrics`,
     async stop() {
       clearInterval(ticker);
+      kubelets.close();
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;

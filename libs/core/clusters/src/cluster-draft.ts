@@ -7,6 +7,7 @@ import type { ClusterEntity } from './cluster.entity.js';
 import { FileConnection } from './file-connection/file-connection.js';
 import { mergeLabels } from './input/labels.js';
 import { mergeConnection } from './input/merge-connection.js';
+import { isRelayed, relayChange, wantsRelay } from './relay/relay-setup.js';
 import { columnsOfFile, columnsOfSetup, setupOfRow } from './stored-setup.js';
 
 export type Columns = Partial<ClusterEntity>;
@@ -18,6 +19,9 @@ export type DraftInput = Omit<ClusterUpdateInput, 'connection'> & {
 
 /** Validates an input, and computes the columns that it changes in `row`, which is null for a new cluster. */
 export class ClusterDraft {
+  /** The token that `columnsFor` generated for a new relay. */
+  newRelayToken: string | undefined;
+
   constructor(
     private readonly rows: Repository<ClusterEntity>,
     private readonly cipher: CredentialCipher,
@@ -63,12 +67,25 @@ export class ClusterDraft {
 
   private async connectionColumns(input: ConnectionInput | FileConnection): Promise<Columns> {
     if (input instanceof FileConnection) return this.fileColumns(input);
+    if (wantsRelay(input, this.row)) return this.relayColumns(input);
     const stored = this.row && setupOfRow(this.row, this.cipher);
     const { setup, server } = mergeConnection(input, stored, this.errors.at('connection'));
     if (server) await this.requireFreeServer(server.url, server.errors);
     // Sending the same connection again must not restart collection.
     if (!setup || isDeepStrictEqual(setup, stored)) return {};
     return { ...columnsOfSetup(setup, this.cipher), connectionVersion: this.nextVersion };
+  }
+
+  private async relayColumns(input: ConnectionInput): Promise<Columns> {
+    const { row } = this;
+    const errors = this.errors.at('connection');
+    const { columns, newToken } = relayChange(input, row, errors);
+    this.newRelayToken = newToken;
+    const { relayTokenHash, source } = columns;
+    const other = relayTokenHash && (await this.findOtherCluster({ relayTokenHash }));
+    if (other) errors.at('relayToken').add(`is also the token of "${other.name}". Each relay needs its own.`);
+    if (!row || !isRelayed(row) || row.source !== source) return { ...columns, connectionVersion: this.nextVersion };
+    return relayTokenHash && relayTokenHash !== row.relayTokenHash ? { relayTokenHash } : {};
   }
 
   private async fileColumns(connection: FileConnection): Promise<Columns> {
@@ -86,7 +103,7 @@ export class ClusterDraft {
   }
 
   private async findOtherCluster(
-    where: { nameKey: string } | { server: string },
+    where: { nameKey: string } | { server: string } | { relayTokenHash: string },
   ): Promise<ClusterEntity | null> {
     const found = await this.rows.findOneBy(where);
     return found?.id === this.row?.id ? null : found;

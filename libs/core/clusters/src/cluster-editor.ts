@@ -14,10 +14,15 @@ import type { ClusterDeletePayload, ClusterPayload } from './cluster-payloads.js
 import { ClusterEntity } from './cluster.entity.js';
 import { toCluster } from './cluster.js';
 import { isOwnCluster } from './own-cluster/own-cluster.js';
+import { isRelayed } from './relay/relay-setup.js';
+import { newRelayToken, relayTokenHash } from './relay/relay-token.js';
 import { findRow } from './stored-setup.js';
 
 /** Returns the row that it wrote, or null if it wrote nothing. */
-type Write = (rows: Repository<ClusterEntity>, errors: InputErrors) => Promise<ClusterEntity | null>;
+type Write = (rows: Repository<ClusterEntity>, errors: InputErrors) => Promise<Written | null>;
+
+/** A row, with the relay's token if one was generated. Only the token's hash is stored. */
+type Written = ClusterEntity & { relayToken?: string };
 
 /** Every request loads the clusters' rows, so a script that changes a label every minute must not make them huge. */
 const MAX_PAST_LABELS = 1000;
@@ -35,6 +40,14 @@ export function withPastLabels(
 const onlyAcceptsRebuild = ({ acceptRebuiltCluster, ...others }: Readonly<ClusterUpdateInput>): boolean =>
   Boolean(acceptRebuiltCluster) && Object.values<unknown>(others).every((value) => value === undefined);
 
+const withDefaults = (input: Readonly<ClusterCreateInput>): Readonly<ClusterUpdateInput> => ({
+  ...input,
+  labels: input.labels ?? [],
+  enabled: input.enabled ?? true,
+  captureLogs: input.captureLogs ?? true,
+  cadvisor: input.cadvisor ?? CadvisorMode.AUTO,
+});
+
 /** Creates, updates and deletes clusters. */
 @Injectable()
 export class ClusterEditor {
@@ -49,16 +62,18 @@ export class ClusterEditor {
 
   create(input: Readonly<ClusterCreateInput>): Promise<Readonly<ClusterPayload>> {
     return this.commit('Registered a cluster', async (rows, errors) => {
-      const columns = await this.newClusterColumns(rows, input, errors);
+      const draft = new ClusterDraft(rows, this.cipher, null, errors.at('input'));
+      const columns = await draft.columnsFor(withDefaults(input));
       if (errors.found) return null;
-      return rows.save(rows.create({ ...columns, createdAt: new Date(this.clock.now()) }));
+      const row = await rows.save(rows.create({ ...columns, createdAt: new Date(this.clock.now()) }));
+      return Object.assign(row, { relayToken: draft.newRelayToken });
     });
   }
 
   /** Returns the errors that `create` would report, without saving anything. */
   async createErrors(input: Readonly<ClusterCreateInput>): Promise<Readonly<UserError>[]> {
     const errors = new InputErrors();
-    await this.newClusterColumns(this.rows, input, errors);
+    await new ClusterDraft(this.rows, this.cipher, null, errors.at('input')).columnsFor(withDefaults(input));
     return errors.all;
   }
 
@@ -66,13 +81,29 @@ export class ClusterEditor {
     return this.commit('Updated a cluster', async (rows, errors) => {
       const row = await findRow(rows, id, errors);
       if (!row || (!onlyAcceptsRebuild(input) && refuseIfInConfigFile(row, errors.at('id')))) return null;
-      const columns = await new ClusterDraft(rows, this.cipher, row, errors.at('input')).columnsFor(input);
+      const draft = new ClusterDraft(rows, this.cipher, row, errors.at('input'));
+      const columns = await draft.columnsFor(input);
       if (errors.found) return null;
       if (columns.labels && !isEqual(columns.labels, row.labels))
         columns.pastLabels = withPastLabels(row, this.clock.now());
       // Only the changed columns are written, because the collector records the UID without taking the lock.
       if (Object.keys(columns).length > 0) await rows.update(row.id, columns);
-      return Object.assign(row, columns);
+      return Object.assign(row, columns, { relayToken: draft.newRelayToken });
+    });
+  }
+
+  changeRelayToken(id: string, change: 'replace' | 'revoke'): Promise<Readonly<ClusterPayload>> {
+    const relayToken = change === 'replace' ? newRelayToken() : undefined;
+    return this.commit(`${relayToken ? 'Replaced' : 'Revoked'} the token of a relay`, async (rows, errors) => {
+      const row = await findRow(rows, id, errors);
+      if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
+      if (!isRelayed(row)) {
+        errors.at('id').addMessage('This cluster has no relay.');
+        return null;
+      }
+      const columns = { relayTokenHash: relayToken ? relayTokenHash(relayToken) : null };
+      await rows.update(row.id, columns);
+      return Object.assign(row, columns, { relayToken });
     });
   }
 
@@ -110,20 +141,6 @@ export class ClusterEditor {
       this.log.info({ clusterId: row.id, cluster: row.name }, logMessage);
       this.broadcast.send('cluster-changed', row.id);
     }
-    return { cluster: row && toCluster(row), userErrors: errors.all };
-  }
-
-  private newClusterColumns(
-    rows: Repository<ClusterEntity>,
-    input: Readonly<ClusterCreateInput>,
-    errors: InputErrors,
-  ) {
-    return new ClusterDraft(rows, this.cipher, null, errors.at('input')).columnsFor({
-      ...input,
-      labels: input.labels ?? [],
-      enabled: input.enabled ?? true,
-      captureLogs: input.captureLogs ?? true,
-      cadvisor: input.cadvisor ?? CadvisorMode.AUTO,
-    });
+    return { cluster: row && toCluster(row), relayToken: row?.relayToken, userErrors: errors.all };
   }
 }

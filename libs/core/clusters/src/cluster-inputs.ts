@@ -96,8 +96,17 @@ export class ConnectionInput {
   )
   context?: string | null;
 
-  @Field(() => MetricSource, optional('Where to read metrics. Defaults to API_PROXY for a new cluster.'))
+  @Field(() => MetricSource, optional('Where to read metrics. Defaults to API_PROXY for a new cluster, or KUBELET with a relay.'))
   source?: MetricSource | null;
+
+  @Field(
+    () => Boolean,
+    optional('If true, the cluster connects to kubetide through a relay. Give no server or credentials.'),
+  )
+  relay?: boolean | null;
+
+  /** A token that the operator chose for the relay. It is not in the API: only the configuration file gives one. */
+  relayToken?: string;
 }
 
 @InputType({ description: 'A cluster to register.' })

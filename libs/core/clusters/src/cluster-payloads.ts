@@ -9,6 +9,14 @@ export class ClusterPayload extends Payload {
     description: 'The cluster as saved. Null if there are userErrors.',
   })
   cluster!: Cluster | null;
+
+  @Field(() => String, {
+    nullable: true,
+    description:
+      'A new token for `kubetide relay` to read from KUBETIDE_RELAY_TOKEN. It is returned only once: when the cluster ' +
+      'gets a relay, or the token is replaced.',
+  })
+  relayToken?: string;
 }
 
 @ObjectType({ description: 'The result of deleting a cluster.' })

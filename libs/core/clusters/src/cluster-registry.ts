@@ -24,6 +24,8 @@ import { toConnection } from './endpoint.js';
 import { FileConnections } from './file-connection/file-connections.js';
 import { identityProblem } from './identity.js';
 import { isOwnCluster, OwnCluster } from './own-cluster/own-cluster.js';
+import { isRelayed } from './relay/relay-setup.js';
+import { Relays } from './relay/relays.js';
 
 const UNIQUE_VIOLATION = '23505';
 
@@ -48,6 +50,7 @@ export class ClusterRegistry {
     private readonly clusterChanges: ClusterChanges,
     private readonly own: OwnCluster,
     private readonly files: FileConnections,
+    private readonly relays: Relays,
   ) {
     this.changes = clusterChanges.ids;
     this.select = `SELECT ${entityColumns(rows.manager.dataSource, ClusterEntity)}, ${SNAPSHOT_SQL} AS snapshot FROM cluster`;
@@ -97,6 +100,7 @@ export class ClusterRegistry {
   async connectionOf(id: number): Promise<Connection> {
     const row = await this.row(id);
     if (!row) throw new CredentialsError('The cluster has been deleted.');
+    if (isRelayed(row)) return this.relays.connectionTo(id);
     if (isOwnCluster(row)) return this.own.connectionFor(row);
     if (row.authentication === AuthenticationKind.FILE)
       return this.files.connectionFor(row.server, row.source);

@@ -11,7 +11,8 @@ const UNIQUE_UNLESS_DELETED = { unique: true, where: 'deleted_at IS NULL' };
 /** A registered cluster as it is stored, with its encrypted credentials. Other libraries see only `Cluster`. */
 @Entity('cluster')
 @Index('cluster_name_key', ['nameKey'], UNIQUE_UNLESS_DELETED)
-@Index('cluster_server_key', ['server'], UNIQUE_UNLESS_DELETED)
+@Index('cluster_server_key', ['server'], { unique: true, where: "deleted_at IS NULL AND authentication <> 'RELAY'" })
+@Index('cluster_relay_token_key', ['relayTokenHash'], UNIQUE_UNLESS_DELETED)
 @Index('cluster_uid_key', ['uid'], UNIQUE_UNLESS_DELETED)
 export class ClusterEntity implements Endpoint {
   @PrimaryGeneratedColumn({ primaryKeyConstraintName: 'cluster_pkey' })
@@ -72,6 +73,13 @@ export class ClusterEntity implements Endpoint {
 
   @Column('timestamptz', { name: 'credentials_expire_at', nullable: true })
   credentialsExpireAt!: Date | null;
+
+  /** The SHA-256 of the relay's token, in hex. Null if the cluster has no relay, or the token is revoked. */
+  @Column('text', { name: 'relay_token_hash', nullable: true })
+  relayTokenHash!: string | null;
+
+  @Column('timestamptz', { name: 'relay_first_connected_at', nullable: true })
+  relayFirstConnectedAt!: Date | null;
 
   /** The UID of the kube-system namespace, which lasts as long as the cluster does. */
   @Column('text', { nullable: true })

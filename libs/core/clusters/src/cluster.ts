@@ -27,7 +27,7 @@ export class Cluster {
   @Access('viewer')
   name!: string;
 
-  @Field({ description: "The API server's URL, normalized." })
+  @Field({ description: "The API server's URL, normalized, or the word `relay` for a cluster with a relay." })
   @Access('viewer')
   server!: string;
 
@@ -97,6 +97,13 @@ export class Cluster {
   @Access('viewer')
   inConfigFile!: boolean;
 
+  relayFirstConnectedAt!: Date | null;
+
+  hasRelayToken!: boolean;
+
+  /** True for a new cluster whose relay has yet to connect. Its rounds do not begin until then. */
+  awaitsRelay!: boolean;
+
   labelMap!: Record<string, string>;
 
   /** The labels that were replaced, oldest first. */
@@ -134,6 +141,9 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     proxyUrl: row.proxyUrl,
     createdAt: row.createdAt,
     inConfigFile: row.inConfigFile,
+    relayFirstConnectedAt: row.relayFirstConnectedAt ?? null,
+    hasRelayToken: Boolean(row.relayTokenHash),
+    awaitsRelay: row.authentication === AuthenticationKind.RELAY && !row.relayFirstConnectedAt && !row.uid,
     labelMap: row.labels,
     pastLabels: row.pastLabels,
     connectionVersion: row.connectionVersion,

@@ -13,6 +13,9 @@ import { ConnectionTester } from './connection-test/connection-tester.js';
 import { FileConnections } from './file-connection/file-connections.js';
 import { OwnCluster } from './own-cluster/own-cluster.js';
 import { OwnClusterRegistrar } from './own-cluster/registrar.js';
+import { RelayEndpoint } from './relay/relay-endpoint.js';
+import { RelayResolver } from './relay/relay.resolver.js';
+import { Relays } from './relay/relays.js';
 
 @Module({
   imports: [ReplicasModule, SecretsModule, TypeOrmModule.forFeature([ClusterEntity])],
@@ -27,7 +30,10 @@ import { OwnClusterRegistrar } from './own-cluster/registrar.js';
     FileConnections,
     OwnCluster,
     OwnClusterRegistrar,
+    RelayEndpoint,
+    RelayResolver,
+    Relays,
   ],
-  exports: [ClusterRegistry, ClusterClients, FileConnections],
+  exports: [ClusterRegistry, ClusterClients, FileConnections, RelayEndpoint, Relays],
 })
 export class ClustersModule {}

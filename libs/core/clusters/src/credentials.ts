@@ -14,6 +14,7 @@ export enum AuthenticationKind {
   CLIENT_CERTIFICATE = 'CLIENT_CERTIFICATE',
   IN_CLUSTER = 'IN_CLUSTER',
   FILE = 'FILE',
+  RELAY = 'RELAY',
 }
 
 registerEnumType(AuthenticationKind, {
@@ -26,6 +27,7 @@ registerEnumType(AuthenticationKind, {
       description:
         'With the files or the login plugin that the configuration file names. The credentials are renewed, and never stored.',
     },
+    RELAY: { description: 'Through a relay in the cluster, which adds the token of its own ServiceAccount.' },
     IN_CLUSTER: {
       description:
         "With the ServiceAccount of kubetide's own pod, so nothing is stored. Only KUBETIDE_IN_CLUSTER registers a cluster this way.",

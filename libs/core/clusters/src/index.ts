@@ -16,3 +16,6 @@ export { readFileConnection } from './file-connection/read-file-connection.js';
 export { readLabels } from './input/labels.js';
 export { MetricSource } from './metric-source.js';
 export { readOwnClusterSettings } from './own-cluster/own-cluster-settings.js';
+export { RelayEndpoint } from './relay/relay-endpoint.js';
+export { RELAY_AWAITED } from './relay/relay-problems.js';
+export { Relays } from './relay/relays.js';

@@ -6,6 +6,7 @@ import { AuthenticationKind, authenticationKind, credentialsExpiry } from './cre
 import type { FileConnection } from './file-connection/file-connection.js';
 import type { ConnectionSetup, StoredSetup } from './input/merge-connection.js';
 import { isOwnCluster } from './own-cluster/own-cluster.js';
+import { isRelayed, WITHOUT_RELAY } from './relay/relay-setup.js';
 
 /** Finds the row that the `id` argument names. If there is none, adds an error and returns null. */
 export async function findRow(
@@ -19,8 +20,9 @@ export async function findRow(
   return row;
 }
 
-/** Reads the connection from a row, and decrypts its credentials. */
-export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): StoredSetup {
+/** Reads the connection from a row, and decrypts its credentials. A cluster with a relay has no stored connection. */
+export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): StoredSetup | null {
+  if (isRelayed(row)) return null;
   const {
     server,
     certificateAuthority,
@@ -50,6 +52,7 @@ export function setupOfRow(row: ClusterEntity, cipher: CredentialCipher): Stored
 export function columnsOfSetup({ endpoint, source, credentials }: ConnectionSetup, cipher: CredentialCipher) {
   return {
     ...endpoint,
+    ...WITHOUT_RELAY,
     source,
     authentication: authenticationKind(credentials),
     sealedCredentials: cipher.seal(credentials, endpoint.server),
@@ -61,6 +64,7 @@ export function columnsOfSetup({ endpoint, source, credentials }: ConnectionSetu
 export function columnsOfFile({ endpoint, source }: FileConnection) {
   return {
     ...endpoint,
+    ...WITHOUT_RELAY,
     source,
     authentication: AuthenticationKind.FILE,
     sealedCredentials: null,

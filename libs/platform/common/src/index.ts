@@ -1,6 +1,7 @@
 export { GIB, GIB_PER_CORE } from './gib.js';
 export { groupBy } from './group-by.js';
 export { headStarts } from './head-start.js';
+export { inClusterServerUrl, SERVICE_ACCOUNT_DIR } from './in-cluster.js';
 export { isoTime } from './iso-time.js';
 export { isRecord, parseJson, records, textOrNull } from './json.js';
 export { exportedLabelName, isDnsName, labelKeyProblem, labelValueProblem } from './labels.js';

@@ -7,6 +7,7 @@ import {
   exportedLabelName,
   labelKeyProblem,
   parseQuantity,
+  SERVICE_ACCOUNT_DIR,
   SOURCE_NAMES,
 } from '#platform/common';
 import { DAY_MS, duration, HOUR_MS, MINUTE_MS } from './duration.js';
@@ -172,7 +173,7 @@ export const schema = z.object({
     .default(DEFAULT_SOURCE),
   inClusterKubeletCa: z.string().optional(),
   inClusterServer: z.string().optional(),
-  inClusterDir: z.string().default('/var/run/secrets/kubernetes.io/serviceaccount'),
+  inClusterDir: z.string().default(SERVICE_ACCOUNT_DIR),
   intervalMs: duration
     .pipe(
       z

@@ -1,15 +1,9 @@
-import type { SourceName } from '#platform/common';
+import { inClusterServerUrl, type SourceName } from '#platform/common';
 import { schema, type GivenSettings, type LEVELS, type SettingName } from './setting-schema.js';
 import { settingSources } from './setting-sources.js';
 
 /** A reason not to start that the operator can fix. It is shown without a stack trace. */
 export class StartupError extends Error {}
-
-/** Returns the API server's URL from the variables that the kubelet sets in every container. */
-function inClusterServerUrl(environment: Record<string, string | undefined>): string | undefined {
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = environment;
-  return host ? `https://${host.includes(':') ? `[${host}]` : host}:${port}` : undefined;
-}
 
 function signInProblems(given: Partial<Record<SettingName, string>>): string[] {
   const { oidcIssuer, oidcClientId, oidcClientSecret, oidcClientSecretFile, publicUrl } = given;

@@ -119,6 +119,7 @@ export { loginError, PROXY_LOGIN_NEEDED } from './proxy/proxy-errors.js';
 export { DIRECT, ProxyServer, ProxyUrlError } from './proxy/proxy-url.js';
 export { rbacManifest, rbacObjects, type RbacObject, type RbacOptions } from './rbac/rbac-manifest.js';
 export { APPLY_RBAC_MANIFEST, type RbacRule } from './rbac/rbac-rule.js';
+export { relayManifest } from './relay/relay-manifest.js';
 export { kubeletUrl } from './sources/kubelet-url.js';
 export { METRICS_GROUP } from './sources/metrics-api-source.js';
 export type { NodeUsage, PodUsage, Usage } from './sources/node-usage.js';

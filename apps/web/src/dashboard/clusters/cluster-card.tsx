@@ -17,18 +17,27 @@ import { ClusterNotices } from './cluster-notices.js';
 import { ConnectionReport, Testing } from './connection-report.js';
 import { DeleteClusterButton } from './delete-cluster-button.js';
 import { TestConnection, UpdateCluster, type SavedCluster } from './operations.js';
+import { RelaySetup } from './relay/relay-setup.js';
 import { sources } from './sources.js';
 
 const CREDENTIALS = {
   TOKEN: 'Token',
   CLIENT_CERTIFICATE: 'Client certificate',
   FILE: 'From the configuration file',
+  RELAY: 'Its relay’s ServiceAccount',
   IN_CLUSTER: 'Its pod’s ServiceAccount',
 };
+
+function relayState({ connectedReplicas, firstConnectedAt, tokenRevoked }: NonNullable<SavedCluster['relay']>): string {
+  if (tokenRevoked) return 'Token revoked';
+  if (connectedReplicas > 0) return connectedReplicas > 1 ? `Connected to ${connectedReplicas} replicas` : 'Connected';
+  return firstConnectedAt ? 'Not connected' : 'Not connected yet';
+}
 
 function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
   const { collection, credentialsExpireAt } = cluster;
   const nodes = collection.nodesCollected + collection.nodesFailed;
+  const server = cluster.proxyUrl?.includes('://') ? `${cluster.server} through ${cluster.proxyUrl}` : cluster.server;
   const credentials = CREDENTIALS[cluster.authentication];
   return {
     'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : UNKNOWN,
@@ -37,9 +46,7 @@ function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
     Credentials: credentialsExpireAt
       ? `${credentials}, until ${formatDate(credentialsExpireAt)}`
       : credentials,
-    Server: cluster.proxyUrl?.includes('://')
-      ? `${cluster.server} through ${cluster.proxyUrl}`
-      : cluster.server,
+    ...(cluster.relay ? { Relay: relayState(cluster.relay) } : { Server: server }),
   };
 }
 
@@ -87,6 +94,7 @@ export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
         </ul>
       )}
       <ClusterNotices cluster={cluster} />
+      {isAdmin && cluster.relay && <RelaySetup cluster={cluster} />}
       {updating.error && <ErrorNotice error={updating.error} />}
       {testing.fetching && <Testing />}
       {showsTest && !testing.fetching && (

@@ -16,6 +16,12 @@ const SavedCluster = graphql(`
     tlsServerName
     proxyUrl
     insecureSkipTlsVerify
+    inConfigFile
+    relay {
+      connectedReplicas
+      firstConnectedAt
+      tokenRevoked
+    }
     labels {
       key
       value
@@ -69,6 +75,10 @@ export const CreateCluster = graphql(
   `
     mutation CreateCluster($input: ClusterCreateInput!) {
       saved: clusterCreate(input: $input) {
+        cluster {
+          id
+        }
+        relayToken
         userErrors {
           ...UserErrorFields
         }
@@ -82,6 +92,10 @@ export const UpdateCluster = graphql(
   `
     mutation UpdateCluster($id: ID!, $input: ClusterUpdateInput!) {
       saved: clusterUpdate(id: $id, input: $input) {
+        cluster {
+          id
+        }
+        relayToken
         userErrors {
           ...UserErrorFields
         }

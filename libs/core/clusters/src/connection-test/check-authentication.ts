@@ -14,6 +14,10 @@ function whyRefused(error: KubeError, { connection, now }: TestContext): Finding
     return { message: error.message, remedy };
   }
   if (error instanceof ErrorWithRemedy) return findingOf(error);
+  if (error.kind === 'unauthorized' && connection.relay) {
+    const remedy = "Check that the relay's ServiceAccount still exists, then replace its pod.";
+    return { message: error.message, remedy };
+  }
   if (error.kind === 'unauthorized' && connection.latest) {
     const remedy = "Check that the ServiceAccount of kubetide's pod still exists, then replace the pod.";
     return { message: error.message, remedy };

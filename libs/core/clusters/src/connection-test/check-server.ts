@@ -7,6 +7,7 @@ import {
   type Connection,
   type KubeErrorKind,
 } from '#platform/kubernetes';
+import { NoRelayError } from '../relay/relay-problems.js';
 import type { Check } from './connection-report.js';
 import { failed, outcomeOf, passed, type TestContext } from './test-context.js';
 import { findingOf, NOT_KUBERNETES } from './remedies.js';
@@ -21,7 +22,8 @@ const WRONG_PATH_PREFIX = /cannot get path "(?!\/version")|resource "version"/;
 
 const versionReply = z.object({ gitVersion: z.string() });
 
-function describeVerification({ insecureSkipTlsVerify, certificateAuthority }: Connection): string {
+function describeVerification({ insecureSkipTlsVerify, certificateAuthority, relay }: Connection): string {
+  if (relay) return "The relay verified the certificate with its ServiceAccount's CA.";
   if (insecureSkipTlsVerify) return 'Encrypted, but the server is not verified: insecureSkipTlsVerify is on.';
   return `The certificate is signed by ${certificateAuthority ? 'the given' : 'a public'} CA.`;
 }
@@ -47,11 +49,12 @@ export async function checkServer({
   timeoutMs,
 }: TestContext): Promise<{ checks: Check[]; version?: string }> {
   const reply = await outcomeOf(client.get('/version', { timeoutMs, maxBytes: MAX_VERSION_BYTES }));
+  if (reply instanceof NoRelayError) return { checks: [failed('Relay', reply)] };
   if (reply instanceof KubeError && NO_ANSWER.includes(reply.kind)) {
     return { checks: [failed('Reachability', findingOf(reply))] };
   }
   const url = new URL(connection.server);
-  const reached = passed(
+  const reached = connection.relay ? passed('Relay', 'The relay is connected, and reaches the API server.') : passed(
     'Reachability',
     `${url.host} answers${throughProxy(chooseProxy(url, connection.proxyUrl))}.`,
   );

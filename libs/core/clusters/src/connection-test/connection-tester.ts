@@ -13,15 +13,24 @@ import { toConnection } from '../endpoint.js';
 import { FileConnections } from '../file-connection/file-connections.js';
 import { identityProblem } from '../identity.js';
 import { mergeConnection, type StoredSetup } from '../input/merge-connection.js';
+import type { MetricSource } from '../metric-source.js';
 import { NOT_IN_CLUSTER, OwnCluster } from '../own-cluster/own-cluster.js';
+import { RELAY_NOT_SAVED } from '../relay/relay-problems.js';
+import { isRelayed, relaySource, wantsRelay } from '../relay/relay-setup.js';
+import { Relays } from '../relay/relays.js';
 import { findRow, setupOfRow } from '../stored-setup.js';
 import type { ConnectionReport, ConnectionTestPayload } from './connection-report.js';
-import { failed } from './test-context.js';
+import { failed, type Finding } from './test-context.js';
 import { runChecks } from './run-checks.js';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 // Many gateways stop waiting for kubetide's own reply after 30 s.
 const TEST_TIMEOUT_MS = 25_000;
+
+function failedReport(name: string, finding: Finding): Readonly<ConnectionReport> {
+  const checks = [failed(name, finding)];
+  return { ok: false, kubernetesVersion: null, allowedSources: null, duplicateOf: null, checks };
+}
 
 /** Runs connection tests. A test saves nothing, not even the cluster's UID. */
 @Injectable()
@@ -34,6 +43,7 @@ export class ConnectionTester implements OnModuleDestroy {
     private readonly cipher: CredentialCipher,
     private readonly own: OwnCluster,
     private readonly files: FileConnections,
+    private readonly relays: Relays,
     private readonly clock: Clock,
   ) {}
 
@@ -43,6 +53,7 @@ export class ConnectionTester implements OnModuleDestroy {
     const row = id === null ? null : await findRow(this.rows, id, errors);
     if (errors.found) return { report: null, userErrors: errors.all };
 
+    if (wantsRelay(input, row)) return this.testRelay(input, row, errors);
     const stored = row && setupOfRow(row, this.cipher);
     const setup = (input && mergeConnection(input, stored, errors.at('connection')).setup) ?? stored;
     if (!setup || errors.all.length > 0) return { report: null, userErrors: errors.all };
@@ -67,14 +78,31 @@ export class ConnectionTester implements OnModuleDestroy {
 
   private async report(setup: StoredSetup, row: ClusterEntity | null): Promise<Readonly<ConnectionReport>> {
     const connection = this.connectionOf(setup);
-    if (!connection) {
-      const checks = [
-        failed('Stored credentials', setup.isOwnCluster ? NOT_IN_CLUSTER : UNREADABLE_CREDENTIALS),
-      ];
-      return { ok: false, kubernetesVersion: null, allowedSources: null, duplicateOf: null, checks };
-    }
+    if (connection) return this.run(connection, setup.source, row);
+    return failedReport('Stored credentials', setup.isOwnCluster ? NOT_IN_CLUSTER : UNREADABLE_CREDENTIALS);
+  }
+
+  private async testRelay(
+    input: ConnectionInput | null,
+    row: ClusterEntity | null,
+    errors: InputErrors,
+  ): Promise<Readonly<ConnectionTestPayload>> {
+    const source = relaySource(input, row, errors.at('connection'));
+    if (errors.all.length > 0) return { report: null, userErrors: errors.all };
+    if (!row || !isRelayed(row)) return { report: failedReport('Relay', RELAY_NOT_SAVED), userErrors: [] };
+    // Such a relay reads the kubelets through the API server, so it needs the permissions of that source.
+    const isProxied = source === 'KUBELET' && this.relays.sourceOf(row.id) === 'API_PROXY';
+    const report = await this.run(this.relays.connectionTo(row.id), isProxied ? 'API_PROXY' : source, row);
+    return { report, userErrors: [] };
+  }
+
+  private async run(
+    connection: Connection,
+    sourceName: MetricSource,
+    row: ClusterEntity | null,
+  ): Promise<Readonly<ConnectionReport>> {
     const client = new KubeClient(connection);
-    const source = sources[setup.source].create(client);
+    const source = sources[sourceName].create(client);
     const close = (): void => {
       source.close();
       client.close();
@@ -92,7 +120,7 @@ export class ConnectionTester implements OnModuleDestroy {
         timeoutMs: REQUEST_TIMEOUT_MS,
         now: this.clock.now(),
       };
-      return await runChecks(context, setup.source, (uid) => identityProblem(this.rows, row, uid));
+      return await runChecks(context, sourceName, (uid) => identityProblem(this.rows, row, uid));
     } finally {
       clearTimeout(deadline);
       close();

@@ -1,9 +1,9 @@
 import { InputErrors, nameProblem, normalizeName } from '#platform/api';
 import { StartupError, type Settings } from '#platform/config';
+import { openServiceAccount } from '#platform/kubernetes/light';
 import { parseCertificates } from '#platform/secrets';
 import { parseServer } from '../input/server-url.js';
 import type { MetricSource } from '../metric-source.js';
-import { openServiceAccount } from './service-account.js';
 
 /** The validated KUBETIDE_IN_CLUSTER settings, which describe the cluster that kubetide runs in. */
 export interface OwnClusterSettings {
@@ -34,11 +34,9 @@ export function readOwnClusterSettings(
     const problems = errors.all.map(({ message }) => message);
     throw new StartupError(['These settings are not valid:', ...problems].join('\n  '));
   }
-  return {
-    name,
-    server,
-    source: inClusterSource,
-    kubeletCertificateAuthority,
-    latest: openServiceAccount(inClusterDir),
-  };
+  try {
+    return { name, server, source: inClusterSource, kubeletCertificateAuthority, latest: openServiceAccount(inClusterDir) };
+  } catch (error) {
+    throw new StartupError(`KUBETIDE_IN_CLUSTER ${(error as Error).message}`);
+  }
 }

@@ -7,6 +7,7 @@ import { CadvisorMode } from '../cadvisor-mode.js';
 import { ClusterEditor } from '../cluster-editor.js';
 import type { ClusterEntity } from '../cluster.entity.js';
 import { AuthenticationKind } from '../credentials.js';
+import { WITHOUT_RELAY } from '../relay/relay-setup.js';
 import { isOwnCluster, OwnCluster } from './own-cluster.js';
 import type { OwnClusterSettings } from './own-cluster-settings.js';
 
@@ -24,6 +25,7 @@ const connectionColumns = ({ server, source, kubeletCertificateAuthority }: OwnC
   insecureSkipTlsVerify: false,
   sealedCredentials: null,
   credentialsExpireAt: null,
+  ...WITHOUT_RELAY,
 });
 
 /**

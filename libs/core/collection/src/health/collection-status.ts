@@ -111,3 +111,8 @@ export function withStorageProblem(
     storageProblem: problem,
   };
 }
+
+/** Turns a status into PENDING, for a cluster whose rounds begin when its relay connects. */
+export function awaitingRelay(last: Readonly<CollectionStatus>, problem: CollectionProblem): CollectionStatus {
+  return { ...last, state: CollectionState.PENDING, problems: [problem] };
+}

@@ -4,6 +4,8 @@ export interface ClusterLoad {
   holder: string | null;
   /** The weight is 0 for a cluster that is not collected. */
   weight: number;
+  /** The replicas that the cluster's relay is connected to. If there are none, any replica may hold the lease. */
+  connectedTo?: readonly string[];
 }
 
 /** A move discards a cluster's watches and baselines, so loads within this fraction of each other count as balanced. */
@@ -21,8 +23,12 @@ const MARGIN = 1.25;
 export function balance(members: readonly string[], loads: readonly ClusterLoad[]): Map<number, string> {
   const replicas = members.toSorted().map((name) => ({ name, total: 0, held: new Set<ClusterLoad>() }));
   type Replica = (typeof replicas)[number];
-  const lightest = (): Replica =>
-    replicas.reduce((least, other) => (other.total < least.total ? other : least));
+  const lightest = (among: readonly Replica[]): Replica =>
+    among.reduce((least, other) => (other.total < least.total ? other : least));
+  const suitable = ({ connectedTo }: ClusterLoad): Replica[] => {
+    const connected = connectedTo ? replicas.filter(({ name }) => connectedTo.includes(name)) : [];
+    return connected.length > 0 ? connected : replicas;
+  };
   const assign = (replica: Replica, load: ClusterLoad): void => {
     replica.held.add(load);
     replica.total += load.weight;
@@ -30,16 +36,16 @@ export function balance(members: readonly string[], loads: readonly ClusterLoad[
 
   const unassigned: ClusterLoad[] = [];
   for (const load of loads.toSorted((a, b) => b.weight - a.weight || a.clusterId - b.clusterId)) {
-    const holder = replicas.find(({ name }) => name === load.holder);
+    const holder = suitable(load).find(({ name }) => name === load.holder);
     if (holder) assign(holder, load);
     else unassigned.push(load);
   }
-  for (const load of unassigned) assign(lightest(), load);
+  for (const load of unassigned) assign(lightest(suitable(load)), load);
 
   const moveOne = (): boolean => {
-    const to = lightest();
+    const to = lightest(replicas);
     for (const from of replicas.toSorted((a, b) => b.total - a.total)) {
-      const load = bestToMove(from.held, from.total - to.total);
+      const load = bestToMove([...from.held].filter((each) => suitable(each).includes(to)), from.total - to.total);
       if (!load || to.total >= from.total * (1 - TOLERANCE)) continue;
       from.held.delete(load);
       from.total -= load.weight;

@@ -20,6 +20,8 @@ export interface LeaseCandidate {
   collected: boolean;
   /** The cluster's number of nodes, or null if this replica has not counted them. */
   nodes: number | null;
+  /** The replicas that the cluster's relay is connected to. */
+  connectedTo?: readonly string[];
 }
 
 /** Distributes the clusters among the replicas, with one lease for each cluster. */
@@ -53,7 +55,7 @@ export class Leases {
     const wanted = balance(
       members,
       // Adding 1 also spreads the clusters whose nodes have not been counted yet.
-      counted.map((row) => ({ ...row, weight: byId.get(row.clusterId)?.collected ? row.nodes + 1 : 0 })),
+      counted.map((row) => ({ ...row, weight: byId.get(row.clusterId)?.collected ? row.nodes + 1 : 0, connectedTo: byId.get(row.clusterId)?.connectedTo })),
     );
     const saved = await this.save(
       counted.flatMap((row, index) => {

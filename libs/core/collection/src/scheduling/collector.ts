@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Interval } from '@nestjs/schedule';
 import pLimit from 'p-limit';
 import { filter, merge, type Subscription } from 'rxjs';
-import type { Cluster } from '#core/clusters';
+import { Relays, type Cluster } from '#core/clusters';
 import { Maintenance, type RoundProblem } from '#core/storage';
 import { Settings } from '#platform/config';
 import { Membership } from '#platform/replicas';
@@ -33,6 +33,7 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly maintenance: Maintenance,
     private readonly leases: Leases,
     private readonly membership: Membership,
+    private readonly relays: Relays,
     private readonly services: RoundServices,
   ) {}
 
@@ -103,19 +104,21 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     // Deleted ids are read before the list, so that none of them still has a scheduler when its history is erased.
     const deleted = await registry.deletedIds();
     const clusters = await registry.list();
+    const connected = clusters.some(({ hasRelayToken }) => hasRelayToken) ? await this.relays.replicasByCluster() : null;
     const holdings = await this.leases.settle([
       ...deleted.map((clusterId) => ({ clusterId, collected: false, nodes: null })),
       ...clusters.map(({ id, enabled }) => ({
         clusterId: id,
         collected: enabled,
         nodes: this.schedulers.get(id)?.nodesExpected ?? null,
+        connectedTo: connected?.get(id),
       })),
     ]);
     const held = clusters.flatMap((cluster) => {
       const holding = holdings.get(cluster.id);
       return holding ? { ...holding, cluster } : [];
     });
-    const enabled = held.filter(({ cluster }) => cluster.enabled);
+    const enabled = held.filter(({ cluster }) => cluster.enabled && !cluster.awaitsRelay);
     for (const holding of enabled) this.handOverIfDue(holding);
     await this.collectOnly(enabled);
     this.startDueRounds();

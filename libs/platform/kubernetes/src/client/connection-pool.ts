@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { Client } from 'undici';
 import type { TlsDialer } from './tls-dialer.js';
 
@@ -7,9 +8,29 @@ const MAX_IDLE_MS = 3_600_000;
 
 export type RequestHeaders = Record<string, string | string[]>;
 
-/** One HTTP/1.1 connection, which serves one request at a time. */
+export interface Request {
+  method: string;
+  path: string;
+  headers: RequestHeaders;
+  body?: string;
+}
+
+/** Receives a reply. These are the methods that undici calls. */
+export interface ReplyHandler {
+  onRequestStart(controller: { pause(): void; resume(): void }): void;
+  onResponseStart(controller: unknown, status: number, headers: IncomingHttpHeaders): void;
+  onResponseData(controller: unknown, chunk: Buffer): void;
+  onResponseEnd(): void;
+  onResponseError(controller: unknown, error: Error): void;
+}
+
+/** Where a client's requests go: to its own connections, or through a relay. */
+export type Pool = Pick<ConnectionPool, 'headers' | 'take' | 'release' | 'dropIdle' | 'close'> &
+  Partial<Pick<ConnectionPool, 'dialer'>>;
+
+/** One HTTP/1.1 connection, or one stream to a relay, which serves one request at a time. */
 export interface PooledConnection {
-  client: Client;
+  client: { dispatch(request: Request, handler: ReplyHandler): void };
   /** Whether it has been idle, in which case the other end may have dropped it. */
   isReused: boolean;
   /** Closes it, even if it is still being opened. */

@@ -2,13 +2,16 @@ import type { SecureContext } from 'node:tls';
 import { serverNameOptions, trustContexts } from '#platform/common';
 import { chooseProxy, throughProxy } from '../proxy/choose-proxy.js';
 import { openTunnel } from '../proxy/tunnel.js';
-import { ConnectionPool, type RequestHeaders } from './connection-pool.js';
+import { RelayPool, type RelaySession } from '../relay/relay-pool.js';
+import { ConnectionPool, type Pool, type RequestHeaders } from './connection-pool.js';
 import { TlsDialer, type Tunnel } from './tls-dialer.js';
 
 /** The address of an API server, and the credentials and TLS settings for it. */
 export interface Connection {
   /** A normalized https URL without a trailing slash. It may have a path. */
   server: string;
+  /** If it is set, requests go through the cluster's relay, and `server` only names the API server in messages. */
+  relay?: RelaySession;
   token?: string;
   /** PEM, like the client certificate and key. Without it, Node's default CAs are trusted. */
   certificateAuthority?: string;
@@ -62,7 +65,8 @@ export function prepareCredentials({
   };
 }
 
-export function createPool(connection: Connection): ConnectionPool {
+export function createPool(connection: Connection): Pool {
+  if (connection.relay) return new RelayPool(connection.relay);
   const { contexts, headers } = prepareCredentials(connection);
   const server = new URL(connection.server);
   const tls = {

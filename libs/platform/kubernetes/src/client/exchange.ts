@@ -1,16 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Dispatcher } from 'undici';
 import type { BodyReader, BodySource, ReadBody } from './body.js';
-import type { ConnectionPool, PooledConnection } from './connection-pool.js';
+import type { Pool, PooledConnection, ReplyHandler, Request } from './connection-pool.js';
 
 /** Decides how to read a reply's body, from its status and headers. */
 export type ReadReply<Result> = (status: number, headers: IncomingHttpHeaders) => ReadBody<Result>;
 
 /** One request and its reply, on a connection that goes back to the pool only if the whole reply arrives. */
-export class Exchange<Result> implements Dispatcher.DispatchHandler, BodySource {
+export class Exchange<Result> implements ReplyHandler, BodySource {
   /** Null once the reply has ended or failed. */
   private connection: PooledConnection | null;
-  private controller: Dispatcher.DispatchController | undefined;
+  private controller: Pick<BodySource, 'pause' | 'resume'> | undefined;
   private reader: BodyReader<Result> | undefined;
   /** Whether the connection had been idle, and no reply has begun on it since. */
   mayBeStale: boolean;
@@ -22,8 +21,8 @@ export class Exchange<Result> implements Dispatcher.DispatchHandler, BodySource 
   });
 
   constructor(
-    private readonly pool: ConnectionPool,
-    request: Dispatcher.DispatchOptions,
+    private readonly pool: Pool,
+    request: Request,
     private readonly readReply: ReadReply<Result>,
   ) {
     this.connection = pool.take();
@@ -51,7 +50,7 @@ export class Exchange<Result> implements Dispatcher.DispatchHandler, BodySource 
     else this.reject(error);
   }
 
-  onRequestStart(controller: Dispatcher.DispatchController): void {
+  onRequestStart(controller: Pick<BodySource, 'pause' | 'resume'>): void {
     this.controller = controller;
   }
 

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { isRecord, parseJson } from '#platform/common';
+import { RelayPool } from '../relay/relay-pool.js';
 import {
   asStream,
   BufferedBody,
@@ -12,7 +13,7 @@ import {
   type ReadBody,
   type ReplyBody,
 } from './body.js';
-import type { ConnectionPool } from './connection-pool.js';
+import type { Pool } from './connection-pool.js';
 import { createPool, type Connection, type Renewal } from './connection.js';
 import { Deadline } from './deadline.js';
 import { refuseTooManyValues } from './heap.js';
@@ -86,7 +87,7 @@ export class KubeClient {
   #connection: Connection;
   /** What the connection's renewal last supplied. */
   #renewed: Connection | undefined;
-  #pool: ConnectionPool | undefined;
+  #pool: Pool | undefined;
   #kubeletPools: KubeletPools | undefined;
   private readonly url: URL;
   /** Node does no DNS lookup for a literal address, so the check in `lookupAllowed` would not run. */
@@ -189,7 +190,8 @@ export class KubeClient {
   kubelet(node: string, url: string): KubeClient {
     const { token, latest, renewal: own } = this.#connection;
     const renewal = own && { current: () => this.renew(own), refused: own.refused };
-    const openPool = (): ConnectionPool => {
+    const openPool = (): Pool => {
+      if (this.#connection.relay) return new RelayPool(this.#connection.relay, { node, url });
       this.refreshCredentials();
       return (this.#kubeletPools ??= kubeletPools(this.#connection))(node, new URL(url));
     };
@@ -327,7 +329,7 @@ export class KubeClient {
 
   private deadline(timeoutMs: number, signal: AbortSignal | undefined): Deadline {
     const message = (): string =>
-      `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s${this.#pool?.dialer.tunnel?.description ?? ''}.`;
+      `${this.url.host} did not answer within ${Math.round(timeoutMs) / 1000} s${this.#pool?.dialer?.tunnel?.description ?? ''}.`;
     return new Deadline(timeoutMs, message, signal, this.closing.signal);
   }
 

@@ -1,8 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Dispatcher } from 'undici';
 import { BufferedBody, decode, gunzipped, type ReadBody } from './body.js';
-import type { ConnectionPool } from './connection-pool.js';
+import type { Pool, Request } from './connection-pool.js';
 import type { Deadline } from './deadline.js';
 import { Exchange } from './exchange.js';
 import { KubeError } from './kube-error.js';
@@ -16,8 +15,8 @@ const MAX_RETRIES = 10;
 const MIN_RETRY_WAIT_MS = 100;
 
 export interface OutgoingRequest<Result> {
-  pool: ConnectionPool;
-  request: Dispatcher.DispatchOptions;
+  pool: Pool;
+  request: Request;
   /** Reads the body of a successful reply. */
   read: ReadBody<Result>;
   deadline: Deadline;
@@ -66,7 +65,7 @@ async function attempt<Result>(outgoing: OutgoingRequest<Result>): Promise<Resul
 export async function send<Result>(outgoingRequest: OutgoingRequest<Result>): Promise<Result> {
   const { deadline, pool } = outgoingRequest;
   let retriedStaleSocket = false;
-  let untriedContexts = pool.dialer.contexts.length - 1;
+  let untriedContexts = (pool.dialer?.contexts.length ?? 1) - 1;
 
   async function shouldRetry(error: unknown): Promise<boolean> {
     if (isUntrustedCertificate(error)) return untriedContexts-- > 0;

@@ -39,17 +39,17 @@ function rules({ source, logs }: RbacOptions): RbacRule[] {
 }
 
 /** A ServiceAccount with the fewest permissions that monitoring needs, and a token for it that does not expire. */
-export function rbacObjects(options: RbacOptions): RbacObject[] {
+export function rbacObjects(options: RbacOptions, name = NAME): RbacObject[] {
   return [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAME } },
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: NAME, namespace: NAME } },
-    { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name: NAME }, rules: rules(options) },
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: NAME } },
+    { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name }, rules: rules(options) },
     {
       apiVersion: `${RBAC}/v1`,
       kind: 'ClusterRoleBinding',
-      metadata: { name: NAME },
-      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: NAME },
-      subjects: [{ kind: 'ServiceAccount', name: NAME, namespace: NAME }],
+      metadata: { name },
+      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name },
+      subjects: [{ kind: 'ServiceAccount', name, namespace: NAME }],
     },
     {
       apiVersion: 'v1',
@@ -57,22 +57,27 @@ export function rbacObjects(options: RbacOptions): RbacObject[] {
       metadata: {
         name: SECRET,
         namespace: NAME,
-        annotations: { 'kubernetes.io/service-account.name': NAME },
+        annotations: { 'kubernetes.io/service-account.name': name },
       },
       type: 'kubernetes.io/service-account-token',
     },
   ];
 }
 
-function explanation({ source, logs }: RbacOptions): string[] {
-  const print = (field: string) =>
-    `  kubectl -n ${NAME} get secret ${SECRET} -o jsonpath='{.data.${field}}' | base64 --decode`;
-  return [
-    'Access for kubetide. It runs nothing in the cluster. In every namespace, it grants:',
+/** Lines that say what the ClusterRole grants. */
+export const describeGrants = ({ source, logs }: RbacOptions): string[] => [
     '- get, list and watch on nodes, namespaces, pods, workloads, HPAs, VPAs, PVCs, ResourceQuotas, LimitRanges,',
     '  PodDisruptionBudgets, PersistentVolumes, CSINodes, services and events.',
     ...sources[source].rbac.explanation,
     ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
+];
+
+function explanation(options: RbacOptions): string[] {
+  const print = (field: string) =>
+    `  kubectl -n ${NAME} get secret ${SECRET} -o jsonpath='{.data.${field}}' | base64 --decode`;
+  return [
+    'Access for kubetide. It runs nothing in the cluster. In every namespace, it grants:',
+    ...describeGrants(options),
     '',
     'Apply it with `kubectl apply -f FILE`. Then print the token, which lasts until its Secret is deleted:',
     print('token'),

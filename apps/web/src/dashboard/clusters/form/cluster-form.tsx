@@ -21,6 +21,7 @@ import {
   type ConnectionTestReport,
   type SavedCluster,
 } from '../operations.js';
+import { useSetRelayToken } from '../relay/new-tokens.js';
 import { ConnectionFields } from './connection-fields.js';
 import {
   changedLabels,
@@ -49,6 +50,7 @@ const CADVISOR_MODES = choicesOf({
 export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
   const client = useClient();
   const afterSave = useAfterSave('/clusters');
+  const setRelayToken = useSetRelayToken();
   const form = useForm(() => clusterDraftOf(saved), { validate: requireKubeconfig, hasField });
   const { draft, busy, field } = form;
   const [tested, setTested] = useState<{ connection: string; report?: ConnectionTestReport | null }>();
@@ -74,6 +76,7 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
       ? await client.mutation(UpdateCluster, { id: saved.id, input: updateInput(sent, saved) })
       : await client.mutation(CreateCluster, { input: createInput(sent) });
     const userErrors = flattenConnectionErrors(data?.saved.userErrors);
+    if (data?.saved.cluster && data.saved.relayToken) setRelayToken(data.saved.cluster.id, data.saved.relayToken);
     afterSave(`The cluster “${sent.name}”`, { userErrors, error });
     return {
       userErrors: saved
@@ -121,7 +124,7 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
           <Button type="submit" variant="primary">
             {busy === 'saving' ? 'Saving…' : saved ? 'Save changes' : 'Add cluster'}
           </Button>
-          <Button onClick={() => form.run('testing', test)}>Test connection</Button>
+{(draft.method !== 'relay' || saved?.relay) && <Button onClick={() => form.run('testing', test)}>Test connection</Button>}
           <ButtonLink href="/clusters">Cancel</ButtonLink>
         </FormButtons>
         {busy === 'testing' && <Testing />}
@@ -132,7 +135,16 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
           </Panel>
         )}
       </Form>
-      {draft.method === 'address' ? <TokenSteps source={draft.source} /> : <KubeconfigSteps />}
+      {draft.method === 'address' && <TokenSteps source={draft.source} />}
+      {draft.method === 'kubeconfig' && <KubeconfigSteps />}
+      {draft.method === 'relay' && (
+        <Panel title="The relay">
+          <p>
+            For a cluster that kubetide cannot reach. One small pod connects to kubetide, and forwards only a fixed list of read requests. No credential leaves the cluster.
+          </p>
+          <p>{saved?.relay ? 'After changing the source, apply the relay’s manifest again. It is in the list of clusters.' : 'Saving gives you its manifest and its token.'}</p>
+        </Panel>
+      )}
     </div>
   );
 }

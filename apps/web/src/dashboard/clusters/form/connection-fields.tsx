@@ -8,23 +8,43 @@ import type { SavedCluster } from '../operations.js';
 import { sources } from '../sources.js';
 import { keepsCredentials, type ClusterDraft } from './draft.js';
 
-const METHODS = { kubeconfig: { name: 'Paste a kubeconfig' }, address: { name: 'Address and token' } };
+const METHODS = { kubeconfig: { name: 'Paste a kubeconfig' }, address: { name: 'Address and token' }, relay: { name: 'A relay in the cluster' } };
 const ADVANCED = ['tlsServerName', 'clientCertificate', 'clientKey'];
 const KEPT = 'Stored. Leave empty to keep it.';
 const TOKEN_HINTS = {
   TOKEN: undefined,
+  RELAY: undefined,
   CLIENT_CERTIFICATE: 'A client certificate is stored. A token would replace it.',
   FILE: 'The configuration file supplies the credentials. A token would replace them.',
   IN_CLUSTER: 'kubetide runs in this cluster, and uses its pod’s ServiceAccount. A token would replace that.',
 };
 
-export function ConnectionFields({
-  form,
-  saved,
-}: {
-  form: FormState<ClusterDraft>;
-  saved?: SavedCluster;
-}): ReactNode {
+interface Props {
+ form: FormState<ClusterDraft>;
+ saved?: SavedCluster;
+}
+
+export function ConnectionFields({ form, saved }: Props): ReactNode {
+ const { draft, field } = form;
+ return (<>
+      {/* The source comes first, because the RBAC manifest depends on it. */}
+      <RadioGroup legend="Source of metrics" options={sources} {...field('source')} />
+      <RadioGroup
+        legend="Connect by"
+        options={METHODS}
+        value={draft.method}
+        onChange={(method) => {
+          // A relay is close to the nodes, so it needs no nodes/proxy.
+const readsKubelets = method === 'relay' && draft.source === 'API_PROXY';
+form.change({ method, ...(readsKubelets && { source: 'KUBELET' }) });
+          form.clearErrors();
+        }}
+      />
+{draft.method !== 'relay' && <DirectFields form={form} saved={saved} />}
+</>);
+}
+
+function DirectFields({ form, saved }: Props): ReactNode {
   const { draft, field, userErrors } = form;
   const byAddress = draft.method === 'address';
   const keptIf = (isStored = false): string | undefined => (isStored ? KEPT : undefined);
@@ -37,17 +57,6 @@ export function ConnectionFields({
 
   return (
     <>
-      {/* The source comes first, because the RBAC manifest depends on it. */}
-      <RadioGroup legend="Source of metrics" options={sources} {...field('source')} />
-      <RadioGroup
-        legend="Connect by"
-        options={METHODS}
-        value={draft.method}
-        onChange={(method) => {
-          form.change({ method });
-          form.clearErrors();
-        }}
-      />
       {byAddress ? (
         <>
           <TextField

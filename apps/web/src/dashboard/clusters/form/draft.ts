@@ -2,7 +2,7 @@ import { changedFields } from '../../forms/changed-fields.js';
 import { withoutBlankRows, type Label } from '../../forms/label-rows.js';
 import type { ConnectionInput, CreateInput, MetricSource, SavedCluster, UpdateInput } from '../operations.js';
 
-export type ConnectionMethod = 'kubeconfig' | 'address';
+export type ConnectionMethod = 'kubeconfig' | 'address' | 'relay';
 
 /** The connection fields of the form. They include credentials, so they are never kept outside the form's state. */
 export interface ConnectionDraft {
@@ -37,11 +37,11 @@ export const clusterDraftOf = (saved?: SavedCluster): ClusterDraft => ({
   captureLogs: saved?.captureLogs ?? true,
   cadvisor: saved?.cadvisor ?? 'AUTO',
   acceptRebuiltCluster: false,
-  method: saved ? 'address' : 'kubeconfig',
+  method: saved ? (saved.relay ? 'relay' : 'address') : 'kubeconfig',
   source: saved?.source ?? 'API_PROXY',
   kubeconfig: '',
   context: '',
-  server: saved?.server ?? '',
+  server: saved && !saved.relay ? saved.server : '',
   token: '',
   clientCertificate: '',
   clientKey: '',
@@ -62,6 +62,7 @@ const caInput = (text: string, clear: boolean): string | null | undefined =>
 /** Only the fields that the form shows are sent. */
 export function connectionInput(draft: ConnectionDraft): ConnectionInput {
   const { source, server, proxyUrl, tlsServerName, insecureSkipTlsVerify } = draft;
+  if (draft.method === 'relay') return { source, relay: true };
   const kubeletCertificateAuthority =
     source === 'KUBELET' ? caInput(draft.kubeletCertificateAuthority, draft.clearKubeletCa) : undefined;
   if (draft.method === 'kubeconfig') {
@@ -108,6 +109,7 @@ export const createInput = (draft: ClusterDraft): CreateInput => ({
  * still be renamed.
  */
 export function connectionChanges(draft: ConnectionDraft, saved: SavedCluster): ConnectionInput | undefined {
+  if (Boolean(saved.relay) !== (draft.method === 'relay')) return { relay: false, ...connectionInput(draft) };
   const opened = connectionInput(clusterDraftOf(saved));
   // A kubeconfig replaces everything but the source and the proxy, so the TLS options in the form are sent even if unchanged.
   const kept = draft.method === 'kubeconfig' ? { source: opened.source, proxyUrl: opened.proxyUrl } : opened;

@@ -2,6 +2,7 @@ import type { Label } from '../../forms/label-rows.js';
 import type { UserError } from '../../forms/user-errors.js';
 import type { ConnectionDraft } from './draft.js';
 
+const LABEL_PATH = /^labels\.\d+\./;
 const FIELDS_BY_METHOD = {
   kubeconfig: ['kubeconfig', 'context'],
   address: ['server', 'token', 'certificateAuthority', 'clientCertificate', 'clientKey'],
@@ -29,9 +30,10 @@ export function mapLabelErrorsToRows(
 }
 
 export function hasField(path: string, { method, source }: ConnectionDraft): boolean {
+  if (method === 'relay') return path === 'name' || LABEL_PATH.test(path);
   const shown = ['name', 'proxyUrl', 'tlsServerName', ...FIELDS_BY_METHOD[method]];
   if (source === 'KUBELET') shown.push('kubeletCertificateAuthority');
-  return shown.includes(path) || /^labels\.\d+\./.test(path);
+  return shown.includes(path) || LABEL_PATH.test(path);
 }
 
 /** The server treats a blank kubeconfig as none, and would ask for a server URL instead. */

@@ -3,7 +3,7 @@ import { rootCertificates } from 'node:tls';
 import { expect, it } from '@jest/globals';
 import { CertificatePolicyExtension, X509Certificate } from '@peculiar/x509';
 import { createCa } from '../../../../../test/support/certificates.js';
-import { kubeletCa } from './kubelet-pools.js';
+import { kubeletCa } from './kubelet-trust.js';
 
 const [cluster, kubelets] = [(await createCa()).certificate, (await createCa()).certificate];
 

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { StartupError } from '#platform/config';
 
-interface ServiceAccountFiles {
+export interface ServiceAccountFiles {
   token: string;
   certificateAuthority: string;
 }
@@ -22,16 +21,17 @@ const readFiles = (folder: string): ServiceAccountFiles => ({
 /**
  * Returns a function that reads the ServiceAccount's token and CA certificate. It reads the files on every call,
  * because the kubelet rotates them by swapping a symlink, and they are on tmpfs. If one is missing or empty during a
- * swap, it returns the last good pair.
+ * swap, it returns the last good pair. An error's message follows the name of what needs the files.
  */
 export function openServiceAccount(folder: string): () => ServiceAccountFiles {
   let lastGood: ServiceAccountFiles;
   try {
     lastGood = readFiles(folder);
   } catch (error) {
-    throw new StartupError(
-      `KUBETIDE_IN_CLUSTER needs the pod's ServiceAccount: ${(error as Error).message}.\n` +
+    throw new Error(
+      `needs the pod's ServiceAccount: ${(error as Error).message}.\n` +
         '  Set automountServiceAccountToken to true, or KUBETIDE_IN_CLUSTER_DIR to the folder with token and ca.crt.',
+      { cause: error },
     );
   }
   return () => {

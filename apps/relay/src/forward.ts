@@ -1,0 +1,98 @@
+import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import { isRecord, parseJson, plainText, textOrNull } from '#platform/common';
+import { FAILURE_HEADER, NODE_HEADER, REFUSED, type RelayFailure } from '#platform/kubernetes/light';
+import { allowRequest } from './allowed-requests.js';
+import type { LocalCluster } from './local-cluster.js';
+import type { RelayLog } from './relay-log.js';
+import type { RelaySettings } from './settings.js';
+
+/** No other header is passed on, so the server can neither impersonate a user nor upgrade a connection. */
+const REQUEST_HEADERS = ['accept', 'accept-encoding'];
+const REPLY_HEADERS = ['content-type', 'content-encoding', 'retry-after'];
+const MAX_REVIEW_BYTES = 4096;
+const MAX_QUOTED_LENGTH = 300;
+
+function pick(headers: IncomingHttpHeaders, names: string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : [])));
+}
+
+/** Reads an access review, and keeps only its `spec`. */
+async function readReview(stream: ServerHttp2Stream, kind: string): Promise<string> {
+  let text = '';
+  for await (const chunk of stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    text += chunk.toString();
+    if (text.length > MAX_REVIEW_BYTES) throw new Error('The access review is too large.');
+  }
+  const review = parseJson(text);
+  return JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind, spec: isRecord(review) && review.spec });
+}
+
+function fail(stream: ServerHttp2Stream, failure: RelayFailure): void {
+  if (stream.destroyed || stream.closed) return;
+  const status = failure.code === REFUSED ? 403 : 502;
+  const header = encodeURIComponent(JSON.stringify(failure));
+  stream.respond({ ':status': status, [FAILURE_HEADER]: header }, { endStream: true });
+}
+
+function failureOf(error: unknown): RelayFailure {
+  const { message, code, remedy } = isRecord(error) ? error : {};
+  return {
+    message: plainText(String(message), MAX_QUOTED_LENGTH),
+    code: textOrNull(code) ?? undefined,
+    remedy: textOrNull(remedy) ?? undefined,
+  };
+}
+
+/** Passes a reply on only as fast as the server reads it. Trailers tell the server that it is whole. */
+function passOn(reply: IncomingMessage, stream: ServerHttp2Stream): void {
+  reply.on('error', (error) => stream.destroy(error));
+  stream.respond({ ':status': reply.statusCode, ...pick(reply.headers, REPLY_HEADERS) }, { waitForTrailers: true });
+  stream.once('wantTrailers', () => stream.sendTrailers({ 'kubetide-whole': '1' }));
+  reply.pipe(stream);
+}
+
+/** Answers the server's requests from the cluster. */
+export class Forwarder {
+  constructor(
+    private readonly cluster: LocalCluster,
+    private readonly settings: Pick<RelaySettings, 'source'>,
+    private readonly log: RelayLog,
+  ) {}
+
+  /** Never rejects. */
+  async forward(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    const canceled = new AbortController();
+    let reply: IncomingMessage | undefined;
+    stream.on('error', () => undefined).on('aborted', () => stream.destroy());
+    stream.on('close', () => reply?.readableEnded || canceled.abort());
+
+    const { ':method': method = '', ':path': path = '', ':authority': expectedHost = '' } = headers;
+    const allowed = allowRequest({ method, path, node: headers[NODE_HEADER]?.toString() }, this.settings.source);
+    if ('remedy' in allowed) {
+      const request = plainText(`${method} ${path}`, MAX_QUOTED_LENGTH);
+      this.log.warn({ request, reason: allowed.message }, 'Refused a request');
+      fail(stream, { ...allowed, code: REFUSED });
+      return;
+    }
+    try {
+      const body = allowed.reviewKind && (await readReview(stream, allowed.reviewKind));
+      // A stream is not freed until its request has been read.
+      stream.resume();
+      const request = {
+        method: allowed.method,
+        path: allowed.path,
+        headers: { ...pick(headers, REQUEST_HEADERS), ...(body && { 'content-type': 'application/json' }) },
+        body,
+        signal: canceled.signal,
+      };
+      reply = await (allowed.node === undefined
+        ? this.cluster.toApiServer(request)
+        : this.cluster.toKubelet(allowed.node, expectedHost, request));
+      passOn(reply, stream);
+    } catch (error) {
+      canceled.abort();
+      if (!stream.headersSent) fail(stream, failureOf(error));
+    }
+  }
+}

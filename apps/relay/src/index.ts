@@ -1,0 +1,1 @@
+export { addRelayCommand } from './command.js';
