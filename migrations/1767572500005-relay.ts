@@ -2,7 +2,9 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class Relay1767572500005 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query('ALTER TABLE cluster ADD relay_token_hash text, ADD relay_first_connected_at timestamptz');
+    await runner.query(
+      'ALTER TABLE cluster ADD relay_token_hash text, ADD relay_first_connected_at timestamptz',
+    );
     await runner.query(
       'CREATE UNIQUE INDEX cluster_relay_token_key ON cluster (relay_token_hash) WHERE deleted_at IS NULL',
     );

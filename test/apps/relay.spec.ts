@@ -27,7 +27,10 @@ async function addKubelet(name) {
 function startRelay(environment = {}) {
   const logged = [];
   const record = (fields, message) => logged.push({ ...fields, message });
-  const settings = readSettings({ url: fleet.app.url }, { ...account.settings, KUBETIDE_RELAY_TOKEN: token, ...environment });
+  const settings = readSettings(
+    { url: fleet.app.url },
+    { ...account.settings, KUBETIDE_RELAY_TOKEN: token, ...environment },
+  );
   const started = Object.assign(new Relay(settings, { info: record, warn: record }), { logged });
   cleanups.push(() => started.stop());
   return started;
@@ -35,7 +38,8 @@ function startRelay(environment = {}) {
 
 const relayStatus = async () => (await cluster.get('relay { connectedReplicas tokenRevoked }')).relay;
 const connectedTo = (count) => eventually(async () => (await relayStatus()).connectedReplicas === count);
-const connected = ({ logged }) => eventually(() => logged.some(({ message }) => message.startsWith('Connected')));
+const connected = ({ logged }) =>
+  eventually(() => logged.some(({ message }) => message.startsWith('Connected')));
 const session = () => fleet.app.nest.get(Relays).connectionTo(Number(cluster.id)).relay();
 const client = async () =>
   fleet.app.nest.get(ClusterClients).of(await fleet.app.nest.get(ClusterRegistry).find(Number(cluster.id)));
@@ -50,7 +54,10 @@ async function mutate(field, input = '') {
 
 /** Sends a request as a server that ignores the rules would. */
 async function send(method, path, headers = {}) {
-  const stream = (await session()).request({ ':method': method, ':path': path, ...headers }, { endStream: true });
+  const stream = (await session()).request(
+    { ':method': method, ':path': path, ...headers },
+    { endStream: true },
+  );
   const [reply] = await once(stream.resume(), 'response');
   return reply[':status'];
 }
@@ -83,14 +90,20 @@ describe('before a relay has connected', () => {
     expect(token).toMatch(/^kubetide_relay_[0-9a-f]{64}$/);
     const stored = await fleet.app.nest.get(DataSource).query('SELECT cluster::text FROM cluster');
     expect(JSON.stringify([stored, fleet.app.logged])).not.toContain(token.slice(-32));
-    expect(await mutate('clusterUpdate', 'input: { connection: { relay: true } }')).toEqual({ relayToken: null, userErrors: [] });
+    expect(await mutate('clusterUpdate', 'input: { connection: { relay: true } }')).toEqual({
+      relayToken: null,
+      userErrors: [],
+    });
     const headers = { authorization: `Bearer ${token}` };
     for (const path of ['/graphql', '/metrics'])
       expect((await fetch(fleet.app.url + path, { headers })).status).toBe(401);
   });
 
   it('takes no address or credentials, and allows a second such cluster', async () => {
-    const { userErrors } = await mutate('clusterUpdate', 'input: { connection: { server: "a", token: "", proxyUrl: "direct" } }');
+    const { userErrors } = await mutate(
+      'clusterUpdate',
+      'input: { connection: { server: "a", token: "", proxyUrl: "direct" } }',
+    );
     expect(userErrors.map(({ field }) => field.at(-1)).sort()).toEqual(['proxyUrl', 'server']);
     expect((await addRelayCluster(fleet.app, 'other')).token).not.toBe(token);
   });
@@ -117,7 +130,9 @@ describe('a connected relay', () => {
   it('passes the connection test', async () => {
     const { report } = await mutate('clusterConnectionTest');
     expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
-    expect(report.checks.map(({ name }) => name)).toEqual(expect.arrayContaining(['Relay', 'Identity', 'Permission: nodes/stats']));
+    expect(report.checks.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['Relay', 'Identity', 'Permission: nodes/stats']),
+    );
   });
 
   it('carries watches, and uses a token that has rotated', async () => {
@@ -133,7 +148,9 @@ describe('a connected relay', () => {
     const undo = kubelets.b.goDown();
     await fleet.rounds(1);
     undo();
-    expect((await cluster.status()).problems).toMatchObject([{ node: 'b', message: expect.stringContaining('was closed') }]);
+    expect((await cluster.status()).problems).toMatchObject([
+      { node: 'b', message: expect.stringContaining('was closed') },
+    ]);
   });
 
   const POD = '/api/v1/namespaces/shop/pods/web';
@@ -175,7 +192,10 @@ describe('a connected relay', () => {
     ['GET', '/stats/summary/../../configz', toKubelet],
     ['GET', '/stats/summary', { 'kubetide-node': '../namespaces/shop/secrets/db' }],
   ])('refuses %s %s', async (method, path, headers = {}) => {
-    const received = () => [api.requests.filter(({ query }) => !query.watch).length, kubelets.a.requests.length];
+    const received = () => [
+      api.requests.filter(({ query }) => !query.watch).length,
+      kubelets.a.requests.length,
+    ];
     const before = received();
     expect(await send(method, path, headers)).toBe(403);
     expect(relay.logged.at(-1)).toMatchObject({ message: 'Refused a request', request: `${method} ${path}` });
@@ -184,8 +204,16 @@ describe('a connected relay', () => {
 
   it('passes on no header of the server but those that choose a format', async () => {
     let received;
-    const undo = api.intercept(/^\/version$/, ({ headers }, _response, proceed) => ((received = headers), proceed()));
-    const given = { 'impersonate-user': 'admin', 'x-remote-user': 'admin', authorization: 'Bearer other', accept: '*/*' };
+    const undo = api.intercept(
+      /^\/version$/,
+      ({ headers }, _response, proceed) => ((received = headers), proceed()),
+    );
+    const given = {
+      'impersonate-user': 'admin',
+      'x-remote-user': 'admin',
+      authorization: 'Bearer other',
+      accept: '*/*',
+    };
     expect(await send('GET', '/version', { ...given, ':authority': 'elsewhere' })).toBe(200);
     undo();
     expect(received).toEqual({
@@ -201,7 +229,9 @@ describe('a connected relay', () => {
     const other = `127.0.0.1:${kubelets.b.nodeStatus.daemonEndpoints.kubeletEndpoint.Port}`;
     const [a, b] = [kubelets.a.requests.length, kubelets.b.connections];
     expect(await send('GET', '/stats/summary', { 'kubetide-node': 'a', ':authority': other })).toBe(200);
-    expect(await send('GET', '/stats/summary', { 'kubetide-node': '127.0.0.1', ':authority': other })).toBe(502);
+    expect(await send('GET', '/stats/summary', { 'kubetide-node': '127.0.0.1', ':authority': other })).toBe(
+      502,
+    );
     expect([kubelets.a.requests.length, kubelets.b.connections]).toEqual([a + 1, b]);
   });
 
@@ -216,7 +246,9 @@ describe('a connected relay', () => {
       response.on('drain', write).on('close', () => (isClosed = true));
       write();
     });
-    const body = await (await client()).stream(`${POD}/log`, { timeoutMs: 10_000, signal: new AbortController().signal });
+    const body = await (
+      await client()
+    ).stream(`${POD}/log`, { timeoutMs: 10_000, signal: new AbortController().signal });
     await eventually(() => isBlocked);
     await fleet.rounds(2);
     expect(await cluster.status()).toMatchObject({ state: 'HEALTHY', nodesCollected: 3 });
@@ -228,8 +260,12 @@ describe('a connected relay', () => {
   });
 
   it('never passes off a reply that was cut short as whole', async () => {
-    const undo = api.intercept(/\/log$/, (_request, response) => response.write('half', () => response.destroy()));
-    await expect((await client()).getText(`${POD}/log`, { timeoutMs: 10_000 })).rejects.toThrow('was closed before');
+    const undo = api.intercept(/\/log$/, (_request, response) =>
+      response.write('half', () => response.destroy()),
+    );
+    await expect((await client()).getText(`${POD}/log`, { timeoutMs: 10_000 })).rejects.toThrow(
+      'was closed before',
+    );
     undo();
   });
 
@@ -246,7 +282,9 @@ describe('a connected relay', () => {
 
   it('is disconnected when its token is replaced or revoked', async () => {
     ({ relayToken: token } = await mutate('clusterRelayTokenReplace'));
-    await eventually(() => relay.logged.some(({ cause }) => cause?.includes('does not accept KUBETIDE_RELAY_TOKEN')));
+    await eventually(() =>
+      relay.logged.some(({ cause }) => cause?.includes('does not accept KUBETIDE_RELAY_TOKEN')),
+    );
     await connectedTo(0);
     await relay.stop();
     relay = startRelay();
@@ -263,9 +301,13 @@ describe('a connected relay', () => {
     cleanups.push(elsewhere.remove);
     const wrong = startRelay(elsewhere.settings);
     await connected(wrong);
-    await expect((await client()).get('/api/v1/pods', { timeoutMs: 10_000 })).rejects.toThrow('different UID');
+    await expect((await client()).get('/api/v1/pods', { timeoutMs: 10_000 })).rejects.toThrow(
+      'different UID',
+    );
     await fleet.rounds(1);
-    expect((await cluster.status()).problems[0].message).toContain('not in the cluster that was collected before');
+    expect((await cluster.status()).problems[0].message).toContain(
+      'not in the cluster that was collected before',
+    );
     await connected((relay = startRelay()));
     await fleet.rounds(1);
     expect(await cluster.status()).toMatchObject({ state: 'HEALTHY', nodesCollected: 3 });
@@ -275,12 +317,19 @@ describe('a connected relay', () => {
   it('loses its token when the cluster is given an address', async () => {
     await cluster.update({ connection: { relay: false, ...api.connection } });
     await eventually(() => relay.logged.some(({ cause }) => cause?.includes('does not accept')));
-    expect(await cluster.get('authentication relay { tokenRevoked }')).toEqual({ authentication: 'TOKEN', relay: null });
+    expect(await cluster.get('authentication relay { tokenRevoked }')).toEqual({
+      authentication: 'TOKEN',
+      relay: null,
+    });
   });
 });
 
 it('lists every problem with its settings, without their values', () => {
-  const environment = { KUBETIDE_RELAY_TOKEN: 'short-secret', KUBETIDE_RELAY_CA: 'text', KUBETIDE_IN_CLUSTER_DIR: '/dev/null' };
+  const environment = {
+    KUBETIDE_RELAY_TOKEN: 'short-secret',
+    KUBETIDE_RELAY_CA: 'text',
+    KUBETIDE_IN_CLUSTER_DIR: '/dev/null',
+  };
   expect(readSettings({ url: 'http://kubetide.example' }, environment)).toEqual([
     expect.stringContaining('--allow-http'),
     expect.stringMatching(/^KUBETIDE_RELAY_TOKEN must have at least 32/),

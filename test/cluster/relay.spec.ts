@@ -29,7 +29,10 @@ async function openRouteOut() {
   const path = join(product.dataDir, 'exit.sock');
   exit = createServer((from) => {
     const to = connect(new URL(product.server.url).port, '127.0.0.1');
-    from.on('error', () => to.destroy()).pipe(to.on('error', () => from.destroy())).pipe(from);
+    from
+      .on('error', () => to.destroy())
+      .pipe(to.on('error', () => from.destroy()))
+      .pipe(from);
   });
   await once(exit.listen(path), 'listening');
   const [command, ...args] = [...besideNode, process.execPath, '-e', LISTEN, path];
@@ -42,13 +45,26 @@ const ofKind = (wanted) => objects.find(({ kind }) => kind === wanted);
 
 beforeAll(async () => {
   await product.start();
-  const { stdout } = await runBuilt(['cluster', 'add', '--relay', '--name', 'real', '--data-dir', product.dataDir]);
-  const { token } = parseAllDocuments(stdout).find((each) => each.get('kind') === 'Secret').toJS().stringData;
+  const { stdout } = await runBuilt([
+    'cluster',
+    'add',
+    '--relay',
+    '--name',
+    'real',
+    '--data-dir',
+    product.dataDir,
+  ]);
+  const { token } = parseAllDocuments(stdout)
+    .find((each) => each.get('kind') === 'Secret')
+    .toJS().stringData;
   // Renamed, so that it cannot clash with another test's use of the manifest.
-  objects = parseAllDocuments(stdout.replace(/(name|namespace): kubetide(-relay)?$/gim, `$1: ${NAME}`)).map((each) => each.toJS());
+  objects = parseAllDocuments(stdout.replace(/(name|namespace): kubetide(-relay)?$/gim, `$1: ${NAME}`)).map(
+    (each) => each.toJS(),
+  );
   kubectl(['apply', '-f', '-'], asList(objects.filter(({ kind }) => kind !== 'Deployment')));
 
-  const config = (path) => kubectl(['config', 'view', '--minify', '--flatten', '-o', `jsonpath={.clusters[0].cluster.${path}}`]);
+  const config = (path) =>
+    kubectl(['config', 'view', '--minify', '--flatten', '-o', `jsonpath={.clusters[0].cluster.${path}}`]);
   account = serviceAccount({
     server: config('server'),
     token: kubectl(['create', 'token', NAME, '-n', NAME]),
@@ -108,7 +124,8 @@ test(
   "burner's 0.1 cores and its throttling are collected, and nothing that the server asks is refused",
   async () => {
     const cpu = await patiently(async () => {
-      const { metrics } = await product.get(`metrics(level: POD, filter: { namespace: "known", workload: "burner" }) {
+      const { metrics } =
+        await product.get(`metrics(level: POD, filter: { namespace: "known", workload: "burner" }) {
         items { cpu { usageCores { average measuredSeconds } requestCores { latest } throttledFraction { max } } } }`);
       const cpu = metrics.items[0]?.cpu;
       // Long enough for the kubelet's whole-second timestamps to average out.

@@ -31,8 +31,14 @@ let turn = 0;
 const balancer = createServer((client) => {
   const targets = servers.filter(({ isBalanced }) => isBalanced);
   const server = connect(new URL(targets[turn++ % targets.length].url).port, '127.0.0.1');
-  for (const [from, to] of [[client, server], [server, client]])
-    from.on('error', () => undefined).on('close', () => to.destroy()).pipe(to);
+  for (const [from, to] of [
+    [client, server],
+    [server, client],
+  ])
+    from
+      .on('error', () => undefined)
+      .on('close', () => to.destroy())
+      .pipe(to);
 });
 
 async function startServer({ isBalanced = true } = {}) {
@@ -66,7 +72,9 @@ function kill(server) {
 
 const readsLive = (server) =>
   eventually(async () => {
-    const { data } = await server.request('{ clusters { nodes { items { name } } relay { connectedReplicas } } }');
+    const { data } = await server.request(
+      '{ clusters { nodes { items { name } } relay { connectedReplicas } } }',
+    );
     const { nodes, relay } = data.clusters[0];
     return nodes?.items.length === NODES.length && relay.connectedReplicas === servers.length;
   }, PATIENT);

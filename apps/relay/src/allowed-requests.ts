@@ -56,13 +56,20 @@ const API_RULES: Rule[] = [
   { path: exactly('/version') },
   ...ALL_KINDS.map(({ path, resource, namespaced }) => {
     const api = path.slice(0, -resource.length).replaceAll('.', '\\.');
-    return { path: exactly(`${api}${namespaced ? `(namespaces/${NAME}/)?` : ''}${resource}`), parameters: LISTING };
+    return {
+      path: exactly(`${api}${namespaced ? `(namespaces/${NAME}/)?` : ''}${resource}`),
+      parameters: LISTING,
+    };
   }),
   { path: exactly('/api/v1/namespaces/kube-system') },
   { path: exactly(`/api/v1/namespaces/${NAME}/pods/${NAME}`) },
   { path: exactly(`/api/v1/namespaces/${NAME}/pods/${NAME}/log`), parameters: LOGGING },
   { path: exactly(`/apis/apps/v1/namespaces/${NAME}/replicasets/${NAME}`) },
-  { path: exactly('/apis/metrics\\.k8s\\.io/v1beta1/(nodes|pods)'), parameters: PAGING, source: 'METRICS_API' },
+  {
+    path: exactly('/apis/metrics\\.k8s\\.io/v1beta1/(nodes|pods)'),
+    parameters: PAGING,
+    source: 'METRICS_API',
+  },
   ...kubeletRules(`/api/v1/nodes/${NAME}/proxy`, 'API_PROXY'),
 ];
 
@@ -95,7 +102,8 @@ export function allowRequest(
   if (!rule || [...query.keys()].some((name) => !rule.parameters?.includes(name))) return NOT_LISTED;
 
   const rebuilt = query.size > 0 ? `${path}?${query.toString()}` : path;
-  if (node !== undefined && onlySource === 'API_PROXY') return { method, path: `/api/v1/nodes/${node}/proxy${rebuilt}` };
+  if (node !== undefined && onlySource === 'API_PROXY')
+    return { method, path: `/api/v1/nodes/${node}/proxy${rebuilt}` };
   if (rule.source && onlySource && rule.source !== onlySource) {
     return {
       message: `The relay reads only the source ${onlySource}, and not ${rule.source}.`,

@@ -25,7 +25,11 @@ async function readReview(stream: ServerHttp2Stream, kind: string): Promise<stri
     if (text.length > MAX_REVIEW_BYTES) throw new Error('The access review is too large.');
   }
   const review = parseJson(text);
-  return JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind, spec: isRecord(review) && review.spec });
+  return JSON.stringify({
+    apiVersion: 'authorization.k8s.io/v1',
+    kind,
+    spec: isRecord(review) && review.spec,
+  });
 }
 
 function fail(stream: ServerHttp2Stream, failure: RelayFailure): void {
@@ -47,7 +51,10 @@ function failureOf(error: unknown): RelayFailure {
 /** Passes a reply on only as fast as the server reads it. Trailers tell the server that it is whole. */
 function passOn(reply: IncomingMessage, stream: ServerHttp2Stream): void {
   reply.on('error', (error) => stream.destroy(error));
-  stream.respond({ ':status': reply.statusCode, ...pick(reply.headers, REPLY_HEADERS) }, { waitForTrailers: true });
+  stream.respond(
+    { ':status': reply.statusCode, ...pick(reply.headers, REPLY_HEADERS) },
+    { waitForTrailers: true },
+  );
   stream.once('wantTrailers', () => stream.sendTrailers({ 'kubetide-whole': '1' }));
   reply.pipe(stream);
 }
@@ -68,7 +75,10 @@ export class Forwarder {
     stream.on('close', () => reply?.readableEnded || canceled.abort());
 
     const { ':method': method = '', ':path': path = '', ':authority': expectedHost = '' } = headers;
-    const allowed = allowRequest({ method, path, node: headers[NODE_HEADER]?.toString() }, this.settings.source);
+    const allowed = allowRequest(
+      { method, path, node: headers[NODE_HEADER]?.toString() },
+      this.settings.source,
+    );
     if ('remedy' in allowed) {
       const request = plainText(`${method} ${path}`, MAX_QUOTED_LENGTH);
       this.log.warn({ request, reason: allowed.message }, 'Refused a request');

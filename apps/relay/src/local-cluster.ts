@@ -92,7 +92,12 @@ export class LocalCluster {
   }
 
   private async get(path: string, signal: AbortSignal) {
-    const reply = await this.toApiServer({ method: 'GET', path, headers: { accept: 'application/json' }, signal });
+    const reply = await this.toApiServer({
+      method: 'GET',
+      path,
+      headers: { accept: 'application/json' },
+      signal,
+    });
     const body = parseJson(await text(reply));
     const status = reply.statusCode ?? 0;
     return { status, object: status === 200 && isRecord(body) ? body : null };

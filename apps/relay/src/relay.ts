@@ -67,7 +67,9 @@ export class Relay {
     while (!this.stopping.signal.aborted) {
       const { signal } = (this.change = new AbortController());
       if (this.lacksReplica) await this.dialOnce();
-      await sleep(this.lacksReplica ? this.backoff.nextMs() : BACKOFF.maxMs, null, { signal }).catch(() => null);
+      await sleep(this.lacksReplica ? this.backoff.nextMs() : BACKOFF.maxMs, null, { signal }).catch(
+        () => null,
+      );
       // Even a server that accepts every connection and drops it at once is dialed at a limited rate.
       if (signal.aborted && this.connections.size === 0)
         await sleep(this.backoff.nextMs(), null, { signal: this.stopping.signal }).catch(() => null);
@@ -83,13 +85,18 @@ export class Relay {
         [HANDSHAKE.clusterUid]: this.uid ?? '',
         [HANDSHAKE.source]: this.settings.source ?? '',
       };
-      await dial(this.settings, headers, this.stopping.signal, (socket, replica) => this.serve(socket, replica));
+      await dial(this.settings, headers, this.stopping.signal, (socket, replica) =>
+        this.serve(socket, replica),
+      );
       this.lastFailure = '';
     } catch (error) {
       const { message, code = '' } = error as NodeJS.ErrnoException;
       const cause = message || code;
       if (cause !== this.lastFailure && !this.stopping.signal.aborted)
-        this.log.warn({ url: this.settings.url, cause }, 'Cannot connect to the server, and will keep trying');
+        this.log.warn(
+          { url: this.settings.url, cause },
+          'Cannot connect to the server, and will keep trying',
+        );
       this.lastFailure = cause;
     }
   }

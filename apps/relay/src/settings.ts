@@ -1,4 +1,10 @@
-import { certificatesIn, inClusterServerUrl, SERVICE_ACCOUNT_DIR, SOURCE_NAMES, type SourceName } from '#platform/common';
+import {
+  certificatesIn,
+  inClusterServerUrl,
+  SERVICE_ACCOUNT_DIR,
+  SOURCE_NAMES,
+  type SourceName,
+} from '#platform/common';
 import {
   isLoopbackUrl,
   openServiceAccount,
@@ -42,7 +48,8 @@ export function readSettings(flags: RelayFlags, environment: NodeJS.ProcessEnv):
   function certificates(name: string): string | undefined {
     const text = given(name);
     const pem = !text || text.includes('-----') ? text : Buffer.from(text, 'base64').toString();
-    if (text && certificatesIn(pem ?? '').length === 0) problems.push(`${name} has no certificate in PEM form`);
+    if (text && certificatesIn(pem ?? '').length === 0)
+      problems.push(`${name} has no certificate in PEM form`);
     return pem;
   }
 
@@ -52,7 +59,9 @@ export function readSettings(flags: RelayFlags, environment: NodeJS.ProcessEnv):
     problems.push('--url would send the token and all data without TLS. Use https://, or add --allow-http');
 
   const token = given('KUBETIDE_RELAY_TOKEN') ?? '';
-  const tokenProblem = token ? relayTokenProblem(token) : 'is needed; `kubetide cluster add --relay` gives one';
+  const tokenProblem = token
+    ? relayTokenProblem(token)
+    : 'is needed; `kubetide cluster add --relay` gives one';
   if (tokenProblem) problems.push(`KUBETIDE_RELAY_TOKEN ${tokenProblem}`);
 
   const apiServer = given('KUBETIDE_IN_CLUSTER_SERVER') ?? inClusterServerUrl(environment) ?? '';
@@ -62,10 +71,12 @@ export function readSettings(flags: RelayFlags, environment: NodeJS.ProcessEnv):
 
   const sourceText = given('KUBETIDE_IN_CLUSTER_SOURCE')?.toUpperCase().replaceAll('-', '_');
   const source = SOURCE_NAMES.find((name) => name === sourceText);
-  if (sourceText && !source) problems.push('KUBETIDE_IN_CLUSTER_SOURCE must be API_PROXY, KUBELET or METRICS_API');
+  if (sourceText && !source)
+    problems.push('KUBETIDE_IN_CLUSTER_SOURCE must be API_PROXY, KUBELET or METRICS_API');
 
   const logLevel = given('KUBETIDE_LOG_LEVEL')?.toLowerCase() ?? 'info';
-  if (!LOG_LEVELS.includes(logLevel)) problems.push('KUBETIDE_LOG_LEVEL must be debug, info, warn, error or silent');
+  if (!LOG_LEVELS.includes(logLevel))
+    problems.push('KUBETIDE_LOG_LEVEL must be debug, info, warn, error or silent');
 
   const serverCa = certificates('KUBETIDE_RELAY_CA');
   const kubeletCa = certificates('KUBETIDE_IN_CLUSTER_KUBELET_CA');

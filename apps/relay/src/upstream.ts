@@ -38,7 +38,10 @@ export class KeepAlive extends Agent {
     super({ keepAlive: true, maxFreeSockets: MAX_IDLE_CONNECTIONS });
   }
 
-  override createConnection({ opening }: RequestOptions & { opening: AbortSignal }, done: Connected): undefined {
+  override createConnection(
+    { opening }: RequestOptions & { opening: AbortSignal },
+    done: Connected,
+  ): undefined {
     connect(this.dialer, opening, done);
   }
 }
@@ -60,11 +63,13 @@ export async function sendUpstream(
     agent,
     createConnection: (_options: unknown, done: Connected) => connect(dialer, signal, done),
   };
-  for (let untriedContexts = dialer.contexts.length - 1; ; ) {
+  for (let untriedContexts = dialer.contexts.length - 1; ;) {
     signal.throwIfAborted();
     const request = httpRequest(options);
     try {
-      return await new Promise((resolve, reject) => request.on('response', resolve).on('error', reject).end(body));
+      return await new Promise((resolve, reject) =>
+        request.on('response', resolve).on('error', reject).end(body),
+      );
     } catch (error) {
       const wasStale = request.reusedSocket && isRecord(error) && error.code === 'ECONNRESET';
       if (!wasStale && !(isUntrustedCertificate(error) && untriedContexts-- > 0)) throw error;

@@ -25,7 +25,12 @@ export async function relay(options: Options): Promise<Table[]> {
   const { nodes = 500, rounds = 3, interval: intervalMs = MINUTE, messy, profile } = options;
   const { clusters } = await runSimulator({ nodes, kubelets: true, uneventful: true, messy });
   const { connection } = clusters[0];
-  const server = await startKubetide({ dataDir: tempFolder(), intervalMs, clockStartsAt: startOfThisHour(), profile });
+  const server = await startKubetide({
+    dataDir: tempFolder(),
+    intervalMs,
+    clockStartsAt: startOfThisHour(),
+    profile,
+  });
   const { body } = await server.api.ask<{ clusterCreate: { relayToken: string } }>(CREATE);
 
   const folder = tempFolder();
@@ -55,7 +60,9 @@ export async function relay(options: Options): Promise<Table[]> {
     throw new Error('No cAdvisor metrics were collected.');
 
   const whole = measured.filter(({ nodesCollected }) => nodesCollected >= nodes).length;
-  const seconds = measured.map(({ startedAt, finishedAt }) => ((finishedAt ?? Infinity) - startedAt) / SECOND);
+  const seconds = measured.map(
+    ({ startedAt, finishedAt }) => ((finishedAt ?? Infinity) - startedAt) / SECOND,
+  );
   return [
     {
       caption: `One relay reads ${nodes} kubelets directly, with cAdvisor metrics in every round.`,

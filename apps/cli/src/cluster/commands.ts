@@ -46,7 +46,15 @@ const relayUrlOption = (note = ' (default: the URL that this command uses)'): Op
 const imageOption = (): Option =>
   new Option('--image <image>', "kubetide's image, for the relay to run (default: kubetide:VERSION)");
 
-const KUBECONFIG_OPTIONS = ['kubeconfig', 'context', 'allContexts', 'kubeletCa', 'useMyCredentials', 'dryRun', 'proxyUrl'];
+const KUBECONFIG_OPTIONS = [
+  'kubeconfig',
+  'context',
+  'allContexts',
+  'kubeletCa',
+  'useMyCredentials',
+  'dryRun',
+  'proxyUrl',
+];
 
 function collectLabels(text: string, earlier: Label[] = []): Label[] {
   const labels = text.split(',').map((pair) => {
@@ -93,7 +101,10 @@ export function addClusterCommands(program: Command, host: Host): void {
       "register the context's own token or client certificate, and change nothing in the cluster",
     )
     .addOption(
-      new Option('--relay', 'contact no cluster: register one that connects through a relay, and print its manifest').conflicts(KUBECONFIG_OPTIONS),
+      new Option(
+        '--relay',
+        'contact no cluster: register one that connects through a relay, and print its manifest',
+      ).conflicts(KUBECONFIG_OPTIONS),
     )
     .addOption(relayUrlOption().implies({ relay: true }))
     .addOption(imageOption().implies({ relay: true }))
@@ -119,7 +130,10 @@ export function addClusterCommands(program: Command, host: Host): void {
       const { source, logs, relay } = options;
       const terminal = new Terminal(host);
       if (relay) (await import('./relay.js')).manifestPrinter(terminal, options)(source ?? 'KUBELET');
-      else terminal.print((await import('#platform/kubernetes')).rbacManifest({ source: source ?? DEFAULT_SOURCE, logs }));
+      else
+        terminal.print(
+          (await import('#platform/kubernetes')).rbacManifest({ source: source ?? DEFAULT_SOURCE, logs }),
+        );
     });
 
   clientCommand(cluster, 'relay-token', "replace the token of a cluster's relay, and print its manifest")

@@ -21,8 +21,14 @@ const createRelayCluster = {
   query: `mutation ($input: ClusterCreateInput!) { result: clusterCreate(input: $input) { ${PAYLOAD} } }`,
   data,
 };
-const replaceRelayToken = { query: `mutation ($id: ID!) { result: clusterRelayTokenReplace(id: $id) { ${PAYLOAD} } }`, data };
-const revokeRelayToken = { query: `mutation ($id: ID!) { result: clusterRelayTokenRevoke(id: $id) { ${PAYLOAD} } }`, data };
+const replaceRelayToken = {
+  query: `mutation ($id: ID!) { result: clusterRelayTokenReplace(id: $id) { ${PAYLOAD} } }`,
+  data,
+};
+const revokeRelayToken = {
+  query: `mutation ($id: ID!) { result: clusterRelayTokenRevoke(id: $id) { ${PAYLOAD} } }`,
+  data,
+};
 
 type PrintManifest = (source: Source, token?: string | null) => void;
 
@@ -34,7 +40,9 @@ export function manifestPrinter(terminal: Terminal, options: RelayOptions, serve
   return (source, token) => {
     terminal.print(relayManifest({ url, image, source, logs: options.logs, token: token ?? undefined }));
     if (isLoopbackUrl(url))
-      terminal.note(`Warning: a pod cannot reach ${url}. Change --url in the manifest, or next time give --relay-url.`);
+      terminal.note(
+        `Warning: a pod cannot reach ${url}. Change --url in the manifest, or next time give --relay-url.`,
+      );
     if (!options.image)
       terminal.note(`The cluster must be able to pull the image ${image}. --image names another.`);
   };
@@ -61,10 +69,14 @@ export async function changeRelayToken(
 ): Promise<void> {
   const print = manifestPrinter(terminal, options, api.url);
   const { id, name } = await clusterNamed(api, given);
-  terminal.note(`This disconnects the relay of "${name}". Nothing is collected until a relay has a new token.`);
+  terminal.note(
+    `This disconnects the relay of "${name}". Nothing is collected until a relay has a new token.`,
+  );
   await terminal.confirm(options.revoke ? 'Revoke its token?' : 'Replace its token?', options);
   const { result } = await api.run(options.revoke ? revokeRelayToken : replaceRelayToken, { id });
   if (!result.cluster) throw toCommandError(result.userErrors);
   if (result.relayToken) print(result.cluster.source, result.relayToken);
-  terminal.note(options.revoke ? 'Revoked the token.' : 'Replaced the token. Apply this manifest to the cluster.');
+  terminal.note(
+    options.revoke ? 'Revoked the token.' : 'Replaced the token. Apply this manifest to the cluster.',
+  );
 }

@@ -18,7 +18,9 @@ export async function removeCluster(
   if (userErrors.length > 0) throw toCommandError(userErrors);
   terminal.print(`Removed "${printable(name)}".\n`);
   if (server === 'relay') {
-    terminal.note('Its relay can no longer connect. To delete that, run `kubectl delete -f` on its manifest.');
+    terminal.note(
+      'Its relay can no longer connect. To delete that, run `kubectl delete -f` on its manifest.',
+    );
     return;
   }
   terminal.note(

@@ -93,7 +93,9 @@ function nodeObject(node: Node, time: number): ApiObject {
         { type: 'InternalIP', address: node.kubeletEndpoint?.host ?? node.address },
         { type: 'Hostname', address: name },
       ],
-      ...(node.kubeletEndpoint && { daemonEndpoints: { kubeletEndpoint: { Port: node.kubeletEndpoint.port } } }),
+      ...(node.kubeletEndpoint && {
+        daemonEndpoints: { kubeletEndpoint: { Port: node.kubeletEndpoint.port } },
+      }),
       nodeInfo: {
         architecture: 'amd64',
         operatingSystem: 'linux',

@@ -25,7 +25,9 @@ export class KubeletPorts {
   /** Returns the API server's path to the kubelet that has this port, or '' if none has. */
   pathPrefix(port: number | undefined, time: number): string {
     const owner = this.owners.get(port ?? 0);
-    return owner ? `/clusters/${owner.cluster.name}/api/v1/nodes/${owner.node.instanceAt(time).name}/proxy` : '';
+    return owner
+      ? `/clusters/${owner.cluster.name}/api/v1/nodes/${owner.node.instanceAt(time).name}/proxy`
+      : '';
   }
 
   close(): void {

@@ -84,7 +84,8 @@ export class ClusterDraft {
     const { relayTokenHash, source } = columns;
     const other = relayTokenHash && (await this.findOtherCluster({ relayTokenHash }));
     if (other) errors.at('relayToken').add(`is also the token of "${other.name}". Each relay needs its own.`);
-    if (!row || !isRelayed(row) || row.source !== source) return { ...columns, connectionVersion: this.nextVersion };
+    if (!row || !isRelayed(row) || row.source !== source)
+      return { ...columns, connectionVersion: this.nextVersion };
     return relayTokenHash && relayTokenHash !== row.relayTokenHash ? { relayTokenHash } : {};
   }
 

@@ -94,17 +94,20 @@ export class ClusterEditor {
 
   changeRelayToken(id: string, change: 'replace' | 'revoke'): Promise<Readonly<ClusterPayload>> {
     const relayToken = change === 'replace' ? newRelayToken() : undefined;
-    return this.commit(`${relayToken ? 'Replaced' : 'Revoked'} the token of a relay`, async (rows, errors) => {
-      const row = await findRow(rows, id, errors);
-      if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
-      if (!isRelayed(row)) {
-        errors.at('id').addMessage('This cluster has no relay.');
-        return null;
-      }
-      const columns = { relayTokenHash: relayToken ? relayTokenHash(relayToken) : null };
-      await rows.update(row.id, columns);
-      return Object.assign(row, columns, { relayToken });
-    });
+    return this.commit(
+      `${relayToken ? 'Replaced' : 'Revoked'} the token of a relay`,
+      async (rows, errors) => {
+        const row = await findRow(rows, id, errors);
+        if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
+        if (!isRelayed(row)) {
+          errors.at('id').addMessage('This cluster has no relay.');
+          return null;
+        }
+        const columns = { relayTokenHash: relayToken ? relayTokenHash(relayToken) : null };
+        await rows.update(row.id, columns);
+        return Object.assign(row, columns, { relayToken });
+      },
+    );
   }
 
   async delete(id: string): Promise<Readonly<ClusterDeletePayload>> {

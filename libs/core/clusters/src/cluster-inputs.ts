@@ -96,7 +96,10 @@ export class ConnectionInput {
   )
   context?: string | null;
 
-  @Field(() => MetricSource, optional('Where to read metrics. Defaults to API_PROXY for a new cluster, or KUBELET with a relay.'))
+  @Field(
+    () => MetricSource,
+    optional('Where to read metrics. Defaults to API_PROXY for a new cluster, or KUBELET with a relay.'),
+  )
   source?: MetricSource | null;
 
   @Field(

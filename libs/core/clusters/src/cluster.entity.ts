@@ -11,7 +11,10 @@ const UNIQUE_UNLESS_DELETED = { unique: true, where: 'deleted_at IS NULL' };
 /** A registered cluster as it is stored, with its encrypted credentials. Other libraries see only `Cluster`. */
 @Entity('cluster')
 @Index('cluster_name_key', ['nameKey'], UNIQUE_UNLESS_DELETED)
-@Index('cluster_server_key', ['server'], { unique: true, where: "deleted_at IS NULL AND authentication <> 'RELAY'" })
+@Index('cluster_server_key', ['server'], {
+  unique: true,
+  where: "deleted_at IS NULL AND authentication <> 'RELAY'",
+})
 @Index('cluster_relay_token_key', ['relayTokenHash'], UNIQUE_UNLESS_DELETED)
 @Index('cluster_uid_key', ['uid'], UNIQUE_UNLESS_DELETED)
 export class ClusterEntity implements Endpoint {

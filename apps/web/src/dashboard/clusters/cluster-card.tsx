@@ -28,16 +28,23 @@ const CREDENTIALS = {
   IN_CLUSTER: 'Its pod’s ServiceAccount',
 };
 
-function relayState({ connectedReplicas, firstConnectedAt, tokenRevoked }: NonNullable<SavedCluster['relay']>): string {
+function relayState({
+  connectedReplicas,
+  firstConnectedAt,
+  tokenRevoked,
+}: NonNullable<SavedCluster['relay']>): string {
   if (tokenRevoked) return 'Token revoked';
-  if (connectedReplicas > 0) return connectedReplicas > 1 ? `Connected to ${connectedReplicas} replicas` : 'Connected';
+  if (connectedReplicas > 0)
+    return connectedReplicas > 1 ? `Connected to ${connectedReplicas} replicas` : 'Connected';
   return firstConnectedAt ? 'Not connected' : 'Not connected yet';
 }
 
 function factsOf(cluster: SavedCluster): Record<string, ReactNode> {
   const { collection, credentialsExpireAt } = cluster;
   const nodes = collection.nodesCollected + collection.nodesFailed;
-  const server = cluster.proxyUrl?.includes('://') ? `${cluster.server} through ${cluster.proxyUrl}` : cluster.server;
+  const server = cluster.proxyUrl?.includes('://')
+    ? `${cluster.server} through ${cluster.proxyUrl}`
+    : cluster.server;
   const credentials = CREDENTIALS[cluster.authentication];
   return {
     'Nodes collected': cluster.enabled && nodes > 0 ? `${collection.nodesCollected} of ${nodes}` : UNKNOWN,

@@ -54,10 +54,9 @@ export async function checkServer({
     return { checks: [failed('Reachability', findingOf(reply))] };
   }
   const url = new URL(connection.server);
-  const reached = connection.relay ? passed('Relay', 'The relay is connected, and reaches the API server.') : passed(
-    'Reachability',
-    `${url.host} answers${throughProxy(chooseProxy(url, connection.proxyUrl))}.`,
-  );
+  const reached = connection.relay
+    ? passed('Relay', 'The relay is connected, and reaches the API server.')
+    : passed('Reachability', `${url.host} answers${throughProxy(chooseProxy(url, connection.proxyUrl))}.`);
   if (reply instanceof KubeError && reply.kind === 'tls') {
     return { checks: [reached, failed('TLS', findingOf(reply))] };
   }

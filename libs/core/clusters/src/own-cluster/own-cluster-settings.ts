@@ -35,7 +35,13 @@ export function readOwnClusterSettings(
     throw new StartupError(['These settings are not valid:', ...problems].join('\n  '));
   }
   try {
-    return { name, server, source: inClusterSource, kubeletCertificateAuthority, latest: openServiceAccount(inClusterDir) };
+    return {
+      name,
+      server,
+      source: inClusterSource,
+      kubeletCertificateAuthority,
+      latest: openServiceAccount(inClusterDir),
+    };
   } catch (error) {
     throw new StartupError(`KUBETIDE_IN_CLUSTER ${(error as Error).message}`);
   }

@@ -58,7 +58,10 @@ export class RelayEndpoint implements BeforeApplicationShutdown {
     this.admit(request).then(
       (row) => {
         if (typeof row === 'number') refuse(connection, row);
-        else this.sockets.handleUpgrade(request, connection, rest, (socket) => this.relays.add(row, socket, request));
+        else
+          this.sockets.handleUpgrade(request, connection, rest, (socket) =>
+            this.relays.add(row, socket, request),
+          );
       },
       (error: unknown) => {
         this.log.debug({ err: error }, "Cannot check a relay's token");
@@ -71,7 +74,8 @@ export class RelayEndpoint implements BeforeApplicationShutdown {
   /** Returns the relay's cluster, or the status to refuse it with. */
   private async admit({ headers, headersDistinct }: IncomingMessage): Promise<ClusterEntity | number> {
     const token = /^Bearer (.*)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
-    const row = !relayTokenProblem(token) && (await this.rows.findOneBy({ relayTokenHash: relayTokenHash(token) }));
+    const row =
+      !relayTokenProblem(token) && (await this.rows.findOneBy({ relayTokenHash: relayTokenHash(token) }));
     if (!row) return 401;
     const listed = (name: string): string[] => headersDistinct[name]?.join().split(/\s*,\s*/) ?? [];
     if (!listed('sec-websocket-protocol').includes(RELAY_PROTOCOL)) return 426;

@@ -11,7 +11,10 @@ export class NoRelayError extends ErrorWithRemedy {
 }
 
 const neverConnected = (): NoRelayError =>
-  new NoRelayError('No relay has connected yet.', `Apply the relay's manifest to the cluster. If it does not connect, ${SEE_LOG}.`);
+  new NoRelayError(
+    'No relay has connected yet.',
+    `Apply the relay's manifest to the cluster. If it does not connect, ${SEE_LOG}.`,
+  );
 
 export const RELAY_AWAITED = messageWithRemedy(neverConnected());
 
@@ -21,7 +24,10 @@ export const RELAY_NOT_SAVED = {
 };
 
 /** Explains why this replica has no connection. `row` is absent if it could not be read. */
-export function noRelayError(row: ClusterEntity | null | undefined, isOnOtherReplicas: boolean): NoRelayError {
+export function noRelayError(
+  row: ClusterEntity | null | undefined,
+  isOnOtherReplicas: boolean,
+): NoRelayError {
   if (row?.relayTokenHash === null)
     return new NoRelayError("The relay's token is revoked.", 'Replace it, and give the relay the new one.');
   if (isOnOtherReplicas) {

@@ -31,7 +31,9 @@ export function relaySource(
   for (const [field, value] of Object.entries(input ?? {})) {
     const isGiven = typeof value === 'string' ? isFilled(value) : Boolean(value);
     if (isGiven && !RELAY_FIELDS.includes(field))
-      errors.at(field).add('is not used with a relay, which has its own settings. Remove it, or set relay to false.');
+      errors
+        .at(field)
+        .add('is not used with a relay, which has its own settings. Remove it, or set relay to false.');
   }
   return orStored(input?.source, row && isRelayed(row) ? row.source : null) ?? MetricSource.KUBELET;
 }
@@ -44,7 +46,11 @@ export interface RelayChange {
 }
 
 /** Computes the columns of a cluster with a relay. It gets a token when it first has a relay, unless one is given. */
-export function relayChange(input: ConnectionInput, row: ClusterEntity | null, errors: InputErrors): RelayChange {
+export function relayChange(
+  input: ConnectionInput,
+  row: ClusterEntity | null,
+  errors: InputErrors,
+): RelayChange {
   const given = typeof input.relayToken === 'string' ? trimPasted(input.relayToken) : undefined;
   const problem = given !== undefined && relayTokenProblem(given);
   if (problem) errors.at('relayToken').add(`${problem}.`);

@@ -1,4 +1,15 @@
-import { Args, Field, ID, Int, Mutation, ObjectType, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  Args,
+  Field,
+  ID,
+  Int,
+  Mutation,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Access, AllFields, Audited, badInput, DateTimeScalar } from '#platform/api';
 import { Settings, version } from '#platform/config';
 import { relayManifest } from '#platform/kubernetes';
@@ -46,11 +57,18 @@ export class RelayResolver {
   clusterRelayManifest(
     @Args('url', optionalText("kubetide's URL, as the cluster reaches it. Defaults to KUBETIDE_PUBLIC_URL."))
     url?: string | null,
-    @Args('image', optionalText("The image of kubetide that the cluster can pull. Defaults to kubetide:VERSION."))
+    @Args(
+      'image',
+      optionalText('The image of kubetide that the cluster can pull. Defaults to kubetide:VERSION.'),
+    )
     image?: string | null,
     @Args('source', { type: () => MetricSource, nullable: true, description: 'Defaults to KUBELET.' })
     source?: MetricSource | null,
-    @Args('logs', { type: () => Boolean, nullable: true, description: 'If false, the relay may not read pod logs.' })
+    @Args('logs', {
+      type: () => Boolean,
+      nullable: true,
+      description: 'If false, the relay may not read pod logs.',
+    })
     logs?: boolean | null,
   ): string {
     const parsed = parseRelayUrl(url ?? this.settings.publicUrl ?? '');
@@ -64,7 +82,8 @@ export class RelayResolver {
   }
 
   @Mutation(() => ClusterPayload, {
-    description: "Gives the cluster's relay a new token, in relayToken. Relays with the old one are disconnected.",
+    description:
+      "Gives the cluster's relay a new token, in relayToken. Relays with the old one are disconnected.",
   })
   @Audited('Replace relay token', { table: 'cluster' })
   clusterRelayTokenReplace(@Args('id', ID_ARGUMENT) id: string): Promise<ClusterPayload> {
@@ -72,7 +91,8 @@ export class RelayResolver {
   }
 
   @Mutation(() => ClusterPayload, {
-    description: "Disconnects the cluster's relay, and accepts none until the token is replaced. History is kept.",
+    description:
+      "Disconnects the cluster's relay, and accepts none until the token is replaced. History is kept.",
   })
   @Audited('Revoke relay token', { table: 'cluster' })
   clusterRelayTokenRevoke(@Args('id', ID_ARGUMENT) id: string): Promise<ClusterPayload> {

@@ -113,6 +113,9 @@ export function withStorageProblem(
 }
 
 /** Turns a status into PENDING, for a cluster whose rounds begin when its relay connects. */
-export function awaitingRelay(last: Readonly<CollectionStatus>, problem: CollectionProblem): CollectionStatus {
+export function awaitingRelay(
+  last: Readonly<CollectionStatus>,
+  problem: CollectionProblem,
+): CollectionStatus {
   return { ...last, state: CollectionState.PENDING, problems: [problem] };
 }

@@ -4,7 +4,12 @@ import { RELAY_AWAITED, type Cluster } from '#core/clusters';
 import { Rounds, type LastRound, type RoundProblem } from '#core/storage';
 import { currentRequest } from '#platform/common';
 import { Clock } from '#platform/config';
-import { awaitingRelay, withStorageProblem, toCollectionStatus, type CollectionStatus } from './collection-status.js';
+import {
+  awaitingRelay,
+  withStorageProblem,
+  toCollectionStatus,
+  type CollectionStatus,
+} from './collection-status.js';
 import { Collector } from '../scheduling/collector.js';
 import { Leases } from '../leases/leases.js';
 import { OverdueRounds } from './overdue-rounds.js';
@@ -37,7 +42,12 @@ export class CollectionStatuses {
     const { last, problem: saved } = await this.loader().load(cluster.id);
     const status = toCollectionStatus(cluster.enabled, last);
     if (!cluster.enabled) return status;
-    if (cluster.awaitsRelay) return awaitingRelay(status, { node: null, message: RELAY_AWAITED, since: cluster.createdAt.getTime() });
+    if (cluster.awaitsRelay)
+      return awaitingRelay(status, {
+        node: null,
+        message: RELAY_AWAITED,
+        since: cluster.createdAt.getTime(),
+      });
     const problem =
       this.collector.storageProblem(cluster.id) ?? saved ?? this.overdue.problem(cluster, last?.round);
     return problem ? withStorageProblem(status, problem) : status;

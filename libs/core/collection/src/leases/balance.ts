@@ -45,7 +45,10 @@ export function balance(members: readonly string[], loads: readonly ClusterLoad[
   const moveOne = (): boolean => {
     const to = lightest(replicas);
     for (const from of replicas.toSorted((a, b) => b.total - a.total)) {
-      const load = bestToMove([...from.held].filter((each) => suitable(each).includes(to)), from.total - to.total);
+      const load = bestToMove(
+        [...from.held].filter((each) => suitable(each).includes(to)),
+        from.total - to.total,
+      );
       if (!load || to.total >= from.total * (1 - TOLERANCE)) continue;
       from.held.delete(load);
       from.total -= load.weight;

@@ -55,7 +55,11 @@ export class Leases {
     const wanted = balance(
       members,
       // Adding 1 also spreads the clusters whose nodes have not been counted yet.
-      counted.map((row) => ({ ...row, weight: byId.get(row.clusterId)?.collected ? row.nodes + 1 : 0, connectedTo: byId.get(row.clusterId)?.connectedTo })),
+      counted.map((row) => ({
+        ...row,
+        weight: byId.get(row.clusterId)?.collected ? row.nodes + 1 : 0,
+        connectedTo: byId.get(row.clusterId)?.connectedTo,
+      })),
     );
     const saved = await this.save(
       counted.flatMap((row, index) => {

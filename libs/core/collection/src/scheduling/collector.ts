@@ -104,7 +104,9 @@ export class Collector implements OnApplicationBootstrap, OnModuleDestroy {
     // Deleted ids are read before the list, so that none of them still has a scheduler when its history is erased.
     const deleted = await registry.deletedIds();
     const clusters = await registry.list();
-    const connected = clusters.some(({ hasRelayToken }) => hasRelayToken) ? await this.relays.replicasByCluster() : null;
+    const connected = clusters.some(({ hasRelayToken }) => hasRelayToken)
+      ? await this.relays.replicasByCluster()
+      : null;
     const holdings = await this.leases.settle([
       ...deleted.map((clusterId) => ({ clusterId, collected: false, nodes: null })),
       ...clusters.map(({ id, enabled }) => ({

@@ -15,6 +15,9 @@ export function kubeletPools(connection: Connection): KubeletPools {
     if (ca instanceof ErrorWithRemedy) throw ca;
     credentials ??= prepareCredentials({ ...connection, certificateAuthority: ca });
     const { contexts, headers } = credentials;
-    return new ConnectionPool(new TlsDialer(url, contexts, kubeletTlsOptions(node, url), tunnelTo(url, connection)), headers);
+    return new ConnectionPool(
+      new TlsDialer(url, contexts, kubeletTlsOptions(node, url), tunnelTo(url, connection)),
+      headers,
+    );
   };
 }

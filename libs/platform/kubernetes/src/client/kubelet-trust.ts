@@ -29,7 +29,10 @@ export function kubeletCa(connection: TrustSettings): string | ErrorWithRemedy {
 }
 
 /** The TLS options that verify the named node's kubelet. */
-export const kubeletTlsOptions = (node: string, url: URL): ConnectionOptions & { rejectUnauthorized: true } => ({
+export const kubeletTlsOptions = (
+  node: string,
+  url: URL,
+): ConnectionOptions & { rejectUnauthorized: true } => ({
   ...serverNameOptions(url.hostname),
   rejectUnauthorized: true,
   // A kubelet's self-signed certificate has its node's name, but none of its addresses.

@@ -66,10 +66,10 @@ export function rbacObjects(options: RbacOptions, name = NAME): RbacObject[] {
 
 /** Lines that say what the ClusterRole grants. */
 export const describeGrants = ({ source, logs }: RbacOptions): string[] => [
-    '- get, list and watch on nodes, namespaces, pods, workloads, HPAs, VPAs, PVCs, ResourceQuotas, LimitRanges,',
-    '  PodDisruptionBudgets, PersistentVolumes, CSINodes, services and events.',
-    ...sources[source].rbac.explanation,
-    ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
+  '- get, list and watch on nodes, namespaces, pods, workloads, HPAs, VPAs, PVCs, ResourceQuotas, LimitRanges,',
+  '  PodDisruptionBudgets, PersistentVolumes, CSINodes, services and events.',
+  ...sources[source].rbac.explanation,
+  ...(logs ? ["- get pods/log, to read containers' logs, which may hold sensitive data."] : []),
 ];
 
 function explanation(options: RbacOptions): string[] {

@@ -51,7 +51,7 @@ export class SocketStream extends Duplex {
   private async sendAll(chunks: { chunk: Buffer }[]): Promise<void> {
     let filled = 0;
     for (const { chunk } of chunks) {
-      for (let copied = 0; copied < chunk.length; ) {
+      for (let copied = 0; copied < chunk.length;) {
         const count = chunk.copy(this.message, filled, copied);
         copied += count;
         filled += count;

@@ -76,7 +76,8 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
       ? await client.mutation(UpdateCluster, { id: saved.id, input: updateInput(sent, saved) })
       : await client.mutation(CreateCluster, { input: createInput(sent) });
     const userErrors = flattenConnectionErrors(data?.saved.userErrors);
-    if (data?.saved.cluster && data.saved.relayToken) setRelayToken(data.saved.cluster.id, data.saved.relayToken);
+    if (data?.saved.cluster && data.saved.relayToken)
+      setRelayToken(data.saved.cluster.id, data.saved.relayToken);
     afterSave(`The cluster “${sent.name}”`, { userErrors, error });
     return {
       userErrors: saved
@@ -124,7 +125,9 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
           <Button type="submit" variant="primary">
             {busy === 'saving' ? 'Saving…' : saved ? 'Save changes' : 'Add cluster'}
           </Button>
-{(draft.method !== 'relay' || saved?.relay) && <Button onClick={() => form.run('testing', test)}>Test connection</Button>}
+          {(draft.method !== 'relay' || saved?.relay) && (
+            <Button onClick={() => form.run('testing', test)}>Test connection</Button>
+          )}
           <ButtonLink href="/clusters">Cancel</ButtonLink>
         </FormButtons>
         {busy === 'testing' && <Testing />}
@@ -140,9 +143,14 @@ export function ClusterForm({ saved }: { saved?: SavedCluster }): ReactNode {
       {draft.method === 'relay' && (
         <Panel title="The relay">
           <p>
-            For a cluster that kubetide cannot reach. One small pod connects to kubetide, and forwards only a fixed list of read requests. No credential leaves the cluster.
+            For a cluster that kubetide cannot reach. One small pod connects to kubetide, and forwards only a
+            fixed list of read requests. No credential leaves the cluster.
           </p>
-          <p>{saved?.relay ? 'After changing the source, apply the relay’s manifest again. It is in the list of clusters.' : 'Saving gives you its manifest and its token.'}</p>
+          <p>
+            {saved?.relay
+              ? 'After changing the source, apply the relay’s manifest again. It is in the list of clusters.'
+              : 'Saving gives you its manifest and its token.'}
+          </p>
         </Panel>
       )}
     </div>

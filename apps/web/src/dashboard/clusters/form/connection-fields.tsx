@@ -8,7 +8,11 @@ import type { SavedCluster } from '../operations.js';
 import { sources } from '../sources.js';
 import { keepsCredentials, type ClusterDraft } from './draft.js';
 
-const METHODS = { kubeconfig: { name: 'Paste a kubeconfig' }, address: { name: 'Address and token' }, relay: { name: 'A relay in the cluster' } };
+const METHODS = {
+  kubeconfig: { name: 'Paste a kubeconfig' },
+  address: { name: 'Address and token' },
+  relay: { name: 'A relay in the cluster' },
+};
 const ADVANCED = ['tlsServerName', 'clientCertificate', 'clientKey'];
 const KEPT = 'Stored. Leave empty to keep it.';
 const TOKEN_HINTS = {
@@ -20,13 +24,14 @@ const TOKEN_HINTS = {
 };
 
 interface Props {
- form: FormState<ClusterDraft>;
- saved?: SavedCluster;
+  form: FormState<ClusterDraft>;
+  saved?: SavedCluster;
 }
 
 export function ConnectionFields({ form, saved }: Props): ReactNode {
- const { draft, field } = form;
- return (<>
+  const { draft, field } = form;
+  return (
+    <>
       {/* The source comes first, because the RBAC manifest depends on it. */}
       <RadioGroup legend="Source of metrics" options={sources} {...field('source')} />
       <RadioGroup
@@ -35,13 +40,14 @@ export function ConnectionFields({ form, saved }: Props): ReactNode {
         value={draft.method}
         onChange={(method) => {
           // A relay is close to the nodes, so it needs no nodes/proxy.
-const readsKubelets = method === 'relay' && draft.source === 'API_PROXY';
-form.change({ method, ...(readsKubelets && { source: 'KUBELET' }) });
+          const readsKubelets = method === 'relay' && draft.source === 'API_PROXY';
+          form.change({ method, ...(readsKubelets && { source: 'KUBELET' }) });
           form.clearErrors();
         }}
       />
-{draft.method !== 'relay' && <DirectFields form={form} saved={saved} />}
-</>);
+      {draft.method !== 'relay' && <DirectFields form={form} saved={saved} />}
+    </>
+  );
 }
 
 function DirectFields({ form, saved }: Props): ReactNode {

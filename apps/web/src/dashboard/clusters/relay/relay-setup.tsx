@@ -56,7 +56,9 @@ export function RelaySetup({ cluster }: { cluster: SavedCluster }): ReactNode {
     <div className="stack">
       {showsSteps && <RelaySteps source={source} token={token} />}
       <div className="row">
-        <Button onClick={showsSteps ? close : () => setOpen(true)}>{showsSteps ? 'Done' : 'Relay manifest'}</Button>
+        <Button onClick={showsSteps ? close : () => setOpen(true)}>
+          {showsSteps ? 'Done' : 'Relay manifest'}
+        </Button>
         {!inConfigFile && (
           <DeleteButton verb="Replace token" name={`of ${name}`} remove={() => change(ReplaceRelayToken)}>
             <p>The relay is disconnected, and nothing is collected until it has the new token.</p>
@@ -64,7 +66,10 @@ export function RelaySetup({ cluster }: { cluster: SavedCluster }): ReactNode {
         )}
         {!inConfigFile && !relay?.tokenRevoked && (
           <DeleteButton verb="Revoke token" name={`of ${name}`} remove={() => change(RevokeRelayToken)}>
-            <p>The relay is disconnected, and none can connect until you replace the token. The history is kept.</p>
+            <p>
+              The relay is disconnected, and none can connect until you replace the token. The history is
+              kept.
+            </p>
           </DeleteButton>
         )}
       </div>

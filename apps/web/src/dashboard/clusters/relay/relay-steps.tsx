@@ -33,7 +33,9 @@ export function RelaySteps({ source, token }: { source: MetricSource; token?: st
     <>
       <TextField label="kubetide’s URL" hint="As the cluster reaches it." value={url} onChange={setUrl} />
       {LOOPBACK.test(url) && (
-        <Notice tone="warning">In a pod, this address is the pod itself. Enter one that the cluster can reach.</Notice>
+        <Notice tone="warning">
+          In a pod, this address is the pod itself. Enter one that the cluster can reach.
+        </Notice>
       )}
       <TextField
         label="Image"
@@ -48,10 +50,13 @@ export function RelaySteps({ source, token }: { source: MetricSource; token?: st
         <code>kubectl apply -f relay.yaml</code> as an admin of the cluster.
       </p>
       {error && <ErrorNotice error={error} retry={retry} />}
-      {!error && (data ? <CopyBlock label="relay’s manifest" text={data.clusterRelayManifest} /> : <Loading />)}
+      {!error &&
+        (data ? <CopyBlock label="relay’s manifest" text={data.clusterRelayManifest} /> : <Loading />)}
       <p role="status">
         <strong>2.</strong> Give the relay its token.{' '}
-        {token ? 'Copy this now. It cannot be shown again.' : 'Put it in place of TOKEN. If it is lost, replace it.'}
+        {token
+          ? 'Copy this now. It cannot be shown again.'
+          : 'Put it in place of TOKEN. If it is lost, replace it.'}
       </p>
       <CopyBlock label="command that stores the token" text={tokenCommands(token ?? 'TOKEN')} />
     </>
