@@ -282,6 +282,7 @@ describe('along every field of the schema', () => {
       'receivers needs an admin key, or the role OPERATOR.',
       'remoteWrite needs an admin key.',
       'roleBindings needs an admin key.',
+      'sessions needs an admin key.',
     ]);
   });
 });

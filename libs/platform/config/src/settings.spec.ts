@@ -17,6 +17,8 @@ test('the defaults are loopback, an interval of one minute and a private databas
     minMemoryBytes: 100 * 2 ** 20,
     exportedLabels: ['team'],
     poolLabels: [],
+    oidcGroupsClaims: ['groups'],
+    sessionLengthMs: 12 * 3_600_000,
     logLevel: 'info',
   });
 });

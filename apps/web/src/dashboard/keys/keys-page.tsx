@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useMutation } from 'urql';
 import { Link } from 'wouter';
+import { hasSingleSignOn } from '../../auth/single-sign-on.js';
 import { usePermissions } from '../api/permissions.js';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
 import { formatDate } from '../format/time.js';
@@ -18,6 +19,7 @@ import { describeRole } from './describe-role.js';
 import { KeyDialog } from './key-dialog.js';
 import { NewSecrets, useForgetSecret } from './key-secrets.js';
 import { ListKeys, RevokeKey, type ApiKey } from './operations.js';
+import { SessionsPanel } from './sessions-panel.js';
 
 function expiryOf({ expiresAt }: ApiKey): ReactNode {
   if (!expiresAt) return 'Never';
@@ -107,6 +109,7 @@ export function KeysPage(): ReactNode {
           <Table label="Keys" columns={columns} rows={apiKeys} rowKey={({ id }) => id} />
         )}
       </Panel>
+      {hasSingleSignOn && <SessionsPanel />}
       {creating && <KeyDialog clusters={clusters} onClose={() => setCreating(false)} />}
     </Page>
   );
