@@ -62,8 +62,8 @@ export const migrations = [
   Prices1767571230000,
   AlertsByTeam1767571240000,
   ConfigFile1767571300003,
-  RoleBindings1767572100001,
   Proxies1767571400004,
+  RoleBindings1767572100001,
   PersonSessions1767572200002,
   Relay1767572500005,
 ];
