@@ -152,7 +152,7 @@ test('a person whom no binding matches sees which groups arrived, and an admin c
   const { page: admin } = await open('/keys?search=SAM');
   await admin.getByLabel('Key').fill(ADMIN_KEY);
   await button(admin, 'Sign in').click();
-  await button(admin.getByRole('row', { name: '300 groups' }), 'Sign out').click();
+  await button(admin.getByRole('row').filter({ hasText: '300 groups' }), 'Sign out').click();
   await button(admin.getByRole('dialog'), 'Sign out').click();
   await admin.getByText('Nobody matches').waitFor();
   await page.reload();
