@@ -69,7 +69,8 @@ export function confine(
   if (kept || !named) return uniqWith(areas, isEqual);
   // With only the named namespaces, everyone who is an operator in those can manage it.
   const narrowed = areas.map((area) => ({
-    ...area,
+    clusterIds: area.clusterIds,
+    clusterSelector: area.clusterSelector,
     namespaces: intersection(named, area.namespaces ?? named),
   }));
   return uniqWith(

@@ -107,7 +107,7 @@ export class RoleBindings {
           : coveredBy(binding, await clusters()).map(({ id }) => id);
       return toRights(
         await Promise.all(
-          matching.map(async (binding) => ({ ...binding, clusterIds: await idsOf(binding) })),
+          matching.map(async (binding) => Object.assign(binding, { clusterIds: await idsOf(binding) })),
         ),
       );
     });
