@@ -1,14 +1,21 @@
 import { once } from 'node:events';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { DataSource } from 'typeorm';
 import { ClusterClients, ClusterRegistry, Relays } from '#core/clusters';
-import { Relay, readSettings } from '#relay/in-process';
+import { Relay } from '../../apps/relay/src/relay.js';
+import { readSettings } from '../../apps/relay/src/settings.js';
+import { useOperator } from '../support/cli.js';
 import { FakeKubelet } from '../support/fake-kubelet.js';
+import { FakeProxy } from '../support/fake-proxy.js';
 import { eventually, useFleets } from '../support/fleet.js';
 import { node, summary } from '../support/objects.js';
 import { addRelayCluster, serviceAccount } from '../support/relay.js';
 
 const startFleet = useFleets();
+const operator = useOperator();
 const cleanups = [];
 afterAll(() => Promise.all(cleanups.map((clean) => clean())));
 
@@ -28,7 +35,7 @@ function startRelay(environment = {}) {
   const logged = [];
   const record = (fields, message) => logged.push({ ...fields, message });
   const settings = readSettings(
-    { url: fleet.app.url },
+    { url: environment.KUBETIDE_URL ?? fleet.app.url },
     { ...account.settings, KUBETIDE_RELAY_TOKEN: token, ...environment },
   );
   const started = Object.assign(new Relay(settings, { info: record, warn: record }), { logged });
@@ -314,6 +321,34 @@ describe('a connected relay', () => {
     await wrong.stop();
   });
 
+  it('goes through HTTPS_PROXY, trusts a private CA only if told to, and compresses', async () => {
+    await relay.stop();
+    const proxy = await FakeProxy.start();
+    const gateway = createServer(await api.authority.issueForServer({ names: ['kubetide.test'] }), (socket) =>
+      pipeline(socket, connect(new URL(fleet.app.url).port, '127.0.0.1'), socket, () => undefined),
+    );
+    await once(gateway.listen(0, '127.0.0.1'), 'listening');
+    const saved = { ...process.env };
+    Object.assign(process.env, { HTTPS_PROXY: proxy.url, NO_PROXY: 'none.test' });
+    cleanups.push(() => {
+      for (const name of ['HTTPS_PROXY', 'NO_PROXY']) process.env[name] = saved[name] ?? '';
+      gateway.close();
+      return proxy.stop();
+    });
+
+    const KUBETIDE_URL = `https://kubetide.test:${gateway.address().port}/`;
+    const distrustful = startRelay({ KUBETIDE_URL });
+    expect((await eventually(() => distrustful.logged[0])).cause).toMatch(/certificate/);
+    await distrustful.stop();
+    await connected((relay = startRelay({ KUBETIDE_URL, KUBETIDE_RELAY_CA: api.ca })));
+    const text = 'a line of a log\n'.repeat(100_000);
+    const undo = api.intercept(/\/log$/, (_request, response) => response.end(text));
+    expect(await (await client()).getText(`${POD}/log`, { timeoutMs: 10_000 })).toBe(text);
+    undo();
+    expect(new Set(proxy.targets)).toEqual(new Set([new URL(KUBETIDE_URL).host]));
+    expect(proxy.seen.length).toBeLessThan(text.length / 10);
+  });
+
   it('loses its token when the cluster is given an address', async () => {
     await cluster.update({ connection: { relay: false, ...api.connection } });
     await eventually(() => relay.logged.some(({ cause }) => cause?.includes('does not accept')));
@@ -337,4 +372,20 @@ it('lists every problem with its settings, without their values', () => {
     'KUBETIDE_RELAY_CA has no certificate in PEM form',
     expect.stringContaining("The relay needs the pod's ServiceAccount"),
   ]);
+});
+
+it('prints a manifest with the token, and makes no token if it cannot print one', async () => {
+  operator.runsServerAt(fleet.app.url);
+  const add = (url) =>
+    operator.run(['cluster', 'add', '--relay', '--name', 'shop', '--relay-url', url, '--no-logs']);
+  expect((await add('ftp://kubetide.test')).stderr).toContain('--relay-url must be the URL');
+  const { stdout } = await add('kubetide.test/graphql');
+  const [first] = /kubetide_relay_\w+/.exec(stdout);
+  expect(stdout).toContain('- https://kubetide.test\n');
+  expect(stdout).not.toMatch(/nodes\/proxy|pods\/log|service-account-token/);
+  const replaced = await operator.run(['cluster', 'relay-token', 'shop', '--yes']);
+  expect(/kubetide_relay_\w+/.exec(replaced.stdout)[0]).not.toBe(first);
+  expect(replaced.stderr).toContain('a pod cannot reach');
+  expect((await operator.run(['cluster', 'relay-token', 'shop', '--revoke', '--yes'])).stdout).toBe('');
+  expect((await operator.run(['cluster', 'relay-token', 'edge', '--yes'])).stderr).toContain('has no relay');
 });

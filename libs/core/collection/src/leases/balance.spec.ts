@@ -40,3 +40,16 @@ test('every cluster gets a replica, and balancing the result again moves nothing
     { seed: 1 },
   );
 });
+
+test.each([
+  ['leaves a replica that its relay is not connected to', 'a', ['b'], 'b'],
+  ['stays if its relay is connected to no replica', 'a', [], 'a'],
+  ['stays if its relay is connected only to a replica that has left', 'a', ['x'], 'a'],
+  ['is never moved away from its relay to even the load', 'b', ['b'], 'b'],
+])('a cluster %s', (_, holder, connectedTo, expected) => {
+  const loads = [
+    { clusterId: 1, holder, weight: 10, connectedTo },
+    { clusterId: 2, holder: 'b', weight: 100 },
+  ];
+  expect(balance(['a', 'b'], loads).get(1)).toBe(expected);
+});

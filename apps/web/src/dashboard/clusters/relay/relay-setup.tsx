@@ -60,12 +60,12 @@ export function RelaySetup({ cluster }: { cluster: SavedCluster }): ReactNode {
           {showsSteps ? 'Done' : 'Relay manifest'}
         </Button>
         {!inConfigFile && (
-          <DeleteButton verb="Replace token" name={`of ${name}`} remove={() => change(ReplaceRelayToken)}>
+          <DeleteButton verb="Replace token" name={`for ${name}`} remove={() => change(ReplaceRelayToken)}>
             <p>The relay is disconnected, and nothing is collected until it has the new token.</p>
           </DeleteButton>
         )}
         {!inConfigFile && !relay?.tokenRevoked && (
-          <DeleteButton verb="Revoke token" name={`of ${name}`} remove={() => change(RevokeRelayToken)}>
+          <DeleteButton verb="Revoke token" name={`for ${name}`} remove={() => change(RevokeRelayToken)}>
             <p>
               The relay is disconnected, and none can connect until you replace the token. The history is
               kept.
