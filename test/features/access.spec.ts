@@ -278,6 +278,7 @@ describe('along every field of the schema', () => {
       'apiKeys needs an admin key.',
       'auditTrail needs an admin key.',
       'clusterCreateErrors needs an admin key.',
+      'configFile needs an admin key.',
       'logs needs a key that may read logs.',
       'receivers needs an admin key, or the role OPERATOR.',
       'remoteWrite needs an admin key.',

@@ -35,6 +35,8 @@ const LOCAL_TABLES = [
   'replica',
   'remote_write_cursor',
   'price',
+  'config_file',
+  'config_file_replica',
   'migrations',
 ];
 

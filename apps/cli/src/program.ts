@@ -4,6 +4,7 @@ import { addAlertsCommand } from './alerts/command.js';
 import { addCapacityCommand } from './capacity/command.js';
 import { addClusterCommands } from './cluster/commands.js';
 import { EXIT, CommandError } from './command-error.js';
+import { addConfigCommands } from './config/commands.js';
 import { addDiagnoseCommand } from './diagnose/command.js';
 import type { Host } from './host.js';
 import { addKeyCommands } from './key/commands.js';
@@ -37,6 +38,7 @@ export function addClientCommands(program: Command, host: Host): void {
   addCapacityCommand(program, host);
   addUsageCommand(program, host);
   addPriceCommands(program, host);
+  addConfigCommands(program, host);
 }
 
 /** Resolves to the exit code. */

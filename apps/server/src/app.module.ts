@@ -17,6 +17,7 @@ import { StorageModule } from '#core/storage';
 import { AlertingModule } from '#features/alerting';
 import { AuthModule, callerOf, Gate } from '#features/auth';
 import { CapacityModule } from '#features/capacity';
+import { ConfigFileModule } from '#features/config-file';
 import { DiagnosisModule } from '#features/diagnosis';
 import { ExportModule } from '#features/export';
 import { GroupsModule } from '#features/groups';
@@ -105,6 +106,7 @@ export class AppModule {
         UsageModule,
         CapacityModule,
         ExportModule,
+        ConfigFileModule,
       ],
       controllers: [HealthController, MetricsController],
       providers: [

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addClientCommands, createProgram } from '#cli';
+import { addClientCommands, addConfigCheckCommand, createProgram } from '#cli';
 import { settingSources } from '#platform/config/light';
 import { addRelayCommand } from '#relay';
 import { addBackupCommands } from './backup-commands.js';
@@ -59,5 +59,8 @@ export function createCommands(): Command {
   addDatabaseCommands(program);
   addBackupCommands(program);
   addClientCommands(program, process);
+  addConfigCheckCommand(program, process, async (path) =>
+    (await import('#features/config-file')).checkConfigFile(path),
+  );
   return program;
 }

@@ -15,6 +15,7 @@ const DASHBOARD_PATHS = [
   '/capacity',
   '/clusters{/*rest}',
   '/cluster/*rest',
+  '/configuration',
   '/groups',
   '/incidents{/*rest}',
   '/keys{/*rest}',

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { stat } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { tempFolder } from '../harness/folders.js';
@@ -43,6 +43,14 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       return { ms, bytes: (await stat(file)).size };
     },
   });
+  const configFile = join(tempFolder(), 'kubetide.yaml');
+  const checkConfig: Task = {
+    name: 'kubetide config check',
+    async run() {
+      await writeFile(configFile, 'prices: [{ nodeHour: 0.4 }]\n');
+      return runCommand(['config', 'check', configFile], dataDir, INTERACTIVE_LIMIT_MS);
+    },
+  };
   return [
     ...[
       'cluster manifest',
@@ -73,7 +81,9 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       'price end -l gpu',
       'price delete 3 --yes',
       'usage',
+      'config export',
     ].map(interactive),
+    checkConfig,
     onBackup('backup', dataDir),
     onBackup('restore', tempFolder()),
     interactive(`cluster remove ${cluster.name} --yes`),

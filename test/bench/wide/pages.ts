@@ -97,6 +97,7 @@ export async function pageTasks(fleet: Fleet, dashboard: Dashboard): Promise<Tas
     "Groups, a team's workloads": '/groups?by=namespace,workload&labels=team=storefront',
     'Groups, a workload across clusters': '/groups?by=cluster&namespace=shop&workload=storefront',
     Prices: '/prices',
+    'Configuration file': '/configuration',
     Keys: '/keys',
     'Role bindings': '/keys/bindings',
     'Audit trail': '/keys/audit',

@@ -40,6 +40,8 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   incidents: '{ totalCount items { kind at component { name } } }',
   metrics: `(level: CONTAINER, ${BY_CPU}) { totalCount items { ${CPU} } }`,
   permissions: '{ role }',
+  configFile: '{ path appliedAt upToDate problems { line message } }',
+  configFileExport: '',
   prices: '{ id nodeSelector from coreHour }',
   receivers: '{ id name }',
   recommendations: '{ totalCount items { container reason patch } }',

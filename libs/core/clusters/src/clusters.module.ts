@@ -16,10 +16,12 @@ import { OwnClusterRegistrar } from './own-cluster/registrar.js';
 import { RelayEndpoint } from './relay/relay-endpoint.js';
 import { RelayResolver } from './relay/relay.resolver.js';
 import { Relays } from './relay/relays.js';
+import { FileClusters } from './file-clusters.js';
 
 @Module({
   imports: [ReplicasModule, SecretsModule, TypeOrmModule.forFeature([ClusterEntity])],
   providers: [
+    FileClusters,
     ClusterChanges,
     ClusterClients,
     ClusterEditor,
@@ -34,6 +36,6 @@ import { Relays } from './relay/relays.js';
     RelayResolver,
     Relays,
   ],
-  exports: [ClusterRegistry, ClusterClients, FileConnections, RelayEndpoint, Relays],
+  exports: [FileClusters, ClusterRegistry, ClusterClients, FileConnections, RelayEndpoint, Relays],
 })
 export class ClustersModule {}

@@ -8,7 +8,7 @@ export { ClustersModule } from './clusters.module.js';
 export { CredentialsError } from './credentials-error.js';
 export {
   namesCredentialFiles,
-  type FileConnection,
+  FileConnection,
   type FileConnectionInput,
 } from './file-connection/file-connection.js';
 export { FileConnections } from './file-connection/file-connections.js';
@@ -19,3 +19,6 @@ export { readOwnClusterSettings } from './own-cluster/own-cluster-settings.js';
 export { RelayEndpoint } from './relay/relay-endpoint.js';
 export { RELAY_AWAITED } from './relay/relay-problems.js';
 export { Relays } from './relay/relays.js';
+export { ClusterEntity } from './cluster.entity.js';
+export { AuthenticationKind } from './credentials.js';
+export { checkFileCluster, FileClusters, type FileClusterInput } from './file-clusters.js';

@@ -25,6 +25,7 @@ import { Silence } from './silences/silence.js';
 import { Silences } from './silences/silences.js';
 import { SilencesResolver } from './silences/silences.resolver.js';
 import { StorageWatchdog } from './storage-watchdog.js';
+import { FileRules } from './rules/file-rules.js';
 
 @Module({
   imports: [
@@ -37,6 +38,7 @@ import { StorageWatchdog } from './storage-watchdog.js';
     StorageModule,
   ],
   providers: [
+    FileRules,
     AlertLedger,
     AlertList,
     AlertMaintenance,
@@ -54,5 +56,6 @@ import { StorageWatchdog } from './storage-watchdog.js';
     SilencesResolver,
     StorageWatchdog,
   ],
+  exports: [FileRules],
 })
 export class AlertingModule {}

@@ -6,3 +6,4 @@ export { Gate } from './gate.js';
 export { ApiKeyRole } from './keys/api-key.js';
 export { ApiKeys } from './keys/api-keys.js';
 export { socketAuthorization } from './socket-authorization.js';
+export { recordFileChanges } from './audit/record-changes.js';

@@ -6,7 +6,7 @@ import type { Manifest, Table } from './manifest.js';
  * A restore rebuilds `migrations`. `lease` and `replica` describe the running replicas, and which clusters each one
  * collects. Sessions are left out so that a restore cannot undo a sign-out.
  */
-const EXCLUDED_TABLES = ['migrations', 'lease', 'replica', 'person_session'];
+const EXCLUDED_TABLES = ['migrations', 'lease', 'replica', 'config_file_replica', 'person_session'];
 
 /**
  * A condition on `pg_class AS class`. It excludes the tables that extensions such as PostGIS keep in the same schema.

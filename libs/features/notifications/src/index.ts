@@ -25,3 +25,6 @@ export { NotificationSender } from './sending/notification-sender.js';
 export { DirectSender, PLACEHOLDER_CLUSTER } from './sending/direct-sender.js';
 export type { SendFailure } from './sending/failure.js';
 export { post, type Destination } from './sending/post-json.js';
+export { checkFileReceiver, FileReceivers } from './receivers/file-receivers.js';
+export { type ReceiverCreateInput } from './receivers/receiver-inputs.js';
+export { ReceiverEntity } from './receivers/receiver.entity.js';

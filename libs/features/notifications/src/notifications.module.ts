@@ -13,10 +13,12 @@ import { NotificationSender } from './sending/notification-sender.js';
 import { DirectSender } from './sending/direct-sender.js';
 import { DeliveryAttempts } from './sending/delivery-attempts.js';
 import { ReceiverClient } from './sending/receiver-client.js';
+import { FileReceivers } from './receivers/file-receivers.js';
 
 @Module({
   imports: [SecretsModule, TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity])],
   providers: [
+    FileReceivers,
     NotificationSender,
     DirectSender,
     Outbox,
@@ -28,6 +30,6 @@ import { ReceiverClient } from './sending/receiver-client.js';
     MessageComposer,
     DeliveryAttempts,
   ],
-  exports: [NotificationSender, DirectSender, Outbox],
+  exports: [FileReceivers, NotificationSender, DirectSender, Outbox],
 })
 export class NotificationsModule {}

@@ -1,5 +1,6 @@
 // What the objects that the configuration file can define have in common.
 import { Field } from '@nestjs/graphql';
+import { isEqual } from 'es-toolkit';
 import type { InputErrors } from './input-errors.js';
 import { UserErrorCode } from './user-error.js';
 
@@ -28,4 +29,21 @@ export interface FileChange {
   id: number | null;
   name: string;
   arguments: object;
+}
+
+/**
+ * Describes how a row of this kind, such as "cluster", was created, updated or deleted. Returns nothing if none of
+ * `fields` changed. Only their names are recorded, because the values may be secret.
+ */
+export function fileChange<Row extends { id: number; name: string }>(
+  kind: string,
+  before: Row | null,
+  after: Row | null,
+  fields: readonly (keyof Row)[] = [],
+): FileChange[] {
+  const row = after ?? before;
+  const changed = before && after && fields.filter((field) => !isEqual(before[field], after[field]));
+  if (!row || changed?.length === 0) return [];
+  const verb = before ? (after ? 'Update' : 'Delete') : 'Create';
+  return [{ mutation: kind + verb, id: row.id, name: row.name, arguments: changed ? { changed } : {} }];
 }

@@ -18,7 +18,13 @@ export {
   type AccessLevel,
   type ScopeFilter,
 } from './declarations/access.js';
-export { InConfigFileField, refuseIfInConfigFile, type FileChange, type FileEntry } from './config-file.js';
+export {
+  fileChange,
+  InConfigFileField,
+  refuseIfInConfigFile,
+  type FileChange,
+  type FileEntry,
+} from './config-file.js';
 export { auditDeclaredOn, Audited, NotSecret } from './declarations/audit.js';
 export { ComputedAsReport, CostIgnoresFirst, CostWeight } from './declarations/cost.js';
 export { eventStream } from './event-stream.js';

@@ -3,6 +3,7 @@ import { useMutation } from 'urql';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
 import { refreshQueries } from '../api/refresh.js';
+import { ReadOnlyBadge } from '../config-file/read-only.js';
 import { formatAgo, formatDate } from '../format/time.js';
 import { UNKNOWN } from '../format/units.js';
 import { UserErrorsNotice } from '../forms/user-errors-notice.js';
@@ -81,11 +82,19 @@ export function ClusterCard({ cluster }: { cluster: SavedCluster }): ReactNode {
         isAdmin && (
           <>
             <Button onClick={startTest}>Test</Button>
-            <ButtonLink href={`/clusters/${id}/edit`}>Edit</ButtonLink>
-            <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
-              {enabled ? 'Pause' : 'Resume'}
-            </Button>
-            <DeleteClusterButton cluster={cluster} />
+            {cluster.inConfigFile ? (
+              <ReadOnlyBadge />
+            ) : (
+              <>
+                <ButtonLink href={`/clusters/${id}/edit`}>Edit</ButtonLink>
+                <Button
+                  onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
+                >
+                  {enabled ? 'Pause' : 'Resume'}
+                </Button>
+                <DeleteClusterButton cluster={cluster} />
+              </>
+            )}
           </>
         )
       }

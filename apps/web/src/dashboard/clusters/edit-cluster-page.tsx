@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { ReadOnlyPage } from '../config-file/read-only.js';
 import { CollectionBadge } from '../ui/collection-badge.js';
 import { Page } from '../ui/page.js';
 import { Empty, ErrorNotice, Loading } from '../ui/states.js';
@@ -24,7 +25,8 @@ export function EditClusterPage({ id }: { id: string }): ReactNode {
           It may have been deleted. See the <Link href="/clusters">list of clusters</Link>.
         </Empty>
       )}
-      {cluster && <ClusterForm key={cluster.id} saved={cluster} />}
+      {cluster &&
+        (cluster.inConfigFile ? <ReadOnlyPage /> : <ClusterForm key={cluster.id} saved={cluster} />)}
     </Page>
   );
 }

@@ -8,6 +8,7 @@ export const ListPrices = graphql(`
       nodeSelector
       from
       until
+      inConfigFile
       nodeHour
       coreHour
       gibHour

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useRefreshingQuery } from '../api/use-refreshing-query.js';
+import { ReadOnlyBadge } from '../config-file/read-only.js';
 import { formatDate, formatMinute } from '../format/time.js';
 import { UNKNOWN } from '../format/units.js';
 import { Checkbox } from '../forms/checkbox.js';
@@ -53,17 +54,20 @@ export function PricesPage(): ReactNode {
     })),
     {
       header: 'Actions',
-      cell: (price) => (
-        <div className="row row-actions">
-          {isCurrentOrFuture(price) && (
-            <>
-              <Button onClick={() => setEdit({ action: 'change', price })}>Change</Button>
-              <Button onClick={() => setEdit({ action: 'end', price })}>End</Button>
-            </>
-          )}
-          <DeletePriceButton id={price.id} />
-        </div>
-      ),
+      cell: (price) =>
+        price.inConfigFile ? (
+          <ReadOnlyBadge />
+        ) : (
+          <div className="row row-actions">
+            {isCurrentOrFuture(price) && (
+              <>
+                <Button onClick={() => setEdit({ action: 'change', price })}>Change</Button>
+                <Button onClick={() => setEdit({ action: 'end', price })}>End</Button>
+              </>
+            )}
+            <DeletePriceButton id={price.id} />
+          </div>
+        ),
     },
   ];
 

@@ -14,6 +14,7 @@ import { CapacityPage } from '../capacity/capacity-page.js';
 import { ClustersPage } from '../clusters/clusters-page.js';
 import { EditClusterPage } from '../clusters/edit-cluster-page.js';
 import { NewClusterPage } from '../clusters/new-cluster-page.js';
+import { ConfigFilePage } from '../config-file/config-file-page.js';
 import { ComponentPage } from '../drill-down/component-page.js';
 import { FleetPage } from '../fleet/fleet-page.js';
 import { NamespacesPage } from '../fleet/namespaces-page.js';
@@ -32,7 +33,7 @@ import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
 
-const ADMIN_PATHS = /^\/(keys|prices|clusters\/.)/i;
+const ADMIN_PATHS = /^\/(configuration|keys|prices|clusters\/.)/i;
 const OPERATOR_PATHS = /^\/alerts\/(receivers|rules\/.)/i;
 const RULE_PATHS = /^\/alerts\/(rules|silences)/i;
 
@@ -84,6 +85,7 @@ export function Routes(): ReactNode {
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/new" component={NewClusterPage} />
       <Route path="/clusters/:id/edit">{({ id }) => <EditClusterPage id={id} />}</Route>
+      <Route path="/configuration" component={ConfigFilePage} />
       <Route path="/groups" component={GroupsPage} />
       <Route path="/incidents" component={IncidentsPage} />
       <Route path="/incidents/:id">{({ id }) => <IncidentPage key={id} id={id} />}</Route>

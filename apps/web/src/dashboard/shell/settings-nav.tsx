@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { usePermissions } from '../api/permissions.js';
+import { ConfigProblemsNotice } from '../config-file/problems-notice.js';
 
 const SECTIONS = [
   { label: 'Clusters', href: '/clusters', needs: null },
@@ -9,6 +10,7 @@ const SECTIONS = [
   { label: 'Audit trail', href: '/keys/audit', needs: 'isAdmin' },
   { label: 'Prices', href: '/prices', needs: 'isAdmin' },
   { label: 'Receivers', href: '/alerts/receivers', needs: 'isOperator' },
+  { label: 'Configuration file', href: '/configuration', needs: 'isAdmin' },
 ] as const;
 
 type Section = (typeof SECTIONS)[number];
@@ -20,12 +22,15 @@ export const settingsSectionAt = (path: string): Section | undefined =>
 export function SettingsNav({ current }: { current: Section }): ReactNode {
   const permissions = usePermissions();
   return (
-    <nav className="section-nav row" aria-label="Settings">
-      {SECTIONS.filter(({ needs }) => !needs || permissions[needs]).map((section) => (
-        <Link key={section.href} href={section.href} aria-current={section === current}>
-          {section.label}
-        </Link>
-      ))}
-    </nav>
+    <>
+      <nav className="section-nav row" aria-label="Settings">
+        {SECTIONS.filter(({ needs }) => !needs || permissions[needs]).map((section) => (
+          <Link key={section.href} href={section.href} aria-current={section === current}>
+            {section.label}
+          </Link>
+        ))}
+      </nav>
+      {permissions.isAdmin && <ConfigProblemsNotice />}
+    </>
   );
 }

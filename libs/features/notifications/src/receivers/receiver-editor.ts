@@ -38,7 +38,7 @@ const MAX_RECEIVERS_OF_OPERATOR = 50;
 type Rows = Repository<ReceiverEntity>;
 type Columns = Partial<ReceiverEntity>;
 
-export const DEFAULTS = {
+const DEFAULTS = {
   enabled: true,
   minimumSeverity: Severity.INFO,
   clusterSelector: null,

@@ -12,6 +12,7 @@ const SavedReceiver = graphql(
       hasToken
       certificateAuthority
       enabled
+      inConfigFile
       minimumSeverity
       clusterSelector
       scope {

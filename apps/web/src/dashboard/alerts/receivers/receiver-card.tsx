@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useMutation } from 'urql';
 import { pageWording } from '../../api/page-wording.js';
 import { refreshQueries } from '../../api/refresh.js';
+import { ReadOnlyBadge } from '../../config-file/read-only.js';
 import { formatDateTime, formatTime } from '../../format/time.js';
 import { formatCount } from '../../format/units.js';
 import { DeleteButton } from '../../forms/delete-button.js';
@@ -46,13 +47,21 @@ export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
             <Button onClick={() => void (tested.fetching || test({ id }))}>
               {tested.fetching ? 'Sending…' : 'Send test'}
             </Button>
-            <ButtonLink href={`/alerts/receivers/${id}/edit`}>Edit</ButtonLink>
-            <Button onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}>
-              {enabled ? 'Turn off' : 'Turn on'}
-            </Button>
-            <DeleteButton name={name} remove={() => remove({ id })}>
-              <p>Its URL is erased, and so is whatever is waiting to be sent to it.</p>
-            </DeleteButton>
+            {receiver.inConfigFile ? (
+              <ReadOnlyBadge />
+            ) : (
+              <>
+                <ButtonLink href={`/alerts/receivers/${id}/edit`}>Edit</ButtonLink>
+                <Button
+                  onClick={() => void update({ id, input: { enabled: !enabled } }).then(refreshQueries)}
+                >
+                  {enabled ? 'Turn off' : 'Turn on'}
+                </Button>
+                <DeleteButton name={name} remove={() => remove({ id })}>
+                  <p>Its URL is erased, and so is whatever is waiting to be sent to it.</p>
+                </DeleteButton>
+              </>
+            )}
           </>
         }
       >

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { ReadOnlyPage } from '../../config-file/read-only.js';
 import { LoadingOrError } from '../../ui/loading-or-error.js';
 import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
@@ -21,7 +22,13 @@ export function ReceiverPage({ id }: { id?: string }): ReactNode {
       title={id ? `Edit ${saved?.name ?? 'a receiver'}` : 'Add a receiver'}
       crumbs={[{ label: 'Receivers', href: '/alerts/receivers' }]}
     >
-      {id && !saved ? absent : <ReceiverForm key={id} saved={saved} />}
+      {id && !saved ? (
+        absent
+      ) : saved?.inConfigFile ? (
+        <ReadOnlyPage />
+      ) : (
+        <ReceiverForm key={id} saved={saved} />
+      )}
     </Page>
   );
 }

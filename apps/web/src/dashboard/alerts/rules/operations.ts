@@ -15,6 +15,7 @@ const SavedRule = graphql(
         value
       }
       enabled
+      inConfigFile
       severity
       signal
       level

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { ReadOnlyPage } from '../../config-file/read-only.js';
 import { LoadingOrError } from '../../ui/loading-or-error.js';
 import { Page } from '../../ui/page.js';
 import { Empty } from '../../ui/states.js';
@@ -19,7 +20,7 @@ export function RulePage({ id }: { id?: string }): ReactNode {
   );
   return (
     <Page title={id ? `Edit ${saved?.name ?? 'a rule'}` : 'Add a rule'} crumbs={crumbsTo('Rules')}>
-      {id && !saved ? absent : <RuleForm key={id} saved={saved} />}
+      {id && !saved ? absent : saved?.inConfigFile ? <ReadOnlyPage /> : <RuleForm key={id} saved={saved} />}
     </Page>
   );
 }

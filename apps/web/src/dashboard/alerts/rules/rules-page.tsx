@@ -4,6 +4,7 @@ import { Link } from 'wouter';
 import { usePermissions } from '../../api/permissions.js';
 import { refreshQueries } from '../../api/refresh.js';
 import { useRefreshingQuery } from '../../api/use-refreshing-query.js';
+import { ReadOnlyBadge } from '../../config-file/read-only.js';
 import { DeleteButton } from '../../forms/delete-button.js';
 import { UserErrorsNotice } from '../../forms/user-errors-notice.js';
 import { ButtonLink } from '../../ui/button.js';
@@ -78,9 +79,10 @@ export function RulesPage(): ReactNode {
     {
       header: 'Actions',
       numeric: true,
-      cell: ({ id, name, editable }) => (
+      cell: ({ id, name, editable, inConfigFile }) => (
         <div className="row row-actions">
           <ButtonLink href={`/alerts?rule=${id}`}>Alerts</ButtonLink>
+          {inConfigFile && <ReadOnlyBadge />}
           {editable && (
             <>
               <ButtonLink href={`/alerts/rules/${id}/edit`}>Edit</ButtonLink>

@@ -1,0 +1,22 @@
+/** The alert rules that the migrations give a new server. A test compares the two. */
+export const BUILT_IN_RULES = [
+  'Claim filling up',
+  'Claim nearly full',
+  'Claim short of inodes',
+  'Cluster unreachable',
+  'Container heavily throttled',
+  'Container near its memory limit',
+  'Crash loop',
+  'Credentials expiring',
+  'Node disk filling up',
+  'Node disk nearly full',
+  'Node memory nearly full',
+  'Node not ready',
+  'Node short of inodes',
+  'Node under pressure',
+  'OOM kill',
+  'Pod near its ephemeral-storage limit',
+  'Pod not ready',
+  'Replicas missing',
+  'Rounds not stored',
+] as const;
