@@ -15,6 +15,7 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   alerts: '{ totalCount items { ruleName summary cluster { name } component { name } } }',
   apiKeys: '{ id name }',
   roleBindings: '{ role matchingClusters { name } }',
+  sessions: '{ id name }',
   auditTrail: '{ totalCount items { at action } }',
   'cluster totals': `(id: ${id}) { totals { ${CPU} } }`,
   'cluster points of 100 pods': `(id: ${id}) { metrics(level: POD) { items { cpu { usageCores { points { time value } } } } } }`,
