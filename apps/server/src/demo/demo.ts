@@ -9,6 +9,7 @@ import {
 } from '#platform/config';
 import { startSimulator } from '#simulator';
 import { serve, type CreateExtension } from '../serve.js';
+import { addRoleBindings, printOperatorKey } from './access.js';
 import { createFleet } from './fleet.js';
 import { HistoryLoader } from './history-loader.js';
 import { addPrices } from './prices.js';
@@ -38,6 +39,7 @@ export async function demo(flags: Partial<Record<SettingName, string>>, history?
     for (const cluster of fleet) await registrations.add(cluster, simulator);
     await addPrices(app, registrations.all);
     await addTeamRule(app);
+    await addRoleBindings(app);
     return {
       async prepare(signal) {
         const progress = startProgress(log);
@@ -46,6 +48,7 @@ export async function demo(flags: Partial<Record<SettingName, string>>, history?
           .finally(progress.end);
         await registrations.setEnabled(true);
         log.info({ ...recentFault(registrations.all, app.get(Clock).now()) }, 'A recent fault to diagnose');
+        await printOperatorKey(app, registrations.all);
       },
       // The simulator ends with this process, so its clusters are paused. Another replica would only record failures
       // for them.

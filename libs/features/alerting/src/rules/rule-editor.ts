@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import {
-  ADMIN_RIGHTS,
-  InputErrors,
-  parseId,
-  refuseIfInConfigFile,
-  UserErrorCode,
-  type Rights,
-} from '#platform/api';
+import { InputErrors, parseId, refuseIfInConfigFile, UserErrorCode, type Rights } from '#platform/api';
 import { Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
 import { checkQuota, confine, forgetClusterIn, manages, seesWhole } from '#features/notifications';
@@ -39,7 +32,7 @@ export class RuleEditor implements ClusterDataOwner {
     return forgetClusterIn(this.rules.manager, 'alert_rule', clusterId);
   }
 
-  create(input: AlertRuleInput, rights: Rights = ADMIN_RIGHTS): Promise<AlertRulePayload> {
+  create(input: AlertRuleInput, rights: Rights): Promise<AlertRulePayload> {
     return this.commit('Created an alert rule', async (rules, errors) => {
       const existing = await rules.find();
       checkQuota(rights, existing, MAX_RULES_OF_OPERATOR, 'rules', errors.at('input'));
