@@ -34,7 +34,7 @@ function secretFile(section: string, name: string, extension: string): string {
 }
 
 /** What the export needs to know of a cluster's credentials. */
-export interface CredentialFacts {
+interface CredentialFacts {
   hasProxyLogin: boolean;
   /** The connection in the applied file, if that defines the cluster. */
   written: WrittenConnection | undefined;

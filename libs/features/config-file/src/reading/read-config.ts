@@ -27,7 +27,7 @@ export interface Config {
   prices: FilePriceInput[];
 }
 
-export interface Reading {
+interface Reading {
   /** Null if there are problems. */
   config: Config | null;
   problems: ConfigFileProblem[];
