@@ -6,11 +6,7 @@ export { ClusterRegistry } from './cluster-registry.js';
 export { withinScope, Cluster } from './cluster.js';
 export { ClustersModule } from './clusters.module.js';
 export { CredentialsError } from './credentials-error.js';
-export {
-  namesCredentialFiles,
-  FileConnection,
-  type FileConnectionInput,
-} from './file-connection/file-connection.js';
+export { namesCredentialFiles, FileConnection } from './file-connection/file-connection.js';
 export { FileConnections } from './file-connection/file-connections.js';
 export { readFileConnection } from './file-connection/read-file-connection.js';
 export { readLabels } from './input/labels.js';

@@ -15,7 +15,7 @@ export const failedRootExchange = mapExchange({
 });
 
 /** The root fields that are also null when there is no such object. */
-type Lookup = 'cluster' | 'incident';
+type Lookup = 'cluster' | 'configFile' | 'incident';
 
 type NonNullField<Field> = Field extends { name: infer Name; type: infer Type }
   ? Type extends { kind: 'NON_NULL' }

@@ -3,7 +3,7 @@ import { Clock } from '#platform/config';
 import { ErrorWithRemedy, sources, type Connection } from '#platform/kubernetes';
 import type { MetricSource } from '../metric-source.js';
 import { CredentialRenewer } from './credential-renewer.js';
-import type { FileConnection, FileConnectionInput } from './file-connection.js';
+import type { FileConnection } from './file-connection.js';
 import { loadCredentials } from './load-credentials.js';
 
 const notInFile = (): ErrorWithRemedy =>
@@ -36,11 +36,6 @@ export class FileConnections implements OnApplicationShutdown {
       }),
     );
     for (const [server, entry] of before) if (this.entries.get(server) !== entry) entry.renewer.close();
-  }
-
-  /** Returns a connection as the configuration file gives it. */
-  inputOf(server: string): FileConnectionInput | undefined {
-    return this.entries.get(server)?.file.input();
   }
 
   /** The connection follows later changes to the file. Its requests fail while the file does not have the cluster. */

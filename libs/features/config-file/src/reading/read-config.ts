@@ -42,7 +42,7 @@ function parseSections(source: YamlSource): { [Name in Section]: (Entry<Name> | 
     source.add([], `The file is empty. It needs one of ${SECTIONS.join(', ')}, which may be [].`);
   else if (value !== undefined) parseValue(lists, value, [], source);
   return mapValues(ENTRIES, (schema: z.ZodType, section) => {
-    const items: unknown = isRecord(value) && value[section];
+    const items = isRecord(value) && value[section];
     if (!Array.isArray(items)) return [];
     return items.map((item, index) => parseValue(schema, item, [section, index], source));
   }) as ReturnType<typeof parseSections>;
