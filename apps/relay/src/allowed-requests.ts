@@ -14,6 +14,8 @@ export interface GivenRequest {
 export interface AllowedRequest extends GivenRequest {
   /** For an access review, the kind that its body must have. */
   reviewKind?: string;
+  /** Whether a kubelet answers it, directly or through the API server. */
+  readsNode?: boolean;
 }
 
 interface Rule {
@@ -103,12 +105,12 @@ export function allowRequest(
 
   const rebuilt = query.size > 0 ? `${path}?${query.toString()}` : path;
   if (node !== undefined && onlySource === 'API_PROXY')
-    return { method, path: `/api/v1/nodes/${node}/proxy${rebuilt}` };
+    return { method, path: `/api/v1/nodes/${node}/proxy${rebuilt}`, readsNode: true };
   if (rule.source && onlySource && rule.source !== onlySource) {
     return {
       message: `The relay reads only the source ${onlySource}, and not ${rule.source}.`,
       remedy: "Change the cluster's source, or the relay's KUBETIDE_IN_CLUSTER_SOURCE.",
     };
   }
-  return { method, path: rebuilt, node };
+  return { method, path: rebuilt, node, readsNode: node !== undefined || rule.source === 'API_PROXY' };
 }

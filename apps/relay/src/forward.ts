@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import pLimit from 'p-limit';
 import { isRecord, parseJson, plainText, textOrNull } from '#platform/common';
 import { FAILURE_HEADER, NODE_HEADER, REFUSED, type RelayFailure } from '#platform/kubernetes/light';
 import { allowRequest } from './allowed-requests.js';
@@ -10,6 +11,14 @@ import type { RelaySettings } from './settings.js';
 /** No other header is passed on, so the server can neither impersonate a user nor upgrade a connection. */
 const REQUEST_HEADERS = ['accept', 'accept-encoding'];
 const REPLY_HEADERS = ['content-type', 'content-encoding', 'retry-after'];
+/** The server may read 256 nodes at once, and each read in progress takes about a megabyte here. */
+const NODE_READS = 8;
+/** A node that has not answered by then gives up its turn, so that nodes that hang do not hold up the others. */
+const NODE_TURN_MS = 500;
+/** The same, for a reply that has begun to arrive. */
+const REPLY_TURN_MS = 5000;
+/** What a request leaves for the garbage collector, besides its reply. */
+const REQUEST_BYTES = 50_000;
 const MAX_REVIEW_BYTES = 4096;
 const MAX_QUOTED_LENGTH = 300;
 
@@ -61,10 +70,13 @@ function passOn(reply: IncomingMessage, stream: ServerHttp2Stream): void {
 
 /** Answers the server's requests from the cluster. */
 export class Forwarder {
+  private readonly nodeReads = pLimit(NODE_READS);
+
   constructor(
     private readonly cluster: LocalCluster,
     private readonly settings: Pick<RelaySettings, 'source'>,
     private readonly log: RelayLog,
+    private readonly onPassed: (bytes: number) => void,
   ) {}
 
   /** Never rejects. */
@@ -96,13 +108,36 @@ export class Forwarder {
         body,
         signal: canceled.signal,
       };
+      const turn = allowed.readsNode ? await this.takeTurn(stream) : undefined;
+      this.onPassed(REQUEST_BYTES);
       reply = await (allowed.node === undefined
         ? this.cluster.toApiServer(request)
         : this.cluster.toKubelet(allowed.node, expectedHost, request));
+      turn?.(REPLY_TURN_MS);
       passOn(reply, stream);
+      reply.on('data', ({ length }: Buffer) => this.onPassed(length));
     } catch (error) {
       canceled.abort();
       if (!stream.headersSent) fail(stream, failureOf(error));
     }
+  }
+
+  /** Waits for a turn, which lasts until the stream closes or its time is up. Resolves with a function that resets that time. */
+  private takeTurn(stream: ServerHttp2Stream): Promise<(ms: number) => void> {
+    return new Promise((begin) => {
+      void this.nodeReads(async () => {
+        let timer: NodeJS.Timeout | undefined;
+        await new Promise<void>((end) => {
+          const endAfter = (ms: number): void => {
+            clearTimeout(timer);
+            timer = setTimeout(end, ms).unref();
+          };
+          stream.once('close', end);
+          endAfter(stream.destroyed ? 0 : NODE_TURN_MS);
+          begin(endAfter);
+        });
+        clearTimeout(timer);
+      });
+    });
   }
 }

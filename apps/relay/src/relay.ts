@@ -42,9 +42,10 @@ export class Relay {
   constructor(
     private readonly settings: RelaySettings,
     private readonly log: RelayLog,
+    onPassed: (bytes: number) => void = () => undefined,
   ) {
     this.cluster = new LocalCluster(settings);
-    const forwarder = new Forwarder(this.cluster, settings, log);
+    const forwarder = new Forwarder(this.cluster, settings, log, onPassed);
     this.http2.on('stream', (stream, headers) => void forwarder.forward(stream, headers));
     this.dialing = this.keepDialing();
   }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { pino } from 'pino';
+import { keepMemoryLow } from './memory.js';
 import { Relay } from './relay.js';
 import { readSettings, type RelayFlags } from './settings.js';
 
@@ -11,9 +11,6 @@ export async function runRelay(flags: RelayFlags): Promise<void> {
     console.error(['kubetide: These settings are not valid:', ...settings].join('\n  '));
     process.exit(1);
   }
-  // Replies pass through as short-lived buffers, which only a garbage collection frees. A small young generation is
-  // collected often.
-  setFlagsFromString('--semi-space-growth-factor=1');
   process.stdout.on('error', () => undefined);
   const log = pino(
     {
@@ -24,7 +21,7 @@ export async function runRelay(flags: RelayFlags): Promise<void> {
     },
     process.stdout,
   );
-  const relay = new Relay(settings, log);
+  const relay = new Relay(settings, log, keepMemoryLow());
   await Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   await relay.stop();
 }

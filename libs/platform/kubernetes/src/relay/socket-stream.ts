@@ -6,6 +6,15 @@ import { MAX_MESSAGE_BYTES } from './protocol.js';
 const HEARTBEAT_MS = 4000;
 const SILENT_HEARTBEATS_BEFORE_CLOSING = 3;
 
+const SAMPLE_EVERY_BYTES = 251;
+
+/** Half the bytes of a reply that is already compressed are not ASCII. Compressing it again would only cost CPU. */
+function hasText(data: Buffer): boolean {
+  let ascii = 0;
+  for (let index = 0; index < data.length; index += SAMPLE_EVERY_BYTES) if (data.readUInt8(index) < 128) ascii++;
+  return ascii > (0.6 * data.length) / SAMPLE_EVERY_BYTES;
+}
+
 /**
  * The binary messages of a WebSocket as a stream, which is destroyed when the socket closes or goes silent. The stream
  * of the `ws` library would send, and compress, every 9-byte header of HTTP/2 as a message of its own.
@@ -65,6 +74,7 @@ export class SocketStream extends Duplex {
 
   /** A failure to send also closes the socket, which destroys this stream. */
   private send(bytes: number): Promise<void> {
-    return new Promise((resolve) => this.socket.send(this.message.subarray(0, bytes), () => resolve()));
+    const data = this.message.subarray(0, bytes);
+    return new Promise((resolve) => this.socket.send(data, { compress: hasText(data) }, () => resolve()));
   }
 }
