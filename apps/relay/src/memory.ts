@@ -10,8 +10,7 @@ const FULL_COLLECTION_EVERY = 8;
  * would let 64 MB of them pile up first. Returns a function to call with the size of what has passed through.
  */
 export function keepMemoryLow(): (bytes: number) => void {
-  for (const flag of ['--expose-gc', '--semi-space-growth-factor=1'])
-    setFlagsFromString(flag);
+  for (const flag of ['--expose-gc', '--semi-space-growth-factor=1']) setFlagsFromString(flag);
   const collect = runInNewContext('gc') as (options?: { type: 'minor' }) => void;
   let [garbage, collections] = [0, 0];
   return (bytes) => {

@@ -33,6 +33,7 @@ const queriesFor = (id: number, incidentId: string): Record<string, string> => (
   'cluster timeline': `(id: ${id}) { timeline { ${CHANGES} } }`,
   clusterAccessManifest: '(source: API_PROXY)',
   clusterCreateErrors: '(input: { name: "", connection: {} }) { message }',
+  clusterRelayManifest: '(url: "https://kubetide.example.com")',
   clusters: `{ name collection { state nodesCollected } totals { ${CPU} } }`,
   groups: `(level: POD, by: ["label:team"], range: { last: "24h" }, ${BY_CPU}) { items { values cpu { usageCores { average values } } } }`,
   'groups of nodes':

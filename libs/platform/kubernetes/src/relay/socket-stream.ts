@@ -11,7 +11,8 @@ const SAMPLE_EVERY_BYTES = 251;
 /** Half the bytes of a reply that is already compressed are not ASCII. Compressing it again would only cost CPU. */
 function hasText(data: Buffer): boolean {
   let ascii = 0;
-  for (let index = 0; index < data.length; index += SAMPLE_EVERY_BYTES) if (data.readUInt8(index) < 128) ascii++;
+  for (let index = 0; index < data.length; index += SAMPLE_EVERY_BYTES)
+    if (data.readUInt8(index) < 128) ascii++;
   return ascii > (0.6 * data.length) / SAMPLE_EVERY_BYTES;
 }
 
