@@ -20,7 +20,6 @@ test('a cluster with a relay gets a manifest, and a token that is shown once', a
   expect(await manifest.textContent()).toContain('nodes/stats');
   expect(await manifest.textContent()).not.toContain('nodes/proxy');
   const [token] = /kubetide_relay_\w+/.exec(await command.textContent());
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT, fullPage: true });
 
   await click('Done');
   await click('Relay manifest');
