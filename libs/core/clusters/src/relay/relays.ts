@@ -113,7 +113,7 @@ export class Relays {
   /** Reads the cluster again, since it may just have been accepted as rebuilt, and otherwise explains the failure. */
   private async sessionAfterReading(id: number): Promise<ClientHttp2Session> {
     const [row, replicas] = await Promise.all([this.rows.findOneBy({ id }), this.replicasByCluster()]).catch(
-      () => [],
+      () => [undefined, undefined],
     );
     if (row) this.recordedUids.set(id, row.uid);
     const link = this.linkOf(id);
