@@ -295,6 +295,23 @@ describe('a server with a file', () => {
     expect(await apply(`# Only a comment is new.\n${text}`)).toEqual([]);
   });
 
+  test('a file that is cut inside its last role binding or receiver gives nobody more', async () => {
+    for (const [section, limit] of [
+      ['roleBindings', 'namespaces'],
+      ['receivers', 'minimumSeverity'],
+    ]) {
+      const { [section]: last, ...others } = base;
+      const text = stringify({ ...others, [section]: last });
+      expect(await apply(text)).toEqual([]);
+      const before = await exportOf(app);
+      expect(await apply(text.slice(0, text.lastIndexOf(`    ${limit}:`)))).toMatchObject([
+        { message: expect.stringContaining(`its last entry has lost ${limit}`) },
+      ]);
+      expect(await exportOf(app)).toBe(before);
+    }
+    expect(await apply(base)).toEqual([]);
+  });
+
   test('a secret that Kubernetes replaces is applied', async () => {
     write('main/..1/url', HOOK);
     write('main/..2/url', 'http://127.0.0.1:10/new');

@@ -55,6 +55,12 @@ export class YamlSource {
     return isScalar(node) ? node.source : undefined;
   }
 
+  /** Whether a map is written without braces, so that nothing marks its end. */
+  isBlockMap(path: Path): boolean {
+    const { node } = this.find(path);
+    return isMap(node) && !node.flow;
+  }
+
   private addAt(offset: number, field: string | null, message: string): void {
     this.problems.push({
       line: Math.max(1, this.lines.linePos(offset).line),
