@@ -31,6 +31,7 @@ import { RoleBindings1767572100001 } from './1767572100001-role-bindings.js';
 import { Proxies1767571400004 } from './1767571400004-proxies.js';
 import { PersonSessions1767572200002 } from './1767572200002-person-sessions.js';
 import { Relay1767572500005 } from './1767572500005-relay.js';
+import { ReceiverOwners1767572600000 } from './1767572600000-receiver-owners.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -66,4 +67,5 @@ export const migrations = [
   RoleBindings1767572100001,
   PersonSessions1767572200002,
   Relay1767572500005,
+  ReceiverOwners1767572600000,
 ];

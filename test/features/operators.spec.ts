@@ -286,6 +286,48 @@ describe("an operator's receiver", () => {
     expect(told).toEqual(['us/bank']);
   });
 
+  test('stops when its owner loses access, and goes on once another takes it over', async () => {
+    const { apiKey, secret } = await createKey(fleet, {
+      name: 'leaver',
+      role: 'OPERATOR',
+      namespaces: ['bank'],
+    });
+    const input = `name: "Owned", clusterSelector: "env=prod", ${target('/owned')}`;
+    const { receiver: owned } = await receiver(
+      graphqlClient(fleet.app.url, secret),
+      'Create',
+      `input: { ${input} }`,
+    );
+    const state = async () => {
+      const told = (await deliveries()).filter((each) => each.startsWith('/owned'));
+      const { receivers } = await fleet.app.query('{ receivers { id ownerName status { failure } } }');
+      const { ownerName, status } = receivers.find((each) => each.id === owned.id);
+      return [ownerName, told, status.failure];
+    };
+    const lost = expect.stringContaining('is no longer an operator');
+    await fleet.app.query(`mutation { apiKeyRevoke(id: ${apiKey.id}) { userErrors { code } } }`);
+    expect(await state()).toEqual(['leaver', [], lost]);
+    expect((await receiver(fleet.app, 'Test', `id: ${owned.id}`)).failure).toEqual(lost);
+
+    await setRoleBindings(fleet.app, [
+      ...BINDINGS,
+      { groups: ['heir'], role: 'OPERATOR', namespaces: ['bank'] },
+    ]);
+    const heir = await signIn('heir');
+    await receiver(heir, 'Update', `id: ${owned.id}, input: { name: "Inherited" }`);
+    expect(await state()).toEqual(['leaver', [], lost]);
+    await receiver(heir, 'Update', `id: ${owned.id}, input: { ${target('/owned')} }`);
+    expect(await state()).toEqual(['heir', ['/owned eu/bank'], null]);
+
+    await receiver(heir, 'Update', `id: ${owned.id}, input: { ${target('/owned-2')} }`);
+    await setRoleBindings(fleet.app, [
+      ...BINDINGS,
+      { groups: ['heir'], role: 'OPERATOR', namespaces: ['shop'] },
+    ]);
+    expect(await state()).toEqual(['heir', [], lost]);
+    await receiver(fleet.app, 'Delete', `id: ${owned.id}`);
+  });
+
   test('is refused past the limit for one operator', async () => {
     const bank = await signIn('bank');
     const create = (number) =>

@@ -3,10 +3,11 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { RequestHandler, Response } from 'express';
 import { merge, type Observable } from 'rxjs';
-import { ADMIN_RIGHTS, type Caller } from '#platform/api';
+import { ADMIN_RIGHTS, type Caller, type Identity, type Rights } from '#platform/api';
 import { Clock, Settings } from '#platform/config';
 import { noteSnapshot } from '#platform/database';
 import { RoleBindings } from './bindings/role-bindings.js';
+import type { ApiKey } from './keys/api-key.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { digestOf, isWellFormed } from './keys/secret.js';
 import { toRights } from './rights.js';
@@ -30,6 +31,11 @@ const REFUSALS = {
   ended: 'Your session has ended. Sign in again.',
   unbound: 'No role binding matches your groups or email.',
 };
+
+function refusalOf({ revokedAt, expiresAt }: ApiKey, now: number): string | null {
+  if (revokedAt) return REFUSALS.revoked;
+  return expiresAt && expiresAt.getTime() <= now ? REFUSALS.expired : null;
+}
 
 /** What a request shows in order to be let in. */
 export type Credential = { kind: 'key' | 'session'; secret: string } | { kind: 'absent' | 'cross-site' };
@@ -74,6 +80,14 @@ export class Authenticator {
     return credential.kind === 'absent' ? REFUSALS.absent : CROSS_SITE_REFUSAL;
   }
 
+  /** What an earlier caller may do now, or null if nothing. A person keeps the groups that they had then. */
+  async currentRights({ keyId, person }: Identity): Promise<Rights | null> {
+    if (person) return this.bindings.rightsOf(person);
+    if (keyId === null) return ADMIN_RIGHTS;
+    const key = await this.keys.findById(keyId);
+    return key && !refusalOf(key, this.clock.now()) ? toRights([key]) : null;
+  }
+
   readonly middleware: RequestHandler = async (request, response, next) => {
     const credential = this.credentialOf(request.headers);
     const found = await this.identify(credential);
@@ -99,8 +113,8 @@ export class Authenticator {
     const key = isWellFormed(secret) ? await this.keys.findByDigest(digest) : undefined;
     const now = this.clock.now();
     if (!key) return REFUSALS.unknown;
-    if (key.revokedAt) return REFUSALS.revoked;
-    if (key.expiresAt && key.expiresAt.getTime() <= now) return REFUSALS.expired;
+    const refusal = refusalOf(key, now);
+    if (refusal) return refusal;
     await this.keys.recordUse(key, now);
     const caller = { keyId: key.id, name: key.name, ...toRights([key]) };
     noteSnapshot(key.snapshot, caller);
@@ -113,7 +127,7 @@ export class Authenticator {
     const bindable = bindableOf(session);
     const rights = await this.bindings.rightsOf(bindable);
     if (!rights) return REFUSALS.unbound;
-    const person = { subject: session.subject, email: bindable.email };
+    const person = { subject: session.subject, ...bindable };
     const caller = { keyId: null, name: session.name, person, ...rights };
     noteSnapshot(session.snapshot, caller);
     return caller;

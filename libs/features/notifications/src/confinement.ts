@@ -66,11 +66,15 @@ export function confineMatch(
   return allowed ? { ...match, namespaces: intersection(allowed, match.namespaces ?? allowed) } : match;
 }
 
+/** Leaves out the areas whose clusters have all been deleted. */
+export const currentAreas = (scope: Confinement): ScopeArea[] =>
+  scope?.filter(({ clusterIds }) => clusterIds?.length !== 0) ?? [];
+
 /** Whether the caller is an operator everywhere that an object applies, or can come to apply. */
 export function manages(rights: Rights, { scope }: { scope: Confinement }): boolean {
   const own = operatorScope(rights);
   if (!isLimited(own)) return true;
-  const areas = scope?.filter(({ clusterIds }) => clusterIds?.length !== 0) ?? [];
+  const areas = currentAreas(scope);
   const isOwn = ({ clusterIds, clusterSelector, namespaces }: ScopeArea): boolean => {
     const includesAll = (held: readonly string[] | null): boolean =>
       held === null || (namespaces !== null && isSubset(held, namespaces));

@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AuthModule } from '#features/auth';
 import { SecretsModule } from '#platform/secrets';
 import { MessageComposer } from './formats/message-composer.js';
 import { OutboxEntryEntity, OutboxGroupEntity } from './outbox/entities.js';
 import { OutboxGauges } from './outbox/outbox-gauges.js';
 import { Outbox } from './outbox/outbox.js';
 import { ReceiverEditor } from './receivers/receiver-editor.js';
+import { ReceiverOwners } from './receivers/receiver-owners.js';
 import { ReceiverTester } from './receivers/receiver-tester.js';
 import { ReceiverEntity } from './receivers/receiver.entity.js';
 import { ReceiversResolver } from './receivers/receivers.resolver.js';
@@ -16,7 +18,11 @@ import { ReceiverClient } from './sending/receiver-client.js';
 import { FileReceivers } from './receivers/file-receivers.js';
 
 @Module({
-  imports: [SecretsModule, TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity])],
+  imports: [
+    AuthModule,
+    SecretsModule,
+    TypeOrmModule.forFeature([ReceiverEntity, OutboxGroupEntity, OutboxEntryEntity]),
+  ],
   providers: [
     FileReceivers,
     NotificationSender,
@@ -25,6 +31,7 @@ import { FileReceivers } from './receivers/file-receivers.js';
     OutboxGauges,
     ReceiverClient,
     ReceiverEditor,
+    ReceiverOwners,
     ReceiversResolver,
     ReceiverTester,
     MessageComposer,

@@ -8,8 +8,17 @@ export interface Caller extends Rights {
   readonly keyId: number | null;
   readonly name: string;
   /** Present after single sign-on. `subject` is the provider's id for the person, and `email` is a verified one. */
-  readonly person?: { readonly subject: string; readonly email: string | null };
+  readonly person?: {
+    readonly subject: string;
+    readonly email: string | null;
+    readonly groups: readonly string[];
+  };
 }
+
+/** Who a caller is, without its rights, which can change. It holds no secret, so it can be stored. */
+export type Identity = Pick<Caller, 'keyId' | 'name' | 'person'>;
+
+export const identityOf = ({ keyId, name, person }: Identity): Identity => ({ keyId, name, person });
 
 /** Tells callers apart for their limits. A person has the same limits as a key, across all of their sessions. */
 export const limitKeyOf = ({ keyId, person }: Pick<Caller, 'keyId' | 'person'>): number | string | null =>

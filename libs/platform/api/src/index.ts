@@ -5,7 +5,15 @@ export { neverSettles } from './budget/reply-pacer.js';
 export { replyText } from './budget/reply-text.js';
 export { RequestBudget } from './budget/request-budget.js';
 export { awaitCluster, currentWork, type RequestWork } from './budget/request-work.js';
-export { CurrentCaller, limitKeyOf, RequestSignal, type Caller, type CallerContext } from './caller.js';
+export {
+  CurrentCaller,
+  identityOf,
+  limitKeyOf,
+  type Identity,
+  RequestSignal,
+  type Caller,
+  type CallerContext,
+} from './caller.js';
 export {
   Access,
   accessDeclaredOn,

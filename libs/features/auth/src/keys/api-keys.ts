@@ -53,6 +53,10 @@ export class ApiKeys {
     return (await this.limitLookups(() => readPrepared<FoundKey>(dataSource, text, [digest])))[0];
   }
 
+  findById(id: number): Promise<ApiKey | null> {
+    return this.keys.findOneBy({ id });
+  }
+
   /** Updates a key's `lastUsedAt`, at most once a minute. */
   async recordUse({ id, lastUsedAt }: ApiKey, now: number): Promise<void> {
     if (lastUsedAt && Math.abs(now - lastUsedAt.getTime()) < LAST_USED_RESOLUTION_MS) return;

@@ -3,13 +3,14 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
 import {
+  identityOf,
   InputErrors,
   nameKey,
   nameProblem,
   normalizeName,
   refuseIfInConfigFile,
   UserErrorCode,
-  type Rights,
+  type Caller,
 } from '#platform/api';
 import { Clock, Log } from '#platform/config';
 import { LOCKS, takeLock } from '#platform/database';
@@ -61,23 +62,23 @@ export class ReceiverEditor implements ClusterDataOwner {
     return forgetClusterIn(this.rows.manager, 'receiver', clusterId);
   }
 
-  create(input: ReceiverCreateInput, rights: Rights): Promise<ReceiverPayload> {
+  create(input: ReceiverCreateInput, caller: Caller): Promise<ReceiverPayload> {
     return this.commit('Added a receiver', async (rows, errors) => {
-      checkQuota(rights, await rows.find(), MAX_RECEIVERS_OF_OPERATOR, 'receivers', errors.at('input'));
-      return this.insertRow(rows, input, errors.at('input'), rights);
+      checkQuota(caller, await rows.find(), MAX_RECEIVERS_OF_OPERATOR, 'receivers', errors.at('input'));
+      return this.insertRow(rows, input, errors.at('input'), caller);
     });
   }
 
-  update(id: string, input: ReceiverUpdateInput, rights: Rights): Promise<ReceiverPayload> {
+  update(id: string, input: ReceiverUpdateInput, caller: Caller): Promise<ReceiverPayload> {
     return this.commit('Updated a receiver', async (rows, errors) => {
-      const row = await lockRow(rows, id, rights, errors);
-      return row && this.updateRow(rows, row, input, errors.at('input'), rights);
+      const row = await lockRow(rows, id, caller, errors);
+      return row && this.updateRow(rows, row, input, errors.at('input'), caller);
     });
   }
 
-  async delete(id: string, rights: Rights): Promise<ReceiverDeletePayload> {
+  async delete(id: string, caller: Caller): Promise<ReceiverDeletePayload> {
     const { receiver, userErrors } = await this.commit('Deleted a receiver', async (rows, errors) => {
-      const row = await lockRow(rows, id, rights, errors);
+      const row = await lockRow(rows, id, caller, errors);
       if (row) await deleteRow(rows, row);
       return row;
     });
@@ -86,16 +87,17 @@ export class ReceiverEditor implements ClusterDataOwner {
 
   /**
    * The transaction of `rows` must hold the receivers' lock. Returns null after adding an error. The configuration file
-   * gives no `rights`, and its receivers are not confined.
+   * gives no `caller`, and its receivers are not confined.
    */
   async insertRow(
     rows: Rows,
     input: ReceiverCreateInput,
     errors: InputErrors,
-    rights?: Rights,
+    caller?: Caller,
   ): Promise<ReceiverEntity | null> {
     const columns = await nonTargetColumns(rows, input, null, errors);
-    columns.scope = rights ? confine(rights, { filter: columns.filter ?? {} }, null, errors) : null;
+    columns.scope = caller ? confine(caller, { filter: columns.filter ?? {} }, null, errors) : null;
+    columns.owner = caller && columns.scope ? identityOf(caller) : null;
     const target = mergeTarget(input, null, null, errors);
     return target && rows.save(rows.create({ ...DEFAULTS, ...columns, ...this.targetColumns(target) }));
   }
@@ -106,14 +108,18 @@ export class ReceiverEditor implements ClusterDataOwner {
     row: ReceiverEntity,
     input: ReceiverUpdateInput,
     errors: InputErrors,
-    rights?: Rights,
+    caller?: Caller,
   ): Promise<ReceiverEntity | null> {
     for (const field of ['name', 'enabled', 'minimumSeverity'] as const) {
       if (input[field] === null) errors.at(field).add('cannot be cleared. Leave it out to keep it.');
     }
     const columns = await nonTargetColumns(rows, input, row, errors);
-    const scope = rights ? confine(rights, { filter: columns.filter ?? row.filter }, row, errors) : null;
+    const scope = caller ? confine(caller, { filter: columns.filter ?? row.filter }, row, errors) : null;
     if (!isDeepStrictEqual(scope, row.scope)) columns.scope = scope;
+    if (!caller || !scope) columns.owner = null;
+    // A new owner need not wait for the next retry.
+    else if (typeof input.url === 'string')
+      Object.assign(columns, { owner: identityOf(caller), retryAt: null });
     const stored = storedTarget(row, this.cipher);
     // A receiver whose address cannot be decrypted can still be renamed or disabled.
     const changesTarget = [input.kind, input.url, input.token, input.certificateAuthority].some(
@@ -175,10 +181,10 @@ export class ReceiverEditor implements ClusterDataOwner {
 async function lockRow(
   rows: Rows,
   id: string,
-  rights: Rights,
+  caller: Caller,
   errors: InputErrors,
 ): Promise<ReceiverEntity | null> {
-  const row = await findRow(rows, id, rights, errors);
+  const row = await findRow(rows, id, caller, errors);
   if (!row || refuseIfInConfigFile(row, errors.at('id'))) return null;
   return rows.findOne({ where: { id: row.id }, lock: { mode: 'pessimistic_write' } });
 }

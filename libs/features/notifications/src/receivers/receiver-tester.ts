@@ -11,6 +11,7 @@ import { ReceiverClient } from '../sending/receiver-client.js';
 import { findRow, mergeTarget, storedTarget } from './receiver-target.js';
 import type { ReceiverUpdateInput } from './receiver-inputs.js';
 import { ReceiverKind } from './receiver-kind.js';
+import { ReceiverOwners } from './receiver-owners.js';
 import { ReceiverEntity } from './receiver.entity.js';
 import type { ReceiverTestPayload } from './receiver.js';
 
@@ -41,6 +42,7 @@ export class ReceiverTester {
     private readonly cipher: CredentialCipher,
     private readonly composer: MessageComposer,
     private readonly client: ReceiverClient,
+    private readonly owners: ReceiverOwners,
     private readonly clock: Clock,
   ) {}
 
@@ -54,6 +56,9 @@ export class ReceiverTester {
     const stored = row && storedTarget(row, this.cipher);
     const target = errors.found ? null : mergeTarget(input ?? {}, row, stored, errors.at('input'));
     if (!target) return { delivered: false, failure: null, userErrors: errors.all };
+
+    const refusal = row && !input?.url && (await this.owners.refusal(row));
+    if (refusal) return { delivered: false, failure: refusal.message, userErrors: [] };
 
     const ofOperator = row ? row.scope !== null : !rights.isAdmin;
     const name = row?.name ?? 'test';

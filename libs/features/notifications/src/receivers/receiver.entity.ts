@@ -1,4 +1,5 @@
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
+import type { Identity } from '#platform/api';
 import { LeasableRow } from '#platform/replicas';
 import { SealedColumn, type Sealed } from '#platform/secrets';
 import type { AlertFilter } from '../alert-filter.js';
@@ -58,6 +59,10 @@ export class ReceiverEntity extends LeasableRow {
 
   @Column('jsonb', { nullable: true })
   scope!: Confinement;
+
+  /** Who last gave the URL. Null if it has no scope. */
+  @Column('jsonb', { nullable: true })
+  owner!: Identity | null;
 
   @Column('boolean', { name: 'in_config_file', default: false })
   inConfigFile!: boolean;

@@ -92,6 +92,17 @@ export class ReceiversResolver {
     return this.tester.test(id, input, caller);
   }
 
+  @ResolveField(() => String, {
+    nullable: true,
+    description:
+      'The key or person that last gave its URL. Nothing is sent while they are not an operator in all of its scope. Null if it has no scope.',
+  })
+  @Access('operator')
+  ownerName(@Parent() { owner }: ReceiverEntity): string | null {
+    const email = owner?.person?.email;
+    return owner && (email && email !== owner.name ? `${owner.name} (${email})` : owner.name);
+  }
+
   @ResolveField(() => ReceiverStatus, { description: 'Its delivery status.' })
   @Access('operator')
   async status(@Parent() row: ReceiverEntity): Promise<ReceiverStatus> {

@@ -7,6 +7,7 @@ import { MessageComposer } from '../formats/message-composer.js';
 import { toMessageContent } from '../formats/message-content.js';
 import type { ClusterAlerts, AlertNotification, OutgoingAlert } from '../alert-notification.js';
 import { repeatMs } from '../outbox/schedule.js';
+import { ReceiverOwners } from '../receivers/receiver-owners.js';
 import { storedTarget } from '../receivers/receiver-target.js';
 import { ReceiverEntity } from '../receivers/receiver.entity.js';
 import { receiverFilter } from '../receivers/receiver-filter.js';
@@ -34,13 +35,17 @@ export class DirectSender implements OnModuleDestroy {
     private readonly cipher: CredentialCipher,
     private readonly composer: MessageComposer,
     private readonly client: ReceiverClient,
+    private readonly owners: ReceiverOwners,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
 
-  /** Caches the enabled receivers. Call it while the database is still available. */
+  /** Caches the receivers that may be sent to. Call it while the database is still available. */
   async loadReceivers(): Promise<void> {
-    this.receivers = await this.rows.findBy({ enabled: true });
+    const enabled = await this.rows.findBy({ enabled: true });
+    const allowed: ReceiverEntity[] = [];
+    for (const receiver of enabled) if (!(await this.owners.refusal(receiver))) allowed.push(receiver);
+    this.receivers = allowed;
   }
 
   /**

@@ -7,6 +7,7 @@ import { CredentialCipher } from '#platform/secrets';
 import { MessageComposer } from '../formats/message-composer.js';
 import { toMessageContent } from '../formats/message-content.js';
 import { moveFutureTimesBack, sweepIdleGroups } from '../outbox/backlog.js';
+import { ReceiverOwners } from '../receivers/receiver-owners.js';
 import { storedTarget } from '../receivers/receiver-target.js';
 import { UNREADABLE_ADDRESS } from '../receivers/receiver.entity.js';
 import { REQUEST_LIMIT_MS } from './post-json.js';
@@ -35,6 +36,7 @@ export class NotificationSender implements OnModuleDestroy {
     private readonly attempts: DeliveryAttempts,
     private readonly composer: MessageComposer,
     private readonly client: ReceiverClient,
+    private readonly owners: ReceiverOwners,
     private readonly cipher: CredentialCipher,
     private readonly clock: Clock,
     private readonly log: Log,
@@ -93,6 +95,8 @@ export class NotificationSender implements OnModuleDestroy {
     const { receiver, key, clusterName, entries } = attempt;
     const target = storedTarget(receiver, this.cipher);
     if (!target) return this.attempts.fail(attempt, { message: `The stored URL ${UNREADABLE_ADDRESS}` });
+    const refusal = await this.owners.refusal(receiver);
+    if (refusal) return this.attempts.fail(attempt, refusal);
 
     const { signal } = this.gracePeriodOver;
     const content = toMessageContent({ id: key.clusterId, name: clusterName }, entries);

@@ -13,6 +13,7 @@ const SavedReceiver = graphql(
       certificateAuthority
       enabled
       inConfigFile
+      ownerName
       minimumSeverity
       clusterSelector
       scope {

@@ -69,6 +69,7 @@ export function ReceiverCard({ receiver }: { receiver: Receiver }): ReactNode {
           facts={{
             Kind: RECEIVER_KINDS[receiver.kind].name,
             At: receiver.origin,
+            Owner: receiver.ownerName,
             Alerts: minimumSeverityNames[receiver.minimumSeverity],
             Clusters: receiver.clusterSelector ?? (receiver.scope ? null : 'All'),
             About: describeFilter(receiver.filter).join(', ') || 'Anything',
