@@ -51,6 +51,14 @@ test("a limited key gets only its own namespaces' share", async () => {
   expect(cells(stdout).map((row) => row.slice(0, 2))).toEqual([['-', '100m']]);
 });
 
+test('top namespaces gives the totals of the namespaces that the key sees', async () => {
+  expect(await table('top namespaces', 3)).toEqual(await table('top --by namespace', 3));
+  expect(await table('top ns tools', 2)).toEqual(['NAMESPACE CPU', 'tools 100m']);
+  const { secret } = await createKey(fleet, { name: 'on call', role: 'OPERATOR', namespaces: ['tools'] });
+  const { stdout } = await operator.run('top namespaces --no-headers', { env: { KUBETIDE_API_KEY: secret } });
+  expect(cells(stdout).map((row) => row.slice(0, 2))).toEqual([['tools', '100m']]);
+});
+
 test('mistakes are named', async () => {
   expect((await operator.run('top --by team=core')).stderr).toMatch(/label key/);
   expect(await operator.run('top')).toMatchObject({

@@ -68,6 +68,7 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       'top pods --last 1h --limit 20',
       'top containers',
       'top workloads',
+      'top namespaces',
       'top pods -l team=storefront',
       'top --by team',
       'top --by team --last 24h',

@@ -46,7 +46,7 @@ function withTopOptions(command: Command, level: Level): Command {
 export function addTopCommands(program: Command, host: Host): void {
   const parent = program
     .command('top')
-    .description('show the resource usage of nodes, workloads, pods or containers')
+    .description('show the resource usage of nodes, namespaces, workloads, pods or containers')
     .addHelpText('after', '\n`kubetide top --by team` is short for `kubetide top pods --by team`.');
 
   function run(level: Level, name: string | undefined, options: TopOptions & ServerOptions): Promise<void> {
@@ -69,11 +69,26 @@ export function addTopCommands(program: Command, host: Host): void {
     );
   }
 
+  const namespaces = clientCommand(
+    parent,
+    'namespaces',
+    "show the totals of each namespace's pods, now or over a time range",
+  )
+    .aliases(['ns', 'namespace'])
+    .argument('[name]', 'only this namespace');
+  withTopOptions(namespaces, 'POD').action((name: string | undefined, options: TopOptions & ServerOptions) =>
+    run('POD', undefined, {
+      ...options,
+      ...(name !== undefined && { namespace: [name] }),
+      by: ['namespace', ...(options.by ?? [])],
+    }),
+  );
+
   // This takes whatever names no command. If `pods` were the default, a mistyped command would be read as a pod's name.
   const short = clientCommand(parent, 'totals', 'show totals of pods', { isDefault: true, hidden: true });
   withTopOptions(short.argument('[words...]'), 'POD').action(
     ([word]: string[], options: TopOptions & ServerOptions) => {
-      const commands = SUBCOMMANDS.map(({ plural }) => plural).join(', ');
+      const commands = [...SUBCOMMANDS.map(({ plural }) => plural), namespaces.name()].join(', ');
       if (word !== undefined)
         parent.error(`error: unexpected '${word}'. Right after top, put one of: ${commands}.`);
       return options.by ? run('POD', undefined, options) : parent.help({ error: true });
