@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { canSpin } from '#platform/common';
 import { EXIT, CommandError } from '../command-error.js';
 import type { Host } from '../host.js';
 import { printable } from './printable.js';
@@ -27,7 +28,7 @@ export class Terminal {
   /** Shows `doing` while the work runs: with a spinner on a terminal, else as a line. */
   async step<Result>(doing: string, work: () => Promise<Result>): Promise<Result> {
     const { stderr } = this.host;
-    if (!stderr.isTTY) {
+    if (!canSpin(stderr)) {
       this.note(`${doing}...`);
       return work();
     }

@@ -1,4 +1,5 @@
 import ora from 'ora';
+import { canSpin } from '#platform/common';
 import type { Log } from '#platform/config';
 
 const LABEL = 'Loading simulated history';
@@ -32,4 +33,4 @@ function logLines(log: Log): Progress {
 }
 
 /** Shows the loading of history: as a spinner on a terminal, and as log lines otherwise. */
-export const startProgress = (log: Log): Progress => (process.stderr.isTTY ? spinner() : logLines(log));
+export const startProgress = (log: Log): Progress => (canSpin(process.stderr) ? spinner() : logLines(log));

@@ -1,3 +1,4 @@
+export { canSpin } from './can-spin.js';
 export { GIB, GIB_PER_CORE } from './gib.js';
 export { groupBy } from './group-by.js';
 export { headStarts } from './head-start.js';
