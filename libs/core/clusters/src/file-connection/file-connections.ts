@@ -21,6 +21,7 @@ const notInFile = (): ErrorWithRemedy =>
 @Injectable()
 export class FileConnections implements OnApplicationShutdown {
   private entries = new Map<string, { file: FileConnection; renewer: CredentialRenewer }>();
+  private reading: Promise<void> | undefined;
 
   constructor(private readonly clock: Clock) {}
 
@@ -38,6 +39,11 @@ export class FileConnections implements OnApplicationShutdown {
     for (const [server, entry] of before) if (this.entries.get(server) !== entry) entry.renewer.close();
   }
 
+  /** A new cluster is stored before its connection arrives here, so its requests wait until the file has been read. */
+  awaitReading(reading: Promise<void>): void {
+    this.reading = reading;
+  }
+
   /** The connection follows later changes to the file. Its requests fail while the file does not have the cluster. */
   connectionFor(server: string, source: MetricSource): Connection {
     const renewer = (): CredentialRenewer | undefined => {
@@ -48,7 +54,10 @@ export class FileConnections implements OnApplicationShutdown {
     return {
       server,
       renewal: {
-        current: () => renewer()?.current() ?? Promise.reject(notInFile()),
+        current: async () => {
+          if (!renewer()) await this.reading;
+          return renewer()?.current() ?? Promise.reject(notInFile());
+        },
         refused: (connection) => renewer()?.refused(connection) ?? false,
       },
     };

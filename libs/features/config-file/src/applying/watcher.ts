@@ -4,7 +4,7 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import { clamp, isEqual } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { interval, merge, type Subscription } from 'rxjs';
-import { ClusterRegistry } from '#core/clusters';
+import { ClusterRegistry, FileConnections } from '#core/clusters';
 import { Clock, Log, Settings } from '#platform/config';
 import { isDatabaseOutage } from '#platform/database';
 import { formatProblem, type ConfigFileProblem } from '../problem.js';
@@ -54,6 +54,7 @@ export class ConfigWatcher implements OnModuleInit, OnModuleDestroy {
     private readonly applier: ConfigApplier,
     private readonly records: FileRecords,
     private readonly connections: AppliedConnections,
+    private readonly fileConnections: FileConnections,
     private readonly registry: ClusterRegistry,
     private readonly settings: Settings,
     private readonly clock: Clock,
@@ -78,9 +79,12 @@ export class ConfigWatcher implements OnModuleInit, OnModuleDestroy {
   /** Looks for a change once. It never rejects, and what fails is tried again by the next call. */
   poll(): Promise<void> {
     const { config: path } = this.settings;
-    return this.oneAtATime(() => (path ? this.follow(path) : this.releaseIfUnused())).catch((err: unknown) =>
-      this.log[isDatabaseOutage(err) ? 'debug' : 'error']({ err }, 'Cannot apply the configuration file'),
+    const reading = this.oneAtATime(() => (path ? this.follow(path) : this.releaseIfUnused())).catch(
+      (err: unknown) =>
+        this.log[isDatabaseOutage(err) ? 'debug' : 'error']({ err }, 'Cannot apply the configuration file'),
     );
+    this.fileConnections.awaitReading(reading);
+    return reading;
   }
 
   private async follow(path: string): Promise<void> {

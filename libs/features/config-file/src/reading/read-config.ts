@@ -8,6 +8,7 @@ import { readFilePrices, type FilePriceInput } from '#features/prices';
 import { InputErrors, nameKey, normalizeName, toLabelList, type FileEntry } from '#platform/api';
 import { isRecord } from '#platform/common';
 import type { ConfigFileProblem } from '../problem.js';
+import { asYaml } from './as-yaml.js';
 import { EntryErrors } from './entry-errors.js';
 import { ENTRIES, SECTIONS, type Entry, type Section } from './file-schema.js';
 import { NamedFiles } from './named-files.js';
@@ -135,7 +136,7 @@ export async function readConfig(path: string, now: number): Promise<Reading> {
   const files = new NamedFiles(path);
   const errors = new InputErrors().about('The file');
   const text = errors.attempt(() => files.read(path));
-  if (text !== undefined) return readSource(new YamlSource(text), files, now);
+  if (text !== undefined) return readSource(new YamlSource(asYaml(text)), files, now);
   return {
     config: null,
     problems: errors.all.map(({ message }) => ({ line: null, field: null, message })),
