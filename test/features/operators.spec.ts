@@ -1,6 +1,7 @@
 // Role bindings as they change, and what the role OPERATOR may do. The tests share one fleet, and run in order.
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { SchedulerRegistry } from '@nestjs/schedule';
+import { DataSource } from 'typeorm';
 import { RoleBindings, roleBindingSchema } from '#features/auth';
 import { NotificationSender } from '#features/notifications';
 import { Settings } from '#platform/config';
@@ -361,4 +362,24 @@ describe("an operator's receiver", () => {
       settings.publicUrl = undefined;
     }
   });
+});
+
+test("an operator cannot push others' entries out of the audit trail", async () => {
+  const busy = await signIn('shop', 'busy');
+  const attempt = async (client) =>
+    (await client.request('mutation { silenceDelete(id: 0) { deletedId } }')).errors?.[0].extensions.code;
+  const database = fleet.app.nest.get(DataSource);
+  await attempt(busy);
+  await database.query(
+    `INSERT INTO audit_entry (at, key_name, person_id, mutation, arguments, outcome)
+     SELECT at, key_name, person_id, mutation, arguments, outcome FROM audit_entry, generate_series(1, 998)
+     WHERE person_id = 'shop+busy'`,
+  );
+  expect([await attempt(busy), await attempt(busy), await attempt(await signIn('shop'))]).toEqual([
+    undefined,
+    'LIMIT_EXCEEDED',
+    undefined,
+  ]);
+  await database.query(`UPDATE audit_entry SET at = at - interval '24 hours'`);
+  expect(await attempt(busy)).toBeUndefined();
 });

@@ -24,7 +24,7 @@ registerEnumType(AuditOutcome, {
 });
 
 @Entity('audit_entry')
-@ObjectType({ description: 'One mutation that an admin ran.' })
+@ObjectType({ description: 'One mutation that an admin or an operator ran.' })
 @Access('admin')
 export class AuditEntry {
   @PrimaryGeneratedColumn({ type: 'bigint', primaryKeyConstraintName: 'audit_entry_pkey' })

@@ -1,15 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { GraphQLField, GraphQLFieldResolver } from 'graphql';
-import { LessThanOrEqual, Repository } from 'typeorm';
-import { ApiError, auditDeclaredOn, type CallerContext, type Payload } from '#platform/api';
+import { LessThanOrEqual, MoreThan, Repository } from 'typeorm';
+import { ApiError, auditDeclaredOn, type Caller, type CallerContext, type Payload } from '#platform/api';
 import { isRecord, plainText } from '#platform/common';
-import { Clock, Log } from '#platform/config';
+import { Clock, DAY_MS, Log } from '#platform/config';
 import { findName } from './actions.js';
 import { AuditEntry, AuditOutcome } from './audit-entry.js';
 import { withoutSecrets } from './withhold.js';
 
 const MAX_ENTRIES = 100_000;
+/** Without it, an operator could push everyone else's entries out. */
+const MAX_DAILY_ENTRIES_OF_OPERATOR = 1000;
 const MAX_REASON_LENGTH = 500;
 const INTERNAL_ERROR = "Internal error. The server's log has the cause.";
 
@@ -32,6 +34,7 @@ export class AuditTrail {
     const { name, args: inputs, resolve } = mutation;
     const nameQuery = auditDeclaredOn(mutation).audit?.nameQuery;
     return async (source, args, context, info) => {
+      if (!context.caller.isAdmin) await this.checkDailyLimit(context.caller);
       const { keyId, name: keyName, person } = context.caller;
       const actor = { keyId, keyName, personId: person?.subject, personEmail: person?.email };
       const storedArguments = withoutSecrets(inputs, args);
@@ -70,6 +73,16 @@ export class AuditTrail {
         );
       }
     };
+  }
+
+  private async checkDailyLimit({ keyId, person }: Caller): Promise<void> {
+    const actor = person ? { personId: person.subject } : { keyId: keyId ?? 0 };
+    const count = await this.entries.countBy({ ...actor, at: MoreThan(new Date(this.clock.now() - DAY_MS)) });
+    if (count >= MAX_DAILY_ENTRIES_OF_OPERATOR)
+      throw new ApiError(
+        'LIMIT_EXCEEDED',
+        `An operator may run ${MAX_DAILY_ENTRIES_OF_OPERATOR} mutations in 24 hours.`,
+      );
   }
 
   private async recordResult(id: number, result: Result): Promise<void> {
