@@ -13,7 +13,7 @@ const RENEW_AFTER = 0.8;
 /** Credentials this close to their expiry might not reach the server in time. */
 const EXPIRY_MARGIN_MS = 5000;
 
-export const CHECK_FILES =
+const CHECK_FILES =
   "Check the files that the configuration file names. To see a login plugin's own messages, run kubectl with the same kubeconfig where kubetide runs.";
 
 interface Held {
