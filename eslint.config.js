@@ -21,6 +21,7 @@ const libraries = Object.entries({
     'usage',
     'capacity',
     'export',
+    'promql',
     'config-file',
   ],
 }).flatMap(([tier, names]) => names.map((name) => `${tier}/${name}`));
