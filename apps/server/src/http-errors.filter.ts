@@ -1,6 +1,6 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
-import { ApiError, type ApiErrorCode } from '#platform/api';
+import { ApiError, sendErrorReply, type ApiErrorCode } from '#platform/api';
 import { currentRequest } from '#platform/common';
 import type { Log } from '#platform/config';
 import { explainError } from './explain-error.js';
@@ -17,7 +17,7 @@ const STATUSES: Partial<Record<ApiErrorCode, number>> = {
 export function sendError(response: Response, error: ApiError): void {
   const { code, retryAfterSeconds } = error.extensions;
   if (typeof retryAfterSeconds === 'number') response.set('Retry-After', String(retryAfterSeconds));
-  response.status(STATUSES[code as ApiErrorCode] ?? 500).json({ errors: [error] });
+  sendErrorReply(response, STATUSES[code as ApiErrorCode] ?? 500, error.message, { errors: [error] });
 }
 
 /** Sends the response for errors outside GraphQL. GraphQL's errors go to its error formatter. */
@@ -31,7 +31,7 @@ export class HttpErrorsFilter implements ExceptionFilter {
     // A stopped request has already been answered, or its client has disconnected.
     if (currentRequest()?.signal.aborted) return;
     if (error instanceof HttpException) {
-      response.status(error.getStatus()).json(error.getResponse());
+      sendErrorReply(response, error.getStatus(), error.message, error.getResponse());
       return;
     }
     const explained = error instanceof ApiError ? error : explainError(error);
@@ -40,6 +40,7 @@ export class HttpErrorsFilter implements ExceptionFilter {
       return;
     }
     this.log.error({ err: error }, 'A request failed');
-    response.status(500).json({ message: "Internal error. The server's log has the cause." });
+    const message = "Internal error. The server's log has the cause.";
+    sendErrorReply(response, 500, message, { message });
   }
 }

@@ -5,7 +5,7 @@ import { Counter, Histogram, Registry } from 'prom-client';
 import { PREFIX } from './metric-snapshot.js';
 
 /** Only these routes become label values, so that callers cannot create new series. */
-const ROUTE = /^\/(graphql|export|prometheus|metrics|healthz|readyz)(?:\/|$)/;
+const ROUTE = /^\/(graphql|export|prometheus|api|metrics|healthz|readyz)(?:\/|$)/;
 const OUTCOMES = ['ok', 'refused', 'failed'] as const;
 const SERVER_ERROR_CODES = new Set<unknown>([
   'INTERNAL_SERVER_ERROR',

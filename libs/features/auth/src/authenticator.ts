@@ -1,9 +1,9 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { RequestHandler, Response } from 'express';
+import type { NextFunction, RequestHandler, Response } from 'express';
 import { merge, type Observable } from 'rxjs';
-import { ADMIN_RIGHTS, type Caller, type Identity, type Rights } from '#platform/api';
+import { ADMIN_RIGHTS, sendErrorReply, type Caller, type Identity, type Rights } from '#platform/api';
 import { Clock, Settings } from '#platform/config';
 import { noteSnapshot } from '#platform/database';
 import { RoleBindings } from './bindings/role-bindings.js';
@@ -35,6 +35,11 @@ const REFUSALS = {
 function refusalOf({ revokedAt, expiresAt }: ApiKey, now: number): string | null {
   if (revokedAt) return REFUSALS.revoked;
   return expiresAt && expiresAt.getTime() <= now ? REFUSALS.expired : null;
+}
+
+function basicPasswordOf({ authorization = '' }: IncomingHttpHeaders): string | undefined {
+  const [, encoded = ''] = /^Basic\s+(\S+)$/i.exec(authorization.trim()) ?? [];
+  return /:(.*)/s.exec(Buffer.from(encoded, 'base64').toString())?.[1]?.trim();
 }
 
 /** What a request shows in order to be let in. */
@@ -88,8 +93,17 @@ export class Authenticator {
     return key && !refusalOf(key, this.clock.now()) ? toRights([key]) : null;
   }
 
-  readonly middleware: RequestHandler = async (request, response, next) => {
-    const credential = this.credentialOf(request.headers);
+  readonly middleware: RequestHandler = ({ headers }, response, next) =>
+    this.admit(this.credentialOf(headers), response, next);
+
+  /** Also takes a key as the password of basic authentication, which is all that some Prometheus clients can send. */
+  readonly middlewareWithPasswords: RequestHandler = ({ headers }, response, next) => {
+    const credential = this.credentialOf(headers);
+    const secret = credential.kind === 'absent' && basicPasswordOf(headers);
+    return this.admit(secret ? { kind: 'key', secret } : credential, response, next);
+  };
+
+  private async admit(credential: Credential, response: Response, next: NextFunction): Promise<void> {
     const found = await this.identify(credential);
     if (typeof found !== 'string') {
       // Shared caches never keep the reply to an Authorization header, but may keep one to a cookie.
@@ -99,11 +113,9 @@ export class Authenticator {
       return;
     }
     const [status, code] = credential.kind === 'cross-site' ? [403, 'FORBIDDEN'] : [401, 'UNAUTHENTICATED'];
-    response
-      .status(status)
-      .set('WWW-Authenticate', 'Bearer')
-      .json({ errors: [{ message: found, extensions: { code } }] });
-  };
+    response.set('WWW-Authenticate', 'Bearer');
+    sendErrorReply(response, status, found, { errors: [{ message: found, extensions: { code } }] });
+  }
 
   /** The admin key is checked without the database. */
   private async identifyKey(secret: string): Promise<Caller | string> {

@@ -35,6 +35,7 @@ export {
 } from './config-file.js';
 export { auditDeclaredOn, Audited, NotSecret } from './declarations/audit.js';
 export { ComputedAsReport, CostIgnoresFirst, CostWeight } from './declarations/cost.js';
+export { sendErrorReply, setErrorForm } from './error-replies.js';
 export { eventStream } from './event-stream.js';
 export { Execution } from './execution.js';
 export { InputErrors, InvalidValueError } from './input-errors.js';
