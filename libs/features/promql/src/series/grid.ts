@@ -1,0 +1,80 @@
+// A grid is the list of times that a cluster's series share within one read.
+import type { Slot } from '#core/storage';
+import type { Labels, Series, SeriesSelection } from '../engine/source.js';
+
+/** How long Prometheus takes a sample to be current. */
+export const LOOKBACK_MS = 300_000;
+/** The next round may begin halfway into its slot and take most of an interval. */
+const CURRENT_FOR_SLOTS = 3;
+
+/** A round, or an hour or day whose samples have expired. */
+export interface Period extends Slot {
+  /** The time since the previous round began, in ms. */
+  sincePreviousMs: number;
+  isRollup?: boolean;
+}
+
+const currentForMs = ({ seconds, isRollup }: Period): number =>
+  isRollup ? seconds * 1000 : Math.max(LOOKBACK_MS, CURRENT_FOR_SLOTS * seconds * 1000);
+
+export const NO_SAMPLES = new Float64Array(0);
+
+export const withoutSamples = (labels: Labels): Series => ({ labels, times: NO_SAMPLES, values: NO_SAMPLES });
+
+export class Grid {
+  /** The start of each period, ascending. */
+  readonly times: Float64Array;
+  private readonly lookbackMs: number;
+  /** The times at which a period's samples stop being current although `lookbackMs` has not passed. */
+  private readonly expiries: number[] = [];
+
+  constructor(readonly periods: readonly Period[]) {
+    this.times = Float64Array.from(periods, ({ start }) => start);
+    this.lookbackMs = periods.reduce((most, period) => Math.max(most, currentForMs(period)), LOOKBACK_MS);
+    periods.forEach((period, index) => {
+      const expiry = period.start + currentForMs(period);
+      if (currentForMs(period) < this.lookbackMs && expiry < (periods[index + 1]?.start ?? Infinity))
+        this.expiries.push(expiry);
+    });
+  }
+
+  /**
+   * Makes a series from a value for each period, and takes over the array. NaN means that there is no sample, and ends
+   * the series at that time. Returns null if there is no sample at all.
+   */
+  series(labels: Labels, values: Float64Array): Series | null {
+    const ends: number[] = [];
+    let [first, last, count] = [-1, -1, 0];
+    for (let index = 0; index < values.length; index++) {
+      if (!Number.isNaN(values[index])) {
+        if (count++ === 0) first = index;
+        last = index;
+      } else if (count > 0 && last === index - 1) ends.push(this.times[index] as number);
+    }
+    if (count === 0) return null;
+    let [times, known] = [this.times, values];
+    if (count < values.length) [times, known] = [times.subarray(first, last + 1), values.subarray(first, last + 1)];
+    if (count < known.length) {
+      times = times.filter((_, index) => !Number.isNaN(known[index]));
+      known = known.filter((value) => !Number.isNaN(value));
+    }
+    if (this.expiries.length > 0) ends.push(...this.expiries);
+    const lookbackMs = this.lookbackMs > LOOKBACK_MS ? this.lookbackMs : undefined;
+    return { labels, times, values: known, ends: ends.sort((a, b) => a - b), lookbackMs };
+  }
+}
+
+/**
+ * Leaves out the periods that no step reads. A step reads those in its window. Without a window it reads the newest
+ * one, and `rate` may need two.
+ */
+export function readBySteps(
+  periods: readonly Period[],
+  { endMs, hints: { stepMs, rangeMs } }: Pick<SeriesSelection, 'endMs' | 'hints'>,
+): Period[] {
+  const newest = rangeMs > 0 ? 2 : 1;
+  return periods.filter(({ start }, index) => {
+    const nextStep = stepMs > 0 ? endMs - Math.floor((endMs - start) / stepMs) * stepMs : endMs;
+    return nextStep - start < rangeMs || (periods[index + newest]?.start ?? Infinity) > nextStep;
+  });
+}
