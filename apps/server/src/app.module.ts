@@ -24,6 +24,7 @@ import { GroupsModule } from '#features/groups';
 import { IncidentsModule } from '#features/incidents';
 import { NotificationsModule } from '#features/notifications';
 import { PricesModule } from '#features/prices';
+import { PromqlModule } from '#features/promql';
 import { RecommendationsModule } from '#features/recommendations';
 import { TimelineModule } from '#features/timeline';
 import { UsageModule } from '#features/usage';
@@ -106,6 +107,7 @@ export class AppModule {
         UsageModule,
         CapacityModule,
         ExportModule,
+        PromqlModule,
         ConfigFileModule,
       ],
       controllers: [HealthController, MetricsController],

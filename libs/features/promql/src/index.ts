@@ -1,0 +1,1 @@
+export { PromqlModule } from './promql.module.js';
