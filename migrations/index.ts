@@ -32,6 +32,7 @@ import { Proxies1767571400004 } from './1767571400004-proxies.js';
 import { PersonSessions1767572200002 } from './1767572200002-person-sessions.js';
 import { Relay1767572500005 } from './1767572500005-relay.js';
 import { ReceiverOwners1767572600000 } from './1767572600000-receiver-owners.js';
+import { ObjectStates1767572700000 } from './1767572700000-object-states.js';
 
 export const migrations = [
   Clusters1767139200000,
@@ -68,4 +69,5 @@ export const migrations = [
   PersonSessions1767572200002,
   Relay1767572500005,
   ReceiverOwners1767572600000,
+  ObjectStates1767572700000,
 ];

@@ -48,6 +48,20 @@ export class ClusterSpecs {
     return (kind === 'Event' ? this.warningEvents : cacheOf(this.caches, kind)?.watch)?.listed ?? false;
   }
 
+  /** Whether the objects of this kind are being kept up to date. */
+  isCurrent(kind: string): boolean {
+    return cacheOf(this.caches, kind)?.watch.isCurrent ?? false;
+  }
+
+  /** Whether a list of this kind has begun to arrive. `has` does not see its objects until it is complete. */
+  isListing(kind: string): boolean {
+    return Boolean(cacheOf(this.caches, kind)?.watch.arrivedObjects);
+  }
+
+  has(kind: string, path: string): boolean {
+    return cacheOf(this.caches, kind)?.present(path) !== undefined;
+  }
+
   componentOf(object: ObjectReference): ComponentInfo {
     return componentOf(this.caches, object);
   }

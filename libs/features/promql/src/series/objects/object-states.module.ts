@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { ObjectHistory } from './object-history.js';
+import { ObjectStateEntity } from './storage/object-state.entity.js';
+import { StateRecorder } from './storage/state-recorder.js';
+
+@Module({
+  imports: [TypeOrmModule.forFeature([ObjectStateEntity])],
+  providers: [ObjectHistory, StateRecorder],
+  exports: [ObjectHistory],
+})
+export class ObjectStatesModule {}
