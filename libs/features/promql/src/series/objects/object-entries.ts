@@ -35,8 +35,9 @@ export function objectEntries<Kind extends RecordedKind>(
 }
 
 /** Returns the only values that the matchers allow for a label, if they are few. */
-const allowedValues = ({ matchers }: ClusterRead, label: string) =>
-  matchers.find(({ name, operator, literals }) => name === label && operator.startsWith('=') && literals)?.literals;
+export const allowedValues = ({ matchers }: ClusterRead, label: string) =>
+  matchers.find(({ name, operator, literals }) => name === label && operator.startsWith('=') && literals)
+    ?.literals;
 
 function addKnown(labels: Record<string, string>, more: LabelValues | undefined): void {
   for (const name in more) {
@@ -77,7 +78,7 @@ async function readObjects<Kind extends RecordedKind>(
       const key = JSON.stringify(labels);
       const series = found.get(key) ?? { labels, runs: [] };
       found.set(key, series);
-      for (const range of ranges ?? []) addRun(series, range, Number(value));
+      for (const range of ranges ?? []) addRun(series.runs, range, Number(value));
     }
   });
   if (grid) return fromRuns(read, grid, [...found.values()]);

@@ -14,7 +14,8 @@ export interface ObjectFilter {
 }
 
 /** An object in a span in which it did not change. A Namespace is its own namespace, and a Node has none. */
-export type ObjectPeriod<Kind extends RecordedKind> = Span & State<Kind> & { namespace: string; name: string };
+export type ObjectPeriod<Kind extends RecordedKind> = Span &
+  State<Kind> & { namespace: string; name: string };
 
 type StoredPeriod = Span & StateText & { path: string };
 
@@ -41,7 +42,7 @@ export class ObjectHistory {
     await new TimeSlice().forEach(rows, ({ path, start, end, own, common }) => {
       const [first = '', name = first] = path.split('/');
       const state = { own: JSON.parse(own) as unknown, common: parseCommon(common) } as State<Kind>;
-      periods.push({ start, end, namespace: kind === 'Node' ? '' : first, name, ...state });
+      periods.push(Object.assign({ start, end, namespace: kind === 'Node' ? '' : first, name }, state));
     });
     return periods;
   }
@@ -61,7 +62,8 @@ export class ObjectHistory {
     const byPath = groupBy(periods, ({ namespace, name }) => `${namespace}/${name}`);
     return (namespace: string, pod: string, container: string, at: number): string | undefined => {
       const states = byPath.get(`${namespace}/${pod}`) ?? [];
-      const { containers = [], initContainers = [] } = (states.findLast(({ start }) => start <= at) ?? states[0])?.common ?? {};
+      const { containers = [], initContainers = [] } =
+        (states.findLast(({ start }) => start <= at) ?? states[0])?.common ?? {};
       const found = [...containers, ...initContainers].find(({ name }) => name === container);
       return found?.status?.image ?? found?.image;
     };

@@ -2,7 +2,16 @@ import { mapValues } from 'es-toolkit';
 import type { SeriesEntry } from '../entry.js';
 import { objectEntries, type Definition } from './object-entries.js';
 import type { ObjectPeriod } from './object-history.js';
-import { conditionStatus, CREATED, info, LABELS, oneOf, OWNER, resourceSamples, type Sample } from './samples.js';
+import {
+  conditionStatus,
+  CREATED,
+  info,
+  LABELS,
+  oneOf,
+  OWNER,
+  resourceSamples,
+  type Sample,
+} from './samples.js';
 import type { ContainerState } from './states/pod.js';
 
 type Pod = ObjectPeriod<'Pod'>;
@@ -21,26 +30,45 @@ const POD_DEFINITIONS: Record<string, Definition<Pod>> = {
         pod_ip: own.ip,
         host_network: common.hostNetwork === true,
         priority_class: common.priorityClass,
-        ...(common.owner?.controller && { created_by_kind: common.owner.kind, created_by_name: common.owner.name }),
+        ...(common.owner?.controller && {
+          created_by_kind: common.owner.kind,
+          created_by_name: common.owner.name,
+        }),
       }),
   ],
   owner: OWNER,
   labels: LABELS,
   created: CREATED,
   start_time: ['When its kubelet accepted the pod, in seconds since the epoch.', ({ own }) => own.started],
-  deletion_timestamp: ['When a terminating pod is due to be deleted, in seconds since the epoch.', ({ own }) => own.deleted],
-  status_phase: ["1 for the pod's phase, and 0 for the others.", ({ common }) => oneOf('phase', PHASES, common.phase)],
+  deletion_timestamp: [
+    'When a terminating pod is due to be deleted, in seconds since the epoch.',
+    ({ own }) => own.deleted,
+  ],
+  status_phase: [
+    "1 for the pod's phase, and 0 for the others.",
+    ({ common }) => oneOf('phase', PHASES, common.phase),
+  ],
   status_qos_class: [
     "1 for the pod's QoS class, and 0 for the others.",
     ({ common }) => oneOf('qos_class', ['BestEffort', 'Burstable', 'Guaranteed'], common.qos),
   ],
-  status_reason: ['1 for the reason why the pod failed, and 0 for the others.', ({ common }) => oneOf('reason', REASONS, common.reason ?? '')],
+  status_reason: [
+    '1 for the reason why the pod failed, and 0 for the others.',
+    ({ common }) => oneOf('reason', REASONS, common.reason ?? ''),
+  ],
   status_ready: ["The pod's Ready condition.", ({ common }) => conditionStatus('condition', common.ready)],
-  status_scheduled: ["The pod's PodScheduled condition.", ({ common }) => conditionStatus('condition', common.scheduled)],
-  status_unschedulable: ['1 while the pod cannot be scheduled.', ({ common }) => (common.scheduled === 'False' ? 1 : null)],
+  status_scheduled: [
+    "The pod's PodScheduled condition.",
+    ({ common }) => conditionStatus('condition', common.scheduled),
+  ],
+  status_unschedulable: [
+    '1 while the pod cannot be scheduled.',
+    ({ common }) => (common.scheduled === 'False' ? 1 : null),
+  ],
   spec_volumes_persistentvolumeclaims_info: [
     'The PVCs that the pod mounts. The value is always 1.',
-    ({ common: { pvcs = [] } }) => pvcs.flatMap(({ volume, name }) => info({ volume, persistentvolumeclaim: name })),
+    ({ common: { pvcs = [] } }) =>
+      pvcs.flatMap(({ volume, name }) => info({ volume, persistentvolumeclaim: name })),
   ],
 };
 
@@ -62,8 +90,14 @@ const CONTAINER_DEFINITIONS: Record<string, ContainerDefinition> = {
     ({ image, status, restartPolicy }) =>
       status ? info({ image_spec: image, image: status.image ?? image, restart_policy: restartPolicy }) : [],
   ],
-  resource_requests: ["The container's requests.", ({ requests }, { own: { node } }) => resourceSamples(requests, { node })],
-  resource_limits: ["The container's limits.", ({ limits }, { own: { node } }) => resourceSamples(limits, { node })],
+  resource_requests: [
+    "The container's requests.",
+    ({ requests }, { own: { node } }) => resourceSamples(requests, { node }),
+  ],
+  resource_limits: [
+    "The container's limits.",
+    ({ limits }, { own: { node } }) => resourceSamples(limits, { node }),
+  ],
   status_restarts_total: ['How often the container has restarted.', ({ status }) => [[status?.restarts]]],
   status_ready: ['Whether the container is ready.', ({ status }) => [[status?.ready]]],
   status_running: isIn('running'),
@@ -75,7 +109,10 @@ const CONTAINER_DEFINITIONS: Record<string, ContainerDefinition> = {
     "Why the container's previous run ended. The value is always 1.",
     ({ status }) => (status?.lastReason ? info({ reason: status.lastReason }) : []),
   ],
-  status_last_terminated_exitcode: ["The exit code of the container's previous run.", ({ status }) => [[status?.lastExitCode]]],
+  status_last_terminated_exitcode: [
+    "The exit code of the container's previous run.",
+    ({ status }) => [[status?.lastExitCode]],
+  ],
 };
 
 const containerEntries = (prefix: string, list: 'containers' | 'initContainers'): SeriesEntry[] =>
@@ -86,7 +123,10 @@ const containerEntries = (prefix: string, list: 'containers' | 'initContainers')
       help,
       (pod) =>
         (pod.common[list] ?? []).flatMap((container) =>
-          samplesOf(container, pod).map(([value, labels]): Sample => [value, { container: container.name, ...labels }]),
+          samplesOf(container, pod).map(([value, labels]): Sample => [
+            value,
+            { container: container.name, ...labels },
+          ]),
         ),
     ]),
   );

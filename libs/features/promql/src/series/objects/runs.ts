@@ -1,5 +1,5 @@
 // Most series of objects are constant, so they are described by runs, and those with equal runs share their samples.
-import { sortedIndex, sumBy } from 'es-toolkit/compat';
+import { sumBy } from 'es-toolkit';
 import type { Span } from '#core/storage';
 import { TimeSlice } from '#platform/common';
 import type { Labels, Series } from '../../engine/source.js';
@@ -7,7 +7,7 @@ import type { ClusterRead } from '../entry.js';
 import type { Grid } from '../grid.js';
 
 /** Some consecutive rounds of a grid, by index. `to` is excluded. */
-export interface Range {
+interface Range {
   from: number;
   to: number;
 }
@@ -17,6 +17,16 @@ export interface RunSeries {
   runs: (Range & { value: number })[];
 }
 
+function countBefore(times: Float64Array, time: number): number {
+  let [low, high] = [0, times.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((times[middle] as number) < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Returns the span from the first round of a grid to its last. */
 export const spanOf = ({ times }: Grid): Span => ({ start: times[0] ?? 0, end: (times.at(-1) ?? 0) + 1 });
 
@@ -24,8 +34,8 @@ export const spanOf = ({ times }: Grid): Span => ({ start: times[0] ?? 0, end: (
 export function rangeFinder({ times, periods }: Grid, known: readonly Span[]): (span: Span) => Range[] {
   const first = periods.findLastIndex(({ isRollup }) => isRollup) + 1;
   const rangeOf = ({ start, end }: Span): Range => ({
-    from: Math.max(first, sortedIndex(times, start)),
-    to: sortedIndex(times, end),
+    from: Math.max(first, countBefore(times, start)),
+    to: countBefore(times, end),
   });
   const limits = known.map(rangeOf).filter(({ from, to }) => from < to);
   return (span) => {
@@ -36,7 +46,7 @@ export function rangeFinder({ times, periods }: Grid, known: readonly Span[]): (
   };
 }
 
-export function addRun({ runs }: RunSeries, { from, to }: Range, value: number): void {
+export function addRun(runs: RunSeries['runs'], { from, to }: Range, value: number): void {
   const last = runs.at(-1);
   if (last?.to === from && last.value === value) last.to = to;
   else runs.push({ from, to, value });

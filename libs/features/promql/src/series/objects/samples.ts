@@ -15,18 +15,27 @@ export type Samples = Value | Sample[];
 export const info = (labels: LabelValues): Sample[] => [[1, labels]];
 
 /** Returns a sample for each choice, which is 1 for the actual one. */
-export const oneOf = (label: string, choices: readonly string[], actual: string | undefined, more?: LabelValues): Sample[] =>
+export const oneOf = (
+  label: string,
+  choices: readonly string[],
+  actual: string | undefined,
+  more?: LabelValues,
+): Sample[] =>
   actual === undefined ? [] : choices.map((choice) => [choice === actual, { [label]: choice, ...more }]);
 
 export const conditionStatus = (label: string, status: string | undefined, more?: LabelValues): Sample[] =>
   oneOf(label, ['true', 'false', 'unknown'], status?.toLowerCase(), more);
 
 export const conditionSamples = (conditions: Record<string, string> = {}): Sample[] =>
-  Object.entries(conditions).flatMap(([condition, status]) => conditionStatus('status', status, { condition }));
+  Object.entries(conditions).flatMap(([condition, status]) =>
+    conditionStatus('status', status, { condition }),
+  );
 
 function unitOf(resource: string): string {
   if (resource === 'cpu') return 'core';
-  return /^(memory|storage|ephemeral-storage|hugepages-.*|attachable-volumes-.*)$/.test(resource) ? 'byte' : 'integer';
+  return /^(memory|storage|ephemeral-storage|hugepages-.*|attachable-volumes-.*)$/.test(resource)
+    ? 'byte'
+    : 'integer';
 }
 
 export const resourceSamples = (quantities: Quantities = {}, more?: LabelValues): Sample[] =>
@@ -57,5 +66,9 @@ export const LABELS: [string, (state: { common: { labels?: Record<string, string
 export const OWNER: [string, (state: { common: { owner: ReturnType<typeof owner> } }) => Samples] = [
   'Its controller, or else its first owner. The value is always 1.',
   ({ common: { owner } }) =>
-    info(owner ? { owner_kind: owner.kind, owner_name: owner.name, owner_is_controller: owner.controller === true } : {}),
+    info(
+      owner
+        ? { owner_kind: owner.kind, owner_name: owner.name, owner_is_controller: owner.controller === true }
+        : {},
+    ),
 ];

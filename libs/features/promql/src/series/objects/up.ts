@@ -1,6 +1,6 @@
 import { DataSource } from 'typeorm';
 import type { Span } from '#core/storage';
-import { TimeSlice } from '#platform/common';
+import { groupBy, TimeSlice } from '#platform/common';
 import { readForCluster } from '#platform/database';
 import type { Labels, Series } from '../../engine/source.js';
 import type { ClusterRead, SeriesEntry } from '../entry.js';
@@ -69,17 +69,20 @@ async function readUp(read: ClusterRead): Promise<Series[]> {
     });
     found.push({ labels: { job: STATE_METRICS_JOB }, runs });
   }
-  await new TimeSlice().forEach(groupBy(nodes, ({ name }) => name), ([name, periods]) => {
-    const targets = kubeletTargets(read, name);
-    if (targets.length === 0) return;
-    const runs = runsOf(periods.flatMap(rangesOf), (index) => {
-      const failure = failures[index];
-      // An interrupted round does not record which nodes it had read.
-      if (failure?.nodes.has(null)) return failure.nodesCollected > 0 ? null : 0;
-      return Number(!failure?.nodes.has(name));
-    });
-    found.push(...targets.map((labels) => ({ labels, runs })));
-  });
+  await new TimeSlice().forEach(
+    groupBy(nodes, ({ name }) => name),
+    ([name, periods]) => {
+      const targets = kubeletTargets(read, name);
+      if (targets.length === 0) return;
+      const runs = runsOf(periods.flatMap(rangesOf), (index) => {
+        const failure = failures[index];
+        // An interrupted round does not record which nodes it had read.
+        if (failure?.nodes.has(null)) return failure.nodesCollected > 0 ? null : 0;
+        return Number(!failure?.nodes.has(name));
+      });
+      found.push(...targets.map((labels) => ({ labels, runs })));
+    },
+  );
   return fromRuns(read, grid, found);
 }
 

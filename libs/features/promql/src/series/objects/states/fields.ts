@@ -30,9 +30,13 @@ export const conditions = (list: { type: string; status: string }[] | undefined)
 export function owner({ metadata }: KubernetesObject) {
   const references = records(metadata?.ownerReferences);
   const reference = references.find(({ controller }) => controller) ?? references[0];
-  return reference && { kind: text(reference.kind), name: text(reference.name), controller: reference.controller };
+  return (
+    reference && { kind: text(reference.kind), name: text(reference.name), controller: reference.controller }
+  );
 }
 
-export const created = ({ metadata }: KubernetesObject) => ({ created: seconds(metadata?.creationTimestamp) });
+export const created = ({ metadata }: KubernetesObject) => ({
+  created: seconds(metadata?.creationTimestamp),
+});
 
 export const labels = ({ metadata }: KubernetesObject) => ({ labels: texts(metadata?.labels) });

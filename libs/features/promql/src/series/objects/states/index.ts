@@ -2,7 +2,14 @@ import type { KubernetesObject } from '#platform/kubernetes';
 import type { StateText } from '../storage/object-state.entity.js';
 import { namespaceState, nodeState, pvcState, quotaState } from './infrastructure.js';
 import { podState } from './pod.js';
-import { cronJobState, daemonSetState, deploymentState, hpaState, ownedState, statefulSetState } from './workloads.js';
+import {
+  cronJobState,
+  daemonSetState,
+  deploymentState,
+  hpaState,
+  ownedState,
+  statefulSetState,
+} from './workloads.js';
 
 /** Reduces each kind of API object to the facts that its series need. */
 const STATES = {

@@ -1,5 +1,10 @@
 import { records } from '#platform/common';
-import type { KubernetesObject, V1Node, V1PersistentVolumeClaim, V1ResourceQuota } from '#platform/kubernetes';
+import type {
+  KubernetesObject,
+  V1Node,
+  V1PersistentVolumeClaim,
+  V1ResourceQuota,
+} from '#platform/kubernetes';
 import { conditions, created, labels, text, texts } from './fields.js';
 
 export function nodeState(node: V1Node) {

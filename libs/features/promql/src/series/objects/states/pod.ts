@@ -5,7 +5,10 @@ import { created, labels, number, owner, seconds, text, texts } from './fields.j
 
 const PHASES = ['running', 'waiting', 'terminated'] as const;
 
-function containerStatus({ image, ready, restartCount, state, lastState }: V1ContainerStatus, spec: V1Container) {
+function containerStatus(
+  { image, ready, restartCount, state, lastState }: V1ContainerStatus,
+  spec: V1Container,
+) {
   return {
     /** Absent if it is the spec's. */
     image: image === spec.image ? undefined : text(image),
@@ -37,7 +40,8 @@ export type ContainerState = NonNullable<ReturnType<typeof containers>>[number];
 
 export function podState(pod: V1Pod) {
   const { metadata, spec, status } = pod;
-  const condition = (wanted: string) => text(records(status?.conditions).find(({ type }) => type === wanted)?.status);
+  const condition = (wanted: string) =>
+    text(records(status?.conditions).find(({ type }) => type === wanted)?.status);
   const pvcs = records(spec?.volumes).flatMap(({ name, persistentVolumeClaim: pvc }) =>
     pvc ? { volume: text(name), name: text(pvc.claimName) } : [],
   );

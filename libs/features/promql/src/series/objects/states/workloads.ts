@@ -32,7 +32,13 @@ export const deploymentState = (object: V1Deployment) => ({
     desired: number(object.spec?.replicas),
     paused: object.spec?.paused,
     conditions: conditions(object.status?.conditions),
-    ...counts(object.status, ['replicas', 'readyReplicas', 'availableReplicas', 'unavailableReplicas', 'updatedReplicas']),
+    ...counts(object.status, [
+      'replicas',
+      'readyReplicas',
+      'availableReplicas',
+      'unavailableReplicas',
+      'updatedReplicas',
+    ]),
   },
 });
 
@@ -41,7 +47,13 @@ export const statefulSetState = (object: V1StatefulSet) => ({
   common: {
     ...controller(object),
     desired: number(object.spec?.replicas),
-    ...counts(object.status, ['replicas', 'readyReplicas', 'availableReplicas', 'currentReplicas', 'updatedReplicas']),
+    ...counts(object.status, [
+      'replicas',
+      'readyReplicas',
+      'availableReplicas',
+      'currentReplicas',
+      'updatedReplicas',
+    ]),
   },
 });
 

@@ -44,7 +44,10 @@ export class StateChanges {
     }
     if (ended.length > 0) {
       const values = [clusterId, kind, ended, time];
-      await transaction.query(`UPDATE object_state SET ends_at = $4 WHERE ${CURRENT} AND path = ANY($3)`, values);
+      await transaction.query(
+        `UPDATE object_state SET ends_at = $4 WHERE ${CURRENT} AND path = ANY($3)`,
+        values,
+      );
     }
     const rows = [...added].flatMap(([path, state]) => (state ? { path, ...state } : []));
     if (rows.length === 0) return;
