@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ObjectStatesModule } from './series/objects/object-states.module.js';
 
-@Module({})
+@Module({ imports: [ObjectStatesModule] })
 export class PromqlModule {}
