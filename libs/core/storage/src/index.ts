@@ -13,7 +13,14 @@
 // The catalog lists the components and their shards. The calendar records which forms exist for each hour and day.
 // See docs/internals/storage-format.md.
 export { UNMEASURED } from './catalog/catalog-changes.js';
-export { Catalog, nameKeyOf, type NameKey, type Replicas } from './catalog/catalog.js';
+export {
+  Catalog,
+  nameKeyOf,
+  type ListedComponent,
+  type NameChoices,
+  type NameKey,
+  type Replicas,
+} from './catalog/catalog.js';
 export {
   matchesComponent,
   visibilityTerms,
@@ -30,6 +37,7 @@ export { findNodeClasses, type StoredNodeClass } from './catalog/node-classes.js
 export { DamagedDataError } from './codec/bytes.js';
 export { HistoryCache, type Cacheable } from './history-cache.js';
 export { HistoryStore } from './history-store.js';
+export { ColumnReader, type RoundSummary } from './reading/column-reader.js';
 export { Distribution } from './reading/distribution.js';
 export { PartReader, type HourVisitor } from './reading/part-reader.js';
 export { PopulationReader, type Population } from './reading/population-reader.js';

@@ -9,6 +9,7 @@ import { NameSearch } from './catalog/name-search.js';
 import { HistoryCache } from './history-cache.js';
 import { HistoryStore } from './history-store.js';
 import { PartReader } from './reading/part-reader.js';
+import { ColumnReader } from './reading/column-reader.js';
 import { ExcerptReader } from './reading/excerpt-reader.js';
 import { PopulationReader } from './reading/population-reader.js';
 import { PartialRollups } from './reading/partial-rollups.js';
@@ -73,6 +74,7 @@ const exported = [
   RoundReader,
   RestartCountReader,
   SampleReader,
+  ColumnReader,
   SumReader,
   TotalReader,
   PartReader,

@@ -24,6 +24,31 @@ export interface Replicas extends Pick<ComponentInfo, 'namespace' | 'workloadKin
   pods: string[];
 }
 
+/** A component's names, location and lifetime. Times are in ms since the epoch, and mean what the entity's do. */
+export interface ListedComponent extends Pick<
+  ComponentEntity,
+  | 'id'
+  | 'level'
+  | 'shard'
+  | 'key'
+  | 'name'
+  | 'node'
+  | 'namespace'
+  | 'workloadKind'
+  | 'workload'
+  | 'pod'
+  | 'hostNetwork'
+> {
+  firstSeenAt: number;
+  goneAt: number | null;
+  idleSince: number | null;
+}
+
+/** The values that each of these columns may have. */
+export type NameChoices = Partial<Record<(typeof NAME_COLUMNS)[number], readonly string[]>>;
+
+const NAME_COLUMNS = ['name', 'namespace', 'node', 'pod'] as const;
+
 const NAME_ORDER = ['name', "coalesce(namespace, '')", "coalesce(pod, '')", 'id'];
 
 const MEASURED = `shard <> ${UNMEASURED}`;
@@ -57,6 +82,29 @@ export class Catalog {
       `${this.select} ${where} ORDER BY ${order} LIMIT ${parameter(limit)} OFFSET ${parameter(offset)}`,
       values,
     );
+  }
+
+  /** Returns a page of components in order of id. It is several times faster than loading their entities. */
+  async list(
+    conditions: ComponentConditions,
+    choices: NameChoices,
+    { after, limit }: { after: number; limit: number },
+  ): Promise<ListedComponent[]> {
+    const values: unknown[] = [];
+    const terms = [whereMeasured(conditions, values), `id > $${values.push(after)}`];
+    for (const column of NAME_COLUMNS)
+      if (choices[column]) terms.push(`${column} = ANY($${values.push(choices[column])}::text[])`);
+    const inMs = (column: string): string => `round(date_part('epoch', ${column}) * 1000)`;
+    const [row] = await readForCluster<{ found: ListedComponent[] | null }>(
+      this.dataSource,
+      `SELECT json_agg(listed ORDER BY id) AS found FROM (
+         SELECT id, level, shard, key, name, node, namespace, workload_kind AS "workloadKind", workload, pod,
+           host_network AS "hostNetwork", ${inMs('first_seen_at')} AS "firstSeenAt", ${inMs('gone_at')} AS "goneAt",
+           ${inMs('idle_since')} AS "idleSince"
+         FROM component ${terms.join(' AND ')} ORDER BY id LIMIT $${values.push(limit)}) AS listed`,
+      values,
+    );
+    return row?.found ?? [];
   }
 
   async count(conditions: ComponentConditions): Promise<number> {

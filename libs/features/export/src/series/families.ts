@@ -1,6 +1,14 @@
 // The Prometheus metric families, derived from the fields that processing declares. Each family covers one level, so
 // that sum() counts nothing twice. The prefix avoids clashes with the kubelet's and cAdvisor's own metrics.
-import { valueAt, Level, perResource, WHOLE, type Resource, type SeriesField } from '#core/processing';
+import {
+  valueAt,
+  Level,
+  perResource,
+  WHOLE,
+  type Resource,
+  type SeriesField,
+  type StoredField,
+} from '#core/processing';
 import type { SeriesLabels, Measurement } from './measurement.js';
 
 export interface MetricFamily {
@@ -10,6 +18,12 @@ export interface MetricFamily {
 }
 
 export interface MeasuredFamily extends MetricFamily {
+  /** The stored values behind the family. A family without them is 1 for each row, and is there for its labels. */
+  source?: {
+    field: SeriesField | StoredField;
+    /** Turns a device's value of the field into the family's, or into NaN. By default they are the same. */
+    convert?: (value: number, device: string) => number;
+  };
   /** Returns NaN if the measurement has no such series. */
   valueOf: (measurement: Measurement) => number;
   labelsOf: (measurement: Measurement) => SeriesLabels;
@@ -28,6 +42,7 @@ function gauge(level: Level, resource: Resource, field: SeriesField): MeasuredFa
     name: nameOf(level, resource, words),
     type: 'gauge',
     help: field.description.replaceAll('Null', 'Absent'),
+    source: { field },
     valueOf: ({ row }) => (row.device === WHOLE ? read(row.values) : NaN),
     labelsOf: ownLabels,
   };
@@ -38,16 +53,16 @@ function counter(level: Level, resource: Resource, rate: Resource['rates'][numbe
   const { sourceIndex, divisor = 1, zeroIsMissing = false } = rate;
   // Here 0 means that the kubelet had no value. Prometheus would read it as a reset, and the next value as a spike.
   const dropsZero = zeroIsMissing || level === Level.POD;
+  const convert = (count: number, device: string): number =>
+    count === 0 && dropsZero && device === WHOLE ? NaN : count / divisor;
   const words =
     rate.unit === 'cores' ? rate.name.replace(/Cores$/, 'Seconds') : rate.name.replace(/PerSecond$/, '');
   return {
     name: nameOf(level, resource, `${words}Total`),
     type: 'counter',
     help: `The kubelet's counter behind ${nameOf(level, resource, rate.name)}.`,
-    valueOf({ row }) {
-      const count = valueAt(row.values, sourceIndex);
-      return count === 0 && dropsZero && row.device === WHOLE ? NaN : count / divisor;
-    },
+    source: { field: resource.storedField(rate.of), convert },
+    valueOf: ({ row }) => convert(valueAt(row.values, sourceIndex), row.device),
     labelsOf: ownLabels,
   };
 }
@@ -55,13 +70,14 @@ function counter(level: Level, resource: Resource, rate: Resource['rates'][numbe
 /** The counter behind a count of events, which Prometheus needs for an exact `increase()`. Totals have no counter. */
 function eventCounters(level: Level, resource: Resource, { name, countOf }: SeriesField): MeasuredFamily[] {
   if (countOf === undefined) return [];
-  const { index } = resource.storedField(countOf);
+  const field = resource.storedField(countOf);
   return [
     {
       name: nameOf(level, resource, `${name}Total`),
       type: 'counter',
       help: `The counter behind ${nameOf(level, resource, name)}.`,
-      valueOf: ({ row }) => valueAt(row.values, index),
+      source: { field },
+      valueOf: ({ row }) => valueAt(row.values, field.index),
       labelsOf: ownLabels,
     },
   ];

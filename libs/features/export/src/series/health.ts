@@ -1,3 +1,4 @@
+import type { RoundSummary } from '#core/storage';
 import type { MetricFamily } from './families.js';
 import type { FinishedRound } from './measurement.js';
 
@@ -13,9 +14,22 @@ const EXPECTED = health('nodes_expected', 'The nodes that the round tried to rea
 const COLLECTED = health('nodes_collected', 'The nodes that the round read. Totals exclude the others.');
 const DURATION = health('round_duration_seconds', 'How long the round took.');
 
-export const healthOf = (round: FinishedRound): [MetricFamily, number][] => [
-  [UP, Number(round.nodesCollected > 0)],
-  [EXPECTED, round.nodesExpected],
-  [COLLECTED, round.nodesCollected],
-  [DURATION, (round.finishedAt.getTime() - round.startedAt.getTime()) / 1000],
+type Outcome = Pick<RoundSummary, 'nodesExpected' | 'nodesCollected' | 'durationMs'>;
+
+/** The families that have a value for each finished round. */
+export const ROUND_FAMILIES: [MetricFamily, (round: Outcome) => number][] = [
+  [UP, (round) => Number(round.nodesCollected > 0)],
+  [EXPECTED, (round) => round.nodesExpected],
+  [COLLECTED, (round) => round.nodesCollected],
+  [DURATION, (round) => round.durationMs / 1000],
 ];
+
+export function healthOf({
+  nodesExpected,
+  nodesCollected,
+  startedAt,
+  finishedAt,
+}: FinishedRound): [MetricFamily, number][] {
+  const outcome = { nodesExpected, nodesCollected, durationMs: finishedAt.getTime() - startedAt.getTime() };
+  return ROUND_FAMILIES.map(([family, valueOf]) => [family, valueOf(outcome)]);
+}

@@ -1,7 +1,7 @@
 import type { Type } from '@nestjs/common';
 import type { Cluster } from '#core/clusters';
 import type { Level } from '#core/processing';
-import type { ComponentEntity, Span, StoredForms } from '#core/storage';
+import type { ListedComponent, NameChoices, Span, StoredForms } from '#core/storage';
 import type { Labels, Matcher, Series, SeriesSelection } from '../engine/source.js';
 import type { Grid } from './grid.js';
 
@@ -12,7 +12,7 @@ export interface MetricMetadata {
 }
 
 /** The column of the catalog that each label repeats, such as `{ container: 'name' }`. */
-export type LabelColumns = Readonly<Record<string, 'name' | 'namespace' | 'node' | 'pod'>>;
+export type LabelColumns = Readonly<Record<string, keyof NameChoices>>;
 
 /** One selector's read of one cluster. Its matchers on `__name__` and `cluster` have been applied, and are left out. */
 export interface ClusterRead extends SeriesSelection {
@@ -28,9 +28,11 @@ export interface ClusterRead extends SeriesSelection {
   /** Whether the matchers accept these labels. */
   accepts(labels: Labels): boolean;
   /** Returns the finished rounds that the selector's steps can read. A sample's time is the start of its round's slot. */
-  grid(): Promise<Grid>;
+  grid(options?: { withRollups?: boolean }): Promise<Grid>;
   /** Returns the visible components that existed in the span, and whose columns the matchers accept. */
-  components(level: Level, columns: LabelColumns): Promise<readonly ComponentEntity[]>;
+  components(level: Level, columns: LabelColumns): Promise<readonly ListedComponent[]>;
+  /** Returns a read of the same cluster that differs in these ways. */
+  with(changes: Partial<SeriesSelection>): ClusterRead;
   /** Reads another entry of the table, with other matchers. */
   select(name: string, matchers: readonly Matcher[]): Promise<readonly Series[]>;
   /** Returns any provider of the server. */
@@ -39,6 +41,10 @@ export interface ClusterRead extends SeriesSelection {
 
 /** An entry of the table of series: one metric name. */
 export interface SeriesEntry extends MetricMetadata {
+  /** Entries with the same key list the same label sets, so a search for labels reads only one of them. */
+  labelsKey?: string;
+  /** Whether a key that is limited to namespaces also sees the series that have no namespace. */
+  isForEveryKey?: boolean;
   /**
    * Returns one cluster's series, without the labels `__name__` and `cluster`. The caller adds those, drops series that
    * the matchers reject or that are outside the visible namespaces, and joins series that have the same labels.

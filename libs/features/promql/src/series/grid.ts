@@ -1,5 +1,5 @@
 // A grid is the list of times that a cluster's series share within one read.
-import type { Slot } from '#core/storage';
+import type { RoundSummary } from '#core/storage';
 import type { Labels, Series, SeriesSelection } from '../engine/source.js';
 
 /** How long Prometheus takes a sample to be current. */
@@ -7,17 +7,18 @@ export const LOOKBACK_MS = 300_000;
 /** The next round may begin halfway into its slot and take most of an interval. */
 const CURRENT_FOR_SLOTS = 3;
 
-/** A round, or an hour or day whose samples have expired. */
-export interface Period extends Slot {
+/** A round, or an hour whose samples have expired. */
+export interface Period extends Pick<RoundSummary, 'start' | 'seconds'> {
+  round?: RoundSummary;
   /** The time since the previous round began, in ms. */
   sincePreviousMs: number;
   isRollup?: boolean;
 }
 
-const currentForMs = ({ seconds, isRollup }: Period): number =>
+export const currentForMs = ({ seconds, isRollup }: Period): number =>
   isRollup ? seconds * 1000 : Math.max(LOOKBACK_MS, CURRENT_FOR_SLOTS * seconds * 1000);
 
-export const NO_SAMPLES = new Float64Array(0);
+const NO_SAMPLES = new Float64Array(0);
 
 export const withoutSamples = (labels: Labels): Series => ({ labels, times: NO_SAMPLES, values: NO_SAMPLES });
 
@@ -38,22 +39,35 @@ export class Grid {
     });
   }
 
+  /** Returns how many periods start before a time. */
+  countBefore(time: number): number {
+    let [low, high] = [0, this.times.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.times[middle] as number) < time) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
   /**
-   * Makes a series from a value for each period, and takes over the array. NaN means that there is no sample, and ends
-   * the series at that time. Returns null if there is no sample at all.
+   * Makes a series from the values of the periods from the index `from` on, and takes over the array. A period without
+   * a value, or with NaN, ends the series. Returns null if there is no value at all.
    */
-  series(labels: Labels, values: Float64Array): Series | null {
+  series(labels: Labels, values: Float64Array, from = 0): Series | null {
     const ends: number[] = [];
     let [first, last, count] = [-1, -1, 0];
     for (let index = 0; index < values.length; index++) {
       if (!Number.isNaN(values[index])) {
         if (count++ === 0) first = index;
         last = index;
-      } else if (count > 0 && last === index - 1) ends.push(this.times[index] as number);
+      } else if (count > 0 && last === index - 1) ends.push(this.times[from + index] as number);
     }
     if (count === 0) return null;
-    let [times, known] = [this.times, values];
-    if (count < values.length) [times, known] = [times.subarray(first, last + 1), values.subarray(first, last + 1)];
+    const after = this.times[from + values.length];
+    if (last === values.length - 1 && after !== undefined) ends.push(after);
+    let times = count === this.times.length ? this.times : this.times.subarray(from + first, from + last + 1);
+    let known = count === values.length ? values : values.subarray(first, last + 1);
     if (count < known.length) {
       times = times.filter((_, index) => !Number.isNaN(known[index]));
       known = known.filter((value) => !Number.isNaN(value));

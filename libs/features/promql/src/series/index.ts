@@ -1,0 +1,2 @@
+export { StoredSeries } from './stored-series.js';
+export { METADATA } from './table.js';
