@@ -1,4 +1,4 @@
-import type { Type } from '@nestjs/common';
+import type { Abstract, Type } from '@nestjs/common';
 import type { ModuleRef } from '@nestjs/core';
 import type { Cluster } from '#core/clusters';
 import type { Level } from '#core/processing';
@@ -83,7 +83,7 @@ export class StoredRead implements ClusterRead {
     return matchesAll(this.matchers, labels);
   }
 
-  provider<Provider>(type: Type<Provider>): Provider {
+  provider<Provider>(type: Type<Provider> | Abstract<Provider>): Provider {
     return this.context.providers.get(type, { strict: false });
   }
 

@@ -1,4 +1,4 @@
-import type { Type } from '@nestjs/common';
+import type { Abstract, Type } from '@nestjs/common';
 import type { Cluster } from '#core/clusters';
 import type { Level } from '#core/processing';
 import type { ListedComponent, NameChoices, Span, StoredForms } from '#core/storage';
@@ -36,7 +36,7 @@ export interface ClusterRead extends SeriesSelection {
   /** Reads another entry of the table, with other matchers. */
   select(name: string, matchers: readonly Matcher[]): Promise<readonly Series[]>;
   /** Returns any provider of the server. */
-  provider<Provider>(type: Type<Provider>): Provider;
+  provider<Provider>(type: Type<Provider> | Abstract<Provider>): Provider;
 }
 
 /** An entry of the table of series: one metric name. */
