@@ -7,3 +7,9 @@ export class PromqlError extends Error {
     super(message);
   }
 }
+
+/** Says where an offset is in a query, as `line:column`. */
+export function position(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split('\n');
+  return `${lines.length}:${(lines.at(-1) ?? '').length + 1}`;
+}

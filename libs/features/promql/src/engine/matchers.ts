@@ -2,23 +2,34 @@ import { RE2JS } from 're2js';
 import { PromqlError } from './errors.js';
 import type { Labels, Matcher, MatchOperator } from './source.js';
 
-/** The time of a match is proportional to the size of the compiled expression. */
-const MAX_PROGRAM_SIZE = 20_000;
+/** The time to compile an expression, and to match it, is proportional to its size. */
+export const MAX_REGEX_SIZE = 50_000;
 const LITERAL = String.raw`(?:[^\\.+*?()|[\]{}^$]|\\[!-/:-@[-\x60{-~])*`;
 const IS_LITERAL = new RegExp(`^${LITERAL}$`);
 
+/** An upper estimate of an expression's length with its counted repetitions written out. */
+export function regexSize(pattern: string): number {
+  let size = pattern.length;
+  let copies = 1;
+  for (const [, group, min, max] of pattern.matchAll(/(\)?)\{(\d+)(?:,(\d*))?\}/g)) {
+    const count = Math.max(1, Number(min), Number(max ?? 0));
+    if (group) copies *= count;
+    else size += count;
+  }
+  // RE2 refuses nested repetitions of more than 1,000 copies.
+  return size * Math.min(copies, 1000);
+}
+
 /** Compiles an expression in which `.` also matches a line break, as in Prometheus 3. */
 export function compileRegex(pattern: string): RE2JS {
-  let regex: RE2JS;
+  if (regexSize(pattern) > MAX_REGEX_SIZE) {
+    throw new PromqlError('bad_data', 'error parsing regexp: the expression is too large');
+  }
   try {
-    regex = RE2JS.compile(pattern, RE2JS.DOTALL);
+    return RE2JS.compile(pattern, RE2JS.DOTALL);
   } catch (error) {
     throw new PromqlError('bad_data', (error as Error).message.replace('(?s)', ''));
   }
-  if (regex.programSize() > MAX_PROGRAM_SIZE) {
-    throw new PromqlError('bad_data', 'error parsing regexp: the expression is too large');
-  }
-  return regex;
 }
 
 /** Grafana writes a variable with several values as `(a|b\.c)`. */
@@ -35,7 +46,7 @@ function regexTest(pattern: string): (value: string) => boolean {
   const known = new Map<string, boolean>();
   return (value) => {
     let matches = known.get(value);
-    if (matches === undefined) known.set(value, (matches = regex.matches(value)));
+    if (matches === undefined) known.set(value, (matches = regex.testExact(value)));
     return matches;
   };
 }
