@@ -15,6 +15,7 @@ import { growth } from './scenarios/growth.js';
 import { ingest } from './scenarios/ingest.js';
 import { large } from './scenarios/large.js';
 import { placement } from './scenarios/placement.js';
+import { promql } from './scenarios/promql.js';
 import { queries } from './scenarios/queries.js';
 import { real } from './scenarios/real.js';
 import { relay } from './scenarios/relay.js';
@@ -24,6 +25,7 @@ import { FLEETS } from './wide/fleets.js';
 
 const scenarios = {
   queries,
+  promql,
   ingest,
   large,
   fleet,
@@ -57,7 +59,7 @@ const program = new Command('bench')
   .option('--nodes <count>', 'nodes in each cluster', between(1, 10_000))
   .option('--clusters <count>', 'for fleet and sizing: clusters', between(2, 1000))
   .addOption(new Option('--fleet <name>', 'for wide: only this fleet').choices(Object.keys(FLEETS)))
-  .option('--hours <count>', 'for queries and growth: hours of history', between(2, 360))
+  .option('--hours <count>', 'for queries, promql and growth: hours of history', between(2, 360))
   .option(
     '--rounds <count>',
     'for ingest, large, fleet, alerts, groups, placement, sizing, relay and real: rounds measured',
@@ -75,7 +77,7 @@ const program = new Command('bench')
   .option('--database-url <url>', 'for sizing: an unused database on this machine, plain or distributed')
   .option(
     '--keep <folder>',
-    'for queries, growth, advice, groups and diagnosis: keep loaded data here, and reuse it in later runs',
+    'for queries, promql, growth, advice, groups and diagnosis: keep loaded data here, and reuse it in later runs',
   )
   .option('--profile <folder>', 'write a CPU profile of each kubetide server here')
   .parse();
@@ -85,10 +87,12 @@ process.on('uncaughtException', (error) => void exitAfterCleanUp(1, error));
 
 const options = program.opts<Options>();
 const isPossible = (name: Name) => !options.messy || !NEVER_MESSY.includes(name);
+const runsByDefault = (name: Name) =>
+  name !== 'real' && (name !== 'promql' || process.env.KUBETIDE_TEST_PROMQL);
 const chosen =
   program.args.length > 0
     ? (program.args as Name[])
-    : names.filter((name) => name !== 'real' && isPossible(name));
+    : names.filter((name) => runsByDefault(name) && isPossible(name));
 if (!chosen.every(isPossible))
   program.error(
     `error: --messy cannot be used with ${NEVER_MESSY.join(', ')}, whose nodes must stay the same`,

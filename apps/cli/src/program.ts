@@ -10,6 +10,7 @@ import type { Host } from './host.js';
 import { addKeyCommands } from './key/commands.js';
 import { printable } from './output/printable.js';
 import { addPriceCommands } from './price/commands.js';
+import { addPromqlCommand } from './promql/command.js';
 import { addRecommendCommand } from './recommend/command.js';
 import { addTimelineCommand } from './timeline/command.js';
 import { addTopCommands } from './top/commands.js';
@@ -38,6 +39,7 @@ export function addClientCommands(program: Command, host: Host): void {
   addCapacityCommand(program, host);
   addUsageCommand(program, host);
   addPriceCommands(program, host);
+  addPromqlCommand(program, host);
   addConfigCommands(program, host);
 }
 

@@ -5,6 +5,7 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import { ClusterRegistry } from '#core/clusters';
 import { Authenticator } from '#features/auth';
+import { prometheusErrors } from '#features/promql';
 import { RequestBudget } from '#platform/api';
 import { headStarts } from '#platform/common';
 import { AppModule, type AppOptions } from './app.module.js';
@@ -47,8 +48,9 @@ export async function createApp(
     next();
   });
   app.use(['/graphql', '/export', '/prometheus', '/metrics'], app.get(Authenticator).middleware);
+  app.use('/api/v1', prometheusErrors, app.get(Authenticator).middlewareWithPasswords);
   // /metrics is left out, so that it still answers when the budget is used up.
-  app.use(['/graphql', '/export', '/prometheus'], withinBudget(app.get(RequestBudget)));
+  app.use(['/graphql', '/export', '/prometheus', '/api/v1'], withinBudget(app.get(RequestBudget)));
   const registry = app.get(ClusterRegistry);
   app.use('/graphql', (request: Request, response: Response, next: NextFunction) => {
     registry.expectLookup();

@@ -166,6 +166,7 @@ function announce(url: string, given: GivenSettings, { adminKey }: Settings, log
     `\n  Dashboard, signed in:   ${url}/${signIn}` +
       `\n  Playground, signed in:  ${url}/playground${signIn}` +
       `\n  GraphQL:                ${url}/graphql` +
+      `\n  Grafana data source:    ${url} (type Prometheus)` +
       `\n  The admin key is in:    ${adminKeyIn}\n\n`,
   );
 }

@@ -85,6 +85,7 @@ export function commandTasks({ cluster, dataDir }: Fleet): Task[] {
       'price end -l gpu',
       'price delete 3 --yes',
       'usage',
+      'promql sum(rate(container_cpu_usage_seconds_total[5m]))',
       'config export',
     ].map(interactive),
     checkConfig,

@@ -24,6 +24,10 @@ const envelope = z.object({
       }),
     )
     .optional(),
+  // The Prometheus API has these instead of `errors`.
+  error: z.string().optional(),
+  errorType: z.string().optional(),
+  warnings: z.array(z.string()).default([]),
 });
 
 function describeNetworkError({ code, message }: NodeJS.ErrnoException, timeout: AbortSignal): string {
@@ -31,7 +35,7 @@ function describeNetworkError({ code, message }: NodeJS.ErrnoException, timeout:
   return code === 'ECONNREFUSED' ? 'the connection was refused' : message || String(code);
 }
 
-/** A client for a kubetide server's GraphQL API. It throws every error as a CommandError. */
+/** A client for a kubetide server's APIs. It throws every error as a CommandError. */
 export class ApiClient {
   // This is a # field, so that printing a client cannot reveal its key.
   readonly #server: Server;
@@ -50,7 +54,7 @@ export class ApiClient {
       if (['token', 'clientKey'].includes(field) && typeof value === 'string') secrets.push(value);
       return value;
     });
-    const reply = await retryWhenBusy(() => this.send(body));
+    const reply = await retryWhenBusy(() => this.send('graphql', 'application/json', body));
 
     const [error] = reply.errors ?? [];
     if (error) {
@@ -62,21 +66,37 @@ export class ApiClient {
       if (code === 'FORBIDDEN') throw this.forbidden(message.replace(/^\w+ needs/, 'It needs'));
       throw new CommandError(message, code === 'BAD_USER_INPUT' ? EXIT.usage : EXIT.failed);
     }
-    const parsed = data.safeParse(reply.data);
-    if (!parsed.success)
-      throw new CommandError(`The reply from ${this.url} is not as expected. ${SAME_VERSION}`);
-    return parsed.data;
+    return this.parse(data, reply.data);
+  }
+
+  /** Runs an instant query. */
+  async promql<Data>(form: Record<string, string>, schema: z.ZodType<Data>) {
+    const body = new URLSearchParams(form).toString();
+    const { data, error, errorType, warnings } = await this.send(
+      'api/v1/query',
+      'application/x-www-form-urlencoded',
+      body,
+    );
+    if (error) throw new CommandError(error, errorType === 'bad_data' ? EXIT.usage : EXIT.failed);
+    return { data: this.parse(schema, data), warnings };
   }
 
   forbidden(reason: string): CommandError {
     return new CommandError(`The key in ${this.#server.keyOrigin} may not do this. ${reason}`, EXIT.noServer);
   }
 
-  private async send(body: string): Promise<z.output<typeof envelope>> {
+  private parse<Data>(schema: z.ZodType<Data>, data: unknown): Data {
+    const parsed = schema.safeParse(data);
+    if (!parsed.success)
+      throw new CommandError(`The reply from ${this.url} is not as expected. ${SAME_VERSION}`);
+    return parsed.data;
+  }
+
+  private async send(path: string, contentType: string, body: string): Promise<z.output<typeof envelope>> {
     const { url, key, keyOrigin, certificate } = this.#server;
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const { status, text } = await post(new URL(`${url}/graphql`), {
-      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+    const { status, text } = await post(new URL(`${url}/${path}`), {
+      headers: { authorization: `Bearer ${key}`, 'content-type': contentType },
       body,
       signal,
       certificate,
@@ -90,7 +110,8 @@ export class ApiClient {
     const reply = envelope.safeParse(parseJson(text)).data;
     if (status === 401) {
       const reason =
-        reply?.errors?.[0]?.message.replaceAll(key, '[redacted]') ?? 'Give a key of that server.';
+        (reply?.errors?.[0]?.message ?? reply?.error)?.replaceAll(key, '[redacted]') ??
+        'Give a key of that server.';
       throw new CommandError(`${url} refused the key in ${keyOrigin}. ${reason}`, EXIT.noServer);
     }
     if (status >= 300 && status < 400) {
@@ -99,7 +120,7 @@ export class ApiClient {
         EXIT.noServer,
       );
     }
-    if (!reply?.data && !reply?.errors) {
+    if (!reply?.data && !reply?.errors && !(reply?.error && reply.errorType)) {
       throw new CommandError(
         `${url} did not answer as kubetide does (HTTP ${status}). Check the address.`,
         EXIT.noServer,

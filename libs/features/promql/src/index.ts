@@ -1,1 +1,2 @@
+export { prometheusErrors } from './http/error-form.js';
 export { PromqlModule } from './promql.module.js';

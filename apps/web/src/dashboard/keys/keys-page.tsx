@@ -16,6 +16,7 @@ import { Empty } from '../ui/states.js';
 import { StatusBadge } from '../ui/status-badge.js';
 import { Table, type Column } from '../ui/table.js';
 import { describeRole } from './describe-role.js';
+import { GrafanaPanel } from './grafana-panel.js';
 import { KeyDialog } from './key-dialog.js';
 import { NewSecrets, useForgetSecret } from './key-secrets.js';
 import { ListKeys, RevokeKey, type ApiKey } from './operations.js';
@@ -109,6 +110,7 @@ export function KeysPage(): ReactNode {
           <Table label="Keys" columns={columns} rows={apiKeys} rowKey={({ id }) => id} />
         )}
       </Panel>
+      <GrafanaPanel />
       {hasSingleSignOn && <SessionsPanel />}
       {creating && <KeyDialog clusters={clusters} onClose={() => setCreating(false)} />}
     </Page>
