@@ -5,3 +5,4 @@ export { encodeWriteRequest, type TimeSeries } from './remote-write/write-reques
 export { FAMILIES, LABEL_FAMILIES, type MeasuredFamily } from './series/families.js';
 export { ROUND_FAMILIES } from './series/health.js';
 export { identityOf } from './series/measurement.js';
+export { Streamer } from './streamer.js';

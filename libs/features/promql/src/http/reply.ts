@@ -1,6 +1,7 @@
 // Writes the JSON of a successful reply in pieces, so that a large one neither blocks the thread nor is held whole.
 import { TimeSlice } from '#platform/common';
-import { formatValue, type QueryResult, type ResultSeries } from '../engine/index.js';
+import { formatValue, type QueryResult } from '../engine/index.js';
+import type { ResultSeries } from '../engine/query.js';
 
 const CHUNK_CHARACTERS = 2 ** 16;
 /** The steps of a range query are the same for all series, so their text is kept. Raw samples have many more times. */
