@@ -18,7 +18,7 @@ let fleet, prod;
 
 beforeAll(async () => {
   fleet = await startFleet({ keep: true });
-  const span = { start: T0, end: T0 + 3 * MINUTE };
+  const span = { start: T0, end: T0 + 3 * MINUTE, intervalMs: MINUTE };
   prod = await simulatedPast(fleet, { name: 'prod', seed: 1, nodes: 2 }, span);
   await simulatedPast(fleet, { name: 'test', seed: 2, nodes: 1 }, span);
 });

@@ -36,7 +36,7 @@ const steps = { start: (span.start + 7 * MINUTE) / 1000, end: span.end / 1000, s
       simulatedPast(
         fleet,
         { name: 'sim', seed: 1, nodes: 3, eventful: false },
-        { start: T0, end: T0 + 16 * MINUTE },
+        { start: T0, end: T0 + 16 * MINUTE, intervalMs: MINUTE },
       ),
     ]);
     [ours, theirs] = [new PrometheusClient(app.url, ADMIN_KEY), new PrometheusClient(prometheus.url)];
