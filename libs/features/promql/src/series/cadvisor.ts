@@ -3,15 +3,16 @@ import { cpu, Level, memory, network, storage, uidInPodKey, WHOLE, type Resource
 import type { ListedComponent } from '#core/storage';
 import { TimeSlice } from '#platform/common';
 import type { Labels, Series } from '../engine/source.js';
-import { asksFor, chooseAlias, isPositive } from './aliases.js';
+import { asksFor, chooseAlias, isPositive, listedValues } from './aliases.js';
 import { readCounters } from './counters.js';
 import type { ClusterRead, LabelColumns, SeriesEntry } from './entry.js';
 import { withoutSamples } from './grid.js';
 import { readRows, toSeries, wasMeasured, type Labelled } from './measured.js';
+import { ObjectHistory } from './objects/object-history.js';
 
 /** kube-prometheus-stack's job, the mixin's default, and those of the prometheus Helm chart. */
-const CADVISOR_JOBS = ['kubelet', 'cadvisor', 'kubernetes-nodes-cadvisor', 'kubernetes-cadvisor'] as const;
-const KUBELET_JOBS = ['kubelet', 'kubernetes-nodes'] as const;
+export const CADVISOR_JOBS = ['kubelet', 'cadvisor', 'kubernetes-nodes-cadvisor', 'kubernetes-cadvisor'] as const;
+export const KUBELET_JOBS = ['kubelet', 'kubernetes-nodes'] as const;
 /** Disk IO is stored as the sum of all disks. Older dashboards accept only names such as `sd.+`. */
 const ALL_DISKS = ['/dev/all', 'sd-all'] as const;
 /** Dashboards select containers with `image!=""`, so one whose image is not stored needs a value too. */
@@ -37,8 +38,13 @@ function levelFor({ matchers }: ClusterRead, resource: Resource): Level {
   return resource === network || asksFor(matchers, 'container', '') ? Level.POD : Level.CONTAINER;
 }
 
-async function imagesOf(_read: ClusterRead): Promise<(container: ListedComponent) => string | undefined> {
-  return () => undefined;
+/** A container whose image changed in the span has its newest one throughout, so that its counters stay whole. */
+async function imagesOf(read: ClusterRead): Promise<(container: ListedComponent) => string | undefined> {
+  const { cluster, span, matchers } = read;
+  const filter = { namespaces: listedValues(matchers, 'namespace'), names: listedValues(matchers, 'pod') };
+  const imageAt = await read.provider(ObjectHistory).images(cluster, span, filter);
+  return ({ namespace, pod, name, goneAt }) =>
+    imageAt(namespace ?? '', pod ?? '', name, Math.min(span.end, goneAt ?? Infinity) - 1);
 }
 
 /** Returns the cgroups that a selector matches. Labels that only the samples can tell are left to the caller. */
