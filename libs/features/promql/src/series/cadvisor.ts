@@ -11,7 +11,12 @@ import { readRows, toSeries, wasMeasured, type Labelled } from './measured.js';
 import { ObjectHistory } from './objects/object-history.js';
 
 /** kube-prometheus-stack's job, the mixin's default, and those of the prometheus Helm chart. */
-export const CADVISOR_JOBS = ['kubelet', 'cadvisor', 'kubernetes-nodes-cadvisor', 'kubernetes-cadvisor'] as const;
+export const CADVISOR_JOBS = [
+  'kubelet',
+  'cadvisor',
+  'kubernetes-nodes-cadvisor',
+  'kubernetes-cadvisor',
+] as const;
 export const KUBELET_JOBS = ['kubelet', 'kubernetes-nodes'] as const;
 /** Disk IO is stored as the sum of all disks. Older dashboards accept only names such as `sd.+`. */
 const ALL_DISKS = ['/dev/all', 'sd-all'] as const;

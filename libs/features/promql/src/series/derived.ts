@@ -6,7 +6,11 @@ import type { ClusterRead } from './entry.js';
 import { withoutSamples } from './grid.js';
 
 /** Returns the selector's matchers on these labels, and one for each of the fixed labels. */
-export const passOn = ({ matchers }: ClusterRead, names: readonly string[], fixed: Labels = {}): Matcher[] => [
+export const passOn = (
+  { matchers }: ClusterRead,
+  names: readonly string[],
+  fixed: Labels = {},
+): Matcher[] => [
   ...matchers.filter(({ name }) => names.includes(name)),
   ...Object.entries(fixed).map(([name, value]) => createMatcher(name, '=', value)),
 ];

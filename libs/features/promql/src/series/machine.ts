@@ -31,27 +31,27 @@ const RUNNING = objectEntries(
     containers: [
       'The containers that run on the node.',
       ({ own: { node }, common: { containers = [], initContainers = [] } }) => {
-        const running = [...containers, ...initContainers].filter(({ status }) => status?.state === 'running');
+        const running = [...containers, ...initContainers].filter(
+          ({ status }) => status?.state === 'running',
+        );
         return node ? [[running.length, { node, container_state: 'running' }]] : [];
       },
     ],
   },
-).map(
-  (entry): SeriesEntry => ({
-    ...entry,
-    async read(read) {
-      const job = chooseAlias(read.matchers, 'job', KUBELET_JOBS);
-      const pods = await entry.read(countingNoSamples(read).with({ matchers: passOn(read, ['node']) }));
-      return sumSeries(read, pods, ({ node = '', container_state }) => ({
-        job,
-        metrics_path: '/metrics',
-        instance: node,
-        node,
-        ...(container_state && { container_state }),
-      }));
-    },
-  }),
-);
+).map((entry): SeriesEntry => ({
+  ...entry,
+  async read(read) {
+    const job = chooseAlias(read.matchers, 'job', KUBELET_JOBS);
+    const pods = await entry.read(countingNoSamples(read).with({ matchers: passOn(read, ['node']) }));
+    return sumSeries(read, pods, ({ node = '', container_state }) => ({
+      job,
+      metrics_path: '/metrics',
+      instance: node,
+      node,
+      ...(container_state && { container_state }),
+    }));
+  },
+}));
 
 export const MACHINE_SERIES: readonly SeriesEntry[] = [
   machine('cpu_cores', 'cpu', "The node's logical CPU cores."),

@@ -13,7 +13,12 @@ import { resourceSamples } from './objects/samples.js';
 const OF_CONTAINER = 'node_namespace_pod_container:container';
 const WINDOW_MS = 300_000;
 
-const rule = (name: string, help: string, read: SeriesEntry['read']): SeriesEntry => ({ name, type: 'gauge', help, read });
+const rule = (name: string, help: string, read: SeriesEntry['read']): SeriesEntry => ({
+  name,
+  type: 'gauge',
+  help,
+  read,
+});
 
 /** Replaces a counter with what `rate(counter[5m])` or `irate` gives at the time of each of its samples. */
 function toRates({ values, from }: Row, times: Float64Array, isInstant: boolean): void {
@@ -49,7 +54,8 @@ let scratch = new Int32Array(0);
 function knownIndexes(values: Float64Array): Int32Array {
   if (scratch.length < values.length) scratch = new Int32Array(values.length);
   let count = 0;
-  for (let index = 0; index < values.length; index++) if (!Number.isNaN(values[index])) scratch[count++] = index;
+  for (let index = 0; index < values.length; index++)
+    if (!Number.isNaN(values[index])) scratch[count++] = index;
   return scratch.subarray(0, count);
 }
 
@@ -63,11 +69,17 @@ const cpuRule = (suffix: string, isInstant: boolean): SeriesEntry => ({
         .filter((component) => wasMeasured(read, component))
         .map((component) => {
           const { node, namespace, pod, name: container } = component;
-          return { component, labels: { node: node ?? '', namespace: namespace ?? '', pod: pod ?? '', container } };
+          return {
+            component,
+            labels: { node: node ?? '', namespace: namespace ?? '', pod: pod ?? '', container },
+          };
         });
       if (read.labelsOnly) return found.map(({ labels }) => withoutSamples(labels));
       const rangeMs = read.hints.rangeMs + LOOKBACK_MS + WINDOW_MS;
-      const wider = read.with({ startMs: read.startMs - WINDOW_MS, hints: { ...read.hints, rangeMs, func: 'rate' } });
+      const wider = read.with({
+        startMs: read.startMs - WINDOW_MS,
+        hints: { ...read.hints, rangeMs, func: 'rate' },
+      });
       const request = { resource: cpu, field: cpu.seriesField('usageCores') };
       const { grid, rows, accumulate } = await readCounters(wider, found, request);
       const series = await toSeries(grid, rows, (row) => {
@@ -99,7 +111,9 @@ function resourceRules(resource: 'cpu' | 'memory', amounts: 'requests' | 'limits
         ({ own: { node }, common: { phase, containers = [] } }) =>
           (phase === 'Pending' || phase === 'Running' ? containers : []).flatMap((container) => {
             const quantity = container[amounts]?.[resource];
-            return quantity ? resourceSamples({ [resource]: quantity }, { container: container.name, node }) : [];
+            return quantity
+              ? resourceSamples({ [resource]: quantity }, { container: container.name, node })
+              : [];
           }),
       ],
     },
@@ -136,7 +150,8 @@ async function readWorkloads(read: ClusterRead): Promise<Series[]> {
     if (owners.has(kind)) {
       const owner = owners.get(kind)?.get(`${namespace}/${workload}`);
       if (!owner) return [];
-      if (owner.owner_kind && owner.owner_kind !== 'Pod') [kind, workload] = [owner.owner_kind, owner.owner_name ?? ''];
+      if (owner.owner_kind && owner.owner_kind !== 'Pod')
+        [kind, workload] = [owner.owner_kind, owner.owner_name ?? ''];
     }
     if (kind === '' || kind === 'Node') [kind, workload] = [kind === '' ? 'barepod' : 'staticpod', pod];
     const type = LOWER_CASE.has(kind) ? kind.toLowerCase() : kind;
@@ -160,7 +175,15 @@ export const RULE_SERIES: readonly SeriesEntry[] = [
     ...resourceRules(resource, 'requests'),
     ...resourceRules(resource, 'limits'),
   ]),
-  rule('namespace_workload_pod:kube_pod_owner:relabel', "Each pod's workload. The value is always 1.", readWorkloads),
+  rule(
+    'namespace_workload_pod:kube_pod_owner:relabel',
+    "Each pod's workload. The value is always 1.",
+    readWorkloads,
+  ),
   rule('mixin_pod_workload', 'The old name of namespace_workload_pod:kube_pod_owner:relabel.', readWorkloads),
-  rule('node_namespace_pod:kube_pod_info:', "Each scheduled pod's node. The value is always 1.", readPlacements),
+  rule(
+    'node_namespace_pod:kube_pod_info:',
+    "Each scheduled pod's node. The value is always 1.",
+    readPlacements,
+  ),
 ];

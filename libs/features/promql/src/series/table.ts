@@ -2,8 +2,11 @@
 import { KUBELET_SERIES } from './cadvisor.js';
 import type { MetricMetadata, SeriesEntry } from './entry.js';
 import { KUBETIDE_SERIES } from './kubetide.js';
+import { MACHINE_SERIES } from './machine.js';
+import { OBJECT_SERIES } from './objects/index.js';
+import { RULE_SERIES } from './rules.js';
 
-const ENTRIES = [...KUBELET_SERIES, ...KUBETIDE_SERIES];
+const ENTRIES = [...KUBELET_SERIES, ...MACHINE_SERIES, ...OBJECT_SERIES, ...RULE_SERIES, ...KUBETIDE_SERIES];
 
 export const TABLE: ReadonlyMap<string, SeriesEntry> = new Map(ENTRIES.map((entry) => [entry.name, entry]));
 
