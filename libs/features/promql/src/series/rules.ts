@@ -4,7 +4,7 @@ import type { Labels, Series } from '../engine/source.js';
 import { readCounters } from './counters.js';
 import { countingNoSamples, passOn, sumSeries } from './derived.js';
 import type { ClusterRead, SeriesEntry } from './entry.js';
-import { LOOKBACK_MS, withoutSamples } from './grid.js';
+import { currentForMs, LOOKBACK_MS, withoutSamples, type Grid, type Period } from './grid.js';
 import { joinEqual } from './join.js';
 import { toSeries, wasMeasured, type Row } from './measured.js';
 import { objectEntries } from './objects/object-entries.js';
@@ -21,15 +21,17 @@ const rule = (name: string, help: string, read: SeriesEntry['read']): SeriesEntr
 });
 
 /** Replaces a counter with what `rate(counter[5m])` or `irate` gives at the time of each of its samples. */
-function toRates({ values, from }: Row, times: Float64Array, isInstant: boolean): void {
+function toRates({ values, from }: Row, { times, periods }: Grid, isInstant: boolean): void {
   const known = knownIndexes(values);
   const timeOf = (sample: number) => times[from + (known[sample] as number)] as number;
   // Going backward leaves the earlier values of the counter in place.
   for (let last = known.length - 1, first = last; last >= 0; last--) {
     const [index, time] = [known[last] as number, timeOf(last)];
-    if (last === 0) {
+    const sinceMs = last > 0 ? time - timeOf(last - 1) : Infinity;
+    const follows = known[last - 1] === index - 1 && sinceMs < currentForMs(periods[from + index] as Period);
+    if (sinceMs >= WINDOW_MS && !follows) {
       values[index] = NaN;
-      break;
+      continue;
     }
     first = Math.min(first, last - 1);
     while (!isInstant && first > 0 && timeOf(first - 1) > time - WINDOW_MS) first--;
@@ -84,7 +86,7 @@ const cpuRule = (suffix: string, isInstant: boolean): SeriesEntry => ({
       const { grid, rows, accumulate } = await readCounters(wider, found, request);
       const series = await toSeries(grid, rows, (row) => {
         accumulate(row);
-        toRates(row, grid.times, isInstant);
+        toRates(row, grid, isInstant);
       });
       return joinEqual(series, (a, b) => a + b);
     },

@@ -132,7 +132,7 @@ export class StoredSeries implements SeriesSource {
     );
     this.clusters ??= providers.get(ClusterRegistry, { strict: false }).visibleTo(this.scope);
     const clusters = (await this.clusters).filter(({ name }) => matchesAll(onCluster, { cluster: name }));
-    // The engine makes all of a query's selections together, so by now the earliest is known.
+    // The engine makes a query's earliest selection first.
     const queryStartMs = Math.min(this.queryStartMs, selection.startMs);
     const span = {
       start: clamp(queryStartMs - HOUR_MS, 0, LATEST_MS),

@@ -76,7 +76,8 @@ export async function readSelectors(
   budget: Budget,
 ): Promise<Map<Selector, readonly Series[]>> {
   const selected = new Map<Selector, readonly Series[]>();
-  const waiting = [...planRequests(root, grid, query)];
+  // A source that adds up rates must learn the earliest start first, so that all selectors get the same counter.
+  const waiting = [...planRequests(root, grid, query)].sort((a, b) => a.startMs - b.startMs);
   const readWaiting = async () => {
     for (let request = waiting.shift(); request; request = waiting.shift()) {
       budget.signal.throwIfAborted();
