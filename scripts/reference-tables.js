@@ -3,6 +3,7 @@ import { groupBy, mapValues, upperFirst } from 'es-toolkit';
 import { Level, resources } from '#core/processing';
 import { settingSources } from '#platform/config/light';
 import { createCommands } from '../dist/apps/server/src/commands.js';
+import { METADATA } from '../dist/libs/features/promql/src/series/table.js';
 
 const code = (text) => (text ? `\`${text}\`` : '');
 
@@ -44,6 +45,12 @@ function metricTables() {
       ]),
     );
   return Object.fromEntries(resources.map((resource) => [resource.name, tableOf(resource)]));
+}
+
+/** The `kubetide_*` series follow from the metrics, which have their own page. */
+function seriesTables() {
+  const rows = METADATA.filter(({ name }) => !name.startsWith('kubetide_')).map(({ name, type, help }) => [code(name), type, help]);
+  return { series: table(['Name', 'Type', 'Meaning'], rows) };
 }
 
 const termOf = (argument) => argument.name().toUpperCase();
@@ -135,4 +142,5 @@ export const referenceTables = () => ({
   'docs/reference/settings.md': settingTables(),
   'docs/reference/cli.md': commandTables(),
   'docs/reference/metrics.md': metricTables(),
+  'docs/reference/promql.md': seriesTables(),
 });

@@ -110,7 +110,8 @@ test('a limited key sees only its own series and label values', async () => {
   expect(await dataOf('label/cluster/values', {}, init)).toEqual(['prod']);
   expect(await dataOf('label/namespace/values', {}, init)).toEqual(['kube-system']);
 
-  const everything = '{__name__=~".+", __name__!="up"}';
+  // The health of collection is about the whole cluster, and any of its keys may see it.
+  const everything = '{__name__=~".+", __name__!~"up|kubetide_collection_.*"}';
   const { result } = await dataOf('query', { query: `count by (cluster, namespace) (${everything})` }, init);
   expect(result.map(({ metric }) => metric)).toEqual([{ cluster: 'prod', namespace: 'kube-system' }]);
   const series = await dataOf('series', { 'match[]': everything }, init);
