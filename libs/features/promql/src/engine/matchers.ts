@@ -3,7 +3,7 @@ import { PromqlError } from './errors.js';
 import type { Labels, Matcher, MatchOperator } from './source.js';
 
 /** The time to compile an expression, and to match it, is proportional to its size. */
-export const MAX_REGEX_SIZE = 50_000;
+export const MAX_REGEX_SIZE = 20_000;
 const LITERAL = String.raw`(?:[^\\.+*?()|[\]{}^$]|\\[!-/:-@[-\x60{-~])*`;
 const IS_LITERAL = new RegExp(`^${LITERAL}$`);
 

@@ -22,7 +22,7 @@ async function accumulate(name: string, rows: readonly Row[], budget: Budget): P
   const errors = budget.allocate(name === 'sum' ? totals.length : 0);
   await budget.each(rows, ({ first, values }) => {
     addRow(name, values, totals, errors, first - result.first);
-    return values.length;
+    budget.count(values.length);
   });
   for (let at = 0; at < errors.length; at++) if (errors[at]) (totals[at] as number) += errors[at] as number;
   return result;

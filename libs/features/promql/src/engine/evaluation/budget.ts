@@ -53,6 +53,10 @@ export class Budget {
     return this.slab.subarray(this.slabUsed, (this.slabUsed += length));
   }
 
+  count(work: number): void {
+    this.work += work;
+  }
+
   /** Counts work, and says whether the caller must `pause`. */
   spend(work: number): boolean {
     if ((this.work += work) < WORK_BETWEEN_CHECKS) return false;
@@ -65,11 +69,11 @@ export class Budget {
     this.signal.throwIfAborted();
   }
 
-  /** Visits each item. A visit may return the work that it did, other than filling what it allocated. */
-  async each<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Promise<void> {
+  /** Visits each item. A visit must `count` any long work other than filling what it allocates. */
+  async each<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
     for (const item of items) {
-      const work = visit(item);
-      if (this.spend(SERIES_WORK + (typeof work === 'number' ? work : 0))) await this.pause();
+      visit(item);
+      if (this.spend(SERIES_WORK)) await this.pause();
     }
   }
 

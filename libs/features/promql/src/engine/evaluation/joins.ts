@@ -49,11 +49,13 @@ function resultLabels(
 
 /** Refuses two series with one signature on the "one" side, at a step at which the other side has any value. */
 async function checkOneSide(operation: Operation, groups: Iterable<Row[]>, manyRows: Row[], budget: Budget) {
+  let manySide: Span | undefined;
   for (const group of groups) {
     if (group.length === 1) continue;
+    const others = (manySide ??= await overlay(manyRows, budget));
     await overlay(group, budget, (step) => {
-      const isPresent = (row: Row) => valueAt(row, step) !== ABSENT;
-      if (!manyRows.some(isPresent)) return;
+      const isPresent = (span: Span) => valueAt(span, step) !== ABSENT;
+      if (!isPresent(others)) return;
       const [a, b] = group.filter(isPresent) as [Row, Row];
       const matchGroup = formatLabels(groupLabels(a.labels, operation.matching));
       const side = operation.many === 'right' ? 'left' : 'right';

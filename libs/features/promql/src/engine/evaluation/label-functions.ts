@@ -6,6 +6,9 @@ import type { Budget } from './budget.js';
 import { checkLabelName, checkValueLength, withLabel } from './labels.js';
 import { makeRow, mergeRows, type Row } from './rows.js';
 
+/** A match cannot be interrupted. Its time is at most proportional to the value's length times the expression's size. */
+const MAX_MATCH_WORK = 2_000_000;
+
 /** `valueOf` gives null to leave a series as it is. */
 async function setLabel(
   rows: Row[],
@@ -59,6 +62,14 @@ export function labelReplace(
   // The odd parts are references, as in Go's Regexp.Expand.
   const parts = template.split(/\$(\$|\w+|\{\w+\})/);
   const replace = (value: string) => {
+    const work = (value.length + 1) * regex.programSize();
+    if (work > MAX_MATCH_WORK) {
+      throw new PromqlError(
+        'execution',
+        'the regular expression in label_replace() is too large for so long a value',
+      );
+    }
+    budget.count(work + parts.length);
     const match = regex.matcher(value);
     if (!match.matches()) return null;
     const expanded = parts.map((part, index) => {

@@ -4,8 +4,8 @@ import { labelValue } from '../matchers.js';
 import { isGroupedBy, type Grouping } from '../parsing/tree.js';
 import type { Labels } from '../source.js';
 
-/** Prometheus' own limit on what a label can hold is far higher, but `label_join` could double a value at each call. */
-const MAX_VALUE_LENGTH = 16_384;
+/** Without a limit, nested calls of `label_join` could double a value each time. */
+const MAX_VALUE_LENGTH = 4096;
 
 export function filterLabels(labels: Labels, keep: (name: string) => boolean): Record<string, string> {
   const kept: Record<string, string> = {};

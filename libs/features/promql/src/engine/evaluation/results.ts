@@ -19,6 +19,7 @@ async function finalRows(
   evaluator: Evaluator,
 ): Promise<Map<string, Row>> {
   const rows = await evaluator.budget.map(await evaluator.vector(expression, grid), (row) => {
+    evaluator.budget.count(row.values.length);
     if (row.values.every((value) => value === ABSENT)) return null;
     return row.dropsName ? makeRow(withoutName(row.labels), false, row) : row;
   });

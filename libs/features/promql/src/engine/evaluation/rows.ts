@@ -66,7 +66,7 @@ export async function overlay(
       if (onOverlap && all.values[shift + index] !== ABSENT) onOverlap(first + index);
       all.values[shift + index] = values[index] as number;
     }
-    return values.length;
+    budget.count(values.length);
   });
   return all;
 }
@@ -112,6 +112,7 @@ export async function mergeRows(rows: readonly Row[], budget: Budget): Promise<M
 
 /** Gives a row's values with their times, or null if it has none. */
 export function toSeries(row: Row, grid: Grid, budget: Budget): Series | null {
+  budget.count(row.values.length);
   let count = 0;
   for (let index = 0; index < row.values.length; index++) if (row.values[index] !== ABSENT) count++;
   if (count === 0) return null;

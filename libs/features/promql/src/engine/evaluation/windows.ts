@@ -16,11 +16,9 @@ export interface Windows {
 }
 
 /** Gives the value of a window that holds the samples from `from` up to, but not including, `to`. */
-export type WindowReader = (from: number, to: number, endMs: number, step: number) => number;
+type WindowReader = (from: number, to: number, endMs: number, step: number) => number;
 
-export interface WindowFunction {
-  (series: Series): WindowReader;
-}
+export type WindowFunction = (series: Series) => WindowReader;
 
 /** The index of the first of some ascending numbers that is above the given one. */
 export function indexAfter(sorted: ArrayLike<number>, value: number): number {
