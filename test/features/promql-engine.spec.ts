@@ -65,6 +65,7 @@ describe('parsing', () => {
   test('refuses a query that is too long or too deep', async () => {
     await expect(ask(' '.repeat(100_001))).rejects.toThrow('longer than');
     await expect(ask(`${'('.repeat(500)}1${')'.repeat(500)}`)).rejects.toThrow('nested too deeply');
+    await expect(ask(Array(5000).fill('1').join('+'))).rejects.toThrow('nested too deeply');
     expect(await ask(Array(300).fill('1').join('+'))).toBe(300);
   });
 

@@ -225,7 +225,7 @@ class Parser {
   }
 
   private labelNames(node: Syntax | undefined): string[] {
-    return node?.children.map((each) => this.labelName(each)) ?? [];
+    return [...new Set(node?.children.map((each) => this.labelName(each)))];
   }
 
   private labelName(node: Syntax): string {

@@ -23,6 +23,10 @@ export function parseError(query: string, offset: number, message: string): Prom
 }
 
 function unexpected(query: string, offset: number): PromqlError {
+  // The grammar's parser gives up on a very deep query as if it had a mistake.
+  const symbols = query.slice(0, offset).replace(/"[^"]*"|[\w\s]+/g, '').length;
+  if (symbols > 2 * MAX_DEPTH)
+    return parseError(query, offset, 'the query has a mistake here, or is nested too deeply');
   const name = /(?<![\w:])[a-z_]\w*(?=\s*$)/i.exec(query.slice(Math.max(0, offset - 100), offset).trimEnd());
   const token = /^\s*([\w:]{1,40}|\S)/u.exec(query.slice(offset))?.[1];
   if (token === '(' && name) {
