@@ -1,10 +1,5 @@
 import { records } from '#platform/common';
-import type {
-  KubernetesObject,
-  V1Node,
-  V1PersistentVolumeClaim,
-  V1ResourceQuota,
-} from '#platform/kubernetes';
+import { isVirtualNode, type KubernetesObject, type V1Node, type V1PersistentVolumeClaim, type V1ResourceQuota } from '#platform/kubernetes';
 import { conditions, created, labels, text, texts } from './fields.js';
 
 export function nodeState(node: V1Node) {
@@ -24,6 +19,7 @@ export function nodeState(node: V1Node) {
       osImage: text(info?.osImage),
       runtime: text(info?.containerRuntimeVersion),
       kubelet: text(info?.kubeletVersion),
+      virtual: isVirtualNode(node) || undefined,
       unschedulable: spec?.unschedulable,
       taints: records(spec?.taints).map(({ key, value, effect }) => ({
         key: text(key),
