@@ -14,7 +14,11 @@ const capacity = (help: string, resource: string): Definition<ObjectPeriod<'Node
   },
 ];
 
-export const MACHINE_SERIES = objectEntries('machine', { kind: 'Node', label: 'node' }, {
-  cpu_cores: capacity("The node's logical cores.", 'cpu'),
-  memory_bytes: capacity("The node's memory.", 'memory'),
-});
+export const MACHINE_SERIES = objectEntries(
+  'machine',
+  { kind: 'Node', label: 'node' },
+  {
+    cpu_cores: capacity("The node's logical cores.", 'cpu'),
+    memory_bytes: capacity("The node's memory.", 'memory'),
+  },
+);

@@ -1,5 +1,6 @@
 import { TimeSlice } from '#platform/common';
 import type { Labels, Series } from '../../engine/source.js';
+import { listedValues } from '../aliases.js';
 import type { ClusterRead, SeriesEntry } from '../entry.js';
 import { withoutSamples } from '../grid.js';
 import { ObjectHistory, type ObjectPeriod } from './object-history.js';
@@ -10,7 +11,7 @@ import type { RecordedKind } from './states/index.js';
 export const STATE_METRICS_JOB = 'kube-state-metrics';
 
 /** A metric's help, and its samples for one state of an object. */
-export type Definition<Subject> = [help: string, samples: (subject: Subject) => Samples];
+export type Definition<Subject> = [help: string, samples: (subject: Subject, read: ClusterRead) => Samples];
 
 interface ObjectKind<Kind extends RecordedKind> {
   kind: Kind;
@@ -34,11 +35,6 @@ export function objectEntries<Kind extends RecordedKind>(
   }));
 }
 
-/** Returns the only values that the matchers allow for a label, if they are few. */
-export const allowedValues = ({ matchers }: ClusterRead, label: string) =>
-  matchers.find(({ name, operator, literals }) => name === label && operator.startsWith('=') && literals)
-    ?.literals;
-
 function addKnown(labels: Record<string, string>, more: LabelValues | undefined): void {
   for (const name in more) {
     const value = more[name];
@@ -46,16 +42,26 @@ function addKnown(labels: Record<string, string>, more: LabelValues | undefined)
   }
 }
 
+/** Most selectors of a phase or resource reject most samples, and this is faster than building their labels. */
+const isRejected = ({ matchers }: ClusterRead, labels: LabelValues): boolean =>
+  matchers.some((matcher) => {
+    const value = labels[matcher.name];
+    return typeof value === 'string' && !matcher.matches(value);
+  });
+
 async function readObjects<Kind extends RecordedKind>(
   read: ClusterRead,
   { kind, label, identity }: ObjectKind<Kind>,
-  samplesOf: (period: ObjectPeriod<Kind>) => Samples,
+  samplesOf: Definition<ObjectPeriod<Kind>>[1],
 ): Promise<Series[]> {
   const grid = read.labelsOnly ? null : await read.grid();
   if (grid?.times.length === 0) return [];
   const span = grid ? spanOf(grid) : read.span;
   const history = read.provider(ObjectHistory);
-  const filter = { namespaces: allowedValues(read, 'namespace'), names: allowedValues(read, label) };
+  const filter = {
+    namespaces: listedValues(read.matchers, 'namespace'),
+    names: listedValues(read.matchers, label),
+  };
   const [periods, readable] = await Promise.all([
     history.periods(read.cluster, kind, span, filter),
     grid ? history.readableSpans(read.cluster.id, kind, span) : [],
@@ -67,9 +73,9 @@ async function readObjects<Kind extends RecordedKind>(
     if (!onName.every((matcher) => matcher.matches(period.name))) return;
     const ranges = rangesOf?.(period);
     if (ranges?.length === 0) return;
-    const samples = samplesOf(period);
+    const samples = samplesOf(period, read);
     for (const [value, more] of Array.isArray(samples) ? samples : [[samples] as const]) {
-      if (value === undefined || value === null) continue;
+      if (value === undefined || value === null || (more && isRejected(read, more))) continue;
       const labels: Labels = { job: STATE_METRICS_JOB, [label]: period.name };
       addKnown(labels, { namespace: period.namespace });
       addKnown(labels, identity?.(period));

@@ -67,7 +67,12 @@ export class ObjectHistory {
    * its deletion, so a pod's last state goes on.
    */
   async images(cluster: VisibleCluster, span: Span, filter?: ObjectFilter) {
-    const periods = await this.periods(cluster, 'Pod', { ...span, start: span.start - REPORTED_FOR_MS }, filter);
+    const periods = await this.periods(
+      cluster,
+      'Pod',
+      { ...span, start: span.start - REPORTED_FOR_MS },
+      filter,
+    );
     const byName = groupBy(periods, ({ name }) => name);
     return (namespace: string, pod: string, container: string, at: number): string | undefined => {
       const states = byName.get(pod)?.filter((period) => period.namespace === namespace) ?? [];
@@ -79,19 +84,30 @@ export class ObjectHistory {
   }
 
   /** Whole hours are read, so that a dashboard's panels and refreshes share them. */
-  private async read<Fields>(clusterId: number, kind: string, span: Span, parts: PathPart[]): Promise<Period<Fields>[]> {
+  private async read<Fields>(
+    clusterId: number,
+    kind: string,
+    span: Span,
+    parts: PathPart[],
+  ): Promise<Period<Fields>[]> {
     const hours = { start: floorTo(span.start, HOUR_MS), end: ceilTo(span.end, HOUR_MS) };
     const { periods } = await this.cache.ofSnapshot({
       key: `objects ${JSON.stringify([clusterId, kind, hours, parts])}`,
       load: () => parse(kind, this.pages(clusterId, kind, hours, parts)),
       bytesOf: ({ bytes }) => bytes,
     });
-    return periods.filter(({ start, end }) => start < span.end && end > span.start) as Period<Fields>[];
+    const found: Span[] = periods.filter(({ start, end }) => start < span.end && end > span.start);
+    return found as Period<Fields>[];
   }
 
   /** The newest come first, so that a period that a round ends between two pages is not missed. */
-  private async *pages(clusterId: number, kind: string, { start, end }: Span, parts: PathPart[]): AsyncGenerator<StoredPeriod[]> {
-    for (let last: StoredPeriod | undefined; ; ) {
+  private async *pages(
+    clusterId: number,
+    kind: string,
+    { start, end }: Span,
+    parts: PathPart[],
+  ): AsyncGenerator<StoredPeriod[]> {
+    for (let last: StoredPeriod | undefined; ;) {
       const values: unknown[] = [clusterId, kind, new Date(start), new Date(end)];
       const parameter = (value: unknown): string => `$${values.push(value)}`;
       const terms = parts.map(([position, allowed]) => {

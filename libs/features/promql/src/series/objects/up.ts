@@ -3,8 +3,10 @@ import type { Span } from '#core/storage';
 import { groupBy, TimeSlice } from '#platform/common';
 import { readForCluster } from '#platform/database';
 import type { Labels, Series } from '../../engine/source.js';
+import { chooseAlias, listedValues } from '../aliases.js';
+import { CADVISOR_JOBS, KUBELET_JOBS } from '../cadvisor.js';
 import type { ClusterRead, SeriesEntry } from '../entry.js';
-import { allowedValues, STATE_METRICS_JOB } from './object-entries.js';
+import { STATE_METRICS_JOB } from './object-entries.js';
 import { ObjectHistory } from './object-history.js';
 import { addRun, fromRuns, rangeFinder, spanOf, type RunSeries } from './runs.js';
 
@@ -26,21 +28,19 @@ async function failedRounds(read: ClusterRead, { start, end }: Span) {
   return new Map(rounds.map((round) => [round.start, { ...round, nodes: new Set(round.nodes) }]));
 }
 
-/** The job `cadvisor` is another name for a kubelet's target, so only a selector that names it gets it. */
-function kubeletTargets(read: ClusterRead, node: string): Labels[] {
-  const target = (job: string, path: string) => ({ job, metrics_path: path, node, instance: node });
-  return [
-    target('kubelet', '/metrics'),
-    target('kubelet', '/metrics/cadvisor'),
-    ...(allowedValues(read, 'job')?.includes('cadvisor') ? [target('cadvisor', '/metrics/cadvisor')] : []),
-  ].filter((labels) => read.accepts(labels));
-}
+const kubeletTargets = (read: ClusterRead, node: string): Labels[] =>
+  [
+    { job: chooseAlias(read.matchers, 'job', KUBELET_JOBS), metrics_path: '/metrics' },
+    { job: chooseAlias(read.matchers, 'job', CADVISOR_JOBS), metrics_path: '/metrics/cadvisor' },
+  ]
+    .map((target) => ({ node, instance: node, ...target }))
+    .filter((labels) => read.accepts(labels));
 
 async function readUp(read: ClusterRead): Promise<Series[]> {
   const grid = await read.grid();
   const span = spanOf(grid);
   const history = read.provider(ObjectHistory);
-  const wantsNodes = allowedValues(read, 'job')?.some((job) => job !== STATE_METRICS_JOB) ?? true;
+  const wantsNodes = listedValues(read.matchers, 'job')?.some((job) => job !== STATE_METRICS_JOB) ?? true;
   const [failed, readable, nodes] = await Promise.all([
     failedRounds(read, span),
     history.readableSpans(read.cluster.id, 'Node', span),
@@ -90,5 +90,6 @@ export const UP: SeriesEntry = {
   name: 'up',
   type: 'gauge',
   help: 'Whether the round could read the API server (the job kube-state-metrics) or a node (the job kubelet).',
+  isForEveryKey: true,
   read: readUp,
 };

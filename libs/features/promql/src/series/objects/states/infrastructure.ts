@@ -1,5 +1,11 @@
 import { records } from '#platform/common';
-import { isVirtualNode, type KubernetesObject, type V1Node, type V1PersistentVolumeClaim, type V1ResourceQuota } from '#platform/kubernetes';
+import {
+  isVirtualNode,
+  type KubernetesObject,
+  type V1Node,
+  type V1PersistentVolumeClaim,
+  type V1ResourceQuota,
+} from '#platform/kubernetes';
 import { conditions, created, labels, text, texts } from './fields.js';
 
 export function nodeState(node: V1Node) {
