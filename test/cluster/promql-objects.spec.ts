@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parseQuantity } from '#platform/common';
 import { download } from '../support/exports.js';
@@ -5,6 +6,7 @@ import { eventually } from '../support/fleet.js';
 import { kubeconfig, kubectl, Product } from './real-cluster.js';
 
 const product = new Product();
+const deadline = Date.now() + 90_000;
 /** The pods of the other known workloads change all the time. */
 const STEADY = '(burner|hog|talker|listener|writer|unschedulable).*';
 const IN_KNOWN = `namespace="known",pod=~"${STEADY}"`;
@@ -132,10 +134,17 @@ test.each([
     ({ metadata, spec }) => [[metadata.name, spec.volumeName, 1]],
   ],
 ])('%s is what kubectl shows', async (query, labels, kind, rowsOf) => {
-  const expected = list(kind).flatMap(rowsOf).map(String).sort();
+  let expected, found;
+  const agree = async () => {
+    expected = list(kind).flatMap(rowsOf).map(String).sort();
+    found = await lines(query, labels);
+    return isDeepStrictEqual(found, expected);
+  };
+  // Other tests add nodes, which the DaemonSet follows, and a change shows only with the next round.
+  await eventually(agree, { timeoutMs: deadline - Date.now(), everyMs: 2000 }).catch(() => undefined);
   expect(expected).not.toEqual([]);
-  expect(await lines(query, labels)).toEqual(expected);
-});
+  expect(found).toEqual(expected);
+}, 100_000);
 
 test("a node's series are what kubectl shows", async () => {
   const name = list('pods').find(({ spec }) => spec.nodeName).spec.nodeName;

@@ -1,10 +1,12 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { StateRecorder } from '../../libs/features/promql/src/series/objects/storage/state-recorder.js';
 import { ADMIN_KEY } from '../support/app.js';
 import { download } from '../support/exports.js';
-import { useFleets } from '../support/fleet.js';
+import { iso, useFleets } from '../support/fleet.js';
 import { createKey } from '../support/keys.js';
 import { MINUTE, T0 } from '../support/manual-clock.js';
 import { node, object, podStats } from '../support/objects.js';
+import { DAY } from '../support/past.js';
 import { controller, podWithStatus } from '../support/pod-statuses.js';
 import { sql } from '../support/sql.js';
 
@@ -151,6 +153,26 @@ describe('a cluster that changes', () => {
     await fleet.rounds();
     expect(await rows()).toEqual(before);
   });
+
+  test('more states than fit in one statement are each read once', async () => {
+    await sql(
+      fleet.databaseUrl,
+      `INSERT INTO object_state SELECT ${prod.id}, 'Job', CASE WHEN n <= 5500 THEN 'infinity' ELSE '${iso(2)}' END::timestamptz,
+         'many/' || n, '${iso(0)}', '{}', '{}' FROM generate_series(1, 10500) AS n`,
+    );
+    expect(await history(fleet, 'sum(kube_job_info{namespace="many"})', '', 3)).toEqual({ '': '10500 10500 5500 5500' });
+  });
+
+  test('states that ended expire with the samples, and the rest go with the cluster', async () => {
+    const recorder = fleet.app.nest.get(StateRecorder);
+    const { signal } = new AbortController();
+    const pods = async () =>
+      (await sql(fleet.databaseUrl, `SELECT path FROM object_state WHERE kind = 'Pod' ORDER BY path`)).map(({ path }) => path);
+    await recorder.expireWithSamples(Number(prod.id), new Date(iso(2)), signal);
+    expect(await pods()).toEqual(['shop/db-0', 'shop/web-1-x']);
+    await recorder.eraseCluster(Number(prod.id), signal);
+    expect(await pods()).toEqual([]);
+  });
 });
 
 test('states follow the cluster across a restart, and are absent while they cannot be read', async () => {
@@ -179,4 +201,18 @@ test('states follow the cluster across a restart, and are absent while they cann
   expect(
     await sql(fleet.databaseUrl, `SELECT path FROM object_state WHERE path = 'shop/stays'`),
   ).toHaveLength(1);
+});
+
+test('states that were stored while the clock was ahead apply once it is right again', async () => {
+  const { fleet, prod, next } = await collecting([podWithStatus('old')]);
+  await prod.register();
+  await fleet.rounds(2);
+  fleet.clock.jump(DAY);
+  await next((api) => {
+    api.remove('Pod', 'shop', 'old');
+    api.apply(podWithStatus('new'));
+  });
+  fleet.clock.jump(-DAY);
+  await fleet.rounds(3);
+  expect(await history(fleet, 'kube_pod_info', 'pod', 6)).toEqual({ old: '1 1 1 1 . . .', new: '. . . . 1 1 1' });
 });
