@@ -133,18 +133,22 @@ test.each([
     'pvc',
     ({ metadata, spec }) => [[metadata.name, spec.volumeName, 1]],
   ],
-])('%s is what kubectl shows', async (query, labels, kind, rowsOf) => {
-  let expected, found;
-  const agree = async () => {
-    expected = list(kind).flatMap(rowsOf).map(String).sort();
-    found = await lines(query, labels);
-    return isDeepStrictEqual(found, expected);
-  };
-  // Other tests add nodes, which the DaemonSet follows, and a change shows only with the next round.
-  await eventually(agree, { timeoutMs: deadline - Date.now(), everyMs: 2000 }).catch(() => undefined);
-  expect(expected).not.toEqual([]);
-  expect(found).toEqual(expected);
-}, 100_000);
+])(
+  '%s is what kubectl shows',
+  async (query, labels, kind, rowsOf) => {
+    let expected, found;
+    const agree = async () => {
+      expected = list(kind).flatMap(rowsOf).map(String).sort();
+      found = await lines(query, labels);
+      return isDeepStrictEqual(found, expected);
+    };
+    // Other tests add nodes, which the DaemonSet follows, and a change shows only with the next round.
+    await eventually(agree, { timeoutMs: deadline - Date.now(), everyMs: 2000 }).catch(() => undefined);
+    expect(expected).not.toEqual([]);
+    expect(found).toEqual(expected);
+  },
+  100_000,
+);
 
 test("a node's series are what kubectl shows", async () => {
   const name = list('pods').find(({ spec }) => spec.nodeName).spec.nodeName;

@@ -160,14 +160,18 @@ describe('a cluster that changes', () => {
       `INSERT INTO object_state SELECT ${prod.id}, 'Job', CASE WHEN n <= 5500 THEN 'infinity' ELSE '${iso(2)}' END::timestamptz,
          'many/' || n, '${iso(0)}', '{}', '{}' FROM generate_series(1, 10500) AS n`,
     );
-    expect(await history(fleet, 'sum(kube_job_info{namespace="many"})', '', 3)).toEqual({ '': '10500 10500 5500 5500' });
+    expect(await history(fleet, 'sum(kube_job_info{namespace="many"})', '', 3)).toEqual({
+      '': '10500 10500 5500 5500',
+    });
   });
 
   test('states that ended expire with the samples, and the rest go with the cluster', async () => {
     const recorder = fleet.app.nest.get(StateRecorder);
     const { signal } = new AbortController();
     const pods = async () =>
-      (await sql(fleet.databaseUrl, `SELECT path FROM object_state WHERE kind = 'Pod' ORDER BY path`)).map(({ path }) => path);
+      (await sql(fleet.databaseUrl, `SELECT path FROM object_state WHERE kind = 'Pod' ORDER BY path`)).map(
+        ({ path }) => path,
+      );
     await recorder.expireWithSamples(Number(prod.id), new Date(iso(2)), signal);
     expect(await pods()).toEqual(['shop/db-0', 'shop/web-1-x']);
     await recorder.eraseCluster(Number(prod.id), signal);
@@ -214,5 +218,8 @@ test('states that were stored while the clock was ahead apply once it is right a
   });
   fleet.clock.jump(-DAY);
   await fleet.rounds(3);
-  expect(await history(fleet, 'kube_pod_info', 'pod', 6)).toEqual({ old: '1 1 1 1 . . .', new: '. . . . 1 1 1' });
+  expect(await history(fleet, 'kube_pod_info', 'pod', 6)).toEqual({
+    old: '1 1 1 1 . . .',
+    new: '. . . . 1 1 1',
+  });
 });
