@@ -9,7 +9,8 @@ import type { QueryResult } from '../../libs/features/promql/src/engine/query.js
 import { MemorySource, type WrittenSeries } from '../support/promql/memory-source.js';
 import { readScript, type Evaluation } from '../support/promql/test-script.js';
 
-const folder = process.env.KUBETIDE_TEST_PROMQL;
+const root = process.env.KUBETIDE_TEST_PROMQL;
+const folder = root && join(root, 'tests');
 
 /** Listed here, and not taken from the engine's errors, so that a missing stable function fails the test. */
 const EXPERIMENTAL =
