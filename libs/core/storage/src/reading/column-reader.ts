@@ -27,6 +27,7 @@ import { Scanner, type ResourceHistory, type SamplesVisitor } from './scanner.js
 const MAX_CACHED_VALUES = 1_500_000;
 const MAX_CACHED_MS = 3 * HOUR_MS;
 const ROUND_BYTES = 100;
+const SLAB_LENGTH = 32_768;
 
 /** A finished round. */
 export interface RoundSummary extends Slot {
@@ -154,7 +155,10 @@ class Column {
   readonly periodAt: Map<number, number>;
   private readonly ids: IdIndex;
   /** The index of each target, by its position in `ids`. */
-  private readonly targetAt: number[] = [];
+  private readonly targetAt: Int32Array;
+  /** Arrays are cut from larger buffers, because a buffer of their own takes longer than filling them. */
+  private slab = new Float64Array(0);
+  private slabUsed = 0;
 
   constructor(
     private readonly resource: Resource,
@@ -163,6 +167,7 @@ class Column {
     const { periods, targets } = request;
     this.found = targets.map(() => undefined);
     this.periodAt = new Map(periods.map(({ start }, index) => [start, index]));
+    this.targetAt = new Int32Array(targets.length);
     this.ids = new IdIndex(targets.map(({ component }) => component));
     targets.forEach(({ component }, index) => (this.targetAt[this.ids.positionOf(component.id)] = index));
   }
@@ -200,15 +205,10 @@ class Column {
       if (cells.length === 0 || flags?.some(isCounted) === false) continue;
       const target = this.targetAt[position] as number;
       const values = this.valuesOf(target, device);
-      const offset = (targets[target] as ColumnTarget).from;
-      for (let index = 0; index < rounds.length; index++) {
-        const [round, place] = [rounds[index] as number, (periods[index] as number) - offset];
-        if (round >= cells.length || place < 0 || place >= values.length) continue;
-        // A pod can have rows in two shards, and only one of them has the value of each round.
-        const value = cells[round] as number;
-        if (!Number.isNaN(value) && (!flags || isCounted(valueAt(flags, round))))
-          values[place] = value / scale;
-      }
+      const known = flags
+        ? cells.map((value, round) => (isCounted(valueAt(flags, round)) ? value : NaN))
+        : cells;
+      copyKnown(known, rounds, values, periods, (targets[target] as ColumnTarget).from, scale);
     }
   };
 
@@ -222,10 +222,32 @@ class Column {
     let values = byDevice.get(device);
     if (!values) {
       const { from, to } = this.request.targets[target] as ColumnTarget;
-      byDevice.set(device, (values = new Float64Array(to - from).fill(NaN)));
+      if (this.slabUsed + to - from > this.slab.length) {
+        this.slab = new Float64Array(Math.max(SLAB_LENGTH, to - from)).fill(NaN);
+        this.slabUsed = 0;
+      }
+      byDevice.set(device, (values = this.slab.subarray(this.slabUsed, (this.slabUsed += to - from))));
     }
     return values;
   }
 }
 
 const isCounted = (flags: number): boolean => (flags & RowFlag.counted) !== 0;
+
+/** Copies the cell of each round to its period. A pod can have rows in two shards, so an unknown value replaces nothing. */
+function copyKnown(
+  cells: readonly number[],
+  rounds: readonly number[],
+  values: Float64Array,
+  periods: readonly number[],
+  firstPeriod: number,
+  scale: number,
+): void {
+  for (let index = 0; index < rounds.length; index++) {
+    const round = rounds[index] as number;
+    const place = (periods[index] as number) - firstPeriod;
+    if (round >= cells.length || place < 0 || place >= values.length) continue;
+    const value = (cells[round] as number) / scale;
+    if (!Number.isNaN(value)) values[place] = value;
+  }
+}

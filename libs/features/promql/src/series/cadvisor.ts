@@ -75,8 +75,10 @@ async function findCgroups(read: ClusterRead, resource: Resource, extra: Labels)
     };
     if (namespace && pod) {
       const uid = podUidOf(component);
-      Object.assign(labels, { namespace, pod, id: `/kubepods/pod${uid}` });
-      if (imageOf) Object.assign(labels, { container: name, id: `${labels.id}/${name}` });
+      labels.namespace = namespace;
+      labels.pod = pod;
+      labels.id = imageOf ? `/kubepods/pod${uid}/${name}` : `/kubepods/pod${uid}`;
+      if (imageOf) labels.container = name;
       // cAdvisor reports a pod's traffic for its sandbox, which has an image and a name too.
       if (imageOf || resource === network) {
         labels.image = imageOf?.(component) ?? UNKNOWN_IMAGE;

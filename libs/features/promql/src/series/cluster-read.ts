@@ -23,7 +23,6 @@ import type { Labels, Matcher, SelectionHints, Series, SeriesSelection } from '.
 import { listedValues } from './aliases.js';
 import type { ClusterRead, LabelColumns, SeriesEntry } from './entry.js';
 import { currentForMs, Grid, LOOKBACK_MS, readBySteps, type Period } from './grid.js';
-import { joinEqual } from './join.js';
 
 const COMPONENTS_PER_PAGE = 10_000;
 const COMPONENT_BYTES = 400;
@@ -108,7 +107,7 @@ export class StoredRead implements ClusterRead {
       const isVisible = entry.isForEveryKey || seesNamespace(scope, labels.namespace);
       if (isVisible && this.accepts(labels)) kept.push(series);
     });
-    return joinEqual(kept);
+    return kept;
   }
 
   async grid({ withRollups = false } = {}): Promise<Grid> {

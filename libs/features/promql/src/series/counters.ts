@@ -45,7 +45,8 @@ export async function readCounters(
 
   const accumulate = (row: Row): void => {
     const { values, from, component } = row;
-    let [total, missedMs] = [NaN, 0];
+    let total = NaN;
+    let missedMs = 0;
     for (let index = 0; index < values.length; index++) {
       const rate = values[index] as number;
       let ms = (elapsed[from + index] as number) + missedMs;

@@ -46,8 +46,8 @@ export interface SeriesEntry extends MetricMetadata {
   /** Whether a key that is limited to namespaces also sees the series that have no namespace. */
   isForEveryKey?: boolean;
   /**
-   * Returns one cluster's series, without the labels `__name__` and `cluster`. The caller adds those, drops series that
-   * the matchers reject or that are outside the visible namespaces, and joins series that have the same labels.
+   * Returns one cluster's series, of which no two have the same labels. The caller adds `__name__` and `cluster`, and
+   * drops the series that the matchers reject or that are outside the visible namespaces.
    */
   read(read: ClusterRead): Promise<readonly Series[]>;
 }

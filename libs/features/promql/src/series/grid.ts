@@ -41,7 +41,8 @@ export class Grid {
 
   /** Returns how many periods start before a time. */
   countBefore(time: number): number {
-    let [low, high] = [0, this.times.length];
+    let low = 0;
+    let high = this.times.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.times[middle] as number) < time) low = middle + 1;
@@ -56,7 +57,9 @@ export class Grid {
    */
   series(labels: Labels, values: Float64Array, from = 0): Series | null {
     const ends: number[] = [];
-    let [first, last, count] = [-1, -1, 0];
+    let first = -1;
+    let last = -1;
+    let count = 0;
     for (let index = 0; index < values.length; index++) {
       if (!Number.isNaN(values[index])) {
         if (count++ === 0) first = index;

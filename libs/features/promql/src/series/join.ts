@@ -3,13 +3,13 @@ import type { Series } from '../engine/source.js';
 
 /**
  * Joins series that have the same labels, as those of a recreated pod can. Where they overlap, `combine` gives the
- * value. The labels must be in the same order.
+ * value. All must have the same label names, in the same order.
  */
 export function joinEqual(
   all: readonly Series[],
   combine = (_: number, later: number): number => later,
 ): Series[] {
-  return [...groupBy(all, ({ labels }) => JSON.stringify(labels)).values()].map((equal) => {
+  return [...groupBy(all, ({ labels }) => Object.values(labels).join('\0')).values()].map((equal) => {
     const first = equal[0] as Series;
     if (equal.length === 1) return first;
     const byTime = new Map<number, number>();

@@ -1,25 +1,23 @@
 // The kubelet's series that kubetide knows from the API server's objects.
+import { parseQuantity } from '#platform/common';
 import { chooseAlias } from './aliases.js';
 import { CADVISOR_JOBS, KUBELET_JOBS } from './cadvisor.js';
 import { countingNoSamples, passOn, sumSeries } from './derived.js';
 import type { SeriesEntry } from './entry.js';
-import { objectEntries } from './objects/object-entries.js';
+import { objectEntries, type Definition } from './objects/object-entries.js';
+import type { ObjectPeriod } from './objects/object-history.js';
 
-const machine = (name: string, resource: string, help: string): SeriesEntry => ({
-  name: `machine_${name}`,
-  type: 'gauge',
+/** A kubelet takes its node's capacity from cAdvisor. A virtual node has no machine. */
+const capacity = (help: string, resource: string): Definition<ObjectPeriod<'Node'>> => [
   help,
-  async read(read) {
-    const job = chooseAlias(read.matchers, 'job', CADVISOR_JOBS);
-    const capacities = await read.select('kube_node_status_capacity', passOn(read, ['node'], { resource }));
-    return capacities.map(({ labels: { node = '' }, ...samples }) => ({
-      ...samples,
-      labels: { job, metrics_path: '/metrics/cadvisor', instance: node, node },
-    }));
+  ({ name, common }, { matchers }) => {
+    const job = chooseAlias(matchers, 'job', CADVISOR_JOBS);
+    const labels = { job, metrics_path: '/metrics/cadvisor', instance: name };
+    return common.virtual ? [] : [[parseQuantity(common.capacity?.[resource]), labels]];
   },
-});
+];
 
-/** Each is 1 for a pod or container, and is summed by node. */
+/** Each has a value for each pod, which is summed by node. */
 const RUNNING = objectEntries(
   'kubelet_running',
   { kind: 'Pod', label: 'pod' },
@@ -54,7 +52,13 @@ const RUNNING = objectEntries(
 }));
 
 export const MACHINE_SERIES: readonly SeriesEntry[] = [
-  machine('cpu_cores', 'cpu', "The node's logical CPU cores."),
-  machine('memory_bytes', 'memory', "The node's memory, in bytes."),
+  ...objectEntries(
+    'machine',
+    { kind: 'Node', label: 'node' },
+    {
+      cpu_cores: capacity("The node's logical CPU cores.", 'cpu'),
+      memory_bytes: capacity("The node's memory, in bytes.", 'memory'),
+    },
+  ),
   ...RUNNING,
 ];

@@ -12,6 +12,7 @@ import { resourceSamples } from './objects/samples.js';
 
 const OF_CONTAINER = 'node_namespace_pod_container:container';
 const WINDOW_MS = 300_000;
+const RESOURCE_WORDS = { cpu: 'CPU', memory: 'memory' };
 
 const rule = (name: string, help: string, read: SeriesEntry['read']): SeriesEntry => ({
   name,
@@ -26,7 +27,8 @@ function toRates({ values, from }: Row, { times, periods }: Grid, isInstant: boo
   const timeOf = (sample: number) => times[from + (known[sample] as number)] as number;
   // Going backward leaves the earlier values of the counter in place.
   for (let last = known.length - 1, first = last; last >= 0; last--) {
-    const [index, time] = [known[last] as number, timeOf(last)];
+    const index = known[last] as number;
+    const time = timeOf(last);
     const sinceMs = last > 0 ? time - timeOf(last - 1) : Infinity;
     const follows = known[last - 1] === index - 1 && sinceMs < currentForMs(periods[from + index] as Period);
     if (sinceMs >= WINDOW_MS && !follows) {
@@ -35,7 +37,8 @@ function toRates({ values, from }: Row, { times, periods }: Grid, isInstant: boo
     }
     first = Math.min(first, last - 1);
     while (!isInstant && first > 0 && timeOf(first - 1) > time - WINDOW_MS) first--;
-    const [origin, sampledMs] = [values[known[first] as number] as number, time - timeOf(first)];
+    const origin = values[known[first] as number] as number;
+    const sampledMs = time - timeOf(first);
     const increase = (values[index] as number) - origin;
     let covered = 1;
     const beforeMs = WINDOW_MS - sampledMs;
@@ -109,7 +112,7 @@ function resourceRules(resource: 'cpu' | 'memory', amounts: 'requests' | 'limits
     { kind: 'Pod', label: 'pod', identity: ({ own }) => ({ uid: own.uid }) },
     {
       [`${resource}:active:${metric}`]: [
-        `The ${resource} ${amounts} of the containers of Pending and Running pods.`,
+        `The ${RESOURCE_WORDS[resource]} ${amounts} of the containers of Pending and Running pods.`,
         ({ own: { node }, common: { phase, containers = [] } }) =>
           (phase === 'Pending' || phase === 'Running' ? containers : []).flatMap((container) => {
             const quantity = container[amounts]?.[resource];
@@ -120,7 +123,7 @@ function resourceRules(resource: 'cpu' | 'memory', amounts: 'requests' | 'limits
       ],
     },
   ) as [SeriesEntry];
-  const help = `The ${resource} ${amounts} of a namespace's Pending and Running pods.`;
+  const help = `The ${RESOURCE_WORDS[resource]} ${amounts} of a namespace's Pending and Running pods.`;
   return [
     active,
     rule(`namespace_${resource}:${metric}:sum`, help, async (read) => {
@@ -146,7 +149,7 @@ async function readWorkloads(read: ClusterRead): Promise<Series[]> {
     ownersOf(read, 'kube_job_owner', 'job_name'),
   ]);
   const owners = new Map(Object.entries({ ReplicaSet, Job }));
-  return pods.flatMap(({ labels, ...samples }) => {
+  const found = pods.flatMap(({ labels, ...samples }) => {
     const { namespace = '', pod = '' } = labels;
     let { owner_kind: kind = '', owner_name: workload = '' } = labels;
     if (owners.has(kind)) {
@@ -159,13 +162,15 @@ async function readWorkloads(read: ClusterRead): Promise<Series[]> {
     const type = LOWER_CASE.has(kind) ? kind.toLowerCase() : kind;
     return [{ ...samples, labels: { namespace, pod, workload, workload_type: type } }];
   });
+  return joinEqual(found);
 }
 
 async function readPlacements(read: ClusterRead): Promise<Series[]> {
   const pods = await read.select('kube_pod_info', passOn(read, ['node', 'namespace', 'pod']));
-  return pods.flatMap(({ labels: { node, namespace = '', pod = '' }, ...samples }) =>
+  const found = pods.flatMap(({ labels: { node, namespace = '', pod = '' }, ...samples }) =>
     node ? [{ ...samples, labels: { node, namespace, pod } }] : [],
   );
+  return joinEqual(found);
 }
 
 export const RULE_SERIES: readonly SeriesEntry[] = [

@@ -48,10 +48,9 @@ export class StoredSeries implements SeriesSource {
       reads.map(async (read) => {
         for (const entry of entries) {
           await new TimeSlice().forEach(await read.entry(entry), (series) => {
-            all.push({
-              ...series,
-              labels: { ...series.labels, __name__: entry.name, cluster: read.cluster.name },
-            });
+            const { times, values, ends, lookbackMs } = series;
+            const labels = Object.assign({ __name__: entry.name, cluster: read.cluster.name }, series.labels);
+            all.push({ labels, times, values, ends, lookbackMs });
           });
         }
       }),
