@@ -17,18 +17,27 @@ const round = (value) => Number(Number(value).toPrecision(10));
 function clientOf({ app }, key?) {
   const get = async (path, parameters) => {
     const headers = key ? { authorization: `Bearer ${key}` } : {};
-    const reply = await (await download(app, `/api/v1/${path}?${new URLSearchParams(parameters)}`, { headers })).json();
+    const reply = await (
+      await download(app, `/api/v1/${path}?${new URLSearchParams(parameters)}`, { headers })
+    ).json();
     if (reply.status !== 'success') throw new Error(reply.error);
     return reply.data;
   };
-  const keyOf = ({ __name__, ...labels }) => Object.keys(labels).sort().map((name) => labels[name]).join(' ');
-  const keyed = ({ result }, valueOf) => Object.fromEntries(result.map((one) => [keyOf(one.metric), valueOf(one)]));
+  const keyOf = ({ __name__, ...labels }) =>
+    Object.keys(labels)
+      .sort()
+      .map((name) => labels[name])
+      .join(' ');
+  const keyed = ({ result }, valueOf) =>
+    Object.fromEntries(result.map((one) => [keyOf(one.metric), valueOf(one)]));
   return {
     get,
-    at: async (time, query) => keyed(await get('query', { query, time: time / 1000 }), ({ value }) => round(value[1])),
+    at: async (time, query) =>
+      keyed(await get('query', { query, time: time / 1000 }), ({ value }) => round(value[1])),
     over: async (start, end, stepMs, query) =>
-      keyed(await get('query_range', { query, start: start / 1000, end: end / 1000, step: stepMs / 1000 }), ({ values }) =>
-        values.map(([time, value]) => [(time * 1000 - T0) / MINUTE, round(value)]),
+      keyed(
+        await get('query_range', { query, start: start / 1000, end: end / 1000, step: stepMs / 1000 }),
+        ({ values }) => values.map(([time, value]) => [(time * 1000 - T0) / MINUTE, round(value)]),
       ),
   };
 }
@@ -47,7 +56,9 @@ describe('a live cluster', () => {
   beforeAll(async () => {
     fleet = await startFleet({ keep: true });
     prod = await fleet.cluster('prod', { nodes: ['a', 'b'] });
-    const status = { containerStatuses: [{ name: 'main', image: 'web:1', restartCount: 0, state: { running: {} } }] };
+    const status = {
+      containerStatuses: [{ name: 'main', image: 'web:1', restartCount: 0, state: { running: {} } }],
+    };
     const web = pod('web', { owner: 'ReplicaSet/web-1', requests: { cpu: '500m', memory: '1Gi' } });
     prod.api.apply(object('Deployment', 'web'));
     prod.api.apply(object('ReplicaSet', 'web-1', { owner: 'Deployment/web' }));
@@ -72,9 +83,27 @@ describe('a live cluster', () => {
     prod.api.cgroups.a = () => {
       const time = fleet.clock.now();
       const seconds = (time - T0) / 1000;
-      const counts = { periods: 10 * seconds, throttledPeriods: 4 * seconds };
-      const devices = { '/dev/sda': { writeBytes: 4096 * seconds } };
-      return [{ id: cgroupPath('uid-web', 'c1'), labels: { container: 'main' }, time, cacheBytes: 7, devices, ...counts }];
+      const counts = {
+        periods: 10 * seconds,
+        throttledPeriods: 4 * seconds,
+        throttledSeconds: 0.25 * seconds,
+      };
+      const devices = {
+        '/dev/sda': {
+          writeBytes: 4096 * seconds,
+          readBytes: 600 * Math.max(0, seconds - 630) + 600 * Math.min(seconds, 150),
+        },
+      };
+      return [
+        {
+          id: cgroupPath('uid-web', 'c1'),
+          labels: { container: 'main' },
+          time,
+          cacheBytes: 7,
+          devices,
+          ...counts,
+        },
+      ];
     };
     await prod.register();
     await fleet.rounds(14);
@@ -82,14 +111,31 @@ describe('a live cluster', () => {
   });
 
   test('each setup selects the same containers, and a sum counts them once', async () => {
-    for (const selector of ['', 'job="cadvisor"', 'job="kubelet",metrics_path="/metrics/cadvisor"', 'job=~"kubelet|cadvisor"', 'image!="",container!="",container!="POD"']) {
-      const sums = await promql.at(NOW, `sum by (pod) (container_memory_working_set_bytes{namespace="shop",${selector}})`);
+    for (const selector of [
+      '',
+      'job="cadvisor"',
+      'job="kubelet",metrics_path="/metrics/cadvisor"',
+      'job=~"kubelet|cadvisor"',
+      'image!="",container!="",container!="POD"',
+    ]) {
+      const sums = await promql.at(
+        NOW,
+        `sum by (pod) (container_memory_working_set_bytes{namespace="shop",${selector}})`,
+      );
       expect(sums).toEqual({ web: 15 * MIB, 'db-0': 2 * MIB, flaky: 10 * MIB });
     }
     expect(await promql.at(NOW, 'container_memory_working_set_bytes{job!="kubelet"}')).toEqual({});
-    expect(await promql.at(NOW, 'sum by (node) (container_memory_working_set_bytes{id="/"})')).toEqual({ a: 2 * GIB, b: 2 * GIB });
-    expect(await promql.at(NOW, 'sum(container_memory_working_set_bytes{container="",pod="web"})')).toEqual({ '': 10 * MIB });
-    expect(await promql.at(NOW, 'count by (image) (container_memory_working_set_bytes{pod="web"})')).toEqual({ 'web:1': 1, unknown: 1 });
+    expect(await promql.at(NOW, 'sum by (node) (container_memory_working_set_bytes{id="/"})')).toEqual({
+      a: 2 * GIB,
+      b: 2 * GIB,
+    });
+    expect(await promql.at(NOW, 'sum(container_memory_working_set_bytes{container="",pod="web"})')).toEqual({
+      '': 10 * MIB,
+    });
+    expect(await promql.at(NOW, 'count by (image) (container_memory_working_set_bytes{pod="web"})')).toEqual({
+      'web:1': 1,
+      unknown: 1,
+    });
   });
 
   test.each([
@@ -100,6 +146,7 @@ describe('a live cluster', () => {
     ['sum(container_memory_cache{pod="web"})', 7],
     ['sum(rate(container_network_receive_bytes_total{pod="web"}[5m]))', 4000],
     ['sum(rate(container_network_receive_bytes_total{pod="web",interface=~"eth0|tunl0"}[1m]))', 4000],
+    ['sum(rate(container_cpu_cfs_throttled_seconds_total{image!=""}[1m]))', 0.25],
     ['sum(increase(container_cpu_cfs_throttled_periods_total[5m]))', 1200],
     ['sum(rate(container_fs_writes_bytes_total{device=~"(/dev.+)|sd.+",container!=""}[5m]))', 4100],
     ['sum(rate(container_fs_writes_bytes_total{device=~"(/dev/)?(nvme.+|sd.+)"}[5m]))', 4100],
@@ -111,25 +158,56 @@ describe('a live cluster', () => {
   });
 
   test('a series ends with its pod, which stays in history', async () => {
-    const { 'db-0': values } = await promql.over(minute(4), minute(9), MINUTE, 'sum by (pod) (container_memory_working_set_bytes)');
-    expect(values).toEqual([[4, MIB], [5, MIB], [8, 2 * MIB], [9, 2 * MIB]]);
+    const { 'db-0': values } = await promql.over(
+      minute(4),
+      minute(9),
+      MINUTE,
+      'sum by (pod) (container_memory_working_set_bytes)',
+    );
+    expect(values).toEqual([
+      [4, MIB],
+      [5, MIB],
+      [8, 2 * MIB],
+      [9, 2 * MIB],
+    ]);
     const pods = (start, end) =>
-      promql.get('label/id/values', { 'match[]': 'container_memory_rss{pod="db-0"}', start: start / 1000, end: end / 1000 });
+      promql.get('label/id/values', {
+        'match[]': 'container_memory_rss{pod="db-0"}',
+        start: start / 1000,
+        end: end / 1000,
+      });
     expect(await pods(T0, NOW)).toEqual(['/kubepods/podnew/main', '/kubepods/podold/main']);
     expect(await pods(minute(9), NOW)).toEqual(['/kubepods/podnew/main']);
   });
 
   test("rates are GraphQL's, whatever the step", async () => {
-    const { main } = await prod.metrics('CONTAINER', 'cpu { usageCores { values } }', ', step: "1m", filter: { pod: "web" }');
+    const { main } = await prod.metrics(
+      'CONTAINER',
+      'cpu { usageCores { values } }',
+      ', step: "1m", filter: { pod: "web" }',
+    );
     const expected = main.cpu.usageCores.values.map((value, index) => [index, round(value)]).slice(2, 15);
     expect(new Set(expected.map(([, value]) => value)).size).toBe(13);
     const web = '{pod="web",container="main"}';
-    for (const query of [`irate(container_cpu_usage_seconds_total${web}[5m])`, `rate(container_cpu_usage_seconds_total${web}[1m])`, `${CPU_RULE}:sum_irate${web}`, `kubetide_container_cpu_usage_cores${web}`]) {
+    for (const query of [
+      `irate(container_cpu_usage_seconds_total${web}[5m])`,
+      `rate(container_cpu_usage_seconds_total${web}[1m])`,
+      `${CPU_RULE}:sum_irate${web}`,
+      `kubetide_container_cpu_usage_cores${web}`,
+    ]) {
       for (const step of [1, 4]) {
         const found = await promql.over(minute(2), NOW, step * MINUTE, `sum(${query})`);
         expect(found['']).toEqual(expected.filter((_, index) => index % step === 0));
       }
     }
+  });
+
+  test('a rate does not depend on where the query starts', async () => {
+    const query = 'sum(rate(container_fs_reads_bytes_total[3m]))';
+    const whole = (await promql.over(T0, minute(13), MINUTE, query))[''];
+    expect(await promql.over(minute(12), minute(13), MINUTE, query)).toEqual({ '': whole.slice(-2) });
+    // The reads began in the second of the window's two intervals.
+    expect(whole.at(-2)[1]).toBe(300);
   });
 
   test('kubetide_* series are those of the export', async () => {
@@ -147,10 +225,19 @@ describe('a live cluster', () => {
   const OF_CONTAINER = 'sum by (cluster, node, namespace, pod, container)';
 
   test.each([
-    [`${CPU_RULE}:sum_rate5m{pod!~"db-0|flaky"}`, `${OF_CONTAINER} (rate(container_cpu_usage_seconds_total{pod!~"db-0|flaky"}[5m]))`],
+    [
+      `${CPU_RULE}:sum_rate5m{pod!~"db-0|flaky"}`,
+      `${OF_CONTAINER} (rate(container_cpu_usage_seconds_total{pod!~"db-0|flaky"}[5m]))`,
+    ],
     // The rule's own join with kube_pod_info ends it with the pod.
-    [`${CPU_RULE}:sum_rate5m{pod="flaky"}`, `${OF_CONTAINER} (rate(container_cpu_usage_seconds_total{pod="flaky"}[5m]) and container_cpu_usage_seconds_total)`],
-    ['node_namespace_pod_container:container_memory_working_set_bytes', 'container_memory_working_set_bytes{image!=""}'],
+    [
+      `${CPU_RULE}:sum_rate5m{pod="flaky"}`,
+      `${OF_CONTAINER} (rate(container_cpu_usage_seconds_total{pod="flaky"}[5m]) and container_cpu_usage_seconds_total)`,
+    ],
+    [
+      'node_namespace_pod_container:container_memory_working_set_bytes',
+      'container_memory_working_set_bytes{image!=""}',
+    ],
     ['cluster:namespace:pod_cpu:active:kube_pod_container_resource_requests', ACTIVE],
     ['namespace_cpu:kube_pod_container_resource_requests:sum', `sum by (cluster, namespace) (${ACTIVE})`],
     ['node_namespace_pod:kube_pod_info:', 'max by (cluster, node, namespace, pod) (kube_pod_info{node!=""})'],
@@ -175,7 +262,9 @@ describe('a live cluster', () => {
     const { result } = await limited.get('query', { query: '{cluster="prod"}', time: NOW / 1000 });
     const outside = result.filter(({ metric }) => metric.namespace !== 'bank').map(({ metric }) => metric);
     expect(result.length).toBeGreaterThan(outside.length);
-    expect(outside.filter(({ __name__, node }) => node || !/^(up|kubetide_collection_.*)$/.test(__name__))).toEqual([]);
+    expect(
+      outside.filter(({ __name__, node }) => node || !/^(up|kubetide_collection_.*)$/.test(__name__)),
+    ).toEqual([]);
     expect(await limited.get('label/namespace/values', range)).toEqual(['bank']);
     expect(await limited.get('label/pod/values', range)).toEqual(['secret']);
     expect(await limited.get('labels', range)).not.toContain('persistentvolumeclaim');
@@ -186,7 +275,9 @@ describe('a live cluster', () => {
 
 test('sealed hours give their samples, and expired ones their averages', async () => {
   const fleet = await startFleet({ retentionDays: 2, rollupRetentionDays: 30 });
-  const podsAt = (time) => [{ name: 'web-0', node: 'a', workload: 'web', memory: time % HOUR === 20 * MINUTE ? 900 : 300 }];
+  const podsAt = (time) => [
+    { name: 'web-0', node: 'a', workload: 'web', memory: time % HOUR === 20 * MINUTE ? 900 : 300 },
+  ];
   const past = await clusterWithPast(fleet, { podsAt });
   for (const day of [0, 1, 2, 3]) {
     await past.live(T0 + day * DAY, T0 + day * DAY + HOUR, 20 * MINUTE);
@@ -195,7 +286,9 @@ test('sealed hours give their samples, and expired ones their averages', async (
   const promql = clientOf(fleet);
   const valuesOn = async (day, name) => {
     const start = T0 + day * DAY + 10 * MINUTE;
-    return (await promql.over(start, start + 2 * HOUR, 20 * MINUTE, `sum(${name})`))['']?.map(([, value]) => value);
+    return (await promql.over(start, start + 2 * HOUR, 20 * MINUTE, `sum(${name})`))['']?.map(
+      ([, value]) => value,
+    );
   };
   expect(await valuesOn(0, 'kubetide_workload_memory_working_set_bytes')).toEqual([500, 500, 500]);
   expect(await valuesOn(0, 'container_memory_working_set_bytes')).toBeUndefined();

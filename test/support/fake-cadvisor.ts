@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 const FAMILIES = {
   periods: 'cpu_cfs_periods_total',
   throttledPeriods: 'cpu_cfs_throttled_periods_total',
+  throttledSeconds: 'cpu_cfs_throttled_seconds_total',
   unwanted: 'cpu_usage_seconds_total',
   readBytes: 'fs_reads_bytes_total',
   reads: 'fs_reads_total',

@@ -98,7 +98,7 @@ export const FAMILIES: Family[] = [
   }),
   plain('cpu_cfs_periods_total', ({ reading }) => reading.periods),
   plain('cpu_cfs_throttled_periods_total', ({ reading }) => reading.throttledPeriods),
-  plain('cpu_cfs_throttled_seconds_total', ({ reading }) => reading.throttledPeriods / 16),
+  plain('cpu_cfs_throttled_seconds_total', ({ reading }) => reading.throttledSeconds),
   plain('cpu_load_average_10s', () => 0),
   plain('cpu_load_d_average_10s', () => 0),
   plain('cpu_system_seconds_total', shareOfCpu(0.25)),

@@ -113,6 +113,7 @@ function cgroupReading(
     startTime,
     periods,
     throttledPeriods,
+    throttledSeconds: throttledPeriods / 16,
     readBytes,
     writeBytes,
     reads,

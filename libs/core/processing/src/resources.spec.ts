@@ -20,6 +20,7 @@ test('fields keep the ids, scales and ranked flags that stored history depends o
        "26 fullPressureFraction 10000",
        "27 periodsPerSecond 1000 ranked",
        "28 throttledPeriodsPerSecond 1000 ranked",
+       "31 throttledSecondsPerSecond 1000000",
        "22 usageOfRequest 1000000000 ranked",
        "23 usageOfLimit 1000000000 ranked",
        "24 usageOfAllocatable 1000000000",

@@ -15,6 +15,7 @@ export const METRICS: Record<Metric, { label: string; unit: MetricUnit; levels: 
   CPU_REQUEST_OF_ALLOCATABLE: {"label":"CPU request of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   CPU_THROTTLED_FRACTION: {"label":"CPU throttling","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_THROTTLED_PERIODS_PER_SECOND: {"label":"CPU throttled periods","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
+  CPU_THROTTLED_SECONDS_PER_SECOND: {"label":"CPU throttled time","unit":"perSecond","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_CORES: {"label":"CPU usage","unit":"cores","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},
   CPU_USAGE_OF_ALLOCATABLE: {"label":"CPU usage of allocatable","unit":"fraction","levels":["CLUSTER","NODE"]},
   CPU_USAGE_OF_LIMIT: {"label":"CPU usage of limit","unit":"fraction","levels":["CLUSTER","NODE","NAMESPACE","WORKLOAD","POD","CONTAINER"]},

@@ -13,7 +13,9 @@ import { RateTable, rowNamed, type RateRow, type Run, type Runs } from './rate-t
 /** The order of the values that CadvisorRates returns. */
 export const CADVISOR_METRICS = [...CGROUP_METRICS, ...INTERFACE_METRICS];
 export const NO_VALUES = unknownValues(CADVISOR_METRICS.length);
-const THROTTLING = [CGROUP_METRICS.indexOf('periods'), CGROUP_METRICS.indexOf('throttledPeriods')];
+const THROTTLING = (['periods', 'throttledPeriods', 'throttledSeconds'] as const).map((metric) =>
+  CGROUP_METRICS.indexOf(metric),
+);
 
 /** The pod of the node's root cgroup, and the name of a pod's own cgroup. */
 const [NODE, OWN] = ['', ''];

@@ -17,6 +17,7 @@ const cgroup = (minutes, given) => ({
   startTime: at(-60),
   periods: NaN,
   throttledPeriods: NaN,
+  throttledSeconds: NaN,
   readBytes: 0,
   writeBytes: 0,
   reads: 0,

@@ -116,6 +116,16 @@ export const cpu = new Resource('cpu', 'CPU, in cores.', COMPUTE_LEVELS, [
     description: `CFS periods per second in which a container used up its CPU limit and had to wait. ${FROM_CADVISOR}`,
   },
   {
+    kind: 'cadvisor',
+    id: 31,
+    name: 'throttledSecondsPerSecond',
+    label: 'CPU throttled time',
+    unit: 'perSecond',
+    scale: 1e6,
+    of: 'throttledSeconds',
+    description: `Seconds per second for which a container waited at its CPU limit, summed over the CPUs that it ran on. ${FROM_CADVISOR}`,
+  },
+  {
     kind: 'ratio',
     id: 29,
     scale: 1e6,

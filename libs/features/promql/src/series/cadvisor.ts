@@ -179,6 +179,12 @@ export const KUBELET_SERIES: readonly SeriesEntry[] = [
     'throttledPeriodsPerSecond',
     'CFS periods in which it was throttled.',
   ),
+  cgroup(
+    'cpu_cfs_throttled_seconds_total',
+    cpu,
+    'throttledSecondsPerSecond',
+    'Time for which it was throttled, in seconds.',
+  ),
   cgroup('memory_working_set_bytes', memory, 'workingSetBytes', 'The working set, in bytes.'),
   cgroup('memory_usage_bytes', memory, 'usageBytes', 'Memory in use including the page cache, in bytes.'),
   cgroup('memory_rss', memory, 'rssBytes', 'Anonymous memory, in bytes.'),

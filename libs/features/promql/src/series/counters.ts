@@ -47,6 +47,7 @@ export async function readCounters(
     const { values, from, component } = row;
     let total = NaN;
     let missedMs = 0;
+    let beganEarlier = false;
     for (let index = 0; index < values.length; index++) {
       const rate = values[index] as number;
       let ms = (elapsed[from + index] as number) + missedMs;
@@ -54,6 +55,9 @@ export async function readCounters(
       if (Number.isNaN(rate)) continue;
       const { start, seconds } = grid.periods[from + index] as Period;
       if (Number.isNaN(total)) {
+        beganEarlier =
+          component.firstSeenAt < start &&
+          grid.times[from + index - 1] !== start - (elapsed[from + index] as number);
         values[index] = total = Math.max(rate * seconds, origins?.get(row) ?? 0);
         continue;
       }
@@ -63,6 +67,10 @@ export async function readCounters(
         ms = ownMs;
       values[index] = total += (rate * ms) / 1000;
     }
+    // rate() never extends a counter to below 0. One that began before the rounds that were read must stay clear of that.
+    if (isRelative && beganEarlier)
+      for (let index = 0; index < values.length; index++)
+        values[index] = (values[index] as number) + 2 * total;
   };
   return { grid, rows, accumulate };
 }

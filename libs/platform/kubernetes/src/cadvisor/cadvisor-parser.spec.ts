@@ -18,6 +18,7 @@ test('reads each value once', () => {
       startTime: 1782468720000,
       periods: 159,
       throttledPeriods: 0,
+      throttledSeconds: 0.25,
       cacheBytes: '2.1742592e+09',
       devices: { '/dev/vda': { readBytes: 0, writeBytes: 4096, reads: 0, writes: 1 } },
       interfaces: {
@@ -35,6 +36,7 @@ test('reads each value once', () => {
       startTime: 1782468720000,
       periods: 159,
       throttledPeriods: 0,
+      throttledSeconds: 0.25,
       cacheBytes: 2174259200,
       readBytes: 0,
       writeBytes: 4096,

@@ -15,13 +15,18 @@ const DISK_METRICS = ['readBytes', 'writeBytes', 'reads', 'writes'] as const;
 type DiskMetric = (typeof DISK_METRICS)[number];
 
 type Family =
-  | { of: 'cgroup'; metric: 'periods' | 'throttledPeriods' | 'cacheBytes' | 'startTime'; factor?: number }
+  | {
+      of: 'cgroup';
+      metric: 'periods' | 'throttledPeriods' | 'throttledSeconds' | 'cacheBytes' | 'startTime';
+      factor?: number;
+    }
   | { of: 'device'; metric: DiskMetric }
   | { of: 'interface'; metric: InterfaceMetric };
 
 const FAMILIES: Record<string, Family> = {
   container_cpu_cfs_periods_total: { of: 'cgroup', metric: 'periods' },
   container_cpu_cfs_throttled_periods_total: { of: 'cgroup', metric: 'throttledPeriods' },
+  container_cpu_cfs_throttled_seconds_total: { of: 'cgroup', metric: 'throttledSeconds' },
   container_memory_cache: { of: 'cgroup', metric: 'cacheBytes' },
   container_start_time_seconds: { of: 'cgroup', metric: 'startTime', factor: 1000 },
   container_fs_reads_bytes_total: { of: 'device', metric: 'readBytes' },
@@ -141,6 +146,7 @@ const emptyCgroup = ({ pod, child }: CgroupOwner): Cgroup => ({
     startTime: NaN,
     periods: NaN,
     throttledPeriods: NaN,
+    throttledSeconds: NaN,
     readBytes: NaN,
     writeBytes: NaN,
     reads: NaN,

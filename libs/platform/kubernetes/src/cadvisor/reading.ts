@@ -2,6 +2,7 @@
 export const CGROUP_METRICS = [
   'periods',
   'throttledPeriods',
+  'throttledSeconds',
   'readBytes',
   'writeBytes',
   'reads',
