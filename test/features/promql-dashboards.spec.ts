@@ -12,7 +12,7 @@ import { simulatedPast } from '../support/simulated-past.js';
 
 /** These need node-exporter, or objects and metrics that kubetide does not read. */
 const ABSENT =
-  /^node_|^kube_(service|endpoint|ingress|configmap|secret|networkpolicy)_|_(oom_events|throttled_seconds)_total$/;
+  /^node_|^kube_(service|endpoint|ingress|configmap|secret|networkpolicy)_|_oom_events_total$/;
 /** These show only what is wrong, which may be nothing. */
 const MAY_BE_EMPTY = /> 0$/;
 
