@@ -43,7 +43,7 @@ export async function createApp(
   app.use(app.get(RequestMetrics).middleware);
   app.use(securityHeaders, webPages(options.settings));
   allowOrigins(app, options.settings);
-  app.use('/graphql', (_request: Request, response: Response, next: NextFunction) => {
+  app.use(['/graphql', '/api/v1'], (_request: Request, response: Response, next: NextFunction) => {
     response.on('close', headStarts.begin());
     next();
   });
@@ -52,9 +52,10 @@ export async function createApp(
   // /metrics is left out, so that it still answers when the budget is used up.
   app.use(['/graphql', '/export', '/prometheus', '/api/v1'], withinBudget(app.get(RequestBudget)));
   const registry = app.get(ClusterRegistry);
-  app.use('/graphql', (request: Request, response: Response, next: NextFunction) => {
+  app.use(['/graphql', '/api/v1'], (_request: Request, _response: Response, next: NextFunction) => {
     registry.expectLookup();
-    return graphqlBody(request, response, next);
+    next();
   });
+  app.use('/graphql', graphqlBody);
   return app;
 }

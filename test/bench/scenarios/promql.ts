@@ -15,7 +15,8 @@ import { flushAndMerge, startVictoriaMetrics } from '../systems/victoria-metrics
 /** Grafana asks for about one point for each pixel of a panel. */
 const POINTS = 720;
 const MIN_STEP_MS = 30 * SECOND;
-const RUNS = 3;
+/** A query runs at least `min` times, and up to `max` times while it has used less than `limitMs`. */
+const RUNS = { min: 3, max: 15, limitMs: 500 };
 const SLOWEST_SHOWN = 5;
 
 /** Gives the peers the series that the queries read, as kubetide serves them. Prometheus gets them as one block. */
@@ -41,8 +42,9 @@ async function loadPeers(folder: string, names: string[], hours: number, ours: P
 /** Each system's median. Every run ends a step later, as when a dashboard refreshes. */
 async function timeQuery(query: string, lengthMs: number, stepMs: number, systems: PrometheusClient[]) {
   const latencies = systems.map((): number[] => []);
-  for (let run = 0; run < RUNS; run++) {
-    const end = (PAST_ENDS_AT - (RUNS - run) * stepMs) / SECOND;
+  const deadline = performance.now() + RUNS.limitMs;
+  for (let run = 0; run < RUNS.min || (run < RUNS.max && performance.now() < deadline); run++) {
+    const end = (PAST_ENDS_AT - (RUNS.max - run) * stepMs) / SECOND;
     const range = { query, start: end - lengthMs / SECOND, end, step: stepMs / SECOND };
     for (const [index, system] of systems.entries()) latencies[index]?.push((await system.ask(range)).ms);
   }
@@ -114,6 +116,8 @@ export async function promql({ nodes = 100, hours = 24, messy, keep, profile }: 
     startPrometheus(join(peersFolder, 'prometheus')),
     startVictoriaMetrics(join(peersFolder, 'victoria-metrics')),
   ]);
+  progress('Warming up');
+  for (const query of queries) await timeQuery(query, 5 * MINUTE, MINUTE, [ours, ...peers]);
   const caption = `The ${queries.length} of ${all.length} dashboard queries that have series, at ${nodes} nodes and ${formatNumber(samples)} samples.`;
   return [
     await latencyTable(caption, queries, 1, ours, peers),

@@ -4,7 +4,7 @@ import { DAY_MS, version } from '#platform/config';
 import { DEFAULT_LIMITS, instantQuery, PromqlError, rangeQuery } from '../engine/index.js';
 import { METADATA, StoredSeries } from '../series/index.js';
 import { ApiParameters, invalidParameter } from './parameters.js';
-import { dataReply, inChunks, listReply, queryReply } from './reply.js';
+import { dataReply, listReply, queryReply, replyBody } from './reply.js';
 import { withinBudget } from './within-budget.js';
 
 interface ApiRequest {
@@ -101,8 +101,8 @@ export function endpointAt(path: string) {
     ? listing((stored, search) => stored.labelValues(label, search))
     : ENDPOINTS.get(path);
   if (!endpoint) return null;
-  return async ({ form, caller, providers, ...rest }: ApiRequest): Promise<AsyncGenerator<string, void>> =>
-    inChunks(
+  return async ({ form, caller, providers, ...rest }: ApiRequest) =>
+    replyBody(
       await endpoint({
         ...rest,
         parameters: new ApiParameters(form),

@@ -11,6 +11,9 @@ import { readForm } from './form.js';
 
 const STATUSES = { bad_data: 400, execution: 422, canceled: 499, timeout: 503 };
 const METHODS = ['GET', 'HEAD', 'POST'];
+const HEADERS = { 'Content-Type': 'application/json', 'Cache-Control': 'no-store' };
+/** A longer query may take a while to parse, so it waits for its turn. */
+const SHORT_QUERY = 2000;
 
 /** Serves the Prometheus HTTP API. */
 @Controller('api/v1')
@@ -36,13 +39,12 @@ export class PromqlController {
     const work = currentWork() as RequestWork;
     try {
       const form = await readForm(request, response);
-      await work.takeTurn();
+      if ((form.get('query') ?? '').length > SHORT_QUERY || form.has('match[]')) await work.takeTurn();
       const { providers, clock } = this;
-      const chunks = await endpoint({ form, work, providers, caller: callerOf(response), now: clock.now() });
-      await this.streamer.send(response, {
-        headers: { 'Content-Type': 'application/json' },
-        chunks: () => chunks,
-      });
+      const reply = await endpoint({ form, work, providers, caller: callerOf(response), now: clock.now() });
+      if (typeof reply !== 'string')
+        await this.streamer.send(response, { headers: HEADERS, chunks: () => reply });
+      else if (!work.signal.aborted) response.set(HEADERS).end(reply);
     } catch (error) {
       if (!(error instanceof PromqlError) || work.signal.aborted) throw error;
       response.status(STATUSES[error.kind]).json(errorBody(error.kind, error.message));

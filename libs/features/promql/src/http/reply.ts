@@ -81,16 +81,28 @@ export function* queryReply(result: QueryResult, timeMs: number, limit: number):
   yield `}${ending(count > limit ? [...result.warnings, TRUNCATED] : result.warnings, result.infos)}`;
 }
 
-/** Joins a reply's pieces into chunks, and lets other work run between them. */
-export async function* inChunks(pieces: Iterable<string>): AsyncGenerator<string, void> {
+/** Joins pieces until there are `length` characters, or no more pieces. */
+function take(pieces: Iterator<string>, length: number): string {
+  let text = '';
+  while (text.length < length) {
+    const piece = pieces.next();
+    if (piece.done) break;
+    text += piece.value;
+  }
+  return text;
+}
+
+async function* inChunks(first: string, pieces: Iterator<string>): AsyncGenerator<string, void> {
   const slice = new TimeSlice();
-  let chunk = '';
-  for (const piece of pieces) {
-    chunk += piece;
-    if (chunk.length < CHUNK_CHARACTERS) continue;
+  for (let chunk = first; chunk; chunk = take(pieces, CHUNK_CHARACTERS)) {
     yield chunk;
-    chunk = '';
     if (slice.isUsedUp()) await slice.yield();
   }
-  if (chunk) yield chunk;
+}
+
+/** A short reply is one text, which is not worth streaming or compressing. Other work runs between a long one's chunks. */
+export function replyBody(reply: Iterable<string>): string | AsyncGenerator<string, void> {
+  const pieces = reply[Symbol.iterator]();
+  const first = take(pieces, CHUNK_CHARACTERS);
+  return first.length < CHUNK_CHARACTERS ? first : inChunks(first, pieces);
 }
