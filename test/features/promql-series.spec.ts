@@ -23,8 +23,9 @@ function clientOf({ app }, key?) {
     if (reply.status !== 'success') throw new Error(reply.error);
     return reply.data;
   };
-  const keyOf = ({ __name__, ...labels }) =>
+  const keyOf = (labels) =>
     Object.keys(labels)
+      .filter((name) => name !== '__name__')
       .sort()
       .map((name) => labels[name])
       .join(' ');
