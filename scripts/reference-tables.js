@@ -49,7 +49,11 @@ function metricTables() {
 
 /** The `kubetide_*` series follow from the metrics, which have their own page. */
 function seriesTables() {
-  const rows = METADATA.filter(({ name }) => !name.startsWith('kubetide_')).map(({ name, type, help }) => [code(name), type, help]);
+  const rows = METADATA.filter(({ name }) => !name.startsWith('kubetide_')).map(({ name, type, help }) => [
+    code(name),
+    type,
+    help,
+  ]);
   return { series: table(['Name', 'Type', 'Meaning'], rows) };
 }
 
