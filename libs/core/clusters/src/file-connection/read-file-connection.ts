@@ -14,7 +14,7 @@ import { chooseContext } from '../input/kubeconfig-context.js';
 import { kubeconfigKey } from '../input/kubeconfig.js';
 import { mergeConnection, mergeEndpoint, mergeKubeletCa } from '../input/merge-connection.js';
 import { mergeCredentials } from '../input/merge-credentials.js';
-import { proxyLogin } from '../input/proxy-url.js';
+import { proxyLogin } from '../input/proxy-login.js';
 import { overrideKubeconfig } from '../input/read-connection-input.js';
 import {
   FILE_FIELDS,

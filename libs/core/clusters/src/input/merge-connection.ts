@@ -13,7 +13,7 @@ import {
   type FieldValue,
 } from './connection-fields.js';
 import { mergeCredentials } from './merge-credentials.js';
-import { proxyAddress, proxyLogin } from './proxy-url.js';
+import { proxyAddress, proxyLogin } from './proxy-login.js';
 import { readConnectionInput } from './read-connection-input.js';
 
 /** A complete, valid connection: the API server, the metric source and the credentials. */

@@ -1,5 +1,6 @@
 import { All, Controller, HttpException, NotFoundException, Req, Res } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
+import { once } from 'es-toolkit';
 import type { Request, Response } from 'express';
 import { callerOf } from '#features/auth';
 import { Streamer } from '#features/export';
@@ -15,12 +16,15 @@ const HEADERS = { 'Content-Type': 'application/json', 'Cache-Control': 'no-store
 /** A longer query may take a while to parse, so it waits for its turn. */
 const SHORT_QUERY = 2000;
 
+/** The parser, the engine and the table of series take memory, so the first request loads them. */
+const loadEndpoints = once(async () => {
+  const { endpointAt } = await import('./endpoints.js');
+  return endpointAt;
+});
+
 /** Serves the Prometheus HTTP API. */
 @Controller('api/v1')
 export class PromqlController {
-  /** The parser, the engine and the table of series take memory, so the first request loads them. */
-  private endpoints?: typeof import('./endpoints.js');
-
   constructor(
     private readonly providers: ModuleRef,
     private readonly streamer: Streamer,
@@ -29,7 +33,7 @@ export class PromqlController {
 
   @All('*path')
   async serve(@Req() request: Request<{ path: string[] }>, @Res() response: Response): Promise<void> {
-    const { endpointAt } = (this.endpoints ??= await import('./endpoints.js'));
+    const endpointAt = await loadEndpoints();
     const endpoint = endpointAt(request.params.path.filter(Boolean).join('/'));
     if (!endpoint) throw new NotFoundException('kubetide does not serve this part of the Prometheus API.');
     if (!METHODS.includes(request.method)) {
