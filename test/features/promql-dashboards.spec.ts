@@ -11,8 +11,7 @@ import { MINUTE, T0 } from '../support/manual-clock.js';
 import { simulatedPast } from '../support/simulated-past.js';
 
 /** These need node-exporter, or objects and metrics that kubetide does not read. */
-const ABSENT =
-  /^node_|^kube_(service|endpoint|ingress|configmap|secret|networkpolicy)_|_oom_events_total$/;
+const ABSENT = /^node_|^kube_(service|endpoint|ingress|configmap|secret|networkpolicy)_|_oom_events_total$/;
 /** These show only what is wrong, which may be nothing. */
 const MAY_BE_EMPTY = /> 0$/;
 

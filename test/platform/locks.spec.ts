@@ -17,6 +17,7 @@ const KEYS = {
   alertRules: `hashtext('kubetide rules')`,
   receivers: `hashtext('kubetide receivers')`,
   prices: `hashtext('kubetide prices')`,
+  configFile: `hashtext('kubetide configuration file')`,
   history: `hashtext('kubetide history'), ${CLUSTER_ID}`,
   alerts: `hashtext('kubetide alerts'), ${CLUSTER_ID}`,
   incidents: `hashtext('kubetide incidents'), ${CLUSTER_ID}`,

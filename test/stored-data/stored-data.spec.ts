@@ -8,6 +8,7 @@ import { receiverAudience } from '../../libs/features/notifications/src/receiver
 import { startApp } from '../support/app.js';
 import { restoreInto } from '../support/backup.js';
 import { startPostgres } from '../support/database.js';
+import { download } from '../support/exports.js';
 import { ManualClock, MINUTE } from '../support/manual-clock.js';
 import { MIB } from '../support/objects.js';
 import { HOUR, upkeep } from '../support/past.js';
@@ -108,6 +109,19 @@ describe.each(readFixtures())('what $version stored', ({ backup, now, settings, 
     expect(totalsOf(cluster.nodePools.map(({ metrics }) => metrics))).toEqual(
       totalsOf(cluster.metrics.items),
     );
+  });
+
+  test('PromQL reads its frames, blocks and rollups, and invents no object states', async () => {
+    const valuesAt = async (time, query) => {
+      const reply = await download(app, `/api/v1/query?${new URLSearchParams({ query, time })}`);
+      return (await reply.json()).data.result.map(({ value }) => Number(value[1]));
+    };
+    const ofPod = 'container_memory_working_set_bytes{cluster="prod", pod="web-1", container=""}';
+    const ofWorkload = 'kubetide_workload_memory_working_set_bytes{cluster="prod", workload="web"}';
+    expect(await valuesAt('2026-03-04T02:21:00Z', ofPod)).toEqual([221 * MIB]);
+    expect(await valuesAt('2026-03-03T22:21:00Z', ofPod)).toEqual([209 * MIB]);
+    expect(await valuesAt('2026-03-02T11:30:00Z', ofWorkload)).toEqual([104 * MIB]);
+    expect(await valuesAt('2026-03-04T02:21:00Z', 'kube_pod_info')).toEqual([]);
   });
 
   test('its credentials open', async () => {

@@ -141,7 +141,7 @@ export function toCluster(row: ClusterEntity): Readonly<Cluster> {
     proxyUrl: row.proxyUrl,
     createdAt: row.createdAt,
     inConfigFile: row.inConfigFile,
-    relayFirstConnectedAt: row.relayFirstConnectedAt ?? null,
+    relayFirstConnectedAt: row.relayFirstConnectedAt,
     hasRelayToken: Boolean(row.relayTokenHash),
     awaitsRelay: row.authentication === AuthenticationKind.RELAY && !row.relayFirstConnectedAt && !row.uid,
     labelMap: row.labels,
